@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.20)
+project(umguard VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Finds, catches and repairs CUDA managed memory bugs")
+
+option(UMGUARD_BUILD_TOOL "Build the umguard command, which needs LLVM" ON)
+option(UMGUARD_BUILD_TESTS "Build the tests, which need GoogleTest" OFF)
+option(UMGUARD_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+find_program(UMGUARD_CCACHE ccache)
+if(UMGUARD_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${UMGUARD_CCACHE})
+endif()
+
+add_compile_options(-Wall -Wextra $<$<BOOL:${UMGUARD_WERROR}>:-Werror>)
+include_directories(${PROJECT_SOURCE_DIR})
+include(GNUInstallDirs)
+
+add_subdirectory(runtime)
+if(UMGUARD_BUILD_TOOL)
+  include(cmake/FindClangLibraries.cmake)
+  add_subdirectory(passes)
+  add_subdirectory(tool)
+endif()
+if(UMGUARD_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,11 @@
+find_package(GTest REQUIRED)
+
+# umguard_add_unit_test(NAME SOURCES... LIBRARIES targets...)
+function(umguard_add_unit_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LIBRARIES)
+  add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gtest_main)
+  set_target_properties(${name} PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
