@@ -1,0 +1,53 @@
+// One linked executable or library, as the frontend hands it to the analysis.
+
+#ifndef UMGUARD_PASSES_FRONTEND_PROGRAM_H
+#define UMGUARD_PASSES_FRONTEND_PROGRAM_H
+
+#include <string_view>
+
+namespace llvm {
+class Function;
+class Module;
+} // namespace llvm
+
+namespace umguard {
+
+/// String attributes that the frontend puts on host IR.
+namespace attr {
+/// On a function that is declared or defined in a system header, in the CUDA
+/// toolkit, in one of our own headers or in `umguard/hints.h`.
+inline constexpr std::string_view System = "umguard-system";
+/// On a function that the compiler wrote, such as an implicit copy constructor.
+inline constexpr std::string_view Implicit = "umguard-implicit";
+/// On a kernel's host stub, defined or not. The value is the device-side name.
+inline constexpr std::string_view Kernel = "umguard-kernel";
+/// On each function of a file in which stream 0 is the per-thread stream.
+inline constexpr std::string_view PerThreadStream = "umguard-per-thread";
+/// On a function whose body was left out because it has errors.
+inline constexpr std::string_view Skipped = "umguard-skipped";
+/// On a `__managed__` variable. The value is the device-side name.
+inline constexpr std::string_view ManagedVariable = "umguard-managed";
+/// On the host's shadow of a `__device__` or `__constant__` variable.
+inline constexpr std::string_view DeviceVariable = "umguard-device";
+/// On a `__managed__` variable: where it is defined, as "line:column:path".
+inline constexpr std::string_view DefinedAt = "umguard-defined-at";
+} // namespace attr
+
+/// Both sides' IR is unoptimised and not inlined. It has been through
+/// `mem2reg`, and keeps value names and line tables with columns and absolute
+/// paths. It has no lifetime markers.
+class Program {
+public:
+  virtual ~Program() = default;
+
+  virtual const llvm::Module &host() const = 0;
+
+  /// The device code of the kernel behind a host stub, in a module that also
+  /// holds the device functions that it calls from other files. It is compiled
+  /// on first use. Null if that fails or the kernel has no source.
+  virtual const llvm::Function *deviceKernel(const llvm::Function &Stub) = 0;
+};
+
+} // namespace umguard
+
+#endif
