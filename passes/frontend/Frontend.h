@@ -1,0 +1,125 @@
+// From compile commands to linked programs, or to the AST of one file.
+
+#ifndef UMGUARD_PASSES_FRONTEND_FRONTEND_H
+#define UMGUARD_PASSES_FRONTEND_FRONTEND_H
+
+#include "passes/frontend/CompileCommand.h"
+#include "passes/frontend/Program.h"
+#include "runtime/model/Report.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/Support/Error.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace clang {
+class ASTContext;
+class Preprocessor;
+} // namespace clang
+
+namespace umguard {
+
+/// Contents that stand in for files, by absolute path. They are decoded as
+/// files are, and the files need not exist.
+using Overlay = std::map<std::string, std::string>;
+
+struct FrontendOptions {
+  /// Files to compile at once. 0 for one on each core.
+  unsigned Jobs = 0;
+  /// For preambles and compiled files; see `defaultCacheDirectory`. Empty for
+  /// no cache.
+  std::string CacheDirectory;
+  /// Overrides the toolkit of every command. "none" for our own declarations.
+  std::string CudaPath;
+};
+
+/// `$UMGUARD_CACHE_DIR` if set, or else `umguard` in the user's cache folder.
+std::string defaultCacheDirectory();
+
+enum class UnitStatus : std::uint8_t {
+  Compiled,
+  /// Some code was left out. `Unit::Gaps` says which.
+  Partial,
+  /// Its host code could not be read, so it is in no program. `Unit::Gaps`
+  /// holds the first errors, and the command must exit with status 2.
+  Failed,
+};
+
+/// What became of one compile command.
+struct Unit {
+  CompileCommand Command;
+  UnitStatus Status = UnitStatus::Failed;
+  std::vector<Gap> Gaps;
+  /// If it failed: the errors as Clang prints them, and what would fix them.
+  std::string Diagnostics;
+  /// The file and the headers that it read, system headers aside. Absolute.
+  std::vector<std::string> UserFiles;
+  bool FromCache = false;
+};
+
+/// The units that make up one executable or library. Programs may share units.
+struct ProgramPlan {
+  /// The target's name, or else that of the leading file.
+  std::string Name;
+  bool HasMain = false;
+  /// Indices into `Build::units`. A unit that another includes is in no plan.
+  std::vector<std::size_t> Units;
+};
+
+/// Compiled files. It must outlive its programs.
+class Build {
+public:
+  virtual ~Build() = default;
+
+  /// In the order of the commands.
+  virtual const std::vector<Unit> &units() const = 0;
+  virtual const std::vector<ProgramPlan> &plans() const = 0;
+  /// What the user should be told, such as that no toolkit was found.
+  virtual const std::vector<std::string> &notes() const = 0;
+
+  /// Each program has an LLVM context of its own, so threads may link and
+  /// analyse several at once.
+  virtual llvm::Expected<std::unique_ptr<Program>>
+  link(const ProgramPlan &Plan) const = 0;
+};
+
+/// Called as each file ends, on any thread but never on two at once.
+using Progress =
+    std::function<void(std::size_t Done, std::size_t Total, const Unit &Last)>;
+
+/// Compiles the host side of every command. Failures are in the units.
+std::unique_ptr<Build> compile(llvm::ArrayRef<CompileCommand> Commands,
+                               const FrontendOptions &Options,
+                               const Overlay &Files = {},
+                               const Progress &OnProgress = {});
+
+using AstVisitor =
+    llvm::function_ref<void(clang::ASTContext &, clang::Preprocessor &)>;
+
+/// Parses the host side of a file exactly as `compile` does, and calls `Visit`
+/// once with the whole AST, on another thread. Fails where `compile` would.
+///
+/// Offsets in the source manager's buffers are those of `SourceText::Text`, and
+/// file names are absolute. The buffers have `<< <` closed up, so take text to
+/// write back from `readText`. The CUDA headers are precompiled: iterate over
+/// `noload_decls()` of the translation unit to avoid loading them all.
+llvm::Error visitAst(const CompileCommand &Command,
+                     const FrontendOptions &Options, const Overlay &Files,
+                     AstVisitor Visit);
+
+/// A `__managed__` variable is a `__device__` one with this `annotate`.
+inline constexpr llvm::StringLiteral ManagedAnnotation = "umguard.managed";
+
+/// The host IR as text, and then that of each kernel's device module.
+std::string dumpProgram(Program &P, bool WithDeviceCode);
+
+} // namespace umguard
+
+#endif
