@@ -1,0 +1,40 @@
+// Every call in hints.h compiles without a warning, from C++11 on.
+
+#include "umguard/hints.h"
+
+void everyCall(float *A, const volatile int *B, int N, unsigned long Size,
+               cudaStream_t S, cudaEvent_t E) {
+  using namespace umguard;
+  prefetchToDevice(A);
+  prefetchToDevice({A, B}, S);
+  prefetchToDevice({elements(A, N), bytes(B, -4, Size)}, S);
+  prefetchToHost(elements(B, 1, N + 1), S);
+  prefetchToHost({A, bytes(B, Size)});
+  adviseReadMostly(B);
+  adviseKeepOnDevice(A);
+  adviseKeepOnHost(bytes(A, Size));
+  discardAndPrefetch(elements(A, N), S);
+  attachToStream(A, S);
+  attachToHost(B);
+  attachGlobal(A, S);
+  if (!hasConcurrentAccess())
+    syncDeviceIfLimited();
+  syncStreamIfLimited(S);
+  syncEventIfLimited(E);
+
+  const cudaMemLocation Gpu = {cudaMemLocationTypeDevice, 0};
+  memPrefetchAsync(A, Size, cudaCpuDeviceId);
+  memPrefetchAsync(A, Size, 0, S);
+  memPrefetchAsync(A, Size, Gpu, 0);
+  memPrefetchAsync(A, Size, {cudaMemLocationTypeDevice, 0}, 0, S);
+  memAdvise(A, Size, cudaMemAdviseSetReadMostly, 0);
+  memAdvise(A, Size, cudaMemAdviseSetAccessedBy, Gpu);
+#if CUDART_VERSION >= 13000
+  std::size_t Sizes[] = {Size};
+  const float *ReadOnly[] = {A};
+  void *Untyped[] = {A};
+  memPrefetchBatchAsync(ReadOnly, Sizes, 1, Gpu, 0, S);
+  memDiscardBatchAsync(Untyped, Sizes, 1, 0, S);
+  memDiscardAndPrefetchBatchAsync(&A, Sizes, 1, Gpu, 0, S);
+#endif
+}
