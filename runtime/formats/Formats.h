@@ -1,0 +1,44 @@
+// Reports as JSON and SARIF, for `check` and `run` alike. docs/formats.md
+// describes both. The output is valid whatever bytes the report holds.
+
+#ifndef UMGUARD_RUNTIME_FORMATS_FORMATS_H
+#define UMGUARD_RUNTIME_FORMATS_FORMATS_H
+
+#include "runtime/model/Report.h"
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace umguard {
+
+class SourceText;
+
+/// What a format may say beside the report. All of it is optional.
+struct FormatContext {
+  /// False if the tool failed on part of its input.
+  bool Succeeded = true;
+  /// The members of JSON's `summary`.
+  std::vector<std::pair<std::string, std::uint64_t>> Counts;
+  /// The text of a file that the report names, or null. SARIF needs it for
+  /// line hashes, and to count columns in characters.
+  std::function<const SourceText *(const std::string &File)> Source;
+  /// A rule's page in Markdown.
+  std::function<std::string_view(Rule)> RulePage;
+};
+
+std::string formatJson(const Report &R, const FormatContext &Context = {});
+std::string formatSarif(const Report &R, const FormatContext &Context = {});
+
+/// `Path` relative to `Base` if it lies below that directory, else unchanged.
+std::string relativePath(std::string_view Path, std::string_view Base);
+
+/// Applies `relativePath` to every location in the report.
+void makePathsRelative(Report &R, std::string_view Base);
+
+} // namespace umguard
+
+#endif

@@ -1,0 +1,114 @@
+#include "runtime/formats/Formats.h"
+#include "runtime/formats/JsonWriter.h"
+#include "runtime/formats/SourceText.h"
+
+#include <gtest/gtest.h>
+
+namespace umguard {
+namespace {
+
+std::string quote(std::string_view Text) {
+  std::string Out;
+  JsonWriter(Out).string(Text);
+  return Out;
+}
+
+/// The rest of the line after the first `"Key": `.
+std::string valueOf(const std::string &Json, const std::string &Key) {
+  const std::size_t At = Json.find('"' + Key + "\": ");
+  if (At == std::string::npos)
+    return "<absent>";
+  const std::size_t Begin = At + Key.size() + 4;
+  return Json.substr(Begin, Json.find_first_of(",\n", Begin) - Begin);
+}
+
+Report reportAt(const Location &Loc, const std::string &Message = "m") {
+  Finding F;
+  F.Loc = Loc;
+  F.Message = Message;
+  return {{F}, {}};
+}
+
+std::string sarifOf(const Report &R, const std::string &Source) {
+  const SourceText Text(Source);
+  FormatContext Context;
+  Context.Source = [&](const std::string &) { return &Text; };
+  return formatSarif(R, Context);
+}
+
+TEST(JsonWriter, EscapesQuotesAndControls) {
+  EXPECT_EQ(quote("a\"\\\n\x1b\x7f"), R"("a\"\\\n\u001b\u007f")");
+  EXPECT_EQ(quote(std::string_view("\0", 1)), R"("\u0000")");
+}
+
+TEST(JsonWriter, KeepsUtf8) {
+  EXPECT_EQ(quote("\xC3\xA9\xE2\x82\xAC\xF0\x9F\x98\x80"),
+            "\"\xC3\xA9\xE2\x82\xAC\xF0\x9F\x98\x80\"");
+}
+
+TEST(JsonWriter, ReplacesWhatIsNotUtf8) {
+  EXPECT_EQ(quote("\xE9x"), R"("\ufffdx")");
+  EXPECT_EQ(quote("\xC0\xAF"), R"("\ufffd\ufffd")") << "overlong";
+  EXPECT_EQ(quote("\xED\xA0\x80"), R"("\ufffd\ufffd\ufffd")") << "surrogate";
+  EXPECT_EQ(quote("\xE2\x82"), R"("\ufffd\ufffd")") << "cut short";
+  EXPECT_EQ(quote("\xF4\x90\x80\x80"), R"("\ufffd\ufffd\ufffd\ufffd")");
+}
+
+TEST(SourceText, AcceptsEveryLineEnd) {
+  const SourceText Text("a\r\nb\rc\n\nd");
+  EXPECT_EQ(Text.lineCount(), 5U);
+  EXPECT_EQ(Text.line(1), "a");
+  EXPECT_EQ(Text.line(3), "c");
+  EXPECT_EQ(Text.line(5), "d");
+  EXPECT_EQ(Text.line(0), "");
+  EXPECT_EQ(Text.line(6), "");
+}
+
+TEST(Json, EmptyReport) {
+  EXPECT_EQ(formatJson({}), "{\n  \"version\": 1,\n  \"findings\": [],\n"
+                            "  \"incomplete\": []\n}\n");
+}
+
+TEST(Sarif, EncodesPathsAsUris) {
+  EXPECT_EQ(valueOf(formatSarif(reportAt({"a b/c#.cu", 1, 1})), "uri"),
+            R"("a%20b/c%23.cu")");
+  EXPECT_EQ(valueOf(formatSarif(reportAt({"/x.cu", 1, 1})), "uri"),
+            R"("file:///x.cu")");
+}
+
+TEST(Sarif, LeavesOutUnknownPositions) {
+  EXPECT_EQ(valueOf(formatSarif(reportAt({"a.cu", 0, 0})), "region"),
+            "<absent>");
+  EXPECT_EQ(valueOf(formatSarif(reportAt({"a.cu", 4, 0})), "startColumn"),
+            "<absent>");
+}
+
+TEST(Sarif, CountsColumnsInCharacters) {
+  EXPECT_EQ(valueOf(sarifOf(reportAt({"a.cu", 1, 5}), "\xE2\x82\xAC x"),
+                    "startColumn"),
+            "3");
+}
+
+TEST(Sarif, CodeInAMessageIsNeitherLinkNorPlaceholder) {
+  const std::string Log = formatSarif(reportAt({"a.cu", 1, 1}, "f[i](1) {0}"));
+  EXPECT_NE(Log.find(R"("f\\[i\\](1) {{0}}")"), std::string::npos);
+}
+
+TEST(Sarif, FingerprintFollowsTheCodeNotTheLineNumber) {
+  auto Fingerprint = [](unsigned Line, const std::string &Source) {
+    return valueOf(sarifOf(reportAt({"a.cu", Line, 1}), Source),
+                   "umguardFinding/v1");
+  };
+  EXPECT_EQ(Fingerprint(1, "p[0] = 1;"), Fingerprint(3, "\n\n  p[0]=1;"));
+  EXPECT_NE(Fingerprint(1, "p[0] = 1;"), Fingerprint(1, "q[0] = 1;"));
+}
+
+TEST(Paths, OnlyThoseBelowTheBaseBecomeRelative) {
+  EXPECT_EQ(relativePath("/src/a/b.cu", "/src"), "a/b.cu");
+  EXPECT_EQ(relativePath("/src/b.cu", "/"), "src/b.cu");
+  EXPECT_EQ(relativePath("/src2/b.cu", "/src"), "/src2/b.cu");
+  EXPECT_EQ(relativePath("/src/b.cu", ""), "/src/b.cu");
+}
+
+} // namespace
+} // namespace umguard
