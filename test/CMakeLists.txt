@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+include(Lit.cmake)
 
 # umguard_add_unit_test(NAME SOURCES... LIBRARIES targets...)
 function(umguard_add_unit_test name)
@@ -9,3 +10,6 @@ function(umguard_add_unit_test name)
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
+
+umguard_add_unit_test(FormatsTests unit/formats/FormatsTest.cpp
+                      LIBRARIES umguard_formats)
