@@ -31,7 +31,7 @@ search_path = [
 ]
 config.environment["PATH"] = os.pathsep.join(map(str, search_path))
 # One cache for all suites, so that the CUDA headers are precompiled once.
-config.environment["XDG_CACHE_HOME"] = str(build / "test/cache")
+config.environment["UMGUARD_CACHE_DIR"] = str(build / "test/cache")
 for name in ("CUDA_HOME", "CUDA_PATH", "HOME"):
     if name in os.environ:
         config.environment[name] = os.environ[name]

@@ -15,7 +15,7 @@
 
 namespace umguard {
 
-class SourceText;
+class SourceLines;
 
 /// What a format may say beside the report. All of it is optional.
 struct FormatContext {
@@ -23,9 +23,11 @@ struct FormatContext {
   bool Succeeded = true;
   /// The members of JSON's `summary`.
   std::vector<std::pair<std::string, std::uint64_t>> Counts;
+  /// Suppressions and baseline entries that hide nothing.
+  std::vector<Note> Stale;
   /// The text of a file that the report names, or null. SARIF needs it for
-  /// line hashes, and to count columns in characters.
-  std::function<const SourceText *(const std::string &File)> Source;
+  /// fingerprints, and to count columns in characters.
+  std::function<const SourceLines *(const std::string &File)> Source;
   /// A rule's page in Markdown.
   std::function<std::string_view(Rule)> RulePage;
 };

@@ -12,6 +12,11 @@ void writeLocation(JsonWriter &J, const Location &Loc) {
   J.key("column").number(Loc.Column);
 }
 
+void writeNote(JsonWriter &J, const Note &N) {
+  writeLocation(J, N.Loc);
+  J.key("message").string(N.Message);
+}
+
 void writeFinding(JsonWriter &J, const Finding &F) {
   J.key("rule").string(ruleInfo(F.Id).Name);
   J.key("severity").string(severityName(F.Level));
@@ -19,10 +24,7 @@ void writeFinding(JsonWriter &J, const Finding &F) {
   J.key("message").string(F.Message);
   J.key("function").string(F.Function);
   J.key("platforms").strings(F.Platforms);
-  J.key("notes").objects(F.Notes, [&](const Note &N) {
-    writeLocation(J, N.Loc);
-    J.key("message").string(N.Message);
-  });
+  J.key("notes").objects(F.Notes, [&](const Note &N) { writeNote(J, N); });
   J.key("fixes").objects(F.Fixes, [&](const FixIt &Fix) {
     writeLocation(J, Fix.Begin);
     J.key("end_line").number(Fix.End.Line);
@@ -46,6 +48,9 @@ std::string formatJson(const Report &R, const FormatContext &Context) {
       J.key("line").number(G.Loc.Line);
       J.key("reason").string(G.Reason);
     });
+    if (!Context.Stale.empty())
+      J.key("stale").objects(Context.Stale,
+                             [&](const Note &N) { writeNote(J, N); });
     if (Context.Counts.empty())
       return;
     J.key("summary").object([&] {

@@ -1,6 +1,6 @@
 #include "runtime/formats/JsonWriter.h"
 
-#include "runtime/formats/SourceText.h"
+#include "runtime/formats/SourceLines.h"
 
 namespace umguard {
 namespace {

@@ -1,6 +1,6 @@
 #include "runtime/formats/Formats.h"
 #include "runtime/formats/JsonWriter.h"
-#include "runtime/formats/SourceText.h"
+#include "runtime/formats/SourceLines.h"
 
 #include <map>
 
@@ -101,12 +101,19 @@ private:
   void writeInvocation(const Report &R) {
     J.key("executionSuccessful").boolean(Context.Succeeded);
     J.key("toolExecutionNotifications").objects(R.Gaps, [&](const Gap &G) {
-      J.key("level").string("warning");
-      writeText("message", G.Reason);
-      J.key("locations").array([&] {
-        if (!G.Loc.File.empty())
-          J.object([&] { writePhysicalLocation(G.Loc); });
-      });
+      writeNotification(G.Loc, G.Reason);
+    });
+    J.key("toolConfigurationNotifications")
+        .objects(Context.Stale,
+                 [&](const Note &N) { writeNotification(N.Loc, N.Message); });
+  }
+
+  void writeNotification(const Location &Loc, std::string_view Message) {
+    J.key("level").string("warning");
+    writeText("message", Message);
+    J.key("locations").array([&] {
+      if (!Loc.File.empty())
+        J.object([&] { writePhysicalLocation(Loc); });
     });
   }
 
@@ -226,7 +233,7 @@ private:
   }
 
   std::string_view sourceLine(const Location &Loc) const {
-    const SourceText *Text =
+    const SourceLines *Text =
         Context.Source ? Context.Source(Loc.File) : nullptr;
     return Text ? Text->line(Loc.Line) : std::string_view();
   }

@@ -1,6 +1,6 @@
 #include "runtime/formats/Formats.h"
 #include "runtime/formats/JsonWriter.h"
-#include "runtime/formats/SourceText.h"
+#include "runtime/formats/SourceLines.h"
 
 #include <gtest/gtest.h>
 
@@ -30,7 +30,7 @@ Report reportAt(const Location &Loc, const std::string &Message = "m") {
 }
 
 std::string sarifOf(const Report &R, const std::string &Source) {
-  const SourceText Text(Source);
+  const SourceLines Text(Source);
   FormatContext Context;
   Context.Source = [&](const std::string &) { return &Text; };
   return formatSarif(R, Context);
@@ -54,8 +54,8 @@ TEST(JsonWriter, ReplacesWhatIsNotUtf8) {
   EXPECT_EQ(quote("\xF4\x90\x80\x80"), R"("\ufffd\ufffd\ufffd\ufffd")");
 }
 
-TEST(SourceText, AcceptsEveryLineEnd) {
-  const SourceText Text("a\r\nb\rc\n\nd");
+TEST(SourceLines, AcceptsEveryLineEnd) {
+  const SourceLines Text("a\r\nb\rc\n\nd");
   EXPECT_EQ(Text.lineCount(), 5U);
   EXPECT_EQ(Text.line(1), "a");
   EXPECT_EQ(Text.line(3), "c");

@@ -1,4 +1,4 @@
-#include "runtime/formats/SourceText.h"
+#include "runtime/formats/SourceLines.h"
 
 #include <array>
 #include <bit>
@@ -30,7 +30,7 @@ char32_t takeCodePoint(std::string_view &Text) {
   return C;
 }
 
-SourceText::SourceText(std::string Contents) : Text(std::move(Contents)) {
+SourceLines::SourceLines(std::string Contents) : Text(std::move(Contents)) {
   for (std::size_t Start = 0; Start < Text.size();) {
     Starts.push_back(Start);
     const std::size_t End = Text.find_first_of("\r\n", Start);
@@ -40,7 +40,7 @@ SourceText::SourceText(std::string Contents) : Text(std::move(Contents)) {
   }
 }
 
-std::string_view SourceText::line(unsigned Number) const {
+std::string_view SourceLines::line(unsigned Number) const {
   if (Number == 0 || Number > Starts.size())
     return {};
   const std::string_view Rest = text().substr(Starts[Number - 1]);

@@ -1,7 +1,7 @@
 // Lines and characters of text that may hold any bytes.
 
-#ifndef UMGUARD_RUNTIME_FORMATS_SOURCETEXT_H
-#define UMGUARD_RUNTIME_FORMATS_SOURCETEXT_H
+#ifndef UMGUARD_RUNTIME_FORMATS_SOURCELINES_H
+#define UMGUARD_RUNTIME_FORMATS_SOURCELINES_H
 
 #include <string>
 #include <string_view>
@@ -22,9 +22,9 @@ inline bool isControl(char32_t C) {
 }
 
 /// A file's text, divided into lines at LF, CRLF and CR.
-class SourceText {
+class SourceLines {
 public:
-  explicit SourceText(std::string Contents);
+  explicit SourceLines(std::string Contents);
 
   unsigned lineCount() const { return static_cast<unsigned>(Starts.size()); }
 
