@@ -1,0 +1,56 @@
+// The settings of a project, and their file, .umguard.yaml.
+
+#ifndef UMGUARD_TOOL_CONFIG_H
+#define UMGUARD_TOOL_CONFIG_H
+
+#include "passes/analysis/Analysis.h"
+#include "tool/PathPattern.h"
+#include "tool/RuleSet.h"
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace umguard {
+
+inline constexpr llvm::StringLiteral ConfigFileName = ".umguard.yaml";
+
+struct Config {
+  /// The file that was read, if any. Absolute.
+  std::string Path;
+
+  /// Never empty, and without repeats.
+  std::vector<Platform> Platforms = {defaultPlatform()};
+  RuleSet Rules = RuleSet::defaults();
+  std::vector<PathPattern> Exclude;
+  std::vector<std::string> ExtraFlags;
+  bool Strict = false;
+  std::optional<std::uint64_t> GpuMemory;
+  std::uint64_t Budget = AnalysisOptions().Budget;
+  /// Absolute, or empty.
+  std::string Baseline;
+  std::vector<LibraryFunction> Libraries;
+
+  bool excludes(llvm::StringRef AbsolutePath) const;
+  AnalysisOptions analysisOptions(const Platform &Target) const;
+
+  // These read a value of the file or of the command line.
+  llvm::Error setPlatforms(llvm::StringRef List);
+  llvm::Error setGpuMemory(llvm::StringRef Size);
+  llvm::Error setBudget(llvm::StringRef Count);
+};
+
+/// Paths in `Text` start at the directory of `Path`, which is absolute. The
+/// error gives the line and column.
+llvm::Expected<Config> parseConfig(llvm::StringRef Text, llvm::StringRef Path);
+
+/// The YAML that `parseConfig` reads as `Settings`.
+std::string dumpConfig(const Config &Settings);
+
+} // namespace umguard
+
+#endif

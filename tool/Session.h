@@ -1,0 +1,73 @@
+// What the commands that read sources share: options, settings and files.
+
+#ifndef UMGUARD_TOOL_SESSION_H
+#define UMGUARD_TOOL_SESSION_H
+
+#include "passes/frontend/Frontend.h"
+#include "passes/frontend/Project.h"
+#include "tool/Config.h"
+#include "tool/Nolint.h"
+#include "tool/Options.h"
+#include "tool/SourceCache.h"
+
+#include <map>
+
+namespace umguard {
+
+/// Declare the options, call `load`, and then use the rest.
+class Session {
+public:
+  /// `-p`, `-j`, `--config`, `--exclude`, `--no-cache`, `--color` and the like.
+  void declareInputOptions(OptionParser &Parser);
+  /// `--platform`, `--checks`, `--strict`, `--gpu-memory` and `--budget`.
+  void declareAnalysisOptions(OptionParser &Parser);
+
+  /// Reads the configuration, over which the options win.
+  llvm::Error loadConfig(const Arguments &Args);
+  /// `loadConfig`, and then finds the sources and their flags.
+  llvm::Error load(const Arguments &Args);
+
+  const Config &config() const { return Settings; }
+  const Project &project() const { return Sources; }
+  const FrontendOptions &frontend() const { return Frontend; }
+  SourceCache &text() { return Text; }
+  bool quiet() const { return Quiet; }
+
+  /// Compiles the project. Shows progress, and prints the frontend's notes and
+  /// the errors of each file that failed.
+  std::unique_ptr<Build> compile() const;
+
+  /// Whether the finding's rule is on and its file is not excluded.
+  bool selects(const Finding &F) const;
+  /// Whether a NOLINT comment covers the finding.
+  bool suppresses(const Finding &F);
+  /// The comments of a file, by its absolute path.
+  NolintComments &nolintComments(const std::string &Path);
+
+private:
+  using Override = std::function<llvm::Error(Config &, llvm::StringRef)>;
+  /// A setter that checks its value at once, and applies it after the file's.
+  OptionParser::Setter overriding(const Override &Apply);
+  std::string findConfig(const Arguments &Args) const;
+
+  ProjectRequest Request;
+  FrontendOptions Frontend;
+  std::string ConfigPath;
+  bool NoCache = false;
+  bool Quiet = false;
+  bool Strict = false;
+  std::vector<std::string> ExtraArgs;
+  std::vector<std::function<void(Config &)>> Overrides;
+
+  Config Settings;
+  Project Sources;
+  SourceCache Text;
+  std::map<std::string, NolintComments> Comments;
+};
+
+/// Whether some file's host code could not be read.
+bool hasFailedUnit(const Build &Compiled);
+
+} // namespace umguard
+
+#endif
