@@ -1,0 +1,2 @@
+add_library(umguard_driver STATIC Driver.cpp Probe.cpp)
+target_link_libraries(umguard_driver PUBLIC umguard_model ${CMAKE_DL_LIBS})
