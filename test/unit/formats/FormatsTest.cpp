@@ -1,4 +1,5 @@
 #include "runtime/formats/Formats.h"
+#include "runtime/formats/ByteSize.h"
 #include "runtime/formats/JsonWriter.h"
 #include "runtime/formats/SourceLines.h"
 
@@ -101,6 +102,20 @@ TEST(Sarif, FingerprintFollowsTheCodeNotTheLineNumber) {
   };
   EXPECT_EQ(Fingerprint(1, "p[0] = 1;"), Fingerprint(3, "\n\n  p[0]=1;"));
   EXPECT_NE(Fingerprint(1, "p[0] = 1;"), Fingerprint(1, "q[0] = 1;"));
+}
+
+TEST(ByteSize, UnitsArePowersOf1024) {
+  EXPECT_EQ(parseByteSize("4096"), 4096U);
+  EXPECT_EQ(parseByteSize("512m"), 512U << 20);
+  EXPECT_EQ(parseByteSize("1.5G"), 3U << 29);
+  EXPECT_EQ(parseByteSize("2 GB"), 2U << 30);
+  EXPECT_EQ(parseByteSize("2GiB"), 2U << 30);
+}
+
+TEST(ByteSize, RejectsAnythingElse) {
+  for (const char *Text :
+       {"", "G", "-1G", "8X", "8Gx", "8ib", "nan", "inf", "1e9", "99999999T"})
+    EXPECT_EQ(parseByteSize(Text), std::nullopt) << Text;
 }
 
 TEST(Paths, OnlyThoseBelowTheBaseBecomeRelative) {
