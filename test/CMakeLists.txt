@@ -13,3 +13,9 @@ endfunction()
 
 umguard_add_unit_test(FormatsTests unit/formats/FormatsTest.cpp
                       LIBRARIES umguard_formats)
+
+if(TARGET umguard)
+  umguard_add_unit_test(ToolTests unit/tool/FiltersTest.cpp
+                        unit/tool/OutputTest.cpp unit/tool/SettingsTest.cpp
+                        LIBRARIES umguard_tool)
+endif()

@@ -26,6 +26,10 @@ struct ProjectRequest {
   std::vector<std::string> Flags;
   /// From the configuration. They come just before `Flags`.
   std::vector<std::string> ExtraFlags;
+  /// Where relative paths in `ExtraFlags` start, if not at `Directory`.
+  std::string ExtraFlagsDirectory;
+  /// Words to drop from the commands of the database.
+  std::vector<std::string> RemovedFlags;
   /// Given an absolute path, whether to leave that source out. May be empty.
   std::function<bool(llvm::StringRef)> IsExcluded;
   /// Empty for the working directory.

@@ -1,0 +1,174 @@
+// NOLINT comments, baselines, line filters and the merging of findings.
+
+#include "test/unit/tool/ScratchDirectory.h"
+#include "tool/Baseline.h"
+#include "tool/LineFilter.h"
+#include "tool/Nolint.h"
+#include "tool/Survey.h"
+
+namespace umguard {
+namespace {
+
+using Lines = std::vector<unsigned>;
+
+Finding findingAt(const std::string &File, unsigned Line,
+                  const std::string &Function = "main") {
+  Finding F;
+  F.Id = Rule::UseAfterFree;
+  F.Loc = {File, Line, 1};
+  F.Function = Function;
+  return F;
+}
+
+Lines suppressedLines(const std::string &Text) {
+  const SourceLines Source(Text);
+  NolintComments Comments("a.cu", Source);
+  Lines Covered;
+  for (unsigned Line = 1; Line <= Source.lineCount(); ++Line)
+    if (Comments.suppress(Rule::UseAfterFree, Line))
+      Covered.push_back(Line);
+  return Covered;
+}
+
+std::string staleIn(const std::string &Text,
+                    RuleSet Checked = RuleSet::everything()) {
+  std::string Messages;
+  for (const Note &N : NolintComments("a.cu", SourceLines(Text)).stale(Checked))
+    Messages += std::to_string(N.Loc.Line) + ": " + N.Message;
+  return Messages;
+}
+
+TEST(Nolint, CoversItsLines) {
+  EXPECT_EQ(suppressedLines("a;\nb; // NOLINT\nc;"), Lines{2});
+  EXPECT_EQ(suppressedLines("/* why\r\n NOLINTNEXTLINE */\r\nb;\r\nc;"),
+            Lines{3});
+  EXPECT_EQ(suppressedLines("a;\n// NOLINTBEGIN(use-*)\nb;\n"
+                            "// NOLINTEND(use-*)\nc;"),
+            (Lines{2, 3, 4}));
+}
+
+TEST(Nolint, CoversItsRules) {
+  EXPECT_EQ(suppressedLines("a; // NOLINT(misc-x, use-after-free): why\n"
+                            "b; // NOLINT(umguard-*)\n"
+                            "c; // NOLINT(invalid-attach)\n"
+                            "d; // NOLINT(*,-use-after-free)\n"
+                            "e; // NOLINT()\n"),
+            (Lines{1, 2}));
+}
+
+TEST(Nolint, CountsOnlyInComments) {
+  EXPECT_EQ(suppressedLines("f(\"// NOLINT\");\nR\"(\n// NOLINT\n)\";\n"
+                            "g(1'000, '\"'); // NOLINT\nh; // NOLINTER"),
+            Lines{5});
+}
+
+TEST(Nolint, UnclosedRangeCoversNothing) {
+  const std::string Text = "// NOLINTBEGIN(use-after-free)\na;";
+  EXPECT_EQ(suppressedLines(Text), Lines{});
+  EXPECT_EQ(staleIn(Text), "1: NOLINTBEGIN has no matching NOLINTEND, so it "
+                           "suppresses nothing");
+}
+
+TEST(Nolint, IsStaleOnlyIfItIsOursAndItsRuleRan) {
+  EXPECT_EQ(staleIn("\na; // NOLINT(use-after-free)"),
+            "2: this NOLINT suppresses no finding");
+  EXPECT_EQ(staleIn("a; // NOLINT(use-after-free)", RuleSet()), "");
+  EXPECT_EQ(staleIn("a; // NOLINT\nb; // NOLINT(bugprone-use-after-move)"), "");
+  EXPECT_EQ(staleIn("a; // NOLINT(use-after-fee)"),
+            "1: unknown rule 'use-after-fee'; did you mean 'use-after-free'?");
+}
+
+class Baselines : public ScratchDirectory {
+protected:
+  /// A baseline that accepts the first line of `Text`, as read from its file.
+  Baseline accept(const std::string &Text) {
+    SourceCache Sources;
+    Baseline Written(path("b.json"));
+    Written.add(findingAt(write("a.cu", Text), 1), Sources);
+    return llvm::cantFail(Baseline::read(write("b.json", Written.serialize())));
+  }
+
+  /// The lines still reported, when each of `Functions` has a faulty line.
+  Lines reported(Baseline &Known, const std::string &Text,
+                 const std::vector<std::string> &Functions) {
+    std::vector<Finding> Findings;
+    for (const std::string &Function : Functions)
+      Findings.push_back(
+          findingAt(write("a.cu", Text), Findings.size() + 1, Function));
+    SourceCache Sources;
+    Known.removeKnown(Findings, Sources);
+    Lines Left;
+    for (const Finding &F : Findings)
+      Left.push_back(F.Loc.Line);
+    return Left;
+  }
+
+  std::string errorIn(const std::string &Text) {
+    const std::string Message = errorOf(Baseline::read(write("b.json", Text)));
+    return Message.substr(Message.find("': ") + 3);
+  }
+};
+
+TEST_F(Baselines, FollowMovedAndReformattedCode) {
+  Baseline Known = accept("p[0] = 1;");
+  EXPECT_EQ(reported(Known, "q[0] = 1;\n\tp[0]=1; // why", {"main", "main"}),
+            Lines{1});
+  EXPECT_TRUE(Known.stale(RuleSet::everything(), {path("a.cu")}).empty());
+}
+
+TEST_F(Baselines, HideOneFindingForEachEntry) {
+  Baseline Known = accept("p[0] = 1;");
+  EXPECT_EQ(reported(Known, "p[0] = 1;\np[0] = 1;", {"added", "main"}),
+            Lines{1});
+}
+
+TEST_F(Baselines, SurviveARenamedFunction) {
+  Baseline Known = accept("p[0] = 1;");
+  EXPECT_EQ(reported(Known, "p[0] = 1;", {"renamed"}), Lines{});
+}
+
+TEST_F(Baselines, AreStaleOnlyWhereTheCheckLooked) {
+  const Baseline Known = accept("p[0] = 1;");
+  EXPECT_EQ(Known.stale(RuleSet::everything(), {path("a.cu")}).size(), 1U);
+  EXPECT_EQ(Known.stale(RuleSet(), {path("a.cu")}).size(), 0U);
+  EXPECT_EQ(Known.stale(RuleSet::everything(), {}).size(), 0U);
+  std::filesystem::remove(path("a.cu"));
+  EXPECT_EQ(Known.stale(RuleSet::everything(), {}).size(), 1U);
+}
+
+TEST_F(Baselines, RejectOtherFiles) {
+  EXPECT_EQ(errorIn(R"({"version": 2})"),
+            "it has version 2, and this umguard reads version 1");
+  EXPECT_EQ(errorIn("[]"), "it has no \"version\"; --write-baseline makes one");
+  EXPECT_EQ(errorIn(std::string(1000000, '[')), "it is nested too deeply");
+  EXPECT_EQ(errorIn(R"({"version": 1, "entries": [{}]})"),
+            "missing value at entry 1.rule");
+}
+
+TEST(LineFilters, AdmitByFindingOrByNote) {
+  LineFilter Filter;
+  EXPECT_EQ(toString(Filter.add(
+                R"([{"name": "a.cu", "lines": [[3, 4]]}, {"name": "b.h"}])")),
+            "");
+  EXPECT_TRUE(Filter.admits(findingAt("/p/a.cu", 4)));
+  EXPECT_TRUE(Filter.admits(findingAt("/p/b.h", 99)));
+  EXPECT_FALSE(Filter.admits(findingAt("/p/data.cu", 4)));
+  Finding Outside = findingAt("/p/a.cu", 5);
+  EXPECT_FALSE(Filter.admits(Outside));
+  Outside.Notes = {{{"/p/a.cu", 3}, "launched here"}};
+  EXPECT_TRUE(Filter.admits(Outside));
+}
+
+TEST(Merging, JoinsPlatformsAndSorts) {
+  Report R = {{findingAt("b", 1), findingAt("a", 2), findingAt("b", 1)},
+              {{{"a"}, "x"}, {{"a"}, "x"}}};
+  R.Findings[0].Platforms = {"wsl"};
+  R.Findings[2].Platforms = {"full"};
+  mergeRepeats(R);
+  ASSERT_EQ(R.Findings.size(), 2U);
+  EXPECT_EQ(R.Findings[1].Platforms, (std::vector<std::string>{"wsl", "full"}));
+  EXPECT_EQ(R.Gaps.size(), 1U);
+}
+
+} // namespace
+} // namespace umguard

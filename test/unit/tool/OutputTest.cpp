@@ -1,0 +1,130 @@
+// Text and GitHub reports, and the writing of files.
+
+#include "test/unit/tool/ScratchDirectory.h"
+#include "tool/Console.h"
+#include "tool/Files.h"
+#include "tool/GithubReport.h"
+#include "tool/RulePages.h"
+#include "tool/TextReport.h"
+
+namespace umguard {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Text : public ScratchDirectory {
+protected:
+  Finding findingAt(unsigned Line, unsigned Column, const char *Cause = "") {
+    Finding F;
+    F.Id = Rule::UseAfterFree;
+    F.Loc = {path("a.cu"), Line, Column};
+    F.Message = "bad";
+    F.Cause = Cause;
+    return F;
+  }
+
+  std::string print(const std::string &Source,
+                    const std::vector<Finding> &Findings) {
+    write("a.cu", Source);
+    SourceCache Sources;
+    std::string Out;
+    llvm::raw_string_ostream OS(Out);
+    TextReport(OS, Sources).findings(Findings);
+    while (Out.find(Root) != std::string::npos)
+      Out.erase(Out.find(Root), Root.size() + 1);
+    return Out;
+  }
+};
+
+TEST_F(Text, CaretFollowsTabsAndWideCharacters) {
+  EXPECT_EQ(print("\t/*\xE4\xB8\xAD*/ p;\r\n", {findingAt(1, 10)}),
+            "a.cu:1:10: error: bad [use-after-free]\n"
+            "    1 |         /*\xE4\xB8\xAD*/ p;\n"
+            "      |                ^\n\n");
+}
+
+TEST_F(Text, LongLineIsCutAroundTheCaret) {
+  const std::string Wall(100000, 'x');
+  const std::string Out = print(Wall + "HERE" + Wall, {findingAt(1, 100001)});
+  EXPECT_LT(Out.size(), 600U);
+  EXPECT_NE(Out.find("xHEREx"), std::string::npos);
+}
+
+TEST_F(Text, GroupsFindingsByCause) {
+  EXPECT_EQ(print("a\nb\nc\n", {findingAt(1, 0, "x"), findingAt(2, 0),
+                                findingAt(3, 0, "x")}),
+            "a.cu:1: error: bad [use-after-free]\n    1 | a\n"
+            "a.cu:3: note: same cause: bad\n    3 | c\n\n"
+            "a.cu:2: error: bad [use-after-free]\n    2 | b\n\n");
+}
+
+TEST_F(Text, FixShowsTheLinesThatChange) {
+  Finding F = findingAt(1, 0);
+  F.Fixes = {{{path("a.cu"), 1, 3}, {path("a.cu"), 1, 3}, "sync();\n  "},
+             {{path("a.cu"), 2, 1}, {path("a.cu"), 2, 4}, "new"}};
+  EXPECT_EQ(print("  p;\nold(p);\n", {F}),
+            "a.cu:1: error: bad [use-after-free]\n    1 |   p;\n"
+            "a.cu:1:3: fix: insert this\n    + |   sync();\n"
+            "a.cu:2:1: fix: change this\n    - | old(p);\n    + | new(p);\n\n");
+}
+
+TEST(Printable, CannotDriveATerminal) {
+  EXPECT_EQ(printable("a\x1b[2J\n\xFF\xC3\xA9"),
+            "a<U+001B>[2J<U+000A><FF>\xC3\xA9");
+}
+
+TEST(Github, TextCannotStartACommand) {
+  Finding F;
+  F.Id = Rule::UseAfterFree;
+  F.Loc = {"a,b:c.cu", 3, 4};
+  F.Message = "i % n\n::stop-commands::x";
+  F.Notes = {{{"d.cu", 1}, "freed here"}};
+  EXPECT_EQ(formatGithub({{F}, {}}),
+            "::error file=a%2Cb%3Ac.cu,line=3,col=4,title=umguard "
+            "(use-after-free)::i %25 n<U+000A>::stop-commands::x%0Ad.cu:1: "
+            "note: freed here\n");
+}
+
+TEST(RulePages, EveryRuleHasOne) {
+  for (const RuleInfo &Info : allRules())
+    EXPECT_NE(rulePage(Info.Id).find(Info.Name), std::string::npos)
+        << Info.Name;
+}
+
+class Writing : public ScratchDirectory {};
+
+TEST_F(Writing, CreatesDirectories) {
+  EXPECT_EQ(toString(writeFiles({{path("x/y/a"), "new"}})), "");
+  EXPECT_EQ(read("x/y/a"), "new");
+}
+
+TEST_F(Writing, KeepsModesAndLinks) {
+  fs::permissions(write("a", "old text"), fs::perms(0750));
+  fs::create_symlink("a", path("soft"));
+  fs::create_hard_link(write("b", "old text"), path("hard"));
+  EXPECT_EQ(toString(writeFiles({{path("soft"), "1"}, {path("hard"), "2"}})),
+            "");
+  EXPECT_EQ(read("a"), "1");
+  EXPECT_EQ(read("b"), "2");
+  EXPECT_TRUE(fs::is_symlink(path("soft")));
+  EXPECT_EQ(fs::status(path("a")).permissions(), fs::perms(0750));
+}
+
+TEST_F(Writing, ChangesNothingIfAFileCannotBePrepared) {
+  EXPECT_EQ(toString(writeFiles({{write("a", "old"), "new"}, {Root, "new"}})),
+            "cannot write '" + Root + "': Is a directory");
+  EXPECT_EQ(read("a"), "old");
+  EXPECT_EQ(std::distance(fs::directory_iterator(Root), {}), 1);
+}
+
+TEST_F(Writing, TakesChangesBackIfALaterWriteFails) {
+  EXPECT_EQ(toString(writeFiles({{write("a", "old"), "longer"},
+                                 {path("b"), "new"},
+                                 {"/dev/full", "new"}})),
+            "cannot write '/dev/full': No space left on device");
+  EXPECT_EQ(read("a"), "old");
+  EXPECT_FALSE(fs::exists(path("b")));
+}
+
+} // namespace
+} // namespace umguard

@@ -1,0 +1,180 @@
+// Options, rule lists, path patterns and the configuration file.
+
+#include "test/unit/tool/ScratchDirectory.h"
+#include "tool/Config.h"
+#include "tool/Errors.h"
+#include "tool/Options.h"
+
+#include <random>
+
+namespace umguard {
+namespace {
+
+using Words = std::vector<std::string>;
+
+class Options : public testing::Test {
+protected:
+  Options() {
+    Parser.flag("--strict", "", Strict);
+    Parser.value("--platform", "LIST", "", Target);
+    Parser.value("-j", "N", "", Jobs);
+  }
+
+  OptionParser Parser;
+  bool Strict = false;
+  std::string Target;
+  std::string Jobs;
+};
+
+TEST_F(Options, MayStandAmongOperands) {
+  const Arguments Args = llvm::cantFail(
+      Parser.parse({"a.cu", "--platform", "wsl", "b.cu", "--", "--strict"}));
+  EXPECT_EQ(Args.Operands, (Words{"a.cu", "b.cu"}));
+  EXPECT_EQ(Args.Flags, Words{"--strict"});
+  EXPECT_EQ(Target, "wsl");
+  EXPECT_FALSE(Strict);
+}
+
+TEST_F(Options, AcceptEachSpellingOfAValue) {
+  EXPECT_EQ(errorOf(Parser.parse({"-j4", "-platform=a=b", "-strict"})), "");
+  EXPECT_EQ(Jobs, "4");
+  EXPECT_EQ(Target, "a=b");
+  EXPECT_TRUE(Strict);
+  EXPECT_EQ(errorOf(Parser.parse({"-j=5"})), "");
+  EXPECT_EQ(Jobs, "5");
+}
+
+TEST_F(Options, ErrorsSayWhatToType) {
+  EXPECT_EQ(errorOf(Parser.parse({"--platfrom=wsl"})),
+            "unknown option '--platfrom'; did you mean '--platform'?");
+  EXPECT_EQ(errorOf(Parser.parse({"--zebra"})),
+            "unknown option '--zebra'; see --help");
+  EXPECT_EQ(errorOf(Parser.parse({"-Iinclude"})),
+            "unknown option '-Iinclude'; compiler flags go after '--'");
+  EXPECT_EQ(errorOf(Parser.parse({"--strict=1"})), "--strict takes no value");
+  EXPECT_EQ(errorOf(Parser.parse({"-j", "--", "4"})), "-j needs a value: N");
+}
+
+TEST(Suggestions, NeedAResemblance) {
+  EXPECT_EQ(nearestName("jetsno", {"wsl", "jetson"}), "jetson");
+  EXPECT_EQ(nearestName("JSON", {"text", "json"}), "json");
+  EXPECT_EQ(nearestName("host-access", ruleNames()),
+            "host-access-while-gpu-active");
+  EXPECT_EQ(nearestName("xml", {"text", "json"}), std::nullopt);
+  EXPECT_EQ(nearestName("bugprone-use-after-move", ruleNames()), std::nullopt);
+}
+
+TEST(Rules, GlobsApplyInOrder) {
+  RuleSet Rules = RuleSet::defaults();
+  EXPECT_FALSE(Rules.contains(Rule::MigrationPingPong));
+  EXPECT_EQ(toString(Rules.applyList("-*, use-after-*,-use-after-discard")),
+            "");
+  EXPECT_EQ(Rules, RuleSet::matching("use-after-free"));
+  EXPECT_EQ(toString(Rules.applyList("-use-after-fre")),
+            "unknown rule 'use-after-fre'; did you mean 'use-after-free'?");
+}
+
+TEST(PathPatterns, MatchAsInGit) {
+  auto Matches = [](const char *Text, const char *Path) {
+    return PathPattern{Text, "/p"}.matches(Path);
+  };
+  EXPECT_TRUE(Matches("vendor", "/p/a/vendor/b/c.cu"));
+  EXPECT_TRUE(Matches("vendor/", "/p/vendor/c.cu"));
+  EXPECT_TRUE(Matches("*_gen.cu", "/p/a/x_gen.cu"));
+  EXPECT_TRUE(Matches("a/**/x.cu", "/p/a/x.cu"));
+  EXPECT_TRUE(Matches("a/**/x.cu", "/p/a/b/c/x.cu"));
+  EXPECT_TRUE(Matches("/vendor", "/p/vendor/c.cu"));
+  EXPECT_TRUE(Matches("../q/*", "/q/c.cu"));
+  EXPECT_FALSE(Matches("vendor", "/p/vendored/c.cu"));
+  EXPECT_FALSE(Matches("a/*.cu", "/p/b/a/x.cu"));
+  EXPECT_FALSE(Matches("p", "/p/x.cu")) << "only what is below the base counts";
+}
+
+constexpr const char *FullConfig = R"(# Every key.
+platforms: [jetson, linux]
+rules:
+  - -use-after-*
+  - migration-ping-pong
+exclude: third_party
+extra-flags: ["-DNAME=\"a b\"", -Iinclude]
+strict: yes
+gpu-memory: 8G
+budget: 1000
+baseline: ci/baseline.json
+libraries:
+  - function: acme::alloc*
+    allocates: true
+    pointer-argument: 0
+    size-argument: 1
+  - {function: acme::run, launches: true, syncs: stream, stream-argument: 2}
+)";
+
+llvm::Expected<Config> parse(llvm::StringRef Text) {
+  return parseConfig(Text, "/p/c.yaml");
+}
+
+TEST(ConfigFile, ReadsEveryKey) {
+  const Config C = llvm::cantFail(parse(FullConfig));
+  ASSERT_EQ(C.Platforms.size(), 2U);
+  EXPECT_EQ(C.Platforms[1].Name, "managed");
+  EXPECT_FALSE(C.Rules.contains(Rule::UseAfterFree));
+  EXPECT_TRUE(C.excludes("/p/third_party/a.cu"));
+  EXPECT_EQ(C.ExtraFlags, (Words{"-DNAME=\"a b\"", "-Iinclude"}));
+  EXPECT_EQ(C.Baseline, "/p/ci/baseline.json");
+
+  const AnalysisOptions A = C.analysisOptions(C.Platforms[0]);
+  EXPECT_TRUE(A.Strict);
+  EXPECT_TRUE(A.PingPong);
+  EXPECT_EQ(A.GpuMemory, std::uint64_t{8} << 30);
+  EXPECT_EQ(A.Budget, 1000U);
+  ASSERT_EQ(A.Libraries.size(), 2U);
+  EXPECT_EQ(A.Libraries[0].SizeArgument, 1U);
+  EXPECT_EQ(A.Libraries[1].Syncs, LibraryFunction::Wait::Stream);
+  EXPECT_EQ(A.Libraries[1].StreamArgument, 2U);
+}
+
+TEST(ConfigFile, ReadsItsOwnDump) {
+  const std::string Dump = dumpConfig(llvm::cantFail(parse(FullConfig)));
+  EXPECT_NE(Dump, dumpConfig({}));
+  EXPECT_EQ(dumpConfig(llvm::cantFail(parse(Dump))), Dump);
+}
+
+TEST(ConfigFile, MayBeEmpty) {
+  for (const char *Text : {"", "# nothing\n", "---\n...\n", "rules:\n"})
+    EXPECT_EQ(dumpConfig(llvm::cantFail(parse(Text))), dumpConfig({})) << Text;
+}
+
+TEST(ConfigFile, ErrorsGiveThePlaceAndTheCure) {
+  EXPECT_EQ(
+      errorOf(parse("strict: true\nplatfroms: wsl")),
+      "/p/c.yaml:2:1: unknown key 'platfroms'; did you mean 'platforms'?");
+  EXPECT_EQ(errorOf(parse("platforms: [wsl, jetsn]")),
+            "/p/c.yaml:1:18: unknown platform 'jetsn'; did you mean 'jetson'?");
+  EXPECT_EQ(errorOf(parse("strict: no\nstrict: yes")),
+            "/p/c.yaml:2:1: the key 'strict' is given twice");
+  EXPECT_EQ(errorOf(parse("exclude: [*.cu]")),
+            "/p/c.yaml:1:11: put a value that starts with '*' in quotes");
+  EXPECT_EQ(errorOf(parse("libraries:\n  - launches: true")),
+            "/p/c.yaml:2:5: a library entry needs the key 'function'");
+}
+
+TEST(ConfigFile, SurvivesDeepNesting) {
+  EXPECT_EQ(errorOf(parse("rules: " + std::string(5000, '['))),
+            "/p/c.yaml:1:9: expected a single value here");
+}
+
+TEST(ConfigFile, DamagedTextIsReadOrRejectedWithItsPlace) {
+  std::mt19937 Random(1);
+  const std::string Alphabet = " \t\n:-[]{},#&*!|>'\"%?a0";
+  for (int Round = 0; Round < 3000; ++Round) {
+    std::string Text = FullConfig;
+    for (int Edit = 0; Edit < 3; ++Edit)
+      Text.replace(Random() % Text.size(), Random() % 4, Random() % 2,
+                   Alphabet[Random() % Alphabet.size()]);
+    const std::string Problem = errorOf(parse(Text));
+    EXPECT_TRUE(Problem.empty() || Problem.starts_with("/p/c.yaml:")) << Text;
+  }
+}
+
+} // namespace
+} // namespace umguard

@@ -1,0 +1,182 @@
+#include "tool/Baseline.h"
+
+#include "passes/frontend/SourceText.h"
+#include "runtime/formats/Formats.h"
+#include "runtime/formats/JsonWriter.h"
+#include "tool/Comments.h"
+#include "tool/Config.h"
+#include "tool/Errors.h"
+#include "tool/Files.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
+
+#include <map>
+
+using namespace llvm;
+
+namespace umguard {
+namespace {
+
+constexpr std::int64_t FormatVersion = 1;
+
+std::string withoutSpace(std::string Code) {
+  std::erase_if(Code, isSpace);
+  return Code;
+}
+
+/// LLVM's JSON parser recurses without a limit.
+bool nestsTooDeeply(StringRef Json) {
+  constexpr int Limit = 64;
+  int Depth = 0;
+  bool InString = false;
+  for (std::size_t I = 0; I < Json.size() && Depth <= Limit; ++I) {
+    if (Json[I] == '"')
+      InString = !InString;
+    else if (InString)
+      I += Json[I] == '\\';
+    else
+      Depth +=
+          is_contained({'[', '{'}, Json[I]) - is_contained({']', '}'}, Json[I]);
+  }
+  return Depth > Limit;
+}
+
+} // namespace
+
+Baseline::Baseline(std::string BaselinePath) : Path(std::move(BaselinePath)) {
+  const StringRef Directory = sys::path::parent_path(Path);
+  Root = findUpwards(Directory, {".git", ConfigFileName});
+  if (Root.empty())
+    Root = Directory.str();
+}
+
+Expected<Baseline> Baseline::read(const std::string &Path) {
+  Expected<SourceText> Source = readText(Path);
+  if (!Source)
+    return Source.takeError();
+  Baseline Result(Path);
+  if (Error E = Result.parse(Source->Text))
+    return failure("cannot read the baseline '" + displayPath(Path) +
+                   "': " + toString(std::move(E)));
+  return Result;
+}
+
+Error Baseline::parse(StringRef Text) {
+  if (Text.trim().empty())
+    return failure("it is empty; --write-baseline makes one");
+  if (nestsTooDeeply(Text))
+    return failure("it is nested too deeply");
+  Expected<json::Value> Document = json::parse(Text);
+  if (!Document)
+    return Document.takeError();
+
+  const json::Object *Top = Document->getAsObject();
+  const auto Version = Top ? Top->getInteger("version") : std::nullopt;
+  if (!Version)
+    return failure("it has no \"version\"; --write-baseline makes one");
+  if (*Version != FormatVersion)
+    return failure("it has version " + Twine(*Version) +
+                   ", and this umguard reads version " + Twine(FormatVersion));
+  const json::Array *List = Top->getArray("entries");
+  if (!List)
+    return failure("it has no \"entries\"; --write-baseline makes one");
+
+  for (const json::Value &Item : *List) {
+    Entry &Known = Entries.emplace_back();
+    const std::string Name = "entry " + std::to_string(Entries.size());
+    std::string RuleName;
+    json::Path::Root Where(Name);
+    json::ObjectMapper Fields(Item, Where);
+    if (!Fields || !Fields.map("rule", RuleName) ||
+        !Fields.map("file", Known.File) || !Fields.map("code", Known.Code) ||
+        !Fields.map("function", Known.Function))
+      return Where.getError();
+    const std::optional<Rule> Id = findRule(RuleName);
+    if (!Id)
+      return unknownName("rule", RuleName, ruleNames());
+    Known.Id = *Id;
+  }
+  return Error::success();
+}
+
+/// The working directory stands in for the root when the baseline is kept
+/// outside the project.
+std::string Baseline::portablePath(StringRef File) const {
+  const std::string Portable = displayPath(relativePath(File, Root));
+  return json::isUTF8(Portable) ? Portable : json::fixUTF8(Portable);
+}
+
+Baseline::Entry Baseline::entryOf(const Finding &F,
+                                  SourceCache &Sources) const {
+  return {portablePath(F.Loc.File), F.Id, F.Function,
+          withoutComments(Sources.line(F.Loc))};
+}
+
+void Baseline::add(const Finding &F, SourceCache &Sources) {
+  Entries.push_back(entryOf(F, Sources));
+}
+
+std::string Baseline::serialize() const {
+  std::vector<Entry> Sorted = Entries;
+  std::ranges::sort(Sorted);
+  std::string Out;
+  JsonWriter J(Out);
+  J.object([&] {
+    J.key("version").number(FormatVersion);
+    J.key("entries").objects(Sorted, [&](const Entry &Known) {
+      J.key("rule").string(ruleInfo(Known.Id).Name);
+      J.key("file").string(Known.File);
+      J.key("function").string(Known.Function);
+      J.key("code").string(Known.Code);
+    });
+  });
+  return Out;
+}
+
+std::size_t Baseline::removeKnown(std::vector<Finding> &Findings,
+                                  SourceCache &Sources) {
+  const std::size_t Before = Findings.size();
+  // The second round finds code whose function was renamed, or that moved to
+  // another function.
+  for (const bool InSameFunction : {true, false}) {
+    auto KeyOf = [&](const Entry &E) {
+      return Entry{E.File, E.Id, InSameFunction ? E.Function : "",
+                   withoutSpace(E.Code)};
+    };
+    std::multimap<Entry, Entry> Unmatched;
+    for (const Entry &Known : Entries)
+      Unmatched.emplace(KeyOf(Known), Known);
+    std::erase_if(Findings, [&](const Finding &F) {
+      return !Unmatched.extract(KeyOf(entryOf(F, Sources))).empty();
+    });
+    Entries.clear();
+    append_range(Entries, make_second_range(Unmatched));
+  }
+  return Before - Findings.size();
+}
+
+std::vector<Note>
+Baseline::stale(RuleSet Checked,
+                const std::set<std::string> &CheckedFiles) const {
+  std::set<std::string> Seen;
+  for (const std::string &File : CheckedFiles)
+    Seen.insert(portablePath(File));
+
+  std::vector<Note> Stale;
+  for (const Entry &Known : Entries) {
+    const bool Gone = !sys::fs::exists(absolutePath(Known.File, Root)) &&
+                      !sys::fs::exists(Known.File);
+    if (Gone || (Checked.contains(Known.Id) && Seen.contains(Known.File)))
+      Stale.push_back({{Path},
+                       "the entry for '" + Known.Code + "' in " + Known.File +
+                           " matches no " +
+                           std::string(ruleInfo(Known.Id).Name) + " finding"});
+  }
+  return Stale;
+}
+
+} // namespace umguard

@@ -1,0 +1,60 @@
+// Findings that a project has accepted for now, known by their code.
+
+#ifndef UMGUARD_TOOL_BASELINE_H
+#define UMGUARD_TOOL_BASELINE_H
+
+#include "runtime/model/Report.h"
+#include "tool/RuleSet.h"
+#include "tool/SourceCache.h"
+
+#include "llvm/Support/Error.h"
+
+#include <set>
+#include <string>
+#include <vector>
+
+namespace umguard {
+
+/// An entry holds no line number, so it follows its line wherever that moves in
+/// the file. It hides one finding, so a copy of the line is reported.
+class Baseline {
+public:
+  /// An empty baseline that belongs at `Path`, which is absolute.
+  explicit Baseline(std::string Path);
+  static llvm::Expected<Baseline> read(const std::string &Path);
+
+  void add(const Finding &F, SourceCache &Sources);
+  std::string serialize() const;
+
+  /// Removes the findings that the entries match, and those entries. Returns
+  /// how many.
+  std::size_t removeKnown(std::vector<Finding> &Findings, SourceCache &Sources);
+
+  /// The entries that are left, if their rule was `Checked` and their file is
+  /// among the absolute `CheckedFiles` or is gone.
+  std::vector<Note> stale(RuleSet Checked,
+                          const std::set<std::string> &CheckedFiles) const;
+
+private:
+  struct Entry {
+    std::string File;
+    Rule Id = Rule::HostAccessWhileGpuActive;
+    std::string Function;
+    std::string Code;
+
+    auto operator<=>(const Entry &) const = default;
+  };
+
+  Entry entryOf(const Finding &F, SourceCache &Sources) const;
+  std::string portablePath(llvm::StringRef File) const;
+  llvm::Error parse(llvm::StringRef Text);
+
+  std::string Path;
+  /// The top of the project, from which the entries' paths start.
+  std::string Root;
+  std::vector<Entry> Entries;
+};
+
+} // namespace umguard
+
+#endif

@@ -1,0 +1,289 @@
+// `umguard check`: analyses, filters, prints, and decides the exit status.
+
+#include "tool/Baseline.h"
+#include "tool/CheckOutput.h"
+#include "tool/Command.h"
+#include "tool/Console.h"
+#include "tool/Errors.h"
+#include "tool/Files.h"
+#include "tool/LineFilter.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/Regex.h"
+
+using namespace llvm;
+
+namespace umguard {
+namespace {
+
+/// The files with the given status, each counted once.
+std::size_t countFiles(const Build &Compiled,
+                       std::optional<UnitStatus> Status = std::nullopt) {
+  std::set<StringRef> Files;
+  for (const Unit &U : Compiled.units())
+    if (!Status || U.Status == *Status)
+      Files.insert(U.Command.File);
+  return Files.size();
+}
+
+Error dumpPrograms(const Build &Compiled) {
+  for (const ProgramPlan &Plan : Compiled.plans()) {
+    Expected<std::unique_ptr<Program>> P = Compiled.link(Plan);
+    if (!P)
+      return P.takeError();
+    outs() << dumpProgram(**P, /*WithDeviceCode=*/true);
+  }
+  return Error::success();
+}
+
+class CheckCommand final : public Command {
+public:
+  StringRef usage() const override {
+    return "[OPTIONS] [PATH...] [-p BUILD] [-- FLAGS]";
+  }
+
+  StringRef examples() const override {
+    return R"(  umguard check                          find the database or the sources
+  umguard check -p build                 all that CMake compiles
+  umguard check src -- -Iinclude -DFAST  with nvcc's or Clang's flags
+  umguard check --platform=jetson,linux  two platforms at once
+  umguard check --format=sarif -o umguard.sarif
+)";
+  }
+
+  void declareOptions(OptionParser &Parser) override {
+    S.declareInputOptions(Parser);
+    S.declareAnalysisOptions(Parser);
+    declareFilters(Parser);
+    declareOutput(Parser);
+    declareStatus(Parser);
+    Parser.section("Instead of checking");
+    Parser.flag("--list-checks", "List the rules, and which are on",
+                ListChecks);
+    Parser.flag("--dump-config", "Print the settings in force", DumpConfig);
+    Parser.flag("--verify-config", "Only read the configuration", VerifyConfig);
+    Parser.flag("--dump-ir", "Print the IR that the analysis reads", DumpIr);
+  }
+
+  Expected<ExitStatus> run(const Arguments &Args) override {
+    if (ListChecks || DumpConfig || VerifyConfig) {
+      if (Error E = S.loadConfig(Args))
+        return E;
+      describeConfig();
+      return ExitStatus::Clean;
+    }
+    if (Error E = S.load(Args))
+      return E;
+    if (Error E = loadBaseline())
+      return E;
+
+    const std::unique_ptr<Build> Compiled = S.compile();
+    if (DumpIr) {
+      if (Error E = dumpPrograms(*Compiled))
+        return E;
+      return hasFailedUnit(*Compiled) ? ExitStatus::Failure : ExitStatus::Clean;
+    }
+    return check(*Compiled);
+  }
+
+private:
+  void declareFilters(OptionParser &Parser) {
+    Parser.section("Filters");
+    Parser.value("--baseline", "FILE",
+                 "Hide the findings listed there; 'none' for no file",
+                 BaselinePath);
+    Parser.value("--write-baseline", "FILE",
+                 "Accept all present findings, and list them there",
+                 NewBaselinePath);
+    Parser.value("--header-filter", "REGEX",
+                 "Report only in headers that match (default: all but system "
+                 "headers)",
+                 [this](StringRef Pattern) -> Error {
+                   std::string Problem;
+                   if (!HeaderFilter.emplace(Pattern).isValid(Problem))
+                     return failure(Problem);
+                   return Error::success();
+                 });
+    Parser.value(
+        "--line-filter", "JSON",
+        R"(Report only on these lines: [{"name":"a.cu","lines":[[1,9]]}])",
+        [this](StringRef Json) { return Lines.add(Json); });
+  }
+
+  void declareOutput(OptionParser &Parser) {
+    Parser.section("Output");
+    Parser.value("--format", "FORMAT", "text, json, sarif or github",
+                 choiceOf(Format, {"text", "json", "sarif", "github"}));
+    Parser.value("-o", "FILE", "Write the report there, and print it as text",
+                 OutputPath);
+    Parser.flag("--statistics", "Count the findings of each rule", Statistics);
+    Parser.flag("--verbose", "List every gap in the analysis", Verbose);
+  }
+
+  void declareStatus(OptionParser &Parser) {
+    Parser.section("Exit status (0 clean, 1 findings, 2 failure)");
+    Parser.value("--fail-on", "SEVERITY",
+                 "The least that gives status 1: warning (default) or error",
+                 choiceOf(FailOn, {"error", "warning"}));
+    Parser.value("--warnings-as-errors", "GLOBS",
+                 "Report these rules' warnings as errors",
+                 [this](StringRef Globs) { return Promoted.applyList(Globs); });
+    Parser.flag("--fail-on-stale",
+                "Status 1 for a NOLINT or baseline entry that hides nothing",
+                FailOnStale);
+    Parser.flag("--fail-on-incomplete", "Status 2 for any gap in the analysis",
+                FailOnIncomplete);
+    Parser.flag("--exit-zero", "Status 0 in place of 1", ExitZero);
+  }
+
+  void describeConfig() const {
+    const Config &Settings = S.config();
+    if (VerifyConfig)
+      outs() << (Settings.Path.empty()
+                     ? "No configuration file was found.\n"
+                     : displayPath(Settings.Path) + " is valid.\n");
+    if (DumpConfig)
+      outs() << dumpConfig(Settings);
+    if (ListChecks)
+      for (const RuleInfo &Info : allRules())
+        outs() << (Settings.Rules.contains(Info.Id) ? "on   " : "off  ")
+               << left_justify(Info.Name, 30)
+               << severityName(Info.DefaultSeverity) << '\n';
+  }
+
+  Error loadBaseline() {
+    const std::string Path =
+        BaselinePath.empty() ? S.config().Baseline : absolutePath(BaselinePath);
+    if (Path.empty() || BaselinePath == "none" || !NewBaselinePath.empty())
+      return Error::success();
+    return Baseline::read(Path).moveInto(Known);
+  }
+
+  Expected<ExitStatus> check(const Build &Compiled) {
+    CheckOutcome Outcome;
+    static_cast<Survey &>(Outcome) = surveyPrograms(Compiled, S);
+    Outcome.Files = countFiles(Compiled);
+    Outcome.PartialFiles = countFiles(Compiled, UnitStatus::Partial);
+    Outcome.FailedFiles = countFiles(Compiled, UnitStatus::Failed);
+
+    std::vector<Finding> &Findings = Outcome.Results.Findings;
+    std::erase_if(Findings, [&](const Finding &F) { return !S.selects(F); });
+    Outcome.Suppressed = std::erase_if(
+        Findings, [&](const Finding &F) { return S.suppresses(F); });
+    if (!NewBaselinePath.empty())
+      if (Error E = writeBaseline(Outcome))
+        return E;
+    if (Known)
+      Outcome.Baselined = Known->removeKnown(Findings, S.text());
+    // A finding may be absent only because its file was not read.
+    if (!Outcome.Failed)
+      Outcome.Stale = findStale(Compiled);
+
+    std::erase_if(Findings, [&](const Finding &F) { return !isInView(F); });
+    for (Finding &F : Findings)
+      if (Promoted.contains(F.Id))
+        F.Level = Severity::Error;
+
+    if (Error E = print(Outcome))
+      return E;
+    return statusOf(Outcome);
+  }
+
+  Error writeBaseline(const CheckOutcome &Outcome) {
+    if (Outcome.Failed)
+      return failure("no baseline was written, because some files could not "
+                     "be checked");
+    Known.emplace(absolutePath(NewBaselinePath));
+    for (const Finding &F : Outcome.Results.Findings)
+      Known->add(F, S.text());
+    return writeFiles({{NewBaselinePath, Known->serialize()}});
+  }
+
+  std::vector<Note> findStale(const Build &Compiled) {
+    std::set<std::string> Files;
+    for (const Unit &U : Compiled.units())
+      Files.insert(U.UserFiles.begin(), U.UserFiles.end());
+    std::erase_if(Files,
+                  [&](StringRef File) { return S.config().excludes(File); });
+
+    const RuleSet Checked = rulesInForce(S.config());
+    std::vector<Note> Stale;
+    for (const std::string &File : Files)
+      append_range(Stale, S.nolintComments(File).stale(Checked));
+    if (Known)
+      append_range(Stale, Known->stale(Checked, Files));
+    return Stale;
+  }
+
+  bool isInView(const Finding &F) const {
+    if (!Lines.admits(F))
+      return false;
+    return !HeaderFilter || HeaderFilter->match(F.Loc.File) ||
+           any_of(S.project().Commands, [&](const CompileCommand &C) {
+             return C.File == F.Loc.File;
+           });
+  }
+
+  Error print(const CheckOutcome &Outcome) {
+    const OutputFormat Shown = OutputPath.empty() ? Format : OutputFormat::Text;
+    printOutcome(outs(), Outcome, Shown, S, Verbose || FailOnIncomplete);
+    outs().flush();
+    // Programs read the other formats, and must find nothing else there.
+    raw_ostream &Aside = Shown == OutputFormat::Text ? outs() : errs();
+    if (Statistics)
+      printStatistics(Aside, Outcome.Results);
+    if (!S.quiet())
+      printSummary(Aside, Outcome, S.config());
+
+    if (OutputPath.empty())
+      return Error::success();
+    OutputFile File{OutputPath, ""};
+    raw_string_ostream OS(File.Bytes);
+    printOutcome(OS, Outcome, Format, S, /*AllGaps=*/true);
+    return writeFiles(File);
+  }
+
+  ExitStatus statusOf(const CheckOutcome &Outcome) const {
+    if (Outcome.Failed || (FailOnIncomplete && !Outcome.Results.Gaps.empty()))
+      return ExitStatus::Failure;
+    const bool Fails =
+        (FailOnStale && !Outcome.Stale.empty()) ||
+        any_of(Outcome.Results.Findings, [&](const Finding &F) {
+          return F.Level == Severity::Error || FailOn == Severity::Warning;
+        });
+    return Fails && !ExitZero ? ExitStatus::Findings : ExitStatus::Clean;
+  }
+
+  Session S;
+  std::optional<Baseline> Known;
+
+  std::string BaselinePath;
+  std::string NewBaselinePath;
+  std::optional<Regex> HeaderFilter;
+  LineFilter Lines;
+
+  OutputFormat Format = OutputFormat::Text;
+  std::string OutputPath;
+  bool Statistics = false;
+  bool Verbose = false;
+
+  Severity FailOn = Severity::Warning;
+  RuleSet Promoted;
+  bool FailOnStale = false;
+  bool FailOnIncomplete = false;
+  bool ExitZero = false;
+
+  bool ListChecks = false;
+  bool DumpConfig = false;
+  bool VerifyConfig = false;
+  bool DumpIr = false;
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeCheckCommand() {
+  return std::make_unique<CheckCommand>();
+}
+
+} // namespace umguard

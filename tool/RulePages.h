@@ -1,0 +1,17 @@
+// The pages of docs/rules, built into the program.
+
+#ifndef UMGUARD_TOOL_RULEPAGES_H
+#define UMGUARD_TOOL_RULEPAGES_H
+
+#include "runtime/model/Rules.h"
+
+#include <string_view>
+
+namespace umguard {
+
+/// The rule's page in Markdown.
+std::string_view rulePage(Rule Id);
+
+} // namespace umguard
+
+#endif
