@@ -27,6 +27,8 @@ endif()
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${UMGUARD_WERROR}>:-Werror>)
 include_directories(${PROJECT_SOURCE_DIR})
+# umguard-run finds its library in ../lib, in the build tree and once installed.
+set(CMAKE_INSTALL_LIBDIR lib)
 include(GNUInstallDirs)
 
 add_subdirectory(runtime)
@@ -35,6 +37,7 @@ if(UMGUARD_BUILD_TOOL)
   add_subdirectory(passes)
   add_subdirectory(tool)
 endif()
+add_subdirectory(packaging)
 if(UMGUARD_BUILD_TESTS)
   enable_testing()
   add_subdirectory(test)

@@ -1,0 +1,50 @@
+# Copy this to .github/workflows/umguard.yml, and set two repository variables:
+# UMGUARD_REPOSITORY, the git URL of umguard, and UMGUARD_REF, a tag or branch.
+name: umguard
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+  security-events: write
+
+jobs:
+  check:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+
+      - name: Fetch umguard and the packages that it needs
+        id: fetch
+        env:
+          REPOSITORY: ${{ vars.UMGUARD_REPOSITORY }}
+          REF: ${{ vars.UMGUARD_REF }}
+        run: |
+          git clone --depth 1 --branch "$REF" "$REPOSITORY" "$RUNNER_TEMP/umguard"
+          "$RUNNER_TEMP/umguard/scripts/install-packages"
+          echo "commit=$(git -C "$RUNNER_TEMP/umguard" rev-parse HEAD)" >> "$GITHUB_OUTPUT"
+
+      - uses: actions/cache@v4
+        id: cache
+        with:
+          path: ~/umguard
+          key: umguard-${{ runner.arch }}-${{ steps.fetch.outputs.commit }}
+
+      - name: Build umguard
+        if: steps.cache.outputs.cache-hit != 'true'
+        run: |
+          "$RUNNER_TEMP/umguard/scripts/build"
+          cmake --install "$RUNNER_TEMP/umguard/build" --prefix ~/umguard
+
+      # With a CUDA toolkit on the runner, configure your project here and add
+      # `-p build`. Without one, give include paths in .umguard.yaml.
+      - name: Check
+        run: ~/umguard/bin/umguard check --format=sarif -o umguard.sarif
+
+      - uses: github/codeql-action/upload-sarif@v3
+        if: ${{ !cancelled() && hashFiles('umguard.sarif') != '' }}
+        with:
+          sarif_file: umguard.sarif
