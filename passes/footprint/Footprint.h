@@ -3,6 +3,8 @@
 #ifndef UMGUARD_PASSES_FOOTPRINT_FOOTPRINT_H
 #define UMGUARD_PASSES_FOOTPRINT_FOOTPRINT_H
 
+#include "llvm/ADT/STLFunctionalExtras.h"
+
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -14,6 +16,15 @@ class Function;
 } // namespace llvm
 
 namespace umguard {
+
+/// The offsets `Offset + K * Stride`, for any integer `K`. A `Stride` of 0
+/// leaves one offset. Otherwise `Offset` is in `[0, Stride)`.
+struct OffsetPattern {
+  std::int64_t Offset = 0;
+  std::int64_t Stride = 0;
+
+  auto operator<=>(const OffsetPattern &) const = default;
+};
 
 /// A value that a kernel finds by starting at a root and loading.
 ///
@@ -28,6 +39,9 @@ struct AccessPath {
   std::string Variable;
   /// No offset means any element, as in `rows[i]`.
   std::vector<std::optional<std::int64_t>> Steps;
+  /// One for each step without an offset, in order. It tells `items[i].data`
+  /// from `items[i].name`.
+  std::vector<OffsetPattern> Elements;
 
   auto operator<=>(const AccessPath &) const = default;
 };
@@ -55,7 +69,11 @@ struct LaunchExpr {
   bool operator==(const LaunchExpr &) const = default;
 };
 
-/// Bytes from `Begin` up to `End`, counted from the pointer.
+/// Bytes from `Begin` up to `End`, counted from the pointer. It is empty unless
+/// `End` is the greater, and it may reach outside the allocation.
+///
+/// It holds if index arithmetic does not overflow, divisors are positive, and
+/// unsigned arguments fit the signed type of their size.
 struct LaunchRange {
   LaunchExpr Begin;
   LaunchExpr End;
@@ -68,9 +86,11 @@ struct PointerUse {
   bool Writes = false;
   /// Bounds every access. Absent if unknown.
   std::optional<LaunchRange> Range;
-  /// An index comes from loaded data, so the accesses may be sparse.
+  /// Every access has an index that comes from loaded data, so they may be
+  /// sparse. A walk along each row of a compressed matrix does not count.
   bool Indirect = false;
-  /// Every launch writes each byte of `Range`, and reads none of them.
+  /// Every launch writes each byte of `Range`, and reads none of them through
+  /// this pointer. Another pointer of the launch may still alias it.
   bool Overwrites = false;
   /// The kernel reads it in a volatile or atomic way that decides whether a
   /// loop ends, so it may be waiting for the host.
@@ -79,6 +99,9 @@ struct PointerUse {
   /// with `if (flag)`, `if (p)` or `switch (mode)`. A bound on an index is not
   /// such a test.
   bool Optional = false;
+  /// Some read comes before all of its thread's writes through this pointer, so
+  /// the kernel depends on what the memory held.
+  bool ReadsFirst = false;
 };
 
 struct Footprint {
@@ -86,9 +109,27 @@ struct Footprint {
   std::vector<PointerUse> Uses;
   /// If false, the kernel may also read and write anything that it can reach.
   bool Complete = false;
+  /// The kernel leaves a pointer in memory, where later work may follow it.
+  bool StoresPointers = false;
 };
 
+/// Analyses a kernel's unoptimised NVPTX code, in bounded time. It works on a
+/// copy in the same `LLVMContext`, and leaves the kernel's module as it was.
 Footprint computeFootprint(const llvm::Function &DeviceKernel);
+
+/// `Leaf` gives the value of each `Argument`, `GridDim` and `BlockDim`. There
+/// is no result if it gives none, on overflow, or on division by zero.
+std::optional<std::int64_t> evaluate(
+    const LaunchExpr &Expr,
+    llvm::function_ref<std::optional<std::int64_t>(const LaunchExpr &)> Leaf);
+
+/// As in `arg1[0][16k+8]`: the root, and the offset of each step.
+std::string toString(const AccessPath &Path);
+std::string toString(const LaunchExpr &Expr);
+/// As in `arg0[0]: read write [0, arg1[0] * 4) optional`.
+std::string toString(const PointerUse &Use);
+/// A line for each use, and one for each flag that is out of the ordinary.
+std::string toString(const Footprint &Print);
 
 } // namespace umguard
 

@@ -1,0 +1,224 @@
+#include "passes/footprint/Control.h"
+
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+
+namespace umguard::footprint {
+
+constexpr unsigned MaxTestDepth = 6;
+/// Past this many dependent values, a read is taken to decide its loop.
+constexpr std::size_t MaxDependents = 2000;
+constexpr unsigned MaxReadsTried = 16;
+
+/// Whether no thread runs `B` before it first runs `A`.
+static bool comesFirst(const Instruction &A, const Instruction &B,
+                       const DominatorTree &Dominators) {
+  if (A.getParent() == B.getParent())
+    return A.comesBefore(&B);
+  return Dominators.dominates(A.getParent(), B.getParent()) ||
+         !isPotentiallyReachable(&B, &A, nullptr, &Dominators);
+}
+
+Control::Control(const Function &Kernel, ArrayRef<Access> Accesses,
+                 Indexing &Index)
+    : Kernel(Kernel), Accesses(Accesses), Index(Index) {
+  findLoadedValues();
+  findUniformValues();
+}
+
+void Control::findLoadedValues() {
+  SmallVector<const Value *> Work;
+  for (const Access &A : Accesses)
+    if (A.Reads && !A.At->getType()->isPointerTy() &&
+        !Index.Pointers.launchValue(A.At))
+      Work.push_back(A.At);
+  while (!Work.empty()) {
+    const Value *V = Work.pop_back_val();
+    if (Loaded.insert(V).second)
+      append_range(Work, V->users());
+  }
+}
+
+void Control::findUniformValues() {
+  for (const Argument &Parameter : Kernel.args())
+    Uniform.insert(&Parameter);
+  auto IsUniform = [&](const Value *V) { return Uniform.contains(V); };
+  for (const BasicBlock *Block :
+       ReversePostOrderTraversal<const Function *>(&Kernel))
+    for (const Instruction &I : *Block)
+      if (I.mayReadOrWriteMemory() || isa<PHINode>(I)
+              ? Index.Pointers.launchValue(&I).has_value()
+              : any_of(I.operands(), IsUniform) &&
+                    all_of(I.operands(), [&](const Value *V) {
+                      return isa<Constant>(V) || IsUniform(V);
+                    }))
+        Uniform.insert(&I);
+}
+
+/// As in `for (j = start[row]; j < start[row + 1]; ++j) value[j]`.
+bool Control::walksRow(const Access &A) const {
+  const Polynomial Offset = Index.valueOf(A.Address);
+  const std::optional<Symbol> Counter = Index.Symbols.leadingSymbol(Offset);
+  if (!Counter || Index.Symbols[*Counter].Is != SymbolInfo::Iteration)
+    return false;
+  SmallVector<BasicBlock *> Exits;
+  Index.Loops.getLoopFor(cast<BasicBlock>(Index.Symbols[*Counter].Source))
+      ->getExitingBlocks(Exits);
+  auto IsScattered = [&](Symbol S) {
+    const Value *Source = Index.Symbols[S].Source;
+    if (!Loaded.contains(Source))
+      return false;
+    const auto *Start = dyn_cast<LoadInst>(Source);
+    return !Start || Loaded.contains(Start->getPointerOperand()) ||
+           !Offset.coefficientOf(*Counter)
+                .dividedBy(Offset.coefficientOf(S))
+                .isKnown();
+  };
+  return Offset.termsWith(IsScattered) == 0 &&
+         any_of(Exits, [&](const BasicBlock *Exit) {
+           return Loaded.contains(Exit->getTerminator());
+         });
+}
+
+bool Control::isIndirect(const Access &A) const {
+  return Loaded.contains(A.Address) && !walksRow(A);
+}
+
+bool Control::readsFirst(ArrayRef<const Access *> Group) const {
+  unsigned Tried = 0;
+  return any_of(Group, [&](const Access *Read) {
+    if (!Read->Reads || ++Tried > MaxReadsTried)
+      return false;
+    return all_of(Group, [&](const Access *Write) {
+      return !Write->Writes || Write->At == Read->At ||
+             comesFirst(*Read->At, *Write->At, Index.Dominators);
+    });
+  });
+}
+
+/// `if (n == 0) return` only repeats the bound `i < n`, and selects nothing.
+bool Control::isSwitch(const Value *Test) const {
+  auto BoundsIndex = [&](const Value *V) {
+    return !isa<Constant>(V) && any_of(V->users(), [&](const User *U) {
+      const auto *Other = dyn_cast<ICmpInst>(U);
+      return Other && Other->isRelational() && !Uniform.contains(Other);
+    });
+  };
+  const auto *Compare = dyn_cast<ICmpInst>(Test);
+  return Uniform.contains(Test) &&
+         (!Compare || none_of(Compare->operands(), BoundsIndex));
+}
+
+bool Control::canForce(Condition C, unsigned Depth) const {
+  const std::optional<Compound> Whole = split(C);
+  if (!Whole || Depth > MaxTestDepth)
+    return isSwitch(C.Test);
+  auto Forced = [&](Condition Part) { return canForce(Part, Depth + 1); };
+  return Whole->NeedsAll ? all_of(Whole->Parts, Forced)
+                         : any_of(Whole->Parts, Forced);
+}
+
+/// As in `(flag ? a : b)[i]`.
+bool Control::isChosenByArguments(const Access &A) const {
+  if (Index.Pointers.targets(A.Address).size() < 2)
+    return false;
+  const Value *Base = getUnderlyingObject(A.Address);
+  if (const auto *Choice = dyn_cast<SelectInst>(Base))
+    return isSwitch(Choice->getCondition());
+  // As in `(flag ? s.a : s.b)[i]`, where the choice is between two addresses.
+  if (const auto *Load = dyn_cast<LoadInst>(Base))
+    return Uniform.contains(Load->getPointerOperand());
+  const auto *Phi = dyn_cast<PHINode>(Base);
+  if (!Phi || Index.Loops.isLoopHeader(Phi->getParent()))
+    return false;
+  const Instruction *Branch = Index.Dominators.getNode(Phi->getParent())
+                                  ->getIDom()
+                                  ->getBlock()
+                                  ->getTerminator();
+  return Branch->getNumSuccessors() > 1 && isSwitch(Branch->getOperand(0));
+}
+
+bool Control::canAvoid(const BasicBlock &Block, const ValueSet &Doomed) const {
+  const Instruction *Branch = Block.getTerminator();
+  const Value *Test = branchTest(Block);
+  bool AllAvoid = true;
+  for (unsigned Side = 0; Side < Branch->getNumSuccessors(); ++Side) {
+    const BasicBlock *Next = Branch->getSuccessor(Side);
+    if (Doomed.contains(Next))
+      AllAvoid = false;
+    // A failed assertion is no way to use a kernel.
+    else if (!isa<UnreachableInst>(Next->getTerminator()) &&
+             (Test
+                  ? canForce({Test, Side == 0})
+                  : isa<SwitchInst>(Branch) && isSwitch(Branch->getOperand(0))))
+      return true;
+  }
+  return AllAvoid;
+}
+
+bool Control::isOptional(ArrayRef<const Access *> Group) const {
+  // The blocks from which some thread may make an access, whatever the tests
+  // on arguments give.
+  ValueSet Doomed;
+  SmallVector<const BasicBlock *> Work;
+  for (const Access *A : Group)
+    if (!isChosenByArguments(*A) && Doomed.insert(A->At->getParent()).second)
+      Work.push_back(A->At->getParent());
+  while (!Work.empty())
+    for (const BasicBlock *Before : predecessors(Work.pop_back_val()))
+      if (!Doomed.contains(Before) && !canAvoid(*Before, Doomed)) {
+        Doomed.insert(Before);
+        Work.push_back(Before);
+      }
+  return !Doomed.contains(&Kernel.getEntryBlock());
+}
+
+/// Adds what `I` influences within `L`: by its value, through memory of the
+/// kernel's own, or by deciding what runs.
+void Control::addDependents(const Instruction &I, const Loop &L,
+                            SmallVectorImpl<const Value *> &Work) const {
+  append_range(Work, I.users());
+  if (const auto *Store = dyn_cast<StoreInst>(&I)) {
+    for (const Target &Written :
+         Index.Pointers.targets(Store->getPointerOperand()))
+      if (Index.Pointers.region(Written.In).Is == Region::Private)
+        for (const Access &A : Accesses)
+          if (A.Reads &&
+              any_of(Index.Pointers.targets(A.Address),
+                     [&](const Target &T) { return T.In == Written.In; }))
+            Work.push_back(A.At);
+  } else if (I.isTerminator()) {
+    for (const DomTreeNode *Child : *Index.Dominators.getNode(I.getParent())) {
+      const BasicBlock *Block = Child->getBlock();
+      const bool Decided = Block->getUniquePredecessor() != nullptr;
+      for (const Instruction &Dependent : *Block)
+        if (L.contains(Block) && (Decided || isa<PHINode>(Dependent)))
+          Work.push_back(&Dependent);
+    }
+  }
+}
+
+bool Control::polls(const Access &A) const {
+  const Loop *Inner = Index.Loops.getLoopFor(A.At->getParent());
+  if (!A.Reads || !A.Synchronizes || !Inner)
+    return false;
+  const Loop &Outer = *Inner->getOutermostLoop();
+  SmallVector<const Value *> Work{A.At};
+  ValueSet Seen;
+  while (!Work.empty() && Seen.size() < MaxDependents) {
+    const auto *I = cast<Instruction>(Work.pop_back_val());
+    if (!Outer.contains(I) || !Seen.insert(I).second)
+      continue;
+    for (const Loop *L = Inner; L && I->isTerminator(); L = L->getParentLoop())
+      if (L->contains(I) && L->isLoopExiting(I->getParent()))
+        return true;
+    addDependents(*I, Outer, Work);
+  }
+  return !Work.empty();
+}
+
+} // namespace umguard::footprint

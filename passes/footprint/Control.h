@@ -1,0 +1,46 @@
+// What a kernel's accesses depend on, and what depends on them.
+
+#ifndef UMGUARD_PASSES_FOOTPRINT_CONTROL_H
+#define UMGUARD_PASSES_FOOTPRINT_CONTROL_H
+
+#include "passes/footprint/Indexing.h"
+
+namespace umguard::footprint {
+
+/// Answers for the flags of `PointerUse` that have the same names.
+class Control {
+public:
+  Control(const llvm::Function &Kernel, llvm::ArrayRef<Access> Accesses,
+          Indexing &Index);
+
+  bool isIndirect(const Access &A) const;
+  bool polls(const Access &A) const;
+  /// Whether some outcome of the tests on arguments avoids all of `Group`.
+  bool isOptional(llvm::ArrayRef<const Access *> Group) const;
+  bool readsFirst(llvm::ArrayRef<const Access *> Group) const;
+
+private:
+  using ValueSet = llvm::DenseSet<const llvm::Value *>;
+
+  void findLoadedValues();
+  void findUniformValues();
+  bool walksRow(const Access &A) const;
+  bool isSwitch(const llvm::Value *Test) const;
+  bool canForce(Condition C, unsigned Depth = 0) const;
+  bool isChosenByArguments(const Access &A) const;
+  bool canAvoid(const llvm::BasicBlock &Block, const ValueSet &Doomed) const;
+  void addDependents(const llvm::Instruction &I, const llvm::Loop &L,
+                     llvm::SmallVectorImpl<const llvm::Value *> &Work) const;
+
+  const llvm::Function &Kernel;
+  llvm::ArrayRef<Access> Accesses;
+  Indexing &Index;
+  /// Computed from data that differs between threads or over time.
+  ValueSet Loaded;
+  /// Computed from the launch's arguments alone.
+  ValueSet Uniform;
+};
+
+} // namespace umguard::footprint
+
+#endif

@@ -1,0 +1,82 @@
+// Reads a flattened kernel's integers, pointers and branches as polynomials.
+
+#ifndef UMGUARD_PASSES_FOOTPRINT_INDEXING_H
+#define UMGUARD_PASSES_FOOTPRINT_INDEXING_H
+
+#include "passes/footprint/PointsTo.h"
+#include "passes/footprint/Symbols.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+
+namespace umguard::footprint {
+
+/// A test with its outcome.
+struct Condition {
+  const llvm::Value *Test = nullptr;
+  bool Holds = true;
+
+  bool operator==(const Condition &) const = default;
+};
+
+/// The condition on a block's two-way branch, or null.
+const llvm::Value *branchTest(const llvm::BasicBlock &Block);
+
+/// A test made of `!`, `&&` or `||`, with a given outcome, in terms of its
+/// operands. It has that outcome if all of them do, or else if any does.
+struct Compound {
+  llvm::SmallVector<Condition, 2> Parts;
+  bool NeedsAll = true;
+};
+std::optional<Compound> split(Condition C);
+
+/// The least or greatest of two values, however the kernel spells it.
+struct Extremum {
+  const llvm::Value *A = nullptr, *B = nullptr;
+  bool IsMin = false;
+  bool IsUnsigned = false;
+};
+std::optional<Extremum> asExtremum(const llvm::Value *V);
+
+/// The special register that `V` reads, such as "tid.x". Empty if none.
+llvm::StringRef specialRegister(const llvm::Value *V);
+
+class Indexing {
+public:
+  Indexing(llvm::Function &Kernel, const PointsTo &Pointers);
+
+  /// An integer's value, or a pointer's offset in the region that it leads to.
+  Polynomial valueOf(const llvm::Value *V);
+  /// Of a binary operator. For a shift, the power of two that it stands for.
+  Polynomial secondOperand(const llvm::Instruction &I);
+
+  /// Simple tests whose outcome is known in `Block`, outermost first.
+  std::vector<Condition> conditionsAt(const llvm::BasicBlock &Block) const;
+  /// Polynomials that are at least 0 under `C`.
+  std::vector<Polynomial> factsOf(Condition C);
+
+  /// Whether an unsigned value may be meant to wrap, as in `i - 1 < n`.
+  bool mayWrap(const Polynomial &P) const;
+
+  SymbolTable Symbols;
+  const PointsTo &Pointers;
+  const llvm::DominatorTree Dominators;
+  const llvm::LoopInfo Loops;
+
+private:
+  Polynomial translate(const llvm::Value &V);
+  Polynomial translatePointer(const llvm::Value &V);
+  Polynomial translateCall(const llvm::Instruction &Call);
+  Polynomial translateArithmetic(const llvm::Instruction &I);
+  Polynomial translateInduction(const llvm::PHINode &Phi);
+  Polynomial offsetOf(const llvm::GEPOperator &Gep);
+  Polynomial distance(const llvm::Value *To, const llvm::PHINode &From);
+
+  const llvm::DataLayout &DL;
+  llvm::DenseMap<const llvm::Value *, Polynomial> Values;
+  unsigned Depth = 0;
+};
+
+} // namespace umguard::footprint
+
+#endif
