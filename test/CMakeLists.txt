@@ -19,3 +19,7 @@ if(TARGET umguard)
                         unit/tool/OutputTest.cpp unit/tool/SettingsTest.cpp
                         LIBRARIES umguard_tool)
 endif()
+
+if(UMGUARD_NVCC)
+  add_subdirectory(standin)
+endif()
