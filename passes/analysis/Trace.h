@@ -35,7 +35,7 @@ struct Frame {
 };
 
 /// A place in the user's code with its callers, innermost first. Frames in
-/// system headers are left out.
+/// system headers are left out, as are those outside a thread or host function.
 struct Site {
   std::vector<Frame> Frames;
   /// The event happens inside a system function that `Frames[0]` calls, such as
@@ -123,6 +123,8 @@ struct Event {
   /// `Launch`: a kernel of the user's own. `Uses` is exact if it is complete.
   bool IsKernel = false;
   bool FootprintComplete = false;
+  /// `Launch`: it may wait for a store by the host, to memory of any kind.
+  bool PollsHost = false;
   /// `HostAccess`: it covers many elements, through a bulk routine or an index
   /// that varies.
   bool Sweep = false;

@@ -278,6 +278,30 @@ void Ownership::doubt(const std::function<bool(const Work &)> &Chosen) {
       W.Certain = false;
 }
 
+void Ownership::assumeComplete(
+    const std::function<bool(const Work &)> &Chosen) {
+  complete(Chosen);
+}
+
+bool Ownership::behavesLike(const Ownership &Other) const {
+  auto Alike = [](const Work &A, const Work &B) {
+    return (A.Kind == WorkKind::HostFunction ? A.Tag == B.Tag : true) &&
+           A.On == B.On && A.Kind == B.Kind && A.Certain == B.Certain &&
+           A.Memory == B.Memory && A.To == B.To &&
+           A.CoveringStreams == B.CoveringStreams &&
+           A.CoveringEvents == B.CoveringEvents && A.AheadOf == B.AheadOf &&
+           A.Behind == B.Behind;
+  };
+  auto Within = [&](const Ownership &Part, const Ownership &Whole) {
+    return std::ranges::all_of(Part.Pending, [&](const Work &A) {
+      return std::ranges::any_of(Whole.Pending,
+                                 [&](const Work &B) { return Alike(A, B); });
+    });
+  };
+  return Within(*this, Other) && Within(Other, *this) &&
+         Attached == Other.Attached && Captures == Other.Captures;
+}
+
 void Ownership::merge(const Ownership &Other, bool KeepCertain) {
   std::vector<bool> Matched(Other.Pending.size());
   for (Work &W : Pending) {

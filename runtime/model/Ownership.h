@@ -138,6 +138,11 @@ public:
 
   /// For static analysis: forgets that the chosen work is certainly pending.
   void doubt(const std::function<bool(const Work &)> &Chosen);
+  /// For static analysis: takes the chosen work to be complete.
+  void assumeComplete(const std::function<bool(const Work &)> &Chosen);
+  /// For static analysis: whether the two differ at most in the tags of their
+  /// active work, so that they let the CPU touch the same memory from now on.
+  bool behavesLike(const Ownership &Other) const;
   /// For static analysis: becomes a state that stands for both. Work that only
   /// one holds stays pending, and is certain only if `KeepCertain`.
   void merge(const Ownership &Other, bool KeepCertain);
