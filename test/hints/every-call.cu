@@ -1,4 +1,9 @@
 // Every call in hints.h compiles without a warning, from C++11 on.
+// REQUIRES: nvcc
+// DEFINE: %{flags} = -I %root/runtime/include -c %s -o %t.o
+// RUN: %nvcc -std=c++11 -Werror all-warnings %{flags}
+// DEFINE: %{warn} = -Xcompiler -Wall,-Wextra,-Wshadow,-Wconversion,-Werror
+// RUN: %nvcc -std=c++20 -x c++ --default-stream per-thread %{warn} %{flags}
 
 #include "umguard/hints.h"
 
