@@ -101,7 +101,7 @@ class Guard:
         self.env = {k: v for k, v in os.environ.items() if k != "UMGUARD_OPTIONS"}
         if toolchain.standin:
             self.env["LD_LIBRARY_PATH"] = str(toolchain.standin)
-            self.env["STANDIN_FORBID_MANAGED"] = "1"
+            self.env |= {"STANDIN_FORBID_MANAGED": "1", "WORKLOAD_SMALL": "1"}
         self._canary: Path | None = None
         self._proven: set[Mode] = set()
         self._inspected: set[Path] = set()

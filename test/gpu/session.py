@@ -38,7 +38,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 class Session:
     def __init__(self, args: argparse.Namespace, work: Path) -> None:
-        build: Path = args.build.resolve()
+        self.build = build = Path(args.build).resolve()
         self.toolchain = Toolchain(args.nvcc, work, shlex.split(args.flags))
         if args.standin:
             self.toolchain.nvcc = str(build / "test/bin/standin-nvcc")
