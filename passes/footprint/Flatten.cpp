@@ -284,8 +284,10 @@ void forwardParameterCopies(Function &Kernel) {
 } // namespace
 
 bool returnsPrivateMemory(const Function &F) {
-  // Cooperative groups find their barrier through a special register.
-  return F.getName() == "malloc" || F.getName().contains("get_grid_workspace");
+  // Cooperative groups find their scratch space through special registers.
+  const StringRef Name = F.getName();
+  return Name == "malloc" || Name.contains("get_grid_workspace") ||
+         Name.contains("reserved_shared_ptr");
 }
 
 Function &flatten(const Function &Kernel, Module &Scratch) {

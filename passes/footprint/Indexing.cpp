@@ -312,43 +312,52 @@ bool Indexing::mayWrap(const Polynomial &P) const {
          any_of(P.terms(), [](const auto &Term) { return Term.second < 0; });
 }
 
+/// The offsets of two pointers compare only within one region.
+bool Indexing::areComparable(const Value *A, const Value *B) const {
+  if (!A->getType()->isPointerTy())
+    return isIndexType(A->getType());
+  const ArrayRef<Target> First = Pointers.targets(A);
+  const ArrayRef<Target> Second = Pointers.targets(B);
+  return First.size() == 1 && Second.size() == 1 &&
+         First.front().In == Second.front().In;
+}
+
+void Indexing::addFacts(const ICmpInst &Test, bool Holds,
+                        std::vector<Polynomial> &Facts) {
+  const Value *Left = Test.getOperand(0);
+  const Value *Right = Test.getOperand(1);
+  ICmpInst::Predicate Relation =
+      Holds ? Test.getPredicate() : Test.getInversePredicate();
+  if (Relation == ICmpInst::ICMP_NE || !areComparable(Left, Right))
+    return;
+  if (ICmpInst::isGT(Relation) || ICmpInst::isGE(Relation)) {
+    std::swap(Left, Right);
+    Relation = ICmpInst::getSwappedPredicate(Relation);
+  }
+  const Polynomial A = valueOf(Left);
+  const Polynomial B = valueOf(Right);
+  const bool Strict = ICmpInst::isLT(Relation);
+  const bool Unsigned =
+      ICmpInst::isUnsigned(Relation) && Left->getType()->isIntegerTy();
+  // A size can be trusted not to be negative, but an index that has failed an
+  // unsigned test against one cannot.
+  const bool IsSize = !Symbols.isUniform(A) && (Strict || Symbols.isUniform(B));
+  if (Unsigned && (IsSize ? mayWrap(B) : !Symbols.isNonNegative(B)))
+    return;
+  Facts.push_back(B - A - (Strict ? 1 : 0));
+  if (Relation == ICmpInst::ICMP_EQ)
+    Facts.push_back(A - B);
+  else if (Unsigned && !Symbols.isNonNegative(A))
+    Facts.push_back(A);
+}
+
 std::vector<Polynomial> Indexing::factsOf(Condition C) {
   std::vector<Condition> Leaves;
   addLeaves(C, Leaves);
   std::vector<Polynomial> Facts;
-  for (const Condition &Leaf : Leaves) {
-    const auto *Test = dyn_cast<ICmpInst>(Leaf.Test);
-    if (!Test)
-      continue;
-    const Value *Left = Test->getOperand(0);
-    const Value *Right = Test->getOperand(1);
-    ICmpInst::Predicate Relation =
-        Leaf.Holds ? Test->getPredicate() : Test->getInversePredicate();
-    if (ICmpInst::isGT(Relation) || ICmpInst::isGE(Relation)) {
-      std::swap(Left, Right);
-      Relation = ICmpInst::getSwappedPredicate(Relation);
-    }
-    // The offsets of two pointers compare only within one region.
-    const ArrayRef<Target> Lower = Pointers.targets(Left);
-    const ArrayRef<Target> Upper = Pointers.targets(Right);
-    const bool SameRegion = Lower.size() == 1 && Upper.size() == 1 &&
-                            Lower.front().In == Upper.front().In;
-    if (Relation == ICmpInst::ICMP_NE ||
-        !(Left->getType()->isPointerTy() ? SameRegion
-                                         : isIndexType(Left->getType())))
-      continue;
-    const Polynomial A = valueOf(Left);
-    const Polynomial B = valueOf(Right);
-    const bool Unsigned =
-        ICmpInst::isUnsigned(Relation) && Left->getType()->isIntegerTy();
-    if (Unsigned && mayWrap(B))
-      continue;
-    Facts.push_back(B - A - (ICmpInst::isLT(Relation) ? 1 : 0));
-    if (Relation == ICmpInst::ICMP_EQ)
-      Facts.push_back(A - B);
-    else if (Unsigned && !Symbols.isNonNegative(A))
-      Facts.push_back(A);
-  }
+  for (const Condition &Leaf : Leaves)
+    if (const auto *Test = dyn_cast<ICmpInst>(Leaf.Test))
+      addFacts(*Test, Leaf.Holds, Facts);
   return Facts;
 }
 

@@ -8,6 +8,7 @@
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/Instructions.h"
 
 namespace umguard::footprint {
 
@@ -71,6 +72,9 @@ private:
   Polynomial translateInduction(const llvm::PHINode &Phi);
   Polynomial offsetOf(const llvm::GEPOperator &Gep);
   Polynomial distance(const llvm::Value *To, const llvm::PHINode &From);
+  bool areComparable(const llvm::Value *A, const llvm::Value *B) const;
+  void addFacts(const llvm::ICmpInst &Test, bool Holds,
+                std::vector<Polynomial> &Facts);
 
   const llvm::DataLayout &DL;
   llvm::DenseMap<const llvm::Value *, Polynomial> Values;
