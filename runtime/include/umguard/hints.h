@@ -346,6 +346,21 @@ inline void prefetchToHost(Range Memory, cudaStream_t Stream = nullptr) {
   detail::prefetch({Memory}, true, Stream);
 }
 
+/// Moves memory to the host now, and waits for that but for no other work.
+inline void moveToHost(std::initializer_list<Range> Ranges) {
+  const detail::QuietScope Scope;
+  cudaStream_t Own = nullptr;
+  if (!Scope.mayFail() || detail::isLimited(detail::currentDevice()) ||
+      cudaStreamCreateWithFlags(&Own, cudaStreamNonBlocking) != cudaSuccess)
+    return;
+  detail::prefetch(Ranges, true, Own);
+  (void)cudaStreamSynchronize(Own);
+  (void)cudaStreamDestroy(Own);
+}
+inline void moveToHost(Range Memory) {
+  moveToHost(std::initializer_list<Range>{Memory});
+}
+
 /// Lets each processor that reads the memory keep a copy. Writes become slow.
 inline void adviseReadMostly(Range Memory) {
   detail::advise(Memory, cudaMemAdviseSetReadMostly, false);
