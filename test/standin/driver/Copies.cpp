@@ -120,8 +120,12 @@ void copy(const CUDA_MEMCPY3D &C, CUstream Handle, bool Async) {
     uploadPageable(S, To, From, Size);
   else
     submit(S, C);
-  if (!Async && Target &&
-      (Target->onHost() || (Source ? Source->onHost() : isManaged(To.Start))))
+  const bool ToHost =
+      Target && (Target->onHost() || C.dstMemoryType == CU_MEMORYTYPE_HOST);
+  const bool FromHost =
+      Source ? Source->onHost() || C.srcMemoryType == CU_MEMORYTYPE_HOST
+             : isManaged(To.Start);
+  if (!Async && (ToHost || FromHost))
     await(S.work());
   S.Context->requireHealthy();
 }
