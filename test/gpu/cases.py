@@ -26,11 +26,15 @@ class Case:
     arguments: list[str] = field(default_factory=list)
     expected: set[Mark] = field(default_factory=set)
 
-    def problems(self, outcome: Outcome) -> list[str]:
-        """How a run departs from the labels."""
-        found = [f"false alarm {m}" for m in sorted(outcome.findings - self.expected)]
-        if self.expected and not self.expected & outcome.findings:
+    def mismatches(self, findings: set[Mark]) -> list[str]:
+        """One labelled line is enough, since a run may halt at the first."""
+        found = [f"false alarm {mark}" for mark in sorted(findings - self.expected)]
+        if not self.expected & findings:
             found += [f"missed {mark}" for mark in sorted(self.expected)]
+        return found
+
+    def problems(self, outcome: Outcome) -> list[str]:
+        found = self.mismatches(outcome.findings)
         statuses = {FINDINGS_STATUS if self.expected else 0}
         if {mark.rule for mark in self.expected} == {"gpu-access-to-pageable"}:
             # A warning, unless the GPU cannot reach such memory and faults.

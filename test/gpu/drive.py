@@ -16,11 +16,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cases import Case, Program, describe_status, find_programs, read_program
-from guard import SAFE_BACKINGS, Mode, RefusedError
-from session import Command, Session, add_options, run_script
+from guard import PORTABLE_MODES, SAFE_BACKINGS, Command, Mode, RefusedError
+from session import Session, add_options, run_script
 from toolchain import ROOT, BuildError
-
-PORTABLE_MODES = (Mode("twin", "limited"), Mode("mapped", "managed"))
 
 
 @dataclass

@@ -2,8 +2,8 @@
 
 Real managed memory can hang a shared card. So nothing runs until a canary has
 shown the interposition in place, only the `twin` and `mapped` backings are
-used, and a binary with `__managed__` variables is refused: the driver would
-allocate those itself.
+used (`native` only on the stand-in), and a binary with `__managed__` variables
+is refused: the driver would allocate those itself.
 """
 
 import json
@@ -13,7 +13,7 @@ import struct
 import subprocess
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,6 +21,8 @@ from toolchain import Toolchain
 
 SAFE_BACKINGS = ("twin", "mapped")
 MANAGED_SECTION = b"__nv_managed_data__"
+
+Command = list[str | Path]
 
 
 class UnsafeError(Exception):
@@ -50,6 +52,10 @@ class Mode:
 
     def __str__(self) -> str:
         return f"{self.backing}/{self.platform}"
+
+
+#: What a portable program must be right on.
+PORTABLE_MODES = (Mode("twin", "limited"), Mode("mapped", "managed"))
 
 
 @dataclass
@@ -109,7 +115,7 @@ class Guard:
 
     def prove(self, mode: Mode) -> None:
         """Runs the canary in `mode`, once."""
-        if mode.backing not in SAFE_BACKINGS:
+        if mode.backing not in SAFE_BACKINGS and not self._native_is_harmless(mode):
             raise UnsafeError(f"the {mode.backing} backing uses real managed memory")
         if mode.platform != "limited":
             # Only there does an attribute show that cudart's own calls are hooked.
@@ -119,7 +125,8 @@ class Guard:
                 return
             source = Path(__file__).with_name("canary.cu")
             self._canary = self._canary or self.toolchain.build([source], "canary")
-            outcome = self._run([self._canary, mode.backing, mode.platform], mode, [])
+            command: Command = [self._canary, mode.backing, mode.platform]
+            outcome = self._run(command, mode, [], {})
             proof = f"interposed {mode.backing} {mode.platform}\n"
             if outcome.status != 0 or outcome.stdout != proof:
                 cause = outcome.stderr.strip() or f"status {outcome.status}, no proof"
@@ -127,7 +134,11 @@ class Guard:
             self._proven.add(mode)
 
     def run(
-        self, command: Sequence[str | Path], mode: Mode, options: Sequence[str] = ()
+        self,
+        command: Command,
+        mode: Mode,
+        options: Sequence[str] = (),
+        env: Mapping[str, str] | None = None,
     ) -> Outcome:
         """`options` go to umguard-run, and cannot change the mode."""
         for option in options:
@@ -138,13 +149,13 @@ class Guard:
         if program not in self._inspected:
             require_no_managed_variables(program, self.env)
             self._inspected.add(program)
-        return self._run([program, *command[1:]], mode, options)
+        return self._run([program, *command[1:]], mode, options, env or {})
 
-    def run_plain(self, command: Sequence[str | Path]) -> Outcome:
+    def run_plain(self, command: Command, env: Mapping[str, str] | None = None) -> Outcome:
         """Runs without the runtime. The caller vouches for the program."""
         done = subprocess.run(
             ["timeout", "--signal=KILL", str(self.timeout), *command],
-            env=self.env,
+            env={**self.env, **(env or {})},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
@@ -153,14 +164,20 @@ class Guard:
         )
         return Outcome(done.returncode, done.stdout, done.stderr)
 
+    def _native_is_harmless(self, mode: Mode) -> bool:
+        standin = self.toolchain.standin
+        return mode == Mode("native") and bool(standin and (standin / "libcuda.so.1").exists())
+
     def _run(
-        self, command: Sequence[str | Path], mode: Mode, options: Sequence[str]
+        self, command: Command, mode: Mode, options: Sequence[str], env: Mapping[str, str]
     ) -> Outcome:
+        if mode.backing == "native":
+            env = {**env, "STANDIN_CONCURRENT_ACCESS": "0", "STANDIN_FORBID_MANAGED": "0"}
         with tempfile.TemporaryDirectory() as folder:
             report = Path(folder) / "report.json"
             flags = [f"--backing={mode.backing}", f"--platform={mode.platform}"]
             flags += [f"--report={report}", *options]
-            outcome = self.run_plain([self.runner, *flags, "--", *command])
+            outcome = self.run_plain([self.runner, *flags, "--", *command], env)
             if text := report.exists() and report.read_text():
                 outcome.findings = marks_of(text)
                 outcome.gaps = [gap["reason"] for gap in json.loads(text)["incomplete"]]

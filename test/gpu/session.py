@@ -14,12 +14,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from cases import Program
-from guard import Guard, RefusedError, UnsafeError
+from guard import Command, Guard, RefusedError, UnsafeError
 from toolchain import ROOT, BuildError, Toolchain, can_bundle
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Command = list[str | Path]
 
 BUNDLE_SIZE = 50
 
