@@ -114,7 +114,7 @@ llvm::Error visitAst(const CompileCommand &Command,
                      const FrontendOptions &Options, const Overlay &Files,
                      AstVisitor Visit);
 
-/// A `__managed__` variable is a `__device__` one with this `annotate`.
+/// The `annotate` attribute that marks a `__managed__` variable in the AST.
 inline constexpr llvm::StringLiteral ManagedAnnotation = "umguard.managed";
 
 /// The host IR as text, and then that of each kernel's device module.

@@ -27,11 +27,16 @@ inline constexpr std::string_view PerThreadStream = "umguard-per-thread";
 inline constexpr std::string_view Skipped = "umguard-skipped";
 /// On a `__managed__` variable. The value is the device-side name.
 inline constexpr std::string_view ManagedVariable = "umguard-managed";
-/// On the host's shadow of a `__device__` or `__constant__` variable.
+/// On the host's shadow of a `__device__` or `__constant__` variable. The
+/// value is the device-side name.
 inline constexpr std::string_view DeviceVariable = "umguard-device";
 /// On a `__managed__` variable: where it is defined, as "line:column:path".
 inline constexpr std::string_view DefinedAt = "umguard-defined-at";
 } // namespace attr
+
+/// Named metadata on host IR, if the program includes the CUDA runtime: for
+/// each field of `cudaDeviceProp`, a node `!{!"name", i64 offset}`.
+inline constexpr std::string_view DevicePropMetadata = "umguard.device_prop";
 
 /// Both sides' IR is unoptimised and not inlined. It has been through
 /// `mem2reg`, and keeps value names and line tables with columns and absolute

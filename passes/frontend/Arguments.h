@@ -1,0 +1,39 @@
+// The command lines that we give to Clang's driver.
+
+#ifndef UMGUARD_PASSES_FRONTEND_ARGUMENTS_H
+#define UMGUARD_PASSES_FRONTEND_ARGUMENTS_H
+
+#include "passes/frontend/CompileCommand.h"
+#include "passes/frontend/Toolchain.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace umguard::frontend {
+
+enum class Side : std::uint8_t { Host, Device };
+
+struct ParseTarget {
+  Side Compiled = Side::Host;
+  /// Absent for our own declarations.
+  std::optional<CudaToolkit> Toolkit;
+  std::string ResourceDirectory;
+};
+
+/// For the CUDA headers alone. They take only the flags that may bear on system
+/// headers, so that most files of most projects share one preamble.
+std::vector<std::string> preambleArguments(const CompileCommand &Command,
+                                           const ParseTarget &Target);
+
+/// For the command's file. These leave out its forced includes, for which the
+/// driver would pick up the build's own precompiled headers.
+std::vector<std::string> fileArguments(const CompileCommand &Command,
+                                       const ParseTarget &Target);
+
+std::vector<std::string> forcedIncludes(const CompileCommand &Command);
+
+} // namespace umguard::frontend
+
+#endif

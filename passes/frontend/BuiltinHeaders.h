@@ -1,0 +1,24 @@
+// The headers that are compiled into this library.
+
+#ifndef UMGUARD_PASSES_FRONTEND_BUILTINHEADERS_H
+#define UMGUARD_PASSES_FRONTEND_BUILTINHEADERS_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace umguard::frontend {
+
+/// Where the parser finds them. Nothing is on the disk there.
+inline constexpr llvm::StringLiteral BuiltinRoot = "/<umguard>";
+
+struct BuiltinHeader {
+  /// Below `BuiltinRoot`, as in "common/umguard/hints.h".
+  llvm::StringRef Path;
+  llvm::StringRef Text;
+};
+
+llvm::ArrayRef<BuiltinHeader> builtinHeaders();
+
+} // namespace umguard::frontend
+
+#endif

@@ -1,0 +1,39 @@
+set(public_headers ${PROJECT_SOURCE_DIR}/runtime/include)
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS
+     ${CMAKE_CURRENT_SOURCE_DIR}/headers/*.h ${public_headers}/*.h)
+add_custom_command(
+  OUTPUT BuiltinHeaders.cpp
+  COMMAND ${CMAKE_COMMAND} -DPUBLIC=${public_headers}
+          -DOUTPUT=BuiltinHeaders.cpp
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/EmbedHeaders.cmake
+  DEPENDS EmbedHeaders.cmake ${embedded}
+  COMMENT "Embedding the parser's headers"
+  VERBATIM)
+
+add_library(umguard_frontend STATIC
+  Arguments.cpp
+  Cache.cpp
+  CompileDatabase.cpp
+  Dialect.cpp
+  FileStore.cpp
+  Flags.cpp
+  FlagTable.cpp
+  Frontend.cpp
+  Isolation.cpp
+  Linking.cpp
+  Lowering.cpp
+  Parser.cpp
+  Paths.cpp
+  Planning.cpp
+  Project.cpp
+  Recovery.cpp
+  Simplify.cpp
+  SourceSearch.cpp
+  SourceText.cpp
+  Toolchain.cpp
+  UnitCompiler.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/BuiltinHeaders.cpp)
+target_link_libraries(umguard_frontend PUBLIC umguard_clang
+                      PRIVATE ${CMAKE_DL_LIBS})
+set_source_files_properties(Toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
+                            UMGUARD_LLVM_LIBRARY_DIR="${LLVM_LIBRARY_DIR}")

@@ -1,0 +1,178 @@
+#include "passes/frontend/Dialect.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+#include <algorithm>
+
+using namespace llvm;
+
+namespace umguard::frontend {
+namespace {
+
+bool isWordCharacter(char C) { return isAlnum(C) || C == '_'; }
+
+/// Splits text into words and single punctuators, past comments and literals.
+class Scanner {
+public:
+  explicit Scanner(StringRef Text) : Rest(Text) {}
+
+  /// Empty at the end.
+  StringRef next() {
+    while (!(Rest = Rest.ltrim()).empty()) {
+      if (Rest.starts_with("//"))
+        skipPast("\n");
+      else if (Rest.consume_front("/*"))
+        skipPast("*/");
+      else if (Rest.front() == '"' || Rest.front() == '\'')
+        skipLiteral();
+      else
+        return takeToken();
+    }
+    return {};
+  }
+
+private:
+  void skipPast(StringRef End) { Rest = Rest.split(End).second; }
+
+  void skipLiteral() {
+    std::size_t I = 1;
+    while (I < Rest.size() && Rest[I] != Rest.front() && Rest[I] != '\n')
+      I += Rest[I] == '\\' ? 2 : 1;
+    Rest = Rest.substr(I + 1);
+  }
+
+  StringRef takeToken() {
+    const bool IsNumber = isDigit(Rest.front());
+    StringRef Token = Rest.take_while(
+        [&](char C) { return isWordCharacter(C) || (IsNumber && C == '\''); });
+    if (Token.empty())
+      Token = Rest.take_front();
+    Rest = Rest.drop_front(Token.size());
+    if (is_contained({"R", "LR", "uR", "UR", "u8R"}, Token) &&
+        Rest.consume_front("\""))
+      skipPast((")" + Rest.take_front(17).split('(').first + "\"").str());
+    return Token;
+  }
+
+  StringRef Rest;
+};
+
+/// The length of three `Bracket`s with only space between them, or 0.
+std::size_t tripleLength(StringRef Text, char Bracket) {
+  StringRef Rest = Text;
+  for (int I = 0; I < 3; ++I)
+    if (!(Rest = Rest.ltrim()).consume_front(StringRef(&Bracket, 1)))
+      return 0;
+  return Text.size() - Rest.size();
+}
+
+void closeLaunchBrackets(std::string &Text) {
+  Scanner Tokens(Text);
+  bool InLaunch = false;
+  for (StringRef Previous, Token; !(Token = Tokens.next()).empty();
+       Previous = Token) {
+    InLaunch &= Token != ";";
+    const bool MayOpen = Token == "<" && Previous != "operator";
+    if (!MayOpen && !(InLaunch && Token == ">"))
+      continue;
+    const char Bracket = Token.front();
+    const std::size_t Offset = Token.data() - Text.data();
+    StringRef From = StringRef(Text).substr(Offset);
+    const std::size_t Length = tripleLength(From, Bracket);
+    if (Length == 0 ||
+        (!MayOpen && !From.substr(Length).ltrim(" \t\r\n\\").starts_with("(")))
+      continue;
+    InLaunch = true;
+    std::stable_partition(&Text[Offset], &Text[Offset] + Length,
+                          [&](char C) { return C == Bracket; });
+  }
+}
+
+void renameNvccMacro(StringRef Path, std::string &Text) {
+  StringRef Code = Text;
+  const bool IsLibrary = Path.contains("/thrust/") || Path.contains("/cub/") ||
+                         Path.contains("/cuda/std/") || Path.contains("/nv/");
+  if (IsLibrary || !Code.contains("__NVCC__") || Code.contains("__clang__") ||
+      Code.contains("__CUDA__"))
+    return;
+  Scanner Tokens(Code);
+  for (StringRef Token; !(Token = Tokens.next()).empty();)
+    if (Token == "__NVCC__")
+      copy(NvccAlias, &Text[Token.data() - Text.data()]);
+}
+
+constexpr StringLiteral RemovedProperties[] = {
+    "clockRate",
+    "memoryClockRate",
+    "computeMode",
+    "deviceOverlap",
+    "kernelExecTimeoutEnabled",
+    "maxTexture1DLinear",
+    "singleToDoublePrecisionPerfRatio",
+    "cooperativeMultiDeviceLaunch"};
+
+void restoreDeviceProperties(std::string &Text) {
+  const std::size_t Begin = Text.find("__device_builtin__ cudaDeviceProp");
+  const std::size_t End = Text.find("\n};", Begin);
+  if (End == std::string::npos)
+    return;
+  StringRef Struct = StringRef(Text).slice(Begin, End);
+  std::string Fields;
+  for (StringRef Name : RemovedProperties)
+    if (!Struct.contains((" " + Name + ";").str()))
+      Fields += ("int " + Name + "; ").str();
+  Text.insert(End + 1, Fields);
+}
+
+/// Puts the directive inside the header's own guard, which ends the file.
+void includeAtEnd(std::string &Text, StringRef Guard, StringRef Header) {
+  const std::size_t End = Text.rfind("#endif");
+  if (End != std::string::npos && StringRef(Text).contains(Guard))
+    Text.insert(End, ("#include <umguard/compat/" + Header + ">\n").str());
+}
+
+/// With -1, libstdc++ stops promising that `std::string` is in its library.
+void instantiateStrings(std::string &Text) {
+  constexpr StringLiteral Macro = "define _GLIBCXX_EXTERN_TEMPLATE ";
+  if (std::size_t At = Text.find(Macro.str() + "1"); At != std::string::npos)
+    Text.insert(At + Macro.size(), "-");
+}
+
+} // namespace
+
+void adaptUserSource(StringRef Path, std::string &Text) {
+  closeLaunchBrackets(Text);
+  renameNvccMacro(Path, Text);
+}
+
+bool isPatchedHeader(StringRef Path) {
+  return is_contained(
+      {"driver_types.h", "cuda_runtime_api.h", "cuda.h", "c++config.h"},
+      sys::path::filename(Path));
+}
+
+void patchSystemHeader(StringRef Path, std::string &Text) {
+  StringRef Name = sys::path::filename(Path);
+  if (Name == "driver_types.h")
+    restoreDeviceProperties(Text);
+  else if (Name == "cuda_runtime_api.h")
+    includeAtEnd(Text, "#define __CUDA_RUNTIME_API_H__", "runtime.h");
+  else if (Name == "cuda.h")
+    includeAtEnd(Text, "#define __cuda_cuda_h__", "driver.h");
+  else if (Name == "c++config.h")
+    instantiateStrings(Text);
+}
+
+bool usesDeviceSyntax(StringRef Text) {
+  Scanner Tokens(Text);
+  for (StringRef Token; !(Token = Tokens.next()).empty();)
+    if (Token == "__global__" ||
+        (Token == "<" &&
+         Text.substr(Token.data() - Text.data()).starts_with("<<<")))
+      return true;
+  return false;
+}
+
+} // namespace umguard::frontend

@@ -1,0 +1,68 @@
+// What each compiler option means to us.
+
+#ifndef UMGUARD_PASSES_FRONTEND_FLAGTABLE_H
+#define UMGUARD_PASSES_FRONTEND_FLAGTABLE_H
+
+#include "llvm/ADT/StringRef.h"
+
+#include <cstdint>
+#include <optional>
+
+namespace umguard::frontend {
+
+enum class FlagAction : std::uint8_t {
+  Drop,
+  /// Pass the word on as it is.
+  Keep,
+  /// Pass `FlagSpec::Spelling` on in its place.
+  Replace,
+  Directory,
+  ForcedInclude,
+  Macro,
+  Standard,
+  Language,
+  Architecture,
+  DefaultStream,
+  Relocatable,
+  HostOptions,
+  ResponseFile,
+  Sysroot,
+  CudaPath,
+  Output,
+};
+
+enum class FlagForm : std::uint8_t {
+  /// Exactly the name.
+  Switch,
+  /// Any word that starts with the name.
+  Prefix,
+  /// `NAME VALUE` or `NAME=VALUE`.
+  Value,
+  /// Those, or `NAMEVALUE`.
+  JoinedValue,
+};
+
+struct FlagSpec {
+  /// Separated by spaces.
+  llvm::StringRef Names;
+  FlagForm Form = FlagForm::Switch;
+  FlagAction Action = FlagAction::Drop;
+  /// How Clang spells it.
+  llvm::StringRef Spelling;
+  bool NvccOnly = false;
+};
+
+struct FlagMatch {
+  const FlagSpec *Spec = nullptr;
+  /// Absent if the option takes none, or takes the next word.
+  std::optional<llvm::StringRef> Value;
+
+  bool needsNextWord() const { return !Value && Spec->Form >= FlagForm::Value; }
+};
+
+/// The option with the longest name that fits `Word`.
+std::optional<FlagMatch> matchFlag(llvm::StringRef Word);
+
+} // namespace umguard::frontend
+
+#endif

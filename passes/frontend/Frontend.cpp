@@ -1,0 +1,155 @@
+#include "passes/frontend/Frontend.h"
+
+#include "passes/frontend/Linking.h"
+#include "passes/frontend/Paths.h"
+#include "passes/frontend/UnitCompiler.h"
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/ThreadPool.h"
+
+#include <mutex>
+
+using namespace llvm;
+using namespace umguard::frontend;
+
+namespace umguard {
+namespace {
+
+class CompiledBuild : public Build {
+public:
+  CompiledBuild(ArrayRef<CompileCommand> Commands,
+                const FrontendOptions &Options, const Overlay &Files,
+                const Progress &OnProgress)
+      : Compiler(Commands, Options, Files), Compiled(Commands.size()),
+        Symbols(Commands.size()), Devices(Commands.size()) {
+    compileAll(Commands, Options.Jobs, OnProgress);
+    setAsideIncludedFiles();
+    Plans = planPrograms(Symbols);
+    Notes = Compiler.notes(Compiled);
+    for (const CompiledUnit &Each : Compiled)
+      Units.push_back(Each.Outcome);
+    Symbols.clear();
+  }
+
+  const std::vector<Unit> &units() const override { return Units; }
+  const std::vector<ProgramPlan> &plans() const override { return Plans; }
+  const std::vector<std::string> &notes() const override { return Notes; }
+
+  Expected<std::unique_ptr<Program>>
+  link(const ProgramPlan &Plan) const override {
+    std::vector<StringRef> Bitcode;
+    for (std::size_t Index : Plan.Units)
+      Bitcode.push_back(Compiled[Index].Bitcode->Data);
+    return linkProgram(Plan.Name, Bitcode,
+                       [this, Indices = Plan.Units](std::size_t Position) {
+                         return deviceBitcode(Indices[Position]);
+                       });
+  }
+
+private:
+  struct DeviceSide {
+    std::once_flag Once;
+    std::optional<Artifact> Bitcode;
+  };
+
+  void compileOne(std::size_t Index, const CompileCommand &Command) {
+    CompiledUnit &Result = Compiled[Index];
+    Result = Compiler.compileHost(Command);
+    LinkInput &Input = Symbols[Index];
+    Input.File = Command.File;
+    Input.Targets = Command.Targets;
+    if (Result.Bitcode)
+      cantFail(readSymbols(Result.Bitcode->Data, Input));
+    Input.IsOptional = !Result.Bitcode;
+  }
+
+  void compileAll(ArrayRef<CompileCommand> Commands, unsigned Jobs,
+                  const Progress &OnProgress) {
+    std::mutex ProgressLock;
+    std::size_t Done = 0;
+    DefaultThreadPool Pool(hardware_concurrency(Jobs));
+    for (std::size_t Index = 0; Index < Commands.size(); ++Index)
+      Pool.async([&, Index] {
+        compileOne(Index, Commands[Index]);
+        const std::lock_guard Guard(ProgressLock);
+        if (OnProgress)
+          OnProgress(++Done, Commands.size(), Compiled[Index].Outcome);
+      });
+    Pool.wait();
+  }
+
+  /// A file that another includes is checked there, and need not stand alone.
+  void setAsideIncludedFiles() {
+    StringSet<> Included;
+    for (const CompiledUnit &Each : Compiled)
+      for (const std::string &File : Each.Outcome.UserFiles)
+        if (Each.Bitcode && File != Each.Outcome.Command.File)
+          Included.insert(File);
+    for (auto [Each, Input] : zip(Compiled, Symbols)) {
+      Unit &Outcome = Each.Outcome;
+      // Two files that include each other must not both give way.
+      const bool IsIncluded =
+          Included.contains(Input.File) && !isIncludedInReturn(Outcome);
+      Input.IsOptional |= IsIncluded;
+      if (Outcome.Status != UnitStatus::Failed)
+        continue;
+      if (IsIncluded) {
+        Outcome.Status = UnitStatus::Compiled;
+        Outcome.Gaps.clear();
+        Outcome.Diagnostics.clear();
+      } else if (isHeader(Input.File) && Compiled.size() > 1) {
+        Outcome.Status = UnitStatus::Partial;
+        Outcome.Gaps.resize(1);
+        Outcome.Gaps.front().Reason.insert(
+            0, "no source includes this header, and it does not parse alone: ");
+        Outcome.Diagnostics.clear();
+      }
+    }
+  }
+
+  bool isIncludedInReturn(const Unit &Outcome) const {
+    return Outcome.Status != UnitStatus::Failed &&
+           any_of(Compiled, [&](const CompiledUnit &Other) {
+             const std::string &File = Other.Outcome.Command.File;
+             return File > Outcome.Command.File &&
+                    is_contained(Outcome.UserFiles, File) &&
+                    is_contained(Other.Outcome.UserFiles, Outcome.Command.File);
+           });
+  }
+
+  StringRef deviceBitcode(std::size_t Index) const {
+    DeviceSide &Device = Devices[Index];
+    std::call_once(Device.Once, [&] {
+      Device.Bitcode = Compiler.compileDevice(Compiled[Index]);
+    });
+    return Device.Bitcode ? Device.Bitcode->Data : "";
+  }
+
+  mutable UnitCompiler Compiler;
+  std::vector<CompiledUnit> Compiled;
+  std::vector<LinkInput> Symbols;
+  mutable std::vector<DeviceSide> Devices;
+  std::vector<Unit> Units;
+  std::vector<ProgramPlan> Plans;
+  std::vector<std::string> Notes;
+};
+
+} // namespace
+
+std::unique_ptr<Build> compile(ArrayRef<CompileCommand> Commands,
+                               const FrontendOptions &Options,
+                               const Overlay &Files,
+                               const Progress &OnProgress) {
+  return std::make_unique<CompiledBuild>(Commands, Options, Files, OnProgress);
+}
+
+Error visitAst(const CompileCommand &Command, const FrontendOptions &Options,
+               const Overlay &Files, AstVisitor Visit) {
+  const Unit Outcome =
+      UnitCompiler(Command, Options, Files).visit(Command, Visit);
+  if (Outcome.Status == UnitStatus::Failed)
+    return createStringError(StringRef(Outcome.Diagnostics).rtrim());
+  return Error::success();
+}
+
+} // namespace umguard

@@ -1,0 +1,397 @@
+#include "passes/frontend/ClangRun.h"
+
+#include "passes/frontend/FileStore.h"
+#include "passes/frontend/Paths.h"
+
+#include "clang/AST/Attr.h"
+#include "clang/Basic/DiagnosticLex.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendAction.h"
+#include "clang/Frontend/MultiplexConsumer.h"
+#include "clang/Frontend/TextDiagnosticPrinter.h"
+#include "clang/Lex/Preprocessor.h"
+#include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Serialization/ASTWriter.h"
+#if LLVM_VERSION_MAJOR >= 22
+#include "clang/Driver/CreateInvocationFromArgs.h"
+#endif
+
+using namespace clang;
+
+namespace umguard::frontend {
+namespace {
+
+/// Clang 21 began to pass diagnostic options by reference.
+class PrintOptions {
+public:
+  PrintOptions() {
+    Options->ShowPresumedLoc = true;
+    Options->ShowColumn = Options->ShowLine = Options->ShowLocation = true;
+    Options->ShowLevel = Options->ShowCarets = true;
+  }
+#if LLVM_VERSION_MAJOR >= 21
+  DiagnosticOptions &get() { return *Options; }
+
+private:
+  std::unique_ptr<DiagnosticOptions> Options =
+      std::make_unique<DiagnosticOptions>();
+#else
+  DiagnosticOptions *get() { return Options.get(); }
+
+private:
+  IntrusiveRefCntPtr<DiagnosticOptions> Options = new DiagnosticOptions;
+#endif
+};
+
+/// Keeps each error with the places of its notes.
+class ErrorRecorder : public DiagnosticConsumer {
+public:
+  struct Entry {
+    ParseError Error;
+    SmallVector<SourceLocation> Places;
+  };
+  std::vector<Entry> Entries;
+  PrintOptions Options;
+
+  void BeginSourceFile(const LangOptions &Lang,
+                       const Preprocessor *PP) override {
+    Printer.BeginSourceFile(Lang, PP);
+  }
+  void EndSourceFile() override { Printer.EndSourceFile(); }
+
+  void HandleDiagnostic(DiagnosticsEngine::Level Level,
+                        const Diagnostic &Info) override {
+    DiagnosticConsumer::HandleDiagnostic(Level, Info);
+    if (Level >= DiagnosticsEngine::Error)
+      begin(Info);
+    else if (Level != DiagnosticsEngine::Note || Entries.empty())
+      return;
+    Entry &Last = Entries.back();
+    if (Entries.size() <= MaxRendered && Last.Places.size() <= MaxNotes) {
+      Printer.HandleDiagnostic(Level, Info);
+      Last.Error.Rendered += std::exchange(Text, {});
+    }
+    const SourceLocation Loc = Info.getLocation();
+    if (Loc.isInvalid() || !Info.hasSourceManager())
+      return;
+    const SourceManager &Sources = Info.getSourceManager();
+    const bool InUserCode = !Sources.isInSystemHeader(Loc);
+    if (Last.Places.empty() || (InUserCode && !HasUserPlace)) {
+      Last.Error.Loc = locate(Loc, Sources);
+      HasUserPlace = InUserCode;
+    }
+    Last.Places.push_back(Loc);
+  }
+
+private:
+  static constexpr std::size_t MaxRendered = 50, MaxNotes = 6;
+
+  void begin(const Diagnostic &Info) {
+    SmallString<128> Message;
+    Info.FormatDiagnostic(Message);
+    ParseError &Error = Entries.emplace_back().Error;
+    Error.Message = Message.str();
+    if (Info.getID() == diag::err_pp_file_not_found)
+      Error.MissingHeader = Info.getArgStdStr(0);
+  }
+
+  std::string Text;
+  llvm::raw_string_ostream Stream{Text};
+  TextDiagnosticPrinter Printer{Stream, Options.get()};
+  bool HasUserPlace = false;
+};
+
+bool isDeviceOnly(const FunctionDecl &Function) {
+  return Function.hasAttr<CUDAGlobalAttr>() ||
+         (Function.hasAttr<CUDADeviceAttr>() &&
+          !Function.hasAttr<CUDAHostAttr>());
+}
+
+/// Decides which bodies are parsed, and mends the AST for code generation.
+class BodyFilter : public ASTConsumer {
+public:
+  explicit BodyFilter(const ParseJob &Job) : Job(Job) {}
+
+  bool shouldSkipFunctionBody(Decl *D) override {
+    FunctionDecl *Function = D->getAsFunction();
+    if (!Function || (isHost() && !isDeviceOnly(*Function)))
+      return false;
+    if (!isUnneeded(*Function) &&
+        (Job.Skipped.empty() || !Job.Skipped.contains(identify(*Function)))) {
+      Skippable.push_back(Function);
+      return false;
+    }
+    if (isHost() && Function->hasAttr<CUDAGlobalAttr>())
+      SkippedKernels.push_back(Function);
+    return true;
+  }
+
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    // A kernel without a body would get no stub.
+    for (FunctionDecl *Kernel : std::exchange(SkippedKernels, {})) {
+      Kernel->setHasSkippedBody(false);
+      Kernel->setBody(CompoundStmt::Create(Kernel->getASTContext(), {}, {},
+                                           Kernel->getLocation(),
+                                           Kernel->getLocation()));
+    }
+    if (isHost())
+      for (Decl *D : Group)
+        keepManagedOnHost(*D);
+    return true;
+  }
+
+  void HandleCXXStaticMemberVarInstantiation(VarDecl *Variable) override {
+    if (isHost())
+      keepManagedOnHost(*Variable);
+  }
+
+  /// The first function around one of `Places` that the parse could do without.
+  std::optional<FunctionId> culprit(ArrayRef<SourceLocation> Places,
+                                    const SourceManager &Sources) const {
+    for (SourceLocation Place : Places)
+      for (const FunctionDecl *Function : Skippable)
+        if (holds(*Function, Place, Sources))
+          return identify(*Function);
+    return std::nullopt;
+  }
+
+private:
+  bool isHost() const { return Job.Compiled == Side::Host; }
+
+  /// The host has no use for the device code of libraries, which is most of the
+  /// cost of Thrust. Sema looks into constructors to judge `__shared__` data.
+  bool isUnneeded(const FunctionDecl &Function) const {
+    return isHost() && !isa<CXXConstructorDecl, CXXDestructorDecl>(Function) &&
+           Function.getASTContext().getSourceManager().isInSystemHeader(
+               Function.getLocation());
+  }
+
+  static bool holds(const FunctionDecl &Function, SourceLocation Place,
+                    const SourceManager &Sources) {
+    const auto [File, Offset] = Sources.getDecomposedExpansionLoc(Place);
+    const auto Begin =
+        Sources.getDecomposedExpansionLoc(Function.getLocation());
+    const auto End = Sources.getDecomposedLoc(
+        Sources.getExpansionRange(Function.getEndLoc()).getEnd());
+    return Begin.first == File && End.first == File && Begin.second <= Offset &&
+           Offset <= End.second;
+  }
+
+  /// `__device__ __managed__` would become a shadow without its initialiser.
+  static void keepManagedOnHost(Decl &D) {
+    if (auto *Variable = dyn_cast<VarDecl>(&D)) {
+      if (isManaged(*Variable))
+        Variable->dropAttr<CUDADeviceAttr>();
+    } else if (isa<NamespaceDecl, LinkageSpecDecl>(D)) {
+      for (Decl *Member : cast<DeclContext>(&D)->noload_decls())
+        keepManagedOnHost(*Member);
+    }
+  }
+
+  const ParseJob &Job;
+  std::vector<const FunctionDecl *> Skippable;
+  std::vector<FunctionDecl *> SkippedKernels;
+};
+
+class UserFileCollector : public PPCallbacks {
+public:
+  UserFileCollector(const SourceManager &Sources, std::set<std::string> &Files)
+      : Sources(Sources), Files(Files) {}
+
+  void LexedFileChanged(FileID File, LexedFileChangeReason Reason,
+                        SrcMgr::CharacteristicKind Kind, FileID,
+                        SourceLocation) override {
+    if (Reason == LexedFileChangeReason::EnterFile && !SrcMgr::isSystem(Kind))
+      if (OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File))
+        Files.insert(resolvePath(Entry->getName()));
+  }
+
+private:
+  const SourceManager &Sources;
+  std::set<std::string> &Files;
+};
+
+class Action : public ASTFrontendAction {
+public:
+  Action(const ParseJob &Job, AddConsumers Add, bool IsPreamble,
+         ErrorRecorder &Errors, ParseResult &Result)
+      : Job(Job), Add(Add), IsPreamble(IsPreamble), Errors(Errors),
+        Result(Result) {}
+
+  TranslationUnitKind getTranslationUnitKind() override {
+    return IsPreamble ? TU_Prefix : TU_Complete;
+  }
+
+private:
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
+                                                 StringRef) override {
+    Compiler.getPreprocessor().addPPCallbacks(
+        std::make_unique<UserFileCollector>(Compiler.getSourceManager(),
+                                            Result.UserFiles));
+    auto OwnedFilter = std::make_unique<BodyFilter>(Job);
+    Filter = OwnedFilter.get();
+    Consumers All;
+    All.push_back(std::move(OwnedFilter));
+    Add(Compiler, All);
+    return std::make_unique<MultiplexConsumer>(std::move(All));
+  }
+
+  void EndSourceFileAction() override {
+    for (ErrorRecorder::Entry &Entry : Errors.Entries)
+      Entry.Error.Culprit = Filter->culprit(
+          Entry.Places, getCompilerInstance().getSourceManager());
+  }
+
+  const ParseJob &Job;
+  AddConsumers Add;
+  bool IsPreamble;
+  ErrorRecorder &Errors;
+  ParseResult &Result;
+  const BodyFilter *Filter = nullptr;
+};
+
+std::shared_ptr<CompilerInvocation> makeInvocation(const ParseJob &Job,
+                                                   ErrorRecorder &Errors) {
+  std::vector<const char *> Argv;
+  for (const std::string &Argument : Job.Arguments)
+    Argv.push_back(Argument.c_str());
+  CreateInvocationOptions Options;
+  Options.VFS = Job.Files;
+  Options.Diags = new DiagnosticsEngine(new DiagnosticIDs, Errors.Options.get(),
+                                        &Errors, /*ShouldOwnClient=*/false);
+  std::shared_ptr<CompilerInvocation> Invocation =
+      createInvocation(Argv, std::move(Options));
+  if (!Invocation || !Errors.Entries.empty())
+    return nullptr;
+
+  Invocation->getFrontendOpts().DisableFree = false;
+  Invocation->getCodeGenOpts().DisableFree = false;
+  Invocation->getFrontendOpts().SkipFunctionBodies =
+      Invocation->getLangOpts().CUDA;
+  PreprocessorOptions &Preprocessor = Invocation->getPreprocessorOpts();
+  llvm::append_range(Preprocessor.Includes, Job.ForcedIncludes);
+  if (Job.HasPreamble) {
+    // The cache has checked its inputs, and it lacks some macros on purpose.
+    Preprocessor.ImplicitPCHInclude = PreamblePath;
+    Preprocessor.DisablePCHOrModuleValidation =
+        DisableValidationForModuleKind::PCH;
+  }
+  return Invocation;
+}
+
+std::unique_ptr<CompilerInstance>
+makeCompiler(std::shared_ptr<CompilerInvocation> Invocation,
+             llvm::vfs::FileSystem *Files, ErrorRecorder &Errors) {
+#if LLVM_VERSION_MAJOR >= 21
+  auto Compiler = std::make_unique<CompilerInstance>(std::move(Invocation));
+#else
+  auto Compiler = std::make_unique<CompilerInstance>();
+  Compiler->setInvocation(std::move(Invocation));
+#endif
+#if LLVM_VERSION_MAJOR >= 22
+  Compiler->setVirtualFileSystem(Files);
+  Compiler->createDiagnostics(&Errors, /*ShouldOwnClient=*/false);
+  Compiler->createFileManager();
+#elif LLVM_VERSION_MAJOR >= 20
+  Compiler->createDiagnostics(*Files, &Errors, /*ShouldOwnClient=*/false);
+  Compiler->createFileManager(Files);
+#else
+  Compiler->createDiagnostics(&Errors, /*ShouldOwnClient=*/false);
+  Compiler->createFileManager(Files);
+#endif
+  return Compiler;
+}
+
+class AfterParse : public ASTConsumer {
+public:
+  explicit AfterParse(std::function<void()> Done) : Done(std::move(Done)) {}
+
+  void HandleTranslationUnit(ASTContext &Context) override {
+    if (!Context.getDiagnostics().hasErrorOccurred())
+      Done();
+  }
+
+private:
+  std::function<void()> Done;
+};
+
+} // namespace
+
+ParseResult runClang(const ParseJob &Job, AddConsumers Add, bool IsPreamble) {
+  ParseResult Result;
+  ErrorRecorder Errors;
+  bool HasRun = false;
+  if (std::shared_ptr<CompilerInvocation> Invocation =
+          makeInvocation(Job, Errors)) {
+    const std::unique_ptr<CompilerInstance> Compiler =
+        makeCompiler(std::move(Invocation), Job.Files, Errors);
+    // ExecuteAction would move deep recursion to small stacks of its own.
+    Action Parse(Job, Add, IsPreamble, Errors, Result);
+    if (Compiler->createTarget() &&
+        Parse.BeginSourceFile(*Compiler,
+                              Compiler->getFrontendOpts().Inputs.front())) {
+      HasRun = !errorToBool(Parse.Execute());
+      Parse.EndSourceFile();
+    }
+  }
+  for (ErrorRecorder::Entry &Entry : Errors.Entries)
+    Result.Errors.push_back(std::move(Entry.Error));
+  if (!HasRun && Result.Errors.empty())
+    Result.Errors.emplace_back().Message = "Clang could not be started";
+  return Result;
+}
+
+std::unique_ptr<ASTConsumer> afterParse(std::function<void()> Done) {
+  return std::make_unique<AfterParse>(std::move(Done));
+}
+
+FunctionId identify(const FunctionDecl &Function) {
+  const SourceManager &Sources = Function.getASTContext().getSourceManager();
+  const SourceLocation Loc = Sources.getExpansionLoc(Function.getLocation());
+  // An instance of a constructor template has its arguments in its name.
+  const FunctionDecl *Pattern = Function.getTemplateInstantiationPattern();
+  return {Sources.getFilename(Loc).str(), Sources.getFileOffset(Loc),
+          (Pattern ? Pattern : &Function)->getNameAsString()};
+}
+
+Location locate(SourceLocation Loc, const SourceManager &Sources) {
+  const PresumedLoc Place = Sources.getPresumedLoc(Loc);
+  if (Place.isInvalid() || StringRef(Place.getFilename()).starts_with("<"))
+    return {};
+  return {resolvePath(Place.getFilename()), Place.getLine(), Place.getColumn()};
+}
+
+bool isManaged(const VarDecl &Variable) {
+  return llvm::any_of(
+      Variable.getMostRecentDecl()->specific_attrs<AnnotateAttr>(),
+      [](const AnnotateAttr *Mark) {
+        return Mark->getAnnotation() == ManagedAnnotation;
+      });
+}
+
+ParseResult precompile(const ParseJob &Job) {
+  auto Buffer = std::make_shared<PCHBuffer>();
+  auto Add = [&](CompilerInstance &Compiler, Consumers &All) {
+    Compiler.getLangOpts().CompilingPCH = true;
+    All.push_back(std::make_unique<PCHGenerator>(
+        Compiler.getPreprocessor(), Compiler.getModuleCache(), PreamblePath,
+        /*isysroot=*/"", Buffer,
+#if LLVM_VERSION_MAJOR >= 22
+        Compiler.getCodeGenOpts(),
+#endif
+        ArrayRef<std::shared_ptr<ModuleFileExtension>>(),
+        /*AllowASTWithErrors=*/false, /*IncludeTimestamps=*/false));
+  };
+  ParseResult Result = runClang(Job, Add, /*IsPreamble=*/true);
+  Result.Output.assign(Buffer->Data.begin(), Buffer->Data.end());
+  return Result;
+}
+
+ParseResult parseAndVisit(const ParseJob &Job, AstVisitor Visit) {
+  return runClang(Job, [&](CompilerInstance &Compiler, Consumers &All) {
+    All.push_back(afterParse(
+        [&] { Visit(Compiler.getASTContext(), Compiler.getPreprocessor()); }));
+  });
+}
+
+} // namespace umguard::frontend

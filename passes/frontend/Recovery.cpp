@@ -1,0 +1,138 @@
+#include "passes/frontend/Recovery.h"
+
+#include "passes/frontend/Dialect.h"
+#include "passes/frontend/Paths.h"
+#include "passes/frontend/SourceSearch.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace umguard::frontend {
+namespace {
+
+constexpr unsigned MaxAttempts = 8;
+constexpr std::size_t MaxErrorsShown = 5;
+
+bool anyUserFile(const ParseResult &Result, FileStore &Files,
+                 function_ref<bool(StringRef)> Test) {
+  return any_of(Result.UserFiles, [&](const std::string &Path) {
+    const std::optional<std::string> &Text = Files.get(Path).Text;
+    return Text && Test(*Text);
+  });
+}
+
+bool lacksHeader(const ParseError &Error) {
+  return !Error.MissingHeader.empty();
+}
+
+/// A generated file may be one enormous line.
+std::string clipLines(StringRef Text) {
+  constexpr std::size_t MaxLine = 400;
+  std::string Clipped;
+  for (StringRef Line : split(Text.rtrim('\n'), '\n')) {
+    std::size_t End = std::min(Line.size(), MaxLine);
+    while (End < Line.size() && (Line[End] & 0xC0) == 0x80)
+      ++End;
+    Clipped += Line.take_front(End).rtrim();
+    Clipped += End < Line.size() ? " ...\n" : "\n";
+  }
+  return Clipped;
+}
+
+std::string adviceFor(const ParseError &Error, bool HasToolkit,
+                      StringRef File) {
+  if (is_contained({"climits", "cmath", "cstdlib"}, Error.MissingHeader))
+    return "the C++ standard library's headers are missing: install g++";
+  if (lacksHeader(Error))
+    return adviseOnMissingHeader(
+        Error.MissingHeader, Error.Loc.File.empty() ? File : Error.Loc.File);
+  if (!HasToolkit && StringRef(Error.Message).contains_insensitive(" 'cu"))
+    return "umguard's own CUDA declarations cover only the common calls: name "
+           "a toolkit with --cuda-path=DIR";
+  return "";
+}
+
+} // namespace
+
+bool Recovery::learnFrom(const ParseResult &Failure, FileStore &Files) {
+  // Errors without nvcc's branches would be about code that nobody compiles.
+  if (Written.AsNvcc || Errors.empty())
+    Errors = Failure.Errors;
+  if (++Failures == MaxAttempts)
+    return false;
+  if (Compiled == Side::Device)
+    return skipCulprits(Failure);
+  if (any_of(Failure.Errors, lacksHeader))
+    return false;
+  if (!hasDeviceSide(Written.Lang))
+    return switchToCuda(Failure, Files);
+  return declareTextures(Failure) || skipCulprits(Failure) ||
+         avoidNvccBranches(Failure, Files);
+}
+
+bool Recovery::switchToCuda(const ParseResult &Failure, FileStore &Files) {
+  if (!anyUserFile(Failure, Files, usesDeviceSyntax))
+    return false;
+  const bool IsMaca = anyUserFile(Failure, Files, [](StringRef Text) {
+    return Text.contains("mc_runtime");
+  });
+  Written.Lang = IsMaca ? Language::Maca : Language::Cuda;
+  return true;
+}
+
+bool Recovery::declareTextures(const ParseResult &Failure) {
+  if (Written.TextureReferences)
+    return false;
+  Written.TextureReferences = any_of(Failure.Errors, [](const ParseError &E) {
+    StringRef Message = E.Message;
+    return Message.ends_with("no template named 'texture'") ||
+           Message.ends_with("no template named 'surface'");
+  });
+  return Written.TextureReferences;
+}
+
+bool Recovery::skipCulprits(const ParseResult &Failure) {
+  const std::size_t Before = Skipped.size();
+  for (const ParseError &Error : Failure.Errors)
+    if (Error.Culprit && Skipped.insert(*Error.Culprit).second)
+      Gaps.push_back({Error.Loc, "the device code of '" + Error.Culprit->Name +
+                                     "' does not compile: " + Error.Message});
+  return Skipped.size() > Before;
+}
+
+bool Recovery::avoidNvccBranches(const ParseResult &Failure, FileStore &Files) {
+  if (!Written.AsNvcc || !anyUserFile(Failure, Files, [](StringRef Text) {
+        return Text.contains(NvccAlias);
+      }))
+    return false;
+  Written.AsNvcc = false;
+  Gaps.push_back({Errors.front().Loc,
+                  "code under '__NVCC__' does not compile, and was left out: " +
+                      Errors.front().Message});
+  return true;
+}
+
+void explainFailure(ArrayRef<ParseError> Errors, bool HasToolkit,
+                    Unit &Failed) {
+  const std::string &File = Failed.Command.File;
+  Failed.Status = UnitStatus::Failed;
+  std::string LastAdvice;
+  for (const ParseError &Error : Errors.take_front(MaxErrorsShown)) {
+    Gap Cause{Error.Loc.File.empty() ? Location{File, 0, 0} : Error.Loc,
+              Error.Message};
+    Failed.Diagnostics +=
+        clipLines(Error.Loc.File.empty() ? File + ": error: " + Error.Message
+                                         : Error.Rendered);
+    const std::string Advice = adviceFor(Error, HasToolkit, File);
+    if (!Advice.empty() && std::exchange(LastAdvice, Advice) != Advice) {
+      Cause.Reason += "; " + Advice;
+      Failed.Diagnostics += "note: " + Advice + "\n";
+    }
+    Failed.Gaps.push_back(std::move(Cause));
+  }
+  if (Errors.size() > MaxErrorsShown)
+    Failed.Diagnostics += "note: later errors are not shown\n";
+}
+
+} // namespace umguard::frontend

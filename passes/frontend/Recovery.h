@@ -1,0 +1,60 @@
+// What to change after a parse that failed, and what to say if nothing helps.
+
+#ifndef UMGUARD_PASSES_FRONTEND_RECOVERY_H
+#define UMGUARD_PASSES_FRONTEND_RECOVERY_H
+
+#include "passes/frontend/FileStore.h"
+#include "passes/frontend/Parser.h"
+
+#include <set>
+#include <string>
+#include <vector>
+
+namespace umguard::frontend {
+
+struct Dialect {
+  Language Lang = Language::Cuda;
+  /// It has the texture references that CUDA 12 removed. Programs use `texture`
+  /// as a name of their own, so we declare it only on demand.
+  bool TextureReferences = false;
+  /// Take the branches that the user's files keep for nvcc.
+  bool AsNvcc = true;
+};
+
+/// The state that one attempt at a file hands to the next.
+class Recovery {
+public:
+  Recovery(Dialect Written, Side Compiled)
+      : Written(Written), Compiled(Compiled) {}
+
+  /// False if another attempt would not help.
+  bool learnFrom(const ParseResult &Failure, FileStore &Files);
+
+  const Dialect &dialect() const { return Written; }
+  const std::set<FunctionId> &skipped() const { return Skipped; }
+  /// What the attempts have left out.
+  const std::vector<Gap> &gaps() const { return Gaps; }
+  /// The errors to show if the last attempt failed too.
+  const std::vector<ParseError> &errors() const { return Errors; }
+
+private:
+  bool switchToCuda(const ParseResult &Failure, FileStore &Files);
+  bool declareTextures(const ParseResult &Failure);
+  bool skipCulprits(const ParseResult &Failure);
+  bool avoidNvccBranches(const ParseResult &Failure, FileStore &Files);
+
+  Dialect Written;
+  Side Compiled;
+  std::set<FunctionId> Skipped;
+  std::vector<Gap> Gaps;
+  std::vector<ParseError> Errors;
+  unsigned Failures = 0;
+};
+
+/// Fills the gaps and the diagnostics of a unit that failed.
+void explainFailure(llvm::ArrayRef<ParseError> Errors, bool HasToolkit,
+                    Unit &Failed);
+
+} // namespace umguard::frontend
+
+#endif

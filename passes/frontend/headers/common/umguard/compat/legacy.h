@@ -1,0 +1,12 @@
+// How to add an old signature beside a function of the toolkit.
+
+#pragma once
+
+#ifdef __cplusplus
+// As a template, it gives way to a program's own shim with the same signature.
+#define UMGUARD_LEGACY extern "C++" template <int = 0> inline
+#define UMGUARD_DEFAULT(Value) = Value
+#else
+#define UMGUARD_LEGACY static __inline__ __attribute__((overloadable))
+#define UMGUARD_DEFAULT(Value)
+#endif

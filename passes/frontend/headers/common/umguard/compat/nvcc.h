@@ -1,0 +1,51 @@
+// What nvcc gives every source without being asked.
+
+#pragma once
+
+#if __has_include(<umguard_fallback_device.h>)
+#include <umguard_fallback_device.h>
+#else
+#include <__clang_cuda_runtime_wrapper.h>
+#endif
+
+#include <assert.h>
+#include <math.h>
+#include <new>
+#include <time.h>
+
+// Clang drops the real attribute. On the host the variable is an ordinary one,
+// so that it keeps its initialiser.
+#undef __managed__
+#ifdef __CUDA_ARCH__
+#define __managed__ __attribute__((device, annotate("umguard.managed")))
+#else
+#define __managed__ __attribute__((annotate("umguard.managed")))
+#endif
+
+#if defined(__MACACC__) && defined(__CUDA_ARCH__)
+#define __MACA_ARCH__ 1000
+#endif
+
+// Clang has one kind of closure.
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+
+#define UMGUARD_MIN_MAX(Result, Left, Right)                                   \
+  static inline Result min(Left __a, Right __b) {                              \
+    return Result(__b) < Result(__a) ? Result(__b) : Result(__a);              \
+  }                                                                            \
+  static inline Result max(Left __a, Right __b) {                              \
+    return Result(__a) < Result(__b) ? Result(__b) : Result(__a);              \
+  }
+#define UMGUARD_MIN_MAX_OF(Narrow, Wide)                                       \
+  UMGUARD_MIN_MAX(__decltype(Narrow), __decltype(Narrow), __decltype(Narrow))  \
+  UMGUARD_MIN_MAX(__decltype(Wide), __decltype(Wide), __decltype(Wide))        \
+  UMGUARD_MIN_MAX(__decltype(Wide), __decltype(Narrow), __decltype(Wide))      \
+  UMGUARD_MIN_MAX(__decltype(Wide), __decltype(Wide), __decltype(Narrow))
+UMGUARD_MIN_MAX_OF(0, 0U)
+UMGUARD_MIN_MAX_OF(0L, 0UL)
+UMGUARD_MIN_MAX_OF(0LL, 0ULL)
+UMGUARD_MIN_MAX_OF(0.0F, 0.0)
+#undef UMGUARD_MIN_MAX_OF
+#undef UMGUARD_MIN_MAX
