@@ -9,6 +9,14 @@ find_program(UMGUARD_LIT NAMES lit lit.py llvm-lit NAMES_PER_DIR
              HINTS ${llvm_roots} PATH_SUFFIXES bin build/utils/lit REQUIRED)
 find_program(UMGUARD_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH
              PATHS /usr/local/cuda PATH_SUFFIXES bin)
+# The stand-in CUDA implements the API of CUDA 13.
+set(UMGUARD_HAS_STANDIN False)
+if(UMGUARD_NVCC)
+  execute_process(COMMAND ${UMGUARD_NVCC} --version OUTPUT_VARIABLE nvcc_version)
+  if(nvcc_version MATCHES "release 13\\.")
+    set(UMGUARD_HAS_STANDIN True)
+  endif()
+endif()
 if(UMGUARD_BUILD_TOOL)
   set(lit_has_tool True)
 else()

@@ -2,8 +2,8 @@
 
 On the PATH of a test: build/bin, build/test/bin, test/utils (`exits N COMMAND`),
 and LLVM's FileCheck, not, count and split-file. Folders named Inputs hold no
-tests. The feature `nvcc` is present with a CUDA toolkit, and `tool` when the
-umguard command is built.
+tests. The feature `nvcc` is present with a CUDA toolkit, `standin` when that is
+CUDA 13, which the stand-in needs, and `tool` when the umguard command is built.
 """
 
 import os
@@ -38,12 +38,16 @@ for name in ("CUDA_HOME", "CUDA_PATH", "HOME"):
 
 if not config.nvcc.endswith("NOTFOUND"):
     config.available_features.add("nvcc")
+if config.has_standin:
+    config.available_features.add("standin")
 if config.has_tool:
     config.available_features.add("tool")
 
 config.substitutions += [
     ("%umguard-run", str(build / "bin/umguard-run")),
     ("%umguard", str(build / "bin/umguard")),
+    ("%drive", f"{config.python} {source}/test/gpu/drive.py"),
+    ("%on-standin", f"--standin --build={build}"),
     ("%nvcc", config.nvcc),
     ("%cxx", config.cxx),
     ("%cc", config.cc),
