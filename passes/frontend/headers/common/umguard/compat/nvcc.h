@@ -2,8 +2,8 @@
 
 #pragma once
 
-#if __has_include(<umguard_fallback_device.h>)
-#include <umguard_fallback_device.h>
+#if __has_include(<umguard/fallback/device.h>)
+#include <umguard/fallback/device.h>
 #else
 #include <__clang_cuda_runtime_wrapper.h>
 #endif

@@ -50,9 +50,9 @@ UMGUARD_LEGACY cudaError_t cudaThreadGetCacheConfig(enum cudaFuncCache *__how) {
   Name.id = Device == cudaCpuDeviceId ? 0 : Device
 
 UMGUARD_LEGACY
-    cudaError_t cudaMemPrefetchAsync(const void *__data, size_t __size,
-                                     int __device,
-                                     cudaStream_t __stream UMGUARD_DEFAULT(0)) {
+cudaError_t cudaMemPrefetchAsync(const void *__data, size_t __size,
+                                 int __device,
+                                 cudaStream_t __stream UMGUARD_DEFAULT(0)) {
   UMGUARD_LOCATION(__where, __device);
   return cudaMemPrefetchAsync(__data, __size, __where, 0, __stream);
 }
