@@ -25,3 +25,12 @@ if(UMGUARD_HAS_STANDIN)
 endif()
 umguard_add_lit_suite(standin)
 umguard_add_lit_suite(hints)
+
+if(TARGET umguard_footprint)
+  add_executable(print-footprints utils/PrintFootprints.cpp)
+  target_link_libraries(print-footprints PRIVATE umguard_footprint
+                        umguard_frontend)
+  set_target_properties(print-footprints PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+  umguard_add_lit_suite(footprint)
+endif()

@@ -320,6 +320,10 @@ void PointsTo::load(const Instruction &Into, Target From, std::int64_t Size,
     ++Work;
     if (!overlap(From.At, Size, At, sizeOf(*Write)))
       continue;
+    // An atomic update may have moved the pointer.
+    if (Write->Reads)
+      for (const Target &T : Targets(targets(&Into)))
+        join(&Into, {T.In, AnyOffset, T.Certain});
     for (const Target &Source : Targets(targets(Write->CopiedFrom)))
       load(Into, {Source.In, Source.At + (From.At - At)}, Size, Depth + 1);
     for (const Value *Stored : Write->Stored) {

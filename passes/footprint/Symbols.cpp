@@ -188,9 +188,9 @@ LaunchExpr SymbolTable::termExpr(const Polynomial::Monomial &Product,
   if (Product.empty())
     return constantExpr(Coefficient);
   Polynomial::Monomial Factors = Product;
-  stable_sort(Factors, [&](Symbol A, Symbol B) {
-    return std::tie(Infos[A].Is, Infos[A].Path) <
-           std::tie(Infos[B].Is, Infos[B].Path);
+  sort(Factors, [&](Symbol A, Symbol B) {
+    return std::tie(Infos[A].Is, Infos[A].Path, A) <
+           std::tie(Infos[B].Is, Infos[B].Path, B);
   });
   LaunchExpr Result = symbolExpr(Factors.front());
   for (Symbol S : drop_begin(Factors))
@@ -208,9 +208,9 @@ LaunchExpr SymbolTable::toLaunchExpr(const Polynomial &P) const {
   // What is added comes before what is subtracted, and constants come last.
   std::vector<std::pair<Polynomial::Monomial, std::int64_t>> Terms(
       P.terms().begin(), P.terms().end());
-  stable_sort(Terms, [](const auto &A, const auto &B) {
-    return std::pair(A.second < 0, A.first.empty()) <
-           std::pair(B.second < 0, B.first.empty());
+  sort(Terms, [](const auto &A, const auto &B) {
+    return std::tuple(A.second < 0, A.first.empty(), A.first) <
+           std::tuple(B.second < 0, B.first.empty(), B.first);
   });
   if (Terms.empty())
     return constantExpr(0);
