@@ -1,7 +1,6 @@
 #include "tool/Baseline.h"
 
 #include "passes/frontend/SourceText.h"
-#include "runtime/formats/Formats.h"
 #include "runtime/formats/JsonWriter.h"
 #include "tool/Comments.h"
 #include "tool/Config.h"
@@ -106,7 +105,7 @@ Error Baseline::parse(StringRef Text) {
 /// The working directory stands in for the root when the baseline is kept
 /// outside the project.
 std::string Baseline::portablePath(StringRef File) const {
-  const std::string Portable = displayPath(relativePath(File, Root));
+  const std::string Portable = displayPath(pathFrom(Root, File));
   return json::isUTF8(Portable) ? Portable : json::fixUTF8(Portable);
 }
 

@@ -100,7 +100,7 @@ void printOutcome(raw_ostream &OS, const CheckOutcome &Outcome,
     return printText(OS, Outcome, S, AllGaps);
 
   Report Relative = Outcome.Results;
-  makePathsRelative(Relative, workingDirectory());
+  mapPaths(Relative, displayPath);
   const FormatContext Context = contextOf(Outcome, S);
   if (Format == OutputFormat::Json)
     OS << formatJson(Relative, Context);

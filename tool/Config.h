@@ -45,7 +45,7 @@ struct Config {
 };
 
 /// Paths in `Text` start at the directory of `Path`, which is absolute. The
-/// error gives the line and column.
+/// error gives the line.
 llvm::Expected<Config> parseConfig(llvm::StringRef Text, llvm::StringRef Path);
 
 /// The YAML that `parseConfig` reads as `Settings`.

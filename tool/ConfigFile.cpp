@@ -209,10 +209,9 @@ private:
   static void recordProblem(const SMDiagnostic &D, void *Context) {
     auto &Self = *static_cast<ConfigReader *>(Context);
     if (Self.Problem.empty())
-      Self.Problem =
-          (displayPath(Self.Result.Path) + ":" + Twine(D.getLineNo()) + ":" +
-           Twine(D.getColumnNo() + 1) + ": " + D.getMessage())
-              .str();
+      Self.Problem = (displayPath(Self.Result.Path) + ":" +
+                      Twine(D.getLineNo()) + ": " + D.getMessage())
+                         .str();
   }
 
   std::string Directory;

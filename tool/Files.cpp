@@ -1,5 +1,6 @@
 #include "tool/Files.h"
 
+#include "passes/frontend/Paths.h"
 #include "runtime/formats/Formats.h"
 #include "tool/Errors.h"
 
@@ -163,14 +164,22 @@ const std::string &workingDirectory() {
 }
 
 std::string absolutePath(StringRef Path, StringRef Base) {
-  SmallString<256> Result(sys::path::is_absolute(Path) ? StringRef() : Base);
-  sys::path::append(Result, Path);
-  sys::path::remove_dots(Result, /*remove_dot_dot=*/true);
-  return Result.str().str();
+  return frontend::resolvePath(Path, Base);
+}
+
+std::string pathFrom(StringRef Base, StringRef Path) {
+  std::string Relative = relativePath(Path, Base);
+  SmallString<256> RealBase;
+  SmallString<256> RealPath;
+  if (!sys::path::is_absolute(Relative) || fs::real_path(Base, RealBase) ||
+      fs::real_path(Path, RealPath))
+    return Relative;
+  Relative = relativePath(RealPath.str(), RealBase.str());
+  return sys::path::is_absolute(Relative) ? Path.str() : Relative;
 }
 
 std::string displayPath(StringRef Path) {
-  return relativePath(Path, workingDirectory());
+  return pathFrom(workingDirectory(), Path);
 }
 
 std::string findUpwards(StringRef Directory, ArrayRef<StringRef> Names) {

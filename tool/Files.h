@@ -17,6 +17,10 @@ const std::string &workingDirectory();
 std::string absolutePath(llvm::StringRef Path,
                          llvm::StringRef Base = workingDirectory());
 
+/// `Path` from `Base`, if it lies below that directory as it is spelt or once
+/// symbolic links are followed. Otherwise `Path` itself.
+std::string pathFrom(llvm::StringRef Base, llvm::StringRef Path);
+
 /// As messages show it: relative, if it lies below the working directory.
 std::string displayPath(llvm::StringRef Path);
 

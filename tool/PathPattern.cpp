@@ -43,11 +43,12 @@ bool matchesPrefix(ArrayRef<StringRef> Globs, ArrayRef<StringRef> Names) {
 bool PathPattern::matches(StringRef AbsolutePath) const {
   const bool Floats = !StringRef(Text).rtrim('/').contains('/');
   const std::string Anchored = absolutePath(Floats ? "**/" + Text : Text, Base);
-  if (matchesPrefix(components(Anchored), components(AbsolutePath)))
+  const std::string Path = absolutePath(pathFrom(Base, AbsolutePath), Base);
+  if (matchesPrefix(components(Anchored), components(Path)))
     return true;
   // A leading slash may also anchor the pattern at the base, as it does in Git.
   return Text.starts_with('/') &&
-         matchesPrefix(components(Base + Text), components(AbsolutePath));
+         matchesPrefix(components(Base + Text), components(Path));
 }
 
 } // namespace umguard

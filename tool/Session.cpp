@@ -1,5 +1,6 @@
 #include "tool/Session.h"
 
+#include "passes/frontend/Paths.h"
 #include "passes/frontend/SourceText.h"
 #include "tool/Console.h"
 #include "tool/Errors.h"
@@ -28,8 +29,7 @@ OptionParser::Setter appendTo(std::vector<std::string> &List) {
 std::string commonAncestor(ArrayRef<std::string> Paths) {
   std::string Ancestor = absolutePath(Paths.front());
   for (const std::string &Path : Paths)
-    while (Ancestor != "/" &&
-           !(absolutePath(Path) + "/").starts_with(Ancestor + "/"))
+    while (!frontend::isWithin(absolutePath(Path), Ancestor))
       Ancestor = sys::path::parent_path(Ancestor).str();
   return Ancestor;
 }
@@ -60,7 +60,7 @@ void Session::declareInputOptions(OptionParser &Parser) {
                  return Error::success();
                }));
   Parser.value("--extra-arg", "FLAG", "Add a compiler flag",
-               appendTo(ExtraArgs));
+               appendTo(Request.AddedFlags));
   Parser.value("--removed-arg", "FLAG", "Drop a flag of the compile database",
                appendTo(Request.RemovedFlags));
   Parser.value("--cuda-path", "DIR",
@@ -141,7 +141,6 @@ Error Session::load(const Arguments &Args) {
   Request.Paths = Args.Operands;
   Request.Flags = Args.Flags;
   Request.ExtraFlags = Settings.ExtraFlags;
-  append_range(Request.ExtraFlags, ExtraArgs);
   Request.ExtraFlagsDirectory = sys::path::parent_path(Settings.Path).str();
   Request.IsExcluded = [this](StringRef Path) {
     return Settings.excludes(Path);

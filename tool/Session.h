@@ -56,7 +56,6 @@ private:
   bool NoCache = false;
   bool Quiet = false;
   bool Strict = false;
-  std::vector<std::string> ExtraArgs;
   std::vector<std::function<void(Config &)>> Overrides;
 
   Config Settings;

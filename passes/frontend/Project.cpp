@@ -294,6 +294,8 @@ Expected<Project> ProjectLoader::load() {
           appendFlags(Request.ExtraFlags,
                       resolvePath(Request.ExtraFlagsDirectory, Directory)))
     return E;
+  if (Error E = appendFlags(Request.AddedFlags, Directory))
+    return E;
   if (Error E = appendFlags(Request.Flags, Directory))
     return E;
   mergeRepeats(Result.Commands);

@@ -28,6 +28,8 @@ struct ProjectRequest {
   std::vector<std::string> ExtraFlags;
   /// Where relative paths in `ExtraFlags` start, if not at `Directory`.
   std::string ExtraFlagsDirectory;
+  /// As `Flags`, but they do not stop the search for a database.
+  std::vector<std::string> AddedFlags;
   /// Words to drop from the commands of the database.
   std::vector<std::string> RemovedFlags;
   /// Given an absolute path, whether to leave that source out. May be empty.

@@ -38,6 +38,10 @@ std::string formatSarif(const Report &R, const FormatContext &Context = {});
 /// `Path` relative to `Base` if it lies below that directory, else unchanged.
 std::string relativePath(std::string_view Path, std::string_view Base);
 
+/// Replaces the path of every location in the report.
+void mapPaths(Report &R,
+              const std::function<std::string(const std::string &)> &Map);
+
 /// Applies `relativePath` to every location in the report.
 void makePathsRelative(Report &R, std::string_view Base);
 

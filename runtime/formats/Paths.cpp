@@ -13,20 +13,24 @@ std::string relativePath(std::string_view Path, std::string_view Base) {
 }
 
 void makePathsRelative(Report &R, std::string_view Base) {
-  auto Shorten = [&](Location &Loc) {
-    Loc.File = relativePath(Loc.File, Base);
-  };
+  mapPaths(R,
+           [&](const std::string &Path) { return relativePath(Path, Base); });
+}
+
+void mapPaths(Report &R,
+              const std::function<std::string(const std::string &)> &Map) {
+  auto Update = [&](Location &Loc) { Loc.File = Map(Loc.File); };
   for (Finding &F : R.Findings) {
-    Shorten(F.Loc);
+    Update(F.Loc);
     for (Note &N : F.Notes)
-      Shorten(N.Loc);
+      Update(N.Loc);
     for (FixIt &Fix : F.Fixes) {
-      Shorten(Fix.Begin);
-      Shorten(Fix.End);
+      Update(Fix.Begin);
+      Update(Fix.End);
     }
   }
   for (Gap &G : R.Gaps)
-    Shorten(G.Loc);
+    Update(G.Loc);
 }
 
 } // namespace umguard

@@ -91,6 +91,17 @@ TEST(RulePages, EveryRuleHasOne) {
         << Info.Name;
 }
 
+class Paths : public ScratchDirectory {};
+
+TEST_F(Paths, AreRelativeThroughASymbolicLink) {
+  fs::create_directory(path("real"));
+  fs::create_symlink("real", path("link"));
+  write("real/a.cu", "");
+  EXPECT_EQ(pathFrom(path("link"), path("real/a.cu")), "a.cu");
+  EXPECT_EQ(pathFrom(path("real"), path("link/a.cu")), "a.cu");
+  EXPECT_EQ(pathFrom(path("real"), write("b.cu", "")), path("b.cu"));
+}
+
 class Writing : public ScratchDirectory {};
 
 TEST_F(Writing, CreatesDirectories) {

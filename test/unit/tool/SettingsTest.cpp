@@ -145,22 +145,21 @@ TEST(ConfigFile, MayBeEmpty) {
 }
 
 TEST(ConfigFile, ErrorsGiveThePlaceAndTheCure) {
-  EXPECT_EQ(
-      errorOf(parse("strict: true\nplatfroms: wsl")),
-      "/p/c.yaml:2:1: unknown key 'platfroms'; did you mean 'platforms'?");
+  EXPECT_EQ(errorOf(parse("strict: true\nplatfroms: wsl")),
+            "/p/c.yaml:2: unknown key 'platfroms'; did you mean 'platforms'?");
   EXPECT_EQ(errorOf(parse("platforms: [wsl, jetsn]")),
-            "/p/c.yaml:1:18: unknown platform 'jetsn'; did you mean 'jetson'?");
+            "/p/c.yaml:1: unknown platform 'jetsn'; did you mean 'jetson'?");
   EXPECT_EQ(errorOf(parse("strict: no\nstrict: yes")),
-            "/p/c.yaml:2:1: the key 'strict' is given twice");
+            "/p/c.yaml:2: the key 'strict' is given twice");
   EXPECT_EQ(errorOf(parse("exclude: [*.cu]")),
-            "/p/c.yaml:1:11: put a value that starts with '*' in quotes");
+            "/p/c.yaml:1: put a value that starts with '*' in quotes");
   EXPECT_EQ(errorOf(parse("libraries:\n  - launches: true")),
-            "/p/c.yaml:2:5: a library entry needs the key 'function'");
+            "/p/c.yaml:2: a library entry needs the key 'function'");
 }
 
 TEST(ConfigFile, SurvivesDeepNesting) {
   EXPECT_EQ(errorOf(parse("rules: " + std::string(5000, '['))),
-            "/p/c.yaml:1:9: expected a single value here");
+            "/p/c.yaml:1: expected a single value here");
 }
 
 TEST(ConfigFile, DamagedTextIsReadOrRejectedWithItsPlace) {
