@@ -26,6 +26,11 @@ bool coveredThrough(const Work &W, StreamKind Kind, int Device) {
   });
 }
 
+bool coveredOn(const Work &W, int Device) {
+  return std::ranges::any_of(
+      W.CoveringStreams, [&](const Stream &S) { return S.Device == Device; });
+}
+
 bool sameOrigin(const Work &A, const Work &B) {
   return A.Tag == B.Tag && A.On == B.On && A.Kind == B.Kind &&
          A.Memory == B.Memory && A.To == B.To;
@@ -198,10 +203,19 @@ void Ownership::synchronizeEvent(HandleId Event) {
 }
 
 void Ownership::synchronizeDevice(int Device) {
-  complete([&](const Work &W) {
-    return std::ranges::any_of(
-        W.CoveringStreams, [&](const Stream &S) { return S.Device == Device; });
-  });
+  complete([&](const Work &W) { return coveredOn(W, Device); });
+}
+
+void Ownership::markStream(HandleId Event, Stream S) {
+  for (Work &W : Pending)
+    if (covers(S, W))
+      insert(W.CoveringEvents, Event);
+}
+
+void Ownership::markDevice(HandleId Event, int Device) {
+  for (Work &W : Pending)
+    if (coveredOn(W, Device))
+      insert(W.CoveringEvents, Event);
 }
 
 Attachment Ownership::settled(ManagedMemory Memory) const {

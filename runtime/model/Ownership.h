@@ -108,6 +108,12 @@ public:
   void synchronizeEvent(HandleId Event);
   void synchronizeDevice(int Device);
 
+  /// Makes `Event` stand for what the matching `synchronize` would complete
+  /// now, and orders nothing. A wait during which other threads queue more work
+  /// completes this event only.
+  void markStream(HandleId Event, Stream S);
+  void markDevice(HandleId Event, int Device);
+
   /// The work that keeps the CPU from `Memory` on a device without concurrent
   /// access, or null. Certain work is preferred.
   const Work *blocker(ManagedMemory Memory) const;
