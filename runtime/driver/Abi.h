@@ -23,6 +23,7 @@ inline constexpr Result InvalidDevice = 101;
 inline constexpr Result InvalidContext = 201;
 inline constexpr Result NotFound = 500;
 inline constexpr Result IllegalAddress = 700;
+inline constexpr Result NotPermitted = 800;
 inline constexpr Result NotSupported = 801;
 
 /// Whether the error means that the context can run no more work.
@@ -164,9 +165,16 @@ struct LaunchConfig {
   unsigned AttributeCount;
 };
 
-/// Keys of a launch's `extra` list.
+/// A `CUDA_LAUNCH_PARAMS`.
+struct DeviceLaunch {
+  KernelHandle Function;
+  unsigned Grid[3], Block[3], SharedBytes;
+  StreamHandle Stream;
+  void **Arguments;
+};
+
+/// The key of the packed arguments in a launch's `extra` list.
 inline constexpr std::uintptr_t ExtraBuffer = 1;
-inline constexpr std::uintptr_t ExtraBufferSize = 2;
 
 enum class NodeType : int {
   Kernel,

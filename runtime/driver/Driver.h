@@ -78,6 +78,7 @@ UMGUARD_BIND(ThreadExchangeStreamCaptureMode, , int *);
 UMGUARD_BIND(StreamCreate, , StreamHandle *, unsigned);
 UMGUARD_BIND(StreamGetFlags, , StreamHandle, unsigned *);
 UMGUARD_BIND(StreamSynchronize, , StreamHandle);
+UMGUARD_BIND(StreamIsCapturing, , StreamHandle, int *);
 UMGUARD_BIND(EventCreate, , Event *, unsigned);
 UMGUARD_BIND(EventRecord, , Event, StreamHandle);
 UMGUARD_BIND(EventDestroy, _v2, Event);
@@ -105,8 +106,6 @@ UMGUARD_BIND(MemsetD8Async, , Pointer, unsigned char, std::size_t,
              StreamHandle);
 UMGUARD_BIND(MemcpyHtoDAsync, _v2, Pointer, Pointer, std::size_t, StreamHandle);
 UMGUARD_BIND(MemcpyDtoHAsync, _v2, Pointer, Pointer, std::size_t, StreamHandle);
-UMGUARD_BIND(MemcpyAsync, , Pointer, Pointer, std::size_t, StreamHandle);
-UMGUARD_BIND(Memcpy2DAsync, _v2, const Copy2D *, StreamHandle);
 
 UMGUARD_BIND(FuncGetName, , const char **, KernelHandle);
 UMGUARD_BIND(KernelGetName, , const char **, KernelHandle);

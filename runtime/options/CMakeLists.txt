@@ -1,0 +1,2 @@
+add_library(umguard_options STATIC Options.cpp Settings.cpp Suppressions.cpp)
+target_link_libraries(umguard_options PUBLIC umguard_formats umguard_support)

@@ -1,0 +1,131 @@
+// The syntax of `UMGUARD_OPTIONS`.
+
+#include "runtime/options/Options.h"
+
+#include "runtime/support/Text.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace umguard {
+namespace {
+
+constexpr std::string_view Separators = ":, \t\r\n";
+
+bool isSeparator(char C) { return Separators.find(C) != Separators.npos; }
+
+std::string canonical(std::string_view Name) {
+  std::string Dashed(Name);
+  std::ranges::replace(Dashed, '_', '-');
+  if (Dashed == "exitcode")
+    return "error-exitcode";
+  return Dashed == "verbosity" ? "verbose" : Dashed;
+}
+
+std::size_t editDistance(std::string_view A, std::string_view B) {
+  std::vector<std::size_t> Row(B.size() + 1);
+  std::iota(Row.begin(), Row.end(), 0);
+  for (const char C : A) {
+    std::size_t Diagonal = Row[0]++;
+    for (std::size_t J = 1; J <= B.size(); ++J) {
+      const std::size_t Replaced = Diagonal + (C != B[J - 1]);
+      Diagonal = Row[J];
+      Row[J] = std::min({Replaced, Row[J] + 1, Row[J - 1] + 1});
+    }
+  }
+  return Row.back();
+}
+
+/// Up to the next separator or `=`.
+std::string_view firstWord(std::string_view Text) {
+  const auto End = std::ranges::find_if(
+      Text, [](char C) { return C == '=' || isSeparator(C); });
+  return {Text.begin(), End};
+}
+
+/// Whether `Text` starts with a comma and one more item of a list.
+bool continuesList(std::string_view Text) {
+  if (!Text.starts_with(','))
+    return false;
+  const std::string_view Word = firstWord(Text.substr(1));
+  return !Word.empty() && !Text.substr(1 + Word.size()).starts_with('=') &&
+         !findOption(Word);
+}
+
+/// Removes a value from the front of `Text`. Nothing if a quote is left open.
+std::optional<std::string> takeValue(std::string_view &Text, bool IsList) {
+  std::string Value;
+  while (!Text.empty() &&
+         (!isSeparator(Text[0]) || (IsList && continuesList(Text)))) {
+    if (Text[0] != '\'' && Text[0] != '"') {
+      Value += Text[0];
+      Text.remove_prefix(1);
+      continue;
+    }
+    const std::size_t Close = Text.find(Text[0], 1);
+    if (Close == Text.npos)
+      return std::nullopt;
+    Value += Text.substr(1, Close - 1);
+    Text.remove_prefix(Close + 1);
+  }
+  return Value;
+}
+
+} // namespace
+
+const OptionInfo *findOption(std::string_view Name) {
+  const auto All = allOptions();
+  const auto Found = std::ranges::find(All, canonical(Name), &OptionInfo::Name);
+  return Found == All.end() ? nullptr : &*Found;
+}
+
+std::string unknownOption(std::string_view Name) {
+  const std::string Given = canonical(Name.substr(0, 64));
+  auto Distance = [&](const OptionInfo &O) {
+    return editDistance(Given, O.Name);
+  };
+  const OptionInfo &Nearest =
+      *std::ranges::min_element(allOptions(), {}, Distance);
+  std::string Error = "unknown option " + quote(Name);
+  if (Distance(Nearest) <= Nearest.Name.size() / 3)
+    Error += "; did you mean " + quote(Nearest.Name) + "?";
+  return Error;
+}
+
+std::string parseSettings(std::string_view Text, std::vector<Setting> &Out) {
+  while (true) {
+    while (!Text.empty() && isSeparator(Text[0]))
+      Text.remove_prefix(1);
+    if (Text.empty())
+      return {};
+    const std::string_view Key = firstWord(Text);
+    const OptionInfo *Option = findOption(Key);
+    if (!Option)
+      return unknownOption(Key);
+    Text.remove_prefix(Key.size());
+    if (!Text.starts_with('=')) {
+      if (!Option->Value.empty())
+        return quote(Key) + " needs a value";
+      Out.push_back({Option, "1"});
+      continue;
+    }
+    Text.remove_prefix(1);
+    std::optional<std::string> Value = takeValue(Text, Option->Value == "LIST");
+    if (!Value)
+      return "the value of " + quote(Key) + " lacks its closing quote";
+    Out.push_back({Option, std::move(*Value)});
+  }
+}
+
+std::string formatSettings(std::span<const Setting> Settings) {
+  std::string Text;
+  for (const auto &[Option, Value] : Settings) {
+    Text.append(Text.empty() ? "" : ":").append(Option->Name).append("='");
+    for (const char C : Value)
+      Text += C == '\'' ? std::string("'\"'\"'") : std::string(1, C);
+    Text += '\'';
+  }
+  return Text;
+}
+
+} // namespace umguard

@@ -1,0 +1,38 @@
+// Suppression files, in the sanitizers' syntax: one `RULE:PATTERN` a line.
+
+#ifndef UMGUARD_RUNTIME_OPTIONS_SUPPRESSIONS_H
+#define UMGUARD_RUNTIME_OPTIONS_SUPPRESSIONS_H
+
+#include "runtime/model/Rules.h"
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace umguard {
+
+/// Whether all of `Text` matches `Glob`, in which `*` stands for any run.
+bool matchesGlob(std::string_view Glob, std::string_view Text);
+
+struct Suppression {
+  /// Nothing stands for every rule.
+  std::optional<Rule> Id;
+  /// Matches anywhere in a name, unless `^` or `$` ties it to an end.
+  std::string Pattern;
+  unsigned Line = 0;
+
+  bool matches(Rule Broken, std::string_view Name) const;
+};
+
+/// Appends the entries of `Text`. Returns "LINE: error", or nothing.
+std::string parseSuppressions(std::string_view Text,
+                              std::vector<Suppression> &Out);
+
+/// Likewise for a file, whose name the error gives. An empty path has none.
+std::string loadSuppressions(const std::string &Path,
+                             std::vector<Suppression> &Out);
+
+} // namespace umguard
+
+#endif

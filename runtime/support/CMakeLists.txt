@@ -1,0 +1,1 @@
+add_library(umguard_support STATIC Elf.cpp Files.cpp Machine.cpp Text.cpp)

@@ -1,0 +1,34 @@
+// The little that the runtime needs to know about a binary before it runs.
+
+#ifndef UMGUARD_RUNTIME_SUPPORT_ELF_H
+#define UMGUARD_RUNTIME_SUPPORT_ELF_H
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace umguard {
+
+struct ElfFacts {
+  /// It names a dynamic loader, and so honours `LD_PRELOAD`.
+  bool Dynamic = false;
+  /// nvcc compiled a `__managed__` variable into it.
+  bool ManagedVariables = false;
+};
+
+/// Nothing if the file is unreadable, or is not 64-bit ELF.
+std::optional<ElfFacts> inspectElf(const std::string &Path);
+
+/// Whether PTX or a cubin defines a managed variable. A fat binary may be
+/// compressed, and is not searched. The driver's loaders do not say how long an
+/// image is, so `Bytes` may be left out.
+bool deviceCodeHasManagedVariables(const char *Image,
+                                   std::size_t Bytes = SIZE_MAX);
+
+/// Why `Binary` is not run, and what to do about it.
+std::string managedVariablesRefusal(std::string_view Binary);
+
+} // namespace umguard
+
+#endif

@@ -1,0 +1,119 @@
+#include "runtime/support/Files.h"
+
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace umguard {
+
+static std::string failure(const char *Action, const std::string &Path) {
+  const char *Cause = std::strerror(errno);
+  return std::string("cannot ") + Action + " '" + Path + "': " + Cause;
+}
+
+static bool writeWith(int Flags, const std::string &Path,
+                      std::string_view Text) {
+  const OwnedFile File(
+      open(Path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | Flags, 0666));
+  return File.get() >= 0 && writeAll(File.get(), Text);
+}
+
+OwnedFile::~OwnedFile() {
+  const int Saved = errno;
+  if (Descriptor >= 0)
+    close(Descriptor);
+  errno = Saved;
+}
+
+bool writeAll(int Descriptor, std::string_view Text) {
+  while (!Text.empty()) {
+    const ssize_t Written = write(Descriptor, Text.data(), Text.size());
+    if (Written >= 0)
+      Text.remove_prefix(Written);
+    else if (errno != EINTR)
+      return false;
+  }
+  return true;
+}
+
+bool readAll(int Descriptor, std::string &Text, std::size_t Limit) {
+  std::array<char, 4096> Buffer;
+  while (Text.size() <= Limit) {
+    const ssize_t Got = read(Descriptor, Buffer.data(), Buffer.size());
+    if (Got > 0)
+      Text.append(Buffer.data(), Got);
+    else if (Got == 0 || errno != EINTR)
+      return Got == 0;
+  }
+  errno = EFBIG;
+  return false;
+}
+
+std::string readFile(const std::string &Path, std::string &Text,
+                     std::size_t Limit) {
+  const OwnedFile File(open(Path.c_str(), O_RDONLY | O_CLOEXEC));
+  const bool Read = File.get() >= 0 && readAll(File.get(), Text, Limit);
+  return Read ? "" : failure("read", Path);
+}
+
+std::string replaceFile(const std::string &Path, std::string_view Text) {
+  // A device or a link, such as /dev/stdout, must stay what it is.
+  struct stat Status;
+  if (lstat(Path.c_str(), &Status) == 0 && !S_ISREG(Status.st_mode))
+    return writeWith(O_TRUNC, Path, Text) ? "" : failure("write", Path);
+
+  const std::string Draft = Path + ".tmp" + std::to_string(getpid());
+  if (writeWith(O_TRUNC, Draft, Text) &&
+      std::rename(Draft.c_str(), Path.c_str()) == 0)
+    return {};
+  std::string Error = failure("write", Path);
+  unlink(Draft.c_str());
+  return Error;
+}
+
+std::string appendToFile(const std::string &Path, std::string_view Text) {
+  return writeWith(O_APPEND, Path, Text) ? "" : failure("write", Path);
+}
+
+std::string linkTarget(const char *Path) {
+  std::string Target(PATH_MAX, '\0');
+  const ssize_t Length = readlink(Path, Target.data(), Target.size());
+  return Target.substr(0, Length < 0 ? 0 : Length);
+}
+
+std::string currentDirectory() { return linkTarget("/proc/self/cwd"); }
+
+std::string absolutePath(const std::string &Path) {
+  return Path.empty() || Path[0] == '/' ? Path
+                                        : currentDirectory() + "/" + Path;
+}
+
+std::string_view baseName(std::string_view Path) {
+  return Path.substr(Path.rfind('/') + 1);
+}
+
+std::string findProgram(const std::string &Name) {
+  if (Name.find('/') != std::string::npos)
+    return Name;
+  const char *Variable = std::getenv("PATH");
+  const std::string List = std::string(Variable ? Variable : "/usr/bin:/bin");
+  for (std::size_t From = 0, To = 0; From <= List.size(); From = To + 1) {
+    To = std::min(List.find(':', From), List.size());
+    std::string Path =
+        (To == From ? "." : List.substr(From, To - From)) + "/" + Name;
+    struct stat Status;
+    if (stat(Path.c_str(), &Status) == 0 && S_ISREG(Status.st_mode) &&
+        access(Path.c_str(), X_OK) == 0)
+      return Path;
+  }
+  return {};
+}
+
+} // namespace umguard
