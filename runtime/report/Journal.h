@@ -1,0 +1,59 @@
+// How the checked processes tell the launcher what they found: each appends
+// records to one file, so nothing is lost when a process dies.
+
+#ifndef UMGUARD_RUNTIME_REPORT_JOURNAL_H
+#define UMGUARD_RUNTIME_REPORT_JOURNAL_H
+
+#include "runtime/model/Report.h"
+#include "runtime/options/Options.h"
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace umguard {
+
+/// Holds the journal's path. It is private to the launcher and the library.
+inline constexpr const char *JournalVariable = "UMGUARD_JOURNAL";
+
+enum class Milestone : std::uint8_t {
+  /// The library is in a process.
+  Loaded,
+  /// A process initialised CUDA through the hooks.
+  Checking,
+  /// The runtime could not do its job.
+  Failed,
+};
+
+std::string journalRecord(Milestone Reached);
+std::string journalRecord(const Finding &Found);
+std::string journalRecord(const Gap &Unchecked);
+/// The suppression on this line of its file hid a finding.
+std::string journalSuppression(unsigned Line);
+
+/// The sum of any number of records.
+struct Outcome {
+  /// Sorted. A rule broken on one line by several processes appears once.
+  Report Merged;
+  std::set<Milestone> Reached;
+  std::set<unsigned> UsedSuppressions;
+
+  /// A record that was cut short is skipped.
+  void read(std::string_view Records);
+
+  /// Given the program's own status.
+  int exitStatus(int Status, const Options &Opts) const;
+
+  /// Writes the file that `Opts.Report` names, if any. Returns an error, or
+  /// nothing.
+  std::string writeReport(const Options &Opts) const;
+};
+
+/// A finding that the runtime could not prove is made milder than its rule, and
+/// leaves the exit status alone.
+bool failsRun(const Finding &Found);
+
+} // namespace umguard
+
+#endif

@@ -1,0 +1,186 @@
+#include "runtime/report/Reporter.h"
+
+#include "runtime/support/Files.h"
+#include "runtime/support/Text.h"
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+
+#include <sys/syscall.h>
+
+namespace umguard {
+namespace {
+
+Frame placeOf(std::span<const Frame> Frames) {
+  const Frame *Own = userFrame(Frames);
+  return Own ? *Own : Frame();
+}
+
+Finding makeFinding(const Incident &Seen,
+                    std::span<const std::vector<Frame>> Stacks) {
+  const Frame Own = placeOf(Stacks[0]);
+  Finding Found;
+  Found.Id = Seen.Id;
+  Found.Level =
+      Seen.Proven ? ruleInfo(Seen.Id).DefaultSeverity : Severity::Warning;
+  Found.Loc = Own.Loc;
+  Found.Function =
+      Own.Loc.Line ? Own.Function : Own.Function + " " + describePlace(Own);
+  Found.Message = Seen.Message;
+  for (std::size_t I = 1; I < Stacks.size(); ++I) {
+    const Scene &Step = Seen.Scenes[I];
+    Found.Notes.push_back(
+        {Step.Calls ? placeOf(Stacks[I]).Loc : Own.Loc, Step.Title});
+  }
+  return Found;
+}
+
+/// Keeps what the program has printed so far. A stream that another thread
+/// holds is left alone, since that thread may be waiting for the runtime.
+void flushProgramOutput() {
+  if (ftrylockfile(stdout) != 0)
+    return;
+  std::fflush(stdout);
+  funlockfile(stdout);
+}
+
+[[noreturn]] void exitNow(int Status) {
+  while (true)
+    syscall(SYS_exit_group, Status);
+}
+
+} // namespace
+
+Reporter::Reporter(const Options &Opts, std::vector<Suppression> Suppressions,
+                   std::string JournalPath)
+    : Opts(Opts), Suppressions(std::move(Suppressions)),
+      JournalPath(std::move(JournalPath)),
+      Symbols(Opts.Symbolize ? Symbolizer::locate(Opts.Symbolizer) : "") {}
+
+bool Reporter::report(const Incident &Seen) {
+  if (!Opts.Rules.contains(Seen.Id))
+    return false;
+  const std::lock_guard Guard(Lock);
+  const StackRef Cause =
+      Seen.Scenes.size() > 1 ? Seen.Scenes[1].Calls : nullptr;
+  const auto [Verdict, IsNew] =
+      Verdicts.try_emplace({Seen.Id, Seen.Proven, Seen.Scenes[0].Calls, Cause});
+  if (IsNew)
+    Verdict->second = publish(Seen);
+  return Verdict->second;
+}
+
+bool Reporter::publish(const Incident &Seen) {
+  std::vector<StackRef> All;
+  for (const Scene &Step : Seen.Scenes)
+    if (Step.Calls)
+      All.push_back(Step.Calls);
+  Symbols.prepare(All);
+  std::vector<std::vector<Frame>> Stacks;
+  for (const Scene &Step : Seen.Scenes)
+    Stacks.push_back(Step.Calls ? Symbols.frames(Step.Calls)
+                                : std::vector<Frame>());
+  if (suppressed(Seen, Stacks))
+    return false;
+
+  Finding Found = makeFinding(Seen, Stacks);
+  Found.Platforms.emplace_back(Opts.platforms()[0].Spelling);
+  if (Printed.emplace(Seen.Id, Seen.Proven, describePlace(placeOf(Stacks[0])))
+          .second) {
+    const bool Color = Opts.Color.value_or(
+        Opts.LogPath.empty() && isatty(STDERR_FILENO) && !getenv("NO_COLOR"));
+    print(formatIncident(Seen, Found, Stacks, Color));
+    record(journalRecord(Found));
+  }
+  return Found.Level == Severity::Error;
+}
+
+bool Reporter::suppressed(const Incident &Seen,
+                          std::span<const std::vector<Frame>> Stacks) {
+  std::vector<std::string> Names;
+  for (const std::vector<Frame> &Frames : Stacks)
+    for (const Frame &F : Frames)
+      Names.insert(Names.end(),
+                   {std::string(functionName(F.Function)), F.Function,
+                    F.Loc.File, describePlace(F), F.Module});
+  for (const Suppression &Entry : Suppressions)
+    for (const std::string &Name : Names)
+      if (Entry.matches(Seen.Id, Name)) {
+        record(journalSuppression(Entry.Line));
+        return true;
+      }
+  return false;
+}
+
+void Reporter::gap(const std::string &Reason, StackRef Calls) {
+  const std::lock_guard Guard(Lock);
+  if (!Gaps.insert(Reason).second)
+    return;
+  const Frame Own = Calls ? placeOf(Symbols.frames(Calls)) : Frame();
+  print("umguard: not checked: " + Reason +
+        (Calls ? ", at " + describePlace(Own) : "") + "\n");
+  record(journalRecord(Gap{Own.Loc, Reason}));
+}
+
+void Reporter::reach(Milestone Reached) {
+  const std::lock_guard Guard(Lock);
+  record(journalRecord(Reached));
+}
+
+void Reporter::record(const std::string &Record) {
+  Records += Record;
+  if (JournalPath.empty())
+    return;
+  if (const std::string Error = appendToFile(JournalPath, Record);
+      !Error.empty())
+    print("umguard: error: the launcher is out of reach: " + Error + "\n");
+}
+
+void Reporter::print(std::string_view Text) const {
+  if (Opts.LogPath.empty() ||
+      !appendToFile(Opts.LogPath + "." + std::to_string(getpid()), Text)
+           .empty())
+    writeAll(STDERR_FILENO, Text);
+}
+
+std::vector<Frame> Reporter::places(std::span<const StackRef> Stacks) {
+  const std::lock_guard Guard(Lock);
+  Symbols.prepare(Stacks);
+  std::vector<Frame> Places;
+  for (const StackRef Calls : Stacks)
+    Places.push_back(placeOf(Symbols.frames(Calls)));
+  return Places;
+}
+
+int Reporter::conclude(int Status) {
+  const std::lock_guard Guard(Lock);
+  Outcome Own;
+  Own.read(Records);
+  if (const std::string Error =
+          JournalPath.empty() ? Own.writeReport(Opts) : "";
+      !Error.empty()) {
+    print("umguard: error: " + Error + "\n");
+    return FailureStatus;
+  }
+  return Own.exitStatus(Status, Opts);
+}
+
+void Reporter::halt() {
+  flushProgramOutput();
+  const int Status = conclude(Opts.ErrorExitCode);
+  if (Opts.AbortOnError) {
+    std::signal(SIGABRT, SIG_DFL);
+    std::abort();
+  }
+  exitNow(Status);
+}
+
+void Reporter::fail(const std::string &Cause) {
+  print("umguard: error: " + Cause + "\n");
+  reach(Milestone::Failed);
+  flushProgramOutput();
+  exitNow(conclude(FailureStatus));
+}
+
+} // namespace umguard
