@@ -1,0 +1,43 @@
+// Host pages that are mapped twice: at the program's addresses, which the
+// runtime protects, and in a view of the runtime's own. Data is filled in
+// through the view, so no thread ever sees a page half done.
+
+#ifndef UMGUARD_RUNTIME_BACKING_HOSTMEMORY_H
+#define UMGUARD_RUNTIME_BACKING_HOSTMEMORY_H
+
+#include "runtime/support/Range.h"
+
+namespace umguard {
+
+class HostMemory {
+public:
+  HostMemory() = default;
+  ~HostMemory() { unmap(); }
+  HostMemory(const HostMemory &) = delete;
+  HostMemory &operator=(const HostMemory &) = delete;
+
+  /// Replaces the reserved addresses `At` with zeroed pages that have the given
+  /// `PROT_*` flags. A forked child inherits neither mapping.
+  bool map(Range At, int Protection);
+
+  /// Frees the pages, and leaves their addresses reserved.
+  void unmap();
+
+  /// Null once unmapped.
+  char *view(Address At) const {
+    return View ? View + (At - Pages.Begin) : View;
+  }
+
+  /// Pins part of the view for every context, and stops it counting twice
+  /// towards the resident size.
+  bool pinView(Range Part) const;
+  void unpinView(Range Part) const;
+
+private:
+  Range Pages;
+  char *View = nullptr;
+};
+
+} // namespace umguard
+
+#endif

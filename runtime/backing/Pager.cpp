@@ -1,0 +1,202 @@
+#include "runtime/backing/Pager.h"
+
+#include "runtime/support/Files.h"
+#include "runtime/support/Text.h"
+
+#include <cstring>
+
+#include <sys/mman.h>
+
+namespace umguard {
+namespace {
+
+constexpr std::uint64_t LargestBlock = 4 * MiB;
+constexpr std::uint64_t BlockGrowth = 4;
+
+/// `MADV_POPULATE_READ` and `_WRITE`, which older headers lack. Older kernels
+/// refuse them, and map each page when it is touched.
+constexpr int PopulateRead = 22;
+constexpr int PopulateWrite = 23;
+constexpr std::uint64_t SmallestPopulated = 64 * KiB;
+
+constexpr Range Everything{0, ~Address(0)};
+
+void append(std::vector<Move> &Moves, Region *In, Range Pages) {
+  if (!Moves.empty() && Moves.back().In == In &&
+      Moves.back().Pages.End == Pages.Begin)
+    Moves.back().Pages.End = Pages.End;
+  else
+    Moves.push_back({In, Pages});
+}
+
+/// The next round starts with the last block that this one needed, or with a
+/// smaller one if that sufficed alone.
+void endRound(Extent &E) {
+  if (E.Faults > 0)
+    E.Block /= E.Faults == 1 ? BlockGrowth * BlockGrowth : BlockGrowth;
+  E.Faults = 0;
+}
+
+} // namespace
+
+std::size_t Pager::systemBudget() {
+  std::string Text;
+  readFile("/proc/sys/vm/max_map_count", Text, 64);
+  return parseNumber(trim(Text)).value_or(65530) / 2;
+}
+
+Range Pager::blockFor(Extent &E, Address At) {
+  const std::uint64_t Bytes = std::clamp(E.Block, pageSize(), LargestBlock);
+  E.Block = Bytes * BlockGrowth;
+  ++E.Faults;
+  return Range::sized(E.Pages.Begin + roundDown(At - E.Pages.Begin, Bytes),
+                      Bytes)
+      .within(E.Pages);
+}
+
+void Pager::clear(Extent &E) {
+  std::memset(E.In->view(E.Pages.Begin), 0, E.Pages.size());
+  E.Host.assign(E.Pages, Extent::Copy::Dirty);
+}
+
+void Pager::fetch(Extent &E, Range Pages) {
+  if (!Transfer || E.Pristine)
+    return;
+  std::vector<Move> Downloads;
+  E.Host.forEach(Pages, [&](Range Run, Extent::Copy State) {
+    if (State == Extent::Copy::Stale)
+      append(Downloads, E.In.get(), Run);
+  });
+  if (!Downloads.empty())
+    Transfer(Downloads, Toward::Host);
+}
+
+bool Pager::open(Extent &E, Range Part, Access Wanted) {
+  const Range Pages = Part.widened(pageSize()).within(E.Pages);
+  if (Protection.boundaries() + 2 > Budget)
+    evict();
+  fetch(E, Pages);
+  const auto State =
+      Wanted == Access::Write ? Extent::Copy::Dirty : Extent::Copy::Clean;
+  E.Host.update(Pages,
+                [&](Range, Extent::Copy &Old) { Old = std::max(Old, State); });
+
+  std::vector<Range> Lacking;
+  Protection.forEach(Pages, [&](Range Run, Access Has) {
+    if (Has < Wanted)
+      Lacking.push_back(Run);
+  });
+  for (const Range &Run : Lacking) {
+    if (!protect(Run, Wanted))
+      return false;
+    if (Run.size() >= SmallestPopulated)
+      madvise(pointerTo(Run.Begin), Run.size(),
+              Wanted == Access::Write ? PopulateWrite : PopulateRead);
+  }
+  return true;
+}
+
+void Pager::collectDirty(Extent &E, Range Pages, Extent::Copy Becomes,
+                         std::vector<Move> &Uploads) {
+  E.Host.forEach(Pages, [&](Range Run, Extent::Copy State) {
+    if (State == Extent::Copy::Dirty && Transfer)
+      append(Uploads, E.In.get(), Run);
+  });
+  forEachUnheld(Pages, [&](Range Free) {
+    E.Host.update(
+        Free, [&](Range, Extent::Copy &Old) { Old = std::min(Old, Becomes); });
+  });
+  E.Pristine &= Becomes != Extent::Copy::Stale;
+}
+
+void Pager::close(std::span<Extent *> Extents) {
+  // Neighbours are closed, and uploaded, in one call.
+  std::ranges::sort(Extents, {}, [](const Extent *E) { return E->Pages; });
+  std::vector<Move> Joined, Uploads;
+  for (Extent *E : Extents) {
+    append(Joined, E->In.get(), E->Pages);
+    collectDirty(*E, E->Pages, Extent::Copy::Stale, Uploads);
+    endRound(*E);
+  }
+  for (const Move &Run : Joined)
+    shut(Run.Pages);
+  if (!Uploads.empty())
+    Transfer(Uploads, Toward::Device);
+}
+
+void Pager::close(Extent &E, Range Part, bool GpuWrites) {
+  const Range Pages = Part.widened(pageSize()).within(E.Pages);
+  std::vector<Move> Uploads;
+  collectDirty(E, Pages, GpuWrites ? Extent::Copy::Stale : Extent::Copy::Clean,
+               Uploads);
+  shut(Pages);
+  if (!Uploads.empty())
+    Transfer(Uploads, Toward::Device);
+}
+
+void Pager::shut(Range Pages) {
+  forEachUnheld(Pages, [&](Range Free) {
+    Range Open;
+    Protection.forEach(Free, [&](Range Run, Access Has) {
+      if (Has != Access::None)
+        Open = {Open.empty() ? Run.Begin : Open.Begin, Run.End};
+    });
+    // Closing the middle of an open run adds mappings too.
+    if (!Open.empty() &&
+        (Protection.boundaries() + 2 > Budget || !protect(Open, Access::None)))
+      evict();
+  });
+}
+
+void Pager::drop(Extent &E) {
+  shut(E.Pages);
+  E.Host = {};
+  E.Pristine = true;
+}
+
+const char *Pager::peek(Extent &E, Range Part) {
+  const char *View = E.In->view(Part.Begin);
+  if (View)
+    fetch(E, Part.widened(pageSize()).within(E.Pages));
+  return View;
+}
+
+bool Pager::protect(Range Pages, Access To) {
+  const int Flags = To == Access::None   ? PROT_NONE
+                    : To == Access::Read ? PROT_READ
+                                         : PROT_READ | PROT_WRITE;
+  if (mprotect(pointerTo(Pages.Begin), Pages.size(), Flags) != 0)
+    return false;
+  Protection.assign(Pages, To);
+  return true;
+}
+
+void Pager::evict() {
+  std::vector<Range> Open;
+  Protection.forEach(Everything, [&](Range Run, Access Has) {
+    if (Has != Access::None)
+      forEachUnheld(Run, [&](Range Free) { Open.push_back(Free); });
+  });
+  for (const Range &Run : Open)
+    protect(Run, Access::None);
+}
+
+void Pager::forEachUnheld(Range Pages, FunctionRef<void(Range)> Visit) const {
+  Holds.forEach(Pages, [&](Range Run, int Count) {
+    if (Count == 0)
+      Visit(Run);
+  });
+}
+
+bool Pager::held(Range Pages) const {
+  std::uint64_t Free = 0;
+  forEachUnheld(Pages, [&](Range Run) { Free += Run.size(); });
+  return Free < Pages.size();
+}
+
+void Pager::count(Range Pages, int Change) {
+  Holds.update(Pages.widened(pageSize()),
+               [&](Range, int &Count) { Count += Change; });
+}
+
+} // namespace umguard

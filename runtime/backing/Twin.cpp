@@ -1,0 +1,257 @@
+// The twin backing: kernels use plain device memory, and the CPU uses host
+// pages that are mapped over the same addresses.
+
+#include "runtime/backing/Backing.h"
+
+#include "runtime/backing/HostMemory.h"
+#include "runtime/backing/ServiceThread.h"
+#include "runtime/driver/Driver.h"
+
+#include <atomic>
+#include <map>
+#include <set>
+
+#include <sys/mman.h>
+
+namespace umguard {
+namespace {
+
+/// The host copy is pinned in pieces of this size, each when first moved.
+constexpr std::uint64_t PinUnit = 4 * MiB;
+
+/// A stream of the runtime's own.
+struct Lane {
+  cu::Context Owner = nullptr;
+  cu::StreamHandle Stream = nullptr;
+};
+
+class TwinRegion final : public Region {
+public:
+  TwinRegion(const Lane &Usual, const std::atomic<const Lane *> &Aside)
+      : Usual(Usual), Aside(Aside) {}
+
+  ~TwinRegion() override {
+    release();
+    if (!Reserved.empty())
+      cu::MemAddressFree(Reserved.Begin, Reserved.size());
+  }
+
+  cu::Result allocate(std::uint64_t Bytes, int Device,
+                      std::span<const int> Peers);
+  void release() override;
+  char *view(Address At) override { return Host.view(At); }
+
+  const Lane &lane(bool MayStall) const {
+    return MayStall && Aside ? *Aside : Usual;
+  }
+  cu::Result enqueue(Range Pages, Toward To, bool MayStall);
+
+private:
+  cu::Result mapDevice(Range At, const cu::AllocationProperties &Properties,
+                       std::span<const int> Peers);
+  Range pinUnitAt(Address At) const {
+    const Address Start =
+        Addresses.Begin + roundDown(At - Addresses.Begin, PinUnit);
+    return Range::sized(Start, PinUnit).within(Addresses);
+  }
+
+  const Lane Usual;
+  const std::atomic<const Lane *> &Aside;
+  Range Reserved;
+  Range OnDevice;
+  HostMemory Host;
+  std::set<Range> Pinned;
+};
+
+cu::Result TwinRegion::allocate(std::uint64_t Bytes, int Device,
+                                std::span<const int> Peers) {
+  const cu::AllocationProperties Properties{
+      cu::AllocationType::Pinned, 0, {cu::LocationType::Device, Device}, {}, 0};
+  std::size_t Granule = 0;
+  if (const cu::Result R =
+          cu::MemGetAllocationGranularity(&Granule, &Properties, 0))
+    return R;
+  // The spare addresses keep a pointer past the end out of the next region.
+  const std::uint64_t Span = roundUp(Bytes + 1, Granule);
+  cu::Pointer Start = 0;
+  if (const cu::Result R = cu::MemAddressReserve(&Start, Span, Granule, 0, 0))
+    return R;
+  Reserved = Range::sized(Start, Span);
+  Addresses = Range::sized(Start, Bytes);
+  if (const cu::Result R =
+          mapDevice(Addresses.widened(Granule), Properties, Peers))
+    return R;
+  if (const cu::Result R = cu::MemsetD8Async(Start, 0, Bytes, Usual.Stream))
+    return R;
+  const bool Mapped = Host.map(Addresses, PROT_NONE);
+  const cu::Result Cleared = cu::StreamSynchronize(Usual.Stream);
+  return Mapped ? Cleared : cu::OutOfMemory;
+}
+
+cu::Result TwinRegion::mapDevice(Range At,
+                                 const cu::AllocationProperties &Properties,
+                                 std::span<const int> Peers) {
+  std::uint64_t Storage = 0;
+  if (const cu::Result R = cu::MemCreate(&Storage, At.size(), &Properties, 0))
+    return R;
+  const cu::Result Mapped = cu::MemMap(At.Begin, At.size(), 0, Storage, 0);
+  // The mapping keeps the storage alive.
+  cu::MemRelease(Storage);
+  if (Mapped != cu::Success)
+    return Mapped;
+  OnDevice = At;
+  std::vector<cu::AccessDescriptor> Users{
+      {Properties.Where, cu::AccessReadWrite}};
+  for (const int Peer : Peers)
+    Users.push_back({{cu::LocationType::Device, Peer}, cu::AccessReadWrite});
+  return cu::MemSetAccess(At.Begin, At.size(), Users.data(), Users.size());
+}
+
+void TwinRegion::release() {
+  if (OnDevice.empty())
+    return;
+  const cu::PrivateCalls Scope(Usual.Owner);
+  for (const Range &Part : Pinned)
+    Host.unpinView(Part);
+  Pinned.clear();
+  Host.unmap();
+  cu::MemUnmap(OnDevice.Begin, OnDevice.size());
+  OnDevice = {};
+}
+
+cu::Result TwinRegion::enqueue(Range Pages, Toward To, bool MayStall) {
+  const cu::StreamHandle Stream = lane(MayStall).Stream;
+  // One copy cannot span two pinned pieces.
+  while (!Pages.empty() && Host.view(Pages.Begin)) {
+    const Range Unit = pinUnitAt(Pages.Begin);
+    // Pinning may wait for the program's streams. Without it the copy is
+    // merely slower.
+    if (!MayStall && !Pinned.contains(Unit) && Host.pinView(Unit))
+      Pinned.insert(Unit);
+    const Range Part = Pages.within(Unit);
+    const Address View = addressOf(Host.view(Part.Begin));
+    if (const cu::Result R =
+            To == Toward::Host
+                ? cu::MemcpyDtoHAsync(View, Part.Begin, Part.size(), Stream)
+                : cu::MemcpyHtoDAsync(Part.Begin, View, Part.size(), Stream))
+      return R;
+    Pages.Begin = Part.End;
+  }
+  return cu::Success;
+}
+
+class TwinBacking final : public Backing {
+public:
+  explicit TwinBacking(std::span<const DeviceProbe> Probed)
+      : Backing({.TwoCopies = true, .Emulated = true}), Devices(Probed.size()) {
+    for (std::size_t I = 0; I < Probed.size(); ++I)
+      Devices[I].Peers = Probed[I].Peers;
+  }
+
+  cu::Result create(std::uint64_t Bytes, const Placement &Where,
+                    std::unique_ptr<Region> &Out) override;
+  cu::Result move(std::span<const Move> Moves, Toward To,
+                  bool MayStall) override;
+  void expectHostFunctions() override;
+
+  void forget(cu::Context Owner) override {
+    const std::lock_guard Guard(Lock);
+    Lanes.erase(Owner);
+  }
+
+private:
+  struct Device {
+    std::vector<int> Peers;
+    bool Used = false;
+    /// Streams of one context share hardware queues and driver locks, so a copy
+    /// that a host function waits for could itself wait for that function. It
+    /// goes through a context of its own instead.
+    std::atomic<const Lane *> Aside = nullptr;
+    std::unique_ptr<Lane> AsideStorage;
+  };
+
+  void openSideLanes();
+
+  /// Guards what follows, and is never taken by `move`.
+  std::mutex Lock;
+  std::vector<Device> Devices;
+  std::map<cu::Context, Lane> Lanes;
+  std::unique_ptr<ServiceThread> Service;
+};
+
+cu::Result TwinBacking::create(std::uint64_t Bytes, const Placement &Where,
+                               std::unique_ptr<Region> &Out) {
+  const cu::PrivateCalls Scope;
+  std::unique_lock Guard(Lock);
+  Lane &Usual = Lanes[Where.Owner];
+  Usual.Owner = Where.Owner;
+  if (!Usual.Stream)
+    if (const cu::Result R =
+            cu::StreamCreate(&Usual.Stream, cu::StreamNonBlocking))
+      return R;
+  Device &Home = Devices[Where.Device];
+  Home.Used = true;
+  if (Service)
+    openSideLanes();
+  auto New = std::make_unique<TwinRegion>(Usual, Home.Aside);
+  Guard.unlock();
+
+  const cu::Result R = New->allocate(Bytes, Where.Device, Home.Peers);
+  if (R == cu::Success)
+    Out = std::move(New);
+  return R;
+}
+
+void TwinBacking::expectHostFunctions() {
+  const std::lock_guard Guard(Lock);
+  if (Service)
+    return;
+  Service = std::make_unique<ServiceThread>();
+  const cu::PrivateCalls Scope;
+  openSideLanes();
+}
+
+void TwinBacking::openSideLanes() {
+  for (std::size_t I = 0; I < Devices.size(); ++I) {
+    Device &D = Devices[I];
+    if (!D.Used || D.AsideStorage)
+      continue;
+    Lane &New = *(D.AsideStorage = std::make_unique<Lane>());
+    if (cu::CtxCreate(&New.Owner, 0, static_cast<int>(I)) != cu::Success)
+      continue;
+    if (cu::StreamCreate(&New.Stream, cu::StreamNonBlocking) == cu::Success)
+      D.Aside = &New;
+    cu::CtxPopCurrent(&New.Owner);
+  }
+}
+
+cu::Result TwinBacking::move(std::span<const Move> Moves, Toward To,
+                             bool MayStall) {
+  cu::Result Status = cu::Success;
+  auto Twin = [](const Move &M) { return static_cast<TwinRegion *>(M.In); };
+  auto MoveAll = [&] {
+    for (auto Next = Moves.begin(); Next != Moves.end() && !Status;) {
+      const Lane &Through = Twin(*Next)->lane(MayStall);
+      const cu::PrivateCalls Scope(Through.Owner);
+      for (; Next != Moves.end() && !Status &&
+             Twin(*Next)->lane(MayStall).Stream == Through.Stream;
+           ++Next)
+        Status = Twin(*Next)->enqueue(Next->Pages, To, MayStall);
+      const cu::Result Finished = cu::StreamSynchronize(Through.Stream);
+      Status = Status ? Status : Finished;
+    }
+  };
+  if (InHostFunction)
+    Service->run(MoveAll);
+  else
+    MoveAll();
+  return Status;
+}
+
+} // namespace
+
+std::unique_ptr<Backing> makeTwinBacking(std::span<const DeviceProbe> Devices) {
+  return std::make_unique<TwinBacking>(Devices);
+}
+
+} // namespace umguard
