@@ -1,0 +1,218 @@
+#include "runtime/core/Process.h"
+
+#include "runtime/core/Operations.h"
+#include "runtime/driver/Driver.h"
+#include "runtime/support/Elf.h"
+#include "runtime/support/Files.h"
+#include "runtime/support/Text.h"
+
+#include <atomic>
+#include <cstdlib>
+
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+
+namespace umguard {
+namespace {
+
+/// Never destroyed: the program uses CUDA and managed memory to the very end.
+struct Process {
+  Process();
+
+  Options Opts;
+  std::optional<Reporter> Reports;
+  std::mutex Lock;
+  std::set<std::string> InspectedBinaries;
+  BackingKind Kind = BackingKind::Auto;
+};
+
+constinit std::atomic<Runtime *> Active = nullptr;
+/// The process in which the runtime started, or 0.
+constinit std::atomic<pid_t> StartedIn = 0;
+
+Process::Process() {
+  const char *Text = std::getenv(OptionsVariable);
+  const char *Journal = std::getenv(JournalVariable);
+  std::vector<Setting> Settings;
+  std::vector<Suppression> Suppressions;
+  std::string Error = parseSettings(Text ? Text : "", Settings);
+  if (Error.empty())
+    Error = applySettings(Settings, Opts);
+  if (Error.empty())
+    Error = loadSuppressions(Opts.Suppressions, Suppressions);
+  if (Error.empty() && Opts.platforms().size() > 1)
+    Error = "only umguard-run can run as several platforms";
+  Reports.emplace(Opts, std::move(Suppressions), Journal ? Journal : "");
+  if (!Error.empty())
+    Reports->fail(std::string(OptionsVariable) + ": " + Error);
+  Reports->reach(Milestone::Loaded);
+}
+
+Process &process() {
+  static Process &Only = *new Process;
+  return Only;
+}
+
+std::unique_ptr<Backing> makeBacking(BackingKind Kind,
+                                     std::span<const DeviceProbe> Devices) {
+  if (Kind == BackingKind::Native)
+    return makeNativeBacking();
+  return Kind == BackingKind::Twin ? makeTwinBacking(Devices)
+                                   : makeMappedBacking();
+}
+
+void announce(Process &P, const Runtime &R) {
+  P.Reports->reach(Milestone::Checking);
+  if (P.Opts.Verbose)
+    P.Reports->print("umguard: running as " + std::string(R.On.Spelling) +
+                     " on " + R.Devices[0].Name + ", with the " +
+                     backingName(P.Kind) + " backing\n");
+  if (R.On.PageableAccess && !R.Devices[0].PageableAccess)
+    P.Reports->gap("this device cannot reach malloc memory, as the " +
+                   std::string(R.On.Spelling) + " platform can");
+}
+
+std::vector<std::string> loadedBinaries() {
+  std::vector<std::string> Paths;
+  dl_iterate_phdr(
+      [](dl_phdr_info *Module, std::size_t, void *Out) {
+        static_cast<std::vector<std::string> *>(Out)->push_back(
+            *Module->dlpi_name ? Module->dlpi_name
+                               : linkTarget("/proc/self/exe"));
+        return 0;
+      },
+      &Paths);
+  return Paths;
+}
+
+void meetManagedVariables(Process &P, const std::string &Binary) {
+  if (!P.Opts.AllowManagedVariables)
+    P.Reports->fail(managedVariablesRefusal(Binary));
+  P.Reports->gap("the __managed__ variables of " + Binary);
+}
+
+/// Whether the program got to a driver without passing the hooks.
+bool driverWasBypassed() {
+  void *Handle = dlopen(cu::LibraryName, RTLD_NOW | RTLD_NOLOAD);
+  cu::Context Current = nullptr;
+  return Handle && cu::CtxGetCurrent(&Current) == cu::Success && Current;
+}
+
+void writeProfile(Runtime &R) {
+  const std::lock_guard Guard(R.Lock);
+  const ProfileSummary Summary =
+      R.Counts->summarise([&](std::span<const StackRef> Stacks) {
+        return R.Reports.places(Stacks);
+      });
+  if (R.Opts.Profile)
+    R.Reports.print(formatProfileTable(Summary));
+  auto Write = [&](std::string Path, const std::string &Text) {
+    if (const std::size_t At = Path.find("%p"); At != Path.npos)
+      Path.replace(At, 2, std::to_string(getpid()));
+    if (const std::string Error = replaceFile(Path, Text); !Error.empty())
+      R.Reports.fail(Error);
+  };
+  if (!R.Opts.ProfileJson.empty())
+    Write(R.Opts.ProfileJson, formatProfileJson(Summary));
+  if (!R.Opts.Timeline.empty())
+    Write(R.Opts.Timeline, formatTimeline(Summary, getpid()));
+}
+
+} // namespace
+
+BackingKind chooseBacking(const Options &Asked,
+                          std::span<const DeviceProbe> Devices,
+                          std::string &Error) {
+  const Platform On = Asked.platforms()[0];
+  const bool ReallyLimited =
+      std::ranges::none_of(Devices, &DeviceProbe::ConcurrentAccess);
+  if (Asked.Backing == BackingKind::Native && !ReallyLimited)
+    Error = "the native backing needs a device whose concurrentManagedAccess "
+            "is 0; use twin or mapped on this one";
+  else if (Asked.Backing == BackingKind::Native && On.ConcurrentAccess)
+    Error = "the native backing cannot give this device concurrent access";
+  if (Asked.Backing != BackingKind::Auto)
+    return Asked.Backing;
+
+  if (On.ConcurrentAccess || Asked.HaltOnError == false)
+    return BackingKind::Mapped;
+  if (ReallyLimited)
+    return BackingKind::Native;
+  const bool AllPeers = std::ranges::all_of(Devices, [&](const DeviceProbe &D) {
+    return D.Peers.size() + 1 == Devices.size();
+  });
+  return AllPeers ? BackingKind::Twin : BackingKind::Mapped;
+}
+
+Reporter &processReporter() { return *process().Reports; }
+
+Runtime *activeRuntime() { return Active.load(std::memory_order_acquire); }
+
+const char *activeBackingName() {
+  return activeRuntime() ? backingName(process().Kind) : nullptr;
+}
+
+void startRuntime(void (*Prepare)()) {
+  if (StartedIn)
+    return;
+  refuseManagedVariables(nullptr);
+  Process &P = process();
+  const std::lock_guard Guard(P.Lock);
+  if (StartedIn)
+    return;
+  DriverProbe Probe = probeDriver();
+  if (Probe.Error.empty())
+    P.Kind = chooseBacking(P.Opts, Probe.Devices, Probe.Error);
+  if (!Probe.Error.empty())
+    P.Reports->fail(Probe.Error);
+
+  auto *R = new Runtime(P.Opts, *P.Reports, Probe.Devices,
+                        makeBacking(P.Kind, Probe.Devices));
+  announce(P, *R);
+  // A forked child has neither the memory nor a usable driver.
+  pthread_atfork(nullptr, nullptr, [] { Active = nullptr; });
+  Prepare();
+  Active = R;
+  StartedIn = getpid();
+}
+
+void refuseManagedVariables(const char *Image) {
+  Process &P = process();
+  if (Image && deviceCodeHasManagedVariables(Image))
+    meetManagedVariables(P, "a loaded module");
+  const std::vector<std::string> Paths = loadedBinaries();
+  const std::lock_guard Guard(P.Lock);
+  for (const std::string &Path : Paths)
+    if (P.InspectedBinaries.insert(Path).second &&
+        inspectElf(Path).value_or(ElfFacts()).ManagedVariables)
+      meetManagedVariables(P, quote(baseName(Path)));
+}
+
+void refuseManagedVariablesInFile(const char *Path) {
+  std::string Image;
+  readFile(Path, Image, GiB);
+  if (deviceCodeHasManagedVariables(Image.c_str(), Image.size()))
+    meetManagedVariables(process(), quote(baseName(Path)));
+}
+
+int finishProcess(int Status) {
+  Runtime *R = activeRuntime();
+  // A child made by vfork shares its parent's memory.
+  if (!R || StartedIn != getpid() || RuntimeLock::heldByThisThread())
+    return Status;
+  if (Status != 0)
+    blameFailedHint(*R);
+  if (R->Counts)
+    writeProfile(*R);
+  return R->Reports.conclude(Status);
+}
+
+void checkHooksWereReached() {
+  if (!StartedIn && driverWasBypassed())
+    processReporter().fail(
+        "the program reached the CUDA driver without "
+        "passing the runtime's hooks, so nothing was checked");
+}
+
+} // namespace umguard

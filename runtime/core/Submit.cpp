@@ -1,0 +1,99 @@
+// Work that makes the GPU active: memory is closed, the driver is called, and
+// only if that succeeds does the work become pending.
+
+#include "runtime/core/Operations.h"
+
+#include "runtime/driver/Driver.h"
+#include "runtime/support/Text.h"
+
+namespace umguard {
+namespace {
+
+/// Races are looked for in this many launches from each site.
+constexpr unsigned WatchedRuns = 8;
+
+WorkTag recordSite(Runtime &R, const Submission &Work, Stream On, Origin By) {
+  const void *Identity =
+      Work.Code ? static_cast<const void *>(Work.Code) : Work.What;
+  WorkTag &Tag = R.SiteTags[{By.Calls, Identity, By.Thread}];
+  if (!Tag) {
+    Site &New = R.Sites.emplace_back();
+    New.What = Work.Code ? "kernel " + quote(Work.Code->Name) : Work.What;
+    New.From = By;
+    Tag = R.Sites.size();
+  }
+  Site &S = R.site(Tag);
+  ++S.Runs;
+  S.On = On;
+  S.Words.assign(Work.Words.begin(), Work.Words.end());
+  S.Touches.assign(Work.Touches.begin(), Work.Touches.end());
+  S.Reached.clear();
+  return Tag;
+}
+
+/// Follows a launch's pointers, for the checks that need to know its memory.
+void trackKernels(Runtime &R, const Submission &Work, WorkTag Tag) {
+  Site &S = R.site(Tag);
+  // A kernel can reach anything, so nothing is known to be unwritten now.
+  if (R.Discarded.boundaries())
+    R.Discarded = {};
+  const bool WatchesRaces = R.On.ConcurrentAccess && S.Runs <= WatchedRuns &&
+                            R.checks(Rule::HostGpuRace);
+  if (!WatchesRaces && !R.Counts && !R.checks(Rule::MigrationPingPong))
+    return;
+  if (R.Counts)
+    R.Counts->launch(Work.Code ? Work.Code->Name : "(graph)", S.From.Calls);
+  for (Allocation *A : reachableFrom(R, S.Words)) {
+    A->ReachedBy = Tag;
+    S.Reached.push_back(A->Memory.Id);
+    if (WatchesRaces)
+      takeSnapshot(R, *A);
+    if (R.Counts)
+      R.Counts->reach(A->Memory.Id, R.Where.launch(A->Bytes.widened(pageSize()),
+                                                   S.On.Device));
+  }
+}
+
+} // namespace
+
+cu::Result submit(Runtime &R, const Submission &Work, Forward Launch) {
+  const Origin By = Origin::here();
+  std::unique_lock Guard(R.Lock);
+  const Stream On = R.Names.stream(Work.On);
+  if (InHostFunction || R.Model.captureOf(On.Id)) {
+    Guard.unlock();
+    return Launch();
+  }
+  const WorkTag Tag = recordSite(R, Work, On, By);
+  const bool IsFirst = R.site(Tag).Runs == 1;
+  useDevice(R, On.Device, By);
+  checkManagedArguments(R, R.site(Tag));
+  R.reclaim(On);
+  if (Work.RunsKernels)
+    trackKernels(R, Work, Tag);
+  R.Busy += R.takesTurns();
+  Guard.unlock();
+
+  if (IsFirst && Work.RunsKernels)
+    warnOfPageableArguments(R, Tag);
+  const cu::Result Status = Launch();
+
+  Guard.lock();
+  if (Status == cu::Success) {
+    R.Model.enqueue(On, Tag);
+    // Other threads may have opened pages meanwhile.
+    R.reclaim(On);
+    if (R.LastFailedHint.Progress == FailedHint::Since::Waited)
+      R.LastFailedHint.Progress = FailedHint::Since::WentOn;
+  }
+  if (R.takesTurns()) {
+    Guard.unlock();
+    cu::StreamSynchronize(Work.On.handle());
+    Guard.lock();
+    --R.Busy;
+    R.NotBusy.notify_all();
+  }
+  return Status;
+}
+
+} // namespace umguard

@@ -1,0 +1,16 @@
+add_library(umguard_rt SHARED CopyHooks.cpp DeviceHooks.cpp Faults.cpp
+            GraphHooks.cpp HintHooks.cpp LaunchHooks.cpp Lifetime.cpp Lookup.cpp
+            MemoryHooks.cpp Signals.cpp StreamHooks.cpp SystemCalls.cpp)
+target_link_libraries(umguard_rt PRIVATE umguard_core)
+# Fortified headers would define the very functions that are replaced.
+target_compile_options(umguard_rt PRIVATE -U_FORTIFY_SOURCE
+                       -Wno-ignored-attributes)
+# Symbols are bound at load, since a signal handler must not wait for the loader.
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+set(preemptible ${CMAKE_CURRENT_SOURCE_DIR}/Preemptible.list)
+target_link_options(umguard_rt PRIVATE -static-libstdc++ -static-libgcc
+                    "LINKER:--version-script=${exports}"
+                    "LINKER:--dynamic-list=${preemptible}"
+                    LINKER:--exclude-libs,ALL,-z,now,-z,nodelete)
+set_target_properties(umguard_rt PROPERTIES
+                      LINK_DEPENDS "${exports};${preemptible}")

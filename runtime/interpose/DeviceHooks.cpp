@@ -1,0 +1,140 @@
+// Devices, contexts and modules.
+
+#include "runtime/interpose/Hook.h"
+
+namespace umguard {
+namespace {
+
+cu::Result getAttribute(Call C, int *Out, cu::DeviceAttribute Which,
+                        int Device) {
+  const cu::Result Status = viaLocal(C, Out, Which, Device);
+  if (Status != cu::Success || !C.R.Store->Is.Emulated)
+    return Status;
+  using enum cu::DeviceAttribute;
+  if (Which == ConcurrentAccess)
+    *Out = C.R.On.ConcurrentAccess;
+  else if (!C.R.On.PageableAccess &&
+           (Which == PageableAccess || Which == HostPageTables ||
+            Which == DirectHostAccess))
+    *Out = 0;
+  return Status;
+}
+
+cu::Result totalMemory(Call C, std::size_t *Out, int Device) {
+  const cu::Result Status = viaLocal(C, Out, Device);
+  if (Status == cu::Success && C.R.Opts.GpuMemory)
+    *Out = C.R.Opts.GpuMemory;
+  return Status;
+}
+
+cu::Result memoryInfo(Call C, std::size_t *FreeOut, std::size_t *TotalOut) {
+  std::size_t Free = 0, Total = 0;
+  if (const cu::Result Status = C(&Free, &Total))
+    return Status;
+  if (C.R.Opts.GpuMemory) {
+    const std::lock_guard Guard(C.R.Lock);
+    Free = roomOn(C.R, cu::currentDevice());
+    Total = C.R.Opts.GpuMemory;
+  }
+  if (FreeOut)
+    *FreeOut = Free;
+  if (TotalOut)
+    *TotalOut = Total;
+  return cu::Success;
+}
+
+int deviceOf(cu::Context Owner) {
+  const cu::PrivateCalls Scope(Owner);
+  return cu::currentDevice();
+}
+
+cu::Result synchronizeCurrent(Call C) {
+  return awaitDevice(C.R, cu::currentDevice(), [&] { return C(); });
+}
+
+cu::Result synchronize(Call C, cu::Context Owner) {
+  return awaitDevice(C.R, Owner ? deviceOf(Owner) : cu::currentDevice(),
+                     [&] { return C(Owner); });
+}
+
+cu::Result recordContext(Call C, cu::Context Owner, cu::Event Event) {
+  if (const cu::Result Status = C(Owner, Event))
+    return Status;
+  const int Device = deviceOf(Owner);
+  const std::lock_guard Guard(C.R.Lock);
+  const HandleId Id = C.R.Names.event(Event);
+  C.R.Model.destroyEvent(Id);
+  C.R.Model.markDevice(Id, Device);
+  return cu::Success;
+}
+
+cu::Result orderContext(Call C, void *Owner, cu::Event Event) {
+  C.unsupported("the order that a whole context gets from an event is unknown");
+  return C(Owner, Event);
+}
+
+cu::Result destroyContext(Call C, cu::Context Owner) {
+  if (Owner)
+    endContext(C.R, Owner);
+  return C(Owner);
+}
+
+cu::Result resetDevice(Call C, int Device) {
+  std::unique_lock Guard(C.R.Lock);
+  const auto Primary = C.R.PrimaryContexts.extract(Device);
+  Guard.unlock();
+  if (Primary && Primary.mapped())
+    endContext(C.R, Primary.mapped());
+  C.R.Kernels.forgetHandles();
+  return awaitDevice(C.R, Device, [&] { return C(Device); });
+}
+
+template <typename... Rest>
+cu::Result loadImage(Call C, void **Out, const char *Image, Rest... Others) {
+  refuseManagedVariables(Image);
+  return C(Out, Image, Others...);
+}
+
+template <typename... Rest>
+cu::Result loadFile(Call C, void **Out, const char *Path, Rest... Others) {
+  if (Path)
+    refuseManagedVariablesInFile(Path);
+  return C(Out, Path, Others...);
+}
+
+cu::Result unload(Call C, void *Module) {
+  C.R.Kernels.forgetHandles();
+  return C(Module);
+}
+
+using U = unsigned;
+using P = void *;
+
+} // namespace
+
+// clang-format off
+#define DEVICE_HOOKS(ONE, BOTH)                                                \
+  ONE(cuDeviceGetAttribute, 2000, , 3, getAttribute)                           \
+  ONE(cuDeviceTotalMem, 3020, _v2, 2, totalMemory)                             \
+  ONE(cuMemGetInfo, 3020, _v2, 2, memoryInfo)                                  \
+  ONE(cuCtxSynchronize, 2000, , 0, synchronizeCurrent)                         \
+  ONE(cuCtxSynchronize, 13000, _v2, 1, synchronize)                            \
+  ONE(cuCtxRecordEvent, 12050, , 2, recordContext)                             \
+  ONE(cuCtxWaitEvent, 12050, , 2, orderContext)                                \
+  ONE(cuGreenCtxRecordEvent, 12040, , 2, orderContext)                         \
+  ONE(cuGreenCtxWaitEvent, 12040, , 2, orderContext)                           \
+  ONE(cuCtxDestroy, 4000, _v2, 1, destroyContext)                              \
+  ONE(cuDevicePrimaryCtxReset, 7000, , 1, resetDevice)                         \
+  ONE(cuDevicePrimaryCtxReset, 11000, _v2, 1, resetDevice)                     \
+  ONE(cuModuleLoad, 2000, , 2, loadFile<>)                                     \
+  ONE(cuModuleLoadData, 2000, , 2, loadImage<>)                                \
+  ONE(cuModuleLoadFatBinary, 2000, , 2, loadImage<>)                           \
+  ONE(cuModuleLoadDataEx, 2010, , 5, loadImage<U, P, P>)                       \
+  ONE(cuLibraryLoadData, 12000, , 8, loadImage<P, P, U, P, P, U>)              \
+  ONE(cuLibraryLoadFromFile, 12000, , 8, loadFile<P, P, U, P, P, U>)           \
+  ONE(cuModuleUnload, 2000, , 1, unload)                                       \
+  ONE(cuLibraryUnload, 12000, , 1, unload)
+UMGUARD_DEFINE_HOOKS(deviceHooks, DEVICE_HOOKS)
+// clang-format on
+
+} // namespace umguard

@@ -1,0 +1,127 @@
+// Kernels and host functions.
+
+#include "runtime/core/Graphs.h"
+#include "runtime/interpose/Hook.h"
+
+namespace umguard {
+namespace {
+
+using U = unsigned;
+using S = cu::StreamHandle;
+
+/// `Start` gets the arguments to pass on.
+cu::Result launch(Call C, cu::KernelHandle Handle, S On, void **Values,
+                  void **Extra, FunctionRef<cu::Result(void **)> Start) {
+  if (!Handle)
+    return Start(Values);
+  const Kernel &Code = C.R.Kernels.find(Handle);
+  if (!Code.Described)
+    C.unsupported("the arguments of launches, which only the driver of CUDA "
+                  "12.4 or later describes");
+  LaunchArguments Arguments(Code, Values, Extra);
+  const Submission Work{.On = C.stream(On),
+                        .Code = &Code,
+                        .RunsKernels = true,
+                        .Words = Arguments.Words};
+  return submit(C.R, Work, [&] { return Start(Arguments.values()); });
+}
+
+/// A cooperative launch has no `Extra`.
+template <typename... Extra>
+cu::Result launchGrid(Call C, cu::KernelHandle Handle, U GridX, U GridY,
+                      U GridZ, U BlockX, U BlockY, U BlockZ, U Shared, S On,
+                      void **Values, Extra... Packed) {
+  void **Given = nullptr;
+  ((Given = Packed), ...);
+  return launch(C, Handle, On, Values, Given, [&](void **Read) {
+    return C(Handle, GridX, GridY, GridZ, BlockX, BlockY, BlockZ, Shared, On,
+             Read, Packed...);
+  });
+}
+
+cu::Result launchConfigured(Call C, const cu::LaunchConfig *Config,
+                            cu::KernelHandle Handle, void **Values,
+                            void **Extra) {
+  if (!Config)
+    return C(Config, Handle, Values, Extra);
+  const cu::LaunchConfig Read = *Config;
+  return launch(C, Handle, Read.Stream, Values, Extra,
+                [&](void **Moved) { return C(&Read, Handle, Moved, Extra); });
+}
+
+/// The launches of CUDA 3, whose arguments were set by earlier calls.
+template <typename... Rest>
+cu::Result launchOld(Call C, cu::KernelHandle Handle, Rest... Others) {
+  S On = nullptr;
+  if constexpr (sizeof...(Rest) == 3)
+    On = std::get<2>(std::tie(Others...));
+  return launch(C, Handle, On, nullptr, nullptr,
+                [&](void **) { return C(Handle, Others...); });
+}
+
+/// Each device's share counts as launched by one and the same call.
+cu::Result launchOnDevices(Call C, cu::DeviceLaunch *List, U Count, U Flags) {
+  auto From = [&](auto &Self, U Index) -> cu::Result {
+    if (!List || Index == Count)
+      return C(List, Count, Flags);
+    const cu::DeviceLaunch &One = List[Index];
+    return launch(C, One.Function, One.Stream, One.Arguments, nullptr,
+                  [&](void **) { return Self(Self, Index + 1); });
+  };
+  return From(From, 0);
+}
+
+/// A function queued on a stream, which runs once.
+template <typename... Leading> struct Queued {
+  using Function = void (*)(Leading..., void *);
+
+  Runtime &R;
+  WorkTag Tag;
+  Function Body;
+  void *Data;
+
+  static void run(Leading... Arguments, void *Self) {
+    const std::unique_ptr<Queued> Q(static_cast<Queued *>(Self));
+    runHostFunction(
+        Q->R, Q->Tag, [&] { Q->Body(Arguments..., Q->Data); },
+        [&] { Q->R.Model.completeHostFunction(Q->Tag); });
+  }
+};
+
+template <typename Wrapper, typename... Rest>
+cu::Result enqueue(Call C, S On, typename Wrapper::Function Body, void *Data,
+                   Rest... Others) {
+  if (!Body || InHostFunction || isCapturing(C.R, C.stream(On)))
+    return C(On, Body, Data, Others...);
+  auto *Wrapped =
+      new Wrapper{C.R, enqueueHostFunction(C.R, C.stream(On)), Body, Data};
+  const cu::Result Status = C(On, Wrapper::run, Wrapped, Others...);
+  if (Status != cu::Success)
+    delete Wrapped;
+  return Status;
+}
+
+cu::Result launchOnHost(Call C, S On, void (*Body)(void *), void *Data) {
+  if (!isCapturing(C.R, C.stream(On)))
+    return enqueue<Queued<>>(C, On, Body, Data);
+  const cu::HostNode Node = wrapHostNode(C.R, {Body, Data});
+  return C(On, Node.Function, Node.Data);
+}
+
+} // namespace
+
+// clang-format off
+#define LAUNCH_HOOKS(ONE, BOTH)                                                \
+  BOTH(cuLaunchKernel, 4000, , _ptsz, 11, launchGrid<void **>)                 \
+  BOTH(cuLaunchCooperativeKernel, 9000, , _ptsz, 10, launchGrid<>)             \
+  BOTH(cuLaunchKernelEx, 11060, , _ptsz, 4, launchConfigured)                  \
+  ONE(cuLaunchCooperativeKernelMultiDevice, 9000, , 3, launchOnDevices)        \
+  ONE(cuLaunch, 2000, , 1, launchOld<>)                                        \
+  ONE(cuLaunchGrid, 2000, , 3, launchOld<int, int>)                            \
+  ONE(cuLaunchGridAsync, 2000, , 4, launchOld<int, int, S>)                    \
+  BOTH(cuLaunchHostFunc, 10000, , _ptsz, 3, launchOnHost  )                    \
+  BOTH(cuStreamAddCallback, 5000, , _ptsz, 4, enqueue<Queued<S, cu::Result>, U>)
+UMGUARD_DEFINE_HOOKS(launchHooks, LAUNCH_HOOKS)
+// clang-format on
+
+} // namespace umguard

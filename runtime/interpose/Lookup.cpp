@@ -1,0 +1,186 @@
+// The ways in which a program finds the driver's functions. Static cudart and
+// NVIDIA's libraries get `cuGetProcAddress` from `dlsym`, and the rest from it.
+
+#include "runtime/interpose/Hook.h"
+#include "runtime/interpose/Signals.h"
+
+#include <cctype>
+#include <cstring>
+
+using namespace umguard;
+
+namespace {
+
+std::span<const Hook> entryHooks();
+
+template <typename Fn> void forEachHook(Fn Visit) {
+  for (auto *Table : {entryHooks, copyHooks, deviceHooks, graphHooks, hintHooks,
+                      launchHooks, memoryHooks, streamHooks})
+    for (const Hook &H : Table())
+      Visit(H);
+}
+
+const Hook *hookOfSymbol(const char *Symbol) {
+  const Hook *Found = nullptr;
+  if (Symbol && std::strncmp(Symbol, "cu", 2) == 0 && std::isupper(Symbol[2]))
+    forEachHook([&](const Hook &H) {
+      Found = std::strcmp(H.Symbol, Symbol) == 0 ? &H : Found;
+    });
+  return Found;
+}
+
+/// The newest revision that both the caller and the driver have.
+const Hook *hookOfName(const char *Name, int Version, bool PerThread) {
+  const Hook *Best = nullptr;
+  forEachHook([&](const Hook &H) {
+    if (H.Since <= Version && (PerThread || !H.PerThread) &&
+        std::strcmp(H.Name, Name) == 0 && cu::Symbol(H.Symbol).address() &&
+        (!Best || std::tie(H.Since, H.PerThread) >
+                      std::tie(Best->Since, Best->PerThread)))
+      Best = &H;
+  });
+  return Best;
+}
+
+/// Puts our function in place of the one that `Ask(Version, Out)` finds.
+cu::Result lookUp(const char *Name, void **Out, int Version,
+                  std::uint64_t Flags,
+                  FunctionRef<cu::Result(int, void **)> Ask) {
+  const cu::Result Status = Ask(Version, Out);
+  const Hook *H = Status == cu::Success && Out && *Out
+                      ? hookOfName(Name, Version, Flags & cu::LookUpPerThread)
+                      : nullptr;
+  if (!H)
+    return Status;
+  void *Known = *Out;
+  if (Version > cu::KnownVersion)
+    Ask(cu::KnownVersion, &Known);
+  if (Known != *Out)
+    processReporter().fail(std::string(Name) + " has changed in CUDA " +
+                           std::to_string(Version / 1000) + "." +
+                           std::to_string(Version % 1000 / 10) +
+                           ", which this release of umguard does not know");
+  *Out = H->Replacement;
+  return Status;
+}
+
+void *findInDriver(void *Handle, const char *Symbol) {
+  void *Found = cu::systemDlsym()(Handle, Symbol);
+  // Another library may have a function of the same name.
+  return Found && Found == cu::Symbol(Symbol).address()
+             ? hookOfSymbol(Symbol)->Replacement
+             : Found;
+}
+
+} // namespace
+
+UMGUARD_EXPORT cu::Result cuInit(unsigned Flags) {
+  startRuntime(takeOverSignals);
+  return cu::Init(Flags);
+}
+
+UMGUARD_EXPORT cu::Result cuGetProcAddress(const char *Name, void **Out,
+                                           int Version, std::uint64_t Flags) {
+  static constinit cu::Symbol Real("cuGetProcAddress");
+  return lookUp(Name, Out, Version, Flags, [&](int Asked, void **Into) {
+    return Real.call(Name, Into, Asked, Flags);
+  });
+}
+
+UMGUARD_EXPORT cu::Result cuGetProcAddress_v2(const char *Name, void **Out,
+                                              int Version, std::uint64_t Flags,
+                                              int *Found) {
+  static constinit cu::Symbol Real("cuGetProcAddress_v2");
+  return lookUp(Name, Out, Version, Flags, [&](int Asked, void **Into) {
+    return Real.call(Name, Into, Asked, Flags, Found);
+  });
+}
+
+/// Unlike every other hook, this has no way to reach the driver's function.
+UMGUARD_EXPORT cu::Result cuMemAllocManaged(cu::Pointer *Out, std::size_t Bytes,
+                                            unsigned Flags) {
+  Runtime *R = activeRuntime();
+  if (!R || !Out)
+    return R ? cu::InvalidValue : cu::NotInitialized;
+  Address Start = 0;
+  const cu::Result Status = allocateManaged(*R, Bytes, Flags, Start);
+  *Out = Start;
+  return Status;
+}
+
+/// Lets a test prove that the runtime is in place before it allocates anything.
+UMGUARD_EXPORT const char *umguard_backing() { return activeBackingName(); }
+
+namespace {
+
+std::span<const Hook> entryHooks() {
+  // clang-format off
+  static const Hook Rows[] = {
+      UMGUARD_ONE_ROW(cuInit, 0, , )
+      UMGUARD_ONE_ROW(cuGetProcAddress, 0, , )
+      UMGUARD_ONE_ROW(cuGetProcAddress, 12000, _v2, )
+      UMGUARD_ONE_ROW(cuMemAllocManaged, 0, , )
+  };
+  // clang-format on
+  return Rows;
+}
+
+} // namespace
+
+/// The function that a call of `dlsym` should go on to.
+extern "C" __attribute__((used, visibility("hidden"))) void *
+umguard_choose_dlsym(void *Handle, const char *Symbol) {
+  const bool Hooked =
+      Handle != RTLD_DEFAULT && Handle != RTLD_NEXT && hookOfSymbol(Symbol);
+  return reinterpret_cast<void *>(Hooked ? findInDriver : cu::systemDlsym());
+}
+
+// The C library resolves RTLD_NEXT and RTLD_DEFAULT from its return address, so
+// `dlsym` has to leave by a jump, which C++ cannot promise.
+asm(R"(
+  .pushsection .text
+  .globl dlsym
+  .type dlsym, %function
+  .p2align 4
+dlsym:
+  .cfi_startproc
+)"
+#if defined(__x86_64__)
+    R"(
+  endbr64
+  sub $24, %rsp
+  .cfi_adjust_cfa_offset 24
+  mov %rdi, (%rsp)
+  mov %rsi, 8(%rsp)
+  call umguard_choose_dlsym
+  mov (%rsp), %rdi
+  mov 8(%rsp), %rsi
+  add $24, %rsp
+  .cfi_adjust_cfa_offset -24
+  jmp *%rax
+)"
+#elif defined(__aarch64__)
+    R"(
+  hint #34 // bti c
+  stp x29, x30, [sp, #-32]!
+  .cfi_adjust_cfa_offset 32
+  .cfi_rel_offset x29, 0
+  .cfi_rel_offset x30, 8
+  stp x0, x1, [sp, #16]
+  bl umguard_choose_dlsym
+  mov x16, x0
+  ldp x0, x1, [sp, #16]
+  ldp x29, x30, [sp], #32
+  .cfi_adjust_cfa_offset -32
+  .cfi_restore x29
+  .cfi_restore x30
+  br x16
+)"
+#else
+#error "The runtime supports x86-64 and AArch64."
+#endif
+    R"(
+  .cfi_endproc
+  .size dlsym, . - dlsym
+  .popsection
+)");

@@ -1,0 +1,238 @@
+// Allocation, and what the driver says of a pointer.
+
+#include "runtime/interpose/Hook.h"
+
+#include <cstring>
+
+namespace umguard {
+namespace {
+
+using Attribute = cu::PointerAttribute;
+
+/// A copy of what the queries need, to be used without the lock.
+struct Known {
+  Range Bytes;
+  Placement Where;
+  MemoryId Id;
+  bool Freed;
+};
+
+std::optional<Known> lookUp(Runtime &R, Address Pointer) {
+  if (!mayBeManaged(Pointer) || !R.Store->Is.Emulated)
+    return std::nullopt;
+  const std::lock_guard Guard(R.Lock);
+  const Allocation *A = R.Memory.find(Pointer);
+  if (!A)
+    return std::nullopt;
+  return Known{A->Bytes, A->Where, A->Memory.Id, bool(A->Freed)};
+}
+
+/// A pointer of which the driver knows as little as it would of a freed one.
+Address askedFor(Address Pointer, const std::optional<Known> &Memory) {
+  static const char Ordinary = 0;
+  return Memory && Memory->Freed ? addressOf(&Ordinary) : Pointer;
+}
+
+/// Corrects the driver's answer to that for managed memory. False if it needs
+/// no correction.
+bool answer(void *Out, Attribute Which, Address Pointer, const Known &Memory) {
+  auto Store = [&](auto Value) {
+    std::memcpy(Out, &Value, sizeof Value);
+    return true;
+  };
+  switch (Which) {
+  case Attribute::OwningContext:
+    return Store(Memory.Where.Owner);
+  case Attribute::Type:
+    return Store(cu::MemoryType::Device);
+  case Attribute::DevicePointer:
+  case Attribute::HostPointer:
+    return Store(Pointer);
+  // Callers disagree on a flag's width. The driver has cleared its other bytes.
+  case Attribute::SyncMemops:
+  case Attribute::IsManaged:
+  case Attribute::Mapped:
+    return Store(true);
+  case Attribute::BufferId:
+    return Store(Memory.Id | std::uint64_t(1) << 62);
+  case Attribute::DeviceOrdinal:
+    return Store(Memory.Where.Device);
+  case Attribute::RangeStart:
+    return Store(Memory.Bytes.Begin);
+  case Attribute::RangeSize:
+    return Store(Memory.Bytes.size());
+  default:
+    return false;
+  }
+}
+
+cu::Result getAttribute(Call C, void *Out, Attribute Which, Address Pointer) {
+  const std::optional<Known> Memory = lookUp(C.R, Pointer);
+  const cu::Result Status = C(Out, Which, askedFor(Pointer, Memory));
+  return Out && Memory && !Memory->Freed && answer(Out, Which, Pointer, *Memory)
+             ? cu::Success
+             : Status;
+}
+
+cu::Result getAttributes(Call C, unsigned Count, Attribute *Which, void **Out,
+                         Address Pointer) {
+  const std::optional<Known> Memory = lookUp(C.R, Pointer);
+  const cu::Result Status = C(Count, Which, Out, askedFor(Pointer, Memory));
+  if (Status == cu::Success && Memory && !Memory->Freed)
+    for (unsigned I = 0; I < Count; ++I)
+      answer(Out[I], Which[I], Pointer, *Memory);
+  return Status;
+}
+
+cu::Result setAttribute(Call C, const void *Value, Attribute Which,
+                        Address Pointer) {
+  return lookUp(C.R, Pointer) && Which == Attribute::SyncMemops
+             ? cu::Success
+             : C(Value, Which, Pointer);
+}
+
+cu::Result getRange(Call C, Address *Start, std::size_t *Bytes,
+                    Address Pointer) {
+  const std::optional<Known> Memory = lookUp(C.R, Pointer);
+  if (!Memory || Memory->Freed)
+    return C(Start, Bytes, askedFor(Pointer, Memory));
+  if (Start)
+    *Start = Memory->Bytes.Begin;
+  if (Bytes)
+    *Bytes = Memory->Bytes.size();
+  return cu::Success;
+}
+
+cu::Result getDevicePointer(Call C, Address *Out, Address Pointer,
+                            unsigned Flags) {
+  if (!Out || !lookUp(C.R, Pointer))
+    return viaLocal(C, Out, Pointer, Flags);
+  *Out = Pointer;
+  return cu::Success;
+}
+
+/// The driver refuses these for managed memory, but would not for a backing.
+template <typename... Rest>
+cu::Result refuseManaged(Call C, Address Pointer, Rest... Others) {
+  return lookUp(C.R, Pointer) ? cu::InvalidValue : C(Pointer, Others...);
+}
+
+cu::Result exportMemory(Call C, void *Out, Address Pointer) {
+  C.unsupported("IPC: the GPU work of other processes is unknown");
+  return lookUp(C.R, Pointer) ? cu::InvalidValue : C(Out, Pointer);
+}
+
+cu::Result exportEvent(Call C, void *Out, cu::Event Event) {
+  C.unsupported("IPC: a wait in another process proves nothing in this one");
+  return C(Out, Event);
+}
+
+struct IpcHandle {
+  char Bytes[64];
+};
+
+template <typename... Rest>
+cu::Result importHandle(Call C, void *Out, IpcHandle Handle, Rest... Others) {
+  C.unsupported("IPC: the GPU work of other processes is unknown");
+  return C(Out, Handle, Others...);
+}
+
+cu::Result allocate(Call C, Address *Out, std::size_t Bytes) {
+  Address Start = 0;
+  const cu::Result Status = allocateOnDevice(
+      C.R, Bytes, Start, [&] { return C(Out ? &Start : nullptr, Bytes); });
+  if (Out)
+    *Out = Start;
+  return Status;
+}
+
+cu::Result allocatePitched(Call C, Address *Out, std::size_t *PitchOut,
+                           std::size_t Width, std::size_t Height,
+                           unsigned Element) {
+  if (!Out || !PitchOut)
+    return C(Out, PitchOut, Width, Height, Element);
+  Address Start = 0;
+  std::size_t Pitch = 0;
+  const cu::Result Status = allocateOnDevice(C.R, Width * Height, Start, [&] {
+    return C(&Start, &Pitch, Width, Height, Element);
+  });
+  *Out = Start;
+  *PitchOut = Pitch;
+  return Status;
+}
+
+/// The stream is the last of the others.
+template <typename... Rest>
+cu::Result allocateAsync(Call C, Address *Out, std::size_t Bytes,
+                         Rest... Others) {
+  const StreamArgument On =
+      C.stream(std::get<sizeof...(Rest) - 1>(std::tie(Others...)));
+  return enqueuePassive(C.R, On,
+                        [&] { return viaLocal(C, Out, Bytes, Others...); });
+}
+
+cu::Result release(Call C, Address Pointer) {
+  return freeMemory(C.R, Pointer, std::nullopt, [&] { return C(Pointer); });
+}
+
+cu::Result releaseAsync(Call C, Address Pointer, cu::StreamHandle On) {
+  return freeMemory(C.R, Pointer, C.stream(On), [&] { return C(Pointer, On); });
+}
+
+cu::Result releaseHost(Call C, Address Pointer) {
+  return rejectForeignFree(C.R, Pointer, "cudaFreeHost") ? cu::InvalidValue
+                                                         : C(Pointer);
+}
+
+/// Such a pool would hand out the driver's own managed memory.
+bool refusesPool(Call C, cu::AllocationType Type) {
+  if (Type != cu::AllocationType::Managed)
+    return false;
+  C.unsupported("pools of managed memory, which are refused");
+  return true;
+}
+
+cu::Result createPool(Call C, void *Out, const cu::AllocationType *Properties) {
+  return Properties && refusesPool(C, *Properties) ? cu::NotSupported
+                                                   : C(Out, Properties);
+}
+
+cu::Result getPool(Call C, void *Out, void *Where, cu::AllocationType Type) {
+  return refusesPool(C, Type) ? cu::NotSupported : C(Out, Where, Type);
+}
+
+using Size = std::size_t;
+using S = cu::StreamHandle;
+
+} // namespace
+
+// clang-format off
+#define MEMORY_HOOKS(ONE, BOTH)                                                \
+  ONE(cuMemAlloc, 3020, _v2, 2, allocate)                                      \
+  ONE(cuMemAllocPitch, 3020, _v2, 5, allocatePitched)                          \
+  ONE(cuMemAllocHost, 3020, _v2, 2, viaLocal<Address, Size>)                   \
+  ONE(cuMemHostAlloc, 2020, , 3, viaLocal<Address, Size, unsigned>)            \
+  BOTH(cuMemAllocAsync, 11020, , _ptsz, 3, allocateAsync<S>)                   \
+  BOTH(cuMemAllocFromPoolAsync, 11020, , _ptsz, 4, allocateAsync<void *, S>)   \
+  ONE(cuMemFree, 3020, _v2, 1, release)                                        \
+  BOTH(cuMemFreeAsync, 11020, , _ptsz, 2, releaseAsync)                        \
+  ONE(cuMemFreeHost, 2000, , 1, releaseHost)                                   \
+  ONE(cuMemPoolCreate, 11020, , 2, createPool)                                 \
+  ONE(cuMemGetDefaultMemPool, 13000, , 3, getPool)                             \
+  ONE(cuMemGetMemPool, 13000, , 3, getPool)                                    \
+  ONE(cuPointerGetAttribute, 4000, , 3, getAttribute)                          \
+  ONE(cuPointerGetAttributes, 7000, , 4, getAttributes)                        \
+  ONE(cuPointerSetAttribute, 6000, , 3, setAttribute)                          \
+  ONE(cuMemGetAddressRange, 3020, _v2, 3, getRange)                            \
+  ONE(cuMemHostGetDevicePointer, 3020, _v2, 3, getDevicePointer)               \
+  ONE(cuMemHostRegister, 6050, _v2, 3, refuseManaged<Size, unsigned>)          \
+  ONE(cuMemHostUnregister, 4000, , 1, refuseManaged<>)                         \
+  ONE(cuIpcGetMemHandle, 4010, , 2, exportMemory)                              \
+  ONE(cuIpcGetEventHandle, 4010, , 2, exportEvent)                             \
+  ONE(cuIpcOpenEventHandle, 4010, , 2, importHandle<>)                         \
+  ONE(cuIpcOpenMemHandle, 4010, , 3, importHandle<unsigned>)                   \
+  ONE(cuIpcOpenMemHandle, 11000, _v2, 3, importHandle<unsigned>)
+UMGUARD_DEFINE_HOOKS(memoryHooks, MEMORY_HOOKS)
+// clang-format on
+
+} // namespace umguard

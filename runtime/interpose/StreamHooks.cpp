@@ -1,0 +1,153 @@
+// Streams and events.
+
+#include "runtime/interpose/Hook.h"
+
+namespace umguard {
+namespace {
+
+using S = cu::StreamHandle;
+
+/// `CU_EVENT_RECORD_EXTERNAL` and `CU_EVENT_WAIT_EXTERNAL`: in a capture, the
+/// call makes a node instead of an edge.
+constexpr unsigned External = 1;
+
+/// Makes the call, and if it succeeds tells the model.
+template <typename... Args>
+cu::Result thenUpdate(Call C, FunctionRef<void(Runtime &)> Update,
+                      Args... Arguments) {
+  if (const cu::Result Status = C(Arguments...))
+    return Status;
+  const std::lock_guard Guard(C.R.Lock);
+  Update(C.R);
+  return cu::Success;
+}
+
+template <typename... Rest>
+cu::Result create(Call C, S *Out, unsigned Flags, Rest... Others) {
+  S New = nullptr;
+  const cu::Result Status = thenUpdate(
+      C, [&](Runtime &R) { R.Names.created(New, Flags); }, Out ? &New : nullptr,
+      Flags, Others...);
+  if (Status == cu::Success)
+    *Out = New;
+  return Status;
+}
+
+cu::Result destroy(Call C, S On) {
+  return destroyStream(C.R, On, [&] { return C(On); });
+}
+
+cu::Result waitForStream(Call C, S On) {
+  return awaitStream(C.R, C.stream(On), [&] { return C(On); });
+}
+
+cu::Result attachMemory(Call C, S On, Address Pointer, std::size_t Length,
+                        unsigned Flags) {
+  return attach(C.R, C.stream(On), Pointer, Length, Flags,
+                [&] { return C(On, Pointer, Length, Flags); });
+}
+
+template <typename... Rest>
+cu::Result beginCapture(Call C, S On, Rest... Others) {
+  return thenUpdate(
+      C,
+      [&](Runtime &R) { R.Model.beginCapture(R.Names.stream(C.stream(On))); },
+      On, Others...);
+}
+
+cu::Result endCapture(Call C, S On, cu::Graph *Out) {
+  cu::Graph Made = nullptr;
+  const cu::Result Status = C(On, Out ? &Made : nullptr);
+  if (Out)
+    *Out = Made;
+  // A capture that was spoilt ends too, though the call fails.
+  int Capturing = 0;
+  cu::StreamIsCapturing(C.stream(On).handle(), &Capturing);
+  const std::lock_guard Guard(C.R.Lock);
+  if (!Capturing)
+    C.R.Model.endCapture(C.R.Names.stream(C.stream(On)));
+  return Status;
+}
+
+template <typename... Flags>
+cu::Result record(Call C, cu::Event Event, S On, Flags... Given) {
+  auto Update = [&](Runtime &R) {
+    const Stream In = R.Names.stream(C.stream(On));
+    if (!((Given | ... | 0U) & External) || !R.Model.captureOf(In.Id))
+      R.Model.recordEvent(R.Names.event(Event), In);
+  };
+  return thenUpdate(C, Update, Event, On, Given...);
+}
+
+cu::Result orderAfter(Call C, S On, cu::Event Event, unsigned Flags) {
+  auto Update = [&](Runtime &R) {
+    R.Model.waitEvent(R.Names.stream(C.stream(On)), R.Names.event(Event));
+  };
+  return thenUpdate(C, Update, On, Event, Flags);
+}
+
+cu::Result waitForEvent(Call C, cu::Event Event) {
+  return awaitEvent(C.R, Event, [&] { return C(Event); });
+}
+
+cu::Result destroyEvent(Call C, cu::Event Event) {
+  {
+    const std::lock_guard Guard(C.R.Lock);
+    C.R.Model.destroyEvent(C.R.Names.event(Event));
+    C.R.Names.destroyed(Event);
+  }
+  return C(Event);
+}
+
+template <typename... Args>
+cu::Result memoryOperation(Call C, S On, Args... Rest) {
+  C.unsupported("stream memory operations order work in ways that are unknown");
+  return passive<0>(C, On, Rest...);
+}
+
+cu::Result semaphores(Call C, void *Which, void *How, unsigned Count, S On) {
+  C.unsupported("external semaphores order work in ways that are unknown");
+  return passive<3>(C, Which, How, Count, On);
+}
+
+using P = void *;
+using U = unsigned;
+using U64 = std::uint64_t;
+
+} // namespace
+
+// clang-format off
+#define STREAM_HOOKS(ONE, BOTH)                                                \
+  ONE(cuStreamCreate, 2000, , 2, create<>)                                     \
+  ONE(cuStreamCreateWithPriority, 5050, , 3, create<int>)                      \
+  ONE(cuStreamDestroy, 4000, _v2, 1, destroy)                                  \
+  BOTH(cuStreamSynchronize, 2000, , _ptsz, 1, waitForStream)                   \
+  BOTH(cuStreamQuery, 2000, , _ptsz, 1, waitForStream)                         \
+  BOTH(cuStreamWaitEvent, 3020, , _ptsz, 3, orderAfter)                        \
+  BOTH(cuStreamAttachMemAsync, 6000, , _ptsz, 4, attachMemory)                 \
+  BOTH(cuStreamBeginCapture, 10000, , _ptsz, 1, beginCapture<>)                \
+  BOTH(cuStreamBeginCapture, 10010, _v2, _ptsz, 2, beginCapture<int>)          \
+  BOTH(cuStreamBeginCaptureToGraph, 12030, , _ptsz, 6,                         \
+       beginCapture<P, P, P, U64, int>)                                        \
+  BOTH(cuStreamEndCapture, 10000, , _ptsz, 2, endCapture)                      \
+  ONE(cuEventCreate, 2000, , 2, viaLocal<cu::Event, U>)                        \
+  ONE(cuEventElapsedTime, 2000, , 3, viaLocal<float, P, P>)                    \
+  ONE(cuEventElapsedTime, 12080, _v2, 3, viaLocal<float, P, P>)                \
+  BOTH(cuEventRecord, 2000, , _ptsz, 2, record<>)                              \
+  BOTH(cuEventRecordWithFlags, 11010, , _ptsz, 3, record<U>)                   \
+  ONE(cuEventSynchronize, 2000, , 1, waitForEvent)                             \
+  ONE(cuEventQuery, 2000, , 1, waitForEvent)                                   \
+  ONE(cuEventDestroy, 4000, _v2, 1, destroyEvent)                              \
+  BOTH(cuStreamWaitValue32, 11070, _v2, _ptsz, 4, memoryOperation<U64, U, U>)  \
+  BOTH(cuStreamWaitValue64, 11070, _v2, _ptsz, 4, memoryOperation<U64, U64, U>)\
+  BOTH(cuStreamWriteValue32, 11070, _v2, _ptsz, 4, passive<0, S, U64, U, U>)   \
+  BOTH(cuStreamWriteValue64, 11070, _v2, _ptsz, 4, passive<0, S, U64, U64, U>) \
+  BOTH(cuStreamBatchMemOp, 11070, _v2, _ptsz, 4, memoryOperation<U, P, U>)     \
+  BOTH(cuSignalExternalSemaphoresAsync, 10000, , _ptsz, 4, semaphores)         \
+  BOTH(cuWaitExternalSemaphoresAsync, 10000, , _ptsz, 4, semaphores)           \
+  BOTH(cuGraphicsMapResources, 3000, , _ptsz, 3, passive<2, U, P, S>)          \
+  BOTH(cuGraphicsUnmapResources, 3000, , _ptsz, 3, passive<2, U, P, S>)
+UMGUARD_DEFINE_HOOKS(streamHooks, STREAM_HOOKS)
+// clang-format on
+
+} // namespace umguard

@@ -1,0 +1,190 @@
+// A system call on a closed page fails with EFAULT and raises no signal. So the
+// functions that hand a buffer to the kernel open it first.
+
+#include "runtime/core/Operations.h"
+#include "runtime/core/Process.h"
+#include "runtime/interpose/Export.h"
+
+#include <cerrno>
+#include <climits>
+#include <cstdarg>
+#include <cstdio>
+#include <cstring>
+
+#include <fcntl.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
+
+using namespace umguard;
+
+namespace {
+
+constexpr bool Fills = true;
+constexpr bool Reads = false;
+
+/// Keeps the managed ones among a call's buffers open while it lives.
+class OpenBuffers {
+public:
+  template <typename T>
+  OpenBuffers(const char *Function, bool Write, T *Start, std::size_t Bytes)
+      : Function(Function), Write(Write) {
+    add(reinterpret_cast<Address>(Start), Bytes);
+  }
+
+  OpenBuffers(const char *Function, bool Write, const iovec *List, int Count)
+      : Function(Function), Write(Write) {
+    addAll(List, Count);
+  }
+
+  OpenBuffers(const char *Function, bool Write, const msghdr *Message)
+      : OpenBuffers(Function, Write, Message, sizeof *Message) {
+    if (!Message || !activeRuntime())
+      return;
+    add(addressOf(Message->msg_name), Message->msg_namelen);
+    add(addressOf(Message->msg_control), Message->msg_controllen);
+    addAll(Message->msg_iov, static_cast<int>(Message->msg_iovlen));
+  }
+
+  OpenBuffers(const char *Function, const char *Path)
+      : OpenBuffers(Function, Reads, Path,
+                    mayBeManaged(addressOf(Path)) ? std::strlen(Path) + 1 : 0) {
+  }
+
+  ~OpenBuffers() {
+    for (const Range &Part : Held)
+      letGo(*activeRuntime(), Part);
+  }
+
+private:
+  void add(Address Start, std::size_t Bytes) {
+    Runtime *R = mayBeManaged(Start) ? activeRuntime() : nullptr;
+    if (!R || Bytes == 0 || RuntimeLock::heldByThisThread())
+      return;
+    const int Saved = errno;
+    Held.push_back(holdOpen(*R, {Range::sized(Start, Bytes), Write, Function}));
+    errno = Saved;
+  }
+
+  void addAll(const iovec *List, int Count) {
+    if (List && Count <= IOV_MAX && activeRuntime())
+      for (int I = 0; I < Count; ++I)
+        add(addressOf(List[I].iov_base), List[I].iov_len);
+  }
+
+  const char *Function;
+  bool Write;
+  std::vector<Range> Held;
+};
+
+/// The mode that follows these flags of `open`, if any.
+mode_t modeOf(int Flags, std::va_list Rest) {
+  const bool Creates = (Flags & O_CREAT) || (Flags & O_TMPFILE) == O_TMPFILE;
+  return Creates ? va_arg(Rest, mode_t) : 0;
+}
+
+using Size = std::size_t;
+
+} // namespace
+
+#define UMGUARD_UNWRAP(...) __VA_ARGS__
+
+/// `Buffers` are the arguments of `OpenBuffers` after the name.
+#define UMGUARD_OPENING(Result, Name, Parameters, Arguments, Buffers)          \
+  UMGUARD_EXPORT Result Name Parameters {                                      \
+    const OpenBuffers Open(#Name, UMGUARD_UNWRAP Buffers);                     \
+    return UMGUARD_NEXT(Name) Arguments;                                       \
+  }
+
+#define UMGUARD_OPENING_PATH(Name, Parameters, Arguments)                      \
+  UMGUARD_EXPORT int Name(UMGUARD_UNWRAP Parameters, int Flags, ...) {         \
+    std::va_list Rest;                                                         \
+    va_start(Rest, Flags);                                                     \
+    const mode_t Mode = modeOf(Flags, Rest);                                   \
+    va_end(Rest);                                                              \
+    const OpenBuffers Open(#Name, Path);                                       \
+    return UMGUARD_NEXT(Name)(UMGUARD_UNWRAP Arguments, Flags, Mode);          \
+  }
+
+// The C library defines these as macros when optimising.
+#undef fread_unlocked
+#undef fwrite_unlocked
+
+// clang-format off
+#define UMGUARD_FLAT(Name, Buffer, Way)                                        \
+  UMGUARD_OPENING(ssize_t, Name, (int File, Buffer At, Size Bytes),            \
+                  (File, At, Bytes), (Way, At, Bytes))
+#define UMGUARD_FLAT_1(Name, Buffer, Way, T1)                                  \
+  UMGUARD_OPENING(ssize_t, Name, (int File, Buffer At, Size Bytes, T1 A),      \
+                  (File, At, Bytes, A), (Way, At, Bytes))
+#define UMGUARD_FLAT_2(Name, Buffer, Way, T1, T2)                              \
+  UMGUARD_OPENING(ssize_t, Name, (int File, Buffer At, Size Bytes, T1 A, T2 B),\
+                  (File, At, Bytes, A, B), (Way, At, Bytes))
+#define UMGUARD_FLAT_3(Name, Buffer, Way, T1, T2, T3)                          \
+  UMGUARD_OPENING(ssize_t, Name,                                               \
+                  (int File, Buffer At, Size Bytes, T1 A, T2 B, T3 C),         \
+                  (File, At, Bytes, A, B, C), (Way, At, Bytes))
+#define UMGUARD_SCATTERED(Name, Way)                                           \
+  UMGUARD_OPENING(ssize_t, Name, (int File, const iovec *List, int Count),     \
+                  (File, List, Count), (Way, List, Count))
+#define UMGUARD_SCATTERED_AT(Name, Way)                                        \
+  UMGUARD_OPENING(ssize_t, Name,                                               \
+                  (int File, const iovec *List, int Count, off_t At),          \
+                  (File, List, Count, At), (Way, List, Count))
+#define UMGUARD_SCATTERED_WITH_FLAGS(Name, Way)                                \
+  UMGUARD_OPENING(ssize_t, Name,                                               \
+                  (int File, const iovec *List, int Count, off_t At, int How), \
+                  (File, List, Count, At, How), (Way, List, Count))
+#define UMGUARD_BUFFERED(Name, Buffer, Way)                                    \
+  UMGUARD_OPENING(Size, Name, (Buffer At, Size Each, Size Count, FILE *File),  \
+                  (At, Each, Count, File), (Way, At, Each * Count))
+#define UMGUARD_FORTIFIED(Name)                                                \
+  UMGUARD_OPENING(Size, Name,                                                  \
+                  (void *At, Size Room, Size Each, Size Count, FILE *File),    \
+                  (At, Room, Each, Count, File), (Fills, At, Each * Count))
+
+UMGUARD_FLAT(read, void *, Fills)
+UMGUARD_FLAT(write, const void *, Reads)
+UMGUARD_FLAT_1(pread, void *, Fills, off_t)
+UMGUARD_FLAT_1(pread64, void *, Fills, off_t)
+UMGUARD_FLAT_1(pwrite, const void *, Reads, off_t)
+UMGUARD_FLAT_1(pwrite64, const void *, Reads, off_t)
+UMGUARD_FLAT_1(recv, void *, Fills, int)
+UMGUARD_FLAT_1(send, const void *, Reads, int)
+UMGUARD_FLAT_1(__read_chk, void *, Fills, Size)
+UMGUARD_FLAT_2(__pread_chk, void *, Fills, off_t, Size)
+UMGUARD_FLAT_2(__pread64_chk, void *, Fills, off_t, Size)
+UMGUARD_FLAT_2(__recv_chk, void *, Fills, Size, int)
+UMGUARD_FLAT_3(recvfrom, void *, Fills, int, sockaddr *, socklen_t *)
+UMGUARD_FLAT_3(sendto, const void *, Reads, int, const sockaddr *, socklen_t)
+UMGUARD_SCATTERED(readv, Fills)
+UMGUARD_SCATTERED(writev, Reads)
+UMGUARD_SCATTERED_AT(preadv, Fills)
+UMGUARD_SCATTERED_AT(preadv64, Fills)
+UMGUARD_SCATTERED_AT(pwritev, Reads)
+UMGUARD_SCATTERED_AT(pwritev64, Reads)
+UMGUARD_SCATTERED_WITH_FLAGS(preadv2, Fills)
+UMGUARD_SCATTERED_WITH_FLAGS(preadv64v2, Fills)
+UMGUARD_SCATTERED_WITH_FLAGS(pwritev2, Reads)
+UMGUARD_SCATTERED_WITH_FLAGS(pwritev64v2, Reads)
+UMGUARD_BUFFERED(fread, void *, Fills)
+UMGUARD_BUFFERED(fread_unlocked, void *, Fills)
+UMGUARD_BUFFERED(fwrite, const void *, Reads)
+UMGUARD_BUFFERED(fwrite_unlocked, const void *, Reads)
+UMGUARD_FORTIFIED(__fread_chk)
+UMGUARD_FORTIFIED(__fread_unlocked_chk)
+UMGUARD_OPENING(ssize_t, recvmsg, (int File, msghdr *Message, int Flags),
+                (File, Message, Flags), (Fills, Message))
+UMGUARD_OPENING(ssize_t, sendmsg, (int File, const msghdr *Message, int Flags),
+                (File, Message, Flags), (Reads, Message))
+UMGUARD_OPENING(ssize_t, getrandom, (void *At, Size Bytes, unsigned Flags),
+                (At, Bytes, Flags), (Fills, At, Bytes))
+UMGUARD_OPENING(FILE *, fopen, (const char *Path, const char *Mode),
+                (Path, Mode), (Path))
+UMGUARD_OPENING(FILE *, fopen64, (const char *Path, const char *Mode),
+                (Path, Mode), (Path))
+UMGUARD_OPENING_PATH(open, (const char *Path), (Path))
+UMGUARD_OPENING_PATH(open64, (const char *Path), (Path))
+UMGUARD_OPENING_PATH(openat, (int In, const char *Path), (In, Path))
+UMGUARD_OPENING_PATH(openat64, (int In, const char *Path), (In, Path))
+// clang-format on
