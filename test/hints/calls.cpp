@@ -61,6 +61,12 @@ cudaError_t cudaDeviceSynchronize() { return std::puts("sync"), outcome(); }
 cudaError_t cudaStreamSynchronize(cudaStream_t) {
   return std::puts("sync stream"), outcome();
 }
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *New, unsigned Flags) {
+  return *New = Stream, std::printf("create %u\n", Flags), cudaSuccess;
+}
+cudaError_t cudaStreamDestroy(cudaStream_t) {
+  return std::puts("destroy"), cudaSuccess;
+}
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t, void *, std::size_t,
                                      unsigned Flags) {
   return std::printf("attach %u\n", Flags), outcome();
@@ -112,6 +118,14 @@ static void batchesOutsideTheLegacyStream() {
   prefetchToHost({Managed, bytes(Managed, 64 * KiB)});
   // CHECK: host 0+1024
   // CHECK: host 0+64
+}
+
+static void movesOnAStreamOfItsOwn() {
+  moveToHost(Managed);
+  // CHECK: create 1
+  // CHECK: host 0+1024
+  // CHECK: sync stream
+  // CHECK: destroy
 }
 
 static void discardsOnlyWholePagesOfARange() {
@@ -184,6 +198,7 @@ static void attachesAndSyncsOnlyWhenLimited() {
 int main() {
   cutsRangesToTheAllocation();
   batchesOutsideTheLegacyStream();
+  movesOnAStreamOfItsOwn();
   discardsOnlyWholePagesOfARange();
   leavesErrorsAsTheyWere();
   staysOutOfCaptures();

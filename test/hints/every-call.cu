@@ -15,6 +15,8 @@ void everyCall(float *A, const volatile int *B, int N, unsigned long Size,
   prefetchToDevice({elements(A, N), bytes(B, -4, Size)}, S);
   prefetchToHost(elements(B, 1, N + 1), S);
   prefetchToHost({A, bytes(B, Size)});
+  moveToHost(A);
+  moveToHost({A, B});
   adviseReadMostly(B);
   adviseKeepOnDevice(A);
   adviseKeepOnHost(bytes(A, Size));
