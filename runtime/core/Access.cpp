@@ -95,7 +95,7 @@ Judgement judge(Runtime &R, std::unique_lock<RuntimeLock> &Guard,
     if (!A)
       return {};
     // Work that a host function would wait for may be waiting for it.
-    if (R.Store->Is.TwoCopies && (R.Busy || A->Busy) && R.Running.empty()) {
+    if (R.busy(*A) && R.Running.empty()) {
       R.NotBusy.wait(Guard);
       continue;
     }

@@ -1,6 +1,6 @@
 // The rules that can be read off a launch's arguments. Whether the kernel uses
 // an argument cannot be seen, so a finding is proven only by the parameter's
-// type, or by the launch then faulting.
+// type, by a write, or by the launch then faulting.
 
 #include "runtime/core/Operations.h"
 
@@ -46,15 +46,15 @@ Incident freedArgument(const Site &S, const Passed &Word, const Allocation &A) {
 }
 
 Incident wrongStream(Runtime &R, const Site &S, const Passed &Word,
-                     const Allocation &A) {
+                     const Allocation &A, bool Proven) {
   Incident Seen{Rule::WrongStreamAccess,
                 Word.describe() + " points to memory attached to " +
                     describeAttachment(R, A) + ", but the kernel runs on " +
                     Handles::describe(S.On.Id),
                 {launchScene(S)},
-                Word.Declared};
+                Proven};
   addAttachmentScenes(Seen, A);
-  if (!Word.Declared)
+  if (!Proven)
     Seen.Scenes.push_back({"this is harmless if the kernel does not use it"});
   return Seen;
 }
@@ -95,7 +95,8 @@ void reportPageable(Runtime &R, const Site &S, bool Faulted) {
 
 } // namespace
 
-void checkManagedArguments(Runtime &R, const Site &Next) {
+std::vector<Passed> checkManagedArguments(Runtime &R, const Site &Next) {
+  std::vector<Passed> Doubtful;
   for (const Passed &Word : Next.Words) {
     Allocation *A = pointee(R, Word.Value);
     if (!A)
@@ -106,11 +107,33 @@ void checkManagedArguments(Runtime &R, const Site &Next) {
         R.report(freedArgument(Next, Word, *A));
     } else if (!R.On.ConcurrentAccess &&
                !R.Model.deviceMayAccess(A->Memory, Next.On)) {
-      if (Word.To)
-        R.report(wrongStream(R, Next, Word, *A));
+      if (Word.Declared)
+        R.report(wrongStream(R, Next, Word, *A, true));
       // If the run goes on, the work should at least see the data.
       R.close(*A);
+      if (!Word.Declared && Word.To) {
+        Doubtful.push_back(Word);
+        R.Snapshots.erase(A->Memory.Id);
+        if (R.SnapshotPatience.count() > 0 && R.Launching == 0 &&
+            !R.Model.blocker(A->Memory))
+          takeSnapshot(R, *A);
+      }
     }
+  }
+  return Doubtful;
+}
+
+void reportDoubtfulArguments(Runtime &R, const Site &Started,
+                             std::span<const Passed> Words) {
+  for (const Passed &Word : Words) {
+    Allocation *A = pointee(R, Word.Value);
+    if (!A || A->Freed || R.Model.deviceMayAccess(A->Memory, Started.On))
+      continue;
+    // No work that may write the memory is under way, so a change is this
+    // one's.
+    const bool Wrote = R.Launching == 0 && !R.Model.blocker(A->Memory) &&
+                       changedSinceSnapshot(R, *A, A->Bytes);
+    R.report(wrongStream(R, Started, Word, *A, Wrote));
   }
 }
 

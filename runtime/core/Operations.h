@@ -78,8 +78,13 @@ cu::Result submit(Runtime &R, const Submission &Work, Forward Launch);
 
 // Arguments.cpp
 
-/// Checks the managed pointers of work that is about to start. Needs the lock.
-void checkManagedArguments(Runtime &R, const Site &Next);
+/// Checks the managed pointers of work that is about to start. Returns the
+/// words that are faulty only if the work uses them. Needs the lock.
+std::vector<Passed> checkManagedArguments(Runtime &R, const Site &Next);
+/// Reports those words once the work has started: as errors where it is seen to
+/// write through them. Needs the lock.
+void reportDoubtfulArguments(Runtime &R, const Site &Started,
+                             std::span<const Passed> Words);
 /// The live allocations that the words lead to, through pointers stored in
 /// managed memory too. Needs the lock.
 std::vector<Allocation *> reachableFrom(Runtime &R,
@@ -152,6 +157,9 @@ bool readsDiscarded(Runtime &R, const Allocation &A, const HostAccess &Use);
 
 /// Remembers what the CPU will need to prove that a kernel wrote to `A`.
 void takeSnapshot(Runtime &R, Allocation &A);
+/// Whether the bytes differ from the snapshot, or soon come to. False without
+/// one.
+bool changedSinceSnapshot(Runtime &R, Allocation &A, Range Bytes);
 /// The pending work that `Use` is known to race with, or null.
 const Work *findRace(Runtime &R, const Ownership &Present, Allocation &A,
                      const HostAccess &Use);

@@ -17,6 +17,8 @@ constexpr std::uint64_t AllSnapshots = 32 * MiB;
 /// How long one access waits for a kernel that may not have got there yet.
 constexpr auto LongestWait = 50ms;
 
+} // namespace
+
 bool changedSinceSnapshot(Runtime &R, Allocation &A, Range Bytes) {
   const auto Snapshot = R.Snapshots.find(A.Memory.Id);
   Bytes = Bytes.within(A.Bytes);
@@ -32,8 +34,6 @@ bool changedSinceSnapshot(Runtime &R, Allocation &A, Range Bytes) {
     R.SnapshotPatience -= 1ms;
   }
 }
-
-} // namespace
 
 void takeSnapshot(Runtime &R, Allocation &A) {
   std::uint64_t Taken = A.Bytes.size();

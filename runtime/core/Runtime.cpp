@@ -91,22 +91,34 @@ void Runtime::open(Allocation &A, Range Part, Access Wanted) {
 
 void Runtime::completed() {
   Snapshots.clear();
-  if (!Opts.OpenAtSync || Busy)
+  if (!Opts.OpenAtSync || Launching)
     return;
   for (Allocation *A : Memory.live())
-    if (!A->Busy && !Model.blocker(A->Memory))
+    if (!busy(*A) && !Model.blocker(A->Memory))
       open(*A, A->Pages, Access::Write);
 }
 
 void Runtime::withPresentModel(FunctionRef<void(const Ownership &)> Use) const {
   if (Running.empty())
     return Use(Model);
+  // A function may hand its turn to helper threads. One that has queued work
+  // itself is no helper, and cannot know that the work has yet to begin.
+  const bool HasTurn =
+      InHostFunction ||
+      std::ranges::none_of(Model.pending(), [&](const Work &W) {
+        return W.Kind == WorkKind::Active &&
+               Sites[W.Tag - 1].From.Thread == threadId();
+      });
   Ownership Present = Model;
   for (const WorkTag Function : Running)
-    for (const Work &W : Model.pending())
-      if (W.Kind == WorkKind::HostFunction &&
-          (W.Tag == Function || (Function & W.Tag & GraphBit)))
+    for (const Work &W : Model.pending()) {
+      const bool Runs = W.Tag == Function || (Function & W.Tag & GraphBit);
+      // A host node's graph counts as behind it, yet may be all but done.
+      if (Runs && (HasTurn || (W.Tag & GraphBit)))
         Present = Present.insideHostFunction(W.Tag);
+      else if (Runs)
+        Present.completeHostFunction(W.Tag);
+    }
   Use(Present);
 }
 

@@ -99,9 +99,14 @@ struct Runtime {
   std::map<std::tuple<StackRef, const void *, int>, WorkTag> SiteTags;
   Site &site(WorkTag Tag) { return Sites[Tag - 1]; }
 
-  /// Launches in progress while the CPU and the GPU take turns.
-  unsigned Busy = 0;
-  /// Signalled when `Busy`, or that of an allocation, drops.
+  /// Calls that have closed memory for work that the model does not have yet.
+  /// While the CPU and the GPU take turns, they last until the work is done.
+  unsigned Launching = 0;
+  /// Whether the CPU has to wait for its turn with `A`.
+  bool busy(const Allocation &A) const {
+    return Store->Is.TwoCopies && (A.Busy || (Launching && takesTurns()));
+  }
+  /// Signalled when that may have changed.
   std::condition_variable_any NotBusy;
 
   /// The host functions now running, and the memory opened meanwhile.

@@ -67,11 +67,11 @@ cu::Result submit(Runtime &R, const Submission &Work, Forward Launch) {
   const WorkTag Tag = recordSite(R, Work, On, By);
   const bool IsFirst = R.site(Tag).Runs == 1;
   useDevice(R, On.Device, By);
-  checkManagedArguments(R, R.site(Tag));
+  const std::vector<Passed> Doubtful = checkManagedArguments(R, R.site(Tag));
   R.reclaim(On);
   if (Work.RunsKernels)
     trackKernels(R, Work, Tag);
-  R.Busy += R.takesTurns();
+  ++R.Launching;
   Guard.unlock();
 
   if (IsFirst && Work.RunsKernels)
@@ -90,9 +90,11 @@ cu::Result submit(Runtime &R, const Submission &Work, Forward Launch) {
     Guard.unlock();
     cu::StreamSynchronize(Work.On.handle());
     Guard.lock();
-    --R.Busy;
     R.NotBusy.notify_all();
   }
+  --R.Launching;
+  if (Status == cu::Success)
+    reportDoubtfulArguments(R, R.site(Tag), Doubtful);
   return Status;
 }
 

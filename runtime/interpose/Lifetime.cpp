@@ -18,6 +18,22 @@ using namespace umguard;
 
 namespace {
 
+constinit std::atomic<decltype(&::free)> NextFree = nullptr;
+constinit std::atomic<decltype(&::realloc)> NextRealloc = nullptr;
+
+/// Both are looked up at the first chance: `dlerror` calls them, and does not
+/// survive a `dlsym` meanwhile. False in a call that the look-up itself makes.
+bool findAllocator() {
+  static constinit thread_local bool LookingUp = false;
+  if (NextFree || LookingUp)
+    return NextFree;
+  LookingUp = true;
+  NextRealloc = UMGUARD_NEXT(realloc);
+  NextFree = UMGUARD_NEXT(free);
+  LookingUp = false;
+  return true;
+}
+
 bool isMismatchedFree(void *Pointer, const char *Function) {
   Runtime *R = mayBeManaged(addressOf(Pointer)) ? activeRuntime() : nullptr;
   return R && !RuntimeLock::heldByThisThread() &&
@@ -74,6 +90,7 @@ void onExit(int Status, void *) {
 
 /// Registered this early, `onExit` runs after every destructor.
 __attribute__((constructor)) void onLoad() {
+  findAllocator();
   for (char **Entry = environ; Entry && *Entry; ++Entry)
     for (std::size_t I = 0; I < Inherited.size(); ++I)
       if (defines(*Entry, Inherited[I]))
@@ -89,21 +106,15 @@ __attribute__((constructor)) void onLoad() {
 } // namespace
 
 UMGUARD_EXPORT void free(void *Pointer) noexcept {
-  // Looking up the C library's `free` can itself free a little.
-  static constinit thread_local bool LookingUp = false;
-  if (!Pointer || LookingUp ||
-      isMismatchedFree(Pointer, "free or operator delete"))
-    return;
-  LookingUp = true;
-  const auto Next = UMGUARD_NEXT(free);
-  LookingUp = false;
-  Next(Pointer);
+  if (Pointer && findAllocator() &&
+      !isMismatchedFree(Pointer, "free or operator delete"))
+    NextFree.load()(Pointer);
 }
 
 UMGUARD_EXPORT void *realloc(void *Pointer, std::size_t Bytes) noexcept {
-  return isMismatchedFree(Pointer, "realloc")
-             ? nullptr
-             : UMGUARD_NEXT(realloc)(Pointer, Bytes);
+  return findAllocator() && !isMismatchedFree(Pointer, "realloc")
+             ? NextRealloc.load()(Pointer, Bytes)
+             : nullptr;
 }
 
 UMGUARD_EXPORT void _exit(int Status) {

@@ -114,6 +114,19 @@ const Frame *userFrame(std::span<const Frame> Frames) {
   return WithoutLine || Frames.empty() ? WithoutLine : &Frames.front();
 }
 
+std::span<const Frame> withoutCudaInternals(std::span<const Frame> Frames) {
+  const Frame *Own = userFrame(Frames);
+  std::size_t First = 0;
+  for (std::size_t I = 0; Frames.data() + I < Own; ++I) {
+    if (isLaunchStub(Frames[I]) ||
+        (I > 0 && isKernelWrapper(Frames[I - 1], Frames[I])))
+      First = I + 1;
+    else if (First == 0 && Frames[I].Function.starts_with("cuda"))
+      First = I;
+  }
+  return Frames.subspan(First);
+}
+
 bool passesThroughCudaLibrary(StackRef Calls) {
   return std::ranges::any_of(*Calls, [](Address At) {
     return startsWithAny(baseName(locateInModule(At).Module), CudaLibraries);

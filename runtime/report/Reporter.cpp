@@ -86,8 +86,9 @@ bool Reporter::publish(const Incident &Seen) {
 
   Finding Found = makeFinding(Seen, Stacks);
   Found.Platforms.emplace_back(Opts.platforms()[0].Spelling);
-  if (Printed.emplace(Seen.Id, Seen.Proven, describePlace(placeOf(Stacks[0])))
-          .second) {
+  const std::string Place = describePlace(placeOf(Stacks[0]));
+  if (!Printed.contains({Seen.Id, true, Place}) &&
+      Printed.emplace(Seen.Id, Seen.Proven, Place).second) {
     const bool Color = Opts.Color.value_or(
         Opts.LogPath.empty() && isatty(STDERR_FILENO) && !getenv("NO_COLOR"));
     print(formatIncident(Seen, Found, Stacks, Color));

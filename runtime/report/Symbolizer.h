@@ -56,6 +56,10 @@ std::vector<std::vector<Frame>> parseAddr2line(std::string_view Output);
 /// or a launch stub that nvcc generated. Null only if there are no frames.
 const Frame *userFrame(std::span<const Frame> Frames);
 
+/// Starts at the call into CUDA, or for `<<<>>>` at the launch itself: the
+/// frames within are nameless or generated.
+std::span<const Frame> withoutCudaInternals(std::span<const Frame> Frames);
+
 /// Whether the call came through a library of NVIDIA's other than cudart.
 bool passesThroughCudaLibrary(StackRef Calls);
 

@@ -28,15 +28,6 @@ std::string capitalised(std::string Text) {
   return Text;
 }
 
-/// The CUDA runtime's own frames are nameless; its entry point says enough.
-std::span<const Frame> withoutCudaInternals(std::span<const Frame> Frames) {
-  const Frame *Own = userFrame(Frames);
-  for (const Frame *F = Frames.data(); F < Own; ++F)
-    if (F->Function.starts_with("cuda") || F->Function.starts_with("__cuda"))
-      return {F, Frames.data() + Frames.size()};
-  return Frames;
-}
-
 std::string formatStack(std::span<const Frame> Frames) {
   constexpr std::size_t LongestName = 160;
   std::string Text;

@@ -231,3 +231,30 @@ SCENARIO(forkedChildren) {
     ++Values[N - 1];
   }
 }
+
+/// More streams than the GPU has queues, each with a copy and a kernel waiting
+/// behind a host function that needs its data fetched.
+SCENARIO(hostFunctionsOnManyStreams) {
+  constexpr int Lanes = 40, Turns = 5;
+  std::vector<std::pair<cudaStream_t, int *>> All;
+  int *Scratch = nullptr;
+  OK(cudaMalloc(&Scratch, Lanes * N * sizeof(int)));
+  for (int Lane = 0; Lane < Lanes; ++Lane) {
+    All.emplace_back(newStream(), managed(Lane, cudaMemAttachHost));
+    OK(cudaStreamAttachMemAsync(All[Lane].first, All[Lane].second));
+  }
+  for (int Turn = 0; Turn < Turns; ++Turn)
+    for (int Lane = 0; Lane < Lanes; ++Lane) {
+      const auto [Stream, Values] = All[Lane];
+      add<<<1, N, 0, Stream>>>(Values, 1);
+      const auto Bump = [](void *Data) { *static_cast<int *>(Data) += 10; };
+      OK(cudaLaunchHostFunc(Stream, Bump, Values));
+      OK(cudaMemcpyAsync(Scratch + Lane * N, Values, N * sizeof(int),
+                         cudaMemcpyDefault, Stream));
+    }
+  int Last = 0;
+  OK(cudaMemcpy(&Last, Scratch, sizeof Last, cudaMemcpyDeviceToHost));
+  EXPECT(Last == 11 * Turns);
+  for (int Lane = 0; Lane < Lanes; ++Lane)
+    EXPECT(*All[Lane].second == Lane + 11 * Turns);
+}
