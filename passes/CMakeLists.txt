@@ -1,2 +1,3 @@
 add_subdirectory(frontend)
+add_subdirectory(instrument)
 add_subdirectory(footprint)

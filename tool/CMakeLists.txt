@@ -22,6 +22,7 @@ add_library(umguard_tool STATIC
   Explain.cpp
   Files.cpp
   GithubReport.cpp
+  Instrument.cpp
   LineFilter.cpp
   Nolint.cpp
   Options.cpp
@@ -31,6 +32,7 @@ add_library(umguard_tool STATIC
   Run.cpp
   Session.cpp
   SourceCache.cpp
+  SourceCopies.cpp
   Survey.cpp
   TextReport.cpp
   Threads.cpp)
@@ -42,6 +44,7 @@ target_link_libraries(umguard_tool PUBLIC
   umguard_driver
   umguard_formats
   umguard_frontend
+  umguard_instrument
   umguard_clang)
 
 if(NOT TARGET umguard_analysis OR NOT TARGET umguard_frontend)

@@ -31,6 +31,7 @@ public:
 std::unique_ptr<Command> makeCheckCommand();
 std::unique_ptr<Command> makeExplainCommand();
 std::unique_ptr<Command> makeDoctorCommand();
+std::unique_ptr<Command> makeInstrumentCommand();
 
 /// Replaces this process with `umguard-run`. Returns only if that fails.
 llvm::Error execRuntime(llvm::ArrayRef<llvm::StringRef> Words);

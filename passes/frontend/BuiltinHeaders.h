@@ -19,6 +19,14 @@ struct BuiltinHeader {
 
 llvm::ArrayRef<BuiltinHeader> builtinHeaders();
 
+/// The text of a header that we ship, by the name that programs include.
+inline llvm::StringRef publicHeader(llvm::StringRef Name) {
+  for (const BuiltinHeader &Header : builtinHeaders())
+    if (Header.Path.split('/').second == Name)
+      return Header.Text;
+  return {};
+}
+
 } // namespace umguard::frontend
 
 #endif

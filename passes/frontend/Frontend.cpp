@@ -146,9 +146,24 @@ std::unique_ptr<Build> compile(ArrayRef<CompileCommand> Commands,
 Error visitAst(const CompileCommand &Command, const FrontendOptions &Options,
                const Overlay &Files, AstVisitor Visit) {
   const Unit Outcome =
-      UnitCompiler(Command, Options, Files).visit(Command, Visit);
+      UnitCompiler(Command, Options, Files).visit(Command, Visit).Outcome;
   if (Outcome.Status == UnitStatus::Failed)
     return createStringError(StringRef(Outcome.Diagnostics).rtrim());
+  return Error::success();
+}
+
+Error visitEachSide(const CompileCommand &Command,
+                    const FrontendOptions &Options, const Overlay &Files,
+                    AstVisitor Visit) {
+  UnitCompiler Compiler(Command, Options, Files);
+  const CompiledUnit Host = Compiler.visit(Command, Visit);
+  if (!Host.Outcome.Gaps.empty()) {
+    const Gap &First = Host.Outcome.Gaps.front();
+    return createStringError(First.Loc.File + ":" + Twine(First.Loc.Line) +
+                             ": " + First.Reason);
+  }
+  // Clang is stricter there than nvcc, so its errors are no fault of the file.
+  Compiler.visitDevice(Host, Visit);
   return Error::success();
 }
 

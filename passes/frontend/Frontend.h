@@ -114,6 +114,12 @@ llvm::Error visitAst(const CompileCommand &Command,
                      const FrontendOptions &Options, const Overlay &Files,
                      AstVisitor Visit);
 
+/// Like `visitAst`, and then once more for the device side, if there is one.
+/// Fails too if the host side had to leave a function out.
+llvm::Error visitEachSide(const CompileCommand &Command,
+                          const FrontendOptions &Options, const Overlay &Files,
+                          AstVisitor Visit);
+
 /// The `annotate` attribute that marks a `__managed__` variable in the AST.
 inline constexpr llvm::StringLiteral ManagedAnnotation = "umguard.managed";
 

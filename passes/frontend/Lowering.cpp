@@ -36,8 +36,9 @@ void configure(CodeGenOptions &Options) {
   Options.DebugCompilationDir = "/";
 }
 
-bool isHintsHeader(StringRef Path) {
-  return Path.ends_with("/umguard/hints.h");
+bool isOurHeader(StringRef Path) {
+  return Path.ends_with("/umguard/hints.h") ||
+         Path.ends_with("/umguard/managed.h");
 }
 
 /// A static variable's name changes when Clang meets a use of it on the host,
@@ -103,7 +104,7 @@ private:
 
   bool isSystem(SourceLocation Loc) const {
     return Loc.isInvalid() || Sources.isInSystemHeader(Loc) ||
-           isHintsHeader(Sources.getFilename(Sources.getExpansionLoc(Loc)));
+           isOurHeader(Sources.getFilename(Sources.getExpansionLoc(Loc)));
   }
 
   /// A definition decides, so that a user's `operator new` is the user's.

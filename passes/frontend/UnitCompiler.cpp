@@ -284,9 +284,17 @@ std::optional<Artifact> UnitCompiler::compileDevice(const CompiledUnit &Host) {
   return Entry->Data.empty() ? std::nullopt : Entry;
 }
 
-Unit UnitCompiler::visit(const CompileCommand &Command, AstVisitor Visit) {
+CompiledUnit UnitCompiler::visit(const CompileCommand &Command,
+                                 AstVisitor Visit) {
   auto Run = [&](const ParseJob &Job) { return parseAndVisit(Job, Visit); };
-  return describe(Command, parse(Command, {Command.Lang}, Side::Host, Run));
+  const Attempts Done = parse(Command, {Command.Lang}, Side::Host, Run);
+  return {describe(Command, Done), Done.Progress.dialect(), {}};
+}
+
+void UnitCompiler::visitDevice(const CompiledUnit &Host, AstVisitor Visit) {
+  auto Run = [&](const ParseJob &Job) { return parseAndVisit(Job, Visit); };
+  if (hasDeviceSide(Host.Written.Lang))
+    parse(Host.Outcome.Command, Host.Written, Side::Device, Run);
 }
 
 std::vector<std::string> UnitCompiler::notes(ArrayRef<CompiledUnit> Units) {

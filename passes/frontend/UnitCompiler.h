@@ -31,7 +31,9 @@ public:
   CompiledUnit compileHost(const CompileCommand &Command);
   /// Absent if it fails. Functions with errors are left without bodies.
   std::optional<Artifact> compileDevice(const CompiledUnit &Host);
-  Unit visit(const CompileCommand &Command, AstVisitor Visit);
+  /// The result has no bitcode.
+  CompiledUnit visit(const CompileCommand &Command, AstVisitor Visit);
+  void visitDevice(const CompiledUnit &Host, AstVisitor Visit);
 
   /// What the user should know of the headers that `Units` were parsed with.
   std::vector<std::string> notes(llvm::ArrayRef<CompiledUnit> Units);

@@ -1,0 +1,187 @@
+#include "passes/instrument/Instrument.h"
+
+#include "passes/frontend/SourceText.h"
+#include "passes/instrument/Include.h"
+#include "passes/instrument/Inventory.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace umguard::instrument {
+namespace {
+
+constexpr StringLiteral InitialSuffix = "_initial";
+
+bool converts(const Variable &V) { return V.IsManaged && !V.Obstacle; }
+
+bool intersect(const std::set<Spot> &A, const std::set<Spot> &B) {
+  return any_of(A, [&](const Spot &S) { return B.contains(S); });
+}
+
+/// A token has one text, so those who share it convert together or not at all.
+void refuseEntangled(Inventory &Found) {
+  std::set<Spot> Untouchable = Found.OtherNames;
+  for (bool Changed = true; std::exchange(Changed, false);) {
+    for (Variable &V : make_second_range(Found.Variables)) {
+      if (converts(V) && none_of(V.Declarations, [](const Declaration &D) {
+            return D.IsDefinition;
+          }))
+        V.Obstacle = {V.Loc, "none of these files defines it"};
+      if (converts(V) && intersect(V.Uses, Untouchable))
+        V.Obstacle = {V.Loc, "a macro uses its name for something else too"};
+      if (converts(V) && intersect(V.Keywords, Untouchable))
+        V.Obstacle = {V.Loc, "it shares its '__managed__' with a variable that "
+                             "cannot be converted"};
+      if (converts(V))
+        continue;
+      for (const Spot &S : concat<const Spot>(V.Uses, V.Keywords))
+        Changed |= Untouchable.insert(S).second;
+    }
+  }
+}
+
+/// Replaces tokens and adds text after them, in any number of files.
+class Editor {
+public:
+  void replace(const Spot &Token, std::string Text) {
+    Edits[Token].Replacement = std::move(Text);
+  }
+  /// Adding the same text twice adds it once.
+  void append(const Spot &Token, const std::string &Text) {
+    std::vector<std::string> &Added = Edits[Token].Added;
+    if (!is_contained(Added, Text))
+      Added.push_back(Text);
+  }
+  void redirect(const Spot &Call) {
+    Edits[Call].IsRedirected = true;
+    needHeader(Call);
+  }
+  void needHeader(const Spot &Token) { NeedHeader.insert(Token.File); }
+
+  Expected<Overlay> apply() const {
+    Overlay Files;
+    for (const auto &[Token, Change] : reverse(Edits)) {
+      auto [It, IsNew] = Files.try_emplace(Token.File);
+      if (IsNew) {
+        Expected<SourceText> Source = readText(Token.File);
+        if (!Source)
+          return Source.takeError();
+        It->second = std::move(Source->Text);
+      }
+      if (Token.Offset + Token.Length > It->second.size())
+        return createStringError("'" + Twine(Token.File) +
+                                 "' has changed since it was read");
+      It->second.replace(
+          Token.Offset, Token.Length,
+          Change.applyTo(It->second.substr(Token.Offset, Token.Length)));
+    }
+    for (const std::string &File : NeedHeader)
+      Files[File] = addInclude(Files[File], SupportHeader);
+    return Files;
+  }
+
+private:
+  struct Edit {
+    std::optional<std::string> Replacement;
+    bool IsRedirected = false;
+    std::vector<std::string> Added;
+
+    std::string applyTo(const std::string &Token) const {
+      std::string Text = IsRedirected ? standInFor(Token).value_or(Token)
+                                      : Replacement.value_or(Token);
+      for (const std::string &Addition : Added)
+        Text += Addition;
+      return Text;
+    }
+  };
+
+  std::map<Spot, Edit> Edits;
+  std::set<std::string> NeedHeader;
+};
+
+void convert(const Variable &V, bool StartsItself, Editor &Edits) {
+  for (const Declaration &D : V.Declarations) {
+    Edits.needHeader(D.Semicolon);
+    Edits.append(D.Name, InitialSuffix.str());
+    // The function's return type must be the same in each declaration.
+    if (D.MissingBound)
+      Edits.replace(*D.MissingBound, std::to_string(V.ArraySize) + "]");
+    if (!D.IsDefinition) {
+      Edits.append(D.Semicolon, " UMGUARD_DECLARE_MANAGED(" + V.Name + ")");
+      continue;
+    }
+    Edits.append(D.Semicolon, std::string(" UMGUARD_DEFINE_MANAGED(") +
+                                  (V.IsStatic ? "static, " : "extern, ") +
+                                  V.Name + ")");
+    if (StartsItself)
+      Edits.append(D.Semicolon, " UMGUARD_START_MANAGED(" + V.Name + ")");
+  }
+  for (const Spot &Keyword : V.Keywords)
+    Edits.replace(Keyword, "__device__");
+  for (const Spot &Use : V.Uses)
+    Edits.append(Use, "()");
+  for (const Spot &Use : V.TypeUses)
+    if (!V.Uses.contains(Use))
+      Edits.append(Use, InitialSuffix.str());
+}
+
+/// Both sides, for the sake of code under `__CUDA_ARCH__`.
+Error visitAll(const Build &Compiled, const FrontendOptions &Options,
+               const Overlay &Files, AstVisitor Visit) {
+  for (auto [Index, U] : enumerate(Compiled.units())) {
+    const std::size_t Own = Index;
+    if (none_of(Compiled.plans(), [&](const ProgramPlan &Plan) {
+          return is_contained(Plan.Units, Own);
+        }))
+      continue;
+    if (Error E = visitEachSide(U.Command, Options, Files, Visit))
+      return E;
+  }
+  return Error::success();
+}
+
+} // namespace
+
+Expected<Result> instrument(const Build &Compiled,
+                            const FrontendOptions &Options) {
+  Inventory Found;
+  if (Error E = visitAll(Compiled, Options, {},
+                         [&](clang::ASTContext &Context,
+                             clang::Preprocessor &) { Found.add(Context); }))
+    return E;
+  refuseEntangled(Found);
+
+  Result Outcome;
+  Editor Edits;
+  const bool StartsInMain = !Found.MainBodies.empty() && !Found.HasClosedMain;
+  for (const Variable &V : make_second_range(Found.Variables)) {
+    if (converts(V)) {
+      convert(V, !StartsInMain, Edits);
+      Outcome.Converted.push_back(V.QualifiedName);
+    } else if (V.IsManaged) {
+      Outcome.Refusals.push_back(
+          {V.Obstacle->Loc,
+           "cannot convert '" + V.QualifiedName + "': " + V.Obstacle->Message});
+    }
+  }
+  sort(Outcome.Refusals);
+  if (Outcome.Converted.empty())
+    return Outcome;
+
+  for (const Spot &Call : Found.RuntimeCalls)
+    Edits.redirect(Call);
+  for (const Spot &Brace : Found.MainBodies) {
+    Edits.append(Brace, " umguard::managed::start();");
+    Edits.needHeader(Brace);
+  }
+  if (Error E = Edits.apply().moveInto(Outcome.Files))
+    return E;
+  if (Error E = visitAll(Compiled, Options, Outcome.Files,
+                         [](clang::ASTContext &, clang::Preprocessor &) {}))
+    return createStringError("the instrumented sources would not compile:\n" +
+                             toString(std::move(E)));
+  return Outcome;
+}
+
+} // namespace umguard::instrument

@@ -1,0 +1,78 @@
+// Where a project's text mentions its `__managed__` variables.
+
+#ifndef UMGUARD_PASSES_INSTRUMENT_INVENTORY_H
+#define UMGUARD_PASSES_INSTRUMENT_INVENTORY_H
+
+#include "runtime/model/Report.h"
+
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+namespace clang {
+class ASTContext;
+} // namespace clang
+
+namespace umguard::instrument {
+
+/// A token, where it is spelt in one of the user's files.
+struct Spot {
+  std::string File;
+  unsigned Offset = 0;
+  unsigned Length = 0;
+
+  auto operator<=>(const Spot &) const = default;
+};
+
+struct Declaration {
+  Spot Name;
+  Spot Semicolon;
+  /// The `]` of an array that is declared without its size.
+  std::optional<Spot> MissingBound;
+  bool IsDefinition = false;
+
+  auto operator<=>(const Declaration &) const = default;
+};
+
+struct Variable {
+  std::string Name, QualifiedName;
+  Location Loc;
+  /// If false, it is an `extern` that no CUDA file has shown to be managed.
+  bool IsManaged = false;
+  bool IsStatic = false;
+  std::uint64_t ArraySize = 0;
+  std::set<Declaration> Declarations;
+  /// Each `__managed__`, which may be in a macro.
+  std::set<Spot> Keywords;
+  std::set<Spot> Uses;
+  /// The operands of `decltype`, which must go on naming a variable.
+  std::set<Spot> TypeUses;
+  /// The first reason why it cannot be converted.
+  std::optional<Note> Obstacle;
+};
+
+/// The union of what each side of each file shows.
+struct Inventory {
+  /// By a key that is the same in every file that shares the variable.
+  std::map<std::string, Variable> Variables;
+  /// Tokens in macros that, in some expansion, name something else.
+  std::set<Spot> OtherNames;
+  /// The names of calls that the support header stands in for.
+  std::set<Spot> RuntimeCalls;
+  /// The opening brace of each `main`.
+  std::set<Spot> MainBodies;
+  /// A `main` is in C or comes from a macro, so it cannot be edited.
+  bool HasClosedMain = false;
+
+  void add(clang::ASTContext &Context);
+};
+
+/// For a call such as `cudaSetDevice`: its stand-in's name in managed.h.
+std::optional<std::string> standInFor(std::string_view Call);
+
+} // namespace umguard::instrument
+
+#endif
