@@ -34,3 +34,12 @@ if(TARGET umguard_footprint)
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
   umguard_add_lit_suite(footprint)
 endif()
+
+if(TARGET umguard_frontend)
+  umguard_add_unit_test(FrontendTests unit/frontend/BuildTest.cpp
+                        unit/frontend/FlagsTest.cpp
+                        unit/frontend/ProjectTest.cpp unit/frontend/TextTest.cpp
+                        LIBRARIES umguard_instrument)
+  umguard_add_lit_suite(frontend)
+  umguard_add_lit_suite(instrument)
+endif()

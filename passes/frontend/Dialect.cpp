@@ -165,6 +165,29 @@ void patchSystemHeader(StringRef Path, std::string &Text) {
     instantiateStrings(Text);
 }
 
+StringRef deviceLambdaAround(StringRef Text, unsigned Line, unsigned Column) {
+  StringRef Rest = Text;
+  for (unsigned Skipped = 1; Skipped < Line; ++Skipped)
+    Rest = Rest.split('\n').second;
+  const char *Place = Rest.substr(Column - 1).data();
+  Scanner Tokens(Text);
+  for (StringRef Previous, Token; !(Token = Tokens.next()).empty();
+       Previous = Token) {
+    if (Previous != "]" || Token != "__device__")
+      continue;
+    while (!Token.empty() && Token != "{" && Token != ";" &&
+           Token != "__host__")
+      Token = Tokens.next();
+    const char *Begin = Token.end();
+    int Depth = Token == "{";
+    while (Depth > 0 && !(Token = Tokens.next()).empty())
+      Depth += (Token == "{") - (Token == "}");
+    if (Token == "}" && Begin <= Place && Place <= Token.begin())
+      return {Begin, static_cast<std::size_t>(Token.begin() - Begin)};
+  }
+  return {};
+}
+
 bool usesDeviceSyntax(StringRef Text) {
   Scanner Tokens(Text);
   for (StringRef Token; !(Token = Tokens.next()).empty();)

@@ -27,6 +27,11 @@ void patchSystemHeader(llvm::StringRef Path, std::string &Text);
 /// Whether the code, comments and strings aside, has a launch or a kernel.
 bool usesDeviceSyntax(llvm::StringRef Text);
 
+/// What lies between the braces of the outermost `__device__` lambda around a
+/// place in `Text`. Empty if there is none.
+llvm::StringRef deviceLambdaAround(llvm::StringRef Text, unsigned Line,
+                                   unsigned Column);
+
 } // namespace umguard::frontend
 
 #endif

@@ -44,9 +44,10 @@ private:
 
 class FileView : public vfs::ProxyFileSystem {
 public:
-  FileView(FileStore &Store, Dependencies &Record, StringRef Preamble)
+  FileView(FileStore &Store, Dependencies &Record, StringRef Preamble,
+           const Overlay &Amended)
       : ProxyFileSystem(vfs::getRealFileSystem()), Store(Store), Record(Record),
-        Preamble(Preamble) {}
+        Preamble(Preamble), Amended(Amended) {}
 
   ErrorOr<vfs::Status> status(const Twine &Path) override {
     const std::string Name = Path.str();
@@ -67,9 +68,13 @@ public:
       return std::make_error_code(std::errc::is_a_directory);
     if (!File.Problem.empty())
       return std::make_error_code(std::errc::illegal_byte_sequence);
-    if (File.Text)
-      return std::make_unique<TextFile>(*File.Status, *File.Text);
-    return ProxyFileSystem::openFileForRead(Name);
+    if (!File.Text)
+      return ProxyFileSystem::openFileForRead(Name);
+    auto Amendment =
+        Amended.empty() ? Amended.end() : Amended.find(resolvePath(Name));
+    return std::make_unique<TextFile>(*File.Status, Amendment == Amended.end()
+                                                        ? *File.Text
+                                                        : Amendment->second);
   }
 
   vfs::directory_iterator dir_begin(const Twine &Directory,
@@ -100,6 +105,7 @@ private:
   FileStore &Store;
   Dependencies &Record;
   StringRef Preamble;
+  const Overlay &Amended;
 };
 
 } // namespace
@@ -188,9 +194,11 @@ bool FileStore::isCurrent(const Dependencies &Recorded) {
   });
 }
 
-IntrusiveRefCntPtr<vfs::FileSystem>
-makeFileView(FileStore &Store, Dependencies &Record, StringRef Preamble) {
-  return makeIntrusiveRefCnt<FileView>(Store, Record, Preamble);
+IntrusiveRefCntPtr<vfs::FileSystem> makeFileView(FileStore &Store,
+                                                 Dependencies &Record,
+                                                 StringRef Preamble,
+                                                 const Overlay &Amended) {
+  return makeIntrusiveRefCnt<FileView>(Store, Record, Preamble, Amended);
 }
 
 } // namespace umguard::frontend

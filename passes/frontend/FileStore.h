@@ -57,9 +57,11 @@ private:
 };
 
 /// A file system over `Store` for one thread, which notes in `Record` all that
-/// it is asked. `Preamble` is the content of the file at `PreamblePath`.
+/// it is asked. `Preamble` is the content of the file at `PreamblePath`. The
+/// texts in `Amended` replace stored ones of the same size.
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
-makeFileView(FileStore &Store, Dependencies &Record, llvm::StringRef Preamble);
+makeFileView(FileStore &Store, Dependencies &Record, llvm::StringRef Preamble,
+             const Overlay &Amended);
 
 inline constexpr llvm::StringLiteral PreamblePath = "/<umguard>/preamble.pch";
 

@@ -68,6 +68,7 @@ bool Recovery::learnFrom(const ParseResult &Failure, FileStore &Files) {
   if (!hasDeviceSide(Written.Lang))
     return switchToCuda(Failure, Files);
   return declareTextures(Failure) || skipCulprits(Failure) ||
+         emptyDeviceLambdas(Failure, Files) ||
          avoidNvccBranches(Failure, Files);
 }
 
@@ -99,6 +100,27 @@ bool Recovery::skipCulprits(const ParseResult &Failure) {
       Gaps.push_back({Error.Loc, "the device code of '" + Error.Culprit->Name +
                                      "' does not compile: " + Error.Message});
   return Skipped.size() > Before;
+}
+
+/// Clang can skip the body of a function, but not that of a lambda.
+bool Recovery::emptyDeviceLambdas(const ParseResult &Failure,
+                                  FileStore &Files) {
+  const std::size_t Before = Gaps.size();
+  for (const ParseError &Error : Failure.Errors) {
+    const Location &Loc = Error.Loc;
+    if (!Failure.UserFiles.contains(Loc.File) || !Files.get(Loc.File).Text)
+      continue;
+    std::string &Text =
+        Amended.try_emplace(Loc.File, *Files.get(Loc.File).Text).first->second;
+    const StringRef Body = deviceLambdaAround(Text, Loc.Line, Loc.Column);
+    if (Body.trim().empty())
+      continue;
+    char *Begin = &Text[Body.data() - Text.data()];
+    std::replace_if(Begin, Begin + Body.size(), std::not_fn(isSpace), ' ');
+    Gaps.push_back({Loc, "the device code of a lambda does not compile: " +
+                             Error.Message});
+  }
+  return Gaps.size() > Before;
 }
 
 bool Recovery::avoidNvccBranches(const ParseResult &Failure, FileStore &Files) {

@@ -32,6 +32,8 @@ public:
 
   const Dialect &dialect() const { return Written; }
   const std::set<FunctionId> &skipped() const { return Skipped; }
+  /// The user's files, where parts of them have been blanked out.
+  const Overlay &amended() const { return Amended; }
   /// What the attempts have left out.
   const std::vector<Gap> &gaps() const { return Gaps; }
   /// The errors to show if the last attempt failed too.
@@ -41,11 +43,13 @@ private:
   bool switchToCuda(const ParseResult &Failure, FileStore &Files);
   bool declareTextures(const ParseResult &Failure);
   bool skipCulprits(const ParseResult &Failure);
+  bool emptyDeviceLambdas(const ParseResult &Failure, FileStore &Files);
   bool avoidNvccBranches(const ParseResult &Failure, FileStore &Files);
 
   Dialect Written;
   Side Compiled;
   std::set<FunctionId> Skipped;
+  Overlay Amended;
   std::vector<Gap> Gaps;
   std::vector<ParseError> Errors;
   unsigned Failures = 0;

@@ -45,8 +45,8 @@ ParseResult failure(std::string Message) {
 
 ParseResult runSafely(function_ref<ParseResult(const ParseJob &)> Run,
                       ParseJob Job, FileStore &Files, Dependencies &Inputs,
-                      StringRef Preamble) {
-  const auto View = makeFileView(Files, Inputs, Preamble);
+                      StringRef Preamble, const Overlay &Amended) {
+  const auto View = makeFileView(Files, Inputs, Preamble, Amended);
   Job.Files = View.get();
   ParseResult Result;
   if (!runIsolated([&] { Result = Run(Job); }))
@@ -164,7 +164,7 @@ std::optional<Artifact> UnitCompiler::preamble(const CompileCommand &Command,
   if (Own.Built)
     return Own.Built;
   Artifact Fresh;
-  ParseResult Result = runSafely(precompile, Job, Files, Fresh.Inputs, "");
+  ParseResult Result = runSafely(precompile, Job, Files, Fresh.Inputs, "", {});
   if (!Result.Errors.empty()) {
     Failure = std::move(Result);
     return std::nullopt;
@@ -201,7 +201,7 @@ ParseResult UnitCompiler::parseOnce(CompileCommand Command,
   Job.HasPreamble = Preamble.has_value();
   Job.Skipped = Progress.skipped();
   return runSafely(Run, std::move(Job), Files, Inputs,
-                   Preamble ? Preamble->Data : "");
+                   Preamble ? Preamble->Data : "", Progress.amended());
 }
 
 UnitCompiler::Attempts UnitCompiler::parse(const CompileCommand &Command,

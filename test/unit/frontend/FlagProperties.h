@@ -1,0 +1,57 @@
+// What must hold of the flag parser for any input at all.
+
+#ifndef UMGUARD_TEST_UNIT_FRONTEND_FLAGPROPERTIES_H
+#define UMGUARD_TEST_UNIT_FRONTEND_FLAGPROPERTIES_H
+
+#include "passes/frontend/Flags.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace umguard::frontend {
+
+inline std::string shellQuote(llvm::ArrayRef<std::string> Words) {
+  std::string Command;
+  for (const std::string &Word : Words) {
+    Command += " '";
+    for (char C : Word)
+      Command += C == '\'' ? std::string(R"('\'')") : std::string(1, C);
+    Command += "'";
+  }
+  return Command;
+}
+
+/// The first line of `Input` is a command, and the rest is what each response
+/// file holds. Returns the property that fails, or null.
+inline const char *brokenFlagProperty(llvm::StringRef Input) {
+  const auto [Command, Response] = Input.split('\n');
+  const std::vector<std::string> Words = splitCommand(Command);
+  if (splitCommand(shellQuote(Words)) != Words)
+    return "quoted words split into themselves";
+
+  FlagContext Context;
+  Context.Directory = "/nonexistent";
+  Context.ReadFile = [Text = Response.str()](llvm::StringRef) { return Text; };
+  llvm::Expected<TranslatedFlags> First = translateFlags(Words, Context);
+  if (!First)
+    return toString(First.takeError()).empty() ? "errors have a cause"
+                                               : nullptr;
+  // The driver would take a bare word for a file, and a bare -I would take the
+  // next word with it.
+  for (llvm::StringRef Flag : First->Flags)
+    if (!Flag.starts_with("-") || Flag.size() < 3 || Flag == "-include" ||
+        Flag == "-isystem")
+      return "each flag is one whole option";
+  llvm::Expected<TranslatedFlags> Second =
+      translateFlags(First->Flags, Context);
+  if (!Second) {
+    consumeError(Second.takeError());
+    return "translated flags translate";
+  }
+  if (Second->Flags != First->Flags || !Second->Unknown.empty())
+    return "translating twice changes nothing";
+  return nullptr;
+}
+
+} // namespace umguard::frontend
+
+#endif

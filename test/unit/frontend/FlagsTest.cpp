@@ -1,0 +1,126 @@
+#include "test/unit/frontend/FlagProperties.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <gtest/gtest.h>
+
+#include <map>
+#include <random>
+
+namespace umguard::frontend {
+namespace {
+
+using Words = std::vector<std::string>;
+
+llvm::Expected<TranslatedFlags>
+tryTranslate(llvm::StringRef Command,
+             const std::map<std::string, std::string> &Files = {}) {
+  FlagContext Context;
+  Context.Directory = "/build";
+  Context.ReadFile = [&](llvm::StringRef Path) -> llvm::Expected<std::string> {
+    if (!Files.contains(Path.str()))
+      return llvm::createStringError("no " + Path);
+    return Files.at(Path.str());
+  };
+  return translateFlags(splitCommand(Command), Context);
+}
+
+TranslatedFlags translate(llvm::StringRef Command) {
+  return cantFail(tryTranslate(Command));
+}
+
+std::string flags(llvm::StringRef Command) {
+  return llvm::join(translate(Command).Flags, " ");
+}
+
+TEST(Flags, IncludeDirectoriesBecomeAbsolute) {
+  EXPECT_EQ(flags("-I../src -I inc -I=gen"),
+            "-I/src -I/build/inc -I/build/gen");
+  EXPECT_EQ(flags("-isystem=/a -isystem /b -isystem/c --system-include d"),
+            "-isystem/a -isystem/b -isystem/c -isystem/build/d");
+  EXPECT_EQ(translate("-I'/my src' \"-I/your src\" -I/our\\ src").Flags,
+            (Words{"-I/my src", "-I/your src", "-I/our src"}));
+}
+
+TEST(Flags, OnlyNvccSplitsAtCommas) {
+  EXPECT_EQ(flags("-DPAIR=1,B"), "-DPAIR=1,B");
+  EXPECT_EQ(flags("-lineinfo -DA=1,B -I/a,/b"), "-DA=1 -DB -I/a -I/b");
+  EXPECT_EQ(flags(R"(-lineinfo '-DA=1\,2' '-DS="a,b"' '-DF(x,y)=x')"),
+            R"(-DA=1,2 -DS="a,b" -DF(x,y)=x)");
+}
+
+TEST(Flags, HostOptionsAreUnwrapped) {
+  EXPECT_EQ(flags("-Xcompiler=-fPIC,-fopenmp,-DA"), "-fopenmp -DA");
+  EXPECT_EQ(flags("--compiler-options '-Wall -DA -I/b'"), "-DA -I/b");
+  EXPECT_EQ(flags("-Xcompiler -isystem -Xcompiler /a"), "-isystem/a");
+  EXPECT_EQ(flags("-Wp,-DA,-UB"), "-DA -UB");
+  EXPECT_EQ(translate("-Xcompiler=/EHsc,-Zi").Unknown, Words{});
+}
+
+TEST(Flags, NvccSwitchesDefineItsMacros) {
+  EXPECT_EQ(flags("--default-stream per-thread"),
+            "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+  EXPECT_EQ(flags("-fgpu-default-stream=per-thread"),
+            "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+  EXPECT_EQ(flags("--default-stream=legacy -rdc=false"), "");
+  EXPECT_EQ(flags("-rdc true --expt-extended-lambda"),
+            "-D__CUDACC_RDC__ -D__CUDACC_EXTENDED_LAMBDA__");
+}
+
+TEST(Flags, TheLowestArchitectureCounts) {
+  EXPECT_EQ(translate("--generate-code=arch=compute_90,code=[compute_90,sm_90] "
+                      "-gencode arch=compute_75,code=sm_75")
+                .Architecture,
+            75U);
+  EXPECT_EQ(translate("--offload-arch=sm_90a").Architecture, 90U);
+  EXPECT_EQ(translate("-arch=native").Architecture, 0U);
+}
+
+TEST(Flags, DroppedOptionsTakeTheirValuesAlong) {
+  const TranslatedFlags Result = translate(
+      "-forward-unknown-to-host-compiler -Xptxas -O3 -Xlinker -DA -ccbin g++ "
+      "-MD -MT a.o -MF a.d -Werror all-warnings -Werror -O2 -l m -lcuda -m64 "
+      "-Xclang -include-pch -Xclang p.pch -x cu -c a.cu -o a.o --wat");
+  EXPECT_EQ(Result.Flags, Words{});
+  EXPECT_EQ(Result.Inputs, Words{"a.cu"});
+  EXPECT_EQ(Result.Unknown, Words{"--wat"});
+  EXPECT_EQ(Result.Output, "/build/a.o");
+  EXPECT_EQ(Result.Lang, Language::Cuda);
+}
+
+TEST(Flags, ResponseFilesNest) {
+  const auto Result = cantFail(tryTranslate(
+      "-DA --options-file a.rsp,b.rsp -DD",
+      {{"/build/a.rsp", "-I\"/my src\"\r\n@b.rsp"}, {"/build/b.rsp", "-DB"}}));
+  EXPECT_EQ(Result.Flags, (Words{"-DA", "-I/my src", "-DB", "-DB", "-DD"}));
+}
+
+TEST(Flags, ErrorsNameTheirCause) {
+  auto Error = [](llvm::StringRef Command) {
+    return toString(
+        tryTranslate(Command, {{"/build/loop", "@loop"}}).takeError());
+  };
+  EXPECT_EQ(Error("-DA -I"), "the option '-I' needs a value");
+  EXPECT_EQ(Error("@loop"), "the response file '/build/loop' includes itself");
+  EXPECT_EQ(Error("-optf gone"), "response file: no /build/gone");
+}
+
+TEST(Flags, PropertiesHoldOfRandomCommands) {
+  const std::vector<llvm::StringRef> Pieces = {
+      " ",    " ",          " ",        " ",     "=",     ",",       "'",
+      "\"",   "\\",         "\n",       "@",     "-",     "(",       "/",
+      "..",   "a",          "B",        "1",     "-I",    "-D",      "-U",
+      "-x",   "-Xcompiler", "-isystem", "-optf", "-std",  "-arch",   "sm_87",
+      "-Wp,", "-include",   "-march=",  "-pch",  "-rdc",  "true",    "\xff",
+      "-o",   "--sysroot",  "-Xclang",  "-f",    "c++17", "-fopenmp"};
+  std::mt19937 Random(1);
+  for (int Round = 0; Round < 20'000; ++Round) {
+    std::string Input;
+    for (unsigned Count = Random() % 16; Count > 0; --Count)
+      Input += Pieces[Random() % Pieces.size()];
+    ASSERT_STREQ(brokenFlagProperty(Input), nullptr) << Input;
+  }
+}
+
+} // namespace
+} // namespace umguard::frontend

@@ -1,0 +1,188 @@
+#include "passes/frontend/Project.h"
+
+#include "passes/frontend/Planning.h"
+#include "test/unit/tool/ScratchDirectory.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <map>
+
+namespace umguard::frontend {
+namespace {
+
+using Words = std::vector<std::string>;
+
+class ProjectTest : public ScratchDirectory {
+protected:
+  void SetUp() override {
+    ScratchDirectory::SetUp();
+    for (const char *Folder : {".git", "src", "build/CMakeFiles"})
+      std::filesystem::create_directories(path(Folder));
+    write("src/a.cu", "#include \"a.cuh\"");
+    write("src/a.cuh", "int a;");
+    write("src/b.cpp", "int b;");
+    write("build/CMakeFiles/probe.cu", "int main() {}");
+    Request.Directory = Root;
+  }
+
+  /// Entries are compiled in build/.
+  void database(const std::vector<std::pair<std::string, std::string>> &Rows) {
+    Words Entries;
+    for (const auto &[File, Command] : Rows)
+      Entries.push_back(R"({"directory": ".", "file": ")" + File +
+                        R"(", "command": ")" + Command + "\"}");
+    write("build/compile_commands.json", "[" + llvm::join(Entries, ",") + "]");
+  }
+
+  /// "file flags... [targets]" for each command, relative to the root.
+  Words commands() {
+    Words Lines;
+    const Project Loaded = cantFail(loadProject(Request));
+    for (const CompileCommand &C : Loaded.Commands) {
+      std::string Line = C.File + " " + llvm::join(C.Flags, " ") + " [" +
+                         llvm::join(C.Targets, " ") + "]";
+      for (std::size_t At; (At = Line.find(Root)) != std::string::npos;)
+        Line.erase(At, Root.size() + 1);
+      Lines.push_back(Line);
+    }
+    return Lines;
+  }
+
+  void expectFailure(llvm::StringRef Part) {
+    const std::string Message = errorOf(loadProject(Request));
+    EXPECT_NE(Message.find(Part), std::string::npos) << Message;
+  }
+
+  ProjectRequest Request;
+};
+
+TEST_F(ProjectTest, FindsSourcesOnceAndOutsideBuildTrees) {
+  std::filesystem::create_directory_symlink(Root, path("src/loop"));
+  Request.ExtraFlags = {"-Iinc"};
+  Request.ExtraFlagsDirectory = "src";
+  Request.Flags = {"-DA"};
+  EXPECT_EQ(commands(),
+            (Words{"src/a.cu -Isrc/inc -DA []", "src/b.cpp -Isrc/inc -DA []"}));
+}
+
+TEST_F(ProjectTest, FindsTheDatabaseUnlessFlagsAreGiven) {
+  database({{"../src/a.cu", "ccache nvcc -DA,B -c a.cu"}});
+  EXPECT_EQ(commands(), Words{"src/a.cu -DA -DB []"});
+  Request.Paths = {"src/a.cu"};
+  EXPECT_EQ(commands(), Words{"src/a.cu -DA -DB []"});
+  Request.Flags = {"-DC"};
+  EXPECT_EQ(commands(), Words{"src/a.cu -DC []"});
+  Request.Database = "build";
+  EXPECT_EQ(commands(), Words{"src/a.cu -DA -DB -DC []"});
+}
+
+TEST_F(ProjectTest, RepeatedEntriesMergeUnlessTheirFlagsDiffer) {
+  database({{"../src/a.cu", "nvcc -O2 -o CMakeFiles/one.dir/a.o"},
+            {"../src/a.cu", "nvcc -g -o CMakeFiles/two.dir/src/a.o"},
+            {"../src/a.cu", "nvcc -DX -o CMakeFiles/three.dir/a.o"}});
+  EXPECT_EQ(commands(), (Words{"src/a.cu  [one two]", "src/a.cu -DX [three]"}));
+}
+
+TEST_F(ProjectTest, InnerStepsAndOtherLanguagesAreLeftOut) {
+  database({{"../src/a.cu", "nvcc -c a.cu"},
+            {"../src/a.cu", "gcc -E -x c++ -D__NVCC__ a.cu"},
+            {"/tmp/tmpxft_1-6_a.cudafe1.cpp", "gcc -c -x c++"},
+            {"../src/solver.f90", "gfortran -c"}});
+  EXPECT_EQ(commands(), Words{"src/a.cu  []"});
+}
+
+TEST_F(ProjectTest, HeadersAndUnlistedFilesBorrowCommands) {
+  database({{"../src/a.cu", "nvcc -DA"}, {"../src/b.cpp", "c++ -DB"}});
+  Request.Database = "build";
+  Request.Paths = {"src/a.cuh", write("src/new.cpp", "int n;")};
+  EXPECT_EQ(commands(), (Words{"src/a.cu -DA []", "src/new.cpp -DB []"}));
+}
+
+TEST_F(ProjectTest, LanguageAndToolkitComeFromTheCommand) {
+  database({{"../src/b.cpp", "/opt/cuda-12/bin/nvcc -x cu -arch=sm_72"}});
+  const CompileCommand Command = cantFail(loadProject(Request)).Commands.at(0);
+  EXPECT_EQ(Command.Lang, Language::Cuda);
+  EXPECT_EQ(Command.CudaPath, "/opt/cuda-12");
+  EXPECT_EQ(Command.Architecture, 72U);
+}
+
+TEST_F(ProjectTest, BadDatabasesNameTheirFault) {
+  Request.Database = "build";
+  expectFailure("-DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
+  for (const auto &[Text, Cause] : std::map<std::string, const char *>{
+           {"", "it is empty"},
+           {"[]", "lists no C, C++ or CUDA sources"},
+           {"{}", "not a JSON array"},
+           {"[\n{,", "invalid JSON at [2:"},
+           {"[{\"command\": \"cc\"}]", "entry 1 has no \"file\""},
+           {"[{\"file\": \"a.c\"}]", "entry 1 has no \"arguments\""},
+           {"[{\"file\": \"a.c\", \"command\": \"cc @gone\"}]", "build/gone"},
+           {std::string(1'000'000, '['), "nested too deeply"}}) {
+    write("build/compile_commands.json", Text);
+    expectFailure(Cause);
+  }
+}
+
+TEST_F(ProjectTest, BadPathsNameTheirFault) {
+  Request.IsExcluded = [](llvm::StringRef) { return true; };
+  expectFailure("every source file is excluded");
+  Request.Paths = {".git"};
+  expectFailure("found no .cu");
+  Request.Paths = {write("empty.cu", "")};
+  expectFailure("is empty");
+  std::filesystem::create_symlink("self.cu", path("self.cu"));
+  Request.Paths = {"self.cu"};
+  expectFailure("Too many levels of symbolic links");
+}
+
+LinkInput file(std::string Path, Words Defines, Words Needs = {},
+               Words Targets = {}) {
+  LinkInput Input;
+  Input.File = std::move(Path);
+  Input.Strong = std::move(Defines);
+  Input.Needed = std::move(Needs);
+  Input.Targets = std::move(Targets);
+  return Input;
+}
+
+Words plans(const std::vector<LinkInput> &Inputs) {
+  Words Lines;
+  for (const ProgramPlan &Plan : planPrograms(Inputs)) {
+    std::string &Line = Lines.emplace_back(Plan.Name + ":");
+    for (std::size_t Index : Plan.Units)
+      Line += " " + Inputs[Index].File;
+  }
+  return Lines;
+}
+
+TEST(Planning, OneMainTakesEveryFileThatFits) {
+  EXPECT_EQ(plans({file("/a/old", {"f"}), file("/b/app", {"main"}, {"f"}),
+                   file("/b/new", {"f"}), file("/c/init", {"registrar"})}),
+            (Words{"app: /b/app /b/new /c/init", "old: /a/old"}));
+}
+
+TEST(Planning, ExecutablesShareWhatTheyNeed) {
+  EXPECT_EQ(plans({file("/x", {"main"}, {"f"}), file("/y", {"main"}, {"g"}),
+                   file("/f", {"f"}, {"g"}), file("/g", {"g"}),
+                   file("/unused", {"h"}, {"g"}), file("/unused2", {"i"})}),
+            (Words{"x: /x /f /g", "y: /y /g", "unused: /unused /g /unused2"}));
+}
+
+TEST(Planning, TargetsKeepExecutablesApart) {
+  EXPECT_EQ(
+      plans({file("/x", {"main"}, {"f", "g", "lib"}, {"X"}),
+             file("/y", {"main"}, {"f"}, {"Y"}),
+             file("/fy", {"f", "g"}, {}, {"Y"}), file("/fx", {"f"}, {}, {"X"}),
+             file("/lib", {"lib"}, {}, {"L"})}),
+      (Words{"X: /x /fx /lib", "Y: /y /fy"}));
+}
+
+TEST(Planning, OnlyANeighbourReplacesOperatorNew) {
+  std::vector Inputs{file("/a/x", {"main"}), file("/b/y", {"main"}),
+                     file("/b/heap", {"_Znwm"})};
+  Inputs[0].NeededFromSystem = Inputs[1].NeededFromSystem = {"_Znwm"};
+  EXPECT_EQ(plans(Inputs), (Words{"x: /a/x", "y: /b/y /b/heap"}));
+}
+
+} // namespace
+} // namespace umguard::frontend

@@ -1,0 +1,103 @@
+#include "passes/frontend/Dialect.h"
+#include "passes/frontend/SourceText.h"
+#include "passes/instrument/Include.h"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+using namespace std::string_literals;
+
+namespace umguard::frontend {
+namespace {
+
+TEST(SourceText, EachEncodingGivesOneTextAndItsOwnBytesBack) {
+  for (const std::string &Bytes :
+       {"a\r\n\xC3\xA9"s, "\xEF\xBB\xBF"s + "a\r\n\xC3\xA9", "a\r\n\xE9"s,
+        "\xFF\xFE"s + "a\0\r\0\n\0\xE9\0"s, "\xFE\xFF\0a\0\r\0\n\0\xE9"s,
+        "a\0\r\0\n\0\xE9\0"s, "\0a\0\r\0\n\0\xE9"s}) {
+    const SourceText File = cantFail(decodeText(Bytes));
+    EXPECT_EQ(File.Text, "a\r\n\xC3\xA9");
+    EXPECT_EQ(cantFail(File.encode(File.Text)), Bytes);
+  }
+}
+
+TEST(SourceText, WhateverDecodesEncodesToTheSameBytes) {
+  const std::string Alphabet = "\0\0a\n\xFF\xFE\xEF\xBB\xBF\xD8\xDC\xC3\xA9"s;
+  std::mt19937 Random(1);
+  int Decoded = 0;
+  for (int Round = 0; Round < 50'000; ++Round) {
+    std::string Bytes(Random() % 9, 0);
+    for (char &Byte : Bytes)
+      Byte = Alphabet[Random() % Alphabet.size()];
+    if (const auto File = expectedToOptional(decodeText(Bytes))) {
+      ASSERT_EQ(cantFail(File->encode(File->Text)), Bytes);
+      ++Decoded;
+    }
+  }
+  EXPECT_GT(Decoded, 10'000);
+}
+
+TEST(SourceText, RefusesWhatItCannotRepresent) {
+  EXPECT_EQ(toString(decodeText("\177ELF\2\1\1\0\0\0\0"s).takeError()),
+            "it is binary data, not text");
+  EXPECT_EQ(toString(cantFail(decodeText("\xE9")).encode("€").takeError()),
+            "the file's encoding has no character U+20AC");
+  EXPECT_EQ(toString(readText("/dev/zero").takeError()),
+            "cannot read '/dev/zero': it is not a regular file");
+}
+
+std::string adapted(std::string Text) {
+  adaptUserSource("/src/a.cu", Text);
+  return Text;
+}
+
+TEST(Dialect, LaunchBracketsCloseUpInPlace) {
+  EXPECT_EQ(adapted("k<< <1, 2>> >(p);"), "k<<< 1, 2>>> (p);");
+  EXPECT_EQ(adapted("k<T> < < <1, 2>>>(p);"), "k<T> <<<  1, 2>>>(p);");
+  EXPECT_EQ(adapted("k<<<1, n >> 1 >> > (p);"), "k<<<1, n >> 1 >>>  (p);");
+  EXPECT_EQ(adapted("n = 1'0; k<< <1,\n2>>\n>();"),
+            "n = 1'0; k<<< 1,\n2>>>\n();");
+}
+
+TEST(Dialect, OtherBracketsStay) {
+  for (const char *Text :
+       {"friend S &operator<< <T>(S &, T);", "f<A<B<int> > >(x);",
+        "// k<< <1>> >();", "/* << < */ puts(\"\\\"<< <\");",
+        "R\"x(\" << < )x\"", "k<<<1, 1>>>(); f<A<B<int> > >(x);"})
+    EXPECT_EQ(adapted(Text), Text);
+}
+
+TEST(Dialect, NvccMacroIsRenamedUnlessTheFileKnowsClang) {
+  EXPECT_EQ(adapted("#ifdef __NVCC__"), "#ifdef " + NvccAlias.str());
+  EXPECT_EQ(adapted("#if __NVCC__ || __clang__"), "#if __NVCC__ || __clang__");
+}
+
+TEST(Dialect, DeviceSyntaxCountsOnlyInCode) {
+  EXPECT_TRUE(usesDeviceSyntax("k<<<1, 1>>>();"));
+  EXPECT_TRUE(usesDeviceSyntax("__global__ void k();"));
+  EXPECT_FALSE(usesDeviceSyntax("puts(\"<<<\"); // __global__"));
+}
+
+TEST(AddInclude, KeepsEveryLineWhereItWas) {
+  auto Added = [](llvm::StringRef Text) {
+    return instrument::addInclude(Text, "h");
+  };
+  EXPECT_EQ(Added("#include <a>\r\n\r\nint x;"),
+            "#include <a>\r\n#include <h>\r\nint x;");
+  EXPECT_EQ(Added("#include <cuda_runtime.h>\nint x;"), "#include <h>\nint x;");
+  EXPECT_EQ(Added("// About.\nint x;"), "#include <h> // About.\nint x;");
+  EXPECT_EQ(Added("#ifndef G\n#define G\n\nint x;\n#endif\n"),
+            "#ifndef G\n#define G\n#include <h>\nint x;\n#endif\n");
+}
+
+TEST(AddInclude, FallsBackOnALineDirective) {
+  for (const std::string Text :
+       {"int x;\n\n", "/*\n\n*/\nint x;", "#if A\n\n#endif\nint x;",
+        "#define A \\\n\nint x;", "/* a */ namespace n {\n\n}"})
+    EXPECT_EQ(instrument::addInclude(Text, "h"),
+              "#include <h>\n#line 1\n" + Text);
+}
+
+} // namespace
+} // namespace umguard::frontend
