@@ -1,3 +1,6 @@
 add_subdirectory(frontend)
 add_subdirectory(instrument)
 add_subdirectory(footprint)
+add_subdirectory(analysis)
+add_subdirectory(api)
+add_subdirectory(rules)

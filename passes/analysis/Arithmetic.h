@@ -1,0 +1,76 @@
+// Operations on abstract values.
+
+#ifndef UMGUARD_PASSES_ANALYSIS_ARITHMETIC_H
+#define UMGUARD_PASSES_ANALYSIS_ARITHMETIC_H
+
+#include "passes/analysis/PathCondition.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+namespace umguard {
+
+/// Constants are exact, and kept sign-extended, except that true is 1.
+/// Arithmetic on symbols is taken not to wrap. The same operation on the same
+/// operands gives the same symbol, so a condition that a program evaluates
+/// twice has one outcome.
+class Arithmetic {
+public:
+  Arithmetic(ValueTable &Values, const PathCondition &Path)
+      : Values(Values), Path(Path) {}
+
+  Value add(const Value &A, const Value &B);
+  Value add(const Value &A, std::int64_t N) {
+    return add(A, Value::constant(N));
+  }
+  Value multiply(const Value &A, const Value &B);
+  /// `Opcode` is an `llvm::Instruction::BinaryOps` on integers of `Bits` bits.
+  Value binary(unsigned Opcode, const Value &A, const Value &B, unsigned Bits);
+  /// `Predicate` is an integer `llvm::CmpInst::Predicate`.
+  Value compare(unsigned Predicate, const Value &A, const Value &B);
+  Value resize(const Value &V, unsigned From, unsigned To, bool Signed);
+  Value select(const Value &Condition, const Value &A, const Value &B);
+
+  /// A value that covers all of `Candidates`, and is the same for one `Key`.
+  Value cover(llvm::ArrayRef<Value> Candidates, const Digest &Key);
+  /// Applies `Operation` to each possible alternative, keeping the selector.
+  Value map(const Value &V, llvm::function_ref<Value(const Value &)> Operation);
+
+private:
+  using Operation = llvm::function_ref<Value(const Value &, const Value &)>;
+  Value zip(const Value &A, const Value &B, const Digest &Key, Operation Apply);
+  Value affine(const Value &V);
+  Value combine(const Value &A, std::int64_t Factor, const Value &B);
+  Value scale(const Value &V, std::int64_t Factor);
+  Value test(const Value &V, Range Passing);
+  Value binaryAffine(unsigned Opcode, const Value &A, const Value &B,
+                     unsigned Bits);
+  Value withConstant(unsigned Opcode, const Value &A, std::int64_t N);
+  Value compareAffine(unsigned Predicate, const Value &A, const Value &B);
+
+  ValueTable &Values;
+  const PathCondition &Path;
+};
+
+/// Affine values with one base, as the offsets `Stride * k + Phase` in
+/// `Bounds`.
+struct Progression {
+  ObjectId Base = 0;
+  std::int64_t Stride = 0;
+  std::int64_t Phase = 0;
+  Range Bounds = Range::none();
+
+  void add(const Value &V, const Range &Offsets);
+  /// `Name` gives the symbol for `k`, from its bounds.
+  Value value(llvm::function_ref<SymbolId(Range)> Name) const;
+};
+
+/// The most objects that one choice may point to.
+inline constexpr unsigned MaxAlternatives = 64;
+
+/// The progression of `Base` in `All`, which stay sorted by base.
+Progression &progressionOf(llvm::SmallVectorImpl<Progression> &All,
+                           ObjectId Base);
+
+} // namespace umguard
+
+#endif

@@ -1,0 +1,148 @@
+#include "passes/analysis/Calls.h"
+
+#include "passes/analysis/Frame.h"
+#include "passes/analysis/FunctionBody.h"
+#include "passes/analysis/Machine.h"
+#include "passes/api/Call.h"
+
+#include "llvm/IR/InstrTypes.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace umguard {
+namespace {
+
+constexpr std::size_t MaxStackDepth = 600;
+/// Recursion is followed this far while it takes no undecided branch.
+constexpr unsigned MaxRecursion = 16;
+constexpr std::uint64_t MaxRecursionSteps = 30'000;
+
+Outcomes interpret(Machine &M, State S, const llvm::Function &F,
+                   FunctionInfo &Info, llvm::ArrayRef<Value> Arguments) {
+  FunctionBody &Body = FunctionBody::of(F, Info);
+  const std::uint64_t FirstStep = M.Steps;
+  if (Body.Active == 0) {
+    Body.FirstStep = FirstStep;
+    Body.FirstFork = M.Forks;
+  }
+  Info.Reached = true;
+  ++Body.Active;
+  Outcomes Result = Frame(M, F, Body).run(std::move(S), Arguments);
+  if (--Body.Active == 0) {
+    Info.Cost += M.Steps - FirstStep;
+    ++Info.Calls;
+  }
+  return Result;
+}
+
+/// One call with unknown numbers stands for all deeper ones. Its own recursive
+/// calls do not return, so it ends through the base case.
+Outcomes summarizeRecursion(Machine &M, State S, const llvm::Function &F,
+                            FunctionInfo &Info,
+                            llvm::ArrayRef<Value> Arguments) {
+  llvm::SmallVector<Value, 8> General(Arguments);
+  for (auto [Argument, Parameter] : llvm::zip(General, F.args()))
+    if (!Parameter.getType()->isPointerTy() &&
+        !M.Values.holdsAddress(Argument) &&
+        !Parameter.getType()->isIntegerTy(1))
+      Argument = M.Values.unknown();
+  const llvm::SaveAndRestore<bool> Deepest(Info.Body->Summarizing, true);
+  Outcomes Result = interpret(M, S, F, Info, General);
+  if (Result.empty()) {
+    abandonCall(M, S, F, Arguments, "its recursion goes too deep");
+    Result.push_back({std::move(S), {}});
+  }
+  return Result;
+}
+
+Outcomes callBody(Machine &M, State S, const llvm::Function &F,
+                  FunctionInfo &Info, llvm::ArrayRef<Value> Arguments) {
+  if (M.Stack.depth() > MaxStackDepth) {
+    abandonCall(M, S, F, Arguments, "calls are nested too deeply");
+    return {{std::move(S), {}}};
+  }
+  const FunctionBody &Body = FunctionBody::of(F, Info);
+  if (Body.Summarizing)
+    return {};
+  // Library templates such as `std::function` recur without any recursion.
+  const bool Decided = M.Forks == Body.FirstFork || isSystem(F);
+  const bool Shallow =
+      Body.Active < 3 || (Decided && Body.Active < MaxRecursion &&
+                          M.Steps - Body.FirstStep < MaxRecursionSteps);
+  if (!Shallow)
+    return summarizeRecursion(M, std::move(S), F, Info, Arguments);
+  if (trySkipping(M, S, F, Arguments))
+    return {{std::move(S), {}}};
+  return interpret(M, std::move(S), F, Info, Arguments);
+}
+
+/// Runs `Each` on a copy of `S` for every alternative of `Choice`.
+Outcomes split(Machine &M, const State &S, const Value &Choice,
+               llvm::function_ref<Outcomes(State, const Value &)> Each) {
+  ++M.Forks;
+  Outcomes Result;
+  for (unsigned I : S.Path.feasible(Choice)) {
+    State Case = S;
+    if (Case.Path.assume(Value::symbol(Choice.Symbol), Range::exactly(I)))
+      for (Outcome &End :
+           Each(std::move(Case), M.Values.alternatives(Choice)[I]))
+        addOutcome(M, Result, std::move(End));
+  }
+  return Result;
+}
+
+Outcomes callRow(Machine &M, State S, const llvm::Function &F,
+                 const FunctionInfo &Info, llvm::ArrayRef<Value> Arguments,
+                 const llvm::CallBase *Site) {
+  llvm::SmallVector<Value, 8> Known(Arguments);
+  for (Value &Argument : Known) {
+    if (Argument.Is != Value::Choice || !has(Info.Model->Is, Traits::Gpu))
+      continue;
+    // A stream, a flag or a buffer that differs by path gives each its own
+    // state.
+    const llvm::SmallVector<Value, 4> Cases = S.Path.alternatives(Argument);
+    if (Cases.size() == 1) {
+      Argument = Cases.front();
+    } else if (M.Values.info(Argument.Symbol).Exact &&
+               (M.Values.holdsAddress(Argument) ||
+                Info.Model->Shape.find_first_of("fkv") !=
+                    std::string_view::npos)) {
+      const Value Choice = Argument;
+      return split(M, S, Choice, [&](State Case, const Value &One) {
+        Argument = One;
+        return callRow(M, std::move(Case), F, Info, Known, Site);
+      });
+    }
+  }
+  if (has(Info.Model->Is, Traits::Gpu | Traits::Concurrent))
+    ++M.Effects;
+  return Call(M, S, F, Known, Site).apply();
+}
+
+} // namespace
+
+Outcomes call(Machine &M, State S, const Value &Callee,
+              llvm::ArrayRef<Value> Arguments, const llvm::CallBase *Site) {
+  if (M.exhausted())
+    return {};
+  if (Callee.Is == Value::Choice)
+    return split(M, S, Callee, [&](State Case, const Value &One) {
+      return One.defined() ? call(M, std::move(Case), One, Arguments, Site)
+                           : Outcomes();
+    });
+  if (Callee.isNull())
+    return {};
+  const auto *F = llvm::dyn_cast_or_null<llvm::Function>(
+      Callee.isAddress() ? M.Mem.info(Callee.Base).Declaration : nullptr);
+  if (!F)
+    return callUnknown(M, std::move(S), nullptr, Arguments, Site);
+  if (F->isIntrinsic())
+    return callIntrinsic(M, std::move(S), *Site, Arguments);
+  FunctionInfo &Info = M.Code[*F];
+  if (Info.Model)
+    return callRow(M, std::move(S), *F, Info, Arguments, Site);
+  if (F->isDeclaration() || F->hasFnAttribute(attr::Skipped))
+    return callUnknown(M, std::move(S), F, Arguments, Site);
+  return callBody(M, std::move(S), *F, Info, Arguments);
+}
+
+} // namespace umguard

@@ -1,0 +1,244 @@
+// Control flow within a call, apart from loops.
+
+#include "passes/analysis/Frame.h"
+
+#include "passes/analysis/Calls.h"
+#include "passes/analysis/FunctionBody.h"
+#include "passes/analysis/HostAccess.h"
+#include "passes/analysis/Machine.h"
+
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Instructions.h"
+
+namespace umguard {
+
+using llvm::BasicBlock;
+using llvm::dyn_cast;
+
+Outcomes Frame::run(State S, llvm::ArrayRef<Value> Arguments) {
+  Path P{std::move(S), {}};
+  for (const llvm::Argument &Parameter : F.args()) {
+    const unsigned Index = Parameter.getArgNo();
+    Value Given = Index < Arguments.size() ? Arguments[Index] : Value();
+    if (!Given.defined())
+      Given = M.Values.unknown();
+    if (Parameter.hasByValAttr()) {
+      const Value Size = Value::constant(sizeOf(Parameter.getParamByValType()));
+      const Value Copy = local(Parameter);
+      hostAccess(M, P.S, {.Pointer = Given, .Size = Size});
+      M.Mem.copy(P.S, Copy, Given, Size);
+      Given = Copy;
+    }
+    set(P, &Parameter, Given);
+  }
+  const CallStack::Scope Inside(M.Stack, CallStack::Call);
+  Region Whole;
+  Paths Entering;
+  Entering.push_back(std::move(P));
+  runRegion(Whole, &F.getEntryBlock(), std::move(Entering));
+  return std::move(Results);
+}
+
+void Frame::runRegion(Region &R, const BasicBlock *Entry, Paths Entering) {
+  // Only a cycle with several entries brings a region back to a block.
+  constexpr unsigned MaxVisits = 4;
+  llvm::SmallDenseMap<unsigned, unsigned> Revisits;
+  unsigned Furthest = 0;
+
+  runBlock(R, *Entry, std::move(Entering));
+  while (!R.Ahead.empty() && !M.exhausted()) {
+    auto Next = R.Ahead.extract(R.Ahead.begin());
+    auto &[Block, Waiting] = Next.mapped();
+    if (Next.key() <= Furthest && ++Revisits[Next.key()] > MaxVisits) {
+      M.Stack.moveTo(&Block->front());
+      M.giveUp("this cycle has several entries, and was followed only " +
+               std::to_string(MaxVisits) + " times");
+      continue;
+    }
+    Furthest = std::max(Furthest, Next.key());
+    const llvm::Loop *Inner = Body.Loops.getLoopFor(Block);
+    if (Inner != R.Loop)
+      runLoop(R, *Inner, std::move(Waiting));
+    else
+      runBlock(R, *Block, std::move(Waiting));
+  }
+}
+
+void Frame::runBlock(Region &R, const BasicBlock &Block, Paths Running) {
+  for (const llvm::Instruction &I : Block) {
+    if (llvm::isa<llvm::PHINode>(I))
+      continue;
+    if (Running.empty())
+      return;
+    M.Stack.moveTo(&I);
+    M.Steps += Running.size();
+    if (const auto *Call = dyn_cast<llvm::CallBase>(&I)) {
+      runCall(R, *Call, Running);
+      if (!I.isTerminator())
+        continue;
+    }
+    for (Path &P : Running)
+      if (I.isTerminator())
+        leave(R, std::move(P), I);
+      else
+        set(P, &I, evaluate(P, I));
+  }
+}
+
+void Frame::runCall(Region &R, const llvm::CallBase &Call, Paths &Running) {
+  const auto *Invoke = dyn_cast<llvm::InvokeInst>(&Call);
+  const std::uint64_t EffectsBefore = M.Effects;
+  Paths After;
+  llvm::SmallVector<Value, 8> Arguments;
+  for (Path &P : Running) {
+    Arguments.clear();
+    for (const llvm::Value *Argument : Call.args())
+      Arguments.push_back(get(P, Argument));
+    const Value Callee = get(P, Call.getCalledOperand());
+    Outcomes Ends = call(M, std::move(P.S), Callee, Arguments, &Call);
+    for (Outcome &End : Ends) {
+      Path Next{std::move(End.After),
+                &End == &Ends.back() ? std::move(P.Registers) : P.Registers};
+      if (!End.Threw) {
+        set(Next, &Call,
+            End.Result.defined() ? End.Result : M.Values.unknown());
+        // Paths that were apart can only meet if their activity has changed.
+        if (Ends.size() > 1 || M.Effects != EffectsBefore)
+          add(After, std::move(Next), Call.getParent(), /*Inside=*/true);
+        else
+          After.push_back(std::move(Next));
+      } else if (Invoke) {
+        M.Mem.store(Next.S, M.Mem.slot(Slot::Exception), End.Result);
+        follow(R, std::move(Next), Call.getParent(), Invoke->getUnwindDest());
+      } else {
+        finish(std::move(Next.S), End.Result, /*Threw=*/true);
+      }
+    }
+  }
+  Running = std::move(After);
+}
+
+void Frame::leave(Region &R, Path P, const llvm::Instruction &Terminator) {
+  if (const auto *Branch = dyn_cast<llvm::BranchInst>(&Terminator)) {
+    branch(R, std::move(P), *Branch);
+  } else if (const auto *Switch = dyn_cast<llvm::SwitchInst>(&Terminator)) {
+    dispatch(R, std::move(P), *Switch);
+  } else if (const auto *Return = dyn_cast<llvm::ReturnInst>(&Terminator)) {
+    const llvm::Value *Result = Return->getReturnValue();
+    const Value Returned = Result ? get(P, Result) : Value();
+    finish(std::move(P.S), Returned, /*Threw=*/false);
+  } else if (llvm::isa<llvm::ResumeInst>(Terminator)) {
+    const Value Thrown = M.Mem.load(P.S, M.Mem.slot(Slot::Exception));
+    finish(std::move(P.S), Thrown, /*Threw=*/true);
+  } else if (const auto *Invoke = dyn_cast<llvm::InvokeInst>(&Terminator)) {
+    follow(R, std::move(P), Invoke->getParent(), Invoke->getNormalDest());
+  } else {
+    for (const BasicBlock *Next : llvm::successors(&Terminator))
+      follow(R, P, Terminator.getParent(), Next);
+  }
+}
+
+void Frame::branch(Region &R, Path P, const llvm::BranchInst &Branch) {
+  const BasicBlock *From = Branch.getParent();
+  if (Branch.isUnconditional()) {
+    follow(R, std::move(P), From, Branch.getSuccessor(0));
+    return;
+  }
+  const bool Exiting = R.Loop && R.Loop->isLoopExiting(From);
+  const Value Condition = Exiting && R.OpenExits
+                              ? M.Values.unknown()
+                              : get(P, Branch.getCondition());
+  if (std::optional<bool> Truth = P.S.Path.truth(Condition)) {
+    if (Exiting && M.LastDistance)
+      R.Distances[&Branch] = *M.LastDistance;
+    follow(R, std::move(P), From, Branch.getSuccessor(*Truth ? 0 : 1));
+    return;
+  }
+  ++M.Forks;
+  R.Undecided |= Exiting;
+  Path Otherwise = P;
+  if (P.S.Path.assumeTruth(Condition, true))
+    follow(R, std::move(P), From, Branch.getSuccessor(0));
+  if (Otherwise.S.Path.assumeTruth(Condition, false))
+    follow(R, std::move(Otherwise), From, Branch.getSuccessor(1));
+}
+
+void Frame::dispatch(Region &R, Path P, const llvm::SwitchInst &Switch) {
+  const Value Condition = get(P, Switch.getCondition());
+  const Range Possible = P.S.Path.range(Condition);
+  if (!Possible.single()) {
+    ++M.Forks;
+    R.Undecided |= R.Loop && R.Loop->isLoopExiting(Switch.getParent());
+  }
+  for (const auto &Case : Switch.cases()) {
+    const std::int64_t Label = get(P, Case.getCaseValue()).Offset;
+    if (!Possible.contains(Label))
+      continue;
+    Path Taken = P;
+    if (Taken.S.Path.assume(Condition, Range::exactly(Label)))
+      follow(R, std::move(Taken), Switch.getParent(), Case.getCaseSuccessor());
+    if (!P.S.Path.assume(Condition, Range().without(Label)))
+      return;
+  }
+  follow(R, std::move(P), Switch.getParent(), Switch.getDefaultDest());
+}
+
+void Frame::follow(Region &R, Path P, const BasicBlock *From,
+                   const BasicBlock *To) {
+  if (R.Runs != Region::Whole && From == R.Loop->getHeader() &&
+      R.Loop->contains(To) == (R.Runs == Region::HeaderExits))
+    return;
+  llvm::SmallVector<Value, 4> Incoming;
+  for (const llvm::PHINode &Phi : To->phis())
+    Incoming.push_back(get(P, Phi.getIncomingValueForBlock(From)));
+  for (auto [Phi, V] : llvm::zip(To->phis(), Incoming))
+    set(P, &Phi, V);
+  route(R, std::move(P), To);
+}
+
+void Frame::route(Region &R, Path P, const BasicBlock *To) {
+  if (R.Loop && To == R.Loop->getHeader()) {
+    add(R.Repeating, std::move(P), To);
+    return;
+  }
+  Agenda &Into = R.Loop && !R.Loop->contains(To) ? *R.Exits : R.Ahead;
+  Arrivals &At = Into[Body.Order.lookup(To)];
+  At.Block = To;
+  add(At.Waiting, std::move(P), To);
+}
+
+void Frame::finish(State S, const Value &Result, bool Threw) {
+  for (ObjectId Local : Locals)
+    if (S.Heap.get(Local))
+      S.Heap.edit(Local) = {};
+  addOutcome(M, Results, {std::move(S), Result, Threw});
+}
+
+std::size_t Frame::partnerOf(const Paths &Kept, const Path &New) const {
+  llvm::SmallVector<const State *, 4> States;
+  for (const Path &P : Kept)
+    States.push_back(&P.S);
+  return choosePartner(M, States, New.S);
+}
+
+void Frame::add(Paths &Into, Path New, const BasicBlock *At, bool Inside) {
+  const std::size_t Index = Into.empty() ? 0 : partnerOf(Into, New);
+  if (Index == Into.size())
+    Into.push_back(std::move(New));
+  else
+    join(Into[Index], New, At, Inside, Join::Merge);
+}
+
+bool Frame::join(Path &Into, const Path &Other, const BasicBlock *At,
+                 bool Inside, Join::Mode How, std::uint32_t Summary) {
+  Join Both(M, Into.S, Other.S, How, Summary);
+  Into.Registers.forEachDifference(
+      Other.Registers,
+      [&](unsigned Register, const Value &Mine, const Value &Theirs) {
+        if (Body.isLive(Register, At, Inside))
+          Into.Registers.edit(Register) = Both.value(Mine, Theirs);
+      });
+  return Both.changed();
+}
+
+} // namespace umguard

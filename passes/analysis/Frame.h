@@ -1,0 +1,108 @@
+// One call of a function, as the interpreter runs it.
+
+#ifndef UMGUARD_PASSES_ANALYSIS_FRAME_H
+#define UMGUARD_PASSES_ANALYSIS_FRAME_H
+
+#include "passes/analysis/Join.h"
+
+#include <map>
+
+namespace llvm {
+class BasicBlock;
+class BranchInst;
+class CallBase;
+class Function;
+class GEPOperator;
+class LandingPadInst;
+class Loop;
+class SwitchInst;
+class Type;
+} // namespace llvm
+
+namespace umguard {
+
+struct FunctionBody;
+
+/// Runs the blocks in reverse post-order, so that all paths into a block are
+/// merged before it runs. A loop runs as a unit: it is unrolled while that is
+/// cheap and its trip count is known, and summarised from there on.
+class Frame {
+public:
+  Frame(Machine &M, const llvm::Function &F, FunctionBody &Body)
+      : M(M), F(F), Body(Body) {}
+
+  Outcomes run(State S, llvm::ArrayRef<Value> Arguments);
+
+private:
+  struct Path {
+    State S;
+    PersistentMap<Value> Registers;
+  };
+  using Paths = std::vector<Path>;
+  struct Arrivals {
+    const llvm::BasicBlock *Block = nullptr;
+    Paths Waiting;
+  };
+  /// By the block's order.
+  using Agenda = std::map<unsigned, Arrivals>;
+
+  /// The function, or one iteration of a loop in it.
+  struct Region {
+    enum Part : std::uint8_t { Whole, HeaderExits, AllButHeaderExits };
+
+    const llvm::Loop *Loop = nullptr;
+    Part Runs = Whole;
+    /// Every exit may be taken, because another thread decides.
+    bool OpenExits = false;
+    Agenda Ahead;
+    Paths Repeating;
+    Agenda *Exits = nullptr;
+    /// Some exit could be neither ruled out nor proved.
+    bool Undecided = false;
+    /// For each exit that was not taken, how far apart its operands were.
+    llvm::SmallDenseMap<const llvm::BranchInst *, std::uint64_t, 4> Distances;
+  };
+  class LoopRun;
+
+  // Control flow.
+  void runRegion(Region &R, const llvm::BasicBlock *Entry, Paths Entering);
+  void runBlock(Region &R, const llvm::BasicBlock &Block, Paths Running);
+  void runCall(Region &R, const llvm::CallBase &Call, Paths &Running);
+  void runLoop(Region &Outer, const llvm::Loop &L, Paths Entering);
+  void leave(Region &R, Path P, const llvm::Instruction &Terminator);
+  void branch(Region &R, Path P, const llvm::BranchInst &Branch);
+  void dispatch(Region &R, Path P, const llvm::SwitchInst &Switch);
+  void follow(Region &R, Path P, const llvm::BasicBlock *From,
+              const llvm::BasicBlock *To);
+  void route(Region &R, Path P, const llvm::BasicBlock *To);
+  void finish(State S, const Value &Result, bool Threw);
+  std::size_t partnerOf(const Paths &Kept, const Path &New) const;
+  void add(Paths &Into, Path New, const llvm::BasicBlock *At,
+           bool Inside = false);
+  bool join(Path &Into, const Path &Other, const llvm::BasicBlock *At,
+            bool Inside, Join::Mode How, std::uint32_t Summary = 0);
+
+  // Instructions that do not change the flow.
+  Value get(const Path &P, const llvm::Value *V);
+  void set(Path &P, const llvm::Value *V, const Value &New);
+  Value evaluate(Path &P, const llvm::Instruction &I);
+  Value local(const llvm::Value &Variable);
+  Value address(const Path &P, const llvm::GEPOperator &GEP);
+  Value load(Path &P, const llvm::Instruction &I);
+  Value atomicUpdate(Path &P, const llvm::Instruction &I);
+  Value cast(const Path &P, const llvm::Instruction &I);
+  Value compare(const Path &P, const llvm::Instruction &I);
+  Value aggregate(const Path &P, const llvm::Instruction &I);
+  Value land(const Path &P, const llvm::LandingPadInst &Pad);
+  std::int64_t sizeOf(llvm::Type *Type) const;
+
+  Machine &M;
+  const llvm::Function &F;
+  FunctionBody &Body;
+  llvm::SmallVector<ObjectId, 8> Locals;
+  Outcomes Results;
+};
+
+} // namespace umguard
+
+#endif

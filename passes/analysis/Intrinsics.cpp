@@ -1,0 +1,71 @@
+#include "passes/analysis/Calls.h"
+#include "passes/analysis/Machine.h"
+
+#include "llvm/IR/IntrinsicInst.h"
+
+namespace umguard {
+
+namespace Id = llvm::Intrinsic;
+
+static Value compute(Machine &M, State &S, const llvm::CallBase &Site,
+                     llvm::ArrayRef<Value> Args) {
+  Arithmetic Math(M.Values, S.Path);
+  if (const auto *Bulk = llvm::dyn_cast<llvm::MemIntrinsic>(&Site)) {
+    const bool Copies = llvm::isa<llvm::MemTransferInst>(Bulk);
+    if (Copies)
+      hostAccess(M, S,
+                 {Args[1], Args[2], true, false, false, Site.getOperand(1)});
+    hostAccess(M, S,
+               {Args[0], Args[2], false, true, false, Site.getOperand(0)});
+    if (Copies)
+      M.Mem.copy(S, Args[0], Args[1], Args[2]);
+    else
+      M.Mem.fill(S, Args[0], Args[1], Args[2]);
+    return {};
+  }
+  if (const auto *Extreme = llvm::dyn_cast<llvm::MinMaxIntrinsic>(&Site))
+    return Math.select(Math.compare(Extreme->getPredicate(), Args[0], Args[1]),
+                       Args[0], Args[1]);
+  if (const auto *Checked = llvm::dyn_cast<llvm::WithOverflowInst>(&Site)) {
+    const unsigned Bits = Checked->getLHS()->getType()->getScalarSizeInBits();
+    const std::int64_t Size = Bits / 8;
+    return M.Values.pack(
+        {{0, Size, Math.binary(Checked->getBinaryOp(), Args[0], Args[1], Bits)},
+         {Size, 1, Value::constant(0)}});
+  }
+  switch (Site.getIntrinsicID()) {
+  case Id::expect:
+  case Id::expect_with_probability:
+  case Id::launder_invariant_group:
+  case Id::strip_invariant_group:
+  case Id::ptr_annotation:
+  case Id::ptrmask:
+  case Id::eh_typeid_for:
+    return Args[0];
+  case Id::threadlocal_address:
+    return threadLocal(M, Args[0]);
+  case Id::is_constant:
+    return Value::constant(0);
+  case Id::objectsize:
+    return Value::constant(-1);
+  case Id::vastart:
+    M.Mem.scramble(S, Args[0]);
+    return {};
+  default:
+    return {};
+  }
+}
+
+Outcomes callIntrinsic(Machine &M, State S, const llvm::CallBase &Site,
+                       llvm::ArrayRef<Value> Arguments) {
+  Outcomes Result;
+  if (Site.doesNotReturn()) {
+    M.Hints.terminate(S, /*Failure=*/true);
+    return Result;
+  }
+  const Value Computed = compute(M, S, Site, Arguments);
+  Result.push_back({std::move(S), Computed});
+  return Result;
+}
+
+} // namespace umguard

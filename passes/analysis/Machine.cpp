@@ -1,0 +1,40 @@
+#include "passes/analysis/Machine.h"
+
+#include "llvm/IR/Module.h"
+
+namespace umguard {
+
+Machine::Machine(Program &Input, Functions &Code, FootprintCache &Footprints,
+                 const AnalysisOptions &Options)
+    : Module(Input.host()), Layout(Module.getDataLayout()), Options(Options),
+      Code(Code), Footprints(Footprints), Mem(Values, Layout) {
+  const PathCondition Anywhere(Values);
+  for (const llvm::GlobalVariable &Variable : Module.globals())
+    for (std::string_view Kind :
+         {attr::ManagedVariable, attr::DeviceVariable}) {
+      if (!Variable.hasAttribute(Kind))
+        continue;
+      const llvm::StringRef Name =
+          Variable.getAttribute(Kind).getValueAsString();
+      DeviceVariables[(Name.empty() ? Variable.getName() : Name).str()] =
+          Mem.valueOf(Variable, Anywhere);
+      if (Kind == attr::ManagedVariable)
+        AllocationSites.insert(locationOf(Variable));
+    }
+}
+
+void Machine::giveUp(const std::string &Reason) {
+  Log.gap(Reason);
+  Trace.markIncomplete();
+}
+
+State Machine::initialState() {
+  State S{{},
+          PathCondition(Values),
+          Shared<Activity>({.Gpu = Ownership(Options.Strict)})};
+  for (Slot Counter : {Slot::CurrentDevice, Slot::LaunchConfiguration})
+    Mem.store(S, Mem.slot(Counter), Value::constant(0));
+  return S;
+}
+
+} // namespace umguard

@@ -1,0 +1,68 @@
+// What all paths of one analysis share.
+
+#ifndef UMGUARD_PASSES_ANALYSIS_MACHINE_H
+#define UMGUARD_PASSES_ANALYSIS_MACHINE_H
+
+#include "passes/analysis/Analysis.h"
+#include "passes/analysis/FindingLog.h"
+#include "passes/analysis/Functions.h"
+#include "passes/analysis/Gpu.h"
+#include "passes/analysis/Threads.h"
+#include "passes/analysis/TraceRecorder.h"
+#include "passes/rules/UnguardedHint.h"
+
+namespace umguard {
+
+struct Machine {
+  Machine(Program &Input, Functions &Code, FootprintCache &Footprints,
+          const AnalysisOptions &Options);
+
+  const Platform &platform() const { return Options.Target; }
+  bool exhausted() const { return Steps > Options.Budget; }
+  /// Records that paths from the current instruction on are missing.
+  void giveUp(const std::string &Reason);
+  State initialState();
+
+  const llvm::Module &Module;
+  const llvm::DataLayout &Layout;
+  const AnalysisOptions &Options;
+  Functions &Code;
+  FootprintCache &Footprints;
+
+  ValueTable Values;
+  Memory Mem;
+  CallStack Stack;
+  FindingLog Log{Stack};
+  TraceRecorder Trace{*this};
+  WorkTable Works;
+  ThreadTable Threads;
+  HintLedger Hints;
+  std::set<Location> AllocationSites, LaunchSites;
+
+  /// The `__managed__` and `__device__` variables, by device-side name.
+  std::map<std::string, Value> DeviceVariables;
+  /// The functions given to `atexit`, with their arguments.
+  std::vector<std::pair<Value, Value>> ExitHandlers;
+  /// The work that blocking calls have completed, on any path, in order.
+  std::vector<std::pair<WorkTag, HandleId>> Awaited;
+  /// A function pointer was called, or passed on, without being followed.
+  bool LostCallback = false;
+  /// The program sets a variable that limits the devices that CUDA uses.
+  bool ChoosesDevices = false;
+
+  /// Instructions interpreted, and the like cost of joins.
+  std::uint64_t Steps = 0;
+  /// Counts of undecided branches, of calls to CUDA or a thread library, and of
+  /// stores of pointers. Loops and recursion judge their bodies by these.
+  std::uint64_t Forks = 0;
+  std::uint64_t Effects = 0;
+  std::uint64_t PointerStores = 0;
+  std::uint32_t LoopSummaries = 0;
+  unsigned LoopNesting = 0;
+  /// How far apart the operands of the latest comparison were, if known.
+  std::optional<std::uint64_t> LastDistance;
+};
+
+} // namespace umguard
+
+#endif

@@ -1,0 +1,334 @@
+#include "passes/analysis/Memory.h"
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace umguard {
+
+Memory::Memory(ValueTable &Values, const llvm::DataLayout &Layout)
+    : Values(Values), Layout(Layout),
+      Slots(name(Digest(), {.Kind = ObjectKind::Handle})) {}
+
+ObjectId Memory::name(const Digest &Key, const ObjectInfo &Info) {
+  auto [It, Added] = Names.try_emplace(Key.key(), Objects.size());
+  if (Added)
+    Objects.push_back(Info);
+  return It->second;
+}
+
+MemoryKind Memory::memoryKind(const State &S, ObjectId Id) {
+  switch (kind(Id)) {
+  case ObjectKind::Stack:
+  case ObjectKind::Global:
+  case ObjectKind::Heap:
+    return object(S, Id).Registered ? MemoryKind::Pinned : MemoryKind::Pageable;
+  case ObjectKind::Pinned:
+    return MemoryKind::Pinned;
+  case ObjectKind::Device:
+    return MemoryKind::Device;
+  case ObjectKind::Managed:
+    return MemoryKind::Managed;
+  default:
+    return MemoryKind::Unknown;
+  }
+}
+
+MemoryKind Memory::memoryKind(const State &S, const Value &Pointer) {
+  llvm::SmallVector<MemoryKind, 2> Kinds;
+  for (const Value &Address : targets(S, Pointer).Addresses)
+    Kinds.push_back(memoryKind(S, Address.Base));
+  return !Kinds.empty() && llvm::all_equal(Kinds) ? Kinds.front()
+                                                  : MemoryKind::Unknown;
+}
+
+void Memory::create(State &S, ObjectId Id, const Value &Size,
+                    const Value &Fill) {
+  ObjectInfo &Info = Objects[Id];
+  const std::optional<std::int64_t> Bytes = S.Path.constant(Size);
+  Info.Size = !Info.Initial || Info.Size == Bytes ? Bytes : std::nullopt;
+  Info.Initial = Blank;
+
+  const Shared<ObjectState> &Earlier = S.Heap.get(Id);
+  if (Earlier && S.Path.truth(Earlier->Freed) != true) {
+    ObjectState &Object = editObject(S, Id);
+    Object.Many = Info.Merged = true;
+    Object.Freed = Value::constant(0);
+    if (Object.Size != Size)
+      Object.Size = Values.unknown();
+    return;
+  }
+  ObjectState Object;
+  Object.Bytes.Fill = Fill;
+  Object.Size = Size;
+  S.Heap.edit(Id) = Shared<ObjectState>(std::move(Object));
+}
+
+const ObjectState &Memory::object(const State &S, ObjectId Id) {
+  const Shared<ObjectState> &Object = S.Heap.get(Id);
+  return Object ? *Object : *initial(Id, S.Path);
+}
+
+ObjectState &Memory::editObject(State &S, ObjectId Id) {
+  Shared<ObjectState> &Object = S.Heap.edit(Id);
+  if (!Object)
+    Object = initial(Id, S.Path);
+  return Object.edit();
+}
+
+Contents &Memory::editBytes(State &S, ObjectId Id) {
+  ObjectState &Object = editObject(S, Id);
+  Object.Version = Values.freshSymbol();
+  return Object.Bytes;
+}
+
+/// Undefined for a null pointer.
+Value Memory::target(const Value &Pointer) {
+  if (Pointer.isAddress())
+    return Pointer;
+  if (Pointer.Is != Value::Affine || !Pointer.Symbol)
+    return {};
+  return Value::address(name(Digest(Pointer.Symbol, Pointer.Scale), {}),
+                        Pointer.Offset);
+}
+
+Targets Memory::targets(const State &S, const Value &Pointer) {
+  if (Pointer.isAddress())
+    return {{Pointer}};
+  Targets Result;
+  for (const Value &Alternative : S.Path.alternatives(Pointer))
+    if (Value Address = target(Alternative); Address.defined())
+      Result.Addresses.push_back(Address);
+  Result.Exact = Result.only() || Values.info(Pointer.Symbol).Exact;
+  return Result;
+}
+
+Value Memory::loadFrom(const State &S, const Value &Address,
+                       std::int64_t Size) {
+  if (!Address.defined())
+    return {};
+  const ObjectState &Object = object(S, Address.Base);
+  const Offsets Where = Offsets::of(Address, S.Path);
+  if (!Where.Stride)
+    return Object.Bytes.read(Values, S.Path, Where.Phase, Size);
+  const Digest Key(Address, Size, Object.Version);
+  if (Size <= PointerSize)
+    return Object.Bytes.readAny(Values, S.Path, Where, Size, Key);
+
+  constexpr std::int64_t MaxWords = 64;
+  llvm::SmallVector<Cell, 4> Words;
+  for (std::int64_t At = 0; At < Size; At += PointerSize) {
+    Value Next = Address;
+    Next.Offset += At;
+    if (At == MaxWords * PointerSize) {
+      Words.push_back({At, Size - At, unknownBytes(Values)});
+      break;
+    }
+    const std::int64_t Length = std::min(PointerSize, Size - At);
+    if (Value Word = loadFrom(S, Next, Length); Word.defined())
+      Words.push_back({At, Length, Word});
+  }
+  return Values.pack(Words);
+}
+
+Value Memory::load(const State &S, const Value &Pointer, std::int64_t Size) {
+  if (Pointer.Is != Value::Choice)
+    return loadFrom(S, target(Pointer), Size);
+  if (Size > PointerSize) {
+    llvm::SmallVector<Cell, 4> Words;
+    for (std::int64_t At = 0; At < Size; At += PointerSize) {
+      const std::int64_t Length = std::min(PointerSize, Size - At);
+      if (Value Word = loadAt(S, Pointer, At, Length); Word.defined())
+        Words.push_back({At, Length, Word});
+    }
+    return Values.pack(Words);
+  }
+  return Arithmetic(Values, S.Path).map(Pointer, [&](const Value &One) {
+    return loadFrom(S, target(One), Size);
+  });
+}
+
+Value Memory::loadAt(const State &S, const Value &Pointer, std::int64_t Offset,
+                     std::int64_t Size) {
+  return load(S, Arithmetic(Values, S.Path).add(Pointer, Offset), Size);
+}
+
+void Memory::store(State &S, const Value &Pointer, const Value &V,
+                   std::int64_t Size) {
+  constexpr std::size_t MaxGated = 4;
+  const llvm::ArrayRef<Value> All = Values.alternatives(Pointer);
+  const bool Single = Pointer.isAddress() || targets(S, Pointer).only();
+  for (unsigned I : S.Path.feasible(Pointer)) {
+    const Value Address = target(All[I]);
+    if (!Address.defined() || isConstant(Address.Base))
+      continue;
+    if (kind(Address.Base) == ObjectKind::External)
+      escape(S, V);
+    const Offsets Where = Offsets::of(Address, S.Path);
+    const bool OnePlace = !Where.Stride && !object(S, Address.Base).Many;
+    if (OnePlace && Single) {
+      editBytes(S, Address.Base).write(Values, Where.Phase, Size, V);
+      continue;
+    }
+    // The pointer's selector says whether this object received the value.
+    const Value Old = OnePlace ? loadFrom(S, Address, Size) : Value();
+    Contents &Bytes = editBytes(S, Address.Base);
+    if (Old.Is == Value::Affine && V.Is == Value::Affine &&
+        All.size() <= MaxGated) {
+      llvm::SmallVector<Value, MaxGated> Cases(All.size());
+      for (auto [Index, Case] : llvm::enumerate(Cases))
+        Case = All[Index] == All[I] ? V : Old;
+      Bytes.write(Values, Where.Phase, Size,
+                  Values.choice(Pointer.Symbol, Cases));
+    } else {
+      Bytes.writeAny(Values, S.Path, Where, Size, V);
+    }
+  }
+}
+
+void Memory::storeAt(State &S, const Value &Pointer, std::int64_t Offset,
+                     const Value &V, std::int64_t Size) {
+  store(S, Arithmetic(Values, S.Path).add(Pointer, Offset), V, Size);
+}
+
+void Memory::copyBetween(State &S, const Value &To, const Value &From,
+                         const Value &Length, bool Certain) {
+  const Contents Source = object(S, From.Base).Bytes;
+  const Offsets Origin = Offsets::of(From, S.Path);
+  const Offsets Goal = Offsets::of(To, S.Path);
+  const std::int64_t Most = S.Path.range(Length).high();
+  const Range Read =
+      Origin.Bounds + Range(0, Most == Range::Max ? Most : Most - 1);
+  const bool Aligned = !Origin.Stride && !Goal.Stride;
+  const std::int64_t Shift = Goal.Phase - Origin.Phase;
+
+  Contents &Bytes = editBytes(S, To.Base);
+  Bytes.blur(Values, Offsets::anywhere(Goal.Bounds + Range(0, Most)), 1);
+  auto Move = [&](const Offsets &At, std::int64_t Size, const Value &V) {
+    if (!Values.holdsAddress(V) || At.Bounds.intersect(Read).empty())
+      return;
+    if (Aligned && !At.Stride && Certain) {
+      Bytes.write(Values, At.Phase + Shift, Size, V);
+      return;
+    }
+    const std::int64_t Stride = Aligned && At.Stride ? At.Stride : PointerSize;
+    const Range Bounds =
+        Aligned ? At.Bounds.image(1, Shift) : Goal.Bounds + Range(0, Most);
+    Bytes.writeAny(
+        Values, S.Path,
+        {Bounds, Stride,
+         Aligned ? (((At.Phase + Shift) % Stride) + Stride) % Stride : 0},
+        Size, V);
+  };
+  for (const Smear &Spread : Source.Smears)
+    Move(Spread.Where, PointerSize, Spread.Content);
+  for (const Cell &C : Source.Cells)
+    Move(Offsets::at(C.Offset), C.Size, C.Content);
+}
+
+void Memory::copy(State &S, const Value &To, const Value &From,
+                  const Value &Length) {
+  constexpr std::int64_t MaxStruct = 512;
+  const std::optional<std::int64_t> Bytes = S.Path.constant(Length);
+  if (Bytes && *Bytes <= 0)
+    return;
+  const Targets Goals = targets(S, To);
+  const Targets Origins = targets(S, From);
+  const Value *Origin = Origins.only();
+  if (Bytes && Origin && !Offsets::of(*Origin, S.Path).Stride) {
+    const Contents &Source = object(S, Origin->Base).Bytes;
+    const bool OneGoal = Goals.only() && !Goals.only()->Symbol;
+    if (*Bytes <= MaxStruct || (OneGoal && Source.Smears.empty())) {
+      store(S, To,
+            Values.pack(Source.slice(Values, S.Path,
+                                     S.Path.range(*Origin).low(), *Bytes)),
+            *Bytes);
+      return;
+    }
+  } else if (Bytes && *Bytes <= MaxStruct) {
+    const Value Copied = load(S, From, *Bytes);
+    store(S, To, Copied.defined() ? Copied : unknownBytes(Values), *Bytes);
+    return;
+  }
+  for (const Value &Goal : Goals.Addresses) {
+    if (isConstant(Goal.Base))
+      continue;
+    if (kind(Goal.Base) == ObjectKind::External)
+      escape(S, load(S, From));
+    for (const Value &Source : Origins.Addresses)
+      copyBetween(S, Goal, Source, Length, Goals.only() && Origin);
+  }
+}
+
+void Memory::fill(State &S, const Value &To, const Value &Byte,
+                  const Value &Length) {
+  const std::optional<std::int64_t> Bytes = S.Path.constant(Length);
+  if (Bytes && *Bytes > 0 && Byte.isNull())
+    store(S, To, Byte, *Bytes);
+  else
+    scramble(S, To, Bytes);
+}
+
+void Memory::scramble(State &S, const Value &Pointer,
+                      std::optional<std::int64_t> Length) {
+  const Targets Goals = targets(S, Pointer);
+  for (const Value &Address : Goals.Addresses) {
+    if (isConstant(Address.Base) || Length.value_or(1) <= 0)
+      continue;
+    const Offsets Where = Offsets::of(Address, S.Path);
+    Contents &Bytes = editBytes(S, Address.Base);
+    if (!Length || Where.Stride || !Bytes.Smears.empty()) {
+      Bytes.blur(Values,
+                 Length ? Where
+                        : Offsets::anywhere({Where.Bounds.low(), Range::Max}),
+                 Length.value_or(1));
+      continue;
+    }
+    const auto Before = Bytes.slice(Values, S.Path, Where.Phase, *Length);
+    Bytes.write(Values, Where.Phase, *Length, unknownBytes(Values));
+    for (const Cell &C : Before)
+      if (Values.holdsAddress(C.Content))
+        Bytes.write(Values, Where.Phase + C.Offset, C.Size, C.Content);
+  }
+}
+
+std::optional<std::string> Memory::string(const State &S, const Value &Pointer,
+                                          std::int64_t Limit) {
+  const llvm::SmallVector<Value, 4> Starts = S.Path.alternatives(Pointer);
+  if (Starts.size() != 1 || !Starts[0].isAddress() || Starts[0].Symbol)
+    return std::nullopt;
+  const Contents &Bytes = object(S, Starts[0].Base).Bytes;
+  std::string Text;
+  for (std::int64_t At = 0; At < Limit; ++At) {
+    const Value Byte = Bytes.read(Values, S.Path, Starts[0].Offset + At, 1);
+    if (!Byte.isConstant())
+      return std::nullopt;
+    if (Byte.isNull())
+      break;
+    Text += static_cast<char>(Byte.Offset);
+  }
+  return Text;
+}
+
+llvm::SmallVector<Value> Memory::reachable(const State &S,
+                                           llvm::ArrayRef<Value> Roots) {
+  llvm::SmallVector<Value> Found;
+  llvm::SmallDenseSet<ObjectId, 16> Seen;
+  auto Visit = [&](const Value &Address) {
+    if (!Objects[Address.Base].IsCode && Seen.insert(Address.Base).second)
+      Found.push_back(Address);
+  };
+  for (const Value &Root : Roots)
+    for (const Value &Alternative : S.Path.alternatives(Root))
+      Values.forEachAddress(Alternative, Visit);
+  for (std::size_t Next = 0; Next < Found.size(); ++Next)
+    object(S, Found[Next].Base)
+        .Bytes.forEachAddress(Values, Range::Min, Range::Max, Visit);
+  return Found;
+}
+
+void Memory::escape(const State &S, llvm::ArrayRef<Value> Roots) {
+  for (const Value &Address : reachable(S, Roots))
+    Objects[Address.Base].Escaped = true;
+}
+
+} // namespace umguard

@@ -1,0 +1,60 @@
+// What the branches taken so far say about symbols.
+
+#ifndef UMGUARD_PASSES_ANALYSIS_PATHCONDITION_H
+#define UMGUARD_PASSES_ANALYSIS_PATHCONDITION_H
+
+#include "passes/analysis/PersistentMap.h"
+#include "passes/analysis/Value.h"
+
+namespace umguard {
+
+/// A range for each symbol, and a few disjunctions. It over-approximates: a
+/// path is dropped only if its conditions contradict each other.
+class PathCondition {
+public:
+  explicit PathCondition(ValueTable &Values) : Values(&Values) {}
+
+  /// The possible values of an integer, or offsets of an address.
+  Range range(const Value &V) const;
+  std::optional<std::int64_t> constant(const Value &V) const;
+  /// Whether `V` is other than 0, if that is known.
+  std::optional<bool> truth(const Value &V) const;
+
+  /// The possible indices of `Values.alternatives(V)`.
+  llvm::SmallVector<unsigned, 4> feasible(const Value &V) const;
+  llvm::SmallVector<Value, 4> alternatives(const Value &V) const;
+
+  /// Each returns false if the path has become impossible.
+  [[nodiscard]] bool assume(const Value &V, const Range &Allowed);
+  [[nodiscard]] bool assumeTruth(const Value &V, bool Truth) {
+    return assume(V, Truth ? Range().without(0) : Range::exactly(0));
+  }
+
+  /// What only this path knows, and what only the other does.
+  struct Difference {
+    Guard Mine, Theirs;
+  };
+  /// Weakens this to hold on `Other` too.
+  Difference join(const PathCondition &Other);
+  /// The same, but drops what differs. Returns whether this changed.
+  bool widen(const PathCondition &Other);
+  /// Remembers that some guard of `Selector` holds, which is how `a || b`
+  /// outlives the join of its two paths.
+  void requireSome(SymbolId Selector);
+  void forgetDisjunctions() { Disjunctions.clear(); }
+
+private:
+  Range rangeOf(SymbolId S, unsigned Depth) const;
+  bool allows(const Guard &G, unsigned Depth) const;
+  bool restrict(SymbolId S, const Range &Allowed, unsigned Depth);
+  bool propagate(SymbolId S, const Range &Now, unsigned Depth);
+  bool assumeChoice(const Value &V, const Range &Allowed);
+
+  ValueTable *Values;
+  PersistentMap<Range> Ranges;
+  llvm::SmallVector<SymbolId, 4> Disjunctions;
+};
+
+} // namespace umguard
+
+#endif

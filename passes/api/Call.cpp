@@ -1,0 +1,127 @@
+#include "passes/api/Call.h"
+
+#include "passes/analysis/Calls.h"
+
+#include "llvm/IR/Instructions.h"
+
+namespace umguard {
+
+Call::Call(Machine &M, State &S, const llvm::Function &Callee,
+           llvm::ArrayRef<Value> Args, const llvm::CallBase *Site)
+    : M(M), S(S), Callee(Callee), Model(*M.Code[Callee].Model), Args(Args),
+      Site(Site) {}
+
+Outcomes Call::apply() {
+  Model.Apply(*this);
+  if (Returns)
+    Others.push_back({std::move(S), Result});
+  return std::move(Others);
+}
+
+std::string Call::name() const {
+  const std::string Name = canonicalName(M.Code[Callee].Name.Qualified);
+  if (Name.starts_with("thrust::"))
+    return "thrust::" + M.Code[Callee].Name.Base;
+  return M.Code[Callee].Name.Qualified.starts_with("mc")
+             ? M.Code[Callee].Name.Qualified
+             : Name;
+}
+
+bool Call::nameContains(llvm::StringRef Part) const {
+  return llvm::StringRef(M.Code[Callee].Name.Base).contains(Part);
+}
+
+const llvm::Value *Call::operand(std::size_t Index) const {
+  return Site && Index < Site->arg_size() ? Site->getArgOperand(Index)
+                                          : nullptr;
+}
+
+bool Call::isPointer(std::size_t Index) const {
+  return operand(Index) && operand(Index)->getType()->isPointerTy();
+}
+
+unsigned Call::bitsOf(std::size_t Index) const {
+  return operand(Index) ? operand(Index)->getType()->getScalarSizeInBits() : 0;
+}
+
+bool Call::resultIsUsed() const {
+  // The wrappers in CUDA's headers hand the result on to their caller.
+  const llvm::Instruction *Outermost = M.Stack.userInstruction();
+  return Site && !Site->use_empty() && Outermost && !Outermost->use_empty();
+}
+
+StreamSet Call::stream(const Value &Handle) const {
+  const llvm::Instruction *Caller = M.Stack.userInstruction();
+  const bool PerThread =
+      Callee.getName().ends_with("_ptsz") ||
+      Callee.getName().ends_with("_ptds") ||
+      (Caller && Caller->getFunction()->hasFnAttribute(attr::PerThreadStream));
+  return resolveStream(M, S, Handle, PerThread);
+}
+
+void Call::read(std::size_t Index, const Value &Size) {
+  hostAccess(M, S, {at(Index), Size, true, false, false, operand(Index)});
+}
+
+void Call::write(std::size_t Index, const Value &Size) {
+  hostAccess(M, S, {at(Index), Size, false, true, false, operand(Index)});
+}
+
+void Call::output(char Letter, const Value &V, std::int64_t Size) {
+  write(Model.Shape.find(Letter), Value::constant(Size));
+  M.Mem.store(S, arg(Letter), V, Size);
+}
+
+void Call::scrambleArguments() {
+  for (std::size_t I = 0; I < Args.size(); ++I)
+    scrambleArgument(M, S, Args[I], Site, I);
+}
+
+ObjectId Call::create(ObjectInfo Info, const Value &Size, const Value &Fill) {
+  Info.Origin = M.Stack.here();
+  Info.Device = currentDevice(M, S);
+  const auto *Outermost =
+      llvm::dyn_cast_or_null<llvm::CallBase>(M.Stack.userInstruction());
+  const Value Receiver = arg('o');
+  if (Info.Name.empty() && Receiver.isAddress() && Receiver.Offset == 0) {
+    // A variable of a caller says more than a helper's parameter does.
+    const llvm::Value *Variable = M.Mem.info(Receiver.Base).Declaration;
+    const auto *Local = llvm::dyn_cast_or_null<llvm::AllocaInst>(Variable);
+    if (Local && isUserCode(*Local->getFunction()) &&
+        !Local->getAllocatedType()->isStructTy())
+      Info.Name = variableName(Local);
+  }
+  if (Info.Name.empty() && has('o') && Outermost && Outermost->arg_size() > 0 &&
+      (Outermost == Site ||
+       (Outermost->getCalledFunction() &&
+        M.Code[*Outermost->getCalledFunction()].Name.Base.starts_with(
+            M.Code[Callee].Name.Base))))
+    Info.Name = variableName(Outermost->getArgOperand(0));
+  const ObjectId Id = M.Mem.name(
+      Digest(Info.Origin, static_cast<int>(Info.Kind),
+             static_cast<int>(Info.Attach), static_cast<int>(Info.Ordering),
+             std::max(Info.Device, -1)),
+      Info);
+  M.Mem.create(S, Id, Size, Fill);
+  return Id;
+}
+
+State &Call::alsoReturn(const Value &Returned) {
+  ++M.Forks;
+  Others.push_back({S, Returned});
+  return Others.back().After;
+}
+
+void Call::finishWith(Outcomes Ends) {
+  Others = std::move(Ends);
+  Returns = false;
+}
+
+void Call::continueFrom(Outcomes Ends) {
+  for (Outcome &End : Ends)
+    if (!End.Threw)
+      End.Result = Result;
+  finishWith(std::move(Ends));
+}
+
+} // namespace umguard

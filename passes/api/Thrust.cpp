@@ -1,0 +1,157 @@
+// Thrust and CUB.
+//
+// Thrust's own code picks the host or the device from the policy and the
+// iterators, and is interpreted. The rows are for its CUDA back end.
+
+#include "passes/analysis/Calls.h"
+#include "passes/api/Call.h"
+
+#include "llvm/IR/DataLayout.h"
+#include "llvm/IR/Instructions.h"
+
+namespace umguard {
+namespace {
+
+const llvm::Argument *parameter(Call &C, llvm::StringRef Name) {
+  for (const llvm::Argument &Parameter : C.Callee.args())
+    if (Parameter.getName() == Name)
+      return &Parameter;
+  return nullptr;
+}
+
+/// The size of the iterator or functor at `Args[Index]`, if the argument is the
+/// address of one, and not itself an iterator.
+std::optional<std::int64_t> wrapperSize(Call &C,
+                                        const llvm::Argument &Parameter) {
+  if (Parameter.hasByValAttr())
+    return C.M.Layout.getTypeStoreSize(Parameter.getParamByValType());
+  if (std::uint64_t Bytes = Parameter.getDereferenceableBytes())
+    return Bytes;
+  const Value Given = C.at(Parameter.getArgNo());
+  const auto *Temporary = llvm::dyn_cast_or_null<llvm::AllocaInst>(
+      Given.isAddress() ? C.M.Mem.info(Given.Base).Declaration : nullptr);
+  if (Temporary &&
+      (isSystem(*Temporary->getFunction()) || variableName(Temporary).empty()))
+    return C.M.Layout.getTypeStoreSize(Temporary->getAllocatedType());
+  return std::nullopt;
+}
+
+/// The pointers in the iterators and functors from `First` on.
+llvm::SmallVector<Value> operands(Call &C, unsigned First) {
+  llvm::SmallVector<Value> Pointers;
+  for (const llvm::Argument &Parameter : C.Callee.args()) {
+    const Value Given = C.at(Parameter.getArgNo());
+    if (Parameter.getArgNo() < First || Parameter.hasStructRetAttr())
+      continue;
+    if (const std::optional<std::int64_t> Size = wrapperSize(C, Parameter)) {
+      for (std::int64_t At = 0; At + PointerSize <= *Size; At += PointerSize)
+        Pointers.push_back(C.M.Mem.loadAt(C.S, Given, At));
+    } else if (Given.Is == Value::Packed) {
+      for (const Cell &Member : C.M.Values.cells(Given))
+        Pointers.push_back(Member.Content);
+    } else {
+      Pointers.push_back(Given);
+    }
+  }
+  llvm::erase_if(Pointers,
+                 [&](const Value &V) { return !C.M.Values.holdsAddress(V); });
+  return Pointers;
+}
+
+GpuWork describe(Call &C, llvm::ArrayRef<Value> Pointers, GpuWork::Kind Is) {
+  GpuWork What{.Is = Is, .Name = C.name()};
+  for (const Value &Pointer : Pointers)
+    addUses(C.M, C.S, Pointer, {.Certain = true}, What.Uses);
+  const std::size_t Direct = What.Uses.size();
+  addReachable(C.M, C.S, Pointers, What.Uses);
+  std::erase_if(What.Uses, [&](const DeviceUse &Use) {
+    return !Use.Certain &&
+           std::any_of(
+               What.Uses.begin(), What.Uses.begin() + Direct,
+               [&](const DeviceUse &U) { return U.Object == Use.Object; });
+  });
+  return What;
+}
+
+/// An algorithm that returns an iterator returns one into its last range.
+void returnIterator(Call &C, llvm::ArrayRef<Value> Pointers) {
+  C.Result = {};
+  if (C.Callee.hasStructRetAttr())
+    scrambleArgument(C.M, C.S, C.at(0), C.Site, 0);
+  else if (C.Callee.getReturnType()->isPointerTy() && !Pointers.empty())
+    C.Result = C.math().add(Pointers.back(), C.M.Values.unknown());
+}
+
+void runAlgorithm(Call &C, bool AlwaysWaits) {
+  const llvm::StringRef Mangled = C.Callee.getName();
+  const unsigned Policy = C.Callee.hasStructRetAttr() ? 1 : 0;
+  const bool Crosses = Mangled.contains("cross_system");
+  const StreamSet On =
+      C.stream(Mangled.contains("execute_on_stream") && !Crosses
+                   ? C.M.Mem.load(C.S, C.at(Policy))
+                   : Value::constant(0));
+  const llvm::SmallVector<Value> Pointers = operands(C, Policy + 1);
+  GpuWork What =
+      describe(C, Pointers, Crosses ? GpuWork::Transfer : GpuWork::Library);
+  submit(C.M, C.S, What, On);
+  if (Crosses)
+    for (const Value &Pointer : llvm::ArrayRef(Pointers).take_back())
+      C.M.Mem.scramble(C.S, Pointer);
+  if (AlwaysWaits || Crosses || !Mangled.contains("nosync"))
+    waitForStream(C.M, C.S, On, C.name());
+  // Thrust clears the last error as it goes.
+  if (C.S.Now->LastError)
+    C.S.Now.edit().LastError = 0;
+  returnIterator(C, Pointers);
+}
+
+void runDeviceAlgorithm(Call &C) {
+  unsigned First = 0;
+  if (const llvm::Argument *Storage = parameter(C, "d_temp_storage")) {
+    First = Storage->getArgNo() + 2;
+    if (C.S.Path.truth(C.at(Storage->getArgNo())) != true) {
+      C.M.Mem.store(C.S, C.at(First - 1), C.M.Values.unknown({1, Range::Max}));
+      if (!C.M.Values.holdsAddress(C.at(Storage->getArgNo())))
+        return;
+    }
+  }
+  const llvm::Argument *Stream = parameter(C, "stream");
+  llvm::SmallVector<Value> Pointers = operands(C, First);
+  if (First)
+    Pointers.push_back(C.at(First - 2));
+  submit(C.M, C.S, describe(C, Pointers, GpuWork::Library),
+         C.stream(Stream ? C.at(Stream->getArgNo()) : Value::constant(0)));
+}
+
+constexpr Traits Launches = Traits::Launches | Traits::HidesBody;
+constexpr Row Rows[] = {
+    {"thrust::cuda_cub::{reduce,reduce_n,reduce_by_key,transform_reduce,count,"
+     "count_if,find,find_if,find_if_n,find_if_not,min_element,max_element,"
+     "minmax_element,copy_if,remove,remove_if,remove_copy,remove_copy_if,"
+     "unique,"
+     "unique_copy,unique_count,unique_by_key,unique_by_key_copy,partition,"
+     "partition_copy,stable_partition,stable_partition_copy,is_partitioned,"
+     "set_union*,set_intersection*,set_difference*,set_symmetric_difference*,"
+     "equal,mismatch,inner_product}",
+     [](Call &C) { runAlgorithm(C, /*AlwaysWaits=*/true); }, "", Launches},
+    {"thrust::cuda_cub::{parallel_for,for_each,for_each_n,transform,transform_"
+     "n,"
+     "transform_if,transform_if_n,inclusive_scan*,exclusive_scan*,sort,sort_by_"
+     "key,"
+     "transform_inclusive_scan,transform_exclusive_scan,stable_sort,"
+     "stable_sort_by_key,merge,merge_by_key,adjacent_difference,copy,copy_n,"
+     "fill,"
+     "fill_n,generate,generate_n,uninitialized_copy,uninitialized_copy_n,"
+     "uninitialized_fill,uninitialized_fill_n,tabulate,gather,gather_if,"
+     "scatter,"
+     "scatter_if,replace,replace_if,replace_copy,replace_copy_if,reverse,"
+     "reverse_copy,swap_ranges}",
+     [](Call &C) { runAlgorithm(C, /*AlwaysWaits=*/false); }, "", Launches},
+    {"cub::Device*::[A-Z]*", runDeviceAlgorithm, "", Launches},
+};
+
+} // namespace
+
+llvm::ArrayRef<Row> thrustRows() { return Rows; }
+
+} // namespace umguard

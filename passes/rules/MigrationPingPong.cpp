@@ -1,0 +1,89 @@
+#include "passes/analysis/FindingLog.h"
+#include "passes/analysis/Names.h"
+#include "passes/rules/Checks.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace umguard {
+namespace {
+
+using trace::Event;
+using trace::EventKind;
+
+/// The innermost loop around both.
+std::optional<Location> commonLoop(const trace::Site &A, const trace::Site &B) {
+  for (const trace::Frame &Mine : A.Frames)
+    for (const Location &Loop : Mine.Loops)
+      for (const trace::Frame &Theirs : B.Frames)
+        if (llvm::is_contained(Theirs.Loops, Loop))
+          return Loop;
+  return std::nullopt;
+}
+
+/// The latest use of an allocation, and the one on the other side before it.
+struct History {
+  const Event *Latest = nullptr;
+  const Event *Before = nullptr;
+};
+
+Finding describe(const trace::Trace &Facts, const trace::Allocation &Memory,
+                 const Event &Host, const Event &Launch, const Location &Loop,
+                 const Platform &On) {
+  const trace::Frame &Access = Facts.Sites[*Host.Site].Frames.front();
+  const Location &Launched = Facts.Sites[*Launch.Site].Frames.front().Loc;
+  Finding Found;
+  Found.Id = Rule::MigrationPingPong;
+  Found.Level = ruleInfo(Found.Id).DefaultSeverity;
+  Found.Loc = Access.Loc;
+  Found.Function = Access.Function;
+  Found.Message =
+      "each iteration moves " +
+      (Memory.Name.empty() ? "managed memory" : quoted(Memory.Name)) +
+      " to the host here, and back for " + quoted(Launch.Name);
+  Found.Notes = {{Launched, quoted(Launch.Name) + " is launched here"},
+                 {Loop, "the loop begins here"}};
+  if (On.migratesInBulk())
+    Found.Notes.push_back({Launched,
+                           "on this platform, each launch moves all "
+                           "managed memory that the host has touched"});
+  return Found;
+}
+
+} // namespace
+
+void checkPingPong(const trace::Trace &Facts, const Platform &On,
+                   FindingLog &Log) {
+  // Where the CPU reaches the GPU's memory in place, nothing moves.
+  if (On.ConcurrentAccess && !On.Migrates)
+    return;
+  std::vector<History> Histories(Facts.Allocations.size());
+  for (const Event &Now : Facts.Events) {
+    const bool OnHost = Now.Kind == EventKind::HostAccess;
+    if ((!OnHost && Now.Kind != EventKind::Launch) || Now.Captured ||
+        Facts.Sites[*Now.Site].Frames.empty())
+      continue;
+    for (const trace::Use &Use : Now.Uses) {
+      if (Use.Ambiguous || (!OnHost && !Use.Through))
+        continue;
+      History &Past = Histories[Use.Allocation];
+      const bool Turns = Past.Latest && Past.Latest->Kind != Now.Kind;
+      if (Turns && Past.Before) {
+        const trace::Site &Here = Facts.Sites[*Now.Site];
+        const auto Loop = commonLoop(Here, Facts.Sites[*Past.Latest->Site]);
+        const auto Trip = commonLoop(Facts.Sites[*Past.Before->Site],
+                                     Facts.Sites[*Past.Latest->Site]);
+        if (Loop && Loop == Trip)
+          Log.add(describe(Facts, Facts.Allocations[Use.Allocation],
+                           OnHost ? Now : *Past.Latest,
+                           OnHost ? *Past.Latest : Now, *Loop, On));
+      }
+      if (Turns)
+        Past.Before = Past.Latest;
+      if (Turns || !Past.Latest ||
+          !commonLoop(Facts.Sites[*Now.Site], Facts.Sites[*Past.Latest->Site]))
+        Past.Latest = &Now;
+    }
+  }
+}
+
+} // namespace umguard

@@ -1,0 +1,68 @@
+#include "passes/analysis/Machine.h"
+#include "passes/rules/Checks.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace umguard {
+
+static constexpr Rule Id = Rule::UseAfterFree;
+
+/// With `OnSomePath`, one branch that frees is enough, if nothing else is mixed
+/// into the question.
+static bool isFreed(Machine &M, const State &S, ObjectId Object,
+                    bool OnSomePath) {
+  if (M.Mem.kind(Object) != ObjectKind::Managed)
+    return false;
+  const Value Freed = M.Mem.object(S, Object).Freed;
+  if (std::optional<bool> Truth = S.Path.truth(Freed))
+    return *Truth;
+  if (!OnSomePath || Freed.Is != Value::Choice ||
+      !M.Values.info(Freed.Symbol).Exact)
+    return false;
+  const llvm::ArrayRef<Guard> Guards = M.Values.guards(Freed.Symbol);
+  return Guards.size() == 2 &&
+         llvm::all_of(Guards, [](const Guard &G) { return G.size() == 1; });
+}
+
+static void report(Machine &M, const State &S, ObjectId Object,
+                   const std::string &Action) {
+  M.Log.report(
+      Id, M.Stack.here(), Action + " after it was freed",
+      {allocationNote(M, Object),
+       M.Log.note(M.Mem.object(S, Object).FreedAt, "it is freed here")});
+}
+
+static bool allFreed(Machine &M, const State &S, const Targets &All,
+                     bool OnSomePath) {
+  return !All.Addresses.empty() &&
+         llvm::all_of(All.Addresses, [&](const Value &Address) {
+           return isFreed(M, S, Address.Base, OnSomePath && All.only());
+         });
+}
+
+bool checkUseAfterFree(Machine &M, const State &S, const Targets &All,
+                       const Touch &T) {
+  if (!allFreed(M, S, All, /*OnSomePath=*/true))
+    return false;
+  report(M, S, T.Object, describe(M, T));
+  return true;
+}
+
+void checkUseAfterFree(Machine &M, const State &S, const GpuWork &What,
+                       const DeviceUse &Use) {
+  if (Use.Certain && !Use.Ambiguous && isFreed(M, S, Use.Object, true))
+    report(M, S, Use.Object,
+           quoted(What.Name) + " uses " + describe(M, Use.Object));
+}
+
+void checkDoubleFree(Machine &M, const State &S, const Value &Pointer,
+                     const std::string &Call) {
+  const Targets All = M.Mem.targets(S, Pointer);
+  if (allFreed(M, S, All, /*OnSomePath=*/false) &&
+      !M.Mem.object(S, All.Addresses.front().Base).Reset)
+    report(M, S, All.Addresses.front().Base,
+           quoted(Call) + " is given " +
+               describe(M, All.Addresses.front().Base));
+}
+
+} // namespace umguard
