@@ -22,6 +22,7 @@ inline constexpr Result NoDevice = 100;
 inline constexpr Result InvalidDevice = 101;
 inline constexpr Result InvalidContext = 201;
 inline constexpr Result NotFound = 500;
+inline constexpr Result NotReady = 600;
 inline constexpr Result IllegalAddress = 700;
 inline constexpr Result NotPermitted = 800;
 inline constexpr Result NotSupported = 801;

@@ -81,6 +81,7 @@ UMGUARD_BIND(StreamSynchronize, , StreamHandle);
 UMGUARD_BIND(StreamIsCapturing, , StreamHandle, int *);
 UMGUARD_BIND(EventCreate, , Event *, unsigned);
 UMGUARD_BIND(EventRecord, , Event, StreamHandle);
+UMGUARD_BIND(EventSynchronize, , Event);
 UMGUARD_BIND(EventDestroy, _v2, Event);
 
 UMGUARD_BIND(PointerGetAttribute, , void *, PointerAttribute, Pointer);

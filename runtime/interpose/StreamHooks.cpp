@@ -90,6 +90,17 @@ cu::Result waitForEvent(Call C, cu::Event Event) {
   return awaitEvent(C.R, Event, [&] { return C(Event); });
 }
 
+/// Behaves as if the GPU were always fast enough, so that whether the program
+/// gets to its next access does not depend on timing. It still proves nothing.
+cu::Result elapsedTime(Call C, float *Out, cu::Event Start, cu::Event End) {
+  const cu::Result Status = viaLocal(C, Out, Start, End);
+  if (Status != cu::NotReady)
+    return Status;
+  cu::EventSynchronize(Start);
+  cu::EventSynchronize(End);
+  return viaLocal(C, Out, Start, End);
+}
+
 cu::Result destroyEvent(Call C, cu::Event Event) {
   {
     const std::lock_guard Guard(C.R.Lock);
@@ -131,8 +142,8 @@ using U64 = std::uint64_t;
        beginCapture<P, P, P, U64, int>)                                        \
   BOTH(cuStreamEndCapture, 10000, , _ptsz, 2, endCapture)                      \
   ONE(cuEventCreate, 2000, , 2, viaLocal<cu::Event, U>)                        \
-  ONE(cuEventElapsedTime, 2000, , 3, viaLocal<float, P, P>)                    \
-  ONE(cuEventElapsedTime, 12080, _v2, 3, viaLocal<float, P, P>)                \
+  ONE(cuEventElapsedTime, 2000, , 3, elapsedTime)                              \
+  ONE(cuEventElapsedTime, 12080, _v2, 3, elapsedTime)                          \
   BOTH(cuEventRecord, 2000, , _ptsz, 2, record<>)                              \
   BOTH(cuEventRecordWithFlags, 11010, , _ptsz, 3, record<U>)                   \
   ONE(cuEventSynchronize, 2000, , 1, waitForEvent)                             \
