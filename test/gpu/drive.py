@@ -12,6 +12,7 @@ import argparse
 import re
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,9 @@ from cases import Case, Program, describe_status, find_programs, read_program
 from guard import PORTABLE_MODES, SAFE_BACKINGS, Command, Mode, RefusedError
 from session import Session, add_options, run_script
 from toolchain import ROOT, BuildError
+
+#: To prove these in general, the runtime must hold on to memory or look inside it.
+NEEDS_OWN_MEMORY = {"use-after-free", "gpu-access-to-pageable", "wrong-stream-access"}
 
 
 @dataclass
@@ -80,6 +84,15 @@ def choose(session: Session, args: argparse.Namespace) -> tuple[list[Program], i
     return chosen, skipped
 
 
+def backings_for(case: Case, asked: Sequence[str]) -> Sequence[str]:
+    if case.platform != "limited":
+        # Concurrent access needs one copy of the data, which only `mapped` has.
+        return ["mapped"]
+    if any(mark.rule in NEEDS_OWN_MEMORY for mark in case.expected):
+        return [backing for backing in asked if backing != "native"]
+    return asked
+
+
 def test(session: Session, args: argparse.Namespace) -> bool:
     backings = args.backing or SAFE_BACKINGS
     for backing in backings:
@@ -90,8 +103,7 @@ def test(session: Session, args: argparse.Namespace) -> bool:
         Run(case, Mode(backing, case.platform), built[program.source])
         for program in programs
         for case in program.cases
-        # Concurrent access needs one copy of the data, which only `mapped` has.
-        for backing in (backings if case.platform == "limited" else ["mapped"])
+        for backing in backings_for(case, backings)
     ]
     return judge_all(session, runs, skipped)
 

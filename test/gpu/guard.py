@@ -108,7 +108,7 @@ class Guard:
         if toolchain.standin:
             self.env["LD_LIBRARY_PATH"] = str(toolchain.standin)
             self.env |= {"STANDIN_FORBID_MANAGED": "1", "WORKLOAD_SMALL": "1"}
-        self._canary: Path | None = None
+        self._canary = toolchain.standin and toolchain.standin / "canary"
         self._proven: set[Mode] = set()
         self._inspected: set[Path] = set()
         self._lock = threading.Lock()

@@ -68,6 +68,7 @@ SCENARIO(wideMemsets) {
   if (Fixed)
     OK(cuStreamSynchronize(nullptr));
   EXPECT(S.Values[0] == 1); // expect: host-access-while-gpu-active
+  OK(cuCtxSynchronize());
   EXPECT(S.Values[1] == 0x01020304 && S.Values[2] == 0x05060506);
 }
 

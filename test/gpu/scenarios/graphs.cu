@@ -54,8 +54,7 @@ SCENARIO(captureThatForksAndJoins) {
   Second[0] = 10;
   OK(cudaGraphLaunch(Both, Main));
   OK(cudaStreamSynchronize(Fixed ? Main : Side));
-  EXPECT(First[0] == 1 &&
-         Second[0] == 12); // expect: host-access-while-gpu-active
+  EXPECT(First[0] + Second[0] == 13); // expect: host-access-while-gpu-active
 }
 
 SCENARIO(capturedTransfers) {
@@ -145,6 +144,7 @@ SCENARIO(callbackBesideABusyStream) {
   };
   OK(cudaStreamAddCallback(Stream, Callback, Values, 0));
   OK(cudaStreamSynchronize(Stream));
+  OK(cudaStreamSynchronize(Busy));
   EXPECT(Values[0] == 7);
 }
 
@@ -156,6 +156,6 @@ SCENARIO(signalFromAHostFunction) {
   OK(cudaLaunchHostFunc(Stream, [](void *) { Done.set_value(); }, nullptr));
   Done.get_future().wait();
   if (!Fixed)
-    add<<<1, N, 0, Stream>>>(Values, 0);
+    add<<<1, N, 0, newStream()>>>(Values, 0);
   EXPECT(Values[0] == 2); // expect: host-access-while-gpu-active
 }

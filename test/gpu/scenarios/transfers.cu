@@ -86,6 +86,7 @@ SCENARIO(planes) {
   if (Fixed)
     OK(cudaMemcpy2D(Rows, Width, To, Pitch, Width, 4, cudaMemcpyDeviceToHost));
   EXPECT(To[8] == 5); // expect: host-access-while-gpu-active
+  OK(cudaDeviceSynchronize());
   EXPECT(To[2] == 9 && To[28] == 0 && Rows[1][0] == 5 && Rows[2][0] == 9);
 }
 
@@ -102,6 +103,7 @@ SCENARIO(volumes) {
   if (Fixed)
     OK(cudaDeviceSynchronize());
   EXPECT(To[5] == 1); // expect: host-access-while-gpu-active
+  OK(cudaDeviceSynchronize());
   EXPECT(To[25] == 1 && To[4] == 9 && To[13] == 9);
 }
 
