@@ -24,6 +24,8 @@ if(UMGUARD_HAS_STANDIN)
   add_subdirectory(standin)
 endif()
 umguard_add_lit_suite(standin)
+umguard_add_lit_suite(run)
+umguard_add_lit_suite(gpu)
 umguard_add_lit_suite(hints)
 
 if(TARGET umguard_footprint)

@@ -1,0 +1,103 @@
+// The program stays in charge of its own process, and a run in which something
+// went unchecked says so.
+//
+// RUN: rm -rf %t && mkdir %t && cd %t
+// RUN: standin-nvcc -std=c++17 -I%root %s -o program
+
+#include "test/gpu/Scenario.h"
+
+#include <csignal>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static int *afterKernel() {
+  int *Values = managed(1);
+  add<<<1, N>>>(Values, 2);
+  OK(cudaDeviceSynchronize());
+  return Values;
+}
+
+// RUN: echo 4 | exits 7 %umguard-run -- ./program ownStatus 2>&1 | FileCheck %s --check-prefix=STATUS --implicit-check-not=umguard
+// STATUS: read 4
+SCENARIO(ownStatus) {
+  int *Values = afterKernel();
+  EXPECT(std::scanf("%d", Values) == 1);
+  std::printf("read %d\n", Values[0]);
+  std::exit(Values[0] + Values[1]);
+}
+
+// RUN: exits 139 %umguard-run -- ./program ownCrash 2>&1 | not grep umguard:
+// RUN: env STANDIN_CONCURRENT_ACCESS=0 exits 139 %umguard-run -- ./program ownCrash 2>&1 | not grep umguard:
+SCENARIO(ownCrash) {
+  int *volatile Nowhere = nullptr;
+  add<<<1, N>>>(afterKernel(), 2);
+  *Nowhere = 1;
+}
+
+// RUN: exits 42 %umguard-run -- ./program ownHandler
+SCENARIO(ownHandler) {
+  std::signal(SIGSEGV, [](int) { _exit(42); });
+  int *OnDevice = nullptr;
+  OK(cudaMalloc(&OnDevice, Bytes));
+  *OnDevice = afterKernel()[0];
+}
+
+// The program's handler cannot hide a finding.
+// RUN: exits 66 %umguard-run -- ./program fault 2>&1 | FileCheck %s --check-prefix=FAULT
+// Nor can a parent that ignores the status of its child.
+// RUN: exits 66 %umguard-run --report=child.json -- sh -c 'cd / && %t/program fault; exit 0' 2>&1 | FileCheck %s --check-prefix=FAULT
+// RUN: grep host-access-while-gpu-active child.json
+// RUN: exits 134 %umguard-run --abort-on-error -- ./program fault 2>&1 | FileCheck %s --check-prefix=FAULT
+// RUN: %if tool %{ exits 66 %umguard run -- ./program fault 2>&1 | FileCheck %s --check-prefix=FAULT %}
+SCENARIO(fault) {
+  std::signal(SIGSEGV, [](int) { _exit(0); });
+  int *Values = managed();
+  add<<<1, N>>>(Values, 2);
+  // FAULT: SUMMARY: umguard: host-access-while-gpu-active {{.*}}process.cu:[[#@LINE+1]]
+  Values[0] = 1;
+}
+
+// RUN: %umguard-run -- ./program readAtExit | FileCheck %s --check-prefix=EXIT
+// EXIT: at exit 3
+SCENARIO(readAtExit) {
+  static int *Values;
+  std::atexit([] { std::printf("at exit %d\n", Values[0]); });
+  Values = afterKernel();
+}
+
+// A raw system call passes no hook, so it needs the fallback.
+// RUN: %umguard-run --open-at-sync -- ./program rawSystemCall
+SCENARIO(rawSystemCall) {
+  EXPECT(syscall(SYS_write, fileno(std::tmpfile()), afterKernel(), Bytes) == Bytes);
+}
+
+// RUN: %umguard-run -- ./program ipc 2>&1 | FileCheck %s --check-prefix=IPC
+// RUN: exits 2 %umguard-run --fail-on-incomplete -- ./program ipc 2>&1 | FileCheck %s --check-prefix=IPC
+// IPC: umguard: not checked: {{.*(IPC|cuIpc)}}
+SCENARIO(ipc) {
+  int *OnDevice = nullptr;
+  cudaIpcMemHandle_t Handle;
+  OK(cudaMalloc(&OnDevice, Bytes));
+  cudaIpcGetMemHandle(&Handle, OnDevice);
+}
+
+// RUN: %umguard-run -- true 2>&1 | FileCheck %s --check-prefix=IDLE
+// IDLE: umguard: not checked: the program never initialised CUDA
+
+// RUN: env STANDIN_DEVICES=0 exits 2 %umguard-run -- ./program fault 2>&1 | FileCheck %s --check-prefix=NO-GPU
+// NO-GPU: umguard: error: {{.*(no .*(GPU|device)|NO_DEVICE)}}
+
+// RUN: exits 2 %umguard-run --bakcing=twin -- ./program fault 2>&1 | FileCheck %s --check-prefix=TYPO
+// RUN: env UMGUARD_OPTIONS=bakcing=twin exits 2 %umguard-run -- ./program fault 2>&1 | FileCheck %s --check-prefix=TYPO
+// TYPO: unknown option {{.*}}bakcing{{.*}} did you mean {{.*}}backing
+
+// RUN: exits 2 %umguard-run --suppressions=absent -- ./program fault 2>&1 | FileCheck %s --check-prefix=ABSENT
+// RUN: exits 2 %umguard-run -- ./absent 2>&1 | FileCheck %s --check-prefix=ABSENT
+// ABSENT: umguard: error: {{.*}}absent{{.*}}No such file
+
+// RUN: standin-nvcc %root/test/cases/rules/managed_variable.ok.cu -o variable
+// RUN: env STANDIN_FORBID_MANAGED=1 exits 2 %umguard-run -- ./variable 2>&1 | FileCheck %s --check-prefix=VARIABLE
+// RUN: env STANDIN_FORBID_MANAGED=1 exits 2 %umguard-run -- sh -c './variable; exit 0' 2>&1 | FileCheck %s --check-prefix=VARIABLE
+// VARIABLE: __managed__ variables{{.*}}umguard instrument
+// RUN: %umguard-run --allow-managed-variables -- ./variable 2>&1 | FileCheck %s --check-prefix=ALLOWED
+// ALLOWED: umguard: not checked: the __managed__ variables
