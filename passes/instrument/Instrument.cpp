@@ -11,8 +11,6 @@ using namespace llvm;
 namespace umguard::instrument {
 namespace {
 
-constexpr StringLiteral InitialSuffix = "_initial";
-
 bool converts(const Variable &V) { return V.IsManaged && !V.Obstacle; }
 
 bool intersect(const std::set<Spot> &A, const std::set<Spot> &B) {
@@ -103,7 +101,7 @@ private:
 void convert(const Variable &V, bool StartsItself, Editor &Edits) {
   for (const Declaration &D : V.Declarations) {
     Edits.needHeader(D.Semicolon);
-    Edits.append(D.Name, InitialSuffix.str());
+    Edits.append(D.Name, "_initial");
     // The function's return type must be the same in each declaration.
     if (D.MissingBound)
       Edits.replace(*D.MissingBound, std::to_string(V.ArraySize) + "]");
@@ -121,9 +119,6 @@ void convert(const Variable &V, bool StartsItself, Editor &Edits) {
     Edits.replace(Keyword, "__device__");
   for (const Spot &Use : V.Uses)
     Edits.append(Use, "()");
-  for (const Spot &Use : V.TypeUses)
-    if (!V.Uses.contains(Use))
-      Edits.append(Use, InitialSuffix.str());
 }
 
 /// Both sides, for the sake of code under `__CUDA_ARCH__`.

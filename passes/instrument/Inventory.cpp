@@ -59,18 +59,12 @@ public:
     return true;
   }
 
-  bool VisitDecltypeTypeLoc(DecltypeTypeLoc Loc) {
-    TypeOperands.insert(Loc.getUnderlyingExpr());
-    return true;
-  }
-
   bool VisitDeclRefExpr(DeclRefExpr *Use) {
     const auto *Var = dyn_cast<VarDecl>(Use->getDecl());
     Variable *Own = Var ? variableOf(*Var) : nullptr;
     if (!Own)
       addOtherName(Use->getLocation());
-    else if (!insert(TypeOperands.contains(Use) ? Own->TypeUses : Own->Uses,
-                     Use->getLocation()))
+    else if (!insert(Own->Uses, Use->getLocation()))
       refuse(*Own, Use->getLocation(),
              "this use is pasted together by a macro, or spelt in a system "
              "header");
@@ -235,7 +229,6 @@ private:
   ASTContext &Context;
   const SourceManager &Sources;
   Inventory &Found;
-  std::set<const Expr *> TypeOperands;
 };
 
 } // namespace

@@ -48,8 +48,6 @@ struct Variable {
   /// Each `__managed__`, which may be in a macro.
   std::set<Spot> Keywords;
   std::set<Spot> Uses;
-  /// The operands of `decltype`, which must go on naming a variable.
-  std::set<Spot> TypeUses;
   /// The first reason why it cannot be converted.
   std::optional<Note> Obstacle;
 };

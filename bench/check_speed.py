@@ -1,0 +1,103 @@
+#!/usr/bin/env python3
+"""Measures `umguard check` beside Clang's static analyser, one process a file.
+
+Each file goes to clang-tidy, then to `check` with only the CUDA headers in its
+cache, and then to `check` again. Times are CPU seconds, user and system.
+"""
+
+import argparse
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parents[1]
+
+# A finding makes `check` ask for device code, so both preambles get built.
+WARM_UP = """__global__ void touch(int *p) { *p = 1; }
+int main() { int *p; cudaMallocManaged(&p, 4); touch<<<1, 1>>>(p); return *p; }
+"""
+
+
+class Times(NamedTuple):
+    tidy: float
+    new: float
+    unchanged: float
+
+
+def cpu_seconds(command: Sequence[str | Path], accepted: Sequence[int]) -> float:
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) not in accepted:
+        sys.exit(f"this command failed: {' '.join(map(str, command))}")
+    return usage.ru_utime + usage.ru_stime
+
+
+def check(args: argparse.Namespace, source: Path) -> float:
+    command = [args.umguard, "check", f"--cuda-path={args.cuda}", source, "--", *args.flags.split()]
+    return cpu_seconds(command, accepted=[0, 1])
+
+
+def tidy(args: argparse.Namespace, source: Path) -> float:
+    command = [args.clang_tidy, "--config={}", "--checks=-*,clang-analyzer-*", source, "--"]
+    command += ["-xcuda", "--cuda-host-only", "--cuda-gpu-arch=sm_87", f"--cuda-path={args.cuda}"]
+    command += [f"-isystem{args.cuda}/include/cccl", "-w", *args.flags.split()]
+    return cpu_seconds(command, accepted=[0])
+
+
+def default_sources() -> list[Path]:
+    """The labelled cases that clang-tidy can parse."""
+    cases = sorted((ROOT / "test/cases").rglob("*.cu"))
+    return [path for path in cases if "mc_runtime.h" not in path.read_text()]
+
+
+def report(rows: Sequence[Times], warm_up: float) -> None:
+    baseline = sum(row.tidy for row in rows)
+    print(f"{len(rows)} files; precompiling the CUDA headers took {warm_up:.2f} s, once.\n")
+    print("| | CPU time a file (s) | Ratio of totals | Median ratio | Worst ratio |")
+    print("| --- | --- | --- | --- | --- |")
+    for title, times in {
+        "clang-tidy": [row.tidy for row in rows],
+        "`check`, a new file": [row.new for row in rows],
+        "`check`, unchanged": [row.unchanged for row in rows],
+    }.items():
+        ratios = [time / row.tidy for time, row in zip(times, rows, strict=True)]
+        print(
+            f"| {title} | {statistics.mean(times):.3f} | {sum(times) / baseline:.2f}x "
+            f"| {statistics.median(ratios):.2f}x | {max(ratios):.2f}x |"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sources", nargs="*", type=Path, help="default: test/cases")
+    parser.add_argument("--umguard", type=Path, default=ROOT / "build/bin/umguard")
+    parser.add_argument("--clang-tidy", default="clang-tidy-22")
+    parser.add_argument("--cuda", default="/usr/local/cuda")
+    parser.add_argument("--flags", default="-std=c++17", help="for both tools")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take each Nth file")
+    parser.add_argument("--verbose", action="store_true", help="print each file's times")
+    args = parser.parse_args()
+    if not shutil.which(args.clang_tidy):
+        parser.error(f"{args.clang_tidy} is not installed")
+
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["UMGUARD_CACHE_DIR"] = f"{folder}/cache"
+        first = Path(folder, "first.cu")
+        first.write_text(WARM_UP)
+        warm_up = check(args, first)
+        rows = []
+        for source in (args.sources or default_sources())[:: args.every]:
+            rows.append(Times(tidy(args, source), check(args, source), check(args, source)))
+            if args.verbose:
+                print(source.name, *(f"{time:.3f}" for time in rows[-1]), file=sys.stderr)
+    report(rows, warm_up)
+
+
+if __name__ == "__main__":
+    main()
