@@ -14,10 +14,13 @@ endfunction()
 umguard_add_unit_test(FormatsTests unit/formats/FormatsTest.cpp
                       LIBRARIES umguard_formats)
 
-if(TARGET umguard)
+if(UMGUARD_BUILD_TOOL)
   umguard_add_unit_test(ToolTests unit/tool/FiltersTest.cpp
                         unit/tool/OutputTest.cpp unit/tool/SettingsTest.cpp
                         LIBRARIES umguard_tool)
+  umguard_add_lit_suite(accuracy)
+  umguard_add_lit_suite(tool)
+  umguard_add_lit_suite(package)
 endif()
 
 if(UMGUARD_HAS_STANDIN)

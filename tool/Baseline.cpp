@@ -3,7 +3,6 @@
 #include "passes/frontend/SourceText.h"
 #include "runtime/formats/JsonWriter.h"
 #include "tool/Comments.h"
-#include "tool/Config.h"
 #include "tool/Errors.h"
 #include "tool/Files.h"
 
@@ -13,6 +12,7 @@
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 
+#include <filesystem>
 #include <map>
 
 using namespace llvm;
@@ -46,12 +46,8 @@ bool nestsTooDeeply(StringRef Json) {
 
 } // namespace
 
-Baseline::Baseline(std::string BaselinePath) : Path(std::move(BaselinePath)) {
-  const StringRef Directory = sys::path::parent_path(Path);
-  Root = findUpwards(Directory, {".git", ConfigFileName});
-  if (Root.empty())
-    Root = Directory.str();
-}
+Baseline::Baseline(std::string BaselinePath)
+    : Path(std::move(BaselinePath)), Directory(sys::path::parent_path(Path)) {}
 
 Expected<Baseline> Baseline::read(const std::string &Path) {
   Expected<SourceText> Source = readText(Path);
@@ -102,11 +98,17 @@ Error Baseline::parse(StringRef Text) {
   return Error::success();
 }
 
-/// The working directory stands in for the root when the baseline is kept
-/// outside the project.
 std::string Baseline::portablePath(StringRef File) const {
-  const std::string Portable = displayPath(pathFrom(Root, File));
+  std::error_code EC;
+  std::string Portable =
+      std::filesystem::proximate(File.str(), Directory, EC).string();
+  if (EC)
+    Portable = File.str();
   return json::isUTF8(Portable) ? Portable : json::fixUTF8(Portable);
+}
+
+bool Baseline::isGone(const Entry &Known) const {
+  return !sys::fs::exists(absolutePath(Known.File, Directory));
 }
 
 Baseline::Entry Baseline::entryOf(const Finding &F,
@@ -139,20 +141,23 @@ std::string Baseline::serialize() const {
 std::size_t Baseline::removeKnown(std::vector<Finding> &Findings,
                                   SourceCache &Sources) {
   const std::size_t Before = Findings.size();
-  // The second round finds code whose function was renamed, or that moved to
-  // another function.
-  for (const bool InSameFunction : {true, false}) {
+  enum Change : std::uint8_t { None, Function, Folder };
+  for (const Change Allowed : {None, Function, Folder}) {
     auto KeyOf = [&](const Entry &E) {
-      return Entry{E.File, E.Id, InSameFunction ? E.Function : "",
-                   withoutSpace(E.Code)};
+      return Entry{
+          Allowed == Folder ? sys::path::filename(E.File).str() : E.File, E.Id,
+          Allowed == Function ? "" : E.Function, withoutSpace(E.Code)};
     };
     std::multimap<Entry, Entry> Unmatched;
-    for (const Entry &Known : Entries)
+    std::erase_if(Entries, [&](const Entry &Known) {
+      if (Allowed == Folder && !isGone(Known))
+        return false;
       Unmatched.emplace(KeyOf(Known), Known);
+      return true;
+    });
     std::erase_if(Findings, [&](const Finding &F) {
       return !Unmatched.extract(KeyOf(entryOf(F, Sources))).empty();
     });
-    Entries.clear();
     append_range(Entries, make_second_range(Unmatched));
   }
   return Before - Findings.size();
@@ -167,9 +172,8 @@ Baseline::stale(RuleSet Checked,
 
   std::vector<Note> Stale;
   for (const Entry &Known : Entries) {
-    const bool Gone = !sys::fs::exists(absolutePath(Known.File, Root)) &&
-                      !sys::fs::exists(Known.File);
-    if (Gone || (Checked.contains(Known.Id) && Seen.contains(Known.File)))
+    if (isGone(Known) ||
+        (Checked.contains(Known.Id) && Seen.contains(Known.File)))
       Stale.push_back({{Path},
                        "the entry for '" + Known.Code + "' in " + Known.File +
                            " matches no " +

@@ -15,8 +15,9 @@
 
 namespace umguard {
 
-/// An entry holds no line number, so it follows its line wherever that moves in
-/// the file. It hides one finding, so a copy of the line is reported.
+/// An entry holds no line number, so it follows its line within the file, and
+/// the file to another folder. It hides one finding, so a copy of the line is
+/// reported.
 class Baseline {
 public:
   /// An empty baseline that belongs at `Path`, which is absolute.
@@ -47,11 +48,12 @@ private:
 
   Entry entryOf(const Finding &F, SourceCache &Sources) const;
   std::string portablePath(llvm::StringRef File) const;
+  bool isGone(const Entry &Known) const;
   llvm::Error parse(llvm::StringRef Text);
 
   std::string Path;
-  /// The top of the project, from which the entries' paths start.
-  std::string Root;
+  /// Where the entries' paths start.
+  std::string Directory;
   std::vector<Entry> Entries;
 };
 

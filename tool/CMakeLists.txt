@@ -47,9 +47,6 @@ target_link_libraries(umguard_tool PUBLIC
   umguard_instrument
   umguard_clang)
 
-if(NOT TARGET umguard_analysis OR NOT TARGET umguard_frontend)
-  return()
-endif()
 add_executable(umguard Main.cpp)
 target_link_libraries(umguard PRIVATE umguard_tool)
 set_target_properties(umguard PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -89,8 +89,13 @@ void TextReport::finding(const Finding &F, bool NamePlatforms) {
           F.Level == Severity::Error ? raw_ostream::RED : raw_ostream::MAGENTA,
           Message + " [" + std::string(ruleInfo(F.Id).Name) + "]");
   snippet(F.Loc);
-  for (const Note &N : F.Notes)
-    note(N);
+  const Location *Shown = &F.Loc;
+  for (const Note &N : F.Notes) {
+    heading(N.Loc, "note", raw_ostream::CYAN, N.Message);
+    if (N.Loc != *Shown)
+      snippet(N.Loc);
+    Shown = &N.Loc;
+  }
 }
 
 void TextReport::gap(const Gap &G) {

@@ -127,6 +127,17 @@ TEST_F(Baselines, SurviveARenamedFunction) {
   EXPECT_EQ(reported(Known, "p[0] = 1;", {"renamed"}), Lines{});
 }
 
+TEST_F(Baselines, FollowAMovedFileButNotACopy) {
+  Baseline Known = accept("p[0] = 1;");
+  std::filesystem::create_directory(path("new"));
+  std::vector<Finding> Findings = {
+      findingAt(write("new/a.cu", "p[0] = 1;"), 1)};
+  SourceCache Sources;
+  EXPECT_EQ(Known.removeKnown(Findings, Sources), 0U);
+  std::filesystem::remove(path("a.cu"));
+  EXPECT_EQ(Known.removeKnown(Findings, Sources), 1U);
+}
+
 TEST_F(Baselines, AreStaleOnlyWhereTheCheckLooked) {
   const Baseline Known = accept("p[0] = 1;");
   EXPECT_EQ(Known.stale(RuleSet::everything(), {path("a.cu")}).size(), 1U);
