@@ -1,0 +1,35 @@
+add_library(umguard_rewrite STATIC
+  AdvisePass.cpp
+  AttachHintPass.cpp
+  AttachPass.cpp
+  Change.cpp
+  Confinement.cpp
+  Diff.cpp
+  DiscardPass.cpp
+  Draft.cpp
+  Expr.cpp
+  ExprReader.cpp
+  Extent.cpp
+  Flow.cpp
+  GuardPass.cpp
+  Indexer.cpp
+  Layout.cpp
+  Naming.cpp
+  Outline.cpp
+  Place.cpp
+  Placement.cpp
+  PrefetchPass.cpp
+  Residency.cpp
+  Review.cpp
+  Rewriter.cpp
+  Snapshot.cpp
+  SourceIndex.cpp
+  Style.cpp
+  SyncPass.cpp
+  Violation.cpp)
+target_link_libraries(umguard_rewrite
+  PUBLIC umguard_analysis umguard_frontend
+  PRIVATE umguard_clang umguard_footprint)
+# GCC misreads the lazy pointers in Clang's AST headers.
+set_source_files_properties(ExprReader.cpp PROPERTIES COMPILE_OPTIONS
+                            $<$<CXX_COMPILER_ID:GNU>:-Wno-nonnull>)

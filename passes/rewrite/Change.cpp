@@ -1,0 +1,29 @@
+#include "passes/rewrite/Change.h"
+
+namespace umguard::rewrite {
+
+Location Change::location() const {
+  if (!Replacements.empty()) {
+    const Replacement &First = Replacements.front();
+    return First.File->locate(First.File->origin(First.Range.Begin));
+  }
+  const Insertion &First = Insertions.front();
+  return First.File->locate(First.File->origin(First.At.Range.Begin));
+}
+
+std::string Change::key() const {
+  std::string Key;
+  auto Add = [&](const FileDraft &File, unsigned Offset,
+                 const std::string &Text) {
+    Key += File.path() + ":" + std::to_string(File.origin(Offset)) + ":" +
+           Text + "\n";
+  };
+  for (const Insertion &I : Insertions)
+    Add(*I.File, I.Where == Side::After ? I.At.Range.End : I.At.Range.Begin,
+        I.Head + I.Item + I.Tail);
+  for (const Replacement &R : Replacements)
+    Add(*R.File, R.Range.Begin, R.Text);
+  return Key;
+}
+
+} // namespace umguard::rewrite

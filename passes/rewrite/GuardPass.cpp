@@ -1,0 +1,126 @@
+// Keeps the user's own hints from failing on a device without concurrent
+// access, and ports those in a form that the toolkit has dropped.
+
+#include "passes/rewrite/Naming.h"
+#include "passes/rewrite/Plan.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace umguard::rewrite {
+namespace {
+
+bool isHint(const Call &C) {
+  const llvm::StringRef Name = C.Callee;
+  return C.IsSystem &&
+         (Name.starts_with("cudaMem") || Name.starts_with("cuMem")) &&
+         (Name.contains("Prefetch") || Name.contains("Advise") ||
+          Name.contains("Discard"));
+}
+
+/// Renames the function, unless the body of a macro spells its name.
+bool route(Plan &Out, const FileDraft &File, const Call &Hint, Change C) {
+  llvm::StringRef Name = Hint.Callee;
+  if (!Hint.NameRange || !Name.consume_front("cudaMem") ||
+      Out.Now.index(File).Sees != Api::Runtime)
+    return false;
+  llvm::StringRef Spelt =
+      File.current().text().slice(Hint.NameRange->Begin, Hint.NameRange->End);
+  Spelt.consume_front("::");
+  Name.consume_back("_ptsz");
+  Name.consume_back("_v2");
+  if (!Spelt.starts_with(("cudaMem" + Name).str()))
+    return false;
+  C.Replacements.push_back(
+      {&File, *Hint.NameRange, ("umguard::mem" + Name).str()});
+  return Out.propose(std::move(C));
+}
+
+/// Puts the hint's statement under a test, if it does nothing else.
+bool wrap(Plan &Out, const Flow &Events, SiteIndex Site, Change C) {
+  const Stack &Frames = Events.stack(Site);
+  const std::vector<Place> Places =
+      placesAround(Out.Now, {Frames.front()}, Side::Around);
+  if (Places.empty() || !Places.front().At->Detached ||
+      llvm::any_of(Events.sites(), [&](SiteIndex Other) {
+        return holds(Events, Places.front(), Other) &&
+               Events[Events.eventsAt(Other).front()].Kind != EventKind::Hint;
+      }))
+    return false;
+  C.Insertions.push_back(
+      Places.front().insert("if (umguard::hasConcurrentAccess())"));
+  return Out.propose(std::move(C));
+}
+
+bool ignoresResult(const Snapshot &Now, const Position &At) {
+  const Function *In = Now.functionAt(At);
+  const auto Chain =
+      In ? In->statementsAt(At.Offset) : std::vector<const Statement *>();
+  return !Chain.empty() && Chain.front()->Range.Begin == At.Offset &&
+         At.File->current().text().drop_front(At.Offset).starts_with("cu");
+}
+
+void guardFailures(Plan &Out, const View &Limited) {
+  const Snapshot &Now = Out.Now;
+  const Flow &Events = Limited.Events;
+  for (const SiteIndex Site : Events.sites()) {
+    const Position &At = Events.stack(Site).front();
+    if (llvm::none_of(Events.eventsAt(Site),
+                      [&](EventIndex E) { return Events[E].Fails; }) ||
+        !At.File || !Now.request().MayEdit(At.File->path()))
+      continue;
+    // A program that handles the failure has its own plan for such a device.
+    const bool Reported = Now.wants(Limited, Rule::UnguardedHint, At);
+    Finding Harmless;
+    Harmless.Id = Rule::UnguardedHint;
+    Harmless.Loc = At.location();
+    if (!Reported && !(ignoresResult(Now, At) && Now.request().Wants(Harmless)))
+      continue;
+    Change C;
+    C.By = Pass::Guard;
+    C.Summary = "skip this hint on a device without concurrent access, where "
+                "it fails";
+    C.Repairs = {At.location()};
+    const std::vector<const Call *> Hints = Now.callsAt(At, isHint);
+    bool Routed = !Hints.empty();
+    for (const Call *Hint : Hints)
+      Routed = Routed && route(Out, *At.File, *Hint, C);
+    if (!Routed && !wrap(Out, Events, Site, C))
+      Out.refuse(Pass::Guard, At, "cannot guard this hint",
+                 "it cannot be renamed here, and its statement does more than "
+                 "give the hint");
+  }
+}
+
+void portObsoleteHints(Plan &Out, const FileDraft &File) {
+  const llvm::StringRef Text = File.current().text();
+  if ((!Text.contains("cudaMemPrefetch") && !Text.contains("cudaMemAdvise")) ||
+      !Out.Now.request().MayEdit(File.path()))
+    return;
+  for (const auto &[Range, In] : Out.Now.index(File).Functions)
+    for (const Call &Hint : In.Calls) {
+      if (!isHint(Hint) || !Hint.Obsolete)
+        continue;
+      Change C;
+      C.By = Pass::Guard;
+      C.Summary = "port this hint, whose form CUDA 13 has dropped";
+      if (!route(Out, File, Hint, C))
+        Out.refuse(Pass::Guard, {&File, Hint.Offset},
+                   "cannot port this hint to CUDA 13",
+                   "the body of a macro spells the call");
+    }
+}
+
+} // namespace
+
+void planGuards(Plan &Out) {
+  if (const View *Limited = Out.Now.limited(); Limited && Limited->Selected)
+    guardFailures(Out, *Limited);
+  std::set<std::string> Paths;
+  for (const Unit &U : Out.Now.units())
+    Paths.insert(U.UserFiles.begin(), U.UserFiles.end());
+  for (const std::string &Path : Paths)
+    if (const FileDraft *File = Out.Now.files().file(Path))
+      portObsoleteHints(Out, *File);
+}
+
+} // namespace umguard::rewrite

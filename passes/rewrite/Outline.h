@@ -1,0 +1,70 @@
+// The lines, comments and directives of a source file, which no AST has.
+
+#ifndef UMGUARD_PASSES_REWRITE_OUTLINE_H
+#define UMGUARD_PASSES_REWRITE_OUTLINE_H
+
+#include "passes/rewrite/Expr.h"
+
+#include "llvm/ADT/StringRef.h"
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace umguard::rewrite {
+
+class Outline {
+public:
+  explicit Outline(std::string Contents);
+
+  llvm::StringRef text() const { return Text; }
+
+  /// Lines and columns count from 1. Column 0 is the line's first token.
+  unsigned offsetOf(unsigned Line, unsigned Column) const;
+  std::pair<unsigned, unsigned> lineAndColumn(unsigned Offset) const;
+  unsigned lineBegin(unsigned Offset) const;
+  /// Before the line break.
+  unsigned lineEnd(unsigned Offset) const;
+  llvm::StringRef indentAt(unsigned Offset) const;
+  /// The line break that is in use near an offset.
+  llvm::StringRef newlineAt(unsigned Offset) const;
+
+  /// The innermost arm of an `#if` around an offset, or else the whole file.
+  Span armAt(unsigned Offset) const;
+
+  /// Where lines can go in front of the statement at `Begin` without parting it
+  /// from its comments and pragmas. Absent if code before `Floor` shares its
+  /// line.
+  std::optional<unsigned> lineAbove(unsigned Floor, unsigned Begin) const;
+  /// The end of the line, if no more than comments follow `Offset` on it.
+  std::optional<unsigned> endOfBareLine(unsigned Offset) const;
+
+  bool includes(llvm::StringRef Header) const;
+  /// The line at which to include a header that the code in `Users` needs.
+  /// Without `AlwaysCuda`, a conditional CUDA include draws it into its arm.
+  unsigned placeForInclude(Span Users, bool AlwaysCuda) const;
+
+private:
+  struct Element {
+    enum Kind : std::uint8_t { Code, Comment, Directive };
+    Kind Is;
+    /// Code ends with its line.
+    Span Range;
+    /// Of a directive.
+    std::string Name;
+  };
+
+  const std::vector<Element> &elements() const;
+  llvm::StringRef textOf(const Element &E) const;
+  unsigned nextLine(unsigned Offset) const;
+  bool bindsToStatement(const Element &Pragma) const;
+
+  std::string Text;
+  std::vector<unsigned> Lines;
+  mutable std::optional<std::vector<Element>> Elements;
+};
+
+} // namespace umguard::rewrite
+
+#endif

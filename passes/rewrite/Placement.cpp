@@ -1,0 +1,366 @@
+#include "passes/rewrite/Placement.h"
+
+#include "passes/rewrite/Confinement.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace umguard::rewrite {
+namespace {
+
+/// The pointer and the range, as the demand's own statement spells them.
+struct Operand {
+  Anchor Pointer;
+  std::optional<Extent> Range;
+  std::uint64_t ElementSize = 0;
+};
+
+std::optional<Operand> operandOfCall(const Snapshot &Now, const Flow &Events,
+                                     const Event &E, const Use &U) {
+  std::optional<Operand> Best;
+  for (const Call *C : callsOf(Now, Events, E)) {
+    const Part *Pointer =
+        U.Through ? findPart(*C, U.Through->Pointer) : nullptr;
+    if (!Pointer || !Pointer->IsPointer)
+      continue;
+    Operand Own{{Pointer->Value, Events.stack(*E.Site), C->Optional},
+                extentAt(*C, *U.Through),
+                Pointer->ElementSize};
+    // The instantiation that the event belongs to divides the size away.
+    if (!Best || printRange(Own.Pointer.Value, Own.Range).size() <
+                     printRange(Best->Pointer.Value, Best->Range).size())
+      Best = std::move(Own);
+  }
+  return Best;
+}
+
+std::optional<Operand> operandOfAccess(const Snapshot &Now,
+                                       const Stack &Frames) {
+  const Function *In = Now.functionAt(Frames.front());
+  if (!In)
+    return std::nullopt;
+  const auto It =
+      std::ranges::find(In->Accesses, Frames.front().Offset, &Access::Offset);
+  if (It == In->Accesses.end())
+    return std::nullopt;
+  Operand Own{{It->Pointer, Frames, true}, std::nullopt, It->ElementSize};
+  for (const Statement *S : In->statementsAt(It->Offset)) {
+    if (!S->Counts || !dependsOn(It->Index, S->Counts->Counter))
+      continue;
+    // The index is the counter, or the counter plus something else.
+    auto At = [&](const Expr &Value) {
+      return transform(It->Index, [&](Expr E) {
+        return dependsOn(S->Counts->Counter, E) ? Value : E;
+      });
+    };
+    const bool Sum = It->Index.Op == Expr::Binary && It->Index.Text == "+" &&
+                     It->Index.Operands[1].Op == Expr::Name &&
+                     !dependsOn(It->Index.Operands[0], S->Counts->Counter);
+    if (Sum || It->Index.Op == Expr::Name)
+      Own.Range = Extent{At(S->Counts->First), At(S->Counts->Limit), false};
+    break;
+  }
+  return Own;
+}
+
+std::optional<Operand> operandOf(const Snapshot &Now, const Flow &Events,
+                                 const Event &E, const Use &U) {
+  const bool Direct = E.Kind == EventKind::HostAccess &&
+                      !Events.facts().Sites[*E.Site].InLibrary;
+  return Direct ? operandOfAccess(Now, Events.stack(*E.Site))
+                : operandOfCall(Now, Events, E, U);
+}
+
+class Placer {
+public:
+  Placer(const Snapshot &Now, const Residency &Where, const Demand &D,
+         const std::set<EventIndex> &Sources,
+         llvm::function_ref<bool(const Spot &)> Accept)
+      : Now(Now), Where(Where), Events(Where.events()), D(D), Sources(Sources),
+        Accept(Accept), Memory(D.allocations()),
+        Own(operandOf(Now, Events, Events[D.Uses[0].first],
+                      *D.Uses[0].second)) {}
+
+  std::string run();
+
+private:
+  bool mustStayIn(const Place &At) const;
+  bool isSwapped() const;
+  bool pointerVaries() const;
+  bool usesAll() const;
+  std::uint64_t advancingLoops(llvm::ArrayRef<Place> Places) const;
+  std::optional<Extent> rangeAt(const Place &At, bool &Varies) const;
+  bool offerAt(const Place &At, bool Widen);
+  bool offerBehindSources(unsigned Loops);
+  bool offerBehind(SiteIndex Source, const std::set<AllocationIndex> &Reached,
+                   unsigned Loops);
+
+  const Snapshot &Now;
+  const Residency &Where;
+  const Flow &Events;
+  const Demand &D;
+  const std::set<EventIndex> &Sources;
+  llvm::function_ref<bool(const Spot &)> Accept;
+  const std::set<AllocationIndex> Memory;
+  const std::optional<Operand> Own;
+  /// Moving all of the allocation would take along data that is in use.
+  bool NeedsRange = false;
+};
+
+/// The statement undoes the hint, or the GPU may still be at work before it.
+bool Placer::mustStayIn(const Place &At) const {
+  return llvm::any_of(Sources,
+                      [&](EventIndex Source) {
+                        const Stack &Frames =
+                            Events.stack(*Events[Source].Site);
+                        return holds(Events, At, *Events[Source].Site) &&
+                               Frames.size() >= At.Frames.size();
+                      }) ||
+         (D.ByHost && llvm::any_of(Events.sites(), [&](SiteIndex Site) {
+            return Events[Events.eventsAt(Site)[0]].Kind == EventKind::Sync &&
+                   holds(Events, At, Site);
+          }));
+}
+
+/// Each allocation comes through another pointer of the same launch as well.
+bool Placer::isSwapped() const {
+  return Memory.size() > 1 && llvm::all_of(Memory, [&](AllocationIndex One) {
+           return llvm::any_of(Where.demands(), [&](const Demand &Other) {
+             return Other.Site == D.Site && Other.allocations().contains(One) &&
+                    llvm::none_of(Other.Uses, [&](const auto &Entry) {
+                      return llvm::is_contained(D.Uses, Entry);
+                    });
+           });
+         });
+}
+
+bool Placer::pointerVaries() const {
+  const Use &First = *D.Uses.front().second;
+  return llvm::any_of(D.Uses, [&](const auto &Entry) {
+    const Use &U = *Entry.second;
+    return Events.allocation(U.Allocation).Merged ||
+           (U.Allocation != First.Allocation && !isSwapped()) ||
+           (Events[Entry.first].Kind != EventKind::HostAccess &&
+            (!U.Offset || U.Offset != First.Offset));
+  });
+}
+
+/// Whether a range would say no more than the pointer alone.
+bool Placer::usesAll() const {
+  return llvm::all_of(D.Uses, [&](const auto &Entry) {
+    const Use &U = *Entry.second;
+    const std::optional<std::uint64_t> Size =
+        Events.allocation(U.Allocation).Size;
+    // A sweep's first rounds are events of their own, of one element each.
+    return (D.ByHost && !Events[Entry.first].Sweep) ||
+           (Size && extentOf(U) &&
+            static_cast<std::int64_t>(*Size) - *extentOf(U) < LeastWorthMoving);
+  });
+}
+
+std::optional<Extent> Placer::rangeAt(const Place &At, bool &Varies) const {
+  if (!Own || !Own->Range)
+    return std::nullopt;
+  Anchor From = Own->Pointer;
+  Extent Range = *Own->Range;
+  for (Expr *Bound : {&Range.Begin, &Range.End}) {
+    From.Value = *Bound;
+    std::optional<Carried> Moved = carry(Now, From, At);
+    if (!Moved)
+      return std::nullopt;
+    Varies |= (Moved->VariesIn >> At.Loops) != 0;
+    *Bound = std::move(Moved->Value);
+  }
+  return Range;
+}
+
+/// Bit N is set if each round of the loop at depth N takes other data.
+std::uint64_t Placer::advancingLoops(llvm::ArrayRef<Place> Places) const {
+  if (!Own)
+    return pointerVaries() ? std::uint64_t{1} << Places.front().Loops >> 1 : 0;
+  auto Variation = [&](const Expr &Value) {
+    std::uint64_t Loops = 0;
+    std::optional<unsigned> Reached;
+    for (const Place &At : Places)
+      if (const auto Moved = carry(
+              Now, {Value, Own->Pointer.Frames, Own->Pointer.Optional}, At)) {
+        Loops = Moved->VariesIn;
+        Reached = At.Loops;
+      }
+    // It cannot be spelt outside that loop, as with the item of a range `for`.
+    if (Reached && *Reached > Places.back().Loops)
+      Loops |= std::uint64_t{1} << (*Reached - 1);
+    return Loops;
+  };
+  std::uint64_t Loops = pointerVaries() ? Variation(Own->Pointer.Value) : 0;
+  if (Own->Range && !D.ByHost)
+    Loops |= Variation(Own->Range->Begin) & Variation(Own->Range->End);
+  return Loops;
+}
+
+bool Placer::offerAt(const Place &At, bool Widen) {
+  // In a helper that a loop calls as well, the hint would repeat there.
+  if (llvm::any_of(otherCallers(Events, At), [&](SiteIndex Site) {
+        return loopsAround(Now, Events.stack(Site)) >
+               loopsAround(Now, Events.stack(D.Site));
+      }))
+    return false;
+  Spot S{At, {}, std::nullopt, Memory, isSwapped()};
+  if (Own) {
+    Anchor From = Own->Pointer;
+    bool Varies = false;
+    const std::optional<Extent> Range = rangeAt(At, Varies);
+    if (const auto Exact = carry(Now, From, At);
+        Exact && Range && !Widen && (NeedsRange || (!Varies && !usesAll()))) {
+      Spot Part = S;
+      Part.Pointer = Exact->Value;
+      Part.Range = Range;
+      if (Accept(Part))
+        return true;
+    }
+    From.Value = basePointer(From.Value);
+    if (const auto Base = carry(Now, From, At); Base && !NeedsRange) {
+      S.Pointer = basePointer(Base->Value);
+      if (Accept(S))
+        return true;
+    }
+  }
+  if (NeedsRange)
+    return false;
+  return llvm::any_of(nameAllocation(Now, Events, *Memory.begin(), At),
+                      [&](const Expr &Name) {
+                        S.Pointer = Name;
+                        return Accept(S);
+                      });
+}
+
+bool Placer::offerBehind(SiteIndex Source,
+                         const std::set<AllocationIndex> &Reached,
+                         unsigned Loops) {
+  const Event &E = Events[Events.eventsAt(Source).front()];
+  const bool Fresh = E.Kind == EventKind::Allocate;
+  const std::optional<Operand> Written =
+      Fresh ? std::nullopt : operandOf(Now, Events, E, E.Uses.front());
+  std::vector<Place> Places =
+      placesAround(Now, Events.stack(Source), Side::After);
+  std::erase_if(Places, [&](const Place &At) {
+    const bool InSweep = !Fresh && !Events.facts().Sites[Source].InLibrary &&
+                         At.Loops == loopsAround(Now, Events.stack(Source));
+    return InSweep || holds(Events, At, D.Site);
+  });
+  std::ranges::stable_sort(
+      Places, {}, [&](const Place &At) { return std::max(At.Loops, Loops); });
+  for (const Place &At : Places) {
+    std::vector<Expr> Names = nameAllocation(Now, Events, *Reached.begin(), At);
+    if (Written) {
+      Anchor From = Written->Pointer;
+      From.Value = basePointer(From.Value);
+      if (const auto Name = carry(Now, From, At))
+        Names.insert(Names.begin(), Name->Value);
+    }
+    for (const Expr &Name : Names)
+      if (Accept({At, Name, std::nullopt, Reached, false}))
+        return true;
+  }
+  return false;
+}
+
+/// Where the consumer's surroundings cannot name the data, its producer's can.
+bool Placer::offerBehindSources(unsigned Loops) {
+  std::map<SiteIndex, std::set<AllocationIndex>> Producers;
+  std::set<AllocationIndex> Swept;
+  for (const EventIndex Index : llvm::reverse(Sources))
+    for (const Use &U : Events[Index].Uses) {
+      const bool Fresh = Events[Index].Kind == EventKind::Allocate;
+      if (Memory.contains(U.Allocation) &&
+          (Swept.insert(U.Allocation).second || !Fresh))
+        Producers[*Events[Index].Site].insert(U.Allocation);
+    }
+  bool Any = false;
+  for (const auto &[Site, Reached] : Producers)
+    Any |= offerBehind(Site, Reached, Loops);
+  return Any;
+}
+
+std::string Placer::run() {
+  const Stack &Frames = Events.stack(D.Site);
+  std::vector<Place> Places = placesAround(Now, Frames, Side::Before);
+  if (Places.empty())
+    return whyNoPlace(Now, Frames);
+  Places.erase(llvm::find_if(Places, [&](auto &At) { return mustStayIn(At); }),
+               Places.end());
+  if (Places.empty())
+    return "the other side touches it in the same statement";
+
+  const std::uint64_t Advancing = advancingLoops(Places);
+  unsigned Loops = Places.back().Loops;
+  while (Loops < Places.front().Loops && (Advancing >> Loops & 1) != 0)
+    ++Loops;
+  if (D.ByHost && !Events.facts().Sites[D.Site].InLibrary &&
+      Loops == loopsAround(Now, Frames))
+    return "the CPU takes one element at a time";
+  const bool Widen = (Advancing >> Loops) != 0;
+  const bool Pool = llvm::any_of(
+      Memory, [&](AllocationIndex One) { return isPool(Now, Events, One); });
+  const bool InChunks =
+      Loops > 0 && Memory.size() == 1 && !usesAll() &&
+      !Events.allocation(*Memory.begin()).Merged &&
+      (D.ByHost ? llvm::any_of(Sources,
+                               [&](EventIndex Source) {
+                                 const Use &U =
+                                     *useOf(Events[Source], *Memory.begin());
+                                 return U.Offset != 0 ||
+                                        U.Begin.value_or(0) >= LeastWorthMoving;
+                               })
+                : (Advancing >> (Loops - 1) & 1) != 0);
+  NeedsRange = Pool || InChunks;
+
+  for (const Place &At : Places)
+    if (At.Loops == Loops && offerAt(At, Widen))
+      return "";
+  if (Pool)
+    return "it is part of a pool, and its range is not known";
+  if (!D.ByHost && offerBehindSources(Loops))
+    return "";
+  return InChunks ? "a loop takes it in pieces whose bounds are not known"
+                  : "no expression names it at the place for the hint";
+}
+
+} // namespace
+
+std::string placeHint(const Snapshot &Now, const Residency &Where,
+                      const Demand &D, const std::set<EventIndex> &Sources,
+                      llvm::function_ref<bool(const Spot &)> Accept) {
+  return Placer(Now, Where, D, Sources, Accept).run();
+}
+
+std::function<std::string(const Snapshot &, ChangeId)>
+reachesMemory(const Flow &Events, const Spot &S, bool Exclusively) {
+  std::multiset<std::string> Wanted;
+  for (const AllocationIndex Memory : S.Memory)
+    Wanted.insert(Events.allocationKey(Memory));
+  return [=, Swapped = S.Swapped](const Snapshot &After, ChangeId Self) {
+    const Flow &Edited = After.concurrent()->Events;
+    std::set<AllocationIndex> Hinted;
+    for (const EventIndex Index : Edited.eventsOf(Self))
+      for (const Use &U : Edited[Index].Uses)
+        if (Edited[Index].Kind == EventKind::Hint)
+          Hinted.insert(U.Allocation);
+    std::multiset<std::string> Reached;
+    for (const AllocationIndex Memory : Hinted)
+      Reached.insert(Edited.allocationKey(Memory));
+    auto Has = [&](const std::string &Key) { return Reached.contains(Key); };
+    if (!(Swapped ? llvm::any_of(Wanted, Has)
+                  : std::ranges::includes(Reached, Wanted)))
+      return "no expression names it at the place for the hint";
+    return Exclusively && !std::ranges::includes(Wanted, Reached)
+               ? "the hint would reach other memory too"
+               : "";
+  };
+}
+
+std::string streamArgument(const std::optional<Carried> &Stream) {
+  return Stream && !Stream->Value.isNumber(0) ? ", " + print(Stream->Value)
+                                              : "";
+}
+
+} // namespace umguard::rewrite

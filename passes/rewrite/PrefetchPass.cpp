@@ -1,0 +1,102 @@
+// Moves data to the GPU before a launch, and back before a host sweep, where it
+// may be on the other side.
+
+#include "passes/rewrite/Placement.h"
+#include "passes/rewrite/Plan.h"
+#include "passes/rewrite/Violation.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace umguard::rewrite {
+namespace {
+
+/// Whether a kernel that uses the memory may still be running at the sweep.
+bool overlapsGpuWork(const Flow &Events, const Demand &D) {
+  bool Overlaps = false;
+  for (const auto &[Access, U] : D.Uses)
+    Events.walkBack(Access, {}, [&, &U = U](EventIndex Index) {
+      const Event &E = Events[Index];
+      const bool Launches = E.Kind == EventKind::Launch && !E.Captured;
+      Overlaps |= Launches && useOf(E, U->Allocation);
+      return !Overlaps && E.Kind != EventKind::Sync &&
+             E.Kind != EventKind::Transfer && E.Kind != EventKind::Free;
+    });
+  return Overlaps;
+}
+
+std::string obstacle(const Residency &Where, const Demand &D) {
+  const Flow &Events = Where.events();
+  for (const auto &[Index, U] : D.Uses) {
+    if (Events.allocation(U->Allocation).Escaped)
+      return "code that was not analysed may use it";
+    if (U->Through && U->Through->Indirect)
+      return "the kernel indexes it indirectly, and may need little of it";
+    if (Events[Index].InHostFunction || Events[Index].InCapture)
+      return "this runs in a host function or during a capture";
+  }
+  if (llvm::all_of(D.Uses, [&](const auto &Entry) {
+        return Where.isSmall(*Entry.second);
+      }))
+    return "less than 64 KiB cannot pay for a hint";
+  if (D.ByHost && overlapsGpuWork(Events, D))
+    return "a kernel may be using it at the same time";
+  return "";
+}
+
+bool offer(Plan &Out, Residency &Where, const Demand &D, const Spot &S) {
+  const Flow &Events = Where.events();
+  const Event &Consumer = Events[D.Uses.front().first];
+  const std::optional<Carried> Stream =
+      D.ByHost ? std::nullopt : nameStream(Out.Now, Events, Consumer, S.At);
+  // The default stream would queue behind a kernel that waits for the CPU.
+  if (!D.ByHost && !Stream && anyKernelPolls(Events))
+    return false;
+  const std::string For =
+      D.ByHost ? "the CPU goes through it" : quoted(Consumer.Name) + " runs";
+  Insertion Hint = S.At.insert(
+      D.ByHost ? "umguard::moveToHost(" : "umguard::prefetchToDevice(",
+      D.ByHost ? "Bring the data back in bulk, not one page fault at a time."
+               : "Move the data in bulk before " + For + ".");
+  Hint.Item = printRange(S.Pointer, S.Range);
+  Hint.Tail = streamArgument(Stream) + ");";
+  Change C;
+  C.By = Pass::Prefetch;
+  C.Summary = "prefetch " + std::string(S.Range ? "part of " : "") +
+              quoted(print(S.Pointer)) + " before " + For;
+  C.Insertions = {std::move(Hint)};
+  C.Verify = reachesMemory(Events, S);
+  if (!Out.propose(std::move(C)))
+    return false;
+  Where.recordMove(D, S.At, /*Whole=*/!S.Range);
+  return true;
+}
+
+} // namespace
+
+void planPrefetches(Plan &Out, Residency &Where) {
+  const Flow &Events = Where.events();
+  for (Demand D : Where.demands()) {
+    if (Events[D.Uses.front().first].Kind == EventKind::Transfer)
+      continue;
+    // The user's own hints win, and so a second rewrite adds none.
+    std::erase_if(D.Uses, [&](const auto &Entry) {
+      return Where.hasHint(Entry.second->Allocation, [](HintKind Kind) {
+        return Kind != HintKind::ReadMostly && Kind != HintKind::Unset;
+      });
+    });
+    const std::optional<std::set<EventIndex>> Sources = Where.sources(D);
+    if (!Sources)
+      continue;
+    std::string Why = obstacle(Where, D);
+    if (Why.empty())
+      Why = placeHint(Out.Now, Where, D, *Sources,
+                      [&](const Spot &S) { return offer(Out, Where, D, S); });
+    if (!Why.empty())
+      Out.refuse(Pass::Prefetch, Events.stack(D.Site).front(),
+                 "no prefetch of " +
+                     quoted(Events.allocation(*D.allocations().begin()).Name),
+                 Why);
+  }
+}
+
+} // namespace umguard::rewrite

@@ -1,0 +1,28 @@
+// Judges edits by the analysis of the edited program.
+
+#ifndef UMGUARD_PASSES_REWRITE_REVIEW_H
+#define UMGUARD_PASSES_REWRITE_REVIEW_H
+
+#include "passes/rewrite/Change.h"
+#include "passes/rewrite/Snapshot.h"
+
+namespace umguard::rewrite {
+
+struct Fault {
+  /// One of these is to blame. If empty, any change may be.
+  std::set<ChangeId> Suspects;
+  std::string Reason;
+};
+
+/// What has become worse: code that no longer compiles, a new finding, or a
+/// CUDA call where none may be.
+std::vector<Fault> findHarm(const Snapshot &Before, const Snapshot &After,
+                            llvm::ArrayRef<Change> Changes);
+
+/// The changes that have not done their job. `After` must compile.
+std::vector<Fault> findFailures(const Snapshot &After,
+                                llvm::ArrayRef<Change> Changes);
+
+} // namespace umguard::rewrite
+
+#endif

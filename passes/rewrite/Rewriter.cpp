@@ -1,0 +1,208 @@
+#include "passes/rewrite/Rewriter.h"
+
+#include "passes/rewrite/Layout.h"
+#include "passes/rewrite/Plan.h"
+#include "passes/rewrite/Residency.h"
+#include "passes/rewrite/Review.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <filesystem>
+
+namespace umguard::rewrite {
+namespace {
+
+/// Each trial compiles the edited files and analyses the programs again.
+constexpr unsigned MaxTrials = 96;
+
+void planHints(Plan &Out) {
+  const View *Concurrent = Out.Now.concurrent();
+  if (!Concurrent)
+    return;
+  Residency Where(Out.Now, Concurrent->Events);
+  if (Out.runs(Pass::Advise))
+    planAdvice(Out, Where);
+  if (Out.runs(Pass::Discard))
+    planDiscards(Out, Where);
+  if (Out.runs(Pass::Prefetch))
+    planPrefetches(Out, Where);
+}
+
+/// Passes whose changes are tried together.
+struct Stage {
+  std::vector<Pass> Passes;
+  void (*Run)(Plan &);
+};
+
+/// Guards come first, since a fatal hint hides the rest of the program.
+const std::array<Stage, 5> &stages() {
+  static const std::array<Stage, 5> All = {{
+      {{Pass::Guard}, planGuards},
+      {{Pass::Attach}, planAttaches},
+      {{Pass::Sync}, planSyncs},
+      {{Pass::Advise, Pass::Discard, Pass::Prefetch}, planHints},
+      {{Pass::AttachHint}, planAttachHints},
+  }};
+  return All;
+}
+
+class Rewriter {
+public:
+  explicit Rewriter(const RewriteRequest &Request)
+      : Request(Request), Now(std::make_unique<Snapshot>(Request, Draft())) {}
+
+  RewriteResult run();
+
+private:
+  bool runStage(const Stage &S);
+  std::unique_ptr<Snapshot> tryOut(llvm::ArrayRef<Change> Changes);
+  void reject(const Fault &F, llvm::ArrayRef<Change> Changes);
+  std::string includePath(const std::string &From) const;
+  RewriteResult finish();
+
+  const RewriteRequest &Request;
+  std::unique_ptr<Snapshot> Now;
+  Rejections Rejected;
+  std::vector<Decision> Made;
+  /// Of each stage's latest plan.
+  std::map<const Stage *, std::vector<Decision>> Refusals;
+  ChangeId NextId = 0;
+  unsigned Trials = 0;
+};
+
+std::string Rewriter::includePath(const std::string &From) const {
+  if (Request.HintsPath.empty())
+    return HintsHeader.str();
+  return std::filesystem::path(Request.HintsPath)
+      .lexically_relative(std::filesystem::path(From).parent_path())
+      .generic_string();
+}
+
+std::unique_ptr<Snapshot> Rewriter::tryOut(llvm::ArrayRef<Change> Changes) {
+  std::set<const FileDraft *> Touched;
+  for (const Change &C : Changes) {
+    for (const Insertion &I : C.Insertions)
+      Touched.insert(I.File);
+    for (const Replacement &R : C.Replacements)
+      Touched.insert(R.File);
+  }
+  Draft Files = Now->files();
+  for (const FileDraft *File : Touched)
+    Files.edit(File->path(), layOut(*File, Changes, includePath(File->path())));
+  ++Trials;
+  return std::make_unique<Snapshot>(Request, std::move(Files));
+}
+
+/// Finds the change to blame by halving the suspects.
+void Rewriter::reject(const Fault &F, llvm::ArrayRef<Change> Changes) {
+  std::vector<Change> Cleared, Suspects;
+  for (const Change &C : Changes)
+    if (F.Suspects.empty() || F.Suspects.contains(C.Id))
+      Suspects.push_back(C);
+  auto AreOne = [&] {
+    return llvm::all_of(Suspects, [&](const Change &C) {
+      return C.key() == Suspects[0].key();
+    });
+  };
+  while (!AreOne() && Trials < MaxTrials) {
+    const auto Middle = Suspects.begin() + std::ssize(Suspects) / 2;
+    std::vector<Change> Trial = Cleared;
+    Trial.insert(Trial.end(), Suspects.begin(), Middle);
+    if (findHarm(*Now, *tryOut(Trial), Trial).empty()) {
+      Cleared = std::move(Trial);
+      Suspects.erase(Suspects.begin(), Middle);
+    } else {
+      Suspects.erase(Middle, Suspects.end());
+    }
+  }
+  for (const Change &C : Suspects)
+    Rejected.try_emplace(C.key(), F.Reason);
+}
+
+/// Plans until a plan stands as a whole. Returns whether it changed anything.
+bool Rewriter::runStage(const Stage &S) {
+  while (true) {
+    Plan Out(*Now, Rejected, NextId);
+    S.Run(Out);
+    Refusals[&S] = std::move(Out.Refusals);
+    if (Out.Changes.empty())
+      return false;
+    if (Trials >= MaxTrials) {
+      for (const Change &C : Out.Changes)
+        Refusals[&S].push_back(
+            {C.By,
+             C.location(),
+             "not tried, after too many other edits: " + C.Summary,
+             std::nullopt,
+             {}});
+      return false;
+    }
+    std::unique_ptr<Snapshot> After = tryOut(Out.Changes);
+    // A change's own test is exact, so it spares the search for a culprit.
+    std::vector<Fault> Faults = findHarm(*Now, *After, Out.Changes);
+    const bool Blamed = llvm::any_of(
+        Faults, [](const Fault &F) { return !F.Suspects.empty(); });
+    if (After->compiles() && !Blamed)
+      if (std::vector<Fault> Failures = findFailures(*After, Out.Changes);
+          !Failures.empty())
+        Faults = std::move(Failures);
+    if (Faults.empty()) {
+      for (const Change &C : Out.Changes)
+        Made.push_back({C.By, C.location(), C.Summary, C.Id, C.Repairs});
+      NextId += Out.Changes.size();
+      Now = std::move(After);
+      return true;
+    }
+    std::set<std::set<ChangeId>> Handled;
+    for (const Fault &F : Faults)
+      if ((!Blamed || !F.Suspects.empty()) && Handled.insert(F.Suspects).second)
+        reject(F, Out.Changes);
+  }
+}
+
+RewriteResult Rewriter::finish() {
+  RewriteResult Result;
+  Result.Files = Now->files();
+  Result.Decisions = std::move(Made);
+  for (const auto &[S, Refused] : Refusals)
+    llvm::append_range(Result.Decisions, Refused);
+  std::ranges::stable_sort(Result.Decisions, {}, [](const Decision &D) {
+    return std::tie(D.Loc, D.By, D.Message);
+  });
+  std::set<std::pair<Rule, Location>> Seen;
+  std::set<Gap> Gaps;
+  for (const View &On : Now->views()) {
+    if (!On.Selected)
+      continue;
+    for (const Finding &Edited : On.Results.Findings)
+      if (Finding F = Now->asSaved(Edited);
+          Request.Wants(F) && Seen.emplace(F.Id, F.Loc).second)
+        Result.Remaining.push_back(std::move(F));
+    for (const Gap &G : On.Results.Gaps)
+      Gaps.insert({positionOf(Now->files(), G.Loc).location(), G.Reason});
+  }
+  for (const Unit &U : Now->units())
+    for (const Gap &G : U.Gaps)
+      Gaps.insert({positionOf(Now->files(), G.Loc).location(), G.Reason});
+  Result.Gaps.assign(Gaps.begin(), Gaps.end());
+  return Result;
+}
+
+RewriteResult Rewriter::run() {
+  // It ends when no pass has more to say, as a second rewrite would find too.
+  for (bool Changed = Now->compiles(); std::exchange(Changed, false);)
+    for (const Stage &S : stages())
+      while (llvm::any_of(S.Passes,
+                          [&](Pass P) { return Request.Passes.contains(P); }) &&
+             runStage(S))
+        Changed = true;
+  return finish();
+}
+
+} // namespace
+
+RewriteResult rewriteProject(const RewriteRequest &Request) {
+  return Rewriter(Request).run();
+}
+
+} // namespace umguard::rewrite

@@ -1,0 +1,70 @@
+// The entry point of `rewrite`: plans edits, and keeps those that a second
+// analysis bears out. It writes no file.
+
+#ifndef UMGUARD_PASSES_REWRITE_REWRITER_H
+#define UMGUARD_PASSES_REWRITE_REWRITER_H
+
+#include "passes/analysis/Analysis.h"
+#include "passes/frontend/Frontend.h"
+#include "passes/rewrite/Draft.h"
+#include "passes/rewrite/Pass.h"
+
+#include <functional>
+#include <set>
+
+namespace umguard::rewrite {
+
+struct RewriteRequest {
+  std::vector<CompileCommand> Commands;
+  FrontendOptions Frontend;
+  /// Its `Target` is not used.
+  AnalysisOptions Analysis;
+  /// Those whose findings are to be repaired.
+  std::vector<Platform> Platforms = {defaultPlatform()};
+  std::set<Pass> Passes;
+
+  /// Where `umguard/hints.h` is or will be. Files include it by a relative
+  /// path. If empty, they count on the include path.
+  std::string HintsPath;
+  /// The header's text, if it is not at `HintsPath` yet.
+  std::string HintsText;
+  /// Write only plain CUDA calls, which need no header and so suit a fix-it.
+  bool SelfContained = false;
+
+  std::function<bool(const Finding &)> Wants = [](const Finding &) {
+    return true;
+  };
+  std::function<bool(const std::string &Path)> MayEdit =
+      [](const std::string &) { return true; };
+};
+
+/// An edit, or a refusal to make one.
+struct Decision {
+  Pass By = Pass::Sync;
+  Location Loc;
+  std::string Message;
+  /// Absent for a refusal.
+  std::optional<ChangeId> Made;
+  /// The findings that the edit removes.
+  std::vector<Location> Repairs;
+
+  auto operator<=>(const Decision &) const = default;
+};
+
+/// Every location refers to the files as they were saved.
+struct RewriteResult {
+  Draft Files;
+  /// By location.
+  std::vector<Decision> Decisions;
+  /// What the edited program still has, of the wanted findings.
+  std::vector<Finding> Remaining;
+  std::vector<Gap> Gaps;
+};
+
+/// Needs a stack that is large enough for `analyze`. Changes nothing if a file
+/// does not compile.
+RewriteResult rewriteProject(const RewriteRequest &Request);
+
+} // namespace umguard::rewrite
+
+#endif

@@ -1,0 +1,66 @@
+// One version of the project, compiled and analysed.
+
+#ifndef UMGUARD_PASSES_REWRITE_SNAPSHOT_H
+#define UMGUARD_PASSES_REWRITE_SNAPSHOT_H
+
+#include "passes/rewrite/Flow.h"
+#include "passes/rewrite/Rewriter.h"
+#include "passes/rewrite/SourceIndex.h"
+
+namespace umguard::rewrite {
+
+/// The programs as one platform runs them.
+struct View {
+  Platform Target;
+  /// The user asked for it. The others only keep edits from doing harm.
+  bool Selected = false;
+  /// In the edited files.
+  Report Results;
+  Flow Events;
+};
+
+class Snapshot {
+public:
+  /// `Request` must outlive it.
+  Snapshot(const RewriteRequest &Request, Draft Files);
+
+  const RewriteRequest &request() const { return Request; }
+  const Draft &files() const { return Files; }
+  const std::vector<Unit> &units() const { return Units; }
+  /// If not, there are no views.
+  bool compiles() const;
+  const std::vector<View> &views() const { return Views; }
+  /// Each is null if there is no such view.
+  const View *limited() const;
+  const View *concurrent() const;
+  /// Whether no code and no path was left out.
+  bool isComplete() const;
+
+  /// The finding, located in the files as they were saved.
+  Finding asSaved(Finding F) const;
+  /// Whether the view reports such a finding there, and the user wants it gone.
+  bool wants(const View &On, Rule Id, const Position &At) const;
+
+  /// Parses the units that read the file, on first use.
+  const FileIndex &index(const FileDraft &File) const;
+  /// Null outside functions.
+  const Function *functionAt(const Position &At) const;
+  /// The calls that the line table puts at a position and that pass `Test`.
+  std::vector<const Call *>
+  callsAt(const Position &At,
+          llvm::function_ref<bool(const Call &)> Test) const;
+
+private:
+  void analyzeAll(const Build &Compiled);
+  Overlay overlay() const;
+
+  const RewriteRequest &Request;
+  Draft Files;
+  std::vector<Unit> Units;
+  std::vector<View> Views;
+  mutable SourceIndex Index;
+};
+
+} // namespace umguard::rewrite
+
+#endif

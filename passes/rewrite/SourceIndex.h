@@ -1,0 +1,169 @@
+// What the passes need from the AST, as plain values: where a statement can be
+// inserted, and what calls and accesses are made of.
+//
+// Code from a macro stands at the macro's use. A template is indexed through
+// its instantiations, so several calls may stand at one offset.
+
+#ifndef UMGUARD_PASSES_REWRITE_SOURCEINDEX_H
+#define UMGUARD_PASSES_REWRITE_SOURCEINDEX_H
+
+#include "passes/rewrite/Expr.h"
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace clang {
+class ASTContext;
+} // namespace clang
+
+namespace umguard::rewrite {
+
+/// `for (Counter = First; Counter < Limit; ++Counter)`.
+struct CountedLoop {
+  Expr Counter, First, Limit;
+};
+
+struct Statement {
+  enum Kind : std::uint8_t { Simple, Declaration, Jump, Block, Branch, Loop };
+
+  Kind Is = Simple;
+  /// With its semicolon and without its labels.
+  Span Range;
+  /// Only comments and directives lie between here and the statement.
+  unsigned Floor = 0;
+  /// Control cannot enter between the statement and here but through it.
+  unsigned SequenceEnd = 0;
+  /// If it is a body without braces: where its `if`, `else` or loop begins.
+  std::optional<unsigned> UnbracedIn;
+  /// The statement around it may run without running this one.
+  bool Optional = false;
+  /// Another statement can go before or after it.
+  bool Placeable = true;
+  /// It leaves no value behind, and calls one CUDA function at most.
+  bool Detached = false;
+  std::optional<CountedLoop> Counts;
+};
+
+/// A pointer or an integer that can be reached from an argument.
+struct Part {
+  /// As in `AccessPath`.
+  std::vector<std::int64_t> Steps;
+  Expr Value;
+  bool IsPointer = false;
+  /// Of what a pointer points to. 0 if that has no size.
+  std::uint64_t ElementSize = 0;
+};
+
+struct Argument {
+  Expr Value;
+  /// Only for kernels and system functions.
+  std::vector<Part> Parts;
+};
+
+struct Call {
+  /// Where the line table puts it.
+  unsigned Offset = 0;
+  /// Unqualified.
+  std::string Callee;
+  bool IsKernel = false;
+  bool IsSystem = false;
+  /// Its statement may run without making the call.
+  bool Optional = false;
+  /// A hint in the form that the toolkit no longer has.
+  bool Obsolete = false;
+  /// For a launch through the API, those of the kernel.
+  std::vector<Argument> Arguments;
+  /// The value of `this` in the callee.
+  Expr Object;
+  /// The pointer that the result is assigned to.
+  Expr Result;
+  /// The literal 0 for the default stream.
+  Expr Stream;
+  std::array<Expr, 3> Grid, Block;
+  /// Each is absent where it is spelt in the body of a macro.
+  std::optional<Span> NameRange;
+  std::vector<std::optional<Span>> ArgumentRanges;
+  /// Its first argument is the address of a pointer to bytes.
+  bool YieldsBytes = false;
+};
+
+/// `Pointer[Index]` or `*Pointer`.
+struct Access {
+  unsigned Offset = 0;
+  Expr Pointer, Index;
+  std::uint64_t ElementSize = 0;
+};
+
+struct Mention {
+  unsigned Offset = 0;
+  Expr Of;
+};
+
+/// A macro or function in which the user wraps CUDA calls to check them.
+struct Checker {
+  unsigned Offset = 0;
+  std::string Name;
+};
+
+/// A function or a lambda. Nothing inside a lambda belongs to its function.
+struct Function {
+  std::string Name;
+  /// The class of a method.
+  std::string Class;
+  /// With the parameters and the member initialisers.
+  Span Range;
+  /// Why no CUDA call can go in it. Empty if one can.
+  std::string Closed;
+  bool IsLambda = false;
+  bool MayThrow = true;
+  /// By `Range.Begin`, so each follows those around it. The body is not one.
+  std::vector<Statement> Statements;
+  std::vector<Call> Calls;
+  std::vector<Access> Accesses;
+  /// A loop's increment counts as being at the loop's end.
+  std::vector<Mention> Writes;
+  /// Pointers that a statement is sure to follow.
+  std::vector<Mention> Dereferences;
+  std::vector<std::shared_ptr<const Variable>> Locals;
+  std::vector<Checker> Checkers;
+
+  /// The statements around an offset, innermost first.
+  std::vector<const Statement *> statementsAt(unsigned Offset) const;
+  /// Whether anything in `Within` may change the value of `E`.
+  bool changes(const Expr &E, Span Within) const;
+  /// Whether what is at `Earlier` has run whenever control is at `Later`.
+  bool dominates(unsigned Earlier, unsigned Later) const;
+};
+
+/// The GPU API that a file can call, in every unit that reads it.
+enum class Api : std::uint8_t {
+  None,
+  Driver,
+  Maca,
+  /// The CUDA runtime from C, which cannot include `umguard/hints.h`.
+  RuntimeInC,
+  Runtime,
+};
+
+struct FileIndex {
+  Api Sees = Api::Runtime;
+  std::map<Span, Function> Functions;
+
+  /// The innermost function around an offset, or null.
+  const Function *functionAt(unsigned Offset) const;
+};
+
+/// By absolute path.
+using SourceIndex = std::map<std::string, FileIndex>;
+
+/// Adds the unit's files among `Wanted`, or extends their entries.
+void indexUnit(clang::ASTContext &Context,
+               llvm::function_ref<bool(const std::string &)> Wanted,
+               SourceIndex &Index);
+
+} // namespace umguard::rewrite
+
+#endif

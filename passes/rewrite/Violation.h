@@ -1,0 +1,29 @@
+// Host accesses that need a repair.
+
+#ifndef UMGUARD_PASSES_REWRITE_VIOLATION_H
+#define UMGUARD_PASSES_REWRITE_VIOLATION_H
+
+#include "passes/rewrite/Snapshot.h"
+
+namespace umguard::rewrite {
+
+struct Violation {
+  SiteIndex Site = 0;
+  std::vector<EventIndex> Accesses;
+  /// The GPU work that may be pending at any of them.
+  std::set<EventIndex> Conflicts;
+};
+
+/// Those that the user wants repaired, in the order of execution.
+std::vector<Violation> findViolations(const Snapshot &Now, const View &On);
+
+/// The keys of the sites of each access and each work that it conflicts with.
+std::multiset<std::pair<std::string, std::string>>
+conflictingSites(const Flow &Events);
+
+/// Whether any GPU work may be waiting for the host.
+bool anyKernelPolls(const Flow &Events);
+
+} // namespace umguard::rewrite
+
+#endif

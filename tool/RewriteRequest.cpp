@@ -1,0 +1,101 @@
+// From a session to a rewrite, and the repairs that `check` offers.
+
+#include "tool/Rewrite.h"
+
+#include "passes/frontend/BuiltinHeaders.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace umguard {
+
+StringRef hintsHeaderText() {
+  return find_if(frontend::builtinHeaders(),
+                 [](const frontend::BuiltinHeader &Header) {
+                   return Header.Path.ends_with("umguard/hints.h");
+                 })
+      ->Text;
+}
+
+std::string commonDirectory(ArrayRef<std::string> Files) {
+  StringRef Directory = sys::path::parent_path(Files.front());
+  for (const StringRef File : Files)
+    while (Directory.size() > 1 && !File.starts_with((Directory + "/").str()))
+      Directory = sys::path::parent_path(Directory);
+  return Directory.str();
+}
+
+rewrite::RewriteRequest makeRewriteRequest(Session &S) {
+  rewrite::RewriteRequest Request;
+  Request.Commands = S.project().Commands;
+  Request.Frontend = S.frontend();
+  Request.Platforms = S.config().Platforms;
+  Request.Analysis = S.config().analysisOptions(Request.Platforms.front());
+  Request.Wants = [&S](const Finding &F) {
+    return S.selects(F) && !S.suppresses(F);
+  };
+  Request.MayEdit = [&S](const std::string &Path) {
+    return !S.config().excludes(Path);
+  };
+
+  std::vector<std::string> Sources;
+  for (const CompileCommand &Command : Request.Commands)
+    Sources.push_back(Command.File);
+  const std::string Root = commonDirectory(Sources);
+  const StringRef Header = "umguard/hints.h";
+  // A header from another project, higher up, would not be checked out with it.
+  std::string Home = findUpwards(Root, {Header, ".git"});
+  if (Home.empty() || !sys::fs::exists(absolutePath(Header, Home))) {
+    Home = Root;
+    Request.HintsText = hintsHeaderText().str();
+  }
+  Request.HintsPath = absolutePath(Header, Home);
+  return Request;
+}
+
+void attachFixes(Session &S, std::vector<Finding> &Findings) {
+  if (none_of(Findings, [](const Finding &F) {
+        return F.Id == Rule::HostAccessWhileGpuActive ||
+               F.Id == Rule::HostGpuRace;
+      }))
+    return;
+  rewrite::RewriteRequest Request = makeRewriteRequest(S);
+  Request.Passes = {rewrite::Pass::Sync};
+  Request.SelfContained = true;
+  const rewrite::RewriteResult Result = rewrite::rewriteProject(Request);
+  for (const auto &[Path, File] : Result.Files.edited())
+    for (const rewrite::TextEdit &Edit : File->replacements()) {
+      auto IsRepairedByEdit = [&](const Finding &F) {
+        return any_of(Result.Decisions, [&](const rewrite::Decision &D) {
+          return D.Made && Edit.Owners.contains(*D.Made) &&
+                 any_of(D.Repairs, [&](const Location &Loc) {
+                   return Loc.File == F.Loc.File && Loc.Line == F.Loc.Line;
+                 });
+        });
+      };
+      if (const auto It = find_if(Findings, IsRepairedByEdit);
+          It != Findings.end())
+        It->Fixes.push_back({File->locate(Edit.Replaced.Begin),
+                             File->locate(Edit.Replaced.End), Edit.Text});
+    }
+}
+
+Expected<std::size_t> repairInPlace(Session &S) {
+  rewrite::RewriteRequest Request = makeRewriteRequest(S);
+  for (const rewrite::PassInfo &Info : rewrite::AllPasses)
+    if (Info.Repairs)
+      Request.Passes.insert(Info.Id);
+  const rewrite::RewriteResult Result = rewrite::rewriteProject(Request);
+  Expected<std::vector<OutputFile>> Files =
+      RewriteOutput(Request, Result).inPlace();
+  if (!Files)
+    return Files.takeError();
+  if (Error E = writeFiles(*Files))
+    return E;
+  return Result.Files.edited().size();
+}
+
+} // namespace umguard
