@@ -27,6 +27,9 @@ add_library(umguard_tool STATIC
   Nolint.cpp
   Options.cpp
   PathPattern.cpp
+  RewriteCommand.cpp
+  RewriteOutput.cpp
+  RewriteRequest.cpp
   RulePages.cpp
   RuleSet.cpp
   Run.cpp
@@ -45,6 +48,7 @@ target_link_libraries(umguard_tool PUBLIC
   umguard_formats
   umguard_frontend
   umguard_instrument
+  umguard_rewrite
   umguard_clang)
 
 add_executable(umguard Main.cpp)

@@ -29,6 +29,7 @@ public:
 };
 
 std::unique_ptr<Command> makeCheckCommand();
+std::unique_ptr<Command> makeRewriteCommand();
 std::unique_ptr<Command> makeExplainCommand();
 std::unique_ptr<Command> makeDoctorCommand();
 std::unique_ptr<Command> makeInstrumentCommand();

@@ -29,6 +29,8 @@ const auto Commands = std::to_array<CommandInfo>({
      makeCheckCommand},
     {"instrument", "Bring __managed__ variables under the runtime",
      makeInstrumentCommand},
+    {"rewrite", "Repair those bugs, and insert hints against paging",
+     makeRewriteCommand},
     {"run", "Check an unmodified binary as it runs on a GPU", nullptr},
     {"explain", "Print a rule's page", makeExplainCommand},
     {"doctor", "Show what this machine offers", makeDoctorCommand},

@@ -151,6 +151,12 @@ unsigned ExprReader::endOf(clang::SourceLocation Token) const {
          clang::Lexer::MeasureTokenLength(Last, Sources, Context.getLangOpts());
 }
 
+void ExprReader::locate(Tabled &Entry, clang::SourceLocation Token) const {
+  const clang::SourceManager &Sources = Context.getSourceManager();
+  Entry.Offset = beginOf(Token);
+  Entry.Spelt = Sources.getFileOffset(Sources.getFileLoc(Token));
+}
+
 std::optional<Span> ExprReader::spelling(clang::SourceRange Tokens) const {
   const clang::SourceManager &Sources = Context.getSourceManager();
   const clang::CharSourceRange Range = clang::Lexer::makeFileCharRange(
@@ -532,7 +538,7 @@ Call ExprReader::readCall(const clang::CallExpr &E) {
   const clang::FunctionDecl *Callee = E.getDirectCallee();
   const auto *Launch = dyn_cast<clang::CUDAKernelCallExpr>(&E);
   Call Result;
-  Result.Offset = beginOf(E.getExprLoc());
+  locate(Result, E.getExprLoc());
   Result.Callee = Callee ? Callee->getNameAsString() : "";
   Result.IsKernel = Launch != nullptr;
   Result.IsSystem = Callee && isSystem(*Callee);
@@ -588,7 +594,7 @@ Call ExprReader::readCall(const clang::CallExpr &E) {
 
 Call ExprReader::readConstruction(const clang::CXXConstructExpr &E) {
   Call Result;
-  Result.Offset = beginOf(E.getExprLoc());
+  locate(Result, E.getExprLoc());
   Result.Callee = E.getConstructor()->getNameAsString();
   Result.IsSystem = isSystem(*E.getConstructor());
   for (const clang::Expr *Value : E.arguments())

@@ -32,6 +32,7 @@ public:
   /// Offsets of a token, or of the macro use that it comes from.
   unsigned beginOf(clang::SourceLocation Token) const;
   unsigned endOf(clang::SourceLocation Token) const;
+  void locate(Tabled &Entry, clang::SourceLocation Token) const;
   /// Where the tokens are spelt in the file, as in a macro's argument.
   std::optional<Span> spelling(clang::SourceRange Tokens) const;
 
@@ -42,10 +43,10 @@ public:
   Expr nameOf(const clang::VarDecl &Local) const;
   Call readCall(const clang::CallExpr &E);
   Call readConstruction(const clang::CXXConstructExpr &E);
-  /// 0 for a type without a size.
-  std::uint64_t sizeOf(clang::QualType Type) const;
 
 private:
+  /// 0 for a type without a size.
+  std::uint64_t sizeOf(clang::QualType Type) const;
   Expr readNode(const clang::Expr &E);
   std::string textOf(clang::SourceRange Tokens) const;
   Expr readCast(const clang::ExplicitCastExpr &E);

@@ -521,12 +521,11 @@ void FunctionIndexer::noteCall(const clang::CallExpr &E) {
     Entry.Result = Targets[&E];
   const clang::FunctionDecl *Callee = E.getDirectCallee();
   const bool Pure = Reader.read(&E).Op != Expr::Opaque;
-  // The frontend declares the old forms itself, away from the toolkit's.
+
   Entry.Obsolete =
-      Entry.IsSystem && returnsGpuStatus(E) &&
-      !llvm::sys::path::filename(
-           Sources.getFilename(Sources.getExpansionLoc(Callee->getLocation())))
-           .starts_with("cuda");
+      Entry.IsSystem &&
+      Sources.getFilename(Sources.getExpansionLoc(Callee->getLocation()))
+          .contains("umguard/compat/");
   const auto *Method = dyn_cast_or_null<clang::CXXMethodDecl>(Callee);
   if (const auto *OnObject = dyn_cast<clang::CXXMemberCallExpr>(&E);
       OnObject && Method && Entry.IsSystem && !Method->isConst() && !Pure)
@@ -555,7 +554,7 @@ void FunctionIndexer::noteAccess(const clang::Expr &E,
   if (Value.Op != Expr::Subscript)
     return;
   Access Entry;
-  Entry.Offset = Reader.beginOf(At);
+  Reader.locate(Entry, At);
   Entry.Pointer = std::move(Value.Operands[0]);
   if (!Value.Text.empty()) {
     const clang::CXXRecordDecl &Class =
@@ -568,7 +567,7 @@ void FunctionIndexer::noteAccess(const clang::Expr &E,
         Expr::member(Entry.Pointer, Owner ? "get()" : "data()", false);
   }
   Entry.Index = std::move(Value.Operands[1]);
-  Entry.ElementSize = Reader.sizeOf(Element->getType());
+
   Current->Accesses.push_back(std::move(Entry));
 }
 

@@ -11,7 +11,6 @@ namespace {
 struct Operand {
   Anchor Pointer;
   std::optional<Extent> Range;
-  std::uint64_t ElementSize = 0;
 };
 
 std::optional<Operand> operandOfCall(const Snapshot &Now, const Flow &Events,
@@ -23,8 +22,7 @@ std::optional<Operand> operandOfCall(const Snapshot &Now, const Flow &Events,
     if (!Pointer || !Pointer->IsPointer)
       continue;
     Operand Own{{Pointer->Value, Events.stack(*E.Site), C->Optional},
-                extentAt(*C, *U.Through),
-                Pointer->ElementSize};
+                extentAt(*C, *U.Through)};
     // The instantiation that the event belongs to divides the size away.
     if (!Best || printRange(Own.Pointer.Value, Own.Range).size() <
                      printRange(Best->Pointer.Value, Best->Range).size())
@@ -38,11 +36,12 @@ std::optional<Operand> operandOfAccess(const Snapshot &Now,
   const Function *In = Now.functionAt(Frames.front());
   if (!In)
     return std::nullopt;
-  const auto It =
-      std::ranges::find(In->Accesses, Frames.front().Offset, &Access::Offset);
+  const auto It = llvm::find_if(In->Accesses, [&](const Access &A) {
+    return A.isAt(Frames.front().Offset);
+  });
   if (It == In->Accesses.end())
     return std::nullopt;
-  Operand Own{{It->Pointer, Frames, true}, std::nullopt, It->ElementSize};
+  Operand Own{{It->Pointer, Frames, true}, std::nullopt};
   for (const Statement *S : In->statementsAt(It->Offset)) {
     if (!S->Counts || !dependsOn(It->Index, S->Counts->Counter))
       continue;
@@ -70,6 +69,58 @@ std::optional<Operand> operandOf(const Snapshot &Now, const Flow &Events,
                 : operandOfCall(Now, Events, E, U);
 }
 
+/// The factors of a product, without any `sizeof`.
+std::vector<Expr> factorsOf(const Expr &E) {
+  if (E.Op == Expr::Cast)
+    return factorsOf(E.Operands[0]);
+  if (E.Op != Expr::Binary || E.Text != "*")
+    return llvm::StringRef(E.Text).starts_with("sizeof") ? std::vector<Expr>()
+                                                         : std::vector{E};
+  std::vector<Expr> Factors = factorsOf(E.Operands[0]);
+  llvm::append_range(Factors, factorsOf(E.Operands[1]));
+  return Factors;
+}
+
+/// Whether the range has as many elements as the allocation's call asks for.
+bool spellsAllocation(const Snapshot &Now, const Flow &Events,
+                      AllocationIndex Memory, const Extent &Range,
+                      const Place &At) {
+  const std::optional<SiteIndex> Site = Events.allocation(Memory).Site;
+  if (!Site || !Range.Begin.isNumber(0))
+    return false;
+  const Stack &Frames = Events.stack(*Site);
+  std::multiset<std::string> Used, Allocated;
+  for (const Expr &Factor : factorsOf(Range.End))
+    Used.insert(print(Factor));
+  const std::vector<const Call *> Calls =
+      Now.callsAt(Frames.front(), [](const Call &C) {
+        return C.Callee == "cudaMallocManaged";
+      });
+  if (Calls.empty())
+    return false;
+  Expr Size = Calls.front()->Arguments[1].Value;
+  if (Size.Op == Expr::Name && Size.Var->Initial.Op == Expr::Binary)
+    Size = Size.Var->Initial;
+  for (const Expr &Factor : factorsOf(Size))
+    for (const Expr &Here :
+         factorsOf(carry(Now, {Factor, Frames}, At).value_or(Carried()).Value))
+      Allocated.insert(print(Here));
+  return Used == Allocated;
+}
+
+/// Whether a range would say no more than the pointer alone.
+bool usesAll(const Flow &Events, const Demand &D) {
+  return llvm::all_of(D.Uses, [&](const auto &Entry) {
+    const Use &U = *Entry.second;
+    const std::optional<std::uint64_t> Size =
+        Events.allocation(U.Allocation).Size;
+    // A sweep's first rounds are events of their own, of one element each.
+    return (D.ByHost && !Events[Entry.first].Sweep) ||
+           (Size && extentOf(U) &&
+            static_cast<std::int64_t>(*Size) - *extentOf(U) < LeastWorthMoving);
+  });
+}
+
 class Placer {
 public:
   Placer(const Snapshot &Now, const Residency &Where, const Demand &D,
@@ -86,9 +137,10 @@ private:
   bool mustStayIn(const Place &At) const;
   bool isSwapped() const;
   bool pointerVaries() const;
-  bool usesAll() const;
   std::uint64_t advancingLoops(llvm::ArrayRef<Place> Places) const;
-  std::optional<Extent> rangeAt(const Place &At, bool &Varies) const;
+  std::optional<Spot> partAt(const Demand &Of, const Operand &Spelt,
+                             Spot S) const;
+  std::optional<Spot> partOnDevice(const Spot &S) const;
   bool offerAt(const Place &At, bool Widen);
   bool offerBehindSources(unsigned Loops);
   bool offerBehind(SiteIndex Source, const std::set<AllocationIndex> &Reached,
@@ -144,33 +196,40 @@ bool Placer::pointerVaries() const {
   });
 }
 
-/// Whether a range would say no more than the pointer alone.
-bool Placer::usesAll() const {
-  return llvm::all_of(D.Uses, [&](const auto &Entry) {
-    const Use &U = *Entry.second;
-    const std::optional<std::uint64_t> Size =
-        Events.allocation(U.Allocation).Size;
-    // A sweep's first rounds are events of their own, of one element each.
-    return (D.ByHost && !Events[Entry.first].Sweep) ||
-           (Size && extentOf(U) &&
-            static_cast<std::int64_t>(*Size) - *extentOf(U) < LeastWorthMoving);
-  });
+/// The part of the allocation that a demand uses, if that is less than all and
+/// the same in every round of the loops that the place is outside of.
+std::optional<Spot> Placer::partAt(const Demand &Of, const Operand &Spelt,
+                                   Spot S) const {
+  if (!Spelt.Range || (!NeedsRange && usesAll(Events, Of)))
+    return std::nullopt;
+  S.Pointer = Spelt.Pointer.Value;
+  S.Range = Spelt.Range;
+  for (Expr *Value : {&S.Pointer, &S.Range->Begin, &S.Range->End}) {
+    std::optional<Carried> Moved = carry(
+        Now, {*Value, Spelt.Pointer.Frames, Spelt.Pointer.Optional}, S.At);
+    const bool MayVary = NeedsRange || (Value == &S.Pointer && S.Swapped);
+    if (!Moved || (!MayVary && (Moved->VariesIn >> S.At.Loops) != 0))
+      return std::nullopt;
+    *Value = std::move(Moved->Value);
+  }
+  if (!NeedsRange &&
+      spellsAllocation(Now, Events, *Memory.begin(), *S.Range, S.At))
+    return std::nullopt;
+  return S;
 }
 
-std::optional<Extent> Placer::rangeAt(const Place &At, bool &Varies) const {
-  if (!Own || !Own->Range)
-    return std::nullopt;
-  Anchor From = Own->Pointer;
-  Extent Range = *Own->Range;
-  for (Expr *Bound : {&Range.Begin, &Range.End}) {
-    From.Value = *Bound;
-    std::optional<Carried> Moved = carry(Now, From, At);
-    if (!Moved)
+/// Only what the GPU has used needs to come back.
+std::optional<Spot> Placer::partOnDevice(const Spot &S) const {
+  const Demand *Only = nullptr;
+  for (const Demand &Other : Where.demands())
+    if (!Other.ByHost && Other.allocations().contains(*Memory.begin()) &&
+        std::exchange(Only, &Other))
       return std::nullopt;
-    Varies |= (Moved->VariesIn >> At.Loops) != 0;
-    *Bound = std::move(Moved->Value);
-  }
-  return Range;
+  if (!Only || Only->allocations() != Memory)
+    return std::nullopt;
+  const std::optional<Operand> Spelt = operandOf(
+      Now, Events, Events[Only->Uses[0].first], *Only->Uses[0].second);
+  return Spelt ? partAt(*Only, *Spelt, S) : std::nullopt;
 }
 
 /// Bit N is set if each round of the loop at depth N takes other data.
@@ -205,24 +264,17 @@ bool Placer::offerAt(const Place &At, bool Widen) {
       }))
     return false;
   Spot S{At, {}, std::nullopt, Memory, isSwapped()};
-  if (Own) {
+  std::optional<Spot> Part = Own && !Widen ? partAt(D, *Own, S) : std::nullopt;
+  if (!Part && D.ByHost && !NeedsRange)
+    Part = partOnDevice(S);
+  if (Part && Accept(*Part))
+    return true;
+  if (Own && !NeedsRange) {
     Anchor From = Own->Pointer;
-    bool Varies = false;
-    const std::optional<Extent> Range = rangeAt(At, Varies);
-    if (const auto Exact = carry(Now, From, At);
-        Exact && Range && !Widen && (NeedsRange || (!Varies && !usesAll()))) {
-      Spot Part = S;
-      Part.Pointer = Exact->Value;
-      Part.Range = Range;
-      if (Accept(Part))
-        return true;
-    }
     From.Value = basePointer(From.Value);
-    if (const auto Base = carry(Now, From, At); Base && !NeedsRange) {
-      S.Pointer = basePointer(Base->Value);
-      if (Accept(S))
-        return true;
-    }
+    S.Pointer = basePointer(carry(Now, From, At).value_or(Carried()).Value);
+    if (S.Pointer.Op != Expr::Opaque && Accept(S))
+      return true;
   }
   if (NeedsRange)
     return false;
@@ -302,7 +354,7 @@ std::string Placer::run() {
   const bool Pool = llvm::any_of(
       Memory, [&](AllocationIndex One) { return isPool(Now, Events, One); });
   const bool InChunks =
-      Loops > 0 && Memory.size() == 1 && !usesAll() &&
+      Loops > 0 && Memory.size() == 1 && !usesAll(Events, D) &&
       !Events.allocation(*Memory.begin()).Merged &&
       (D.ByHost ? llvm::any_of(Sources,
                                [&](EventIndex Source) {

@@ -144,7 +144,7 @@ Snapshot::callsAt(const Position &At,
   std::vector<const Call *> Found;
   if (const Function *In = functionAt(At))
     for (const Call &C : In->Calls)
-      if (C.Offset == At.Offset && Test(C))
+      if (C.isAt(At.Offset) && Test(C))
         Found.push_back(&C);
   return Found;
 }

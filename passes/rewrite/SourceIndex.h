@@ -63,9 +63,16 @@ struct Argument {
   std::vector<Part> Parts;
 };
 
-struct Call {
-  /// Where the line table puts it.
+/// Where the line table puts something. For a macro's argument, Clang's
+/// releases differ: some give the macro's use, and some the argument itself.
+struct Tabled {
   unsigned Offset = 0;
+  unsigned Spelt = 0;
+
+  bool isAt(unsigned At) const { return At == Offset || At == Spelt; }
+};
+
+struct Call : Tabled {
   /// Unqualified.
   std::string Callee;
   bool IsKernel = false;
@@ -91,10 +98,8 @@ struct Call {
 };
 
 /// `Pointer[Index]` or `*Pointer`.
-struct Access {
-  unsigned Offset = 0;
+struct Access : Tabled {
   Expr Pointer, Index;
-  std::uint64_t ElementSize = 0;
 };
 
 struct Mention {

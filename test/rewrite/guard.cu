@@ -1,0 +1,43 @@
+// RUN: %rewritten %s %t --passes=guard | FileCheck %s
+// CHECK: refused: cannot guard this hint: it cannot be renamed here, and its statement does more
+// CHECK: 1 violation left
+#include <cstdlib>
+
+#define MUST(call) do { if ((call) != cudaSuccess) std::exit(1); } while (0)
+// CHECK: #define PAGE_IN(p) cudaMemPrefetchAsync
+#define PAGE_IN(p) cudaMemPrefetchAsync(p, 4, gpu, 0)
+
+const cudaMemLocation gpu = {cudaMemLocationTypeDevice, 0};
+
+// CHECK-LABEL: int main(
+int main(int argc, char **) {
+  int *p;
+  cudaMallocManaged(&p, 4);
+
+  // CHECK: MUST(umguard::memPrefetchAsync(p, 4, gpu, 0));
+  // CHECK-NEXT: MUST(umguard::memAdvise(p, 4, cudaMemAdviseSetPreferredLocation, gpu));
+  MUST(cudaMemPrefetchAsync(p, 4, gpu, 0));
+  MUST(::cudaMemAdvise(p, 4, cudaMemAdviseSetPreferredLocation, gpu));
+
+  // The form of CUDA 12, under a test of the user's.
+  // CHECK: umguard::memPrefetchAsync(p, 4, 0);
+  int concurrent = 0;
+  cudaDeviceGetAttribute(&concurrent, cudaDevAttrConcurrentManagedAccess, 0);
+  if (concurrent)
+    cudaMemPrefetchAsync(p, 4, 0);
+
+  // CHECK: if (cudaMemPrefetchAsync(p, 4, gpu, 0) != cudaSuccess)
+  if (cudaMemPrefetchAsync(p, 4, gpu, 0) != cudaSuccess)
+    cudaGetLastError();
+
+  // CHECK: if (argc > 1) {
+  // CHECK-NEXT: if (umguard::hasConcurrentAccess()) {
+  // CHECK-NEXT: MUST(PAGE_IN(p));
+  // CHECK-NEXT: }
+  // CHECK-NEXT: }
+  if (argc > 1)
+    MUST(PAGE_IN(p));
+
+  const cudaError_t status = PAGE_IN(p);
+  MUST(status);
+}
