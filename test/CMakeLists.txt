@@ -38,6 +38,8 @@ if(TARGET umguard_footprint)
   set_target_properties(print-footprints PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
   umguard_add_lit_suite(footprint)
+endif()
+
 if(TARGET umguard)
   umguard_add_unit_test(RewriteTests unit/rewrite/TextTest.cpp
                         LIBRARIES umguard_rewrite umguard_clang)

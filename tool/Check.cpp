@@ -7,6 +7,7 @@
 #include "tool/Errors.h"
 #include "tool/Files.h"
 #include "tool/LineFilter.h"
+#include "tool/Rewrite.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Format.h"
@@ -78,6 +79,10 @@ public:
     if (Error E = loadBaseline())
       return E;
 
+    if (Fix)
+      if (Error E = repairInPlace(S))
+        return E;
+
     const std::unique_ptr<Build> Compiled = S.compile();
     if (DumpIr) {
       if (Error E = dumpPrograms(*Compiled))
@@ -118,6 +123,9 @@ private:
     Parser.value("-o", "FILE", "Write the report there, and print it as text",
                  OutputPath);
     Parser.flag("--statistics", "Count the findings of each rule", Statistics);
+    Parser.flag("--no-fixes", "Do not work out the syncs to suggest", NoFixes);
+    Parser.flag("--fix",
+                "Apply the repairs of 'rewrite', and report what is left", Fix);
     Parser.flag("--verbose", "List every gap in the analysis", Verbose);
   }
 
@@ -184,6 +192,10 @@ private:
     for (Finding &F : Findings)
       if (Promoted.contains(F.Id))
         F.Level = Severity::Error;
+
+    if (!NoFixes && !Fix && !Outcome.Failed &&
+        (Format == OutputFormat::Text || Format == OutputFormat::Sarif))
+      attachFixes(S, Findings);
 
     if (Error E = print(Outcome))
       return E;
@@ -267,6 +279,8 @@ private:
   std::string OutputPath;
   bool Statistics = false;
   bool Verbose = false;
+  bool NoFixes = false;
+  bool Fix = false;
 
   Severity FailOn = Severity::Warning;
   RuleSet Promoted;

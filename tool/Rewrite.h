@@ -16,8 +16,8 @@ rewrite::RewriteRequest makeRewriteRequest(Session &S);
 /// Gives findings the syncs that repair them, as plain CUDA calls.
 void attachFixes(Session &S, std::vector<Finding> &Findings);
 
-/// Applies the repair passes to the user's files. Returns how many changed.
-llvm::Expected<std::size_t> repairInPlace(Session &S);
+/// Applies the repair passes to the user's files.
+llvm::Error repairInPlace(Session &S);
 
 llvm::StringRef hintsHeaderText();
 

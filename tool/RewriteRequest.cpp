@@ -3,6 +3,7 @@
 #include "tool/Rewrite.h"
 
 #include "passes/frontend/BuiltinHeaders.h"
+#include "tool/Console.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -83,7 +84,7 @@ void attachFixes(Session &S, std::vector<Finding> &Findings) {
     }
 }
 
-Expected<std::size_t> repairInPlace(Session &S) {
+Error repairInPlace(Session &S) {
   rewrite::RewriteRequest Request = makeRewriteRequest(S);
   for (const rewrite::PassInfo &Info : rewrite::AllPasses)
     if (Info.Repairs)
@@ -95,7 +96,10 @@ Expected<std::size_t> repairInPlace(Session &S) {
     return Files.takeError();
   if (Error E = writeFiles(*Files))
     return E;
-  return Result.Files.edited().size();
+  if (!S.quiet() && !Files->empty())
+    printNote("repaired " + counted(Result.Files.edited().size(), "file"));
+  S.forgetText();
+  return Error::success();
 }
 
 } // namespace umguard

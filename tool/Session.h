@@ -31,6 +31,11 @@ public:
   const Project &project() const { return Sources; }
   const FrontendOptions &frontend() const { return Frontend; }
   SourceCache &text() { return Text; }
+  /// For when the files have been edited.
+  void forgetText() {
+    Comments.clear();
+    Text = {};
+  }
   bool quiet() const { return Quiet; }
 
   /// Compiles the project. Shows progress, and prints the frontend's notes and
