@@ -27,10 +27,10 @@ struct CommandInfo {
 const auto Commands = std::to_array<CommandInfo>({
     {"check", "Report managed memory bugs in a whole program",
      makeCheckCommand},
-    {"instrument", "Bring __managed__ variables under the runtime",
-     makeInstrumentCommand},
     {"rewrite", "Repair those bugs, and insert hints against paging",
      makeRewriteCommand},
+    {"instrument", "Bring __managed__ variables under the runtime",
+     makeInstrumentCommand},
     {"run", "Check an unmodified binary as it runs on a GPU", nullptr},
     {"explain", "Print a rule's page", makeExplainCommand},
     {"doctor", "Show what this machine offers", makeDoctorCommand},

@@ -19,8 +19,6 @@ void attachFixes(Session &S, std::vector<Finding> &Findings);
 /// Applies the repair passes to the user's files.
 llvm::Error repairInPlace(Session &S);
 
-llvm::StringRef hintsHeaderText();
-
 /// The deepest directory that holds all the files.
 std::string commonDirectory(llvm::ArrayRef<std::string> Files);
 

@@ -2,6 +2,7 @@
 
 #include "passes/rewrite/Diff.h"
 #include "tool/Errors.h"
+#include "tool/SourceCopies.h"
 
 #include "clang/Tooling/DiagnosticsYaml.h"
 #include "llvm/ADT/STLExtras.h"
@@ -15,10 +16,6 @@ namespace umguard {
 namespace {
 
 using rewrite::FileDraft;
-
-bool isBelow(StringRef Path, StringRef Directory) {
-  return Path.starts_with((Directory.rtrim('/') + "/").str());
-}
 
 StringRef relativeTo(StringRef Path, StringRef Directory) {
   return Path.drop_front(Directory.rtrim('/').size() + 1);
@@ -41,23 +38,12 @@ Expected<OutputFile> encoded(const FileDraft &File, std::string Path) {
   return OutputFile{std::move(Path), std::move(*Bytes)};
 }
 
-/// The files that one includes through `"../"`.
-std::vector<std::string> upwardIncludes(const FileDraft &File) {
-  std::vector<std::string> Paths;
-  for (StringRef Line : split(File.original().text(), '\n')) {
-    const StringRef Name = Line.split('"').second.split('"').first;
-    if (Line.ltrim().starts_with("#") && Name.starts_with("../"))
-      Paths.push_back(absolutePath(Name, sys::path::parent_path(File.path())));
-  }
-  return Paths;
-}
-
 } // namespace
 
 std::vector<OutputFile> RewriteOutput::newHeader() const {
   const bool Needed = any_of(Result.Files.edited(), [](const auto &Entry) {
     return any_of(Entry.second->replacements(), [](const rewrite::TextEdit &E) {
-      return StringRef(E.Text).contains("umguard/hints.h");
+      return StringRef(E.Text).contains(rewrite::HintsHeader);
     });
   });
   if (!Needed || Request.HintsText.empty())
@@ -85,40 +71,10 @@ Expected<std::vector<OutputFile>> RewriteOutput::inPlace() const {
 
 Expected<std::vector<OutputFile>>
 RewriteOutput::copies(StringRef Directory, const Build &Compiled) const {
-  std::set<std::string> Sources;
-  std::vector<std::string> Needed;
-  for (const Unit &U : Compiled.units()) {
-    Sources.insert(U.UserFiles.begin(), U.UserFiles.end());
-    Needed.push_back(U.Command.File);
-  }
-  append_range(Needed, make_first_range(Result.Files.edited()));
-  // The include path still leads to other headers, but not to these.
-  for (const std::string &Path : Sources)
-    if (const FileDraft *File = Result.Files.file(Path);
-        File && isBelow(Path, commonDirectory(Needed)))
-      for (const std::string &Included : upwardIncludes(*File))
-        if (Sources.contains(Included))
-          Needed.push_back(Included);
-  const std::string Root = commonDirectory(Needed);
-
-  const std::string Header = absolutePath("umguard/hints.h", Directory);
-  std::vector<OutputFile> Files = {{Header, hintsHeaderText().str()}};
-  for (const std::string &Path : Sources) {
-    const FileDraft *File = Result.Files.file(Path);
-    if (!File || !isBelow(Path, Root))
-      continue;
-    std::string Copy = absolutePath(relativeTo(Path, Root), Directory);
-    if (any_of(Sources, [&](const std::string &Source) {
-          return sys::path::filename(Source) == sys::path::filename(Copy) &&
-                 Copy != Header && sys::fs::equivalent(Source, Copy);
-        }))
-      return failure("-o would overwrite the source " + displayPath(Copy) +
-                     "; use --in-place for that");
-    if (Copy != Header)
-      if (Error E = encoded(*File, Copy).moveInto(Files.emplace_back()))
-        return E;
-  }
-  return Files;
+  Overlay Edited;
+  for (const auto &[Path, File] : Result.Files.edited())
+    Edited[Path] = File->current().text().str();
+  return copySources(Compiled, Edited, rewrite::HintsHeader, Directory);
 }
 
 std::string RewriteOutput::diffBase() const {

@@ -3,6 +3,7 @@
 #include "tool/Rewrite.h"
 
 #include "passes/frontend/BuiltinHeaders.h"
+#include "passes/frontend/Paths.h"
 #include "tool/Console.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -13,18 +14,10 @@ using namespace llvm;
 
 namespace umguard {
 
-StringRef hintsHeaderText() {
-  return find_if(frontend::builtinHeaders(),
-                 [](const frontend::BuiltinHeader &Header) {
-                   return Header.Path.ends_with("umguard/hints.h");
-                 })
-      ->Text;
-}
-
 std::string commonDirectory(ArrayRef<std::string> Files) {
   StringRef Directory = sys::path::parent_path(Files.front());
   for (const StringRef File : Files)
-    while (Directory.size() > 1 && !File.starts_with((Directory + "/").str()))
+    while (!frontend::isWithin(File, Directory))
       Directory = sys::path::parent_path(Directory);
   return Directory.str();
 }
@@ -46,12 +39,12 @@ rewrite::RewriteRequest makeRewriteRequest(Session &S) {
   for (const CompileCommand &Command : Request.Commands)
     Sources.push_back(Command.File);
   const std::string Root = commonDirectory(Sources);
-  const StringRef Header = "umguard/hints.h";
+  const StringRef Header = rewrite::HintsHeader;
   // A header from another project, higher up, would not be checked out with it.
   std::string Home = findUpwards(Root, {Header, ".git"});
   if (Home.empty() || !sys::fs::exists(absolutePath(Header, Home))) {
     Home = Root;
-    Request.HintsText = hintsHeaderText().str();
+    Request.HintsText = frontend::publicHeader(Header).str();
   }
   Request.HintsPath = absolutePath(Header, Home);
   return Request;

@@ -7,8 +7,6 @@
 
 namespace umguard::rewrite {
 
-inline constexpr llvm::StringLiteral HintsHeader = "umguard/hints.h";
-
 /// The edits, in order, that make the changes in one file. They brace an
 /// unbraced body, and include `HintsPath` if new code needs it.
 std::vector<TextEdit> layOut(const FileDraft &File,

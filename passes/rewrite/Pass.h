@@ -9,6 +9,9 @@
 
 namespace umguard::rewrite {
 
+/// What inserted code includes.
+inline constexpr std::string_view HintsHeader = "umguard/hints.h";
+
 enum class Pass : std::uint8_t {
   Attach,
   Sync,

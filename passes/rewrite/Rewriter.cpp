@@ -72,7 +72,7 @@ private:
 
 std::string Rewriter::includePath(const std::string &From) const {
   if (Request.HintsPath.empty())
-    return HintsHeader.str();
+    return std::string(HintsHeader);
   return std::filesystem::path(Request.HintsPath)
       .lexically_relative(std::filesystem::path(From).parent_path())
       .generic_string();
