@@ -182,6 +182,14 @@ std::string displayPath(StringRef Path) {
   return pathFrom(workingDirectory(), Path);
 }
 
+std::string findUpwards(StringRef Directory, ArrayRef<StringRef> Names) {
+  for (; !Directory.empty(); Directory = sys::path::parent_path(Directory))
+    for (StringRef Name : Names)
+      if (fs::exists(Directory + "/" + Name))
+        return Directory.str();
+  return "";
+}
+
 Error writeFiles(ArrayRef<OutputFile> Files) {
   const DeferredSignals Uninterrupted;
   std::deque<Change> Changes;

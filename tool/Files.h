@@ -24,6 +24,11 @@ std::string pathFrom(llvm::StringRef Base, llvm::StringRef Path);
 /// As messages show it: relative, if it lies below the working directory.
 std::string displayPath(llvm::StringRef Path);
 
+/// The nearest of `Directory` and its ancestors that holds one of the `Names`.
+/// Empty if none does.
+std::string findUpwards(llvm::StringRef Directory,
+                        llvm::ArrayRef<llvm::StringRef> Names);
+
 struct OutputFile {
   std::string Path;
   std::string Bytes;

@@ -8,7 +8,6 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -113,11 +112,9 @@ std::string Session::findConfig(const Arguments &Args) const {
   if (!Request.Database.empty())
     Starts.push_back(absolutePath(Request.Database));
   for (const std::string &Start : Starts)
-    for (StringRef Directory = Start; !Directory.empty();
-         Directory = sys::path::parent_path(Directory))
-      if (std::string Path = absolutePath(ConfigFileName, Directory);
-          sys::fs::exists(Path))
-        return Path;
+    if (const std::string Directory = findUpwards(Start, {ConfigFileName});
+        !Directory.empty())
+      return absolutePath(ConfigFileName, Directory);
   return "";
 }
 
