@@ -19,6 +19,7 @@ if(UMGUARD_BUILD_TOOL)
                         unit/tool/OutputTest.cpp unit/tool/SettingsTest.cpp
                         LIBRARIES umguard_tool)
   umguard_add_lit_suite(accuracy)
+  umguard_add_lit_suite(docs)
   umguard_add_lit_suite(tool)
   umguard_add_lit_suite(package)
 endif()
