@@ -48,6 +48,13 @@ Error checkConsistent(const LibraryFunction &F) {
   return Error::success();
 }
 
+/// What an editor does not show, and YAML does not accept.
+StringRef invisibleCause(StringRef Line) {
+  if (Line.ltrim(' ').starts_with("\t"))
+    return " (indent with spaces, not tabs)";
+  return Line.contains("\u00A0") ? " (the line holds a no-break space)" : "";
+}
+
 /// Stops at the first problem, so it never descends further than the format
 /// does, however deep the text is nested.
 class ConfigReader {
@@ -126,11 +133,13 @@ private:
           Key.Name, scalar([&F, Key](StringRef Index) {
             return parseNumber(Index, 0, 255).moveInto(F.*Key.Member);
           }));
-    readMapping(Entry, Known);
+    readMapping(Entry, Known, /*NeedsValues=*/true);
     reject(Entry, checkConsistent(F));
   }
 
-  void readMapping(yaml::Node &Node, const Keys &Known) {
+  /// Unless it `NeedsValues`, a key without one leaves its default.
+  void readMapping(yaml::Node &Node, const Keys &Known,
+                   bool NeedsValues = false) {
     auto *Mapping = dyn_cast<yaml::MappingNode>(&Node);
     if (!Mapping)
       return reject(Node, failure("expected 'key: value' pairs"));
@@ -150,10 +159,11 @@ private:
         ReadKey(*Key);
       if (!Problem.empty())
         return;
-      // A key with no value leaves its default.
       yaml::Node *Value = Pair.getValue();
       if (Value && !isa<yaml::NullNode>(Value))
         Known[Index].second(*Value);
+      else if (NeedsValues)
+        reject(*Pair.getKey(), failure("'" + Names[Index] + "' has no value"));
       if (!Problem.empty())
         return;
     }
@@ -209,9 +219,10 @@ private:
   static void recordProblem(const SMDiagnostic &D, void *Context) {
     auto &Self = *static_cast<ConfigReader *>(Context);
     if (Self.Problem.empty())
-      Self.Problem = (displayPath(Self.Result.Path) + ":" +
-                      Twine(D.getLineNo()) + ": " + D.getMessage())
-                         .str();
+      Self.Problem =
+          (displayPath(Self.Result.Path) + ":" + Twine(D.getLineNo()) + ": " +
+           D.getMessage() + invisibleCause(D.getLineContents()))
+              .str();
   }
 
   std::string Directory;

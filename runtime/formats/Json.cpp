@@ -25,12 +25,6 @@ void writeFinding(JsonWriter &J, const Finding &F) {
   J.key("function").string(F.Function);
   J.key("platforms").strings(F.Platforms);
   J.key("notes").objects(F.Notes, [&](const Note &N) { writeNote(J, N); });
-  J.key("fixes").objects(F.Fixes, [&](const FixIt &Fix) {
-    writeLocation(J, Fix.Begin);
-    J.key("end_line").number(Fix.End.Line);
-    J.key("end_column").number(Fix.End.Column);
-    J.key("text").string(Fix.Text);
-  });
 }
 
 } // namespace

@@ -157,6 +157,18 @@ TEST(ConfigFile, ErrorsGiveThePlaceAndTheCure) {
             "/p/c.yaml:2: a library entry needs the key 'function'");
 }
 
+TEST(ConfigFile, AnEffectIsNeverDroppedInSilence) {
+  EXPECT_EQ(errorOf(parse("libraries:\n  - function: f\n    launches:\n")),
+            "/p/c.yaml:3: 'launches' has no value");
+}
+
+TEST(ConfigFile, ErrorsNameInvisibleCharacters) {
+  EXPECT_TRUE(errorOf(parse("libraries:\n\t- function: f\n\t\tlaunches: true"))
+                  .ends_with("(indent with spaces, not tabs)"));
+  EXPECT_TRUE(
+      errorOf(parse("strict:\u00A0true\n")).ends_with("no-break space)"));
+}
+
 TEST(ConfigFile, SurvivesDeepNesting) {
   EXPECT_EQ(errorOf(parse("rules: " + std::string(5000, '['))),
             "/p/c.yaml:1: expected a single value here");
