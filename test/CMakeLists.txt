@@ -55,3 +55,7 @@ if(TARGET umguard_frontend)
   umguard_add_lit_suite(frontend)
   umguard_add_lit_suite(instrument)
 endif()
+
+umguard_add_unit_test(RuntimeTests unit/runtime/MemoryTest.cpp
+                      unit/runtime/OptionsTest.cpp unit/runtime/ReportTest.cpp
+                      LIBRARIES umguard_core umguard_launcher)

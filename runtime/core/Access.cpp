@@ -14,6 +14,7 @@ namespace {
 /// the same page are seen too. After that its pages stay open.
 constexpr unsigned MaxSteps = 4096;
 constexpr unsigned PingPongRoundTrips = 8;
+constexpr unsigned RewritesTrusted = 16;
 
 StackRef stackOf(const HostAccess &Use) {
   return Use.By ? captureStack() : captureInterruptedStack();
@@ -112,13 +113,28 @@ Judgement judge(Runtime &R, std::unique_lock<RuntimeLock> &Guard,
   }
 }
 
+/// A result that the CPU reads and then resets would fault twice. Once that is
+/// seen, the next reads open it for writing too.
+bool expectsWrite(Runtime &R, Allocation &A, const HostAccess &Use,
+                  Range Part) {
+  if (R.On.ConcurrentAccess || Use.By || Part.size() > FaultGranule)
+    return false;
+  if (R.Pages.accessAt(Use.Bytes.Begin) == Access::Read)
+    A.RewritesExpected = RewritesTrusted;
+  if (Use.Write || A.RewritesExpected == 0)
+    return false;
+  --A.RewritesExpected;
+  return true;
+}
+
 void letIn(Runtime &R, Allocation &A, const HostAccess &Use, Range Part) {
   // Not every kernel says that a fault was a write. It may also be a read that
   // lost a race to open the page, which makes the page dirty for nothing.
   const bool Write =
       Use.Write ||
       (!Use.By && R.Pages.accessAt(Use.Bytes.Begin) == Access::Read);
-  R.open(A, Part, Write ? Access::Write : Access::Read);
+  R.open(A, Part,
+         expectsWrite(R, A, Use, Part) || Write ? Access::Write : Access::Read);
   if (A.Freed)
     return;
   const Range Pages =

@@ -34,6 +34,9 @@ struct Allocation : Extent {
   /// Copies in progress that the model does not count as pending.
   unsigned Busy = 0;
 
+  /// How many more of the CPU's reads are expected to be followed by a write.
+  unsigned RewritesExpected = 0;
+
   /// The launch that has reached it since the CPU last touched it, or 0.
   WorkTag ReachedBy = 0;
   /// How often in a row the CPU has taken this page back from a kernel.
