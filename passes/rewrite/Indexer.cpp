@@ -390,7 +390,11 @@ bool FunctionIndexer::visitControl(const Stmt &S) {
   } else if (const auto *For = dyn_cast<clang::ForStmt>(&S)) {
     visit(For->getInit());
     visit(For->getCond());
-    body(For->getBody(), Begin, For->getRParenLoc());
+    const std::optional<CountedLoop> Counts = counted(*For);
+    const bool Runs =
+        Counts && constantValue(Counts->First).value_or(INT64_MAX) <
+                      constantValue(Counts->Limit).value_or(0);
+    body(For->getBody(), Begin, For->getRParenLoc(), !Runs);
     const SaveAndRestore AtEnd(WritesAt, std::optional(ScopeEnd - 1));
     visitOptional(For->getInc());
   } else if (const auto *Each = dyn_cast<clang::CXXForRangeStmt>(&S)) {
@@ -399,7 +403,8 @@ bool FunctionIndexer::visitControl(const Stmt &S) {
     Current->Locals.push_back(
         Reader.declare(*Each->getLoopVariable(),
                        {Reader.beginOf(Begin) + 1, ScopeEnd}, std::nullopt));
-    body(Each->getBody(), Begin, Each->getRParenLoc());
+    body(Each->getBody(), Begin, Each->getRParenLoc(),
+         !Each->getRangeInit()->getType()->isConstantArrayType());
   } else if (const auto *While = dyn_cast<clang::WhileStmt>(&S)) {
     visit(While->getConditionVariableDeclStmt());
     visit(While->getCond());

@@ -141,6 +141,8 @@ private:
   std::optional<Spot> partAt(const Demand &Of, const Operand &Spelt,
                              Spot S) const;
   std::optional<Spot> partOnDevice(const Spot &S) const;
+  static constexpr unsigned Unfit = 3;
+  unsigned awkwardness(const Place &At) const;
   bool offerAt(const Place &At, bool Widen);
   bool offerBehindSources(unsigned Loops);
   bool offerBehind(SiteIndex Source, const std::set<AllocationIndex> &Reached,
@@ -256,13 +258,30 @@ std::uint64_t Placer::advancingLoops(llvm::ArrayRef<Place> Places) const {
   return Loops;
 }
 
+/// How badly a hint would sit in the place's function: 1 in a helper that only
+/// computes, 2 in one that has other callers, and `Unfit` if they could lose by
+/// it.
+unsigned Placer::awkwardness(const Place &At) const {
+  const std::vector<SiteIndex> Others = otherCallers(Events, At);
+  if (!Others.empty()) {
+    const unsigned Own = loopsAround(Now, Events.stack(D.Site));
+    return llvm::any_of(Others,
+                        [&](SiteIndex Site) {
+                          return D.ByHost ||
+                                 loopsAround(Now, Events.stack(Site)) > Own;
+                        })
+               ? Unfit
+               : 2;
+  }
+  return At.Frames.size() > 1 &&
+         llvm::none_of(Events.sites(), [&](SiteIndex Site) {
+           return Events[Events.eventsAt(Site)[0]].Kind !=
+                      EventKind::HostAccess &&
+                  Events.isInside(Site, At.file(), At.In->Range);
+         });
+}
+
 bool Placer::offerAt(const Place &At, bool Widen) {
-  // In a helper that a loop calls as well, the hint would repeat there.
-  if (llvm::any_of(otherCallers(Events, At), [&](SiteIndex Site) {
-        return loopsAround(Now, Events.stack(Site)) >
-               loopsAround(Now, Events.stack(D.Site));
-      }))
-    return false;
   Spot S{At, {}, std::nullopt, Memory, isSwapped()};
   std::optional<Spot> Part = Own && !Widen ? partAt(D, *Own, S) : std::nullopt;
   if (!Part && D.ByHost && !NeedsRange)
@@ -297,7 +316,8 @@ bool Placer::offerBehind(SiteIndex Source,
   std::erase_if(Places, [&](const Place &At) {
     const bool InSweep = !Fresh && !Events.facts().Sites[Source].InLibrary &&
                          At.Loops == loopsAround(Now, Events.stack(Source));
-    return InSweep || holds(Events, At, D.Site);
+    return InSweep || holds(Events, At, D.Site) ||
+           !otherCallers(Events, At).empty();
   });
   std::ranges::stable_sort(
       Places, {}, [&](const Place &At) { return std::max(At.Loops, Loops); });
@@ -366,8 +386,12 @@ std::string Placer::run() {
                 : (Advancing >> (Loops - 1) & 1) != 0);
   NeedsRange = Pool || InChunks;
 
+  std::multimap<unsigned, const Place *> Ranked;
   for (const Place &At : Places)
-    if (At.Loops == Loops && offerAt(At, Widen))
+    if (At.Loops == Loops)
+      Ranked.emplace(awkwardness(At), &At);
+  for (const auto &[Rank, At] : Ranked)
+    if (Rank != Unfit && offerAt(*At, Widen))
       return "";
   if (Pool)
     return "it is part of a pool, and its range is not known";

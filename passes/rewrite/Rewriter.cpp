@@ -32,16 +32,18 @@ void planHints(Plan &Out) {
 struct Stage {
   std::vector<Pass> Passes;
   void (*Run)(Plan &);
+  /// Later edits leave nothing for it to refuse, so its early refusals count.
+  bool KeepsRefusals;
 };
 
 /// Guards come first, since a fatal hint hides the rest of the program.
 const std::array<Stage, 5> &stages() {
   static const std::array<Stage, 5> All = {{
-      {{Pass::Guard}, planGuards},
-      {{Pass::Attach}, planAttaches},
-      {{Pass::Sync}, planSyncs},
-      {{Pass::Advise, Pass::Discard, Pass::Prefetch}, planHints},
-      {{Pass::AttachHint}, planAttachHints},
+      {{Pass::Guard}, planGuards, false},
+      {{Pass::Attach}, planAttaches, true},
+      {{Pass::Sync}, planSyncs, false},
+      {{Pass::Advise, Pass::Discard, Pass::Prefetch}, planHints, true},
+      {{Pass::AttachHint}, planAttachHints, true},
   }};
   return All;
 }
@@ -55,6 +57,7 @@ public:
 
 private:
   bool runStage(const Stage &S);
+  void record(const Stage &S, const Plan &Standing);
   std::unique_ptr<Snapshot> tryOut(llvm::ArrayRef<Change> Changes);
   void reject(const Fault &F, llvm::ArrayRef<Change> Changes);
   std::string includePath(const std::string &From) const;
@@ -64,7 +67,6 @@ private:
   std::unique_ptr<Snapshot> Now;
   Rejections Rejected;
   std::vector<Decision> Made;
-  /// Of each stage's latest plan.
   std::map<const Stage *, std::vector<Decision>> Refusals;
   ChangeId NextId = 0;
   unsigned Trials = 0;
@@ -119,22 +121,30 @@ void Rewriter::reject(const Fault &F, llvm::ArrayRef<Change> Changes) {
     Rejected.try_emplace(C.key(), F.Reason);
 }
 
+void Rewriter::record(const Stage &S, const Plan &Standing) {
+  if (!S.KeepsRefusals)
+    Refusals[&S].clear();
+  llvm::append_range(Refusals[&S], Standing.Refusals);
+  for (const Change &C : Standing.Changes)
+    Made.push_back({C.By, C.location(), C.Summary, C.Id, C.Repairs});
+  NextId += Standing.Changes.size();
+}
+
 /// Plans until a plan stands as a whole. Returns whether it changed anything.
 bool Rewriter::runStage(const Stage &S) {
   while (true) {
     Plan Out(*Now, Rejected, NextId);
     S.Run(Out);
-    Refusals[&S] = std::move(Out.Refusals);
-    if (Out.Changes.empty())
-      return false;
-    if (Trials >= MaxTrials) {
-      for (const Change &C : Out.Changes)
-        Refusals[&S].push_back(
+    if (Trials >= MaxTrials)
+      for (const Change &C : std::exchange(Out.Changes, {}))
+        Out.Refusals.push_back(
             {C.By,
              C.location(),
              "not tried, after too many other edits: " + C.Summary,
              std::nullopt,
              {}});
+    if (Out.Changes.empty()) {
+      record(S, Out);
       return false;
     }
     std::unique_ptr<Snapshot> After = tryOut(Out.Changes);
@@ -147,9 +157,7 @@ bool Rewriter::runStage(const Stage &S) {
           !Failures.empty())
         Faults = std::move(Failures);
     if (Faults.empty()) {
-      for (const Change &C : Out.Changes)
-        Made.push_back({C.By, C.location(), C.Summary, C.Id, C.Repairs});
-      NextId += Out.Changes.size();
+      record(S, Out);
       Now = std::move(After);
       return true;
     }

@@ -1,7 +1,7 @@
 // RUN: %rewritten %s %t --passes=sync | FileCheck %s
 // CHECK: refused: {{.*}} 'spin' may be waiting for the CPU, so a sync could hang; keep the flag in pinned memory
 // CHECK: refused: {{.*}} 'spin' may be waiting for the CPU
-// CHECK: refused: {{.*}} no statement can go between 'bump' and the access
+// CHECK: refused: {{.*}} no sync that can be inserted covers every path
 // CHECK: refused: {{.*}} another thread may launch 'bump' at any time
 // CHECK: note: not repaired: cannot repair this access with a sync
 // CHECK: 4 violations left
@@ -35,7 +35,7 @@ void oneMacro(int *p) { LAUNCH_AND_READ(p); }
 
 // A sync would spoil the capture, so it goes in front of that.
 // CHECK-LABEL: void capture(
-// CHECK: cudaDeviceSynchronize();
+// CHECK: cudaStreamSynchronize(0);
 // CHECK-NEXT: cudaStreamBeginCapture(
 void capture(int *p, cudaStream_t s) {
   cudaGraph_t graph;
