@@ -12,6 +12,7 @@ add_custom_command(
 
 add_library(umguard_frontend STATIC
   Arguments.cpp
+  BodyFilter.cpp
   Cache.cpp
   CompileDatabase.cpp
   Dialect.cpp

@@ -29,6 +29,8 @@ ParseResult runClang(const ParseJob &Job, AddConsumers Add,
 /// A consumer that calls `Done` after a parse that had no errors.
 std::unique_ptr<clang::ASTConsumer> afterParse(std::function<void()> Done);
 
+TokenId tokenAt(clang::SourceLocation Loc, const clang::SourceManager &Sources);
+
 FunctionId identify(const clang::FunctionDecl &Function);
 
 /// Where a macro is used counts, not where it is defined.

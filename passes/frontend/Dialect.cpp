@@ -5,6 +5,7 @@
 #include "llvm/Support/Path.h"
 
 #include <algorithm>
+#include <functional>
 
 using namespace llvm;
 
@@ -140,6 +141,40 @@ void instantiateStrings(std::string &Text) {
     Text.insert(At + Macro.size(), "-");
 }
 
+/// To nvcc `threadIdx` is a plain struct. A copy of Clang's reads the same.
+void allowCopiesOfIndices(std::string &Text) {
+  constexpr StringLiteral Use = "  __CUDA_DISALLOW_BUILTINVAR_ACCESS(__cuda";
+  for (std::size_t At; (At = Text.find(Use)) != std::string::npos;)
+    Text.replace(At, 2, "//");
+}
+
+constexpr StringLiteral BoostEnumeration = "_mixture_enum.hpp";
+
+/// Older releases of Boost step out of the range of three enumerations in
+/// constant expressions, which is legal only if they have a fixed type.
+void fixEnumerationType(StringRef Name, std::string &Text) {
+  const std::string Head = ("enum " + sys::path::stem(Name)).str();
+  const std::size_t At = Text.find(Head);
+  if (At != std::string::npos &&
+      StringRef(Text).substr(At + Head.size()).ltrim().starts_with("{"))
+    Text.insert(At + Head.size(), " : int");
+}
+
+StringRef textFrom(StringRef Text, const Location &Loc) {
+  for (unsigned Line = 1; Line < Loc.Line && !Text.empty(); ++Line)
+    Text = Text.substr(Text.find('\n')).substr(1);
+  return Text.substr(Loc.Column - 1);
+}
+
+/// Turns `Part` of `Text` into white space. False if it was that already.
+bool blank(std::string &Text, StringRef Part) {
+  if (Part.trim().empty())
+    return false;
+  char *Begin = &Text[Part.data() - Text.data()];
+  std::replace_if(Begin, Begin + Part.size(), std::not_fn(isSpace), ' ');
+  return true;
+}
+
 } // namespace
 
 void adaptUserSource(StringRef Path, std::string &Text) {
@@ -148,9 +183,10 @@ void adaptUserSource(StringRef Path, std::string &Text) {
 }
 
 bool isPatchedHeader(StringRef Path) {
-  return is_contained(
-      {"driver_types.h", "cuda_runtime_api.h", "cuda.h", "c++config.h"},
-      sys::path::filename(Path));
+  return Path.ends_with(BoostEnumeration) ||
+         is_contained({"driver_types.h", "cuda_runtime_api.h", "cuda.h",
+                       "c++config.h", "__clang_cuda_builtin_vars.h"},
+                      sys::path::filename(Path));
 }
 
 void patchSystemHeader(StringRef Path, std::string &Text) {
@@ -163,13 +199,34 @@ void patchSystemHeader(StringRef Path, std::string &Text) {
     includeAtEnd(Text, "#define __cuda_cuda_h__", "driver.h");
   else if (Name == "c++config.h")
     instantiateStrings(Text);
+  else if (Name == "__clang_cuda_builtin_vars.h")
+    allowCopiesOfIndices(Text);
+  else if (Name.ends_with(BoostEnumeration))
+    fixEnumerationType(Name, Text);
 }
 
-StringRef deviceLambdaAround(StringRef Text, unsigned Line, unsigned Column) {
-  StringRef Rest = Text;
-  for (unsigned Skipped = 1; Skipped < Line; ++Skipped)
-    Rest = Rest.split('\n').second;
-  const char *Place = Rest.substr(Column - 1).data();
+bool dropUnrollPragmas(std::string &Text) {
+  bool Dropped = false;
+  for (StringRef Line : split(Text, '\n')) {
+    Scanner Tokens(Line);
+    if (Tokens.next() == "#" && Tokens.next() == "pragma" &&
+        Tokens.next() == "unroll")
+      Dropped |= blank(Text, Line.split("/*").first);
+  }
+  return Dropped;
+}
+
+bool narrowCharacter(std::string &Text, const Location &Literal) {
+  StringRef Rest = textFrom(Text, Literal);
+  if (!Rest.consume_front("'") || Rest.find('\'') < 2 || !Rest.contains('\''))
+    return false;
+  blank(Text, Rest.take_front(Rest.find('\'') + 1));
+  Text.replace(Rest.data() - Text.data(), 2, "?'");
+  return true;
+}
+
+bool emptyDeviceLambda(std::string &Text, const Location &Inside) {
+  const char *Place = textFrom(Text, Inside).data();
   Scanner Tokens(Text);
   for (StringRef Previous, Token; !(Token = Tokens.next()).empty();
        Previous = Token) {
@@ -183,9 +240,9 @@ StringRef deviceLambdaAround(StringRef Text, unsigned Line, unsigned Column) {
     while (Depth > 0 && !(Token = Tokens.next()).empty())
       Depth += (Token == "{") - (Token == "}");
     if (Token == "}" && Begin <= Place && Place <= Token.begin())
-      return {Begin, static_cast<std::size_t>(Token.begin() - Begin)};
+      return blank(Text, StringRef(Begin, Token.begin() - Begin));
   }
-  return {};
+  return false;
 }
 
 bool usesDeviceSyntax(StringRef Text) {

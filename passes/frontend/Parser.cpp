@@ -1,10 +1,12 @@
 #include "passes/frontend/ClangRun.h"
 
+#include "passes/frontend/BodyFilter.h"
 #include "passes/frontend/FileStore.h"
 #include "passes/frontend/Paths.h"
 
 #include "clang/AST/Attr.h"
 #include "clang/Basic/DiagnosticLex.h"
+#include "clang/Basic/DiagnosticSema.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/MultiplexConsumer.h"
@@ -49,6 +51,7 @@ public:
   struct Entry {
     ParseError Error;
     SmallVector<SourceLocation> Places;
+    unsigned Id = 0;
   };
   std::vector<Entry> Entries;
   PrintOptions Options;
@@ -81,6 +84,11 @@ public:
       HasUserPlace = InUserCode;
     }
     Last.Places.push_back(Loc);
+    if (InUserCode &&
+        (Last.Id == diag::err_cuda_ovl_target ||
+         Last.Id == diag::err_member_decl_does_not_match) &&
+        Info.getID() != diag::note_defined_here)
+      Last.Error.Mismatched.push_back(tokenAt(Loc, Sources));
   }
 
 private:
@@ -90,6 +98,7 @@ private:
     SmallString<128> Message;
     Info.FormatDiagnostic(Message);
     ParseError &Error = Entries.emplace_back().Error;
+    Entries.back().Id = Info.getID();
     Error.Message = Message.str();
     if (Info.getID() == diag::err_pp_file_not_found)
       Error.MissingHeader = Info.getArgStdStr(0);
@@ -99,98 +108,6 @@ private:
   llvm::raw_string_ostream Stream{Text};
   TextDiagnosticPrinter Printer{Stream, Options.get()};
   bool HasUserPlace = false;
-};
-
-bool isDeviceOnly(const FunctionDecl &Function) {
-  return Function.hasAttr<CUDAGlobalAttr>() ||
-         (Function.hasAttr<CUDADeviceAttr>() &&
-          !Function.hasAttr<CUDAHostAttr>());
-}
-
-/// Decides which bodies are parsed, and mends the AST for code generation.
-class BodyFilter : public ASTConsumer {
-public:
-  explicit BodyFilter(const ParseJob &Job) : Job(Job) {}
-
-  bool shouldSkipFunctionBody(Decl *D) override {
-    FunctionDecl *Function = D->getAsFunction();
-    if (!Function || (isHost() && !isDeviceOnly(*Function)))
-      return false;
-    if (!isUnneeded(*Function) &&
-        (Job.Skipped.empty() || !Job.Skipped.contains(identify(*Function)))) {
-      Skippable.push_back(Function);
-      return false;
-    }
-    if (isHost() && Function->hasAttr<CUDAGlobalAttr>())
-      SkippedKernels.push_back(Function);
-    return true;
-  }
-
-  bool HandleTopLevelDecl(DeclGroupRef Group) override {
-    // A kernel without a body would get no stub.
-    for (FunctionDecl *Kernel : std::exchange(SkippedKernels, {})) {
-      Kernel->setHasSkippedBody(false);
-      Kernel->setBody(CompoundStmt::Create(Kernel->getASTContext(), {}, {},
-                                           Kernel->getLocation(),
-                                           Kernel->getLocation()));
-    }
-    if (isHost())
-      for (Decl *D : Group)
-        keepManagedOnHost(*D);
-    return true;
-  }
-
-  void HandleCXXStaticMemberVarInstantiation(VarDecl *Variable) override {
-    if (isHost())
-      keepManagedOnHost(*Variable);
-  }
-
-  /// The first function around one of `Places` that the parse could do without.
-  std::optional<FunctionId> culprit(ArrayRef<SourceLocation> Places,
-                                    const SourceManager &Sources) const {
-    for (SourceLocation Place : Places)
-      for (const FunctionDecl *Function : Skippable)
-        if (holds(*Function, Place, Sources))
-          return identify(*Function);
-    return std::nullopt;
-  }
-
-private:
-  bool isHost() const { return Job.Compiled == Side::Host; }
-
-  /// The host has no use for the device code of libraries, which is most of the
-  /// cost of Thrust. Sema looks into constructors to judge `__shared__` data.
-  bool isUnneeded(const FunctionDecl &Function) const {
-    return isHost() && !isa<CXXConstructorDecl, CXXDestructorDecl>(Function) &&
-           Function.getASTContext().getSourceManager().isInSystemHeader(
-               Function.getLocation());
-  }
-
-  static bool holds(const FunctionDecl &Function, SourceLocation Place,
-                    const SourceManager &Sources) {
-    const auto [File, Offset] = Sources.getDecomposedExpansionLoc(Place);
-    const auto Begin =
-        Sources.getDecomposedExpansionLoc(Function.getLocation());
-    const auto End = Sources.getDecomposedLoc(
-        Sources.getExpansionRange(Function.getEndLoc()).getEnd());
-    return Begin.first == File && End.first == File && Begin.second <= Offset &&
-           Offset <= End.second;
-  }
-
-  /// `__device__ __managed__` would become a shadow without its initialiser.
-  static void keepManagedOnHost(Decl &D) {
-    if (auto *Variable = dyn_cast<VarDecl>(&D)) {
-      if (isManaged(*Variable))
-        Variable->dropAttr<CUDADeviceAttr>();
-    } else if (isa<NamespaceDecl, LinkageSpecDecl>(D)) {
-      for (Decl *Member : cast<DeclContext>(&D)->noload_decls())
-        keepManagedOnHost(*Member);
-    }
-  }
-
-  const ParseJob &Job;
-  std::vector<const FunctionDecl *> Skippable;
-  std::vector<FunctionDecl *> SkippedKernels;
 };
 
 class UserFileCollector : public PPCallbacks {
@@ -228,6 +145,8 @@ private:
     Compiler.getPreprocessor().addPPCallbacks(
         std::make_unique<UserFileCollector>(Compiler.getSourceManager(),
                                             Result.UserFiles));
+    if (!Job.ForBothSides.empty())
+      mergeExecutionSpaces(Compiler, Job.ForBothSides);
     auto OwnedFilter = std::make_unique<BodyFilter>(Job);
     Filter = OwnedFilter.get();
     Consumers All;
@@ -238,8 +157,9 @@ private:
 
   void EndSourceFileAction() override {
     for (ErrorRecorder::Entry &Entry : Errors.Entries)
-      Entry.Error.Culprit = Filter->culprit(
-          Entry.Places, getCompilerInstance().getSourceManager());
+      Entry.Error.Culprit =
+          Filter->culprit(Entry.Places, Entry.Id == diag::err_ref_bad_target,
+                          getCompilerInstance().getSourceManager());
   }
 
   const ParseJob &Job;
@@ -345,12 +265,16 @@ std::unique_ptr<ASTConsumer> afterParse(std::function<void()> Done) {
   return std::make_unique<AfterParse>(std::move(Done));
 }
 
+TokenId tokenAt(SourceLocation Loc, const SourceManager &Sources) {
+  Loc = Sources.getExpansionLoc(Loc);
+  return {Sources.getFilename(Loc).str(), Sources.getFileOffset(Loc)};
+}
+
 FunctionId identify(const FunctionDecl &Function) {
   const SourceManager &Sources = Function.getASTContext().getSourceManager();
-  const SourceLocation Loc = Sources.getExpansionLoc(Function.getLocation());
   // An instance of a constructor template has its arguments in its name.
   const FunctionDecl *Pattern = Function.getTemplateInstantiationPattern();
-  return {Sources.getFilename(Loc).str(), Sources.getFileOffset(Loc),
+  return {tokenAt(Function.getLocation(), Sources),
           (Pattern ? Pattern : &Function)->getNameAsString()};
 }
 

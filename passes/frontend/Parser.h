@@ -20,10 +20,12 @@ class FileSystem;
 
 namespace umguard::frontend {
 
+/// A file and an offset in it.
+using TokenId = std::pair<std::string, unsigned>;
+
 /// Names a function definition from one parse of a file to the next.
 struct FunctionId {
-  std::string File;
-  unsigned Offset = 0;
+  TokenId Place;
   std::string Name;
 
   auto operator<=>(const FunctionId &) const = default;
@@ -38,6 +40,8 @@ struct ParseJob {
   bool HasPreamble = false;
   /// Functions whose bodies are to be left out.
   std::set<FunctionId> Skipped;
+  /// The names of declarations to take as `__host__ __device__`.
+  std::set<TokenId> ForBothSides;
   /// Sets this file's static device variables apart from those of other files.
   std::string UniqueSuffix;
 };
@@ -51,6 +55,8 @@ struct ParseError {
   /// A function that the parse could do without, and that holds the error or
   /// asked for the template that does. On the host side it is device code.
   std::optional<FunctionId> Culprit;
+  /// The names of two declarations that may differ only in execution space.
+  std::vector<TokenId> Mismatched;
   /// The name between the brackets, if a header was not found.
   std::string MissingHeader;
 };

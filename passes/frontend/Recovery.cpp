@@ -11,7 +11,7 @@ using namespace llvm;
 namespace umguard::frontend {
 namespace {
 
-constexpr unsigned MaxAttempts = 8;
+constexpr unsigned MaxAttempts = 10;
 constexpr std::size_t MaxErrorsShown = 5;
 
 bool anyUserFile(const ParseResult &Result, FileStore &Files,
@@ -61,15 +61,62 @@ bool Recovery::learnFrom(const ParseResult &Failure, FileStore &Files) {
     Errors = Failure.Errors;
   if (++Failures == MaxAttempts)
     return false;
-  if (Compiled == Side::Device)
-    return skipCulprits(Failure);
   if (any_of(Failure.Errors, lacksHeader))
     return false;
+  // These lose nothing, so they come first, and all at once.
+  bool IsMended = declareOldCalls(Failure);
+  IsMended |= mendText(Failure, Files);
   if (!hasDeviceSide(Written.Lang))
-    return switchToCuda(Failure, Files);
-  return declareTextures(Failure) || skipCulprits(Failure) ||
-         emptyDeviceLambdas(Failure, Files) ||
-         avoidNvccBranches(Failure, Files);
+    return IsMended || switchToCuda(Failure, Files);
+  IsMended |= declareTextures(Failure);
+  IsMended |= mergeSpaces(Failure);
+  if (IsMended || skipCulprits(Failure))
+    return true;
+  return Compiled == Side::Host && (emptyDeviceLambdas(Failure, Files) ||
+                                    avoidNvccBranches(Failure, Files));
+}
+
+std::string *Recovery::textToAmend(const ParseError &Error,
+                                   const ParseResult &Failure,
+                                   FileStore &Files) {
+  const std::string &Path = Error.Loc.File;
+  if (!Failure.UserFiles.contains(Path) || !Files.get(Path).Text)
+    return nullptr;
+  return &Amended.try_emplace(Path, *Files.get(Path).Text).first->second;
+}
+
+bool Recovery::declareOldCalls(const ParseResult &Failure) {
+  if (Written.OldCalls)
+    return false;
+  Written.OldCalls = any_of(Failure.Errors, [](const ParseError &Error) {
+    return StringRef(Error.Message).contains("call to 'cu") ||
+           StringRef(Error.Message).contains("arguments to function call");
+  });
+  return Written.OldCalls;
+}
+
+bool Recovery::mergeSpaces(const ParseResult &Failure) {
+  const std::size_t Before = ForBothSides.size();
+  for (const ParseError &Error : Failure.Errors)
+    if (Error.Mismatched.size() == 2 &&
+        !StringRef(Error.Message).contains("__global__"))
+      ForBothSides.insert(Error.Mismatched.begin(), Error.Mismatched.end());
+  return ForBothSides.size() > Before;
+}
+
+bool Recovery::mendText(const ParseResult &Failure, FileStore &Files) {
+  bool IsMended = false;
+  for (const ParseError &Error : Failure.Errors) {
+    const StringRef Message = Error.Message;
+    const bool IsUnroll =
+        Message.contains("unroll") || Message.ends_with("must be positive");
+    if (!IsUnroll && !Message.starts_with("character too large"))
+      continue;
+    if (std::string *Text = textToAmend(Error, Failure, Files))
+      IsMended |= IsUnroll ? dropUnrollPragmas(*Text)
+                           : narrowCharacter(*Text, Error.Loc);
+  }
+  return IsMended;
 }
 
 bool Recovery::switchToCuda(const ParseResult &Failure, FileStore &Files) {
@@ -107,18 +154,11 @@ bool Recovery::emptyDeviceLambdas(const ParseResult &Failure,
                                   FileStore &Files) {
   const std::size_t Before = Gaps.size();
   for (const ParseError &Error : Failure.Errors) {
-    const Location &Loc = Error.Loc;
-    if (!Failure.UserFiles.contains(Loc.File) || !Files.get(Loc.File).Text)
-      continue;
-    std::string &Text =
-        Amended.try_emplace(Loc.File, *Files.get(Loc.File).Text).first->second;
-    const StringRef Body = deviceLambdaAround(Text, Loc.Line, Loc.Column);
-    if (Body.trim().empty())
-      continue;
-    char *Begin = &Text[Body.data() - Text.data()];
-    std::replace_if(Begin, Begin + Body.size(), std::not_fn(isSpace), ' ');
-    Gaps.push_back({Loc, "the device code of a lambda does not compile: " +
-                             Error.Message});
+    std::string *Text = textToAmend(Error, Failure, Files);
+    if (Text && emptyDeviceLambda(*Text, Error.Loc))
+      Gaps.push_back(
+          {Error.Loc,
+           "the device code of a lambda does not compile: " + Error.Message});
   }
   return Gaps.size() > Before;
 }

@@ -17,6 +17,8 @@ struct Dialect {
   /// It has the texture references that CUDA 12 removed. Programs use `texture`
   /// as a name of their own, so we declare it only on demand.
   bool TextureReferences = false;
+  /// It calls functions by the signatures that they had before CUDA 13.
+  bool OldCalls = false;
   /// Take the branches that the user's files keep for nvcc.
   bool AsNvcc = true;
 };
@@ -32,6 +34,7 @@ public:
 
   const Dialect &dialect() const { return Written; }
   const std::set<FunctionId> &skipped() const { return Skipped; }
+  const std::set<TokenId> &forBothSides() const { return ForBothSides; }
   /// The user's files, where parts of them have been blanked out.
   const Overlay &amended() const { return Amended; }
   /// What the attempts have left out.
@@ -42,13 +45,21 @@ public:
 private:
   bool switchToCuda(const ParseResult &Failure, FileStore &Files);
   bool declareTextures(const ParseResult &Failure);
+  bool declareOldCalls(const ParseResult &Failure);
+  bool mergeSpaces(const ParseResult &Failure);
+  bool mendText(const ParseResult &Failure, FileStore &Files);
   bool skipCulprits(const ParseResult &Failure);
   bool emptyDeviceLambdas(const ParseResult &Failure, FileStore &Files);
   bool avoidNvccBranches(const ParseResult &Failure, FileStore &Files);
 
+  /// Null unless the error is in a file of the user's.
+  std::string *textToAmend(const ParseError &Error, const ParseResult &Failure,
+                           FileStore &Files);
+
   Dialect Written;
   Side Compiled;
   std::set<FunctionId> Skipped;
+  std::set<TokenId> ForBothSides;
   Overlay Amended;
   std::vector<Gap> Gaps;
   std::vector<ParseError> Errors;

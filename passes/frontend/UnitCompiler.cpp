@@ -59,10 +59,10 @@ ParseResult runSafely(function_ref<ParseResult(const ParseJob &)> Run,
 
 std::vector<std::string> factsOf(const CompiledUnit &Compiled) {
   const Dialect &Written = Compiled.Written;
-  std::vector<std::string> Facts{utostr(static_cast<unsigned>(Written.Lang)),
-                                 utostr(Written.TextureReferences),
-                                 utostr(Written.AsNvcc),
-                                 utostr(Compiled.Outcome.Gaps.size())};
+  std::vector<std::string> Facts{
+      utostr(static_cast<unsigned>(Written.Lang)),
+      utostr(Written.TextureReferences), utostr(Written.OldCalls),
+      utostr(Written.AsNvcc), utostr(Compiled.Outcome.Gaps.size())};
   for (const Gap &G : Compiled.Outcome.Gaps)
     Facts.insert(Facts.end(), {G.Loc.File, utostr(G.Loc.Line),
                                utostr(G.Loc.Column), G.Reason});
@@ -75,7 +75,7 @@ CompiledUnit restore(const CompileCommand &Command, Artifact Entry) {
   auto Number = [&] { return static_cast<unsigned>(std::stoul(*Next++)); };
   CompiledUnit Compiled;
   Compiled.Written = {static_cast<Language>(Number()), Number() != 0,
-                      Number() != 0};
+                      Number() != 0, Number() != 0};
   Unit &Outcome = Compiled.Outcome;
   for (unsigned Count = Number(); Count > 0; --Count)
     Outcome.Gaps.push_back({{*Next++, Number(), Number()}, *Next++});
@@ -183,6 +183,8 @@ ParseResult UnitCompiler::parseOnce(CompileCommand Command,
                                    Command.File + join(Command.Flags, ""))),
                                /*LowerCase=*/true);
   Command.Lang = Written.Lang;
+  if (Written.OldCalls)
+    Command.Flags.emplace_back("-D__UMGUARD_OLD_CALLS__");
   std::optional<Artifact> Preamble;
   if (hasDeviceSide(Written.Lang)) {
     ParseResult Failure;
@@ -200,6 +202,7 @@ ParseResult UnitCompiler::parseOnce(CompileCommand Command,
   Job.Compiled = Compiled;
   Job.HasPreamble = Preamble.has_value();
   Job.Skipped = Progress.skipped();
+  Job.ForBothSides = Progress.forBothSides();
   return runSafely(Run, std::move(Job), Files, Inputs,
                    Preamble ? Preamble->Data : "", Progress.amended());
 }

@@ -5,7 +5,7 @@
 
 #include <umguard/compat/legacy.h>
 
-#if CUDA_VERSION >= 12000
+#if CUDA_VERSION >= 12000 && __UMGUARD_OLD_CALLS__
 UMGUARD_LEGACY CUresult cuGraphInstantiate(CUgraphExec *__exec, CUgraph __graph,
                                            CUgraphNode *, char *, size_t) {
   return cuGraphInstantiate(__exec, __graph, 0);
@@ -16,7 +16,7 @@ UMGUARD_LEGACY CUresult cuGetProcAddress(const char *__name, void **__function,
 }
 #endif
 
-#if CUDA_VERSION >= 13000
+#if CUDA_VERSION >= 13000 && __UMGUARD_OLD_CALLS__
 UMGUARD_LEGACY CUresult cuCtxCreate(CUcontext *__context, unsigned __flags,
                                     CUdevice __device) {
   return cuCtxCreate(__context, 0, __flags, __device);

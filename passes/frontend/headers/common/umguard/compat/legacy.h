@@ -1,4 +1,7 @@
 // How to add an old signature beside a function of the toolkit.
+//
+// An overload breaks `decltype(&function)`, so most wait for
+// __UMGUARD_OLD_CALLS__, which is defined once a call has failed to match.
 
 #pragma once
 

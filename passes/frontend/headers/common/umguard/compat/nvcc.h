@@ -49,3 +49,18 @@ UMGUARD_MIN_MAX_OF(0LL, 0ULL)
 UMGUARD_MIN_MAX_OF(0.0F, 0.0)
 #undef UMGUARD_MIN_MAX_OF
 #undef UMGUARD_MIN_MAX
+
+#define UMGUARD_NAMED_MIN_MAX(Prefix, T)                                       \
+  static inline T Prefix##min(T __a, T __b) { return min(__a, __b); }          \
+  static inline T Prefix##max(T __a, T __b) { return max(__a, __b); }
+UMGUARD_NAMED_MIN_MAX(u, unsigned)
+UMGUARD_NAMED_MIN_MAX(ll, long long)
+UMGUARD_NAMED_MIN_MAX(ull, unsigned long long)
+#undef UMGUARD_NAMED_MIN_MAX
+
+#if CUDART_VERSION >= 13000 && __UMGUARD_OLD_CALLS__
+// Kernels could once wait for those that they had launched.
+template <int = 0> __device__ cudaError_t cudaDeviceSynchronize() {
+  return cudaSuccess;
+}
+#endif

@@ -5,7 +5,7 @@
 
 #include <umguard/compat/legacy.h>
 
-#if CUDART_VERSION >= 12000 && !defined(__cplusplus)
+#if CUDART_VERSION >= 12000 && __UMGUARD_OLD_CALLS__ && !defined(__cplusplus)
 // The toolkit keeps these two for C++.
 UMGUARD_LEGACY cudaError_t cudaGraphInstantiate(cudaGraphExec_t *__exec,
                                                 cudaGraph_t __graph,
@@ -75,6 +75,7 @@ UMGUARD_LEGACY cudaError_t cudaMemAdvise_v2(const void *__data, size_t __size,
   return cudaMemAdvise(__data, __size, __advice, __where);
 }
 
+#if __UMGUARD_OLD_CALLS__
 // Graph edges gained data, for which null gives the old behaviour.
 UMGUARD_LEGACY cudaError_t
 cudaGraphAddDependencies(cudaGraph_t __graph, const cudaGraphNode_t *__from,
@@ -119,6 +120,8 @@ UMGUARD_LEGACY cudaError_t cudaStreamGetCaptureInfo(
   return cudaStreamGetCaptureInfo(__stream, __status, __id, __graph, __nodes, 0,
                                   __count);
 }
+#endif
+
 UMGUARD_LEGACY cudaError_t cudaStreamGetCaptureInfo_v2(
     cudaStream_t __stream, enum cudaStreamCaptureStatus *__status,
     unsigned long long *__id UMGUARD_DEFAULT(0),
