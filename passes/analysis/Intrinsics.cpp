@@ -5,8 +5,6 @@
 
 namespace umguard {
 
-namespace Id = llvm::Intrinsic;
-
 static Value compute(Machine &M, State &S, const llvm::CallBase &Site,
                      llvm::ArrayRef<Value> Args) {
   Arithmetic Math(M.Values, S.Path);
@@ -34,21 +32,21 @@ static Value compute(Machine &M, State &S, const llvm::CallBase &Site,
          {Size, 1, Value::constant(0)}});
   }
   switch (Site.getIntrinsicID()) {
-  case Id::expect:
-  case Id::expect_with_probability:
-  case Id::launder_invariant_group:
-  case Id::strip_invariant_group:
-  case Id::ptr_annotation:
-  case Id::ptrmask:
-  case Id::eh_typeid_for:
+  case llvm::Intrinsic::expect:
+  case llvm::Intrinsic::expect_with_probability:
+  case llvm::Intrinsic::launder_invariant_group:
+  case llvm::Intrinsic::strip_invariant_group:
+  case llvm::Intrinsic::ptr_annotation:
+  case llvm::Intrinsic::ptrmask:
+  case llvm::Intrinsic::eh_typeid_for:
     return Args[0];
-  case Id::threadlocal_address:
+  case llvm::Intrinsic::threadlocal_address:
     return threadLocal(M, Args[0]);
-  case Id::is_constant:
+  case llvm::Intrinsic::is_constant:
     return Value::constant(0);
-  case Id::objectsize:
+  case llvm::Intrinsic::objectsize:
     return Value::constant(-1);
-  case Id::vastart:
+  case llvm::Intrinsic::vastart:
     M.Mem.scramble(S, Args[0]);
     return {};
   default:

@@ -10,31 +10,32 @@ add_custom_command(
   COMMENT "Embedding the parser's headers"
   VERBATIM)
 
+# The parser of compiler flags stands alone, for its fuzzer.
+add_library(umguard_flags STATIC Flags.cpp FlagTable.cpp Paths.cpp SourceText.cpp)
+target_link_libraries(umguard_flags PUBLIC umguard_llvm)
+
 add_library(umguard_frontend STATIC
   Arguments.cpp
-  BodyFilter.cpp
   Cache.cpp
   CompileDatabase.cpp
   Dialect.cpp
   FileStore.cpp
-  Flags.cpp
-  FlagTable.cpp
   Frontend.cpp
   Isolation.cpp
   Linking.cpp
-  Lowering.cpp
-  Parser.cpp
-  Paths.cpp
   Planning.cpp
   Project.cpp
   Recovery.cpp
   Simplify.cpp
   SourceSearch.cpp
-  SourceText.cpp
   Toolchain.cpp
   UnitCompiler.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/BuiltinHeaders.cpp)
-target_link_libraries(umguard_frontend PUBLIC umguard_clang
+  ${CMAKE_CURRENT_BINARY_DIR}/BuiltinHeaders.cpp
+  # In a unity build, their `using namespace clang` must come last.
+  BodyFilter.cpp
+  Lowering.cpp
+  Parser.cpp)
+target_link_libraries(umguard_frontend PUBLIC umguard_clang umguard_flags
                       PRIVATE ${CMAKE_DL_LIBS})
 set_source_files_properties(Toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
                             UMGUARD_LLVM_LIBRARY_DIR="${LLVM_LIBRARY_DIR}")

@@ -128,10 +128,10 @@ private:
   std::set<std::string> &Files;
 };
 
-class Action : public ASTFrontendAction {
+class ParseAction : public ASTFrontendAction {
 public:
-  Action(const ParseJob &Job, AddConsumers Add, bool IsPreamble,
-         ErrorRecorder &Errors, ParseResult &Result)
+  ParseAction(const ParseJob &Job, AddConsumers Add, bool IsPreamble,
+              ErrorRecorder &Errors, ParseResult &Result)
       : Job(Job), Add(Add), IsPreamble(IsPreamble), Errors(Errors),
         Result(Result) {}
 
@@ -246,7 +246,7 @@ ParseResult runClang(const ParseJob &Job, AddConsumers Add, bool IsPreamble) {
     const std::unique_ptr<CompilerInstance> Compiler =
         makeCompiler(std::move(Invocation), Job.Files, Errors);
     // ExecuteAction would move deep recursion to small stacks of its own.
-    Action Parse(Job, Add, IsPreamble, Errors, Result);
+    ParseAction Parse(Job, Add, IsPreamble, Errors, Result);
     if (Compiler->createTarget() &&
         Parse.BeginSourceFile(*Compiler,
                               Compiler->getFrontendOpts().Inputs.front())) {

@@ -14,7 +14,7 @@ class Advisor {
 public:
   Advisor(Plan &Out, Residency &Where, AllocationIndex Memory)
       : Out(Out), Where(Where), Events(Where.events()), Memory(Memory),
-        Name(quoted(Events.allocation(Memory).Name)),
+        Name(inQuotes(Events.allocation(Memory).Name)),
         Work(gpuUses(Events, Memory)) {}
 
   void run();

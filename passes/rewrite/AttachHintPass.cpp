@@ -49,14 +49,15 @@ std::string verifyHandover(const Snapshot &After, ChangeId Self) {
   return verifyAttaches(After, Self, std::nullopt);
 }
 
-bool offer(Plan &Out, Residency &Where, const Demand &D, const Spot &S) {
+bool offerHandOver(Plan &Out, Residency &Where, const Demand &D,
+                   const Spot &S) {
   const Flow &Events = Where.events();
   const std::optional<Carried> Stream =
       D.ByHost ? std::nullopt : soleStream(Out.Now, Events, D, S.At);
   const std::string To = D.ByHost ? "CPU" : "GPU";
   Change C;
   C.By = Pass::AttachHint;
-  C.Summary = "hand " + quoted(print(S.Pointer)) + " to the " + To;
+  C.Summary = "hand " + inQuotes(print(S.Pointer)) + " to the " + To;
   const std::string Reason =
       "On a Jetson, this moves the data to the " + To + ".";
   C.Insertions = {S.At.insert(
@@ -80,7 +81,7 @@ void offerFlag(Plan &Out, const Flow &Events, AllocationIndex Memory) {
     return;
   Change C;
   C.By = Pass::AttachHint;
-  C.Summary = "allocate " + quoted(A.Name) + " for the host";
+  C.Summary = "allocate " + inQuotes(A.Name) + " for the host";
   C.Replacements = {*Flag};
   C.Verify = [Loc = At.location()](const Snapshot &After, ChangeId Self) {
     return verifyAttaches(After, Self, Loc);
@@ -112,12 +113,13 @@ void planAttachHints(Plan &Out) {
       if (Why.empty())
         Why = obstacle(Out.Now, Events, One);
     if (Why.empty())
-      Why = placeHint(Out.Now, Where, D, *Sources,
-                      [&](const Spot &S) { return offer(Out, Where, D, S); });
+      Why = placeHint(Out.Now, Where, D, *Sources, [&](const Spot &S) {
+        return offerHandOver(Out, Where, D, S);
+      });
     if (!Why.empty())
       Out.refuse(Pass::AttachHint, Events.stack(D.Site).front(),
                  "no attach of " +
-                     quoted(Events.allocation(*Memory.begin()).Name),
+                     inQuotes(Events.allocation(*Memory.begin()).Name),
                  Why);
     else if (!D.ByHost)
       Handed.insert(Memory.begin(), Memory.end());

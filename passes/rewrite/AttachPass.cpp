@@ -49,7 +49,7 @@ std::string AttachPlanner::obstacle(AllocationIndex Memory) const {
   for (const EventIndex Index : gpuUses(Events, Memory)) {
     const Event &Work = Events[Index];
     if (!Events.facts().Streams[*Work.Stream].Site)
-      return quoted(Work.Name) + " uses it on the default stream";
+      return inQuotes(Work.Name) + " uses it on the default stream";
     if (Work.Stream != firstWork(Memory)->Stream)
       return "several streams use it";
   }
@@ -116,7 +116,7 @@ bool AttachPlanner::offerFlag(AllocationIndex Memory) {
   const std::string Why = firstWork(Memory) ? "the CPU's until it is attached"
                                             : "only the CPU uses it";
   Change C = describe(
-      Memory, "allocate " + quoted(A.Name) + " for the host: " + Why, true);
+      Memory, "allocate " + inQuotes(A.Name) + " for the host: " + Why, true);
   Flag->Text += " /* " + Why + " */";
   C.Replacements = {std::move(*Flag)};
   return Out.propose(std::move(C));
@@ -147,7 +147,7 @@ bool AttachPlanner::offerAttach(AllocationIndex Memory, const Place &At) {
   const std::string Name = print(Names.front());
   const std::string On = Stream ? print(Stream->Value) : "";
   const std::string Why =
-      "nly " + (Work ? quoted(On) : "the CPU") + " uses " + quoted(Name);
+      "nly " + (Work ? inQuotes(On) : "the CPU") + " uses " + inQuotes(Name);
   // Until the attach, another thread's kernel would own the new memory.
   const std::optional<Replacement> Flag =
       SolePath ? allocateForHost(Now, Events.stack(*A.Site).front())
@@ -197,7 +197,7 @@ void AttachPlanner::run() {
         if (Why.empty() && offer(Memory))
           continue;
         Out.refuse(Pass::Attach, Events.stack(V.Site).front(),
-                   "cannot attach " + quoted(Events.allocation(Memory).Name),
+                   "cannot attach " + inQuotes(Events.allocation(Memory).Name),
                    !Why.empty() ? Why
                    : hasAttach(Events, Memory)
                        ? "the program attaches it itself"

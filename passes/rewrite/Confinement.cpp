@@ -102,9 +102,9 @@ std::string whyUnconfined(const Snapshot &Now, const Flow &Events,
     if (Work.Captured)
       return "a graph uses it";
     if (Work.IsKernel && !Work.FootprintComplete)
-      return "what " + quoted(Work.Name) + " does with it is not known";
+      return "what " + inQuotes(Work.Name) + " does with it is not known";
     if (!Work.Stream || Events.facts().Streams[*Work.Stream].Merged)
-      return "the stream of " + quoted(Work.Name) + " is not known";
+      return "the stream of " + inQuotes(Work.Name) + " is not known";
   }
   return "";
 }
@@ -169,8 +169,8 @@ std::string verifyAttaches(const Snapshot &After, ChangeId Self,
       return Why;
     for (const EventIndex Work : gpuUses(Events, Memory))
       if (mayExclude(Events, Memory, Work))
-        return quoted(Events[Work].Name) + " could lose its access to " +
-               quoted(Events.allocation(Memory).Name);
+        return inQuotes(Events[Work].Name) + " could lose its access to " +
+               inQuotes(Events.allocation(Memory).Name);
   }
   return "";
 }

@@ -89,8 +89,8 @@ std::string offer(Plan &Out, Residency &Where, const Demand &D) {
   const std::string Arguments = argumentsAt(Out.Now, Events, D, At);
   Change C;
   C.By = Pass::Discard;
-  const std::string Reason = quoted(Events[Index].Name) + " overwrites " +
-                             quoted(Events.allocation(U->Allocation).Name);
+  const std::string Reason = inQuotes(Events[Index].Name) + " overwrites " +
+                             inQuotes(Events.allocation(U->Allocation).Name);
   C.Summary = "discard the old contents, since " + Reason;
   C.Insertions = {At.insert("umguard::discardAndPrefetch(" + Arguments + ");",
                             Reason + ", so the old contents need not move.")};
@@ -125,7 +125,7 @@ void planDiscards(Plan &Out, Residency &Where) {
     if (const std::string Why = offer(Out, Where, D); !Why.empty())
       Out.refuse(Pass::Discard, Events.stack(D.Site).front(),
                  "no discard of " +
-                     quoted(Events.allocation(First.Allocation).Name),
+                     inQuotes(Events.allocation(First.Allocation).Name),
                  Why);
   }
 }

@@ -312,7 +312,7 @@ std::optional<Carried> nameStream(const Snapshot &Now, const Flow &Events,
   return std::nullopt;
 }
 
-std::string quoted(llvm::StringRef Name) {
+std::string inQuotes(llvm::StringRef Name) {
   const std::size_t Cut = Name.find_first_of("<(", 1);
   const llvm::StringRef Short = Name.take_front(Cut).rtrim();
   const bool Plain = Short.find_first_of("\r\n\\") == llvm::StringRef::npos &&

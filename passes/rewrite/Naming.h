@@ -46,7 +46,7 @@ std::optional<Carried> nameStream(const Snapshot &Now, const Flow &Events,
                                   const Event &Work, const Place &At);
 
 /// The name that a message or a comment gives to a kernel or an allocation.
-std::string quoted(llvm::StringRef Name);
+std::string inQuotes(llvm::StringRef Name);
 
 } // namespace umguard::rewrite
 

@@ -52,7 +52,7 @@ bool offer(Plan &Out, Residency &Where, const Demand &D, const Spot &S) {
   if (!D.ByHost && !Stream && anyKernelPolls(Events))
     return false;
   const std::string For =
-      D.ByHost ? "the CPU goes through it" : quoted(Consumer.Name) + " runs";
+      D.ByHost ? "the CPU goes through it" : inQuotes(Consumer.Name) + " runs";
   Insertion Hint = S.At.insert(
       D.ByHost ? "umguard::moveToHost(" : "umguard::prefetchToDevice(",
       D.ByHost ? "Bring the data back in bulk, not one page fault at a time."
@@ -62,7 +62,7 @@ bool offer(Plan &Out, Residency &Where, const Demand &D, const Spot &S) {
   Change C;
   C.By = Pass::Prefetch;
   C.Summary = "prefetch " + std::string(S.Range ? "part of " : "") +
-              quoted(print(S.Pointer)) + " before " + For;
+              inQuotes(print(S.Pointer)) + " before " + For;
   C.Insertions = {std::move(Hint)};
   C.Verify = reachesMemory(Events, S);
   if (!Out.propose(std::move(C)))
@@ -94,7 +94,7 @@ void planPrefetches(Plan &Out, Residency &Where) {
     if (!Why.empty())
       Out.refuse(Pass::Prefetch, Events.stack(D.Site).front(),
                  "no prefetch of " +
-                     quoted(Events.allocation(*D.allocations().begin()).Name),
+                     inQuotes(Events.allocation(*D.allocations().begin()).Name),
                  Why);
   }
 }

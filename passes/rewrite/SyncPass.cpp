@@ -98,14 +98,14 @@ std::string SyncPlanner::obstacle(const Violation &V) const {
   for (const EventIndex Index : V.Conflicts) {
     const Event &Pending = Events[Index];
     if (Pending.PollsHost)
-      return quoted(Pending.Name) +
+      return inQuotes(Pending.Name) +
              " may be waiting for the CPU, so a sync could hang; keep the flag "
              "in pinned memory (cudaHostAlloc)";
     if (Pending.Threaded && llvm::any_of(V.Accesses, [&](EventIndex Access) {
           return Events[Access].ConflictsAcrossThreads &&
                  Events[Access].Threaded;
         }))
-      return "another thread may launch " + quoted(Pending.Name) +
+      return "another thread may launch " + inQuotes(Pending.Name) +
              " at any time; attach the memory to a stream, or use pinned "
              "memory";
   }
@@ -228,9 +228,9 @@ Change SyncPlanner::describe(const Violation &V, const Work &Pending) const {
   const Use &Touched = Access.Uses.front();
   Change C;
   C.By = Pass::Sync;
-  C.Summary = "wait for " + quoted(Events[*Pending.rbegin()].Name) +
+  C.Summary = "wait for " + inQuotes(Events[*Pending.rbegin()].Name) +
               " before the CPU " + (Touched.Writes ? "writes " : "reads ") +
-              quoted(Events.allocation(Touched.Allocation).Name);
+              inQuotes(Events.allocation(Touched.Allocation).Name);
   C.Repairs = {Events.stack(V.Site).front().location()};
   std::set<std::pair<std::string, std::string>> Pairs;
   for (const EventIndex Index : Pending)
@@ -258,7 +258,7 @@ bool SyncPlanner::offer(const Violation &V, const Place &At,
     return false;
   Change C = describe(V, Pending);
   const std::string Limited = "Without concurrent access, wait for " +
-                              quoted(Events[*Pending.rbegin()].Name) +
+                              inQuotes(Events[*Pending.rbegin()].Name) +
                               " first.";
   if (Always.empty()) {
     C.Summary += ", on a device without concurrent access";
@@ -353,7 +353,7 @@ void SyncPlanner::run() {
       Out.Changes.resize(Planned);
       Awaited = AwaitedBefore;
       refuse(V,
-             "no statement can go between " + quoted(Events[Index].Name) +
+             "no statement can go between " + inQuotes(Events[Index].Name) +
                  " and the access: " + whyNoPlace(Now, Events.stack(Launch)));
       break;
     }

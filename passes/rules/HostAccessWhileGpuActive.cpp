@@ -5,8 +5,6 @@
 
 namespace umguard {
 
-static constexpr Rule Id = Rule::HostAccessWhileGpuActive;
-
 /// `S` is null if the work belongs to another thread.
 static void report(Machine &M, const State *S, const Touch &T, WorkTag Tag,
                    HandleId Stream, bool Certain) {
@@ -16,13 +14,13 @@ static void report(Machine &M, const State *S, const Touch &T, WorkTag Tag,
   if (T.Attached.Kind == AttachKind::Single)
     Certain &= !T.Vague && !Record.VagueStream;
   if (!Certain || !T.Certain) {
-    M.Log.suspect(Id, T.At,
+    M.Log.suspect(Rule::HostAccessWhileGpuActive, T.At,
                   describe(M, T) + ", and whether " + Work +
                       " may own that memory then could not be decided");
     return;
   }
   M.Trace.noteConflict(T.Event, Tag, !S);
-  if (!M.Log.isNew(Id, T.At))
+  if (!M.Log.isNew(Rule::HostAccessWhileGpuActive, T.At))
     return;
 
   const std::string Name = describe(M, T.Object);
@@ -47,7 +45,7 @@ static void report(Machine &M, const State *S, const Touch &T, WorkTag Tag,
                        ", but without concurrent access it owns all managed "
                        "memory that is visible to its stream"));
   blameWork(M,
-            M.Log.report(Id, T.At,
+            M.Log.report(Rule::HostAccessWhileGpuActive, T.At,
                          describe(M, T) + " while " + Work + " may be running",
                          std::move(Notes)),
             Tag, S != nullptr);

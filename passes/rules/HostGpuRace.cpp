@@ -4,8 +4,6 @@
 namespace umguard {
 namespace {
 
-constexpr Rule Id = Rule::HostGpuRace;
-
 enum class Overlap : std::uint8_t { None, Possible, Likely };
 
 Overlap overlap(const Touch &T, const DeviceUse &Use) {
@@ -43,18 +41,18 @@ void check(Machine &M, const State *S, const Touch &T, WorkTag Tag,
     const bool Incidental =
         !Use.Certain && M.Mem.kind(T.Object) != ObjectKind::Managed;
     if (Verdict == Overlap::Possible || !Certain || Incidental) {
-      M.Log.suspect(Id, T.At,
+      M.Log.suspect(Rule::HostGpuRace, T.At,
                     describe(M, T) + ", and whether " + Work +
                         " uses the same bytes then could not be decided");
       continue;
     }
     M.Trace.noteConflict(T.Event, Tag, !S);
-    if (!M.Log.isNew(Id, T.At))
+    if (!M.Log.isNew(Rule::HostGpuRace, T.At))
       return;
     std::vector<Note> Notes{allocationNote(M, T.Object)};
     addLaunchNotes(M, S, Tag, Stream, Notes);
     blameWork(M,
-              M.Log.report(Id, T.At,
+              M.Log.report(Rule::HostGpuRace, T.At,
                            describe(M, T) + " while " + Work + " may be " +
                                (Use.Writes ? "writing" : "reading") + " it",
                            std::move(Notes)),

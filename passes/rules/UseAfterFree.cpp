@@ -5,8 +5,6 @@
 
 namespace umguard {
 
-static constexpr Rule Id = Rule::UseAfterFree;
-
 /// With `OnSomePath`, one branch that frees is enough, if nothing else is mixed
 /// into the question.
 static bool isFreed(Machine &M, const State &S, ObjectId Object,
@@ -24,10 +22,10 @@ static bool isFreed(Machine &M, const State &S, ObjectId Object,
          llvm::all_of(Guards, [](const Guard &G) { return G.size() == 1; });
 }
 
-static void report(Machine &M, const State &S, ObjectId Object,
-                   const std::string &Action) {
+static void reportFreed(Machine &M, const State &S, ObjectId Object,
+                        const std::string &Action) {
   M.Log.report(
-      Id, M.Stack.here(), Action + " after it was freed",
+      Rule::UseAfterFree, M.Stack.here(), Action + " after it was freed",
       {allocationNote(M, Object),
        M.Log.note(M.Mem.object(S, Object).FreedAt, "it is freed here")});
 }
@@ -44,15 +42,15 @@ bool checkUseAfterFree(Machine &M, const State &S, const Targets &All,
                        const Touch &T) {
   if (!allFreed(M, S, All, /*OnSomePath=*/true))
     return false;
-  report(M, S, T.Object, describe(M, T));
+  reportFreed(M, S, T.Object, describe(M, T));
   return true;
 }
 
 void checkUseAfterFree(Machine &M, const State &S, const GpuWork &What,
                        const DeviceUse &Use) {
   if (Use.Certain && !Use.Ambiguous && isFreed(M, S, Use.Object, true))
-    report(M, S, Use.Object,
-           quoted(What.Name) + " uses " + describe(M, Use.Object));
+    reportFreed(M, S, Use.Object,
+                quoted(What.Name) + " uses " + describe(M, Use.Object));
 }
 
 void checkDoubleFree(Machine &M, const State &S, const Value &Pointer,
@@ -60,9 +58,9 @@ void checkDoubleFree(Machine &M, const State &S, const Value &Pointer,
   const Targets All = M.Mem.targets(S, Pointer);
   if (allFreed(M, S, All, /*OnSomePath=*/false) &&
       !M.Mem.object(S, All.Addresses.front().Base).Reset)
-    report(M, S, All.Addresses.front().Base,
-           quoted(Call) + " is given " +
-               describe(M, All.Addresses.front().Base));
+    reportFreed(M, S, All.Addresses.front().Base,
+                quoted(Call) + " is given " +
+                    describe(M, All.Addresses.front().Base));
 }
 
 } // namespace umguard

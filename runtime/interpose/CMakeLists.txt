@@ -12,5 +12,6 @@ target_link_options(umguard_rt PRIVATE -static-libstdc++ -static-libgcc
                     "LINKER:--version-script=${exports}"
                     "LINKER:--dynamic-list=${preemptible}"
                     LINKER:--exclude-libs,ALL,-z,now,-z,nodelete)
-set_target_properties(umguard_rt PROPERTIES
+# Hooks in different files share names, so the files cannot be merged.
+set_target_properties(umguard_rt PROPERTIES UNITY_BUILD OFF
                       LINK_DEPENDS "${exports};${preemptible}")

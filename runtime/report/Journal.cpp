@@ -10,8 +10,8 @@
 namespace umguard {
 namespace {
 
-// A record is its fields, each ended by `EndOfField`, between two `Frame`s.
-constexpr char Frame = '\x1e';
+// A record is its fields, each ended by `EndOfField`, between two `Border`s.
+constexpr char Border = '\x1e';
 constexpr char EndOfField = '\x1f';
 constexpr std::string_view Complete = ".";
 
@@ -21,7 +21,7 @@ public:
 
   Writer &operator<<(std::string_view Field) {
     for (const char C : Field)
-      Text += C == Frame || C == EndOfField ? '?' : C;
+      Text += C == Border || C == EndOfField ? '?' : C;
     Text += EndOfField;
     return *this;
   }
@@ -32,10 +32,10 @@ public:
     return *this << Loc.File << Loc.Line;
   }
 
-  std::string finish() const { return Text + std::string(Complete) + Frame; }
+  std::string finish() const { return Text + std::string(Complete) + Border; }
 
 private:
-  std::string Text{Frame};
+  std::string Text{Border};
 };
 
 class Reader {
@@ -119,7 +119,7 @@ std::string journalSuppression(unsigned Line) {
 
 void Outcome::read(std::string_view Records) {
   std::vector<Gap> &Gaps = Merged.Gaps;
-  for (const std::string_view Record : split(Records, Frame)) {
+  for (const std::string_view Record : split(Records, Border)) {
     Reader In(Record);
     const std::string Kind = In.complete() ? In.text() : "";
     if (Kind == "milestone")
