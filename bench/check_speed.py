@@ -35,7 +35,7 @@ def cpu_seconds(command: Sequence[str | Path], accepted: Sequence[int]) -> float
     _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) not in accepted:
         sys.exit(f"this command failed: {' '.join(map(str, command))}")
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def check(args: argparse.Namespace, source: Path) -> float:

@@ -11,6 +11,8 @@ function(umguard_add_unit_test name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
+add_subdirectory(fuzz)
+
 umguard_add_unit_test(FormatsTests unit/formats/FormatsTest.cpp
                       LIBRARIES umguard_formats)
 

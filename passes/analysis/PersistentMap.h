@@ -45,9 +45,8 @@ public:
 
   /// Calls `Visit(Key, Value)` for each value other than `T()`.
   template <typename Visitor> void forEach(Visitor Visit) const {
-    forEachDifference(PersistentMap(), [&](std::uint32_t Key, const T &Mine, const T &) {
-      Visit(Key, Mine);
-    });
+    forEachDifference(PersistentMap(), [&](std::uint32_t Key, const T &Mine,
+                                           const T &) { Visit(Key, Mine); });
   }
 
 private:

@@ -15,6 +15,7 @@ import subprocess
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -83,7 +84,7 @@ def main() -> int:
     if not programs:
         parser.error(f"{options.folder} holds no labelled program")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        reports = pool.map(lambda program: program.findings(options.umguard), programs)
+        reports = pool.map(Program.findings, programs, repeat(options.umguard))
         total: Counter[str] = Counter()
         for program, found in zip(programs, reports):
             total += judge(program, found)

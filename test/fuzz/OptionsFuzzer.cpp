@@ -1,13 +1,8 @@
+#include "test/fuzz/Fuzzer.h"
 #include "test/unit/runtime/ParserProperties.h"
 
-#include <cstdio>
-#include <cstdlib>
+using namespace umguard;
 
 extern "C" int LLVMFuzzerTestOneInput(const char *Data, std::size_t Size) {
-  const std::string Broken = umguard::brokenOptionsProperty({Data, Size});
-  if (!Broken.empty()) {
-    std::fprintf(stderr, "broken: %s\n", Broken.c_str());
-    std::abort();
-  }
-  return 0;
+  return requireIntact(brokenOptionsProperty({Data, Size}));
 }

@@ -21,8 +21,8 @@ inline std::string shellQuote(llvm::ArrayRef<std::string> Words) {
 }
 
 /// The first line of `Input` is a command, and the rest is what each response
-/// file holds. Returns the property that fails, or null.
-inline const char *brokenFlagProperty(llvm::StringRef Input) {
+/// file holds. Returns the property that fails, or nothing.
+inline std::string brokenFlagProperty(llvm::StringRef Input) {
   const auto [Command, Response] = Input.split('\n');
   const std::vector<std::string> Words = splitCommand(Command);
   if (splitCommand(shellQuote(Words)) != Words)
@@ -33,8 +33,7 @@ inline const char *brokenFlagProperty(llvm::StringRef Input) {
   Context.ReadFile = [Text = Response.str()](llvm::StringRef) { return Text; };
   llvm::Expected<TranslatedFlags> First = translateFlags(Words, Context);
   if (!First)
-    return toString(First.takeError()).empty() ? "errors have a cause"
-                                               : nullptr;
+    return toString(First.takeError()).empty() ? "errors have a cause" : "";
   // The driver would take a bare word for a file, and a bare -I would take the
   // next word with it.
   for (llvm::StringRef Flag : First->Flags)
@@ -49,7 +48,7 @@ inline const char *brokenFlagProperty(llvm::StringRef Input) {
   }
   if (Second->Flags != First->Flags || !Second->Unknown.empty())
     return "translating twice changes nothing";
-  return nullptr;
+  return {};
 }
 
 } // namespace umguard::frontend

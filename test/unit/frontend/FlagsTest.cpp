@@ -118,7 +118,7 @@ TEST(Flags, PropertiesHoldOfRandomCommands) {
     std::string Input;
     for (unsigned Count = Random() % 16; Count > 0; --Count)
       Input += Pieces[Random() % Pieces.size()];
-    ASSERT_STREQ(brokenFlagProperty(Input), nullptr) << Input;
+    ASSERT_EQ(brokenFlagProperty(Input), "") << Input;
   }
 }
 
