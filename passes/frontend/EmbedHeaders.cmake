@@ -57,9 +57,11 @@ endforeach()
 
 file(WRITE ${OUTPUT} "#include \"passes/frontend/BuiltinHeaders.h\"
 
-llvm::ArrayRef<umguard::frontend::BuiltinHeader>
-umguard::frontend::builtinHeaders() {
-  static constexpr BuiltinHeader Headers[] = {\n${rows}};
-  return Headers;
-}
+namespace umguard::frontend {
+
+static constexpr BuiltinHeader EmbeddedHeaders[] = {\n${rows}};
+
+llvm::ArrayRef<BuiltinHeader> builtinHeaders() { return EmbeddedHeaders; }
+
+} // namespace umguard::frontend
 ")

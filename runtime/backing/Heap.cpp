@@ -13,12 +13,11 @@ constexpr std::uint64_t AddressSpace = std::uint64_t(1) << 48;
 
 /// A bit for every 2 MiB of addresses. The parts never written take no memory.
 constexpr std::uint64_t Granule = 2 * MiB;
-constinit std::array<std::atomic<std::uint8_t>, AddressSpace / Granule / 8>
-    Granules{};
+std::array<std::uint8_t, AddressSpace / Granule / 8> Granules;
 
 void remember(Range Addresses) {
   for (Address I = Addresses.Begin / Granule; I * Granule < Addresses.End; ++I)
-    Granules[I / 8] |= 1U << I % 8;
+    std::atomic_ref(Granules[I / 8]) |= 1U << I % 8;
 }
 
 cu::Result create(Backing &Store, std::uint64_t Bytes, const Placement &Where,
@@ -35,8 +34,10 @@ cu::Result create(Backing &Store, std::uint64_t Bytes, const Placement &Where,
 
 bool mayBeManaged(Address At) {
   const Address I = At / Granule;
-  return At < AddressSpace &&
-         (Granules[I / 8].load(std::memory_order_relaxed) >> I % 8 & 1);
+  if (At >= AddressSpace)
+    return false;
+  const std::atomic_ref Bits(Granules[I / 8]);
+  return Bits.load(std::memory_order_relaxed) >> I % 8 & 1;
 }
 
 cu::Result Heap::take(std::uint64_t Bytes, const Placement &Where, Space &Out) {

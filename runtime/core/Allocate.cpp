@@ -62,8 +62,10 @@ void retire(Runtime &R, std::unique_lock<RuntimeLock> &Guard, Allocation &A,
     Expired.push_back(R.Memory.extract(A));
   }
   Guard.unlock();
-  for (Allocation &Old : Expired)
-    R.Spaces.giveBack(std::move(Old), Old.Where.Owner);
+  for (Allocation &Old : Expired) {
+    const auto Owner = Old.Where.Owner;
+    R.Spaces.giveBack(std::move(Old), Owner);
+  }
   Expired.clear();
   Guard.lock();
 }

@@ -24,7 +24,7 @@ bool reaches(const Runtime &R, int Device, int Home) {
 
 bool forcesDeviceAllocation() {
   const char *Value = std::getenv("CUDA_MANAGED_FORCE_DEVICE_ALLOC");
-  return Value && std::atoi(Value) != 0;
+  return Value && std::strtol(Value, nullptr, 10) != 0;
 }
 
 void reportFallback(Runtime &R, const Allocation &A, int Stranger, Origin By) {

@@ -122,7 +122,7 @@ std::shared_ptr<std::byte> deviceBytes(int Ordinal, std::size_t Size) {
 
 std::shared_ptr<std::byte> reserveAddresses(std::size_t Size,
                                             std::size_t Alignment) {
-  const auto Pages = mapPages(Size + Alignment, PROT_NONE, MAP_PRIVATE);
+  auto Pages = mapPages(Size + Alignment, PROT_NONE, MAP_PRIVATE);
   const std::size_t Skew = -reinterpret_cast<std::size_t>(Pages.get());
   return {Pages, Pages.get() + Skew % Alignment};
 }
