@@ -6,9 +6,10 @@ target_link_libraries(umguard_rt PRIVATE umguard_core)
 target_compile_options(umguard_rt PRIVATE -U_FORTIFY_SOURCE
                        -Wno-ignored-attributes)
 # Symbols are bound at load, since a signal handler must not wait for the loader.
+# The unwinder stays shared: a cancelled thread unwinds through the hooks.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
 set(preemptible ${CMAKE_CURRENT_SOURCE_DIR}/Preemptible.list)
-target_link_options(umguard_rt PRIVATE -static-libstdc++ -static-libgcc
+target_link_options(umguard_rt PRIVATE -static-libstdc++
                     "LINKER:--version-script=${exports}"
                     "LINKER:--dynamic-list=${preemptible}"
                     LINKER:--exclude-libs,ALL,-z,now,-z,nodelete)
