@@ -16,7 +16,7 @@ import workloads
 from workloads import Mode, Session, print_heading, print_row, require_success, seconds_of
 
 WORKLOADS = ["streaming", "stencil", "cg", "bfs", "pipeline", "tiny"]
-POPULATIONS = [(1, 4 << 10), (10_000, 4 << 10), (10_000, 64 << 10), (1, 1 << 30)]
+POPULATIONS = [(1, 4 << 10), (10_000, 4 << 10), (10_000, 64 << 10), (10_000, 1 << 20), (1, 1 << 30)]
 MEGABYTE = 1 << 20
 
 

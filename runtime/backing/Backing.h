@@ -36,6 +36,9 @@ public:
   /// An address for `At` that the driver can copy from and to without faulting.
   virtual Address forCopies(Address At) { return At; }
 
+  /// Says that the CPU is likely to use all the pages in and around `Part`.
+  virtual void expectDenseUse(Range /*Part*/) {}
+
   Range Addresses;
 };
 

@@ -7,24 +7,57 @@
 
 namespace umguard {
 
+/// `MADV_COLLAPSE`, which older headers lack and kernels before 6.1 refuse. It
+/// works even where shared memory gets no huge pages by itself.
+static constexpr int Collapse = 25;
+
+Range reserveAddresses(std::uint64_t Bytes) {
+  const std::uint64_t Span = Bytes + HugePageBytes;
+  void *Start = mmap(nullptr, Span, PROT_NONE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (Start == MAP_FAILED)
+    return {};
+  const Range All = Range::sized(addressOf(Start), Span);
+  const Range Kept = Range::sized(roundUp(All.Begin, HugePageBytes), Bytes);
+  munmap(Start, Kept.Begin - All.Begin);
+  munmap(pointerTo(Kept.End), All.End - Kept.End);
+  return Kept;
+}
+
 bool HostMemory::map(Range At, int Protection) {
   const OwnedFile File(memfd_create("umguard", MFD_CLOEXEC));
   if (File.get() < 0 || ftruncate(File.get(), static_cast<off_t>(At.size())))
     return false;
-  void *Own = mmap(nullptr, At.size(), PROT_READ | PROT_WRITE, MAP_SHARED,
-                   File.get(), 0);
-  if (Own == MAP_FAILED)
-    return false;
   Pages = At;
-  View = static_cast<char *>(Own);
-  if (mmap(pointerTo(At.Begin), At.size(), Protection, MAP_SHARED | MAP_FIXED,
-           File.get(), 0) == MAP_FAILED)
-    return false;
-  for (char *Start : {View, pointerTo(At.Begin)}) {
+  View = pointerTo(reserveAddresses(At.size()).Begin);
+  AskedHuge.assign(At.size() / HugePageBytes, false);
+  auto MapAt = [&](char *Start, int Allowed) {
+    if (mmap(Start, At.size(), Allowed, MAP_SHARED | MAP_FIXED, File.get(),
+             0) == MAP_FAILED)
+      return false;
     madvise(Start, At.size(), MADV_DONTFORK);
-    madvise(Start, At.size(), MADV_HUGEPAGE);
+    return true;
+  };
+  return View && MapAt(View, PROT_READ | PROT_WRITE) &&
+         MapAt(pointerTo(At.Begin), Protection);
+}
+
+void HostMemory::useHugePages(Range Part) {
+  const std::uint64_t End = std::min<std::uint64_t>(
+      roundUp(Part.End - Pages.Begin, HugePageBytes) / HugePageBytes,
+      View ? AskedHuge.size() : 0);
+  for (std::uint64_t I = (Part.Begin - Pages.Begin) / HugePageBytes; I < End;
+       ++I) {
+    if (AskedHuge[I])
+      continue;
+    AskedHuge[I] = true;
+    char *Start = View + I * HugePageBytes;
+    // The kernel needs one small page to start from.
+    static_cast<void>(*static_cast<volatile char *>(Start));
+    madvise(Start, HugePageBytes, Collapse);
+    // Mapped here too, it would count twice towards the resident size.
+    madvise(Start, HugePageBytes, MADV_DONTNEED);
   }
-  return true;
 }
 
 void HostMemory::unmap() {
@@ -36,7 +69,9 @@ void HostMemory::unmap() {
   View = nullptr;
 }
 
-bool HostMemory::pinView(Range Part) const {
+bool HostMemory::pinView(Range Part) {
+  // Pinned pages can no longer be replaced.
+  useHugePages(Part);
   char *Start = view(Part.Begin);
   if (cu::MemHostRegister(addressOf(Start), Part.size(),
                           cu::RegisterPortableAndMapped) != cu::Success)

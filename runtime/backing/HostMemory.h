@@ -7,7 +7,15 @@
 
 #include "runtime/support/Range.h"
 
+#include <vector>
+
 namespace umguard {
+
+inline constexpr std::uint64_t HugePageBytes = 2 * MiB;
+
+/// Reserves addresses that start on a huge page, and maps nothing. Empty if
+/// there are none.
+Range reserveAddresses(std::uint64_t Bytes);
 
 class HostMemory {
 public:
@@ -28,14 +36,20 @@ public:
     return View ? View + (At - Pages.Begin) : View;
   }
 
+  /// Asks for huge pages wherever `Part` touches a whole one. They are several
+  /// times cheaper to fill and to pin, and cost next to nothing to protect.
+  void useHugePages(Range Part);
+
   /// Pins part of the view for every context, and stops it counting twice
   /// towards the resident size.
-  bool pinView(Range Part) const;
+  bool pinView(Range Part);
   void unpinView(Range Part) const;
 
 private:
   Range Pages;
   char *View = nullptr;
+  /// For each huge page, whether it was asked for.
+  std::vector<bool> AskedHuge;
 };
 
 } // namespace umguard

@@ -11,9 +11,6 @@
 namespace umguard {
 namespace {
 
-/// A region starts on a multiple of this, and spare addresses follow it.
-constexpr std::uint64_t Alignment = 2 * MiB;
-
 class MappedRegion final : public Region {
 public:
   explicit MappedRegion(cu::Context Owner) : Owner(Owner) {}
@@ -39,13 +36,11 @@ private:
 };
 
 cu::Result MappedRegion::allocate(std::uint64_t Bytes) {
-  const std::uint64_t Span = roundUp(Bytes + 1, Alignment) + Alignment;
-  void *Start = mmap(nullptr, Span, PROT_NONE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (Start == MAP_FAILED)
+  // The spare addresses keep a pointer past the end out of the next region.
+  Reserved = reserveAddresses(roundUp(Bytes + 1, HugePageBytes));
+  if (Reserved.empty())
     return cu::OutOfMemory;
-  Reserved = Range::sized(addressOf(Start), Span);
-  Addresses = Range::sized(roundUp(Reserved.Begin, Alignment), Bytes);
+  Addresses = Range::sized(Reserved.Begin, Bytes);
   if (!Host.map(Addresses, PROT_READ | PROT_WRITE))
     return cu::OutOfMemory;
   if (!(ViewPinned = Host.pinView(Addresses)))

@@ -3,6 +3,7 @@
 #include "runtime/support/Files.h"
 #include "runtime/support/Text.h"
 
+#include <bit>
 #include <cstring>
 
 #include <sys/mman.h>
@@ -12,6 +13,12 @@ namespace {
 
 constexpr std::uint64_t LargestBlock = 4 * MiB;
 constexpr std::uint64_t BlockGrowth = 4;
+/// Scattered accesses get blocks that cost about as much to fill as a fault
+/// does. The more there are, the larger the blocks, which bounds the mappings.
+constexpr std::uint64_t ScatteredBlock = 64 * KiB;
+constexpr std::uint64_t ScatteredBytesPerFault = 256;
+/// A block of this size is a sign that its neighbours will be used too.
+constexpr std::uint64_t SmallestDense = MiB;
 
 /// `MADV_POPULATE_READ` and `_WRITE`, which older headers lack. Older kernels
 /// refuse them, and map each page when it is touched.
@@ -37,6 +44,13 @@ void endRound(Extent &E) {
   E.Faults = 0;
 }
 
+/// Whether the CPU starts at the beginning, or comes from the next page.
+bool isSweep(const Extent &E, Address At) {
+  const Extent::Copy Here = E.Host.at(At);
+  return At - E.Pages.Begin < pageSize() || E.Host.at(At - pageSize()) > Here ||
+         E.Host.at(At + pageSize()) > Here;
+}
+
 } // namespace
 
 std::size_t Pager::systemBudget() {
@@ -46,7 +60,11 @@ std::size_t Pager::systemBudget() {
 }
 
 Range Pager::blockFor(Extent &E, Address At) {
-  const std::uint64_t Bytes = std::clamp(E.Block, pageSize(), LargestBlock);
+  std::uint64_t Bytes = std::clamp(E.Block, pageSize(), LargestBlock);
+  if (!isSweep(E, At))
+    Bytes = std::min(
+        Bytes, std::max(ScatteredBlock,
+                        std::bit_floor(E.Faults * ScatteredBytesPerFault)));
   E.Block = Bytes * BlockGrowth;
   ++E.Faults;
   return Range::sized(E.Pages.Begin + roundDown(At - E.Pages.Begin, Bytes),
@@ -75,6 +93,8 @@ bool Pager::open(Extent &E, Range Part, Access Wanted) {
   const Range Pages = Part.widened(pageSize()).within(E.Pages);
   if (Protection.boundaries() + 2 > Budget)
     evict();
+  if (Pages.size() >= SmallestDense)
+    E.In->expectDenseUse(Pages);
   fetch(E, Pages);
   const auto State =
       Wanted == Access::Write ? Extent::Copy::Dirty : Extent::Copy::Clean;

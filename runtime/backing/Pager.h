@@ -42,8 +42,8 @@ public:
   /// Half of the mappings that the kernel allows a process.
   static std::size_t systemBudget();
 
-  /// The pages to open for a fault at `At`: more with each fault, so that a
-  /// sweep takes few faults and a glance moves little data.
+  /// The pages to open for a fault at `At`: more with each fault of a sweep,
+  /// so that it takes few faults, while scattered accesses move little data.
   static Range blockFor(Extent &E, Address At);
 
   /// Makes reused pages read as zero again.

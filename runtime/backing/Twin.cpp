@@ -18,6 +18,9 @@ namespace {
 
 /// The host copy is pinned in pieces of this size, each when first moved.
 constexpr std::uint64_t PinUnit = 4 * MiB;
+/// Pinning fills the whole piece, which smaller moves in a large region do not
+/// repay.
+constexpr std::uint64_t SmallestPinnedMove = 256 * KiB;
 
 /// A stream of the runtime's own.
 struct Lane {
@@ -40,6 +43,7 @@ public:
                       std::span<const int> Peers);
   void release() override;
   char *view(Address At) override { return Host.view(At); }
+  void expectDenseUse(Range Part) override { Host.useHugePages(Part); }
 
   const Lane &lane(bool MayStall) const {
     return MayStall && Aside ? *Aside : Usual;
@@ -124,11 +128,13 @@ cu::Result TwinRegion::enqueue(Range Pages, Toward To, bool MayStall) {
   // One copy cannot span two pinned pieces.
   while (!Pages.empty() && Host.view(Pages.Begin)) {
     const Range Unit = pinUnitAt(Pages.Begin);
+    const Range Part = Pages.within(Unit);
+    const bool Pays =
+        Part.size() >= SmallestPinnedMove || Addresses.size() <= PinUnit;
     // Pinning may wait for the program's streams. Without it the copy is
     // merely slower.
-    if (!MayStall && !Pinned.contains(Unit) && Host.pinView(Unit))
+    if (Pays && !MayStall && !Pinned.contains(Unit) && Host.pinView(Unit))
       Pinned.insert(Unit);
-    const Range Part = Pages.within(Unit);
     const Address View = addressOf(Host.view(Part.Begin));
     if (const cu::Result R =
             To == Toward::Host

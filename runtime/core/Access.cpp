@@ -34,11 +34,10 @@ Scene accessScene(const Allocation &A, const HostAccess &Use) {
 }
 
 Incident conflict(Runtime &R, const Allocation &A, const HostAccess &Use,
-                  const Work &With) {
-  const Site &Pending = R.site(With.Tag);
+                  const Site &Pending, Stream On) {
   Incident Seen{Rule::HostGpuRace,
                 subjectAndVerb(Use) + " managed memory ",
-                {accessScene(A, Use), pendingScene(Pending, With.On)}};
+                {accessScene(A, Use), pendingScene(Pending, On)}};
   addAttachmentScenes(Seen, A);
   if (R.On.ConcurrentAccess) {
     Seen.Message += "that " + Pending.What + " is still using";
@@ -183,7 +182,7 @@ bool breaksRule(Runtime &R, Allocation &A, const HostAccess &Use) {
     const Work *With = R.On.ConcurrentAccess ? findRace(R, Present, A, Use)
                                              : Present.blocker(A.Memory);
     if ((Conflicts = With))
-      R.report(conflict(R, A, Use, *With));
+      R.report(conflict(R, A, Use, R.site(With->Tag), With->On));
   });
   return Conflicts || readsDiscarded(R, A, Use);
 }
@@ -191,8 +190,17 @@ bool breaksRule(Runtime &R, Allocation &A, const HostAccess &Use) {
 FaultVerdict handleFault(Runtime &R, const HostAccess &Fault) {
   std::unique_lock Guard(R.Lock);
   const auto [A, Broke] = judge(R, Guard, Fault);
-  if (!A || !R.Store->Is.Emulated)
+  if (!A)
     return FaultVerdict::Foreign;
+  if (!R.Store->Is.Emulated) {
+    // The driver's fault is proof, even if another thread's launch has yet to
+    // return, or its sync has returned meanwhile.
+    if (!Broke && R.LatestSite) {
+      const Site &Latest = R.site(R.LatestSite);
+      R.report(conflict(R, *A, Fault, Latest, Latest.On));
+    }
+    return FaultVerdict::Foreign;
+  }
   const Address At = Fault.Bytes.Begin;
   const bool Once = Broke && ++R.Steps[stackOf(Fault)] <= MaxSteps;
   letIn(R, *A, Fault, Once ? Range::sized(At, 1) : blockFor(R, *A, At));

@@ -98,6 +98,12 @@ struct Runtime {
   std::deque<Site> Sites;
   std::map<std::tuple<StackRef, const void *, int>, WorkTag> SiteTags;
   Site &site(WorkTag Tag) { return Sites[Tag - 1]; }
+  /// The site that last began to queue work, or 0.
+  WorkTag LatestSite = 0;
+  /// Whether any but the main thread has queued work, and how often a thread
+  /// has since been held back after doing so.
+  bool HasWorkers = false;
+  unsigned Pauses = 0;
 
   /// Calls that have closed memory for work that the model does not have yet.
   /// While the CPU and the GPU take turns, they last until the work is done.

@@ -6,11 +6,16 @@
 #include "runtime/driver/Driver.h"
 #include "runtime/support/Text.h"
 
+#include <thread>
+
 namespace umguard {
 namespace {
 
 /// Races are looked for in this many launches from each site.
 constexpr unsigned WatchedRuns = 8;
+
+constexpr std::chrono::milliseconds Pause(10);
+constexpr unsigned MaxPauses = 32;
 
 WorkTag recordSite(Runtime &R, const Submission &Work, Stream On, Origin By) {
   const void *Identity =
@@ -28,7 +33,7 @@ WorkTag recordSite(Runtime &R, const Submission &Work, Stream On, Origin By) {
   S.Words.assign(Work.Words.begin(), Work.Words.end());
   S.Touches.assign(Work.Touches.begin(), Work.Touches.end());
   S.Reached.clear();
-  return Tag;
+  return R.LatestSite = Tag;
 }
 
 /// Follows a launch's pointers, for the checks that need to know its memory.
@@ -52,6 +57,15 @@ void trackKernels(Runtime &R, const Submission &Work, WorkTag Tag) {
       R.Counts->reach(A->Memory.Id, R.Where.launch(A->Bytes.widened(pageSize()),
                                                    S.On.Device));
   }
+}
+
+/// Whether one thread's access meets another's work is up to the scheduler, and
+/// a short kernel is rarely met. So a thread with new work is held back, as if
+/// that work were slow, while the others run into it.
+bool givesOthersTime(Runtime &R, Origin By) {
+  R.HasWorkers |= By.Thread != getpid();
+  return R.HasWorkers && !R.On.ConcurrentAccess &&
+         R.checks(Rule::HostAccessWhileGpuActive) && R.Pauses++ < MaxPauses;
 }
 
 } // namespace
@@ -93,8 +107,13 @@ cu::Result submit(Runtime &R, const Submission &Work, Forward Launch) {
     R.NotBusy.notify_all();
   }
   --R.Launching;
-  if (Status == cu::Success)
-    reportDoubtfulArguments(R, R.site(Tag), Doubtful);
+  if (Status != cu::Success)
+    return Status;
+  reportDoubtfulArguments(R, R.site(Tag), Doubtful);
+  if (IsFirst && givesOthersTime(R, By)) {
+    Guard.unlock();
+    std::this_thread::sleep_for(Pause);
+  }
   return Status;
 }
 

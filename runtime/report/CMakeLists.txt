@@ -1,4 +1,4 @@
-add_library(umguard_report STATIC Frames.cpp Journal.cpp Reporter.cpp Stack.cpp
-            Symbolizer.cpp TextReport.cpp)
+add_library(umguard_report STATIC Frames.cpp Journal.cpp LineTable.cpp
+            Reporter.cpp Stack.cpp Symbolizer.cpp TextReport.cpp)
 target_link_libraries(umguard_report PUBLIC umguard_formats umguard_options
                       Threads::Threads)

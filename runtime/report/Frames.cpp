@@ -153,6 +153,20 @@ std::string_view functionName(std::string_view Signature) {
   return Head.substr(Start);
 }
 
+std::string abbreviate(std::string_view Name) {
+  constexpr std::size_t LongestKept = 80;
+  if (Name.size() <= LongestKept)
+    return std::string(Name);
+  std::string Short;
+  forEachOuter(Name, [&](std::size_t I) {
+    Short += Name[I];
+    if (const std::size_t Kind = std::string_view("(<[{").find(Name[I]);
+        Kind != Name.npos)
+      Short.append("...").push_back(")>]}"[Kind]);
+  });
+  return Short;
+}
+
 std::vector<std::string_view> parameterTypes(std::string_view Signature) {
   const std::size_t Open = parameterListStart(Signature);
   if (Open + 2 >= Signature.size() || !Signature.ends_with(')'))

@@ -1,5 +1,7 @@
 #include "runtime/report/Symbolizer.h"
 
+#include "runtime/report/LineTable.h"
+#include "runtime/support/Elf.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Text.h"
 
@@ -56,6 +58,50 @@ Location parseLocation(std::string_view Text) {
     return {};
   return {std::filesystem::path(Text.substr(0, Colon)).lexically_normal(),
           static_cast<unsigned>(Line)};
+}
+
+/// Each holds one frame with only a module and an offset, and then its calls.
+using Unresolved = std::span<std::vector<Frame> *const>;
+
+void askAddr2line(const std::string &Program, const std::string &Module,
+                  Unresolved Batch) {
+  std::vector<std::string> Command{Program, "-afiC", "-e", Module};
+  for (const std::vector<Frame> *Frames : Batch)
+    Command.push_back(formatHex(Frames->front().Offset));
+  auto Answers = parseAddr2line(outputOf(std::move(Command)));
+  for (std::size_t I = 0; I < std::min(Batch.size(), Answers.size()); ++I) {
+    for (Frame &Named : Answers[I]) {
+      Named.Module = Module;
+      Named.Offset = Batch[I]->front().Offset;
+    }
+    if (!Answers[I].empty())
+      *Batch[I] = std::move(Answers[I]);
+  }
+}
+
+void correctAddr2line(const std::string &Module, Unresolved All) {
+  const ElfFile Binary(Module);
+  std::map<Address, std::string> Files;
+  for (std::vector<Frame> *Frames : All) {
+    Frame &Innermost = Frames->front();
+    // Without lines it names the nearest symbol, however far away.
+    if (Innermost.Loc.Line)
+      Files.try_emplace(Innermost.Offset, Innermost.Loc.File);
+    else
+      Innermost.Function =
+          demangle(std::string(Binary.functionAt(Innermost.Offset)).c_str());
+  }
+  if (Files.empty())
+    return;
+  auto Section = [&](const char *Name) {
+    return Binary.section(Name).value_or("");
+  };
+  findImpliedFiles({Section(".debug_line"), Section(".debug_line_str"),
+                    Section(".debug_str")},
+                   Files);
+  for (std::vector<Frame> *Frames : All)
+    if (Frame &Innermost = Frames->front(); Innermost.Loc.Line)
+      Innermost.Loc.File = Files[Innermost.Offset];
 }
 
 } // namespace
@@ -124,23 +170,14 @@ void Symbolizer::prepare(std::span<const StackRef> Stacks) {
       Frames.push_back(std::move(Bare));
     }
 
-  for (const auto &[Module, All] : ByModule)
-    for (std::span Left(All); !Left.empty();) {
+  for (const auto &[Module, All] : ByModule) {
+    for (Unresolved Left(All); !Left.empty();) {
       const auto Batch = Left.first(std::min(Left.size(), AddressesPerRun));
       Left = Left.subspan(Batch.size());
-      std::vector<std::string> Command{Program, "-afiC", "-e", Module};
-      for (const std::vector<Frame> *Frames : Batch)
-        Command.push_back(formatHex(Frames->front().Offset));
-      auto Answers = parseAddr2line(outputOf(std::move(Command)));
-      for (std::size_t I = 0; I < std::min(Batch.size(), Answers.size()); ++I) {
-        for (Frame &Named : Answers[I]) {
-          Named.Module = Module;
-          Named.Offset = Batch[I]->front().Offset;
-        }
-        if (!Answers[I].empty())
-          *Batch[I] = std::move(Answers[I]);
-      }
+      askAddr2line(Program, Module, Batch);
     }
+    correctAddr2line(Module, All);
+  }
 }
 
 std::vector<Frame> Symbolizer::frames(StackRef Calls) {

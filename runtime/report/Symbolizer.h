@@ -69,6 +69,9 @@ std::string demangle(const char *Name);
 /// "ns::f<int>" for "void ns::f<int>(int*)".
 std::string_view functionName(std::string_view Signature);
 
+/// "f<...>" for a name whose template arguments are too long to read.
+std::string abbreviate(std::string_view Name);
+
 /// The types in a demangled signature's parameter list.
 std::vector<std::string_view> parameterTypes(std::string_view Signature);
 

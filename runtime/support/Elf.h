@@ -1,4 +1,4 @@
-// The little that the runtime needs to know about a binary before it runs.
+// The little that the runtime needs to know about a binary.
 
 #ifndef UMGUARD_RUNTIME_SUPPORT_ELF_H
 #define UMGUARD_RUNTIME_SUPPORT_ELF_H
@@ -9,6 +9,28 @@
 #include <string_view>
 
 namespace umguard {
+
+/// A binary on disk. One that is unreadable, or is not 64-bit ELF, is empty.
+class ElfFile {
+public:
+  explicit ElfFile(const std::string &Path);
+  ~ElfFile();
+  ElfFile(const ElfFile &) = delete;
+  ElfFile &operator=(const ElfFile &) = delete;
+
+  bool empty() const;
+  bool namesInterpreter() const;
+  /// Nothing if it is absent. One that is compressed has no contents.
+  std::optional<std::string_view> section(std::string_view Name) const;
+  /// The mangled name of the function that covers `Offset`, if it has a symbol.
+  std::string_view functionAt(std::uint64_t Offset) const;
+
+private:
+  std::string_view Image;
+};
+
+/// The text that starts at `Offset` in a table of strings.
+std::string_view stringAt(std::string_view Table, std::uint64_t Offset);
 
 struct ElfFacts {
   /// It names a dynamic loader, and so honours `LD_PRELOAD`.
@@ -24,7 +46,7 @@ std::optional<ElfFacts> inspectElf(const std::string &Path);
 /// compressed, and is not searched. The driver's loaders do not say how long an
 /// image is, so `Bytes` may be left out.
 bool deviceCodeHasManagedVariables(const char *Image,
-                                   std::size_t Bytes = SIZE_MAX);
+                                   std::size_t Bytes = UINT32_MAX);
 
 /// Why `Binary` is not run, and what to do about it.
 std::string managedVariablesRefusal(std::string_view Binary);

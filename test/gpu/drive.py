@@ -11,6 +11,7 @@ No real managed memory reaches the GPU: see guard.py.
 import argparse
 import re
 import sys
+import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -42,14 +43,15 @@ def report(verdict: str, name: str, detail: str) -> str:
 def judge(session: Session, run: Run) -> str:
     name = f"{run.case.name} on {run.mode}"
     if isinstance(run.command, BuildError):
-        return report("failed", name, str(run.command))
+        return report("failed", name, "it does not compile")
     if session.out_of_time():
         return report("failed", name, "not started before the deadline")
+    start = time.monotonic()
     try:
         outcome = session.guard.run([*run.command, *run.case.arguments], run.mode)
         problems = run.case.problems(outcome)
         if isinstance(run.reference, BuildError):
-            problems.append(str(run.reference))
+            problems.append("its original does not compile")
         elif run.reference:
             wanted = session.guard.run(run.reference, run.mode)
             if wanted.status == 0 and wanted.stdout != outcome.stdout:
@@ -57,7 +59,8 @@ def judge(session: Session, run: Run) -> str:
     except RefusedError as error:
         return report("refused", name, str(error))
     if not problems:
-        return "passed"
+        taken = f"{time.monotonic() - start:.1f} s"
+        return report("passed", name, taken) if session.verbose else "passed"
     excerpt = "".join(f"\n    {line[:160]}" for line in outcome.stderr.splitlines()[:6])
     return report("failed", name, "; ".join(problems) + excerpt)
 

@@ -31,6 +31,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--nvcc", default="nvcc", help="the compiler for a GPU")
     add("--flags", default="", help="more nvcc flags, as in --flags='-I DIR'")
     add("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)))
+    add("-v", "--verbose", action="store_true", help="name the runs that pass too")
     add("--timeout", type=float, default=40, help="seconds for one run")
     add("--deadline", type=float, default=600, help="start no run after this time")
 
@@ -45,6 +46,7 @@ class Session:
         runner: Path = (args.runner or build / "bin/umguard-run").resolve()
         self.guard = Guard(runner, self.toolchain, args.timeout)
         self.jobs: int = args.jobs
+        self.verbose: bool = args.verbose
         self._deadline: float = time.monotonic() + args.deadline
 
     def out_of_time(self) -> bool:
@@ -89,6 +91,7 @@ class Session:
             return {source: [bundle, str(n)] for n, source in enumerate(sources)}
         except BuildError as error:
             if len(group) == 1:
+                print(f"{error}\n", end="", flush=True)
                 return {sources[0]: error}
         half = len(group) // 2
         first = self._build_group(group[:half], f"{name}a")

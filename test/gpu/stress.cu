@@ -6,6 +6,7 @@
 
 #include <csignal>
 #include <cstdint>
+#include <fstream>
 #include <sys/mman.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
@@ -176,6 +177,15 @@ SCENARIO(fileIo) {
     EXPECT(deviation(Data, Count, 1) == 0);
 }
 
+SCENARIO(fileStreams) {
+  constexpr size_t Count = 40000, Size = Count * sizeof(Word);
+  std::fstream File("/proc/self/fd/" + std::to_string(fileno(std::tmpfile())));
+  Word *From = painted(Count, 1), *To = painted(Count, Count);
+  EXPECT(File.write(reinterpret_cast<char *>(From), Size) && File.seekg(0));
+  EXPECT(File.read(reinterpret_cast<char *>(To), Size));
+  EXPECT(deviation(To, Count, 1) == 0);
+}
+
 static volatile char *GuardPage;
 static volatile std::sig_atomic_t OwnFaults;
 
@@ -212,6 +222,31 @@ SCENARIO(threadThatBlocksSignals) {
     OK(pthread_sigmask(SIG_SETMASK, &All, nullptr));
     EXPECT(Data[999] == pattern(999));
   }).join();
+}
+
+SCENARIO(threadCancelledInARead) {
+  int *Values = managed(1), Pipe[2];
+  OK(pipe(Pipe));
+  std::thread Reader([&] { EXPECT(read(Pipe[0], Values, Bytes) < 0); });
+  OK(pthread_cancel(Reader.native_handle()));
+  Reader.join();
+  add<<<1, N>>>(Values, 2);
+  OK(cudaDeviceSynchronize());
+  EXPECT(Values[0] == 3);
+}
+
+SCENARIO(threadsThatShareOneArray) {
+  constexpr size_t Count = RandomBytes / 4 / sizeof(Word), Threads = 8;
+  Word *Data = painted(Count, Stride);
+  std::vector<std::thread> Workers;
+  for (size_t T = 0; T < Threads; ++T)
+    Workers.emplace_back([=] {
+      for (size_t I = T * Stride; I < Count; I += Threads * Stride)
+        EXPECT(Data[I]++ == pattern(I));
+    });
+  for (std::thread &Worker : Workers)
+    Worker.join();
+  EXPECT(deviation(Data, Count, Stride) == (Count + Stride - 1) / Stride);
 }
 
 SCENARIO(forkedChildren) {
@@ -257,4 +292,28 @@ SCENARIO(hostFunctionsOnManyStreams) {
   EXPECT(Last == 11 * Turns);
   for (int Lane = 0; Lane < Lanes; ++Lane)
     EXPECT(*All[Lane].second == Lane + 11 * Turns);
+}
+
+SCENARIO(longQueueOfHostFunctions) {
+  constexpr int Turns = 10 * Rounds;
+  int *Values = managed();
+  const cudaStream_t Stream = newStream();
+  for (int Turn = 0; Turn < Turns; ++Turn) {
+    add<<<1, N, 0, Stream>>>(Values, 1);
+    const auto Bump = [](void *Data) { *static_cast<int *>(Data) += 10; };
+    OK(cudaLaunchHostFunc(Stream, Bump, Values));
+  }
+  OK(cudaStreamSynchronize(Stream));
+  EXPECT(Values[0] == 11 * Turns);
+}
+
+/// Allocations of all sizes come and go, so their pages are used again.
+SCENARIO(churn) {
+  for (size_t Round = 0; Round < 10 * Rounds; ++Round) {
+    const size_t Count = Stride << Round % (Stride == 1 ? 20 : 10);
+    Word *Data = painted(Count, Stride);
+    EXPECT(Data[Count - Stride]++ == pattern(Count - Stride));
+    EXPECT(deviation(Data, Count, Stride) == 1);
+    OK(cudaFree(Data));
+  }
 }

@@ -121,6 +121,33 @@ TEST_F(Memory, AFirstSweepTakesFewFaultsAndFetchesNothing) {
   EXPECT_EQ(Uploaded, 16 * MiB);
 }
 
+TEST_F(Memory, ScatteredAccessesMoveLittle) {
+  Extent &E = allocate(64 * MiB);
+  launch();
+  for (Address At = E.Pages.Begin + MiB; At < E.Pages.End; At += 4 * MiB)
+    touch(E, At, Access::Write) = touch(E, At, Access::Read);
+  EXPECT_LE(Downloaded, MiB);
+}
+
+TEST_F(Memory, ABackwardSweepTakesFewFaults) {
+  Extent &E = allocate(16 * MiB);
+  for (Address At = E.Pages.End; At > E.Pages.Begin; At -= pageSize())
+    touch(E, At - 1, Access::Read);
+  EXPECT_LE(Faults, 10U);
+}
+
+TEST_F(Memory, HugePagesKeepTheirContents) {
+  HostMemory Host;
+  const Range At = reserveAddresses(2 * HugePageBytes + pageSize());
+  ASSERT_EQ(At.Begin % HugePageBytes, 0U);
+  ASSERT_TRUE(Host.map(At, PROT_READ | PROT_WRITE));
+  *pointerTo(At.Begin + MiB) = 3;
+  Host.useHugePages(At);
+  *Host.view(At.Begin + 3 * MiB) = 4;
+  EXPECT_EQ(*Host.view(At.Begin + MiB), 3);
+  EXPECT_EQ(*pointerTo(At.Begin + 3 * MiB), 4);
+}
+
 TEST_F(Memory, NeighboursGoUpInOneCopy) {
   for (int I = 0; I < 20; ++I) {
     Extent &E = allocate(8);

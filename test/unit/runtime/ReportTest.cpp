@@ -1,6 +1,8 @@
 #include "runtime/core/Kernels.h"
 #include "runtime/profile/Residency.h"
+#include "runtime/report/LineTable.h"
 #include "runtime/report/Reporter.h"
+#include "runtime/support/Elf.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Machine.h"
 
@@ -54,6 +56,62 @@ TEST(Frames, ReadsAddr2line) {
   EXPECT_EQ(Addresses[0][0].Loc, (Location{"/b.h", 3}));
   EXPECT_EQ(Addresses[0][1].Function, "main");
   EXPECT_EQ(Addresses[1][0].Function, "");
+}
+
+using namespace std::string_literals;
+
+/// File 1 is /src/inc/a.h. Its rows lie at 0x1000 and 0x1008, and from 0x1010
+/// to 0x1020 the table names file 0.
+std::string lineTable() {
+  const std::string Header = "\1\1\1\xFB\x0E\x0D\0\1\1\1\1\0\0\0\1\0\0\1"
+                             "\1\1\x08\2/src\0inc\0"
+                             "\2\1\x08\2\x0F\2m.cpp\0\0a.h\0\1"s;
+  const std::string Program = "\0\x09\2\0\x10\0\0\0\0\0\0\1\x82"
+                              "\4\0\x82\2\x10\0\1\1"s;
+  auto Sized = [](const std::string &Bytes) {
+    return static_cast<char>(Bytes.size()) + "\0\0\0"s + Bytes;
+  };
+  return Sized("\5\0\x08\0"s + Sized(Header) + Program);
+}
+
+std::string impliedFile(std::string_view Tables, Address At) {
+  std::map<Address, std::string> Files{{At, ""}};
+  findImpliedFiles({Tables, "", ""}, Files);
+  return Files[At];
+}
+
+TEST(LineTable, ASequenceStartsInFileOne) {
+  EXPECT_EQ(impliedFile(lineTable(), 0x1000), "/src/inc/a.h");
+  EXPECT_EQ(impliedFile(lineTable(), 0x100F), "/src/inc/a.h");
+  EXPECT_EQ(impliedFile(lineTable(), 0x1010), "");
+  EXPECT_EQ(impliedFile(lineTable(), 0xFFF), "");
+}
+
+TEST(LineTable, ADamagedTableDoesNotSpoilAnEarlierOne) {
+  std::mt19937 Random(6);
+  for (int Round = 0; Round < 5000; ++Round) {
+    std::string Damaged = lineTable();
+    for (int I = 0; I < 3; ++I)
+      Damaged[Random() % Damaged.size()] = static_cast<char>(Random());
+    Damaged.resize(Damaged.size() - Random() % 8);
+    ASSERT_NE(impliedFile(lineTable() + Damaged, 0x1000), "") << Round;
+  }
+}
+
+TEST(Elf, NamesOnlyTheFunctionThatCoversAnAddress) {
+  const Frame Own = locateInModule(reinterpret_cast<Address>(&demangle));
+  const ElfFile Binary(Own.Module);
+  EXPECT_TRUE(Binary.functionAt(Own.Offset + 1).starts_with("_ZN7umguard8dem"));
+  EXPECT_EQ(Binary.functionAt(Own.Offset + GiB), "");
+  EXPECT_TRUE(Binary.section(".text"));
+  EXPECT_FALSE(Binary.section(".tex"));
+  EXPECT_TRUE(ElfFile("/").empty());
+}
+
+TEST(Frames, LongNamesLoseTheirTemplateArguments) {
+  EXPECT_EQ(abbreviate("ns::k<int>"), "ns::k<int>");
+  EXPECT_EQ(abbreviate("A<B<" + std::string(80, 'x') + ">>::k<1>"),
+            "A<...>::k<...>");
 }
 
 unsigned
