@@ -55,6 +55,19 @@ Incident conflict(Runtime &R, const Allocation &A, const HostAccess &Use,
   return Seen;
 }
 
+/// Reports it, and returns true, if a host node runs into its own graph's work.
+bool meetsOwnGraph(Runtime &R, const Allocation &A, const HostAccess &Use) {
+  if (!RivalOfHostNode || R.On.ConcurrentAccess ||
+      R.Model.attachment(A.Memory).Kind != AttachKind::Global)
+    return false;
+  const Site &Graph = R.site(RivalOfHostNode);
+  Incident Seen = conflict(R, A, Use, Graph, Graph.On);
+  Seen.Scenes.push_back({"the graph has work that is neither ahead of this "
+                         "host node nor behind it"});
+  R.report(Seen);
+  return true;
+}
+
 void checkPingPong(Runtime &R, Allocation &A, const HostAccess &Use) {
   const WorkTag Launch = std::exchange(A.ReachedBy, 0);
   if (!Launch || !R.checks(Rule::MigrationPingPong))
@@ -184,7 +197,7 @@ bool breaksRule(Runtime &R, Allocation &A, const HostAccess &Use) {
     if ((Conflicts = With))
       R.report(conflict(R, A, Use, R.site(With->Tag), With->On));
   });
-  return Conflicts || readsDiscarded(R, A, Use);
+  return Conflicts || meetsOwnGraph(R, A, Use) || readsDiscarded(R, A, Use);
 }
 
 FaultVerdict handleFault(Runtime &R, const HostAccess &Fault) {

@@ -72,6 +72,8 @@ struct Submission {
   bool RunsKernels = false;
   std::span<const Passed> Words = {};
   std::span<const Touch> Touches = {};
+  /// Receives the site's tag, under the lock and before the work can start.
+  WorkTag *SiteOut = nullptr;
 };
 
 cu::Result submit(Runtime &R, const Submission &Work, Forward Launch);

@@ -170,6 +170,10 @@ inline constexpr WorkTag HostFunctionBit = WorkTag(1) << 63;
 /// in `Runtime::Running`, the two stand for every such tag.
 inline constexpr WorkTag GraphBit = WorkTag(1) << 62;
 
+/// While a thread runs a host node that its graph does not order with all of
+/// the graph's work: the site that launched the graph. Otherwise 0.
+inline constinit thread_local WorkTag RivalOfHostNode = 0;
+
 // The scenes that findings have in common.
 
 /// "`What` by the main thread".

@@ -33,6 +33,8 @@ WorkTag recordSite(Runtime &R, const Submission &Work, Stream On, Origin By) {
   S.Words.assign(Work.Words.begin(), Work.Words.end());
   S.Touches.assign(Work.Touches.begin(), Work.Touches.end());
   S.Reached.clear();
+  if (Work.SiteOut)
+    *Work.SiteOut = Tag;
   return R.LatestSite = Tag;
 }
 

@@ -117,8 +117,7 @@ UMGUARD_BIND(KernelGetParamInfo, , KernelHandle, std::size_t, std::size_t *,
 
 UMGUARD_BIND(GraphGetNodes, , Graph, GraphNode *, std::size_t *);
 UMGUARD_BIND(GraphNodeGetType, , GraphNode, NodeType *);
-UMGUARD_BIND(GraphNodeGetDependentNodes, , GraphNode, GraphNode *,
-             std::size_t *);
+UMGUARD_BIND(GraphNodeGetDependencies, , GraphNode, GraphNode *, std::size_t *);
 UMGUARD_BIND(GraphKernelNodeGetParams, _v2, GraphNode, KernelNode *);
 UMGUARD_BIND(GraphMemcpyNodeGetParams, , GraphNode, Copy3D *);
 UMGUARD_BIND(GraphMemsetNodeGetParams, , GraphNode, MemsetNode *);

@@ -3,6 +3,7 @@
 #include "test/gpu/Scenario.h"
 
 #include <future>
+#include <thread>
 
 static cudaGraphExec_t instantiate(cudaGraph_t Graph) {
   cudaGraphExec_t Executable;
@@ -120,6 +121,42 @@ SCENARIO(hostNodeBetweenKernels) {
   OK(cudaGraphLaunch(Step, Stream));
   OK(cudaStreamSynchronize(Stream));
   EXPECT(Values[0] == 16 && Values[1] == 4);
+}
+
+SCENARIO(hostNodeBesideAKernel) {
+  int *Values = managed(1);
+  const cudaStream_t Main = newStream(), Side = newStream();
+  const cudaEvent_t Fork = newEvent(), Join = newEvent();
+  const auto Reset = [](void *Data) {
+    *static_cast<int *>(Data) = 7; // expect: host-access-while-gpu-active
+  };
+  const cudaGraphExec_t Both = instantiate(capture(Main, [&] {
+    OK(cudaEventRecord(Fork, Main));
+    OK(cudaStreamWaitEvent(Side, Fork));
+    add<<<1, N, 0, Main>>>(Values, 1);
+    OK(cudaLaunchHostFunc(Fixed ? Main : Side, Reset, Values));
+    OK(cudaEventRecord(Join, Side));
+    OK(cudaStreamWaitEvent(Main, Join));
+  }));
+  OK(cudaGraphLaunch(Both, Main));
+  OK(cudaStreamSynchronize(Main));
+  EXPECT(Values[0] == 7 && Values[1] == 2);
+}
+
+SCENARIO(signalFromTheLastNode) {
+  int *Values = managed();
+  const cudaStream_t Stream = newStream();
+  static std::promise<void> Done;
+  const cudaGraphExec_t Step = instantiate(capture(Stream, [&] {
+    add<<<1, N, 0, Stream>>>(Values, 2);
+    OK(cudaLaunchHostFunc(Stream, [](void *) { Done.set_value(); }, nullptr));
+  }));
+  OK(cudaGraphLaunch(Step, Stream));
+  Done.get_future().wait();
+  EXPECT(Values[0] == 2);
+  // The proof outlasts the function.
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  EXPECT(managed(3)[0] == 3);
 }
 
 SCENARIO(hostFunctionsBetweenKernels) {

@@ -3,6 +3,7 @@
 #include "runtime/backing/HostMemory.h"
 #include "runtime/backing/ServiceThread.h"
 #include "runtime/core/Allocations.h"
+#include "runtime/core/GraphOrder.h"
 
 #include <gtest/gtest.h>
 
@@ -262,6 +263,17 @@ TEST(ServiceThread, RunsEachTaskElsewhereAndWaits) {
   for (int I = 0; I < 100; ++I)
     Service.run([&, Caller = threadId()] { Runs += threadId() != Caller; });
   EXPECT_EQ(Runs, 100);
+}
+
+TEST(GraphOrder, KnowsTheBranchesOfADiamond) {
+  GraphOrder Order(5);
+  for (const auto &[From, To] : {std::pair(0, 1), {1, 2}, {0, 3}, {2, 4}})
+    Order.addEdge(From, To);
+  EXPECT_EQ(Order.last(), std::nullopt);
+  Order.addEdge(3, 4);
+  EXPECT_EQ(Order.last(), 4U);
+  EXPECT_EQ(Order.beside(3), (std::vector<std::size_t>{1, 2}));
+  EXPECT_TRUE(Order.beside(0).empty());
 }
 
 TEST(RangeMap, AgreesWithAnArray) {
