@@ -109,7 +109,7 @@ Judgement judge(Runtime &R, std::unique_lock<RuntimeLock> &Guard,
       return {};
     // Work that a host function would wait for may be waiting for it.
     if (R.busy(*A) && R.Running.empty()) {
-      R.NotBusy.wait(Guard);
+      R.Changed.wait(Guard);
       continue;
     }
     const bool Broke = breaksRule(R, *A, Use);

@@ -281,6 +281,8 @@ cu::Result launchGraph(Runtime &R, cu::GraphExec Exec, StreamArgument On,
     Known = std::make_shared<GraphPlan>(Unknown);
   }
   const std::shared_ptr<const GraphPlan> Plan = Known;
+  if (Plan->Last)
+    awaitRoomForHostFunction(R, Guard);
   const Stream S = R.Names.stream(On);
   for (const cu::Event Event : Plan->Waits)
     R.Model.waitEvent(S, R.Names.event(Event));

@@ -5,9 +5,22 @@
 
 namespace umguard {
 
+void awaitRoomForHostFunction(Runtime &R,
+                              std::unique_lock<RuntimeLock> &Guard) {
+  constexpr std::chrono::milliseconds Patience(100);
+  auto Fits = [&] {
+    return std::ranges::count(R.Model.pending(), WorkKind::HostFunction,
+                              &Work::Kind) < R.HostFunctionRoom;
+  };
+  // They may be waiting for this very thread.
+  if (!R.Changed.wait_for(Guard, Patience, Fits))
+    R.HostFunctionRoom *= 2;
+}
+
 WorkTag enqueueHostFunction(Runtime &R, StreamArgument On) {
   R.Store->expectHostFunctions();
-  const std::lock_guard Guard(R.Lock);
+  std::unique_lock Guard(R.Lock);
+  awaitRoomForHostFunction(R, Guard);
   const WorkTag Tag = HostFunctionBit | ++R.HostFunctionCount;
   R.Model.enqueue(R.Names.stream(On), Tag, WorkKind::HostFunction);
   return Tag;
@@ -17,7 +30,7 @@ void runHostFunction(Runtime &R, WorkTag Tag, FunctionRef<void()> Body,
                      FunctionRef<void()> Finish) {
   std::unique_lock Guard(R.Lock);
   R.Running.push_back(Tag);
-  R.NotBusy.notify_all();
+  R.Changed.notify_all();
   InHostFunction = true;
   if (R.Opts.OpenAtSync)
     R.withPresentModel([&](const Ownership &Present) {
@@ -41,6 +54,7 @@ void runHostFunction(Runtime &R, WorkTag Tag, FunctionRef<void()> Body,
   Finish();
   R.Snapshots.clear();
   InHostFunction = false;
+  R.Changed.notify_all();
 }
 
 } // namespace umguard

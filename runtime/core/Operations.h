@@ -191,6 +191,9 @@ void blameFailedHint(Runtime &R);
 
 // HostFunctions.cpp
 
+/// Holds back a thread that is far ahead of its host functions, since each
+/// costs the model time in the square of their number.
+void awaitRoomForHostFunction(Runtime &R, std::unique_lock<RuntimeLock> &Guard);
 /// Must precede the driver call that queues a function. Returns its tag.
 WorkTag enqueueHostFunction(Runtime &R, StreamArgument On);
 /// Runs the body of a host function. `Finish` is called last, with the lock.

@@ -112,13 +112,15 @@ struct Runtime {
   bool busy(const Allocation &A) const {
     return Store->Is.TwoCopies && (A.Busy || (Launching && takesTurns()));
   }
-  /// Signalled when that may have changed.
-  std::condition_variable_any NotBusy;
+  /// Signalled when that may have changed, and when a host function ends.
+  std::condition_variable_any Changed;
 
   /// The host functions now running, and the memory opened meanwhile.
   std::vector<WorkTag> Running;
   std::set<Address> OpenedForHostFunctions;
   WorkTag HostFunctionCount = 0;
+  /// How many may be pending before a thread that queues another waits.
+  std::ptrdiff_t HostFunctionRoom = 64;
 
   std::map<cu::GraphExec, std::shared_ptr<const GraphPlan>> Graphs;
   /// The program's address for each that a graph's copy was given instead.

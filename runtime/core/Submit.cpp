@@ -106,7 +106,7 @@ cu::Result submit(Runtime &R, const Submission &Work, Forward Launch) {
     Guard.unlock();
     cu::StreamSynchronize(Work.On.handle());
     Guard.lock();
-    R.NotBusy.notify_all();
+    R.Changed.notify_all();
   }
   --R.Launching;
   if (Status != cu::Success)

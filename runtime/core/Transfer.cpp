@@ -122,7 +122,7 @@ void endUse(Runtime &R, std::span<const ManagedOperand> Managed) {
   forEachAllocation(R, Managed, [&](Allocation &A, const ManagedOperand &) {
     A.Busy -= A.Busy > 0;
   });
-  R.NotBusy.notify_all();
+  R.Changed.notify_all();
 }
 
 cu::Result startActive(Runtime &R, const Transfer &Work,

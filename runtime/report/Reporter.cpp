@@ -25,8 +25,9 @@ Finding makeFinding(const Incident &Seen,
   Found.Level =
       Seen.Proven ? ruleInfo(Seen.Id).DefaultSeverity : Severity::Warning;
   Found.Loc = Own.Loc;
-  Found.Function =
-      Own.Loc.Line ? Own.Function : Own.Function + " " + describePlace(Own);
+  Found.Function = Own.Function;
+  if (!Own.Loc.Line)
+    Found.Function += (Own.Function.empty() ? "" : " ") + describePlace(Own);
   Found.Message = Seen.Message;
   for (std::size_t I = 1; I < Stacks.size(); ++I) {
     const Scene &Step = Seen.Scenes[I];

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdint>
 #include <fstream>
+#include <future>
 #include <sys/mman.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
@@ -305,6 +306,20 @@ SCENARIO(longQueueOfHostFunctions) {
   }
   OK(cudaStreamSynchronize(Stream));
   EXPECT(Values[0] == 11 * Turns);
+}
+
+SCENARIO(hostFunctionThatWaitsForItsThread) {
+  static std::promise<void> AllQueued;
+  int *Values = managed();
+  const cudaStream_t Stream = newStream();
+  const auto Wait = [](void *) { AllQueued.get_future().wait(); };
+  const auto Bump = [](void *Data) { ++*static_cast<int *>(Data); };
+  OK(cudaLaunchHostFunc(Stream, Wait, nullptr));
+  for (int Turn = 0; Turn < 100; ++Turn)
+    OK(cudaLaunchHostFunc(Stream, Bump, Values));
+  AllQueued.set_value();
+  OK(cudaStreamSynchronize(Stream));
+  EXPECT(Values[0] == 100);
 }
 
 /// Allocations of all sizes come and go, so their pages are used again.
