@@ -28,6 +28,10 @@ if(UMGUARD_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
 endif()
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${UMGUARD_WERROR}>:-Werror>)
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC takes the merged sources for headers, where file-local types are a risk.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
+endif()
 include_directories(${PROJECT_SOURCE_DIR})
 # umguard-run finds its library in ../lib, in the build tree and once installed.
 set(CMAKE_INSTALL_LIBDIR lib)

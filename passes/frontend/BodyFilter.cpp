@@ -2,10 +2,7 @@
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
-#include "clang/Frontend/CompilerInstance.h"
-#include "clang/Lex/Preprocessor.h"
-#include "clang/Sema/Sema.h"
-#include "clang/Sema/SemaCUDA.h"
+#include "clang/Basic/SourceManager.h"
 
 using namespace clang;
 
@@ -25,6 +22,18 @@ bool isUnneededOnHost(const FunctionDecl &Function) {
          !isa<CXXConstructorDecl, CXXDestructorDecl>(Function) &&
          Function.getASTContext().getSourceManager().isInSystemHeader(
              Function.getLocation());
+}
+
+/// nvcc lets host code take the type or the address of a device function. For
+/// Clang, it must be a host function too. False if it is not one of the user's.
+bool showToHost(FunctionDecl &Function) {
+  ASTContext &Context = Function.getASTContext();
+  if (!isDeviceOnly(Function) || Function.hasAttr<CUDAGlobalAttr>() ||
+      isa<CXXConstructorDecl, CXXDestructorDecl>(Function) ||
+      Context.getSourceManager().isInSystemHeader(Function.getLocation()))
+    return false;
+  Function.addAttr(CUDAHostAttr::CreateImplicit(Context));
+  return true;
 }
 
 bool holds(const FunctionDecl &Function, SourceLocation Place,
@@ -55,8 +64,9 @@ bool BodyFilter::shouldSkipFunctionBody(Decl *D) {
   if (!Function || (isHost() && !Function->hasAttr<CUDADeviceAttr>() &&
                     !Function->hasAttr<CUDAGlobalAttr>()))
     return false;
+  const bool IsShared = Job.HostNamesDeviceCode && showToHost(*Function);
   const bool Skips =
-      (isHost() && isUnneededOnHost(*Function)) ||
+      (isHost() && (IsShared || isUnneededOnHost(*Function))) ||
       (!Job.Skipped.empty() && Job.Skipped.contains(identify(*Function)));
   if (!Skips)
     Skippable.push_back(Function);
@@ -93,27 +103,6 @@ BodyFilter::culprit(ArrayRef<SourceLocation> Places, bool NeedsDevice,
           holds(*Function, Place, Sources))
         return identify(*Function);
   return std::nullopt;
-}
-
-void mergeExecutionSpaces(CompilerInstance &Compiler,
-                          const std::set<TokenId> &Names) {
-  // The parser acts on a declarator when the token after it has been read.
-  enum State { Outside, InDeclarator, AtItsEnd };
-  Compiler.getPreprocessor().setTokenWatcher(
-      [&, Now = Outside](const Token &Next) mutable {
-        if (Now == AtItsEnd) {
-          Compiler.getSema().CUDA().PopForceHostDevice();
-          Now = Outside;
-        }
-        if (Now == InDeclarator && Next.isOneOf(tok::semi, tok::l_brace)) {
-          Now = AtItsEnd;
-        } else if (Now == Outside &&
-                   Names.contains(tokenAt(Next.getLocation(),
-                                          Compiler.getSourceManager()))) {
-          Compiler.getSema().CUDA().PushForceHostDevice();
-          Now = InDeclarator;
-        }
-      });
 }
 
 } // namespace umguard::frontend

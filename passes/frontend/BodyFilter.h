@@ -34,11 +34,6 @@ private:
   std::vector<clang::FunctionDecl *> SkippedKernels;
 };
 
-/// nvcc merges the execution spaces of a function's declarations, where Clang
-/// wants them equal. This makes the declarations at `Names` serve both sides.
-void mergeExecutionSpaces(clang::CompilerInstance &Compiler,
-                          const std::set<TokenId> &Names);
-
 } // namespace umguard::frontend
 
 #endif

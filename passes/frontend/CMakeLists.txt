@@ -34,7 +34,8 @@ add_library(umguard_frontend STATIC
   # In a unity build, their `using namespace clang` must come last.
   BodyFilter.cpp
   Lowering.cpp
-  Parser.cpp)
+  Parser.cpp
+  TokenWatch.cpp)
 target_link_libraries(umguard_frontend PUBLIC umguard_clang umguard_flags
                       PRIVATE ${CMAKE_DL_LIBS})
 set_source_files_properties(Toolchain.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -69,6 +69,12 @@ std::size_t tripleLength(StringRef Text, char Bracket) {
   return Text.size() - Rest.size();
 }
 
+/// The arguments, or the end of a macro that leaves them to its user.
+bool mayFollowLaunch(StringRef Text) {
+  const StringRef Line = Text.split('\n').first.split("//").first;
+  return Text.ltrim(" \t\r\n\\").starts_with("(") || Line.trim().empty();
+}
+
 void closeLaunchBrackets(std::string &Text) {
   Scanner Tokens(Text);
   bool InLaunch = false;
@@ -82,8 +88,7 @@ void closeLaunchBrackets(std::string &Text) {
     const std::size_t Offset = Token.data() - Text.data();
     StringRef From = StringRef(Text).substr(Offset);
     const std::size_t Length = tripleLength(From, Bracket);
-    if (Length == 0 ||
-        (!MayOpen && !From.substr(Length).ltrim(" \t\r\n\\").starts_with("(")))
+    if (Length == 0 || (!MayOpen && !mayFollowLaunch(From.substr(Length))))
       continue;
     InLaunch = true;
     std::stable_partition(&Text[Offset], &Text[Offset] + Length,

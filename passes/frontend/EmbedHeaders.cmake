@@ -40,7 +40,9 @@ alias(cuda_runtime.h fallback/cuda_runtime_api.h fallback/driver_types.h
       fallback/device_launch_parameters.h fallback/math_functions.h)
 alias(cooperative_groups.h fallback/cooperative_groups/reduce.h)
 alias(mc_runtime.h common/mc_runtime_api.h common/mcr/mc_runtime.h
-      common/mcr/mc_runtime_api.h)
+      common/mcr/mc_runtime_api.h common/mc_common.h)
+alias(cooperative_groups.h common/maca_cooperative_groups.h)
+alias(mcblas.h common/mcblas/mcblas.h)
 
 # MXMACA is the CUDA runtime under other names.
 foreach(name types calls templates)
@@ -54,6 +56,12 @@ foreach(name types calls templates)
   endforeach()
   embed(common/umguard/maca/${name}.h text)
 endforeach()
+file(READ ${own}/fallback/cublas_v2.h text)
+string(REPLACE "#include <cuComplex.h>" "" text "${text}")
+string(REPLACE "cuda" "mc" text "${text}")
+string(REPLACE "cublas" "mcblas" text "${text}")
+string(REPLACE "CUBLAS" "MCBLAS" text "${text}")
+embed(common/mcblas.h text)
 
 file(WRITE ${OUTPUT} "#include \"passes/frontend/BuiltinHeaders.h\"
 

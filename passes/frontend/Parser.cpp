@@ -3,6 +3,7 @@
 #include "passes/frontend/BodyFilter.h"
 #include "passes/frontend/FileStore.h"
 #include "passes/frontend/Paths.h"
+#include "passes/frontend/TokenWatch.h"
 
 #include "clang/AST/Attr.h"
 #include "clang/Basic/DiagnosticLex.h"
@@ -83,7 +84,10 @@ public:
       Last.Error.Loc = locate(Loc, Sources);
       HasUserPlace = InUserCode;
     }
-    Last.Places.push_back(Loc);
+    // The function that could not be called is not the one at fault.
+    if (Info.getID() != diag::note_ovl_candidate_bad_target &&
+        Info.getID() != diag::note_previous_decl)
+      Last.Places.push_back(Loc);
     if (InUserCode &&
         (Last.Id == diag::err_cuda_ovl_target ||
          Last.Id == diag::err_member_decl_does_not_match) &&
@@ -145,8 +149,8 @@ private:
     Compiler.getPreprocessor().addPPCallbacks(
         std::make_unique<UserFileCollector>(Compiler.getSourceManager(),
                                             Result.UserFiles));
-    if (!Job.ForBothSides.empty())
-      mergeExecutionSpaces(Compiler, Job.ForBothSides);
+    if (Compiler.getLangOpts().CUDA)
+      watchTokens(Compiler, Job.ForBothSides);
     auto OwnedFilter = std::make_unique<BodyFilter>(Job);
     Filter = OwnedFilter.get();
     Consumers All;

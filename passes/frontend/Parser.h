@@ -42,6 +42,8 @@ struct ParseJob {
   std::set<FunctionId> Skipped;
   /// The names of declarations to take as `__host__ __device__`.
   std::set<TokenId> ForBothSides;
+  /// See `Dialect::HostNamesDeviceCode`.
+  bool HostNamesDeviceCode = false;
   /// Sets this file's static device variables apart from those of other files.
   std::string UniqueSuffix;
 };

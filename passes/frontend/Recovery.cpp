@@ -72,8 +72,9 @@ bool Recovery::learnFrom(const ParseResult &Failure, FileStore &Files) {
   IsMended |= mergeSpaces(Failure);
   if (IsMended || skipCulprits(Failure))
     return true;
-  return Compiled == Side::Host && (emptyDeviceLambdas(Failure, Files) ||
-                                    avoidNvccBranches(Failure, Files));
+  return Compiled == Side::Host &&
+         (emptyDeviceLambdas(Failure, Files) || showDeviceCode(Failure) ||
+          avoidNvccBranches(Failure, Files));
 }
 
 std::string *Recovery::textToAmend(const ParseError &Error,
@@ -147,6 +148,19 @@ bool Recovery::skipCulprits(const ParseResult &Failure) {
       Gaps.push_back({Error.Loc, "the device code of '" + Error.Culprit->Name +
                                      "' does not compile: " + Error.Message});
   return Skipped.size() > Before;
+}
+
+bool Recovery::showDeviceCode(const ParseResult &Failure) {
+  if (Written.HostNamesDeviceCode)
+    return false;
+  // A failed substitution does not say which function it could not call.
+  Written.HostNamesDeviceCode = any_of(Failure.Errors, [](const ParseError &E) {
+    const StringRef Message = E.Message;
+    return Message.starts_with("no matching ") ||
+           Message.starts_with("no type named ") ||
+           Message.starts_with("reference to __device__ function");
+  });
+  return Written.HostNamesDeviceCode;
 }
 
 /// Clang can skip the body of a function, but not that of a lambda.

@@ -21,6 +21,8 @@ struct Dialect {
   bool OldCalls = false;
   /// Take the branches that the user's files keep for nvcc.
   bool AsNvcc = true;
+  /// Its host code takes the type or the address of a `__device__` function.
+  bool HostNamesDeviceCode = false;
 };
 
 /// The state that one attempt at a file hands to the next.
@@ -49,6 +51,7 @@ private:
   bool mergeSpaces(const ParseResult &Failure);
   bool mendText(const ParseResult &Failure, FileStore &Files);
   bool skipCulprits(const ParseResult &Failure);
+  bool showDeviceCode(const ParseResult &Failure);
   bool emptyDeviceLambdas(const ParseResult &Failure, FileStore &Files);
   bool avoidNvccBranches(const ParseResult &Failure, FileStore &Files);
 

@@ -59,10 +59,12 @@ ParseResult runSafely(function_ref<ParseResult(const ParseJob &)> Run,
 
 std::vector<std::string> factsOf(const CompiledUnit &Compiled) {
   const Dialect &Written = Compiled.Written;
-  std::vector<std::string> Facts{
-      utostr(static_cast<unsigned>(Written.Lang)),
-      utostr(Written.TextureReferences), utostr(Written.OldCalls),
-      utostr(Written.AsNvcc), utostr(Compiled.Outcome.Gaps.size())};
+  std::vector<std::string> Facts{utostr(static_cast<unsigned>(Written.Lang)),
+                                 utostr(Written.TextureReferences),
+                                 utostr(Written.OldCalls),
+                                 utostr(Written.AsNvcc),
+                                 utostr(Written.HostNamesDeviceCode),
+                                 utostr(Compiled.Outcome.Gaps.size())};
   for (const Gap &G : Compiled.Outcome.Gaps)
     Facts.insert(Facts.end(), {G.Loc.File, utostr(G.Loc.Line),
                                utostr(G.Loc.Column), G.Reason});
@@ -75,7 +77,7 @@ CompiledUnit restore(const CompileCommand &Command, Artifact Entry) {
   auto Number = [&] { return static_cast<unsigned>(std::stoul(*Next++)); };
   CompiledUnit Compiled;
   Compiled.Written = {static_cast<Language>(Number()), Number() != 0,
-                      Number() != 0, Number() != 0};
+                      Number() != 0, Number() != 0, Number() != 0};
   Unit &Outcome = Compiled.Outcome;
   for (unsigned Count = Number(); Count > 0; --Count)
     Outcome.Gaps.push_back({{*Next++, Number(), Number()}, *Next++});
@@ -203,6 +205,7 @@ ParseResult UnitCompiler::parseOnce(CompileCommand Command,
   Job.HasPreamble = Preamble.has_value();
   Job.Skipped = Progress.skipped();
   Job.ForBothSides = Progress.forBothSides();
+  Job.HostNamesDeviceCode = Written.HostNamesDeviceCode;
   return runSafely(Run, std::move(Job), Files, Inputs,
                    Preamble ? Preamble->Data : "", Progress.amended());
 }

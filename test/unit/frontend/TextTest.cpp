@@ -56,6 +56,8 @@ TEST(Dialect, LaunchBracketsCloseUpInPlace) {
   EXPECT_EQ(adapted("k<< <1, 2>> >(p);"), "k<<< 1, 2>>> (p);");
   EXPECT_EQ(adapted("k<T> < < <1, 2>>>(p);"), "k<T> <<<  1, 2>>>(p);");
   EXPECT_EQ(adapted("k<<<1, n >> 1 >> > (p);"), "k<<<1, n >> 1 >>>  (p);");
+  EXPECT_EQ(adapted("#define ON(g) << < g, 1 >> >\nint n;"),
+            "#define ON(g) <<<  g, 1 >>> \nint n;");
   EXPECT_EQ(adapted("n = 1'0; k<< <1,\n2>>\n>();"),
             "n = 1'0; k<<< 1,\n2>>>\n();");
 }

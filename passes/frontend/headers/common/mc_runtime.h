@@ -6,12 +6,23 @@
 // This brings the keywords, the vectors and what a launch needs.
 #include <cuda_runtime.h>
 
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
 #include <umguard/maca/types.h>
 
+#define waveSize warpSize
 #define mcDeviceProp cudaDeviceProp
 typedef struct cudaDeviceProp mcDeviceProp_t;
 typedef enum mcDeviceAttr mcDeviceAttribute_t;
 typedef struct mcPointerAttributes mcPointerAttribute_t;
+typedef void *mcDeviceptr_t;
+
+#define mcMallocHostDefault mcHostAllocDefault
+#define mcMallocHostPortable mcHostAllocPortable
+#define mcMallocHostMapped mcHostAllocMapped
+#define mcMallocHostWriteCombined mcHostAllocWriteCombined
 
 #include <umguard/maca/calls.h>
 #include <umguard/maca/templates.h>
@@ -27,3 +38,10 @@ mcError_t mcMemAdvise(const void *, size_t, enum mcMemoryAdvise, int);
 #ifdef __cplusplus
 }
 #endif
+
+#define mcMemcpyHtoD(To, From, Size)                                           \
+  mcMemcpy(To, From, Size, mcMemcpyHostToDevice)
+#define mcMemcpyDtoH(To, From, Size)                                           \
+  mcMemcpy(To, From, Size, mcMemcpyDeviceToHost)
+#define mcMemcpyDtoD(To, From, Size)                                           \
+  mcMemcpy(To, From, Size, mcMemcpyDeviceToDevice)
