@@ -40,6 +40,8 @@ if(TARGET umguard_footprint)
                         umguard_frontend)
   set_target_properties(print-footprints PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+  umguard_add_unit_test(FootprintTests unit/footprint/LaunchExprTest.cpp
+                        LIBRARIES umguard_footprint)
   umguard_add_lit_suite(footprint)
 endif()
 

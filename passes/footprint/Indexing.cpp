@@ -1,7 +1,6 @@
 #include "passes/footprint/Indexing.h"
 
-#include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/PatternMatch.h"
+#include "llvm/IR/Operator.h"
 
 using namespace llvm;
 
@@ -10,8 +9,6 @@ namespace {
 
 constexpr unsigned MaxExpressionDepth = 96;
 constexpr unsigned MaxStepLength = 8;
-constexpr unsigned MaxDominators = 256;
-constexpr std::size_t MaxConditions = 24;
 /// Arithmetic with greater constants is a hash, which overflows on purpose.
 constexpr std::int64_t MaxCoefficient32 = std::int64_t{1} << 28;
 
@@ -20,24 +17,6 @@ StringRef calleeName(const Value *V) {
   return Call && Call->getCalledFunction()
              ? Call->getCalledFunction()->getName()
              : "";
-}
-
-/// Narrower integers wrap too easily to be taken as numbers.
-bool isIndexType(const Type *T) {
-  return T->isIntegerTy(32) || T->isIntegerTy(64);
-}
-
-void addLeaves(Condition C, std::vector<Condition> &Leaves) {
-  SmallVector<Condition> Work{C};
-  for (std::size_t Step = 0; Step < 2 * MaxConditions && !Work.empty();
-       ++Step) {
-    const Condition Next = Work.pop_back_val();
-    const std::optional<Compound> Whole = split(Next);
-    if (!Whole)
-      Leaves.push_back(Next);
-    else if (Whole->NeedsAll)
-      append_range(Work, Whole->Parts);
-  }
 }
 
 /// The operand through which `V` is `Phi` plus something, if there is one.
@@ -61,24 +40,8 @@ std::optional<unsigned> operandTowards(const Value *V, const PHINode &Phi,
 
 } // namespace
 
-const Value *branchTest(const BasicBlock &Block) {
-  const auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
-  return Branch && Branch->isConditional() ? Branch->getCondition() : nullptr;
-}
-
-std::optional<Compound> split(Condition C) {
-  using namespace PatternMatch;
-  // The matchers of LLVM 19 bind only mutable values.
-  auto *Test = const_cast<Value *>(C.Test);
-  Value *A = nullptr;
-  Value *B = nullptr;
-  if (match(Test, m_Not(m_Value(A))))
-    return Compound{{{A, !C.Holds}}, true};
-  if (match(Test, m_LogicalAnd(m_Value(A), m_Value(B))))
-    return Compound{{{A, C.Holds}, {B, C.Holds}}, C.Holds};
-  if (match(Test, m_LogicalOr(m_Value(A), m_Value(B))))
-    return Compound{{{A, C.Holds}, {B, C.Holds}}, !C.Holds};
-  return std::nullopt;
+bool isIndexType(const Type *T) {
+  return T->isIntegerTy(32) || T->isIntegerTy(64);
 }
 
 std::optional<Extremum> asExtremum(const Value *V) {
@@ -257,6 +220,14 @@ Polynomial Indexing::distance(const Value *To, const PHINode &From) {
   return I->getOpcode() == Instruction::Add ? Rest + Other : Rest - Other;
 }
 
+bool Indexing::changesIn(const Loop &L, Symbol S) const {
+  const Value *Source = Symbols[S].Source;
+  if (const auto *I = dyn_cast_or_null<Instruction>(Source))
+    return L.contains(I);
+  const auto *Header = dyn_cast_or_null<BasicBlock>(Source);
+  return Header && L.contains(Header);
+}
+
 /// A variable that a loop changes by a fixed step is `Start + Step * K`. All of
 /// the loop's variables share `K`, so a test on one bounds the others.
 Polynomial Indexing::translateInduction(const PHINode &Phi) {
@@ -273,92 +244,12 @@ Polynomial Indexing::translateInduction(const PHINode &Phi) {
       return Polynomial::unknown();
     Slot = P;
   }
-  auto ChangesInLoop = [&](Symbol S) {
-    const Value *Source = Symbols[S].Source;
-    if (const auto *I = dyn_cast_or_null<Instruction>(Source))
-      return L->contains(I);
-    const auto *Header = dyn_cast_or_null<BasicBlock>(Source);
-    return Header && L->contains(Header);
-  };
+  auto ChangesInLoop = [&](Symbol S) { return changesIn(*L, S); };
   if (!Start || !Step || Step->termsWith(ChangesInLoop) != 0)
     return Polynomial::unknown();
   return *Start + *Step * Symbols.get({.Is = SymbolInfo::Iteration,
                                        .Value = L->getLoopDepth(),
                                        .Source = L->getHeader()});
-}
-
-std::vector<Condition> Indexing::conditionsAt(const BasicBlock &Block) const {
-  std::vector<Condition> Leaves;
-  const DomTreeNode *Node = Dominators.getNode(&Block);
-  for (unsigned Step = 0; Node && Node->getIDom() && Step < MaxDominators &&
-                          Leaves.size() < MaxConditions;
-       ++Step, Node = Node->getIDom()) {
-    const BasicBlock *From = Node->getIDom()->getBlock();
-    const Value *Test = branchTest(*From);
-    for (unsigned Side = 0; Test && Side < 2; ++Side) {
-      const BasicBlock *To = From->getTerminator()->getSuccessor(Side);
-      if (Dominators.dominates(BasicBlockEdge(From, To), &Block))
-        addLeaves({Test, Side == 0}, Leaves);
-    }
-  }
-  std::ranges::reverse(Leaves);
-  return Leaves;
-}
-
-bool Indexing::mayWrap(const Polynomial &P) const {
-  if (const std::optional<std::int64_t> Constant = P.constant())
-    return *Constant < 0;
-  return !Symbols.isUniform(P) && !Symbols.isNonNegative(P) &&
-         any_of(P.terms(), [](const auto &Term) { return Term.second < 0; });
-}
-
-/// The offsets of two pointers compare only within one region.
-bool Indexing::areComparable(const Value *A, const Value *B) const {
-  if (!A->getType()->isPointerTy())
-    return isIndexType(A->getType());
-  const ArrayRef<Target> First = Pointers.targets(A);
-  const ArrayRef<Target> Second = Pointers.targets(B);
-  return First.size() == 1 && Second.size() == 1 &&
-         First.front().In == Second.front().In;
-}
-
-void Indexing::addFacts(const ICmpInst &Test, bool Holds,
-                        std::vector<Polynomial> &Facts) {
-  const Value *Left = Test.getOperand(0);
-  const Value *Right = Test.getOperand(1);
-  ICmpInst::Predicate Relation =
-      Holds ? Test.getPredicate() : Test.getInversePredicate();
-  if (Relation == ICmpInst::ICMP_NE || !areComparable(Left, Right))
-    return;
-  if (ICmpInst::isGT(Relation) || ICmpInst::isGE(Relation)) {
-    std::swap(Left, Right);
-    Relation = ICmpInst::getSwappedPredicate(Relation);
-  }
-  const Polynomial A = valueOf(Left);
-  const Polynomial B = valueOf(Right);
-  const bool Strict = ICmpInst::isLT(Relation);
-  const bool Unsigned =
-      ICmpInst::isUnsigned(Relation) && Left->getType()->isIntegerTy();
-  // A size can be trusted not to be negative, but an index that has failed an
-  // unsigned test against one cannot.
-  const bool IsSize = !Symbols.isUniform(A) && (Strict || Symbols.isUniform(B));
-  if (Unsigned && (IsSize ? mayWrap(B) : !Symbols.isNonNegative(B)))
-    return;
-  Facts.push_back(B - A - (Strict ? 1 : 0));
-  if (Relation == ICmpInst::ICMP_EQ)
-    Facts.push_back(A - B);
-  else if (Unsigned && !Symbols.isNonNegative(A))
-    Facts.push_back(A);
-}
-
-std::vector<Polynomial> Indexing::factsOf(Condition C) {
-  std::vector<Condition> Leaves;
-  addLeaves(C, Leaves);
-  std::vector<Polynomial> Facts;
-  for (const Condition &Leaf : Leaves)
-    if (const auto *Test = dyn_cast<ICmpInst>(Leaf.Test))
-      addFacts(*Test, Leaf.Holds, Facts);
-  return Facts;
 }
 
 } // namespace umguard::footprint

@@ -31,6 +31,9 @@ struct Compound {
 };
 std::optional<Compound> split(Condition C);
 
+/// Narrower integers wrap too easily to be taken as numbers.
+bool isIndexType(const llvm::Type *T);
+
 /// The least or greatest of two values, however the kernel spells it.
 struct Extremum {
   const llvm::Value *A = nullptr, *B = nullptr;
@@ -72,6 +75,9 @@ private:
   Polynomial translateInduction(const llvm::PHINode &Phi);
   Polynomial offsetOf(const llvm::GEPOperator &Gep);
   Polynomial distance(const llvm::Value *To, const llvm::PHINode &From);
+  bool changesIn(const llvm::Loop &L, Symbol S) const;
+  void addFactOfLoopEnd(const llvm::ICmpInst &Test,
+                        std::vector<Polynomial> &Facts);
   bool areComparable(const llvm::Value *A, const llvm::Value *B) const;
   void addFacts(const llvm::ICmpInst &Test, bool Holds,
                 std::vector<Polynomial> &Facts);

@@ -117,6 +117,21 @@ __global__ void pointerLoop(float *A, int N) {
 // CHECK: kernel pointerLoop
 // CHECK-NEXT: arg0[0]: read write [0, arg1[0] * 4 + 3)
 
+__global__ void iteratorLoop(float *A, int N) {
+  for (float *P = A; P != A + N; ++P)
+    *P += 1;
+}
+// CHECK: kernel iteratorLoop
+// CHECK-NEXT: arg0[0]: read write [0, arg1[0] * 4)
+
+__global__ void endMayBeMissed(float *A, int Stop) {
+  for (int I = 0; I != Stop; ++I)
+    if (--A[I] < 0)
+      break;
+}
+// CHECK: kernel endMayBeMissed
+// CHECK-NEXT: arg0[0]: read write
+
 __global__ void backwards(float *A, int N) {
   for (int I = N - 1; I >= 0; --I)
     A[I] += 1;
