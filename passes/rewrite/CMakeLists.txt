@@ -2,6 +2,7 @@ add_library(umguard_rewrite STATIC
   AdvisePass.cpp
   AttachHintPass.cpp
   AttachPass.cpp
+  CallReader.cpp
   Change.cpp
   Confinement.cpp
   Diff.cpp
@@ -11,7 +12,9 @@ add_library(umguard_rewrite STATIC
   ExprReader.cpp
   Extent.cpp
   Flow.cpp
+  FunctionIndexer.cpp
   GuardPass.cpp
+  IndexStatements.cpp
   Indexer.cpp
   Layout.cpp
   Naming.cpp
@@ -31,5 +34,5 @@ target_link_libraries(umguard_rewrite
   PUBLIC umguard_analysis umguard_frontend
   PRIVATE umguard_clang umguard_footprint)
 # GCC misreads the lazy pointers in Clang's AST headers.
-set_source_files_properties(ExprReader.cpp PROPERTIES COMPILE_OPTIONS
-                            $<$<CXX_COMPILER_ID:GNU>:-Wno-nonnull>)
+set_source_files_properties(CallReader.cpp ExprReader.cpp PROPERTIES
+                            COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-nonnull>)

@@ -1,54 +1,20 @@
 #include "passes/rewrite/ExprReader.h"
 
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/ExprCXX.h"
-#include "clang/AST/RecordLayout.h"
+#include "passes/rewrite/Ast.h"
+
 #include "clang/Basic/CharInfo.h"
-#include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace umguard::rewrite {
 namespace {
 
-using clang::QualType;
 using llvm::dyn_cast;
 using llvm::dyn_cast_or_null;
 using llvm::isa;
 
-/// Nobody wants to read a hint that is deeper, or follow more pointers.
+/// Nobody wants to read a hint that is deeper.
 constexpr unsigned MaxDepth = 12;
-constexpr std::size_t MaxSteps = 3;
-constexpr std::size_t MaxParts = 64;
-
-llvm::StringRef nameOfDecl(const clang::NamedDecl *D) {
-  return D && D->getIdentifier() ? D->getName() : "";
-}
-
-bool isOneOf(llvm::StringRef Name, std::initializer_list<const char *> Names) {
-  return llvm::is_contained(Names, Name);
-}
-
-bool isSystem(const clang::Decl &D) {
-  return D.getASTContext().getSourceManager().isInSystemHeader(D.getLocation());
-}
-
-/// Looks through conversions, parentheses, temporaries and trivial copies.
-const clang::Expr *bare(const clang::Expr *E) {
-  for (const clang::Expr *Last = nullptr; E != Last;) {
-    Last = E;
-    E = E->IgnoreImplicit()->IgnoreParens();
-    if (const auto *Copy = dyn_cast<clang::CXXConstructExpr>(E)) {
-      if (Copy->getConstructor()->isCopyOrMoveConstructor() &&
-          Copy->getConstructor()->isTrivial())
-        E = Copy->getArg(0);
-    } else if (const auto *Cast = dyn_cast<clang::CXXFunctionalCastExpr>(E)) {
-      if (Cast->getType()->isRecordType())
-        E = Cast->getSubExpr();
-    }
-  }
-  return E;
-}
 
 /// A method that only returns a member, or one that containers are known for.
 bool isGetter(const clang::CXXMethodDecl &Method) {
@@ -84,48 +50,12 @@ bool isNeverNull(const clang::Expr &Initial) {
   return New && !New->shouldNullCheckAllocation();
 }
 
-bool isStream(QualType Type) {
-  const QualType Pointee = Type->getPointeeType();
-  return !Pointee.isNull() && isOneOf(nameOfDecl(Pointee->getAsRecordDecl()),
-                                      {"CUstream_st", "MCstream_st"});
-}
-
-Expr::Access visibilityOf(const clang::Decl &Member, Expr::Access Otherwise) {
-  const clang::AccessSpecifier Is = Member.getAccess();
-  return Is == clang::AS_private || Is == clang::AS_protected
-             ? Otherwise
-             : Expr::Access::Public;
-}
-
 Expr field(llvm::StringRef Name, Expr Value) {
   Expr E;
   E.Op = Expr::Field;
   E.Text = Name.str();
   E.Operands = {std::move(Value)};
   return E;
-}
-
-/// A closure's fields have no names, so they go by their positions.
-std::string fieldName(const clang::FieldDecl &Field) {
-  return Field.getIdentifier() ? Field.getName().str()
-                               : std::to_string(Field.getFieldIndex());
-}
-
-/// The variables whose addresses make up a launch's `void *args[]`.
-std::vector<const clang::Expr *> argumentArray(const clang::Expr &Array) {
-  const auto *Name = dyn_cast<clang::DeclRefExpr>(Array.IgnoreParenCasts());
-  const auto *Var = Name ? dyn_cast<clang::VarDecl>(Name->getDecl()) : nullptr;
-  const auto *List =
-      Var ? dyn_cast_or_null<clang::InitListExpr>(Var->getInit()) : nullptr;
-  std::vector<const clang::Expr *> Values;
-  if (!List)
-    return Values;
-  for (const clang::Expr *Item : List->inits()) {
-    const auto *Of = dyn_cast<clang::UnaryOperator>(Item->IgnoreParenCasts());
-    const bool IsAddress = Of && Of->getOpcode() == clang::UO_AddrOf;
-    Values.push_back(IsAddress ? Of->getSubExpr() : nullptr);
-  }
-  return Values;
 }
 
 } // namespace
@@ -166,14 +96,6 @@ std::optional<Span> ExprReader::spelling(clang::SourceRange Tokens) const {
     return std::nullopt;
   return Span{Sources.getFileOffset(Range.getBegin()),
               Sources.getFileOffset(Range.getEnd())};
-}
-
-std::uint64_t ExprReader::sizeOf(QualType Type) const {
-  if (Type->isIncompleteType() || Type->isFunctionType() ||
-      Type->isDependentType() || !Type->isConstantSizeType() ||
-      (Type->isRecordType() && Type->getAsRecordDecl()->isInvalidDecl()))
-    return 0;
-  return Context.getTypeSizeInChars(Type).getQuantity();
 }
 
 std::shared_ptr<const Variable>
@@ -439,166 +361,6 @@ Expr ExprReader::readClosure(const clang::LambdaExpr &E) {
   auto Initial = E.capture_init_begin();
   for (const clang::FieldDecl *Field : E.getLambdaClass()->fields())
     Result.Operands.push_back(field(fieldName(*Field), read(*Initial++)));
-  return Result;
-}
-
-void ExprReader::addParts(const Expr &Value, QualType Type,
-                          std::vector<std::int64_t> Steps,
-                          std::vector<Part> &Parts) {
-  if (Parts.size() >= MaxParts || Type->isDependentType())
-    return;
-  if (Type->isIntegralOrEnumerationType()) {
-    Parts.push_back({std::move(Steps), Value, false, 0});
-  } else if (Type->isPointerType()) {
-    const QualType Pointee = Type->getPointeeType();
-    Parts.push_back({Steps, Value, true, sizeOf(Pointee)});
-    Steps.push_back(0);
-    if (Steps.size() <= MaxSteps && Pointee->isRecordType())
-      addFields(Expr::unary("*", Value), Pointee, Steps, Parts);
-  } else if (Type->isRecordType()) {
-    addFields(Value, Type, Steps, Parts);
-  }
-}
-
-void ExprReader::addFields(const Expr &Object, QualType Type,
-                           const std::vector<std::int64_t> &Steps,
-                           std::vector<Part> &Parts) {
-  const clang::CXXRecordDecl *Record = Type->getAsCXXRecordDecl();
-  if (!Record || sizeOf(Type) == 0 || Record->isUnion())
-    return;
-  const clang::ASTRecordLayout &Layout = Context.getASTRecordLayout(Record);
-  auto At = [&](clang::CharUnits Offset) {
-    std::vector<std::int64_t> Moved = Steps;
-    Moved.back() += Offset.getQuantity();
-    return Moved;
-  };
-  for (const clang::CXXBaseSpecifier &Base : Record->bases())
-    if (!Base.isVirtual() && Base.getAccessSpecifier() == clang::AS_public)
-      addFields(
-          Object, Base.getType(),
-          At(Layout.getBaseClassOffset(Base.getType()->getAsCXXRecordDecl())),
-          Parts);
-  for (const clang::FieldDecl *Field : Record->fields()) {
-    const Expr::Access Visibility =
-        Field->getIdentifier() ? visibilityOf(*Field, Expr::Access::Denied)
-                               : Expr::Access::Denied;
-    const auto Bits = static_cast<std::int64_t>(
-        Layout.getFieldOffset(Field->getFieldIndex()));
-    if (!Field->isBitField())
-      addParts(Expr::member(Object, fieldName(*Field), false, Visibility),
-               Field->getType(), At(Context.toCharUnitsFromBits(Bits)), Parts);
-  }
-}
-
-Argument ExprReader::readArgument(const clang::Expr &E, bool WithParts) {
-  Argument Result;
-  Result.Value = read(&E);
-  if (!WithParts)
-    return Result;
-  QualType Type = E.getType();
-  // The element type is that of the text, not of the parameter.
-  if (const QualType Own = bare(&E)->getType(); Own->isArrayType())
-    Type = Context.getArrayDecayedType(Own);
-  else if (Own->isPointerType())
-    Type = Own;
-  addParts(Result.Value, Type, {0}, Result.Parts);
-  return Result;
-}
-
-std::array<Expr, 3> ExprReader::readDimensions(const clang::Expr &E) {
-  const auto *Made = dyn_cast<clang::CXXConstructExpr>(bare(&E));
-  std::array<Expr, 3> Sizes;
-  for (unsigned Axis = 0; Axis < Sizes.size(); ++Axis) {
-    if (!Made || Made->getNumArgs() != Sizes.size())
-      Sizes[Axis] = Expr::member(read(&E), std::string(1, "xyz"[Axis]), false);
-    else if (Made->getArg(Axis)->isDefaultArgument())
-      Sizes[Axis] = Expr::number(1);
-    else
-      Sizes[Axis] = read(Made->getArg(Axis));
-  }
-  return Sizes;
-}
-
-void ExprReader::readApiLaunch(const clang::CallExpr &E, Call &Launch) {
-  Launch.IsKernel = true;
-  if (Launch.Callee == "cudaLaunchKernelEx") {
-    Launch.Stream = Expr::member(Launch.Arguments[0].Value, "stream", true);
-    Launch.Arguments.erase(Launch.Arguments.begin(),
-                           Launch.Arguments.begin() + 2);
-    return;
-  }
-  Launch.Grid = readDimensions(*E.getArg(1));
-  Launch.Block = readDimensions(*E.getArg(2));
-  Launch.Arguments.clear();
-  for (const clang::Expr *Value : argumentArray(*E.getArg(3)))
-    Launch.Arguments.push_back(Value ? readArgument(*Value, true) : Argument());
-}
-
-Call ExprReader::readCall(const clang::CallExpr &E) {
-  const clang::FunctionDecl *Callee = E.getDirectCallee();
-  const auto *Launch = dyn_cast<clang::CUDAKernelCallExpr>(&E);
-  Call Result;
-  locate(Result, E.getExprLoc());
-  Result.Callee = Callee ? Callee->getNameAsString() : "";
-  Result.IsKernel = Launch != nullptr;
-  Result.IsSystem = Callee && isSystem(*Callee);
-  Result.NameRange = spelling(E.getCallee()->getSourceRange());
-
-  llvm::ArrayRef<const clang::Expr *> Arguments(E.getArgs(), E.getNumArgs());
-  const clang::Expr *Object = nullptr;
-  if (const auto *Method = dyn_cast<clang::CXXMemberCallExpr>(&E))
-    Object = Method->getImplicitObjectArgument();
-  else if (isa<clang::CXXOperatorCallExpr>(E) &&
-           llvm::isa_and_nonnull<clang::CXXMethodDecl>(Callee))
-    Object = std::exchange(Arguments, Arguments.drop_front()).front();
-  if (Object)
-    Result.Object = Object->getType()->isPointerType()
-                        ? read(Object)
-                        : Expr::unary("&", read(Object));
-
-  for (const clang::Expr *Value : Arguments) {
-    const bool Spelt = !Value->isDefaultArgument();
-    if (!Spelt)
-      Value = llvm::cast<clang::CXXDefaultArgExpr>(Value->IgnoreImplicit())
-                  ->getExpr();
-    Result.Arguments.push_back(
-        readArgument(*Value, Result.IsKernel || Result.IsSystem));
-    if (Spelt && Result.IsSystem)
-      Result.ArgumentRanges.push_back(spelling(Value->getSourceRange()));
-    if (isStream(Value->getType()))
-      Result.Stream = Result.Arguments.back().Value;
-  }
-  if (!Arguments.empty()) {
-    const QualType Slot = Arguments[0]->IgnoreParenCasts()->getType();
-    Result.YieldsBytes = Slot->isPointerType() &&
-                         Slot->getPointeeType()->isPointerType() &&
-                         sizeOf(Slot->getPointeeType()->getPointeeType()) == 1;
-  }
-
-  if (Launch && Launch->getConfig() && Launch->getConfig()->getNumArgs() == 4) {
-    const clang::CallExpr &Config = *Launch->getConfig();
-    Result.Grid = readDimensions(*Config.getArg(0));
-    Result.Block = readDimensions(*Config.getArg(1));
-    Result.Stream = Config.getArg(3)->isDefaultArgument()
-                        ? Expr::number(0)
-                        : read(Config.getArg(3));
-  } else if (Result.IsSystem &&
-             ((E.getNumArgs() == 6 &&
-               isOneOf(Result.Callee,
-                       {"cudaLaunchKernel", "cudaLaunchCooperativeKernel"})) ||
-              (E.getNumArgs() >= 2 && Result.Callee == "cudaLaunchKernelEx"))) {
-    readApiLaunch(E, Result);
-  }
-  return Result;
-}
-
-Call ExprReader::readConstruction(const clang::CXXConstructExpr &E) {
-  Call Result;
-  locate(Result, E.getExprLoc());
-  Result.Callee = E.getConstructor()->getNameAsString();
-  Result.IsSystem = isSystem(*E.getConstructor());
-  for (const clang::Expr *Value : E.arguments())
-    Result.Arguments.push_back(readArgument(*Value, false));
   return Result;
 }
 

@@ -11,14 +11,12 @@
 
 namespace clang {
 class CallExpr;
-class CXXConstructExpr;
 class CXXOperatorCallExpr;
 class DeclRefExpr;
 class ExplicitCastExpr;
 class Expr;
 class InitListExpr;
 class LambdaExpr;
-class QualType;
 class VarDecl;
 } // namespace clang
 
@@ -41,12 +39,8 @@ public:
                                           std::optional<unsigned> Parameter);
   Expr read(const clang::Expr *E);
   Expr nameOf(const clang::VarDecl &Local) const;
-  Call readCall(const clang::CallExpr &E);
-  Call readConstruction(const clang::CXXConstructExpr &E);
 
 private:
-  /// 0 for a type without a size.
-  std::uint64_t sizeOf(clang::QualType Type) const;
   Expr readNode(const clang::Expr &E);
   std::string textOf(clang::SourceRange Tokens) const;
   Expr readCast(const clang::ExplicitCastExpr &E);
@@ -59,15 +53,6 @@ private:
   std::optional<Expr> readMacroConstant(const clang::Expr &E);
   Expr compose(Expr::Kind Op, std::string Text,
                const std::vector<const clang::Expr *> &Operands);
-
-  Argument readArgument(const clang::Expr &E, bool WithParts);
-  void addParts(const Expr &Value, clang::QualType Type,
-                std::vector<std::int64_t> Steps, std::vector<Part> &Parts);
-  void addFields(const Expr &Object, clang::QualType Type,
-                 const std::vector<std::int64_t> &Steps,
-                 std::vector<Part> &Parts);
-  std::array<Expr, 3> readDimensions(const clang::Expr &E);
-  void readApiLaunch(const clang::CallExpr &E, Call &Launch);
 
   clang::ASTContext &Context;
   /// Stands for names, such as types, that may mean nothing elsewhere.
