@@ -2,6 +2,7 @@
 // work has no claim on the memory.
 
 #include "passes/rewrite/Confinement.h"
+#include "passes/rewrite/LaneAttach.h"
 #include "passes/rewrite/Naming.h"
 #include "passes/rewrite/Plan.h"
 #include "passes/rewrite/Violation.h"
@@ -24,6 +25,7 @@ private:
   const Event *firstWork(AllocationIndex Memory) const;
   std::string obstacle(AllocationIndex Memory) const;
   bool helps(const Violation &V, AllocationIndex Memory) const;
+  bool followsNeededSync(const Violation &V) const;
   Change describe(AllocationIndex Memory, std::string Summary,
                   bool ForHost) const;
   bool offerFlag(AllocationIndex Memory);
@@ -73,6 +75,28 @@ bool AttachPlanner::helps(const Violation &V, AllocationIndex Memory) const {
   });
 }
 
+/// An earlier access races with the same work, so a sync has to come first.
+bool AttachPlanner::followsNeededSync(const Violation &V) const {
+  const Event &Access = Events[V.Accesses.front()];
+  if (Access.ConflictsAcrossThreads || Access.InHostFunction ||
+      !Out.runs(Pass::Sync))
+    return false;
+  return llvm::any_of(Violations, [&](const Violation &Earlier) {
+    const Event &First = Events[Earlier.Accesses.front()];
+    return Earlier.Accesses.front() < V.Accesses.front() &&
+           std::ranges::includes(Earlier.Conflicts, V.Conflicts) &&
+           !First.ConflictsAcrossThreads &&
+           llvm::all_of(
+               V.Conflicts,
+               [&](EventIndex Work) {
+                 const Use *Shared =
+                     useOf(Events[Work], First.Uses.front().Allocation);
+                 return Shared && Earlier.Accesses.size() == 1 &&
+                        !Shared->Ambiguous;
+               });
+  });
+}
+
 Change AttachPlanner::describe(AllocationIndex Memory, std::string Summary,
                                bool ForHost) const {
   Change C;
@@ -84,18 +108,14 @@ Change AttachPlanner::describe(AllocationIndex Memory, std::string Summary,
       Sites.insert(Events.siteKey(V.Site));
       C.Repairs.push_back(Events.stack(V.Site).front().location());
     }
-  auto CountConflicts = [Sites](const Flow &In) {
-    return llvm::count_if(conflictingSites(In), [&](const auto &Pair) {
-      return Sites.contains(Pair.first);
-    });
-  };
   const Location Allocation =
       Events.stack(*Events.allocation(Memory).Site).front().location();
-  C.Verify = [=, Before = CountConflicts(Events)](const Snapshot &After,
-                                                  ChangeId Self) {
+  C.Verify = [=, Before = countConflicts(Events, Sites)](const Snapshot &After,
+                                                         ChangeId Self) {
     const std::string Why = verifyAttaches(
         After, Self, ForHost ? std::optional(Allocation) : std::nullopt);
-    return Why.empty() && CountConflicts(After.limited()->Events) >= Before
+    return Why.empty() &&
+                   countConflicts(After.limited()->Events, Sites) >= Before
                ? "an attach would not repair the access"
                : Why;
   };
@@ -190,19 +210,19 @@ void AttachPlanner::run() {
     for (const EventIndex Access : V.Accesses)
       for (const Use &U : Events[Access].Uses) {
         const AllocationIndex Memory = U.Allocation;
-        if (!helps(V, Memory) ||
+        if (!helps(V, Memory) || followsNeededSync(V) ||
             !Settled.insert(Events.allocationKey(Memory)).second)
           continue;
         const std::string Why = obstacle(Memory);
-        if (Why.empty() && offer(Memory))
+        if ((Why.empty() && offer(Memory)) ||
+            offerLaneAttach(Out, Events, Violations, Memory))
           continue;
         Out.refuse(Pass::Attach, Events.stack(V.Site).front(),
                    "cannot attach " + inQuotes(Events.allocation(Memory).Name),
                    !Why.empty() ? Why
                    : hasAttach(Events, Memory)
                        ? "the program attaches it itself"
-                       : "no place near its allocation can name both it and "
-                         "its stream");
+                       : "no place near its allocation can spell the attach");
       }
 }
 

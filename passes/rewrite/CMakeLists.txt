@@ -16,8 +16,11 @@ add_library(umguard_rewrite STATIC
   GuardPass.cpp
   IndexStatements.cpp
   Indexer.cpp
+  LaneAttach.cpp
+  Lanes.cpp
   Layout.cpp
   Naming.cpp
+  Operand.cpp
   Outline.cpp
   Place.cpp
   Placement.cpp
@@ -29,7 +32,8 @@ add_library(umguard_rewrite STATIC
   SourceIndex.cpp
   Style.cpp
   SyncPass.cpp
-  Violation.cpp)
+  Violation.cpp
+  Wait.cpp)
 target_link_libraries(umguard_rewrite
   PUBLIC umguard_analysis umguard_frontend
   PRIVATE umguard_clang umguard_footprint)

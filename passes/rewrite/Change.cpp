@@ -20,7 +20,7 @@ std::string Change::key() const {
   };
   for (const Insertion &I : Insertions)
     Add(*I.File, I.Where == Side::After ? I.At.Range.End : I.At.Range.Begin,
-        I.Head + I.Item + I.Tail);
+        I.Condition + I.Head + I.Item + I.Tail);
   for (const Replacement &R : Replacements)
     Add(*R.File, R.Range.Begin, R.Text);
   return Key;

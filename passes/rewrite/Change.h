@@ -27,6 +27,8 @@ struct Insertion {
   std::string Head, Item, Tail;
   /// For a comment. May be empty.
   std::string Reason;
+  /// Unless this is empty, the statement goes under `if (Condition)`.
+  std::string Condition;
 };
 
 struct Replacement {

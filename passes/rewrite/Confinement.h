@@ -13,6 +13,10 @@ namespace umguard::rewrite {
 bool isPool(const Snapshot &Now, const Flow &Events, AllocationIndex Memory);
 
 /// Why some use of the memory may be missing from the trace, or nothing.
+std::string whyOutOfView(const Snapshot &Now, const Flow &Events,
+                         AllocationIndex Memory);
+
+/// The same, or why the trace cannot tell the stream of each use.
 std::string whyUnconfined(const Snapshot &Now, const Flow &Events,
                           AllocationIndex Memory);
 

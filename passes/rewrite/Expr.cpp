@@ -239,6 +239,10 @@ bool dependsOn(const Expr &E, const Expr &Target) {
   return E.any([&](const Expr &Part) { return sameObject(Part, Target); });
 }
 
+const Expr &arrayOf(const Expr &E) {
+  return E.Op == Expr::Subscript ? arrayOf(E.Operands[0]) : E;
+}
+
 Expr basePointer(const Expr &Pointer) {
   if (Pointer.Op == Expr::Cast ||
       (Pointer.Op == Expr::Binary && precedence(Pointer) == Additive))

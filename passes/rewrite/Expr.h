@@ -114,6 +114,9 @@ std::optional<std::int64_t> constantValue(const Expr &E);
 /// Whether assigning to `Target` may change the value of `E`.
 bool dependsOn(const Expr &E, const Expr &Target);
 
+/// `E` without the subscripts behind it.
+const Expr &arrayOf(const Expr &E);
+
 /// The pointer without the casts and offsets around it.
 Expr basePointer(const Expr &Pointer);
 

@@ -198,8 +198,6 @@ std::optional<Extent> extentAt(const Call &Launch, const PointerUse &Through,
       Size == 0 || !Begin.isMultipleOf(Size) || !End.isMultipleOf(Size);
   const std::int64_t Unit = InBytes ? 1 : Size;
   Extent Range{Begin.toExpr(Unit), End.toExpr(Unit), InBytes};
-  // A few elements of rim, as a stencil leaves, share a page with the rest.
-  constexpr std::int64_t Rim = 64;
   if (!Exact && Range.Begin.Op == Expr::Literal &&
       std::abs(Range.Begin.Value.value_or(Rim)) < Rim)
     Range.Begin = Expr::number(0);

@@ -8,6 +8,10 @@
 
 namespace umguard::rewrite {
 
+/// Fewer elements than this, as a stencil leaves out, share a page with the
+/// rest.
+inline constexpr std::int64_t Rim = 64;
+
 /// Part of an array, counted from a pointer.
 struct Extent {
   Expr Begin, End;

@@ -150,6 +150,10 @@ void FunctionIndexer::noteExpr(const clang::Expr &E) {
     noteWrite(*Binary->getLHS());
     noteAccess(*Binary->getLHS(), E.getExprLoc());
     noteResult(*Binary->getRHS(), Reader.read(Binary->getLHS()));
+  } else if (Binary && Binary->getOpcode() == clang::BO_LAnd) {
+    Current->Preconditions.push_back(
+        {{Reader.endOf(Binary->getOperatorLoc()), Reader.endOf(E.getEndLoc())},
+         Reader.read(Binary->getLHS())});
   } else if (const auto *Unary = dyn_cast<clang::UnaryOperator>(&E);
              Unary && (Unary->isIncrementDecrementOp() ||
                        Unary->getOpcode() == clang::UO_AddrOf)) {
@@ -205,11 +209,18 @@ void FunctionIndexer::noteAccess(const clang::Expr &E,
       return;
     Element = Member->getBase()->IgnoreParenImpCasts();
   }
-  if (!isa<clang::ArraySubscriptExpr, clang::CXXOperatorCallExpr>(Element))
+  if (!isa<clang::ArraySubscriptExpr, clang::CXXOperatorCallExpr,
+           clang::UnaryOperator>(Element))
     return;
   Expr Value = Reader.read(Element);
-  if (Value.Op != Expr::Subscript)
+  if (const auto *Unary = dyn_cast<clang::UnaryOperator>(Element);
+      Unary && Value.Op == Expr::Unary &&
+      Unary->getOpcode() == clang::UO_Deref) {
+    Value.Text.clear();
+    Value.Operands.push_back(Expr::number(0));
+  } else if (Unary || Value.Op != Expr::Subscript) {
     return;
+  }
   Access Entry;
   Reader.locate(Entry, At);
   Entry.Pointer = std::move(Value.Operands[0]);
@@ -224,7 +235,7 @@ void FunctionIndexer::noteAccess(const clang::Expr &E,
         Expr::member(Entry.Pointer, Owner ? "get()" : "data()", false);
   }
   Entry.Index = std::move(Value.Operands[1]);
-
+  Entry.Optional = Optional;
   Current->Accesses.push_back(std::move(Entry));
 }
 

@@ -9,13 +9,7 @@
 namespace umguard::rewrite {
 namespace {
 
-bool isHint(const Call &C) {
-  const llvm::StringRef Name = C.Callee;
-  return C.IsSystem &&
-         (Name.starts_with("cudaMem") || Name.starts_with("cuMem")) &&
-         (Name.contains("Prefetch") || Name.contains("Advise") ||
-          Name.contains("Discard"));
-}
+bool isHint(const Call &C) { return C.IsSystem && isHintFunction(C.Callee); }
 
 /// Renames the function, unless the body of a macro spells its name.
 bool route(Plan &Out, const FileDraft &File, const Call &Hint, Change C) {
@@ -40,7 +34,7 @@ bool wrap(Plan &Out, const Flow &Events, SiteIndex Site, Change C) {
   const Stack &Frames = Events.stack(Site);
   const std::vector<Place> Places =
       placesAround(Out.Now, {Frames.front()}, Side::Around);
-  if (Places.empty() || !Places.front().At->Detached ||
+  if (Places.empty() || !Places.front().At->OnlyHints ||
       llvm::any_of(Events.sites(), [&](SiteIndex Other) {
         return holds(Events, Places.front(), Other) &&
                Events[Events.eventsAt(Other).front()].Kind != EventKind::Hint;
@@ -115,12 +109,8 @@ void portObsoleteHints(Plan &Out, const FileDraft &File) {
 void planGuards(Plan &Out) {
   if (const View *Limited = Out.Now.limited(); Limited && Limited->Selected)
     guardFailures(Out, *Limited);
-  std::set<std::string> Paths;
-  for (const Unit &U : Out.Now.units())
-    Paths.insert(U.UserFiles.begin(), U.UserFiles.end());
-  for (const std::string &Path : Paths)
-    if (const FileDraft *File = Out.Now.files().file(Path))
-      portObsoleteHints(Out, *File);
+  for (const FileDraft *File : Out.Now.userFiles())
+    portObsoleteHints(Out, *File);
 }
 
 } // namespace umguard::rewrite

@@ -10,7 +10,6 @@
 #include "llvm/Support/SaveAndRestore.h"
 
 #include <algorithm>
-#include <set>
 
 namespace umguard::rewrite {
 namespace {
@@ -72,11 +71,11 @@ Statement::Kind kindOf(const Stmt &S) {
 }
 
 /// Whether `S` has a part that passes `Test`, which sees nothing of `Skipped`.
-bool holds(const Stmt *S, const Stmt *Skipped,
-           llvm::function_ref<bool(const Stmt &)> Test) {
-  return S && S != Skipped &&
+bool hasPart(const Stmt *S, llvm::ArrayRef<const clang::CallExpr *> Skipped,
+             llvm::function_ref<bool(const Stmt &)> Test) {
+  return S && !llvm::is_contained(Skipped, S) &&
          (Test(*S) || llvm::any_of(S->children(), [&](const Stmt *Child) {
-            return holds(Child, Skipped, Test);
+            return hasPart(Child, Skipped, Test);
           }));
 }
 
@@ -201,33 +200,39 @@ void FunctionIndexer::add(const Stmt &S, Statement Entry) {
 
 /// Recognises `CHECK(cudaCall(...));` with a `CHECK` that can be used anywhere.
 void FunctionIndexer::noteChecker(const Stmt &S, Statement &Entry) {
-  const clang::CallExpr *Checked = nullptr;
-  std::set<std::string> Callees;
-  holds(&S, nullptr, [&](const Stmt &Part) {
+  std::vector<const clang::CallExpr *> Checked;
+  hasPart(&S, {}, [&](const Stmt &Part) {
     const auto *E = dyn_cast<clang::CallExpr>(&Part);
     const clang::FunctionDecl *Callee = E ? E->getDirectCallee() : nullptr;
     if (Callee && Sources.isInSystemHeader(Callee->getLocation()) &&
-        returnsGpuStatus(*E)) {
-      Checked = Checked ? Checked : E;
-      Callees.insert(Callee->getNameAsString());
-    }
+        returnsGpuStatus(*E))
+      Checked.push_back(E);
     return false;
   });
-  if (!Checked)
+  if (Checked.empty())
     return;
-  const bool Entangled = holds(&S, Checked, [&](const Stmt &Part) {
+  auto UsesSurroundings = [&](const Stmt &Part) {
     const auto *Name = dyn_cast<clang::DeclRefExpr>(&Part);
     const auto *Var =
         Name ? dyn_cast<clang::VarDecl>(Name->getDecl()) : nullptr;
-    return isJump(Part) || isa<clang::CXXThisExpr>(Part) ||
+    return isa<clang::CXXThisExpr>(Part) ||
            (Var && Var->isLocalVarDeclOrParm() &&
             Reader.beginOf(Var->getLocation()) < Entry.Range.Begin);
+  };
+  Entry.OnlyHints = !isJump(S) && !hasPart(&S, Checked, UsesSurroundings) &&
+                    llvm::all_of(Checked,
+                                 [](const clang::CallExpr *E) {
+                                   return isHintFunction(
+                                       E->getDirectCallee()->getNameAsString());
+                                 }) &&
+                    llvm::none_of(Current->Writes, [&](const Mention &Write) {
+                      return Entry.Range.contains(Write.Offset);
+                    });
+  const bool Entangled = hasPart(&S, Checked.front(), [&](const Stmt &Part) {
+    return isJump(Part) || UsesSurroundings(Part);
   });
-  Entry.Detached = !Entangled && Callees.size() == 1 &&
-                   llvm::none_of(Current->Writes, [&](const Mention &Write) {
-                     return Entry.Range.contains(Write.Offset);
-                   });
-  const std::optional<Span> Inner = Reader.spelling(Checked->getSourceRange());
+  const std::optional<Span> Inner =
+      Reader.spelling(Checked.front()->getSourceRange());
   if (Entangled || !Inner || Inner->Begin <= Entry.Range.Begin)
     return;
   static const llvm::Regex Opening("^([A-Za-z_:][A-Za-z0-9_:]*)[[:space:]]*"

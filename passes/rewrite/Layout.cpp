@@ -36,7 +36,8 @@ struct Surroundings {
                                : New.Where == Side::After ? After
                                                           : Around;
     auto Same = llvm::find_if(Lines, [&](const Line &L) {
-      return L.First->Head == New.Head && L.First->Tail == New.Tail;
+      return L.First->Head == New.Head && L.First->Tail == New.Tail &&
+             L.First->Condition == New.Condition;
     });
     if (Same == Lines.end())
       Same = Lines.insert(Same, {&New, {}, {}});
@@ -92,9 +93,20 @@ void Writer::writeLines(unsigned At, llvm::ArrayRef<Line> Lines,
     const std::string &Reason = L.First->Reason;
     const bool Comments =
         !Reason.empty() && std::exchange(Said, Reason) != Reason;
-    const std::string Code = (Comments ? "// " + Reason + "\n" : "") + L.code();
-    for (const std::string &Text : Look.format(Code, Indent))
+    auto Write = [&](const std::string &Text) {
       insert(At, BreakFirst ? Break + Text : Text + Break, L.Owners);
+    };
+    const std::string Comment = Comments ? "// " + Reason + "\n" : "";
+    if (L.First->Condition.empty()) {
+      llvm::for_each(Look.format(Comment + L.code(), Indent), Write);
+      continue;
+    }
+    llvm::for_each(Look.format(Comment, Indent), Write);
+    Write(
+        (Indent + "if (" + L.First->Condition + ")" + openingBrace(Indent, At))
+            .str());
+    llvm::for_each(Look.format(L.code(), Indent.str() + Look.step()), Write);
+    Write(Indent.str() + "}");
   }
 }
 
@@ -102,8 +114,10 @@ void Writer::writeInline(unsigned At, llvm::ArrayRef<Line> Lines,
                          bool SpaceFirst) {
   for (const Line &L : Lines) {
     const std::string &Reason = L.First->Reason;
+    const std::string &Test = L.First->Condition;
     const std::string Text =
-        L.code() + (Reason.empty() ? "" : " /* " + Reason + " */");
+        (Reason.empty() ? "" : "/* " + Reason + " */ ") +
+        (Test.empty() ? L.code() : "if (" + Test + ") { " + L.code() + " }");
     insert(At, SpaceFirst ? " " + Text : Text + " ", L.Owners);
   }
 }

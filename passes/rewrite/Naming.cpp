@@ -13,6 +13,17 @@ bool isVisible(const Variable &Local, const Place &At) {
           (At.Where == Side::After && Local.Scope.Begin == At.offset()));
 }
 
+/// Whether the offset lies in the place's statement, under no branch and behind
+/// no jump.
+bool onlyLoopsBetween(const Place &At, unsigned Offset) {
+  return At.Where == Side::Before && At.At->Range.contains(Offset) &&
+         llvm::none_of(At.In->Statements, [&](const Statement &S) {
+           return Span{At.offset(), Offset}.contains(S.Range.Begin) &&
+                  (S.Is == Statement::Jump ||
+                   (S.Is == Statement::Branch && S.Range.contains(Offset)));
+         });
+}
+
 /// Moves an expression out through the callers of its anchor, to a place.
 class Carrier {
 public:
@@ -28,6 +39,7 @@ private:
   void bind(const Function &Callee, const Position &Caller);
   bool resolves(const Expr &E) const;
   bool isFollowable(const Expr &Pointer) const;
+  bool isPassedAnyway(const Expr &Element) const;
   bool mayTrap(const Expr &E, bool AddressOnly) const;
 
   const Snapshot &Now;
@@ -37,6 +49,8 @@ private:
   std::uint64_t VariesIn = 0;
   /// The anchor comes before the place.
   bool Forward = false;
+  /// Only a loop without rounds can keep control from going on to the anchor.
+  bool LeadsToAnchor = false;
 };
 
 void Carrier::noteVariation(llvm::ArrayRef<Position> Frames, const Expr &E) {
@@ -150,13 +164,35 @@ bool Carrier::isFollowable(const Expr &Pointer) const {
   });
 }
 
+/// Whether a call that is sure to run at or before the place takes the element.
+bool Carrier::isPassedAnyway(const Expr &Element) const {
+  const Function &In = *To.In;
+  const unsigned Here = To.offset();
+  return llvm::any_of(In.Calls, [&](const Call &C) {
+    const std::vector<const Statement *> Chain = In.statementsAt(C.Offset);
+    return !C.Optional && !Chain.empty() &&
+           llvm::any_of(C.Arguments,
+                        [&](const Argument &A) {
+                          return A.Value.Op == Expr::Subscript &&
+                                 print(A.Value) == print(Element) &&
+                                 !A.Value.any([&](const Expr &Part) {
+                                   return isLocal(Part) &&
+                                          !isVisible(*Part.Var, To);
+                                 });
+                        }) &&
+           (Chain.front() == To.At || (In.dominates(C.Offset, Here) &&
+                                       !In.changes(Element, {C.Offset, Here})));
+  });
+}
+
 bool Carrier::mayTrap(const Expr &E, bool AddressOnly) const {
   const bool Follows = (E.Op == Expr::Member && E.Arrow) ||
                        (E.Op == Expr::Unary && E.Text == "*");
   if (Follows && !isFollowable(E.Operands[0]))
     return true;
   if (E.Op == Expr::Subscript && !(AddressOnly && E.Text.empty()) &&
-      !(E.Direct && constantValue(E.Operands[1])))
+      !(E.Direct && (LeadsToAnchor || constantValue(E.Operands[1]))) &&
+      !isPassedAnyway(E))
     return true;
   if (E.Op == Expr::Binary && (E.Text == "/" || E.Text == "%") &&
       constantValue(E.Operands[1]).value_or(0) <= 0)
@@ -193,6 +229,8 @@ std::optional<Carried> Carrier::run() {
     if (!move(Frames, To.offset(),
               [&](const Variable &V) { return isVisible(V, To); }))
       return std::nullopt;
+    LeadsToAnchor = !From.Optional && From.Frames.size() == Here.size() &&
+                    onlyLoopsBetween(To, Meeting->Offset);
     Evaluated = !From.Optional &&
                 (Adjacent || (Forward && surelyPrecedes(Now, From.Frames, To)));
   } else if (Value.any([&](const Expr &E) {
@@ -233,6 +271,27 @@ bool isAliveAt(const Snapshot &Now, const Flow &Events, const Event &Work,
                  (&Frame == &At.Frames.front() ? At.offset() : Frame.Offset);
     return true;
   });
+}
+
+/// The stream of a policy's `on`, or of the last `cublasSetStream` or its like.
+std::optional<Anchor> streamGivenToLibrary(const Snapshot &Now,
+                                           const Flow &Events,
+                                           const Event &Work) {
+  Stack Frames = Events.stack(*Work.Site);
+  const unsigned Offset = Frames.front().Offset;
+  const Function *In = Now.functionAt(Frames.front());
+  if (!In || Work.IsKernel || In->statementsAt(Offset).empty())
+    return std::nullopt;
+  const Span Own = In->statementsAt(Offset).front()->Range;
+  for (const Call &C : llvm::reverse(In->Calls))
+    if (C.IsSystem && C.Stream.Op != Expr::Opaque &&
+        (Own.contains(C.Offset) ||
+         (llvm::StringRef(C.Callee).contains("SetStream") &&
+          In->dominates(C.Offset, Offset)))) {
+      Frames.front().Offset = C.Offset;
+      return Anchor{C.Stream, Frames, C.Optional};
+    }
+  return std::nullopt;
 }
 
 } // namespace
@@ -305,6 +364,9 @@ std::optional<Carried> nameStream(const Snapshot &Now, const Flow &Events,
     Anchors.push_back({C->Stream, Events.stack(*Work.Site), C->Optional});
   if (!Info.Merged)
     llvm::append_range(Anchors, creationAnchors(Now, Events, Info.Site));
+  if (const std::optional<Anchor> Given =
+          streamGivenToLibrary(Now, Events, Work))
+    Anchors.push_back(*Given);
   for (const Anchor &From : Anchors)
     if (std::optional<Carried> Name = carry(Now, From, At);
         Name && isAliveAt(Now, Events, Work, At))
@@ -313,7 +375,9 @@ std::optional<Carried> nameStream(const Snapshot &Now, const Flow &Events,
 }
 
 std::string inQuotes(llvm::StringRef Name) {
-  const std::size_t Cut = Name.find_first_of("<(", 1);
+  // Template arguments and parameters go, but a getter keeps its parentheses.
+  const std::size_t Cut =
+      Name.find_first_of(Name.contains("()") ? "<" : "<(", 1);
   const llvm::StringRef Short = Name.take_front(Cut).rtrim();
   const bool Plain = Short.find_first_of("\r\n\\") == llvm::StringRef::npos &&
                      !Short.contains("*/") && !Short.empty();

@@ -2,6 +2,7 @@
 
 #include "clang/Basic/LangOptions.h"
 #include "clang/Lex/Lexer.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include <algorithm>
 
@@ -102,18 +103,35 @@ const std::vector<Outline::Element> &Outline::elements() const {
   }
 }
 
-Span Outline::armAt(unsigned Offset) const {
+bool Outline::mentions(Span Range, llvm::StringRef Name) const {
+  llvm::StringRef Rest = text().slice(Range.Begin, Range.End);
+  auto InName = [](char C) { return llvm::isAlnum(C) || C == '_'; };
+  while (!(Rest = Rest.drop_until(InName)).empty()) {
+    if (Rest.take_while(InName) == Name)
+      return true;
+    Rest = Rest.drop_while(InName);
+  }
+  return false;
+}
+
+std::vector<Span> Outline::arms() const {
+  std::vector<Span> Arms;
   std::vector<unsigned> Open;
   for (const Element &E : elements()) {
     if (!Open.empty() && (E.Name == "endif" || switchesArm(E.Name))) {
-      const Span Arm{Open.back(), E.Range.Begin};
-      if (Arm.contains(Offset))
-        return Arm;
+      Arms.push_back({Open.back(), E.Range.Begin});
       Open.pop_back();
     }
     if (opensConditional(E.Name) || switchesArm(E.Name))
       Open.push_back(E.Range.End);
   }
+  return Arms;
+}
+
+Span Outline::armAt(unsigned Offset) const {
+  for (const Span &Arm : arms())
+    if (Arm.contains(Offset))
+      return Arm;
   return {0, static_cast<unsigned>(Text.size()) + 1};
 }
 

@@ -30,6 +30,11 @@ public:
   /// The line break that is in use near an offset.
   llvm::StringRef newlineAt(unsigned Offset) const;
 
+  /// Whether the text in a range has that identifier.
+  bool mentions(Span Range, llvm::StringRef Name) const;
+
+  /// The arms of every `#if`, each before those around it.
+  std::vector<Span> arms() const;
   /// The innermost arm of an `#if` around an offset, or else the whole file.
   Span armAt(unsigned Offset) const;
 

@@ -24,7 +24,7 @@ bool fits(const Outline &Text, const Statement &S, Side Where) {
 } // namespace
 
 Insertion Place::insert(std::string Code, std::string Reason) const {
-  return {file(), *At, Where, std::move(Code), "", "", std::move(Reason)};
+  return {file(), *At, Where, std::move(Code), "", "", std::move(Reason), ""};
 }
 
 Region Place::region(const Snapshot &Now) const {

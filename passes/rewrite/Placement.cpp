@@ -1,112 +1,12 @@
 #include "passes/rewrite/Placement.h"
 
 #include "passes/rewrite/Confinement.h"
+#include "passes/rewrite/Operand.h"
 
 #include "llvm/ADT/STLExtras.h"
 
 namespace umguard::rewrite {
 namespace {
-
-/// The pointer and the range, as the demand's own statement spells them.
-struct Operand {
-  Anchor Pointer;
-  std::optional<Extent> Range;
-};
-
-std::optional<Operand> operandOfCall(const Snapshot &Now, const Flow &Events,
-                                     const Event &E, const Use &U) {
-  std::optional<Operand> Best;
-  for (const Call *C : callsOf(Now, Events, E)) {
-    const Part *Pointer =
-        U.Through ? findPart(*C, U.Through->Pointer) : nullptr;
-    if (!Pointer || !Pointer->IsPointer)
-      continue;
-    Operand Own{{Pointer->Value, Events.stack(*E.Site), C->Optional},
-                extentAt(*C, *U.Through)};
-    // The instantiation that the event belongs to divides the size away.
-    if (!Best || printRange(Own.Pointer.Value, Own.Range).size() <
-                     printRange(Best->Pointer.Value, Best->Range).size())
-      Best = std::move(Own);
-  }
-  return Best;
-}
-
-std::optional<Operand> operandOfAccess(const Snapshot &Now,
-                                       const Stack &Frames) {
-  const Function *In = Now.functionAt(Frames.front());
-  if (!In)
-    return std::nullopt;
-  const auto It = llvm::find_if(In->Accesses, [&](const Access &A) {
-    return A.isAt(Frames.front().Offset);
-  });
-  if (It == In->Accesses.end())
-    return std::nullopt;
-  Operand Own{{It->Pointer, Frames, true}, std::nullopt};
-  for (const Statement *S : In->statementsAt(It->Offset)) {
-    if (!S->Counts || !dependsOn(It->Index, S->Counts->Counter))
-      continue;
-    // The index is the counter, or the counter plus something else.
-    auto At = [&](const Expr &Value) {
-      return transform(It->Index, [&](Expr E) {
-        return dependsOn(S->Counts->Counter, E) ? Value : E;
-      });
-    };
-    const bool Sum = It->Index.Op == Expr::Binary && It->Index.Text == "+" &&
-                     It->Index.Operands[1].Op == Expr::Name &&
-                     !dependsOn(It->Index.Operands[0], S->Counts->Counter);
-    if (Sum || It->Index.Op == Expr::Name)
-      Own.Range = Extent{At(S->Counts->First), At(S->Counts->Limit), false};
-    break;
-  }
-  return Own;
-}
-
-std::optional<Operand> operandOf(const Snapshot &Now, const Flow &Events,
-                                 const Event &E, const Use &U) {
-  const bool Direct = E.Kind == EventKind::HostAccess &&
-                      !Events.facts().Sites[*E.Site].InLibrary;
-  return Direct ? operandOfAccess(Now, Events.stack(*E.Site))
-                : operandOfCall(Now, Events, E, U);
-}
-
-/// The factors of a product, without any `sizeof`.
-std::vector<Expr> factorsOf(const Expr &E) {
-  if (E.Op == Expr::Cast)
-    return factorsOf(E.Operands[0]);
-  if (E.Op != Expr::Binary || E.Text != "*")
-    return llvm::StringRef(E.Text).starts_with("sizeof") ? std::vector<Expr>()
-                                                         : std::vector{E};
-  std::vector<Expr> Factors = factorsOf(E.Operands[0]);
-  llvm::append_range(Factors, factorsOf(E.Operands[1]));
-  return Factors;
-}
-
-/// Whether the range has as many elements as the allocation's call asks for.
-bool spellsAllocation(const Snapshot &Now, const Flow &Events,
-                      AllocationIndex Memory, const Extent &Range,
-                      const Place &At) {
-  const std::optional<SiteIndex> Site = Events.allocation(Memory).Site;
-  if (!Site || !Range.Begin.isNumber(0))
-    return false;
-  const Stack &Frames = Events.stack(*Site);
-  std::multiset<std::string> Used, Allocated;
-  for (const Expr &Factor : factorsOf(Range.End))
-    Used.insert(print(Factor));
-  const std::vector<const Call *> Calls =
-      Now.callsAt(Frames.front(), [](const Call &C) {
-        return C.Callee == "cudaMallocManaged";
-      });
-  if (Calls.empty())
-    return false;
-  Expr Size = Calls.front()->Arguments[1].Value;
-  if (Size.Op == Expr::Name && Size.Var->Initial.Op == Expr::Binary)
-    Size = Size.Var->Initial;
-  for (const Expr &Factor : factorsOf(Size))
-    for (const Expr &Here :
-         factorsOf(carry(Now, {Factor, Frames}, At).value_or(Carried()).Value))
-      Allocated.insert(print(Here));
-  return Used == Allocated;
-}
 
 /// Whether a range would say no more than the pointer alone.
 bool usesAll(const Flow &Events, const Demand &D) {
@@ -143,6 +43,7 @@ private:
   std::optional<Spot> partOnDevice(const Spot &S) const;
   static constexpr unsigned Unfit = 3;
   unsigned awkwardness(const Place &At) const;
+  std::vector<Expr> namesAt(const Place &At) const;
   bool offerAt(const Place &At, bool Widen);
   bool offerBehindSources(unsigned Loops);
   bool offerBehind(SiteIndex Source, const std::set<AllocationIndex> &Reached,
@@ -288,20 +189,29 @@ bool Placer::offerAt(const Place &At, bool Widen) {
     Part = partOnDevice(S);
   if (Part && Accept(*Part))
     return true;
-  if (Own && !NeedsRange) {
-    Anchor From = Own->Pointer;
+  return !NeedsRange && llvm::any_of(namesAt(At), [&](const Expr &Name) {
+    S.Pointer = Name;
+    return Accept(S);
+  });
+}
+
+/// As the demand, the allocation and the GPU's other uses spell the data.
+std::vector<Expr> Placer::namesAt(const Place &At) const {
+  std::vector<Expr> Names;
+  auto Add = [&](const std::optional<Operand> &Spelt) {
+    Anchor From = Spelt ? Spelt->Pointer : Anchor();
     From.Value = basePointer(From.Value);
-    S.Pointer = basePointer(carry(Now, From, At).value_or(Carried()).Value);
-    if (S.Pointer.Op != Expr::Opaque && Accept(S))
-      return true;
-  }
-  if (NeedsRange)
-    return false;
-  return llvm::any_of(nameAllocation(Now, Events, *Memory.begin(), At),
-                      [&](const Expr &Name) {
-                        S.Pointer = Name;
-                        return Accept(S);
-                      });
+    if (const auto Name = Spelt ? carry(Now, From, At) : std::nullopt)
+      Names.push_back(basePointer(Name->Value));
+  };
+  Add(Own);
+  llvm::append_range(Names, nameAllocation(Now, Events, *Memory.begin(), At));
+  for (const Demand &Other : Where.demands())
+    if (D.ByHost && !Other.ByHost &&
+        Other.allocations().contains(*Memory.begin()))
+      Add(operandOf(Now, Events, Events[Other.Uses[0].first],
+                    *Other.Uses[0].second));
+  return Names;
 }
 
 bool Placer::offerBehind(SiteIndex Source,
@@ -314,7 +224,7 @@ bool Placer::offerBehind(SiteIndex Source,
   std::vector<Place> Places =
       placesAround(Now, Events.stack(Source), Side::After);
   std::erase_if(Places, [&](const Place &At) {
-    const bool InSweep = !Fresh && !Events.facts().Sites[Source].InLibrary &&
+    const bool InSweep = !Fresh && !isBulkCall(Now, Events, Source) &&
                          At.Loops == loopsAround(Now, Events.stack(Source));
     return InSweep || holds(Events, At, D.Site) ||
            !otherCallers(Events, At).empty();
@@ -367,7 +277,7 @@ std::string Placer::run() {
   unsigned Loops = Places.back().Loops;
   while (Loops < Places.front().Loops && (Advancing >> Loops & 1) != 0)
     ++Loops;
-  if (D.ByHost && !Events.facts().Sites[D.Site].InLibrary &&
+  if (D.ByHost && !isBulkCall(Now, Events, D.Site) &&
       Loops == loopsAround(Now, Frames))
     return "the CPU takes one element at a time";
   const bool Widen = (Advancing >> Loops) != 0;

@@ -12,23 +12,26 @@ namespace {
 
 /// Whether a kernel that uses the memory may still be running at the sweep.
 bool overlapsGpuWork(const Flow &Events, const Demand &D) {
-  bool Overlaps = false;
+  std::vector<EventIndex> Accesses;
   for (const auto &[Access, U] : D.Uses)
-    Events.walkBack(Access, {}, [&, &U = U](EventIndex Index) {
-      const Event &E = Events[Index];
-      const bool Launches = E.Kind == EventKind::Launch && !E.Captured;
-      Overlaps |= Launches && useOf(E, U->Allocation);
-      return !Overlaps && E.Kind != EventKind::Sync &&
-             E.Kind != EventKind::Transfer && E.Kind != EventKind::Free;
-    });
+    Accesses.push_back(Access);
+  const std::set<AllocationIndex> Memory = D.allocations();
+  bool Overlaps = false;
+  Events.walkBack(Accesses, {}, [&](EventIndex Index) {
+    const Event &E = Events[Index];
+    Overlaps |= E.Kind == EventKind::Launch && !E.Captured &&
+                llvm::any_of(E.Uses, [&](const Use &U) {
+                  return Memory.contains(U.Allocation);
+                });
+    return !Overlaps && E.Kind != EventKind::Sync &&
+           E.Kind != EventKind::Transfer && E.Kind != EventKind::Free;
+  });
   return Overlaps;
 }
 
 std::string obstacle(const Residency &Where, const Demand &D) {
   const Flow &Events = Where.events();
   for (const auto &[Index, U] : D.Uses) {
-    if (Events.allocation(U->Allocation).Escaped)
-      return "code that was not analysed may use it";
     if (U->Through && U->Through->Indirect)
       return "the kernel indexes it indirectly, and may need little of it";
     if (Events[Index].InHostFunction || Events[Index].InCapture)
@@ -43,13 +46,21 @@ std::string obstacle(const Residency &Where, const Demand &D) {
   return "";
 }
 
+/// A hint on the default stream waits for the other streams, and they for it.
+bool mayStallOtherWork(const Flow &Events, const Event &Consumer,
+                       const Place &At) {
+  const bool OwnStream =
+      Consumer.Stream && Events.facts().Streams[*Consumer.Stream].Site;
+  return anyKernelPolls(Events) ||
+         (OwnStream && (Consumer.Threaded || At.Loops > 0));
+}
+
 bool offer(Plan &Out, Residency &Where, const Demand &D, const Spot &S) {
   const Flow &Events = Where.events();
   const Event &Consumer = Events[D.Uses.front().first];
   const std::optional<Carried> Stream =
       D.ByHost ? std::nullopt : nameStream(Out.Now, Events, Consumer, S.At);
-  // The default stream would queue behind a kernel that waits for the CPU.
-  if (!D.ByHost && !Stream && anyKernelPolls(Events))
+  if (!D.ByHost && !Stream && mayStallOtherWork(Events, Consumer, S.At))
     return false;
   const std::string For =
       D.ByHost ? "the CPU goes through it" : inQuotes(Consumer.Name) + " runs";

@@ -1,5 +1,7 @@
 #include "passes/rewrite/Residency.h"
 
+#include "passes/rewrite/Operand.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 namespace umguard::rewrite {
@@ -58,7 +60,7 @@ void Residency::findSweeps() {
     }
     // An index that only follows the loop around a launch is one element.
     for (const SiteIndex Site : Candidates)
-      if (Events.facts().Sites[Site].InLibrary ||
+      if (isBulkCall(Now, Events, Site) ||
           llvm::none_of(Launches, [&](SiteIndex Launch) {
             return shareLoop(Events, Site, Launch, /*Innermost=*/true);
           }))
@@ -75,7 +77,7 @@ void Residency::findDemands() {
         const bool ByHost = isSweep(E, U.Allocation);
         if (!ByHost && (!isGpuWork(E) || E.Captured))
           continue;
-        const bool Direct = ByHost && !Events.facts().Sites[Site].InLibrary;
+        const bool Direct = ByHost && !isBulkCall(Now, Events, Site);
         const std::string Pointer = U.Through ? toString(U.Through->Pointer)
                                     : Direct
                                         ? ""
@@ -140,8 +142,10 @@ std::vector<Region> Residency::barriers(const Demand &D,
         llvm::any_of(M.Serves.Uses, [&](const auto &Served) {
           const auto &[Index, Own] = Served;
           return Own->Allocation == Wanted.Allocation &&
-                 (M.Whole || (M.Serves.Site != D.Site &&
-                              covers(Events[Index], *Own, D, Wanted)));
+                 (M.Serves.Site == D.Site
+                      // Of pointers that a loop swaps, a hint takes only one.
+                      ? M.Whole && M.Serves.allocations().size() == 1
+                      : M.Whole || covers(Events[Index], *Own, D, Wanted));
         }))
       Regions.push_back(M.After);
   return Regions;

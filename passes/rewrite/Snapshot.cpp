@@ -68,6 +68,17 @@ void Snapshot::analyzeAll(const Build &Compiled) {
                      Flow(std::move(Merged[I].Facts), Files)});
 }
 
+std::vector<const FileDraft *> Snapshot::userFiles() const {
+  std::set<std::string> Paths;
+  for (const Unit &U : Units)
+    Paths.insert(U.UserFiles.begin(), U.UserFiles.end());
+  std::vector<const FileDraft *> All;
+  for (const std::string &Path : Paths)
+    if (const FileDraft *File = Files.file(Path))
+      All.push_back(File);
+  return All;
+}
+
 bool Snapshot::compiles() const {
   return llvm::none_of(
       Units, [](const Unit &U) { return U.Status == UnitStatus::Failed; });

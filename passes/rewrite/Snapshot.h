@@ -27,6 +27,8 @@ public:
   const RewriteRequest &request() const { return Request; }
   const Draft &files() const { return Files; }
   const std::vector<Unit> &units() const { return Units; }
+  /// Those that the units read, in the order of their paths.
+  std::vector<const FileDraft *> userFiles() const;
   /// If not, there are no views.
   bool compiles() const;
   const std::vector<View> &views() const { return Views; }

@@ -4,6 +4,14 @@
 
 namespace umguard::rewrite {
 
+bool isHintFunction(std::string_view Name) {
+  return (Name.starts_with("cudaMem") || Name.starts_with("cuMem")) &&
+         std::ranges::any_of(std::array{"Prefetch", "Advise", "Discard"},
+                             [&](const char *Verb) {
+                               return Name.find(Verb) != std::string_view::npos;
+                             });
+}
+
 std::vector<const Statement *> Function::statementsAt(unsigned Offset) const {
   std::vector<const Statement *> Chain;
   for (const Statement &S : Statements) {

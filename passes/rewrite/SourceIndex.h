@@ -42,8 +42,8 @@ struct Statement {
   bool Optional = false;
   /// Another statement can go before or after it.
   bool Placeable = true;
-  /// It leaves no value behind, and calls one CUDA function at most.
-  bool Detached = false;
+  /// It gives hints and checks them, and does nothing else.
+  bool OnlyHints = false;
   std::optional<CountedLoop> Counts;
 };
 
@@ -97,9 +97,20 @@ struct Call : Tabled {
   bool YieldsBytes = false;
 };
 
+/// Whether the CUDA function of that name prefetches, advises or discards.
+bool isHintFunction(std::string_view Name);
+
 /// `Pointer[Index]` or `*Pointer`.
 struct Access : Tabled {
   Expr Pointer, Index;
+  /// Its statement may run without it.
+  bool Optional = false;
+};
+
+/// `Test && ...`, whose right side lies in `Range`.
+struct Precondition {
+  Span Range;
+  Expr Test;
 };
 
 struct Mention {
@@ -134,6 +145,7 @@ struct Function {
   std::vector<Mention> Dereferences;
   std::vector<std::shared_ptr<const Variable>> Locals;
   std::vector<Checker> Checkers;
+  std::vector<Precondition> Preconditions;
 
   /// The statements around an offset, innermost first.
   std::vector<const Statement *> statementsAt(unsigned Offset) const;

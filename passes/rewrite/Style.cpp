@@ -63,14 +63,19 @@ std::vector<std::string> Style::format(const std::string &Code,
   if (Rules->ColumnLimit != 0)
     Narrowed.ColumnLimit =
         std::max(Rules->ColumnLimit, Taken + NarrowestLimit) - Taken;
-  const clang::tooling::Range All(0, Code.size());
+  // Outside a block, `f(a * b);` would be laid out as a declaration.
+  const std::string Block = "{\n" + Code + "\n}";
+  Narrowed.IndentWidth = 0;
+  Narrowed.AllowShortBlocksOnASingleLine = FormatStyle::SBS_Never;
+  const clang::tooling::Range Inside(2, Code.size());
   const std::string Formatted =
       llvm::expectedToOptional(
           clang::tooling::applyAllReplacements(
-              Code, clang::format::reformat(Narrowed, Code, All)))
-          .value_or(Code);
+              Block, clang::format::reformat(Narrowed, Block, Inside)))
+          .value_or(Block);
   std::vector<std::string> Lines;
-  for (llvm::StringRef Line : llvm::split(Formatted, '\n'))
+  for (llvm::StringRef Line : llvm::split(
+           llvm::StringRef(Formatted).trim().drop_front().drop_back(), '\n'))
     if (!Line.trim().empty())
       Lines.push_back((Indent + Line.rtrim()).str());
   return Lines;

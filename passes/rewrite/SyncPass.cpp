@@ -4,6 +4,7 @@
 #include "passes/rewrite/Naming.h"
 #include "passes/rewrite/Plan.h"
 #include "passes/rewrite/Violation.h"
+#include "passes/rewrite/Wait.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -13,8 +14,11 @@ namespace {
 using Work = std::set<EventIndex>;
 
 /// Whether the two would race even on a device with concurrent access.
-bool races(const Event &Access, const Event &Pending) {
-  for (const Use &Host : Access.Uses)
+bool races(const Flow &Events, const Event &Access, const Event &Pending) {
+  for (const Use &Host : Access.Uses) {
+    if (Events.allocation(Host.Allocation).Escaped &&
+        Pending.Kind == EventKind::Launch && !Pending.FootprintComplete)
+      return true;
     for (const Use &Gpu : Pending.Uses) {
       const bool Apart = extentOf(Host) && extentOf(Gpu) &&
                          (*Host.End <= *Gpu.Begin || *Gpu.End <= *Host.Begin);
@@ -22,45 +26,69 @@ bool races(const Event &Access, const Event &Pending) {
           !Apart)
         return true;
     }
+  }
   return false;
 }
 
-/// The user's checking macro, where it can be used without changing how the
-/// function ends.
-std::string checkerAt(const Snapshot &Now, const Place &At) {
-  if (!At.In->Checkers.empty()) {
-    const auto Later = llvm::find_if(At.In->Checkers, [&](const Checker &C) {
-      return C.Offset > At.offset();
-    });
-    return (Later == At.In->Checkers.begin() ? Later : Later - 1)->Name;
+/// The place's statement, and the few after it up to one that may take time.
+Span nearby(const Place &At) {
+  constexpr unsigned MaxStatements = 4;
+  Span Near{At.offset(), At.offset()};
+  unsigned Count = 0;
+  for (const Statement &S : At.In->Statements) {
+    if (S.Range.Begin < Near.End || S.Range.End > At.At->SequenceEnd)
+      continue;
+    Near.End = S.Range.End;
+    if (++Count == MaxStatements || S.Is == Statement::Loop ||
+        llvm::any_of(At.In->Calls, [&](const Call &C) {
+          return !C.IsSystem && S.Range.contains(C.Offset);
+        }))
+      break;
   }
-  std::string Name;
-  for (const auto &[Range, Other] : Now.index(*At.file()).Functions)
-    if (At.In->MayThrow && Range.Begin < At.offset() && !Other.Checkers.empty())
-      Name = Other.Checkers.back().Name;
-  return Name;
+  return Near;
 }
 
-std::string plainWait(Api Sees, const std::optional<Expr> &Stream) {
-  const std::string Prefix = Sees == Api::Maca     ? "mc"
-                             : Sees == Api::Driver ? "cu"
-                                                   : "cuda";
-  if (Stream)
-    return Prefix + "StreamSynchronize(" + print(*Stream) + ")";
-  return Prefix + (Sees == Api::Driver ? "Ctx" : "Device") + "Synchronize()";
+/// In a loop, `if (due && *flag)` needs the wait only in the rounds that are
+/// due.
+std::optional<Expr> preconditionAt(const Snapshot &Now, const Place &At) {
+  const unsigned Offset = At.Frames.front().Offset;
+  if (At.Loops == 0 || At.Where != Side::Before ||
+      At.At->Is == Statement::Loop ||
+      At.At != At.In->statementsAt(Offset).front())
+    return std::nullopt;
+  for (const Precondition &P : At.In->Preconditions)
+    if (P.Range.contains(Offset))
+      if (std::optional<Carried> Test =
+              carry(Now, {P.Test, At.Frames, true}, At))
+        return std::move(Test->Value);
+  return std::nullopt;
 }
 
-std::string waitIfLimited(const std::optional<Expr> &Stream) {
-  if (!Stream)
-    return "umguard::syncDeviceIfLimited();";
-  return "umguard::syncStreamIfLimited(" +
-         (Stream->isNumber(0) ? "" : print(*Stream)) + ");";
+bool mayHoldLock(const Snapshot &Now, const Stack &Frames) {
+  return llvm::any_of(Frames, [&](const Position &At) {
+    const Function *In = Now.functionAt(At);
+    return In && llvm::any_of(In->Calls, [&](const Call &C) {
+             return C.IsSystem && C.Offset < At.Offset &&
+                    (C.Callee.ends_with("_lock") ||
+                     C.Callee.starts_with("lock"));
+           });
+  });
 }
+
+/// A wait that has been planned: in front of a region, or behind a launch.
+struct PlannedWait {
+  std::optional<Region> Before;
+  std::optional<SiteIndex> Behind;
+  /// It waits on a device with concurrent access too, for one stream or all.
+  bool Always = false;
+  std::optional<trace::StreamIndex> AlwaysFor;
+};
 
 class SyncPlanner {
 public:
   SyncPlanner(Plan &Out, const View &On)
-      : Out(Out), Now(Out.Now), On(On), Events(On.Events) {
+      : Out(Out), Now(Out.Now), On(On), Events(On.Events),
+        Violations(findViolations(Now, On)) {
     if (const View *Concurrent = Now.concurrent())
       Races = conflictingSites(Concurrent->Events);
   }
@@ -69,7 +97,11 @@ public:
 
 private:
   std::string obstacle(const Violation &V) const;
-  Work reaching(const Violation &V, llvm::ArrayRef<Region> Barriers) const;
+  Work reaching(const Violation &V, Work Open,
+                llvm::ArrayRef<PlannedWait> Waits) const;
+  Work uncovered(const Violation &V) const;
+  Work racingNear(const Violation &V, const Place &At,
+                  const Work &Pending) const;
   Work racing(const Violation &V, const Work &Pending) const;
   bool isBusyPlace(const Place &At) const;
   std::optional<Place> beforeTimer(const Place &At) const;
@@ -81,7 +113,11 @@ private:
   std::optional<Expr> soleStream(const Work &Pending, const Place &At) const;
   bool offer(const Violation &V, const Place &At, const Work &Pending,
              bool ByStream);
-  Change describe(const Violation &V, const Work &Pending) const;
+  bool offerCode(Change C, const Place &At, const std::string &Code,
+                 const std::string &Reason, PlannedWait Record);
+  Change describe(const Violation &V, const Place &At,
+                  const Work &Pending) const;
+  void repair(const Violation &V);
   void refuse(const Violation &V, const std::string &Why);
 
   Plan &Out;
@@ -89,9 +125,8 @@ private:
   const View &On;
   const Flow &Events;
   std::multiset<std::pair<std::string, std::string>> Races;
-  /// The waits planned so far: in front of regions, and behind launches.
-  std::vector<Region> Guarded;
-  std::set<SiteIndex> Awaited;
+  std::vector<Violation> Violations;
+  std::vector<PlannedWait> Planned;
 };
 
 std::string SyncPlanner::obstacle(const Violation &V) const {
@@ -99,26 +134,34 @@ std::string SyncPlanner::obstacle(const Violation &V) const {
     const Event &Pending = Events[Index];
     if (Pending.PollsHost)
       return inQuotes(Pending.Name) +
-             " may be waiting for the CPU, so a sync could hang; keep the flag "
-             "in pinned memory (cudaHostAlloc)";
-    if (Pending.Threaded && llvm::any_of(V.Accesses, [&](EventIndex Access) {
-          return Events[Access].ConflictsAcrossThreads &&
-                 Events[Access].Threaded;
-        }))
+             " may be waiting for the CPU, so a sync could hang; keep all that "
+             "the CPU touches meanwhile in pinned memory (cudaHostAlloc)";
+    // A lock that both sides take may keep the other thread from launching.
+    if (Pending.Threaded &&
+        llvm::any_of(V.Accesses,
+                     [&](EventIndex Access) {
+                       return Events[Access].ConflictsAcrossThreads &&
+                              Events[Access].Threaded;
+                     }) &&
+        !(mayHoldLock(Now, Events.stack(V.Site)) &&
+          mayHoldLock(Now, Events.stack(*Pending.Site))))
       return "another thread may launch " + inQuotes(Pending.Name) +
-             " at any time; attach the memory to a stream, or use pinned "
-             "memory";
+             " at any time; give each thread its own memory and stream, or use "
+             "pinned memory";
   }
   return "";
 }
 
-/// The conflicts from which a path leads to the access past no barrier.
-Work SyncPlanner::reaching(const Violation &V,
-                           llvm::ArrayRef<Region> Barriers) const {
-  Work Open;
-  for (const EventIndex Index : V.Conflicts)
-    if (!Awaited.contains(*Events[Index].Site))
-      Open.insert(Index);
+/// The part of `Open` from which a path leads to the access past no wait.
+Work SyncPlanner::reaching(const Violation &V, Work Open,
+                           llvm::ArrayRef<PlannedWait> Waits) const {
+  std::vector<Region> Barriers;
+  for (const PlannedWait &Wait : Waits) {
+    if (Wait.Before)
+      Barriers.push_back(*Wait.Before);
+    std::erase_if(Open,
+                  [&](EventIndex E) { return Events[E].Site == Wait.Behind; });
+  }
   if (Barriers.empty())
     return Open;
   Work Reached;
@@ -137,9 +180,38 @@ Work SyncPlanner::racing(const Violation &V, const Work &Pending) const {
         Races.contains(
             {Events.siteKey(V.Site), Events.siteKey(*Events[Index].Site)}) ||
         llvm::any_of(V.Accesses, [&](EventIndex Access) {
-          return races(Events[Access], Events[Index]);
+          return races(Events, Events[Access], Events[Index]);
         }))
       Found.insert(Index);
+  return Found;
+}
+
+/// A wait that a device with concurrent access skips does not cover a race.
+Work SyncPlanner::uncovered(const Violation &V) const {
+  Work Open = reaching(V, V.Conflicts, Planned);
+  std::map<std::optional<trace::StreamIndex>, Work> Racing;
+  for (const EventIndex Index : racing(V, V.Conflicts))
+    Racing[Events[Index].Stream].insert(Index);
+  for (const auto &[Stream, Own] : Racing) {
+    std::vector<PlannedWait> Waits = Planned;
+    std::erase_if(Waits, [&, On = Stream](const PlannedWait &Wait) {
+      return !Wait.Always || (Wait.AlwaysFor && Wait.AlwaysFor != On);
+    });
+    Open.merge(reaching(V, Own, Waits));
+  }
+  return Open;
+}
+
+/// With the races of the accesses that come next, so that one wait serves all.
+Work SyncPlanner::racingNear(const Violation &V, const Place &At,
+                             const Work &Pending) const {
+  Work Found = racing(V, Pending);
+  const Span Near = nearby(At);
+  for (const Violation &Next : Violations)
+    if (Events.isInside(Next.Site, At.file(), Near))
+      for (const EventIndex Index : racing(Next, Next.Conflicts))
+        if (Pending.contains(Index))
+          Found.insert(Index);
   return Found;
 }
 
@@ -181,8 +253,8 @@ std::vector<Place> SyncPlanner::placesBefore(const Violation &V,
       }))
     return {};
   auto Covers = [&](const Place &At) {
-    return llvm::none_of(reaching(V, At.region(Now)),
-                         [&](EventIndex E) { return Pending.contains(E); });
+    return reaching(V, Pending, PlannedWait{At.region(Now), {}, false, {}})
+        .empty();
   };
   std::vector<Place> Places;
   for (const Place &At :
@@ -223,61 +295,87 @@ std::optional<Expr> SyncPlanner::soleStream(const Work &Pending,
   return Name ? std::optional(std::move(Name->Value)) : std::nullopt;
 }
 
-Change SyncPlanner::describe(const Violation &V, const Work &Pending) const {
+Change SyncPlanner::describe(const Violation &V, const Place &At,
+                             const Work &Pending) const {
   const Event &Access = Events[V.Accesses.front()];
   const Use &Touched = Access.Uses.front();
+  // The allocation's name may be that of a local in some allocator.
+  const std::string &Name = Events.allocation(Touched.Allocation).Name;
+  const bool Known = At.file()->current().mentions(At.In->Range, Name);
   Change C;
   C.By = Pass::Sync;
   C.Summary = "wait for " + inQuotes(Events[*Pending.rbegin()].Name) +
               " before the CPU " + (Touched.Writes ? "writes " : "reads ") +
-              inQuotes(Events.allocation(Touched.Allocation).Name);
+              (Known ? inQuotes(Name) : "managed memory");
   C.Repairs = {Events.stack(V.Site).front().location()};
   std::set<std::pair<std::string, std::string>> Pairs;
   for (const EventIndex Index : Pending)
     Pairs.emplace(Events.siteKey(V.Site), Events.siteKey(*Events[Index].Site));
   const std::size_t Which = &On - Now.views().data();
-  C.Verify = [Pairs, Which](const Snapshot &After, ChangeId) {
+  const char *Failure =
+      Events.stack(V.Site) == Events.stack(*Events[*Pending.rbegin()].Site)
+          ? "the launch and the access are in the body of one macro"
+          : "no sync that can be inserted covers every path";
+  C.Verify = [Pairs, Which, Failure](const Snapshot &After, ChangeId) {
     const auto Left = conflictingSites(After.views()[Which].Events);
     return llvm::any_of(Pairs, [&](const auto &P) { return Left.contains(P); })
-               ? "no sync that can be inserted covers every path"
+               ? Failure
                : "";
   };
   return C;
 }
 
+/// Puts the wait in front of the change's other insertions.
+bool SyncPlanner::offerCode(Change C, const Place &At, const std::string &Code,
+                            const std::string &Reason, PlannedWait Record) {
+  C.Insertions.insert(C.Insertions.begin(), At.insert(Code, Reason));
+  if (const std::optional<Expr> Test = preconditionAt(Now, At);
+      Test && C.Insertions.size() == 1) {
+    Change Rarer = C;
+    Rarer.Insertions.front().Condition = print(*Test);
+    if (Out.propose(std::move(Rarer)))
+      return true;
+  }
+  if (!Out.propose(std::move(C)))
+    return false;
+  Planned.push_back(std::move(Record));
+  return true;
+}
+
 bool SyncPlanner::offer(const Violation &V, const Place &At,
                         const Work &Pending, bool ByStream) {
-  const Api Sees = Now.index(*At.file()).Sees;
-  const Work Always = Sees != Api::Runtime || Now.request().SelfContained
-                          ? Pending
-                          : racing(V, Pending);
+  const Work Always =
+      Now.index(*At.file()).Sees != Api::Runtime || Now.request().SelfContained
+          ? Pending
+          : racingNear(V, At, Pending);
   const std::optional<Expr> Stream =
       ByStream ? soleStream(Always.empty() ? Pending : Always, At)
                : std::nullopt;
   if (ByStream && !Stream)
     return false;
-  Change C = describe(V, Pending);
-  const std::string Limited = "Without concurrent access, wait for " +
-                              inQuotes(Events[*Pending.rbegin()].Name) +
-                              " first.";
+  const Event &Last = Events[*(Always.empty() ? Pending : Always).rbegin()];
+  PlannedWait Record{
+      {}, {}, !Always.empty(), Stream ? Last.Stream : std::nullopt};
+  if (At.Where == Side::After)
+    Record.Behind = Last.Site;
+  else
+    Record.Before = At.region(Now);
+
+  Change C = describe(V, At, Pending);
   if (Always.empty()) {
     C.Summary += ", on a device without concurrent access";
-    C.Insertions = {At.insert(waitIfLimited(Stream), Limited)};
-    return Out.propose(std::move(C));
+    return offerCode(C, At, waitIfLimited(Stream),
+                     "Without concurrent access, wait for " +
+                         inQuotes(Last.Name) + " first.",
+                     Record);
   }
-  C.Summary = describe(V, Always).Summary;
-  const std::string Reason = "W" + C.Summary.substr(1) + ".";
-  const std::string Wait = plainWait(Sees, Stream);
-  const std::string Checker = checkerAt(Now, At);
-  for (const std::string &Code :
-       {Checker.empty() ? Wait : Checker + "(" + Wait + ")", Wait}) {
-    C.Insertions = {At.insert(Code + ";", Reason)};
-    if (Stream && !soleStream(Pending, At))
-      C.Insertions.push_back(At.insert(waitIfLimited(std::nullopt)));
-    if (Out.propose(C))
-      return true;
-  }
-  return false;
+  C.Summary = describe(V, At, Always).Summary;
+  if (Stream && !soleStream(Pending, At))
+    C.Insertions = {At.insert(waitIfLimited(std::nullopt))};
+  return llvm::any_of(
+      plainWaits(Now, At, Stream), [&](const std::string &Code) {
+        return offerCode(C, At, Code, "W" + C.Summary.substr(1) + ".", Record);
+      });
 }
 
 bool SyncPlanner::waitBefore(const Violation &V, llvm::ArrayRef<Place> Places,
@@ -291,10 +389,8 @@ bool SyncPlanner::waitBefore(const Violation &V, llvm::ArrayRef<Place> Places,
         [&](const Place &At) { return At.Loops == Places.front().Loops; });
     for (const bool ByStream : {true, false})
       for (const Place &At : Level)
-        if ((ByStream || OneDevice) && offer(V, At, Pending, ByStream)) {
-          Guarded.push_back(At.region(Now));
+        if ((ByStream || OneDevice) && offer(V, At, Pending, ByStream))
           return true;
-        }
     Places = Places.drop_front(Level.size());
   }
   return false;
@@ -315,13 +411,10 @@ bool SyncPlanner::waitAfter(const Violation &V, SiteIndex Launch,
     return !IsLaunch && holds(Events, At, V.Site);
   });
   std::ranges::stable_sort(Places, {}, &Place::Loops);
-  for (const Place &At : Places)
-    if (offer(V, At, Own, /*ByStream=*/true) ||
-        offer(V, At, Own, /*ByStream=*/false)) {
-      Awaited.insert(Launch);
-      return true;
-    }
-  return false;
+  return llvm::any_of(Places, [&](const Place &At) {
+    return offer(V, At, Own, /*ByStream=*/true) ||
+           offer(V, At, Own, /*ByStream=*/false);
+  });
 }
 
 void SyncPlanner::refuse(const Violation &V, const std::string &Why) {
@@ -329,35 +422,34 @@ void SyncPlanner::refuse(const Violation &V, const std::string &Why) {
              "cannot repair this access with a sync", Why);
 }
 
+void SyncPlanner::repair(const Violation &V) {
+  if (const std::string Why = obstacle(V); !Why.empty())
+    return refuse(V, Why);
+  const Work Pending = uncovered(V);
+  if (Pending.empty() || waitBefore(V, placesBefore(V, Pending), Pending))
+    return;
+  const std::size_t Changes = Out.Changes.size(), Waits = Planned.size();
+  std::set<SiteIndex> Awaited;
+  for (const EventIndex Index : Pending) {
+    const SiteIndex Launch = *Events[Index].Site;
+    if (!Awaited.insert(Launch).second || waitAfter(V, Launch, Pending))
+      continue;
+    // Waits for only some of the launches would cost time and repair nothing.
+    Out.Changes.resize(Changes);
+    Planned.resize(Waits);
+    return refuse(
+        V, "no statement can go between " + inQuotes(Events[Index].Name) +
+               " and the access: " + whyNoPlace(Now, Events.stack(Launch)));
+  }
+}
+
 void SyncPlanner::run() {
   // A wait behind a launch may make others needless, so those come first.
-  std::vector<Violation> Violations = findViolations(Now, On);
   std::ranges::stable_partition(Violations, [&](const Violation &V) {
     return placesBefore(V, V.Conflicts).empty();
   });
-  for (const Violation &V : Violations) {
-    if (const std::string Why = obstacle(V); !Why.empty()) {
-      refuse(V, Why);
-      continue;
-    }
-    const Work Pending = reaching(V, Guarded);
-    if (Pending.empty() || waitBefore(V, placesBefore(V, Pending), Pending))
-      continue;
-    // Waits for only some of the launches would cost time and repair nothing.
-    const std::size_t Planned = Out.Changes.size();
-    const std::set<SiteIndex> AwaitedBefore = Awaited;
-    for (const EventIndex Index : Pending) {
-      const SiteIndex Launch = *Events[Index].Site;
-      if (Awaited.contains(Launch) || waitAfter(V, Launch, Pending))
-        continue;
-      Out.Changes.resize(Planned);
-      Awaited = AwaitedBefore;
-      refuse(V,
-             "no statement can go between " + inQuotes(Events[Index].Name) +
-                 " and the access: " + whyNoPlace(Now, Events.stack(Launch)));
-      break;
-    }
-  }
+  for (const Violation &V : Violations)
+    repair(V);
 }
 
 } // namespace

@@ -36,6 +36,13 @@ conflictingSites(const Flow &Events) {
   return Pairs;
 }
 
+std::size_t countConflicts(const Flow &Events,
+                           const std::set<std::string> &Sites) {
+  return llvm::count_if(conflictingSites(Events), [&](const auto &Pair) {
+    return Sites.contains(Pair.first);
+  });
+}
+
 bool anyKernelPolls(const Flow &Events) {
   return llvm::any_of(Events.facts().Events,
                       [](const Event &E) { return E.PollsHost; });

@@ -21,6 +21,10 @@ std::vector<Violation> findViolations(const Snapshot &Now, const View &On);
 std::multiset<std::pair<std::string, std::string>>
 conflictingSites(const Flow &Events);
 
+/// How many of those pairs have their access at one of the sites.
+std::size_t countConflicts(const Flow &Events,
+                           const std::set<std::string> &Sites);
+
 /// Whether any GPU work may be waiting for the host.
 bool anyKernelPolls(const Flow &Events);
 

@@ -4,6 +4,8 @@
 // CHECK: refused: cannot attach 'lent': code that was not analysed may use it
 // CHECK: refused: cannot attach 'stored':
 // CHECK: refused: cannot attach 'pool': it serves as a pool
+// CHECK: refused: cannot attach 'ported': code that this build leaves out
+// CHECK: refused: cannot attach 'retried': code that this build leaves out, or that runs only after an error
 // CHECK: 0 violations left
 #include <thread>
 #include <vector>
@@ -97,6 +99,20 @@ void refused() {
   cudaDeviceSynchronize();
 }
 
+void usedInSkippedCode() {
+  int *ported, *retried;
+  cudaMallocManaged(&ported, 4);
+  cudaMallocManaged(&retried, 4);
+  bump<<<1, 1, 0, busy>>>(scratch);
+  *ported = 1;
+  *retried = 1;
+#ifdef FOR_JETSON
+  bump<<<1, 1>>>(ported);
+#endif
+  if (cudaDeviceSynchronize() != cudaSuccess)
+    bump<<<1, 1>>>(retried);
+}
+
 // CHECK-LABEL: void worker(
 // CHECK: cudaMallocManaged(&p, 4, cudaMemAttachHost);
 // CHECK: cudaStreamCreate(&s);
@@ -123,6 +139,7 @@ int main(int argc, char **) {
   oneStream();
   throughHelper();
   refused();
+  usedInSkippedCode();
   std::vector<std::thread> workers;
   for (int i = 0; i < argc + 1; ++i)
     workers.emplace_back(worker);

@@ -6,6 +6,7 @@
 #define MUST(call) do { if ((call) != cudaSuccess) std::exit(1); } while (0)
 // CHECK: #define PAGE_IN(p) cudaMemPrefetchAsync
 #define PAGE_IN(p) cudaMemPrefetchAsync(p, 4, gpu, 0)
+#define PIN(p) do { MUST(cudaMemAdvise(p, 4, cudaMemAdviseSetAccessedBy, gpu)); MUST(PAGE_IN(p)); } while (0)
 
 const cudaMemLocation gpu = {cudaMemLocationTypeDevice, 0};
 
@@ -37,6 +38,10 @@ int main(int argc, char **) {
   // CHECK-NEXT: }
   if (argc > 1)
     MUST(PAGE_IN(p));
+
+  // CHECK: if (umguard::hasConcurrentAccess()) {
+  // CHECK-NEXT: PIN(p);
+  PIN(p);
 
   const cudaError_t status = PAGE_IN(p);
   MUST(status);

@@ -4,6 +4,7 @@
 // CHECK: status 0
 #include <algorithm>
 #include <cstdio>
+#include <cstring>
 #include <utility>
 
 constexpr int N = 1 << 20;
@@ -162,6 +163,27 @@ void sideEffect() {
   cudaDeviceSynchronize();
 }
 
+// A size at run time is no reason to fetch the whole array for a small copy.
+// CHECK-LABEL: void copyOut(
+// CHECK: umguard::moveToHost(umguard::bytes(x, count * sizeof(float)));
+// CHECK-NEXT: std::memcpy(
+void copyOut(float *to, int count) {
+  float *x = filled<float>(N);
+  scale<<<N / 256, 256>>>(x, N);
+  cudaDeviceSynchronize();
+  std::memcpy(to, x, count * sizeof(float));
+}
+
+// CHECK-LABEL: void lent(
+// CHECK: umguard::prefetchToDevice(x);
+void closedLibrary(float *);
+void lent() {
+  float *x = filled<float>(N);
+  closedLibrary(x);
+  scale<<<N / 256, 256>>>(x, N);
+  cudaDeviceSynchronize();
+}
+
 // CHECK-LABEL: void leftAlone(
 // CHECK: umguard::prefetchToDevice(index);
 // CHECK-NEXT: gather<<<
@@ -193,5 +215,7 @@ int main(int argc, char **) {
   const View view{N, filled<float>(N)};
   mayBeNull(argc > 1 ? &view : nullptr, argc - 1);
   sideEffect();
+  copyOut(new float[argc], argc);
+  lent();
   leftAlone();
 }

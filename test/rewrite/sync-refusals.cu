@@ -1,7 +1,7 @@
 // RUN: %rewritten %s %t --passes=sync | FileCheck %s
-// CHECK: refused: {{.*}} 'spin' may be waiting for the CPU, so a sync could hang; keep the flag in pinned memory
+// CHECK: refused: {{.*}} 'spin' may be waiting for the CPU, so a sync could hang; keep all that the CPU touches meanwhile in pinned memory
 // CHECK: refused: {{.*}} 'spin' may be waiting for the CPU
-// CHECK: refused: {{.*}} no sync that can be inserted covers every path
+// CHECK: refused: {{.*}} the launch and the access are in the body of one macro
 // CHECK: refused: {{.*}} another thread may launch 'bump' at any time
 // CHECK: note: not repaired: cannot repair this access with a sync
 // CHECK: 4 violations left

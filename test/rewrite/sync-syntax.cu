@@ -63,7 +63,7 @@ void hoisted(int *p, int n) {
 // CHECK: case 1:
 // CHECK-NEXT: // Wait
 // CHECK-NEXT: cudaDeviceSynchronize();
-// CHECK: default: cudaDeviceSynchronize(); /* Wait {{.*}} */ *p = 2;
+// CHECK: default: /* Wait {{.*}} */ cudaDeviceSynchronize(); *p = 2;
 void cases(int *p, int mode) {
   bump<<<1, 1>>>(p);
   switch (mode) {
@@ -142,7 +142,7 @@ template <typename T> T generic(int *p) {
 }
 
 // CHECK-LABEL: struct Reporter {
-// CHECK: cudaDeviceSynchronize(); /* Wait
+// CHECK: /* Wait {{.*}} */ cudaDeviceSynchronize(); PRINT(p);
 struct Reporter {
   int *p;
   ~Reporter() { PRINT(p); std::puts(""); }
