@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Rewrites labelled cases, and counts the repairs and the broken promises.
 
-A case that expects host-access-while-gpu-active or unguarded-hint is repaired if
-`check` finds its output clean. For every case, a second rewrite must change nothing,
+A case is a file or a folder named *.bad* or *.ok*. One that expects
+host-access-while-gpu-active or unguarded-hint is repaired if `check` finds its output clean.
+For every case, a second rewrite must change nothing,
 each violation that is left must have a reason, and with --nvcc the output must compile.
 """
 
@@ -24,6 +25,7 @@ REPAIRABLE = re.compile(r"// expect: .*(host-access-while-gpu-active|unguarded-h
 class Outcome:
     case: Path
     repairable: bool
+    changed: bool = False
     clean: bool = False
     problems: list[str] = field(default_factory=list)
 
@@ -32,33 +34,45 @@ def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
+def files_of(case: Path) -> list[Path]:
+    return sorted(case.iterdir()) if case.is_dir() else [case]
+
+
+def text_of(case: Path) -> str:
+    return "".join(file.read_text() for file in files_of(case))
+
+
 def try_case(case: Path, args: argparse.Namespace) -> Outcome:
-    text = case.read_text()
+    text = text_of(case)
     settings = dict(re.findall(r"(?m)^// (platform|flags): (.+)$", text))
     platform = settings.get("platform", "limited")
     flags = ["-std=c++17", *shlex.split(settings.get("flags", ""))]
-    common = [f"--platform={platform}", "--", *flags]
+    common = ["-j1", f"--platform={platform}", "--", *flags]
     passes = [f"--passes={args.passes}"] if args.passes else []
     outcome = Outcome(case, bool(REPAIRABLE.search(text)))
-    folder = args.keep / case.stem
-    output = folder / case.name
+    folder = args.keep / case.name.removesuffix(".cu")
+    outputs = [folder / file.name for file in files_of(case)]
+    sources = [output for output in outputs if output.suffix in (".cu", ".cpp")]
 
     first = run(args.tool, "rewrite", case, "-o", folder, *passes, *common)
     if first.returncode not in (0, 1):
         outcome.problems.append(f"rewrite failed: {first.stderr}")
         return outcome
-    checked = run(args.tool, "check", "--no-fixes", output, *common)
+    if first.returncode and "not repaired: " not in first.stderr:
+        outcome.problems.append("a violation is left without a reason")
+    outcome.changed = "".join(output.read_text() for output in outputs) != text
+    if not outcome.changed:
+        return outcome
+    checked = run(args.tool, "check", "--no-fixes", *sources, *common)
     outcome.clean = checked.returncode == 0
     if checked.returncode != first.returncode:
         outcome.problems.append("check and rewrite disagree")
-    if not outcome.clean and "not repaired: " not in first.stderr:
-        outcome.problems.append("a violation is left without a reason")
-    if output.read_text() == text:
-        return outcome
-    if run(args.tool, "rewrite", output, *passes, *common).stdout:
+    if run(args.tool, "rewrite", *sources, *passes, *common).stdout:
         outcome.problems.append("a second rewrite changes it")
-    if args.nvcc and platform != "maca":
-        built = run(args.nvcc, "-c", *flags, "-I", folder, output, "-o", folder / "case.o")
+    for source in sources if args.nvcc and platform != "maca" else []:
+        # nvcc takes the host compiler's flags only through -Xcompiler.
+        own = [f"-Xcompiler={flag}" if flag.startswith("-f") else flag for flag in flags]
+        built = run(args.nvcc, "-c", *own, "-I", folder, source, "-o", folder / "case.o")
         if built.returncode:
             outcome.problems.append(f"nvcc rejects it: {built.stderr}")
     return outcome
@@ -73,12 +87,18 @@ def main(scratch: Path) -> int:
     parser.add_argument("--only-repairable", action="store_true", help="skip other cases")
     parser.add_argument("--rate", type=float, default=0.85, help="least share to repair")
     parser.add_argument("--keep", type=Path, default=scratch, help="folder for the outputs")
+    parser.add_argument("-j", "--jobs", type=int, default=2)
     args = parser.parse_args()
 
-    cases = sorted(case for root in args.roots for case in root.rglob("*.cu"))
+    cases = sorted(
+        case
+        for root in args.roots
+        for case in root.rglob("*")
+        if {".bad", ".ok"} & set(case.suffixes)
+    )
     if args.only_repairable:
-        cases = [case for case in cases if REPAIRABLE.search(case.read_text())]
-    with ThreadPoolExecutor(2) as pool:
+        cases = [case for case in cases if REPAIRABLE.search(text_of(case))]
+    with ThreadPoolExecutor(args.jobs) as pool:
         outcomes = list(pool.map(lambda case: try_case(case, args), cases))
     wanted = [outcome for outcome in outcomes if outcome.repairable]
     for outcome in outcomes:
@@ -88,7 +108,9 @@ def main(scratch: Path) -> int:
             print(f"{outcome.case.name}: {problem}")
     repaired = sum(outcome.clean for outcome in wanted)
     broken = sum(bool(outcome.problems) for outcome in outcomes)
-    print(f"{repaired} of {len(wanted)} repaired; {broken} of {len(outcomes)} with a problem")
+    changed = sum(outcome.changed for outcome in outcomes)
+    print(f"{repaired} of {len(wanted)} repaired")
+    print(f"{changed} of {len(outcomes)} changed, {broken} with a problem")
     return int(not outcomes or broken > 0 or repaired < args.rate * len(wanted))
 
 

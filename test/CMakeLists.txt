@@ -49,6 +49,7 @@ if(TARGET umguard)
   umguard_add_unit_test(RewriteTests unit/rewrite/TextTest.cpp
                         LIBRARIES umguard_rewrite umguard_clang)
   umguard_add_lit_suite(rewrite)
+  umguard_add_lit_suite(random)
 endif()
 
 if(TARGET umguard_frontend)
