@@ -36,16 +36,20 @@ static double microsecondsPerLaunch(char *Data) {
   return Taken.count() / Launches;
 }
 
-/// Proportional set size, which counts a page once however often it is mapped.
+static long kilobytesOf(const char *Path, const char *Field) {
+  std::ifstream Fields(Path);
+  long Kilobytes = 0;
+  for (std::string Word; Fields >> Word;)
+    if (Word == Field)
+      Fields >> Kilobytes;
+  return Kilobytes;
+}
+
+/// Shared memory is counted for the whole machine, since the runtime holds
+/// pages that are mapped twice, and pinned ones that are not mapped at all.
 static long kilobytesInUse() {
-  std::ifstream Rollup("/proc/self/smaps_rollup");
-  if (!Rollup)
-    Rollup.open("/proc/self/smaps");
-  long Total = 0, Kilobytes = 0;
-  for (std::string Word; Rollup >> Word;)
-    if (Word == "Pss:" && Rollup >> Kilobytes)
-      Total += Kilobytes;
-  return Total;
+  return kilobytesOf("/proc/self/status", "RssAnon:") +
+         kilobytesOf("/proc/meminfo", "Shmem:");
 }
 
 int main(int Count, char **Arguments) {
@@ -53,6 +57,7 @@ int main(int Count, char **Arguments) {
     std::fprintf(stderr, "usage: launch_cost COUNT BYTES\n");
     return 2;
   }
+  const long Before = kilobytesInUse();
   std::vector<char *> Live(std::stoul(Arguments[1]));
   for (char *&Data : Live)
     Data = allocateFilled(std::stoul(Arguments[2]));
@@ -65,5 +70,5 @@ int main(int Count, char **Arguments) {
   for (char *Data : Live)
     std::memset(Data, 2, std::stoul(Arguments[2]));
 #endif
-  std::printf("%.3f %ld\n", Batches[5], kilobytesInUse());
+  std::printf("%.3f %ld\n", Batches[5], kilobytesInUse() - Before);
 }

@@ -16,7 +16,15 @@ import workloads
 from workloads import Mode, Session, print_heading, print_row, require_success, seconds_of
 
 WORKLOADS = ["streaming", "stencil", "cg", "bfs", "pipeline", "tiny"]
-POPULATIONS = [(1, 4 << 10), (10_000, 4 << 10), (10_000, 64 << 10), (10_000, 1 << 20), (1, 1 << 30)]
+#: Counts of allocations, and the bytes of each.
+POPULATIONS = [
+    (1, 4 << 10),
+    (10_000, 4 << 10),
+    (10_000, 64 << 10),
+    (10_000, 1 << 20),
+    (1, 1 << 30),
+    (100_000, 64),
+]
 MEGABYTE = 1 << 20
 
 
@@ -72,7 +80,7 @@ def time_launches(session: Session, mode: Mode, plain: Path, managed: Path) -> N
         managed_mb = count * size / MEGABYTE
         allowed_mb = managed_mb * 1.05 + 64
         print_row(
-            f"{count:,} of {size >> 10:,} KB", f"{base:.1f}", f"{ours:.1f}", f"{ours / base:.2f}x",
+            f"{count:,} of {size:,} B", f"{base:.1f}", f"{ours:.1f}", f"{ours / base:.2f}x",
             *(f"{mb:.0f}" for mb in (managed_mb, (our_kb - base_kb) / 1024, allowed_mb)),
         )
 

@@ -43,7 +43,9 @@ __global__ void checksum(const Word *Data, size_t Count, size_t Step,
   for (size_t I = (blockIdx.x * blockDim.x + threadIdx.x) * Step; I < Count;
        I += size_t{gridDim.x} * blockDim.x * Step)
     Mine += Data[I] - pattern(I);
-  atomicAdd(Sum, Mine);
+  // On the mapped backing, each atomic is a round trip over the bus.
+  if (Mine)
+    atomicAdd(Sum, Mine);
 }
 
 __global__ void doubleEach(int **Cells, size_t Count) {
