@@ -17,14 +17,14 @@ namespace {
 /// Each `Path` gives another stack of the same depth.
 template <int Path> __attribute__((noinline)) StackRef stackThrough() {
   const volatile StackRef Taken = captureStack();
-  static volatile int Distinct;
+  static thread_local volatile int Distinct;
   Distinct = Path;
   return Distinct == Path ? Taken : nullptr;
 }
 
 template <int Path> __attribute__((noinline)) StackRef stackFrom() {
   const volatile StackRef Taken = stackThrough<0>();
-  static volatile int Distinct;
+  static thread_local volatile int Distinct;
   Distinct = Path;
   return Distinct == Path ? Taken : nullptr;
 }
