@@ -76,6 +76,8 @@ public:
     }
     if (Error E = S.load(Args))
       return E;
+    if (S.config().Rules.empty())
+      return failure("every rule is turned off; see --list-checks");
     if (Error E = loadBaseline())
       return E;
 

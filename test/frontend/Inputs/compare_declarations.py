@@ -10,7 +10,7 @@ for name in libraries:
     print(f"#include <{name}>")
 
 constants = 0
-for name in [*libraries, "umguard/fallback/types.h"]:
+for name in [*libraries, "umguard/fallback/types.h", "umguard/fallback/texture_objects.h"]:
     text = (fallback / name).read_text()
     pairs = re.findall(r"\b(cu\w+|CU\w+) = (\w+)", text)
     pairs += re.findall(r"^#define ((?:cuda|CU_|CUFFT_)\w+) (\(?-?\d+\)?)$", text, re.M)

@@ -63,6 +63,29 @@ template <unsigned Size, class = void> struct thread_block_tile {
   }
 };
 
+/// Any group, as a function takes it that serves several kinds.
+class thread_group {
+public:
+  template <class Group>
+  __device__ thread_group(const Group &__group)
+      : __size(__group.size()), __rank(__group.thread_rank()) {}
+  __device__ static void sync() { __syncthreads(); }
+  __device__ unsigned size() const { return __size; }
+  __device__ unsigned num_threads() const { return __size; }
+  __device__ unsigned thread_rank() const { return __rank; }
+
+private:
+  friend __device__ thread_group tiled_partition(thread_group, unsigned);
+  unsigned __size, __rank;
+};
+
+__device__ inline thread_group tiled_partition(thread_group __group,
+                                               unsigned __size) {
+  __group.__size = __size;
+  __group.__rank %= __size;
+  return __group;
+}
+
 __device__ inline thread_block this_thread_block() { return {}; }
 __device__ inline grid_group this_grid() { return {}; }
 template <unsigned Size, class Parent>

@@ -5,6 +5,8 @@
 #include <cuComplex.h>
 #include <cuda_runtime.h>
 
+#define CUBLAS_API_H_
+
 typedef struct cublasContext *cublasHandle_t;
 typedef enum {
   CUBLAS_STATUS_SUCCESS = 0,

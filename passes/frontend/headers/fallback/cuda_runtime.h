@@ -5,6 +5,10 @@
 #include <limits.h>
 #include <stddef.h>
 #include <vector_types.h>
+#ifdef __cplusplus
+#include <initializer_list>
+#include <utility>
+#endif
 
 #define CUDART_VERSION 13000
 #define __CUDA_RUNTIME_H__
@@ -45,5 +49,6 @@ typedef enum cudaDataType_t {
 #include <umguard/fallback/calls.h>
 #include <umguard/fallback/hint_calls.h>
 #include <umguard/fallback/templates.h>
+#include <umguard/fallback/texture_objects.h>
 
 #include <umguard/compat/runtime.h>
