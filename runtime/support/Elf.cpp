@@ -25,9 +25,8 @@ template <typename T> T load(std::string_view Image, Elf64_Off At) {
   return Value;
 }
 
-bool isElf64(const char *Start) {
-  return std::strncmp(Start, ELFMAG, SELFMAG) == 0 &&
-         Start[EI_CLASS] == ELFCLASS64;
+bool isElf64(std::string_view Start) {
+  return Start.starts_with(ELFMAG) && load<char>(Start, EI_CLASS) == ELFCLASS64;
 }
 
 Elf64_Shdr sectionHeader(std::string_view Image, unsigned Index) {
@@ -81,7 +80,7 @@ ElfFile::~ElfFile() {
 }
 
 bool ElfFile::empty() const {
-  return Image.size() < sizeof(Elf64_Ehdr) || !isElf64(Image.data());
+  return Image.size() < sizeof(Elf64_Ehdr) || !isElf64(Image);
 }
 
 bool ElfFile::namesInterpreter() const {
