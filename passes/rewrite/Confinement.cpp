@@ -116,11 +116,15 @@ bool isPool(const Snapshot &Now, const Flow &Events, AllocationIndex Memory) {
   for (const EventIndex Index : gpuUses(Events, Memory)) {
     // Pieces that do not overlap, in one launch. A stencil's pointers overlap.
     const Use *First = useOf(Events[Index], Memory);
-    for (const Use &Other : Events[Index].Uses)
-      if (Other.Allocation == Memory && Other.Offset != First->Offset &&
-          !(extentOf(Other) && extentOf(*First) && *Other.Begin < *First->End &&
-            *First->Begin < *Other.End))
+    for (const Use &Other : Events[Index].Uses) {
+      if (Other.Allocation != Memory || Other.Offset == First->Offset)
+        continue;
+      // A library's algorithm takes the two ends of one range.
+      if (extentOf(Other) && extentOf(*First)
+              ? *Other.Begin >= *First->End || *First->Begin >= *Other.End
+              : Events[Index].IsKernel)
         return true;
+    }
   }
   return isRetyped(Now, Events, Memory);
 }

@@ -240,9 +240,9 @@ void FunctionIndexer::noteAccess(const clang::Expr &E,
 }
 
 void FunctionIndexer::noteWrite(const clang::Expr &Target) {
+  const unsigned Spelt = Reader.beginOf(Target.getBeginLoc());
   Current->Writes.push_back(
-      {WritesAt.value_or(Reader.beginOf(Target.getBeginLoc())),
-       Reader.read(&Target)});
+      {{WritesAt.value_or(Spelt), Reader.read(&Target)}, Spelt});
 }
 
 void FunctionIndexer::noteResult(const clang::Expr &Value, const Expr &Target) {

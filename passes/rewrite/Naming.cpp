@@ -24,6 +24,13 @@ bool onlyLoopsBetween(const Place &At, unsigned Offset) {
          });
 }
 
+/// Whether no part of the statement around the offset is optional.
+bool isSureIn(const Function &In, const Statement &Outer, unsigned Offset) {
+  return llvm::none_of(In.statementsAt(Offset), [&](const Statement *S) {
+    return S->Optional && S->Range.Begin > Outer.Range.Begin;
+  });
+}
+
 /// Moves an expression out through the callers of its anchor, to a place.
 class Carrier {
 public:
@@ -56,12 +63,12 @@ private:
 void Carrier::noteVariation(llvm::ArrayRef<Position> Frames, const Expr &E) {
   const Function &In = *Now.functionAt(Frames.front());
   const unsigned Outer = loopsAround(Now, Frames.drop_front());
-  for (const Mention &Write : In.Writes) {
+  for (const Assignment &Write : In.Writes) {
     if (!dependsOn(E, Write.Of))
       continue;
     const unsigned Shared = llvm::count_if(
         In.statementsAt(Frames.front().Offset), [&](const Statement *S) {
-          return S->Is == Statement::Loop && S->Range.contains(Write.Offset);
+          return S->Is == Statement::Loop && S->Range.contains(Write.Spelt);
         });
     // A local starts afresh in each call.
     if (Shared > 0 || (Outer > 0 && !isLocal(Write.Of)))
@@ -152,13 +159,8 @@ bool Carrier::isFollowable(const Expr &Pointer) const {
   return llvm::any_of(In.Dereferences, [&](const Mention &Seen) {
     const bool InStatement = To.At->Range.contains(Seen.Offset);
     return dependsOn(Pointer, Seen.Of) &&
-           (InStatement
-                ? llvm::none_of(In.statementsAt(Seen.Offset),
-                                [&](const Statement *S) {
-                                  return S->Optional &&
-                                         S->Range.Begin > To.At->Range.Begin;
-                                })
-                : In.dominates(Seen.Offset, Here)) &&
+           (InStatement ? isSureIn(In, *To.At, Seen.Offset)
+                        : In.dominates(Seen.Offset, Here)) &&
            !In.changes(Pointer, {std::min(Seen.Offset, Here),
                                  std::max(Seen.Offset, Here)});
   });
@@ -232,7 +234,9 @@ std::optional<Carried> Carrier::run() {
     LeadsToAnchor = !From.Optional && From.Frames.size() == Here.size() &&
                     onlyLoopsBetween(To, Meeting->Offset);
     Evaluated = !From.Optional &&
-                (Adjacent || (Forward && surelyPrecedes(Now, From.Frames, To)));
+                (Adjacent ||
+                 (LeadsToAnchor && isSureIn(*To.In, *To.At, Meeting->Offset)) ||
+                 (Forward && surelyPrecedes(Now, From.Frames, To)));
   } else if (Value.any([&](const Expr &E) {
                return isLocal(E) ||
                       (E.Op == Expr::This &&

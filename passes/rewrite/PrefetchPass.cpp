@@ -46,6 +46,13 @@ std::string obstacle(const Residency &Where, const Demand &D) {
   return "";
 }
 
+std::set<int> devicesOf(const Flow &Events, const Demand &D) {
+  std::set<int> Devices;
+  for (const auto &[Index, U] : D.Uses)
+    Devices.insert(Events[Index].Device);
+  return Devices;
+}
+
 /// A hint on the default stream waits for the other streams, and they for it.
 bool mayStallOtherWork(const Flow &Events, const Event &Consumer,
                        const Place &At) {
@@ -75,7 +82,19 @@ bool offer(Plan &Out, Residency &Where, const Demand &D, const Spot &S) {
   C.Summary = "prefetch " + std::string(S.Range ? "part of " : "") +
               inQuotes(print(S.Pointer)) + " before " + For;
   C.Insertions = {std::move(Hint)};
-  C.Verify = reachesMemory(Events, S);
+  C.Verify = [Reaches = reachesMemory(Events, S),
+              Devices = devicesOf(Events, D)](const Snapshot &After,
+                                              ChangeId Self) {
+    const Flow &Edited = After.concurrent()->Events;
+    return llvm::any_of(Edited.eventsOf(Self),
+                        [&](EventIndex Index) {
+                          const Event &E = Edited[Index];
+                          return E.Kind == EventKind::Hint && !E.TargetsHost &&
+                                 !Devices.contains(E.Device);
+                        })
+               ? "another device is current at the place for the hint"
+               : Reaches(After, Self);
+  };
   if (!Out.propose(std::move(C)))
     return false;
   Where.recordMove(D, S.At, /*Whole=*/!S.Range);

@@ -12,6 +12,28 @@ bool startsAtPointer(const Use &U) {
          U.Through->Range->Begin.Op == LaunchExpr::Constant;
 }
 
+/// As `p[at]` is, wherever it lies: the length stays the same when each unknown
+/// takes another large value.
+bool isAlwaysSmall(const LaunchRange &Range) {
+  auto Length = [&](std::int64_t Scale) -> std::int64_t {
+    constexpr std::int64_t LargestBlock = 1024;
+    std::map<std::string, std::int64_t> Values;
+    auto ValueOf = [&](const LaunchExpr &Leaf) -> std::optional<std::int64_t> {
+      if (Leaf.Op == LaunchExpr::BlockDim)
+        return LargestBlock;
+      return Values
+          .try_emplace(toString(Leaf), (std::ssize(Values) + 1) * Scale)
+          .first->second;
+    };
+    const std::optional<std::int64_t> Begin = evaluate(Range.Begin, ValueOf);
+    const std::optional<std::int64_t> End = evaluate(Range.End, ValueOf);
+    return Begin && End ? *End - *Begin : 0;
+  };
+  const std::int64_t Bytes = Length(LeastWorthMoving);
+  return 0 < Bytes && Bytes < LeastWorthMoving &&
+         Bytes == Length(3 * LeastWorthMoving);
+}
+
 } // namespace
 
 std::set<AllocationIndex> Demand::allocations() const {
@@ -99,7 +121,9 @@ bool Residency::isSmall(const Use &U) const {
   const std::optional<std::uint64_t> Size =
       Events.allocation(U.Allocation).Size;
   return (Size && *Size < LeastWorthMoving) ||
-         extentOf(U).value_or(LeastWorthMoving) < LeastWorthMoving;
+         extentOf(U).value_or(LeastWorthMoving) < LeastWorthMoving ||
+         (!extentOf(U) && U.Through && U.Through->Range &&
+          isAlwaysSmall(*U.Through->Range));
 }
 
 bool Residency::hasHint(AllocationIndex Memory,

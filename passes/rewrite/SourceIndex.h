@@ -118,6 +118,11 @@ struct Mention {
   Expr Of;
 };
 
+struct Assignment : Mention {
+  /// A loop's increment counts as being at the loop's end, but stands here.
+  unsigned Spelt = 0;
+};
+
 /// A macro or function in which the user wraps CUDA calls to check them.
 struct Checker {
   unsigned Offset = 0;
@@ -139,8 +144,7 @@ struct Function {
   std::vector<Statement> Statements;
   std::vector<Call> Calls;
   std::vector<Access> Accesses;
-  /// A loop's increment counts as being at the loop's end.
-  std::vector<Mention> Writes;
+  std::vector<Assignment> Writes;
   /// Pointers that a statement is sure to follow.
   std::vector<Mention> Dereferences;
   std::vector<std::shared_ptr<const Variable>> Locals;

@@ -1,4 +1,5 @@
 // RUN: %rewritten %s %t --passes=prefetch | FileCheck %s
+// CHECK: refused: no prefetch of 'p': another device is current
 // CHECK: refused: no prefetch of 'table': the kernel indexes it indirectly
 // CHECK: refused: no prefetch of 'tiny': less than 64 KiB
 // CHECK: status 0
@@ -184,6 +185,40 @@ void lent() {
   cudaDeviceSynchronize();
 }
 
+// CHECK-LABEL: float table(
+// CHECK: for (int row
+// CHECK: umguard::moveToHost(rows[row]);
+// CHECK-NEXT: for (int i
+float table() {
+  float **rows = new float *[2]{filled<float>(N), filled<float>(N)}, total = 0;
+  scale<<<N / 256, 256>>>(rows[0], N);
+  scale<<<N / 256, 256>>>(rows[1], N);
+  cudaDeviceSynchronize();
+  for (int row = 0; row < 2; ++row)
+    for (int i = 0; i < N; ++i)
+      total += rows[row][i];
+  return total;
+}
+
+// CHECK-LABEL: void oneElement(
+// CHECK-NOT: umguard::
+__global__ void poke(float *x, int at) { x[at] = 0; }
+void oneElement(int at) {
+  float *x = filled<float>(N);
+  poke<<<1, 1>>>(x, at);
+  cudaDeviceSynchronize();
+}
+
+void otherDevice(int rounds) {
+  float *x = filled<float>(N);
+  for (int r = 0; r < rounds; ++r) {
+    cudaSetDevice(1);
+    scale<<<N / 256, 256>>>(x, N);
+    cudaDeviceSynchronize();
+    cudaSetDevice(0);
+  }
+}
+
 // CHECK-LABEL: void leftAlone(
 // CHECK: umguard::prefetchToDevice(index);
 // CHECK-NEXT: gather<<<
@@ -217,5 +252,8 @@ int main(int argc, char **) {
   sideEffect();
   copyOut(new float[argc], argc);
   lent();
+  table();
+  oneElement(argc);
   leftAlone();
+  otherDevice(argc);
 }
