@@ -41,7 +41,7 @@ def ratio(amount: int, base: int) -> str:
 def measure(session: Session, args: argparse.Namespace) -> bool:
     built = workloads.build_forms(session, args.workloads, FORMS)
     workloads.print_heading(
-        "Workload", "On demand, unhinted (KB)", "Left by rewrite", "Left by hand",
+        "Workload", "On demand, unhinted (KiB)", "Left by rewrite", "Left by hand",
         "Prefetched, rewrite to hand", "Hint calls, rewrite", "Hint calls, hand",
     )
     for name in args.workloads:
