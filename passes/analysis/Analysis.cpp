@@ -86,8 +86,8 @@ private:
         enter(Start, addressOf(Main), {M.Values.unknown({1, Range::Max})});
     for (Outcome &End : Ends)
       M.Hints.terminate(End.After, End.After.Path.truth(End.Result) == true);
-    for (auto [Handler, Argument] :
-         llvm::reverse(std::exchange(M.ExitHandlers, {})))
+    const auto Handlers = std::exchange(M.ExitHandlers, {});
+    for (auto [Handler, Argument] : llvm::reverse(Handlers))
       if (mayMatter(Handler))
         Ends = then(std::move(Ends), Handler, Argument);
   }
@@ -128,9 +128,14 @@ private:
       const Traits All = M.Code[*F].All;
       const bool Constructs = M.Code[*F].Name.Qualified.ends_with(
           M.Code[*F].Name.Base + "::" + M.Code[*F].Name.Base);
-      if (!has(All, Traits::Allocates) ||
+      const bool Keeps =
+          !M.Code.variablesOf(*F).empty() ||
+          llvm::any_of(receiver(*F), std::mem_fn(&Value::defined));
+      if (!Keeps || !has(All, Traits::Allocates) ||
           (has(All, Traits::Frees) && !Constructs))
         continue;
+      // Its objects must not be those of the same function as an entry point.
+      const CallStack::Scope Earlier(M.Stack, 0);
       Outcomes Idle;
       for (Outcome &End : enter(S, addressOf(*F), receiver(*F))) {
         End.After.Now = S.Now;
@@ -236,6 +241,7 @@ AnalysisResult analyze(Program &P, const AnalysisOptions &Options) {
     if (has(Code.anywhere(), Traits::Gpu))
       Driver(M).run();
 
+    checkSignalled(M);
     const bool MoreHints = M.Hints.report(M);
     AnalysisResult Result;
     Result.Facts = M.Trace.take();

@@ -38,8 +38,14 @@ public:
 private:
   using Operation = llvm::function_ref<Value(const Value &, const Value &)>;
   Value zip(const Value &A, const Value &B, const Digest &Key, Operation Apply);
+  Value zipRelated(const Value &A, const Value &B, Operation Apply);
   Value affine(const Value &V);
   Value combine(const Value &A, std::int64_t Factor, const Value &B);
+  using Term = std::pair<SymbolId, std::int64_t>;
+  using Terms = llvm::SmallVector<Term, 4>;
+  void collect(Terms &Into, Term New, unsigned Depth) const;
+  Term sum(const Term &A, const Term &B);
+  Value quotient(const Value &A, std::int64_t N);
   Value scale(const Value &V, std::int64_t Factor);
   Value test(const Value &V, Range Passing);
   Value binaryAffine(unsigned Opcode, const Value &A, const Value &B,
@@ -64,8 +70,15 @@ struct Progression {
   Value value(llvm::function_ref<SymbolId(Range)> Name) const;
 };
 
+/// No offset that is not known reaches this far into an object.
+inline constexpr std::int64_t EndlessCapacity = std::int64_t{1} << 40;
+
 /// The most objects that one choice may point to.
 inline constexpr unsigned MaxAlternatives = 64;
+
+/// Bounds the size of a choice. Plain host objects give way first, and an
+/// unknown pointer takes their place.
+void thin(llvm::SmallVectorImpl<Progression> &All, ValueTable &Values);
 
 /// The progression of `Base` in `All`, which stay sorted by base.
 Progression &progressionOf(llvm::SmallVectorImpl<Progression> &All,

@@ -15,6 +15,8 @@ constexpr std::size_t MaxStackDepth = 600;
 /// Recursion is followed this far while it takes no undecided branch.
 constexpr unsigned MaxRecursion = 16;
 constexpr std::uint64_t MaxRecursionSteps = 30'000;
+/// One recursion may use one part in this many of the budget.
+constexpr std::uint64_t RecursionShare = 64;
 
 Outcomes interpret(Machine &M, State S, const llvm::Function &F,
                    FunctionInfo &Info, llvm::ArrayRef<Value> Arguments) {
@@ -25,6 +27,11 @@ Outcomes interpret(Machine &M, State S, const llvm::Function &F,
     Body.FirstFork = M.Forks;
   }
   Info.Reached = true;
+  const llvm::SaveAndRestore<std::optional<std::uint64_t>> HostOnly(
+      M.HostOnlySince,
+      has(Info.All, Traits::Gpu | Traits::Concurrent)
+          ? std::nullopt
+          : std::optional(M.HostOnlySince.value_or(FirstStep)));
   ++Body.Active;
   Outcomes Result = Frame(M, F, Body).run(std::move(S), Arguments);
   if (--Body.Active == 0) {
@@ -54,6 +61,32 @@ Outcomes summarizeRecursion(Machine &M, State S, const llvm::Function &F,
   return Result;
 }
 
+/// Whether `F` is a library's test of its arguments, such as a comparison of
+/// strings.
+bool isQuestion(const llvm::Function &F, const FunctionInfo &Info) {
+  return isSystem(F) && F.getReturnType()->isIntegerTy(1) &&
+         (Info.Name.Base == "operator==" || Info.Name.Base == "operator!=") &&
+         F.getName().contains("basic_string") &&
+         !has(Info.All, Traits::Gpu | Traits::Waits | Traits::Unknown);
+}
+
+/// The ways in which a question gets its answer are too many to keep, so one
+/// symbol stands for that answer while the bytes stay the same.
+void keepAnswer(Machine &M, Outcome &End, const FunctionInfo &Info,
+                llvm::ArrayRef<Value> Arguments) {
+  if (End.Threw || End.After.Path.truth(End.Result))
+    return;
+  Digest Key(Value::Choice);
+  for (const Value &Argument : Arguments)
+    Key.add(Argument);
+  for (const Value &Address : M.Mem.reachable(End.After, Arguments))
+    Key.add(M.Mem.object(End.After, Address.Base).Version);
+  End.Result =
+      Arithmetic(M.Values, End.After.Path)
+          .binary(llvm::Instruction::Xor, M.Values.derived(Key, {0, 1}),
+                  Value::constant(Info.Name.Base == "operator!="), 1);
+}
+
 Outcomes callBody(Machine &M, State S, const llvm::Function &F,
                   FunctionInfo &Info, llvm::ArrayRef<Value> Arguments) {
   if (M.Stack.depth() > MaxStackDepth) {
@@ -63,6 +96,11 @@ Outcomes callBody(Machine &M, State S, const llvm::Function &F,
   const FunctionBody &Body = FunctionBody::of(F, Info);
   if (Body.Summarizing)
     return {};
+  if (Body.Active > 0 && !isSystem(F) &&
+      M.Steps - Body.FirstStep > M.Options.Budget / RecursionShare) {
+    abandonCall(M, S, F, Arguments, "it has used its share of the budget");
+    return {{std::move(S), {}}};
+  }
   // Library templates such as `std::function` recur without any recursion.
   const bool Decided = M.Forks == Body.FirstFork || isSystem(F);
   const bool Shallow =
@@ -72,7 +110,11 @@ Outcomes callBody(Machine &M, State S, const llvm::Function &F,
     return summarizeRecursion(M, std::move(S), F, Info, Arguments);
   if (trySkipping(M, S, F, Arguments))
     return {{std::move(S), {}}};
-  return interpret(M, std::move(S), F, Info, Arguments);
+  Outcomes Ends = interpret(M, std::move(S), F, Info, Arguments);
+  if (isQuestion(F, Info))
+    for (Outcome &End : Ends)
+      keepAnswer(M, End, Info, Arguments);
+  return Ends;
 }
 
 /// Runs `Each` on a copy of `S` for every alternative of `Choice`.

@@ -33,8 +33,17 @@ Value part(ValueTable &Values, const Cell &C, std::int64_t Offset,
   return Values.derived(Digest(V, Skip, Size));
 }
 
+/// Only a handle such as cuFFT's is narrower than a pointer.
+bool fits(const Smear &S, std::int64_t Size) {
+  return Size == PointerSize ||
+         (Size < PointerSize && S.Where.Stride % PointerSize != 0);
+}
+
 Value scalar(ValueTable &Values, const Value &V, std::int64_t Size) {
-  return V.Is == Value::Blob ? Values.derived(Digest(V, Size)) : V;
+  if (V.Is != Value::Blob)
+    return V;
+  return Values.isForgotten(V) ? Values.forgotten(Digest(V, Size))
+                               : Values.derived(Digest(V, Size));
 }
 
 } // namespace
@@ -66,7 +75,7 @@ Value Contents::background(ValueTable &Values, const PathCondition &Path,
   llvm::SmallVector<Value, 2> Candidates;
   Digest Key(Offset);
   for (const Smear &S : Smears)
-    if (Size <= PointerSize && Offsets::at(Offset).overlaps(1, S.Where, 1)) {
+    if (fits(S, Size) && Offsets::at(Offset).overlaps(1, S.Where, 1)) {
       Candidates.push_back(S.Content);
       Key.add(S.Content);
     }
@@ -136,6 +145,7 @@ Value Contents::readAny(ValueTable &Values, const PathCondition &Path,
   llvm::SmallVector<Value, 8> Candidates;
   bool Pointers = false;
   bool Opaque = Fill.Is == Value::Blob;
+  Values.Steps += Cells.size() / 4;
   for (const Cell &C : Cells) {
     if (!Where.overlaps(Size, Offsets::at(C.Offset), C.Size))
       continue;
@@ -148,16 +158,20 @@ Value Contents::readAny(ValueTable &Values, const PathCondition &Path,
     Pointers |= Values.holdsAddress(C.Content);
   }
   for (const Smear &S : Smears)
-    if (Where.overlaps(1, S.Where, 1)) {
+    if (fits(S, Size) && Where.overlaps(1, S.Where, 1)) {
       Candidates.push_back(S.Content);
       Pointers = true;
     }
   // An array of pointers is taken to hold only those that were seen.
+  const bool Forgets = !Pointers && keepsBooks(Values);
   if (Opaque && !Pointers)
-    return Values.derived(Key);
+    return Forgets ? Values.forgotten(Key) : Values.derived(Key);
   if (Fill.isNull())
     Candidates.push_back(Fill);
-  return Arithmetic(Values, Path).cover(Candidates, Key);
+  const Value Any = Arithmetic(Values, Path).cover(Candidates, Key);
+  return Forgets && !llvm::all_equal(Candidates)
+             ? Values.forgotten(Key, Path.range(Any))
+             : Any;
 }
 
 void Contents::write(ValueTable &Values, std::int64_t Offset, std::int64_t Size,
@@ -210,9 +224,13 @@ void Contents::writeAny(ValueTable &Values, const PathCondition &Path,
     return;
   }
   auto Either = [&](const Value &Old) {
-    return Old == V ? V
-                    : Arithmetic(Values, Path)
-                          .cover({Old, V}, Digest(Values.freshSymbol()));
+    if (Old == V)
+      return V;
+    const Digest Key(Values.freshSymbol());
+    const Value Any = Arithmetic(Values, Path).cover({Old, V}, Key);
+    return Old.defined() && !Values.holdsAddress(Any) && keepsBooks(Values)
+               ? Values.forgotten(Key, Path.range(Any))
+               : Any;
   };
   if (std::optional<std::int64_t> Only = Where.Bounds.single()) {
     write(Values, *Only, Size,
@@ -250,6 +268,14 @@ void Contents::blur(ValueTable &Values, const Offsets &Where,
            Where.overlaps(Size, Offsets::at(C.Offset), C.Size);
   });
   Fill = unknownBytes(Values);
+  if (keepsBooks(Values))
+    Fill.Symbol = Values.addSymbol({.Forgotten = true});
+}
+
+bool Contents::keepsBooks(const ValueTable &Values) const {
+  return !Smears.empty() || llvm::any_of(Cells, [&](const Cell &C) {
+    return Values.holdsAddress(C.Content);
+  });
 }
 
 void Contents::forEachAddress(

@@ -63,7 +63,7 @@ struct Contents {
   /// Writes at one of `Where`, or perhaps nowhere.
   void writeAny(ValueTable &Values, const PathCondition &Path,
                 const Offsets &Where, std::int64_t Size, const Value &V);
-  /// Makes the numbers at `Where` unknown. Pointers stay.
+  /// Forgets the numbers at `Where`. Pointers stay.
   void blur(ValueTable &Values, const Offsets &Where = Offsets::anywhere(),
             std::int64_t Size = 1);
 
@@ -73,6 +73,8 @@ struct Contents {
                       llvm::function_ref<void(const Value &)> Visit) const;
 
 private:
+  /// Whether it holds pointers, so that its numbers may say what those are.
+  bool keepsBooks(const ValueTable &Values) const;
   Value background(ValueTable &Values, const PathCondition &Path,
                    std::int64_t Offset, std::int64_t Size) const;
 };

@@ -7,6 +7,14 @@
 
 namespace umguard {
 
+static constexpr const char *Called = " is called here";
+static constexpr const char *Started =
+    " is started here, to run on another thread";
+
+bool isCallNote(const Note &N) {
+  return N.Message.ends_with(Called) || N.Message.ends_with(Started);
+}
+
 bool FindingLog::isNew(Rule Id, ContextId At) const {
   const Location Loc = Stack.location(At);
   return !Findings.contains({Loc.File, Loc.Line, Id});
@@ -22,11 +30,14 @@ Finding *FindingLog::report(Rule Id, ContextId At, std::string Message,
   };
   std::erase_if(Notes, [](const Note &N) { return N.Loc.File.empty(); });
   for (auto [Inner, Outer] : llvm::zip(Frames, llvm::drop_begin(Frames))) {
-    Note Call{Outer.Loc, quoted(FunctionOf(Inner)) +
-                             (Outer.StartsThread
-                                  ? " is started here, to run on another thread"
-                                  : " is called here")};
-    if (!llvm::is_contained(Notes, Call))
+    const std::string Callee = FunctionOf(Inner);
+    const bool IsLambda = Callee.find("'lambda") != std::string::npos ||
+                          Callee.find("$_") != std::string::npos;
+    Note Call{Outer.Loc, (IsLambda ? "the lambda" : quoted(Callee)) +
+                             (Outer.StartsThread ? Started : Called)};
+    // A constructor calls a variant of itself, and OpenMP outlines a region
+    // twice.
+    if (Callee != FunctionOf(Outer) && !llvm::is_contained(Notes, Call))
       Notes.push_back(std::move(Call));
   }
   const Location &Loc = Frames.front().Loc;

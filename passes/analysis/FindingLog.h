@@ -10,6 +10,9 @@
 
 namespace umguard {
 
+/// Whether `N` is one of the calls that end the notes of a finding.
+bool isCallNote(const Note &N);
+
 /// Keeps the first finding of each rule on each line.
 class FindingLog {
 public:
@@ -36,8 +39,10 @@ public:
     return Mentioned.insert(Subject).second;
   }
 
-  /// Findings that a wait for this piece of work would have prevented.
-  std::multimap<std::uint64_t, Finding *> AwaitingSync;
+  /// Findings that a wait for this piece of work would have prevented, each
+  /// with the place for a note on that wait.
+  std::multimap<std::uint64_t, std::pair<Finding *, std::ptrdiff_t>>
+      AwaitingSync;
 
   Report take();
 

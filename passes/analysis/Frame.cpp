@@ -7,8 +7,10 @@
 #include "passes/analysis/HostAccess.h"
 #include "passes/analysis/Machine.h"
 
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace umguard {
 
@@ -65,6 +67,10 @@ void Frame::runRegion(Region &R, const BasicBlock *Entry, Paths Entering) {
 }
 
 void Frame::runBlock(Region &R, const BasicBlock &Block, Paths Running) {
+  const llvm::SaveAndRestore<bool> Guessing(
+      M.Guessing, M.Guessing || llvm::any_of(Guessed, [&](const BasicBlock *B) {
+                    return Body.Dominators.dominates(B, &Block);
+                  }));
   for (const llvm::Instruction &I : Block) {
     if (llvm::isa<llvm::PHINode>(I))
       continue;
@@ -156,6 +162,8 @@ void Frame::branch(Region &R, Path P, const llvm::BranchInst &Branch) {
   }
   ++M.Forks;
   R.Undecided |= Exiting;
+  if (M.Values.isForgotten(Condition))
+    noteGuess(R, P, Branch);
   Path Otherwise = P;
   if (P.S.Path.assumeTruth(Condition, true))
     follow(R, std::move(P), From, Branch.getSuccessor(0));
@@ -169,6 +177,8 @@ void Frame::dispatch(Region &R, Path P, const llvm::SwitchInst &Switch) {
   if (!Possible.single()) {
     ++M.Forks;
     R.Undecided |= R.Loop && R.Loop->isLoopExiting(Switch.getParent());
+    if (M.Values.isForgotten(Condition))
+      noteGuess(R, P, Switch);
   }
   for (const auto &Case : Switch.cases()) {
     const std::int64_t Label = get(P, Case.getCaseValue()).Offset;
@@ -181,6 +191,35 @@ void Frame::dispatch(Region &R, Path P, const llvm::SwitchInst &Switch) {
       return;
   }
   follow(R, std::move(P), Switch.getParent(), Switch.getDefaultDest());
+}
+
+/// A forgotten flag may be what says that work is pending, as in
+/// `if (slots[i].busy) wait();`, or what kind of memory a pointer has.
+void Frame::noteGuess(const Region &R, Path &P,
+                      const llvm::Instruction &Terminator) {
+  const auto Successors = llvm::successors(&Terminator);
+  // Neither the bound of a loop nor an assertion is such a flag.
+  if ((R.Loop && R.Loop->isLoopExiting(Terminator.getParent())) ||
+      (Terminator.getNumSuccessors() == 2 &&
+       llvm::any_of(Successors, [](const BasicBlock *Next) {
+         return llvm::isa<llvm::UnreachableInst>(Next->getTerminator());
+       })))
+    return;
+  for (const BasicBlock *Next : Successors) {
+    if (!Next->getUniquePredecessor())
+      continue;
+    if (!llvm::is_contained(Guessed, Next))
+      Guessed.push_back(Next);
+    if (P.S.gpu().pending().empty())
+      continue;
+    Traits Governed = Traits::None;
+    for (const llvm::DomTreeNode *Node :
+         llvm::depth_first(Body.Dominators.getNode(Next)))
+      for (const llvm::Instruction &I : *Node->getBlock())
+        Governed |= M.Code.traitsOf(I);
+    if (has(Governed, Traits::Synchronizes))
+      P.S.editGpu().doubt([](const Work &) { return true; });
+  }
 }
 
 void Frame::follow(Region &R, Path P, const BasicBlock *From,

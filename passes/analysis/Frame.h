@@ -72,6 +72,7 @@ private:
   void leave(Region &R, Path P, const llvm::Instruction &Terminator);
   void branch(Region &R, Path P, const llvm::BranchInst &Branch);
   void dispatch(Region &R, Path P, const llvm::SwitchInst &Switch);
+  void noteGuess(const Region &R, Path &P, const llvm::Instruction &Terminator);
   void follow(Region &R, Path P, const llvm::BasicBlock *From,
               const llvm::BasicBlock *To);
   void route(Region &R, Path P, const llvm::BasicBlock *To);
@@ -100,6 +101,8 @@ private:
   const llvm::Function &F;
   FunctionBody &Body;
   llvm::SmallVector<ObjectId, 8> Locals;
+  /// The blocks that a test of a forgotten number has chosen between.
+  llvm::SmallVector<const llvm::BasicBlock *, 0> Guessed;
   Outcomes Results;
 };
 

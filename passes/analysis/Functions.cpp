@@ -11,13 +11,12 @@ using namespace llvm;
 
 namespace umguard {
 
-bool loadsSignal(const Instruction &I) {
-  const auto *Load = dyn_cast<LoadInst>(&I);
-  if (!Load || Load->isSimple())
+bool isSignal(const Instruction &I) {
+  if ((!I.isAtomic() && !I.isVolatile()) || isa<FenceInst, CallBase>(I))
     return false;
   // Reference counts and the guards of static locals are no signals.
   const Function &F = *I.getFunction();
-  if (Load->getPointerOperand()->getName().starts_with("_ZGV"))
+  if (I.getOperand(0)->getName().starts_with("_ZGV"))
     return false;
   return !isSystem(F) || F.getName().contains("__atomic_base") ||
          F.getName().contains("6atomicI");
@@ -29,7 +28,8 @@ static const Function *calleeOf(const CallBase &Call) {
 }
 
 static Traits ownTraits(const Instruction &I) {
-  Traits Result = loadsSignal(I) ? Traits::Waits : Traits::None;
+  Traits Result =
+      isa<LoadInst>(I) && isSignal(I) ? Traits::Waits : Traits::None;
   if (const auto *Store = dyn_cast<StoreInst>(&I)) {
     Result |= Traits::Writes;
     if (Store->getValueOperand()->getType()->isPointerTy() &&
@@ -61,6 +61,10 @@ Functions::Functions(const Module &Code, const Table &Effects) {
 void Functions::scan(const Function &F, FunctionInfo &Info) {
   if (Info.Model) {
     Info.Own = Info.Model->Is | Traits::Writes;
+    for (const char *Replaceable : {"_Znwm", "_Znam", "_ZdlPv", "_ZdaPv"})
+      if (const Function *Own = F.getParent()->getFunction(Replaceable);
+          Own && F.getName().starts_with(StringRef(Replaceable, 3)))
+        Info.Callees.push_back(Own);
   } else if (isKernel(F)) {
     Info.Own = Traits::Gpu | Traits::Launches;
   } else if (F.isDeclaration()) {

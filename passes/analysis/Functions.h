@@ -64,8 +64,8 @@ private:
   Traits Anywhere = {};
 };
 
-/// Whether `I` reads a flag that another thread may set.
-bool loadsSignal(const llvm::Instruction &I);
+/// Whether `I` reads or writes a flag that threads may share.
+bool isSignal(const llvm::Instruction &I);
 
 } // namespace umguard
 

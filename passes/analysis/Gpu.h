@@ -30,7 +30,7 @@ struct StreamSet {
 StreamSet resolveStream(Machine &M, const State &S, const Value &Handle,
                         bool PerThread);
 /// Like streams, events from outside are named by their symbol.
-llvm::SmallVector<HandleId, 2> resolveEvent(const State &S,
+llvm::SmallVector<HandleId, 2> resolveEvent(const Machine &M, const State &S,
                                             const Value &Handle);
 bool isPerThread(const Stream &S);
 /// Whether the analysis does not know where the handle came from.
@@ -40,7 +40,7 @@ ObjectId objectOf(const Stream &S);
 /// As in "the default stream" or "stream 'copy'".
 std::string describeStream(Machine &M, HandleId Id);
 
-/// Devices whose number is not known get a negative one.
+/// All devices whose number is not known count as one, with the number -1.
 int deviceNumber(const State &S, const Value &Device);
 int currentDevice(Machine &M, const State &S);
 

@@ -33,7 +33,7 @@ void hostAccess(Machine &M, State &S, const HostAccess &Access) {
   if (llvm::none_of(
           M.Values.alternatives(Access.Pointer),
           [&](const Value &V) { return V.isAddress() && IsShared(V); }) ||
-      Access.Size.isNull())
+      Access.Size.isNull() || M.Threads.Worker == ThreadTable::Turn::Starting)
     return;
 
   const Targets All = M.Mem.targets(S, Access.Pointer);

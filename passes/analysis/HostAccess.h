@@ -40,6 +40,8 @@ struct Touch {
   Attachment Attached;
   LockSet Locks;
   unsigned Phase = 0;
+  /// The waits for a signal that its thread had made.
+  unsigned Waits = 0;
   std::uint32_t Event = NoEvent;
 };
 

@@ -16,6 +16,8 @@ using llvm::Instruction;
 
 namespace {
 
+constexpr std::int64_t MaxPeriod = 8;
+
 std::optional<llvm::APFloat> floatOf(const Value &V, const llvm::Type *Type) {
   if (!V.isConstant() || !(Type->isFloatTy() || Type->isDoubleTy()))
     return std::nullopt;
@@ -33,7 +35,9 @@ std::int64_t Frame::sizeOf(llvm::Type *Type) const {
 
 Value Frame::get(const Path &P, const llvm::Value *V) {
   if (const auto *Constant = dyn_cast<llvm::Constant>(V))
-    return M.Mem.valueOf(*Constant, P.S.Path);
+    return M.Threads.Current
+               ? threadLocal(M, M.Mem.valueOf(*Constant, P.S.Path))
+               : M.Mem.valueOf(*Constant, P.S.Path);
   auto Register = Body.Registers.find(V);
   return Register == Body.Registers.end() ? Value()
                                           : P.Registers.get(Register->second);
@@ -73,7 +77,14 @@ Value Frame::address(const Path &P, const llvm::GEPOperator &GEP) {
                         Value::constant(static_cast<std::int64_t>(Stride))));
     }
   }
-  return Math.add(get(P, GEP.getPointerOperand()), Distance);
+  const Value Base = get(P, GEP.getPointerOperand());
+  if (Distance.isConstant() ||
+      llvm::none_of(M.Values.alternatives(Base), std::mem_fn(&Value::isNull)))
+    return Math.add(Base, Distance);
+  // The only valid index into an empty array is 0.
+  return Math.map(Base, [&](const Value &One) {
+    return One.isNull() ? One : Math.add(One, Distance);
+  });
 }
 
 Value Frame::load(Path &P, const Instruction &I) {
@@ -87,7 +98,7 @@ Value Frame::load(Path &P, const Instruction &I) {
               .Operand = Load.getPointerOperand()});
   const Value Loaded = M.Mem.load(P.S, Pointer, Size);
   const bool Changeable =
-      loadsSignal(I) && !M.Values.holdsAddress(Loaded) &&
+      isSignal(I) && !M.Values.holdsAddress(Loaded) &&
       (Load.isVolatile() || has(M.Code.anywhere(), Traits::Concurrent));
   return Loaded.defined() && !Changeable ? Loaded : M.Values.unknown();
 }
@@ -205,8 +216,15 @@ Value Frame::land(const Path &P, const llvm::LandingPadInst &Pad) {
 
 Value Frame::evaluate(Path &P, const Instruction &I) {
   auto Operand = [&](unsigned Index) { return get(P, I.getOperand(Index)); };
+  if (I.mayWriteToMemory() && !llvm::isa<llvm::LoadInst>(I) && isSignal(I))
+    sendSignal(M, P.S);
   if (I.isCast())
     return cast(P, I);
+  if (I.getOpcode() == Instruction::URem || I.getOpcode() == Instruction::SRem)
+    if (const Value Modulus = Operand(1); Modulus.isConstant() &&
+                                          Modulus.Offset > 0 &&
+                                          Modulus.Offset <= MaxPeriod)
+      M.Period = std::max<std::uint64_t>(M.Period, Modulus.Offset);
   if (I.isBinaryOp() && I.getType()->isIntegerTy())
     return Arithmetic(M.Values, P.S.Path)
         .binary(I.getOpcode(), Operand(0), Operand(1),

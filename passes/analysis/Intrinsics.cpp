@@ -39,9 +39,8 @@ static Value compute(Machine &M, State &S, const llvm::CallBase &Site,
   case llvm::Intrinsic::ptr_annotation:
   case llvm::Intrinsic::ptrmask:
   case llvm::Intrinsic::eh_typeid_for:
-    return Args[0];
   case llvm::Intrinsic::threadlocal_address:
-    return threadLocal(M, Args[0]);
+    return Args[0];
   case llvm::Intrinsic::is_constant:
     return Value::constant(0);
   case llvm::Intrinsic::objectsize:

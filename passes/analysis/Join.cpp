@@ -3,64 +3,23 @@
 #include "passes/analysis/Machine.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace umguard {
 
-static constexpr std::size_t MaxGatedPointers = 8;
-static constexpr std::size_t MaxGatedNumbers = 4;
+/// The passes of a loop summary that may add cells to an object.
+static constexpr unsigned MaxLayoutChanges = 3;
 
-bool mayMerge(const State &A, const State &B, bool CompareOrigins) {
-  if (A.Now == B.Now)
+/// Whether only one of two paths has made this managed allocation. The other
+/// may hold an earlier one from the same place, which it has freed.
+static bool isOnOnePath(const ObjectInfo &Info, const Shared<ObjectState> &A,
+                        const Shared<ObjectState> &B) {
+  if (Info.Kind != ObjectKind::Managed)
+    return false;
+  if (!A || !B)
     return true;
-  const Activity &X = *A.Now;
-  const Activity &Y = *B.Now;
-  return X.Running == Y.Running && X.Locks == Y.Locks &&
-         X.LastError == Y.LastError && X.Handling == Y.Handling &&
-         (CompareOrigins ? X.Gpu == Y.Gpu : X.Gpu.behavesLike(Y.Gpu));
-}
-
-std::size_t pathLimit(const Machine &M) {
-  return M.Steps < M.Options.Budget / 4 ? 32 : 6;
-}
-
-std::size_t choosePartner(const Machine &M, llvm::ArrayRef<const State *> Kept,
-                          const State &New) {
-  // Races depend on which kernel is pending, and not only on its stream.
-  const bool CompareOrigins =
-      M.platform().ConcurrentAccess && Kept.size() < pathLimit(M) / 4;
-  for (auto [Index, Candidate] : llvm::enumerate(Kept))
-    if (mayMerge(*Candidate, New, CompareOrigins))
-      return Index;
-  if (Kept.size() < pathLimit(M))
-    return Kept.size();
-  auto Distance = [&](const State *S) {
-    std::size_t Apart = 0;
-    for (auto [From, To] : {std::pair(S, &New), std::pair(&New, S)})
-      Apart += llvm::count_if(From->gpu().pending(), [To](const Work &W) {
-        return !llvm::is_contained(To->gpu().pending(), W);
-      });
-    return Apart;
-  };
-  llvm::SmallVector<std::size_t, 32> Distances(llvm::map_range(Kept, Distance));
-  return llvm::min_element(Distances) - Distances.begin();
-}
-
-void addOutcome(Machine &M, Outcomes &Into, Outcome New) {
-  llvm::SmallVector<const State *, 4> States;
-  llvm::SmallVector<Outcome *, 4> Alike;
-  for (Outcome &Kept : Into)
-    if (Kept.Threw == New.Threw) {
-      States.push_back(&Kept.After);
-      Alike.push_back(&Kept);
-    }
-  const std::size_t Index = choosePartner(M, States, New.After);
-  if (Index == Alike.size()) {
-    Into.push_back(std::move(New));
-    return;
-  }
-  Outcome &Kept = *Alike[Index];
-  Kept.Result = Join(M, Kept.After, New.After, Join::Merge)
-                    .value(Kept.Result, New.Result);
+  const ObjectState &Older = A->Birth < B->Birth ? *A : *B;
+  return A->Birth != B->Birth && !Older.Freed.isNull();
 }
 
 Join::Join(Machine &M, State &Into, const State &Other, Mode How,
@@ -80,8 +39,14 @@ Join::Join(Machine &M, State &Into, const State &Other, Mode How,
         const ObjectInfo &Info = M.Mem.info(Id);
         const bool Permanent = Info.Kind == ObjectKind::External ||
                                (!Info.Origin && Info.Kind != ObjectKind::Stack);
-        if (Permanent || (Mine && Theirs)) {
-          joinObject(Id, M.Mem.object(Other, Id));
+        if (How == Merge && !Permanent && isOnOnePath(Info, Mine, Theirs)) {
+          joinLifetime(Id, Mine, Theirs);
+        } else if (Permanent || (Mine && Theirs)) {
+          // Each pass makes new unknown pointers, and none meets them again.
+          const bool Passing = Info.Kind == ObjectKind::External && !Mine &&
+                               M.LoopPasses[Summary] > 1;
+          if (!Passing)
+            joinObject(Id, M.Mem.object(Other, Id));
         } else if (Theirs && How != Extrapolate) {
           // A local that the loop wrote must not keep one iteration's value.
           if (How == Widen && Info.Kind == ObjectKind::Stack)
@@ -98,6 +63,7 @@ void Join::joinActivity() {
   if (!(Into.Now == Other.Now)) {
     const bool Alike = mayMerge(Into, Other);
     const Activity Before = *Into.Now;
+    M.Steps += Before.Gpu.pending().size() * Other.gpu().pending().size();
     Activity &Now = Into.Now.edit();
     Now.Gpu.merge(Other.gpu(), Alike);
     llvm::erase_if(Now.Running, [&](ThreadId T) {
@@ -111,11 +77,22 @@ void Join::joinActivity() {
   if (How != Merge)
     return;
   if (Into.gpu().pending().empty() && Into.Now->Running.empty())
-    Into.Path.forgetDisjunctions();
-  else if (!Apart.Mine.empty() && !Apart.Theirs.empty() &&
-           (Apart.Mine.size() + Apart.Theirs.size() > 2 ||
-            Apart.Mine[0].Symbol != Apart.Theirs[0].Symbol))
+    Into.Path.forgetOldDisjunctions();
+  if (!Apart.Mine.empty() && !Apart.Theirs.empty() &&
+      (Apart.Mine.size() + Apart.Theirs.size() > 2 ||
+       Apart.Mine[0].Symbol != Apart.Theirs[0].Symbol))
     Into.Path.requireSome(side());
+}
+
+void Join::joinLifetime(ObjectId Id, const Shared<ObjectState> &Mine,
+                        const Shared<ObjectState> &Theirs) {
+  const Value Absent = Value::constant(ObjectState::NeverMade);
+  const bool IsMine = Mine && (!Theirs || Mine->Birth > Theirs->Birth);
+  const Value Freed =
+      IsMine ? value(Mine->Freed, Absent) : value(Absent, Theirs->Freed);
+  if (!IsMine)
+    Into.Heap.edit(Id) = Theirs;
+  M.Mem.editObject(Into, Id).Freed = Freed;
 }
 
 void Join::joinObject(ObjectId Id, const ObjectState &Theirs) {
@@ -137,25 +114,55 @@ void Join::joinObject(ObjectId Id, const ObjectState &Theirs) {
   }
   if (Mine.Bytes == Theirs.Bytes)
     return;
+  const llvm::SaveAndRestore<bool> Where(
+      OnHeap, M.Mem.kind(Id) == ObjectKind::Heap ||
+                  M.Mem.kind(Id) == ObjectKind::Managed);
   Result.Version = Values.freshSymbol();
   Result.Bytes.Fill = joinBytes(Mine.Bytes.Fill, Theirs.Bytes.Fill);
-  joinCells(Result.Bytes, Mine.Bytes, Theirs.Bytes);
+  std::optional<Contents> Settled;
+  if (How == Widen && M.LoopPasses[Summary] > MaxLayoutChanges)
+    Settled = withSettledLayout(Mine.Bytes, Theirs.Bytes);
+  const Contents &Added = Settled ? *Settled : Theirs.Bytes;
+  joinCells(Result.Bytes, Mine.Bytes, Added);
   if (How != Extrapolate)
-    joinSmears(Result.Bytes, Theirs.Bytes);
+    joinSmears(Result.Bytes, Added);
   else if (Mine.Bytes.Cells.size() > Theirs.Bytes.Cells.size() &&
            !Mine.Bytes.Fill.isNull())
     // An array is being filled. Expecting the rest saves a pass over the loop.
     Result.Bytes.Fill = joinBytes(unknownBytes(Values), unknownBytes(Values));
 }
 
+/// A pointer that turns up at a new offset late in a summary belongs to an
+/// array that grows, so it stands for all the elements from there on.
+Contents Join::withSettledLayout(const Contents &Mine, const Contents &Theirs) {
+  Contents Result = Theirs;
+  for (const Cell &C : Theirs.Cells) {
+    const auto Twin = llvm::partition_point(
+        Mine.Cells, [&](const Cell &Old) { return Old.end() <= C.Offset; });
+    if (!Values.holdsAddress(C.Content) ||
+        (Twin != Mine.Cells.end() && Twin->Offset < C.end()))
+      continue;
+    Result.write(Values, C.Offset, C.Size, {});
+    Result.writeAny(Values, Other.Path,
+                    {{C.Offset, Range::Max}, C.Size, C.Offset % C.Size}, C.Size,
+                    C.Content);
+  }
+  return Result;
+}
+
 /// Joins two fills, or two cells that are too wide for a number.
 Value Join::joinBytes(const Value &Mine, const Value &Theirs) {
-  if (Mine == Theirs || !Theirs.defined() || standsForAny(Mine.Symbol))
+  const bool Forgotten = Values.isForgotten(Mine) || Values.isForgotten(Theirs);
+  if (Mine == Theirs || !Theirs.defined() ||
+      (standsForAny(Mine.Symbol) && Values.isForgotten(Mine) == Forgotten))
     return Mine;
-  if (How == Merge)
-    return Mine.defined() ? unknownBytes(Values) : Theirs;
+  if (How == Merge && !Mine.defined())
+    return Theirs;
+  if (How == Merge && !Forgotten)
+    return unknownBytes(Values);
   Changed = true;
-  return {Value::Blob, 0, 0, Values.addSymbol({.Summary = Summary}), 0};
+  return {Value::Blob, 0, 0,
+          Values.addSymbol({.Forgotten = Forgotten, .Summary = Summary}), 0};
 }
 
 void Join::joinCells(Contents &Result, const Contents &Mine,
@@ -213,156 +220,11 @@ void Join::joinSmears(Contents &Result, const Contents &Theirs) {
     if (!Bounds.contains(New.Where.Bounds)) {
       Bounds = Bounds.unite(New.Where.Bounds);
       if (How == Widen)
-        Bounds = {std::min<std::int64_t>(Bounds.low(), 0), Range::Max};
+        Bounds = {Bounds.low() < 0 ? Range::Min : 0, Range::Max};
       Changed = true;
     }
     Twin->Content = value(Twin->Content, New.Content);
   }
-}
-
-SymbolId Join::side() {
-  if (!Side)
-    Side = Values.addSelector({Apart.Mine, Apart.Theirs}, /*Exact=*/true);
-  return Side;
-}
-
-Value Join::packed(const Value &Mine, const Value &Theirs) {
-  Contents A;
-  Contents B;
-  constexpr std::int64_t Whole = Range::Max / 2;
-  for (auto [Bytes, V] : {std::pair(&A, &Mine), std::pair(&B, &Theirs)})
-    if (V->Is == Value::Packed)
-      Bytes->write(Values, 0, Whole, *V);
-    else
-      Bytes->write(Values, 0, V->isNull() ? 2 * PointerSize : PointerSize, *V);
-  Contents Both;
-  joinCells(Both, A, B);
-  return Values.pack(Both.Cells);
-}
-
-Value Join::gate(const Value &Mine, const Value &Theirs) {
-  llvm::SmallVector<Value, 4> Cases;
-  llvm::SmallVector<std::pair<const Value *, unsigned>, 4> Sources;
-  for (auto [V, Path] :
-       {std::pair(&Mine, &MyPath), std::pair(&Theirs, &Other.Path)})
-    for (unsigned I : Path->feasible(*V)) {
-      Cases.push_back(Values.alternatives(*V)[I]);
-      Sources.emplace_back(V, I);
-    }
-  const bool Pointers =
-      Values.holdsAddress(Mine) || Values.holdsAddress(Theirs);
-  if (Cases.size() > (Pointers ? MaxGatedPointers : MaxGatedNumbers))
-    return Arithmetic(Values, Into.Path)
-        .cover(Cases, Digest(Values.freshSymbol()));
-
-  auto SelectorOf = [](const Value &V) {
-    return V.Is == Value::Choice ? V.Symbol : 0;
-  };
-  if (!SelectorOf(Mine) && !SelectorOf(Theirs))
-    return Values.choice(side(), Cases);
-  SymbolId &Selector = Selectors[{SelectorOf(Mine), SelectorOf(Theirs)}];
-  if (!Selector) {
-    llvm::SmallVector<Guard, 2> Guards;
-    bool Exact = true;
-    for (auto [V, Index] : Sources) {
-      Guard &G = Guards.emplace_back(
-          Guard{{side(), Range::exactly(V == &Mine ? 0 : 1)}});
-      if (SymbolId Earlier = SelectorOf(*V)) {
-        G.push_back({Earlier, Range::exactly(Index)});
-        Exact &= Values.info(Earlier).Exact;
-      }
-    }
-    Selector = Values.addSelector(std::move(Guards), Exact);
-  }
-  return Values.choice(Selector, Cases);
-}
-
-bool Join::standsForAny(SymbolId S) const {
-  return How != Merge && Values.info(S).Summary == Summary;
-}
-
-bool Join::subsumes(const Value &Mine, const Value &Theirs) const {
-  if (Mine.Is == Value::Choice && !standsForAny(Mine.Symbol))
-    return false;
-  const bool Full = Values.alternatives(Mine).size() == MaxAlternatives;
-  return llvm::all_of(Other.Path.alternatives(Theirs), [&](const Value &New) {
-    bool Found = false;
-    for (const Value &Old : Values.alternatives(Mine)) {
-      if (Old.Base != New.Base)
-        continue;
-      Found = true;
-      if (Old == New ||
-          (!Old.Symbol && Other.Path.range(New).single() == Old.Offset))
-        return true;
-      if (standsForAny(Old.Symbol) && New.Scale % Old.Scale == 0 &&
-          (New.Offset - Old.Offset) % Old.Scale == 0 &&
-          MyPath.range(Old).contains(Other.Path.range(New)))
-        return true;
-    }
-    if (Full && !Found)
-      Values.lose(New);
-    return Full && !Found;
-  });
-}
-
-Value Join::generalize(const Value &Mine, const Value &Theirs) {
-  llvm::SmallVector<Progression, 2> Groups;
-  for (const Value &V : MyPath.alternatives(Mine))
-    progressionOf(Groups, V.Base).add(V, MyPath.range(V));
-  for (const Value &V : Other.Path.alternatives(Theirs)) {
-    const bool Known = llvm::any_of(
-        Groups, [&](const Progression &P) { return P.Base == V.Base; });
-    if (!Known && (How == Extrapolate || Groups.size() == MaxAlternatives)) {
-      if (How == Widen)
-        Values.lose(V);
-      continue;
-    }
-    Progression &Group = progressionOf(Groups, V.Base);
-    const Range Old = Group.Bounds;
-    const Range New = Other.Path.range(V);
-    Group.add(V, New);
-    if (!Known || (How == Widen && Group.Bounds.boolean() && !V.Base))
-      continue;
-    const bool Below = New.low() < Old.low();
-    const bool Above = New.high() > Old.high();
-    Group.Bounds = {(How == Widen ? Below : Above) ? Range::Min : Old.low(),
-                    (How == Widen ? Above : Below) ? Range::Max : Old.high()};
-  }
-
-  llvm::SmallVector<Value, 2> Cases;
-  for (const Progression &Group : Groups)
-    Cases.push_back(Group.value([&](Range Bounds) {
-      return Values.addSymbol({.Bounds = Bounds, .Summary = Summary});
-    }));
-  if (Cases.size() <= 1)
-    return Cases.empty() ? Mine : Cases.front();
-  return Values.choice(
-      Values.addSymbol(
-          {.Bounds = {0, static_cast<std::int64_t>(Cases.size()) - 1},
-           .Is = SymbolInfo::Selector,
-           .Summary = Summary}),
-      Cases);
-}
-
-Value Join::value(const Value &Mine, const Value &Theirs) {
-  if (Mine == Theirs || !Theirs.defined())
-    return Mine;
-  if (Mine.Is == Value::Packed || Theirs.Is == Value::Packed)
-    return packed(Mine, Theirs);
-  if (How == Merge) {
-    if (!Mine.defined())
-      return Theirs;
-    // Locations that were equal on both paths stay equal.
-    Value &Known = Gated[Digest(Mine, Theirs).key()];
-    if (!Known.defined())
-      Known = gate(Mine, Theirs);
-    return Known;
-  }
-  if (How == Widen && Mine.defined() && subsumes(Mine, Theirs))
-    return Mine;
-  const Value Result = generalize(Mine, Theirs);
-  Changed |= Result != Mine;
-  return Result;
 }
 
 } // namespace umguard

@@ -35,8 +35,7 @@ public:
     /// conditions.
     Merge,
     /// The other state is the iteration before. Numbers that have moved may
-    /// move
-    /// on in that direction.
+    /// move on in that direction.
     Extrapolate,
     /// The other state is an iteration later. Each step either drops a bound of
     /// a number, or adds one of the finitely many objects to a pointer, so
@@ -55,8 +54,11 @@ public:
 private:
   void joinActivity();
   void joinObject(ObjectId Id, const ObjectState &Theirs);
+  void joinLifetime(ObjectId Id, const Shared<ObjectState> &Mine,
+                    const Shared<ObjectState> &Theirs);
   void joinCells(Contents &Result, const Contents &Mine,
                  const Contents &Theirs);
+  Contents withSettledLayout(const Contents &Mine, const Contents &Theirs);
   void joinSmears(Contents &Result, const Contents &Theirs);
   Value joinBytes(const Value &Mine, const Value &Theirs);
   Value packed(const Value &Mine, const Value &Theirs);
@@ -65,6 +67,10 @@ private:
   bool subsumes(const Value &Mine, const Value &Theirs) const;
   bool standsForAny(SymbolId S) const;
   SymbolId side();
+  std::uint64_t shape(const Value &V, const PathCondition &Path) const;
+  bool staysInStep(const Value &Mine, const Value &Theirs);
+  SymbolId sharedSelector(const Value &Mine, const Value &Theirs,
+                          llvm::ArrayRef<Value> Cases);
 
   Machine &M;
   ValueTable &Values;
@@ -79,6 +85,13 @@ private:
   SymbolId Side = 0;
   std::map<std::pair<SymbolId, SymbolId>, SymbolId> Selectors;
   llvm::SmallDenseMap<std::uint64_t, Value, 8> Gated;
+  /// Pointers that lead into one object on each path, as the ends of a vector
+  /// do, keep one selector.
+  llvm::SmallDenseMap<std::uint64_t, SymbolId, 4> SelectorsByShape;
+  /// For each selector of the summary, the shape of what came back for it.
+  llvm::SmallDenseMap<SymbolId, std::uint64_t, 4> Returned;
+  /// The numbers being joined lie on the heap.
+  bool OnHeap = false;
 };
 
 } // namespace umguard

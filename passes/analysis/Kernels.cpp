@@ -81,7 +81,7 @@ private:
     if (Kind != MemoryKind::Managed)
       return Kind == MemoryKind::Pageable;
     return M.Mem.info(Use.Object).Declaration ||
-           S.Path.truth(M.Mem.object(S, Use.Object).Freed) != false ||
+           S.Path.range(M.Mem.object(S, Use.Object).Freed).contains(1) ||
            !S.gpu().deviceMayAccess(M.Mem.managed(Use.Object),
                                     On.Streams.front());
   }

@@ -6,6 +6,7 @@
 #include "passes/analysis/Threads.h"
 
 #include "llvm/IR/Instructions.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace umguard {
 namespace {
@@ -27,7 +28,12 @@ constexpr std::uint64_t MaxUncounted = 12;
 
 /// Each level of nesting multiplies the passes, so deeper loops get just one.
 constexpr unsigned MaxNesting = 7;
+/// So do the loops of a call that cannot reach CUDA and has run this long.
+constexpr std::uint64_t MaxHostOnlySteps = 150'000;
 constexpr unsigned MaxWidenings = 24;
+constexpr const char *Hurried =
+    "not every iteration of this loop was followed, because half of the budget "
+    "is spent; raise --budget";
 
 } // namespace
 
@@ -41,10 +47,9 @@ public:
     llvm::SmallVector<Work, 2> Pending;
     for (const Path &P : Entering)
       llvm::append_range(Pending, P.S.gpu().pending());
-    const std::size_t FirstWait = M.Awaited.size();
-    const std::size_t FirstJoin = M.Threads.Joined.size();
 
-    if (M.LoopNesting > MaxNesting)
+    if (M.LoopNesting > MaxNesting || isHurried() ||
+        M.Steps - M.HostOnlySince.value_or(M.Steps) > MaxHostOnlySteps)
       runOnce(std::move(Entering));
     else if (Paths Rest = unroll(std::move(Entering)); !Rest.empty())
       summarize(Rest);
@@ -52,16 +57,30 @@ public:
     for (auto &[Order, Exit] : Exits)
       for (Path &P : Exit.Waiting) {
         if (Inexact)
-          assumeAllAwaited(P.S, Pending, FirstWait, FirstJoin);
+          assumeAllAwaited(P.S, Pending);
         if (Waits)
           receiveSignal(M, P.S);
+        if (CutShort && M.Effects != EffectsBefore)
+          P.S.editGpu().doubt([](const Work &) { return true; });
       }
+    // All its passes and exits make one wait between them.
+    unsigned &Count = M.Threads.current().Waits;
+    Count = std::min(Count, WaitsBefore + 1);
     return std::move(Exits);
   }
 
 private:
+  /// The second half of the budget is for getting to the end of the program.
+  bool isHurried() const { return M.Steps > M.Options.Budget / 2; }
+
+  std::uint32_t newSummaryId() {
+    M.LoopPasses.push_back(0);
+    return M.LoopPasses.size() - 1;
+  }
+
   bool waitsForThread() {
-    if (!has(M.Code.anywhere(), Traits::Concurrent))
+    if (!has(M.Code.anywhere(), Traits::Concurrent) ||
+        M.Threads.Worker != ThreadTable::Turn::None)
       return false;
     auto [Known, Added] = Owner.Body.Waiting.try_emplace(&L, false);
     if (Added) {
@@ -85,6 +104,9 @@ private:
     R.Exits = &Exits;
     M.Stack.moveTo(&Header->front());
     const CallStack::Scope Inside(M.Stack, Iteration);
+    const llvm::SaveAndRestore<bool> Within(
+        M.Summarizing, M.Summarizing || Iteration == CallStack::AnyIteration);
+
     Owner.runRegion(R, Header, std::move(Entering));
     Inexact |= R.Undecided;
     return R;
@@ -105,8 +127,8 @@ private:
   /// Returns the paths that are still in the loop.
   Paths unroll(Paths Current) {
     const std::uint64_t FirstStep = M.Steps;
-    const std::uint64_t Effects = M.Effects;
     const std::uint64_t PointerStores = M.PointerStores;
+    const llvm::SaveAndRestore<std::uint64_t> Ring(M.Period, 0);
     Region Before;
     for (std::uint64_t Done = 1; !Current.empty() && !M.exhausted(); ++Done) {
       Previous = Current;
@@ -114,7 +136,7 @@ private:
           pass(std::move(Current), static_cast<std::int32_t>(Done - 1));
       Current = std::move(Now.Repeating);
 
-      const Allowance &Limit = M.Effects != Effects ? ForGpuCalls
+      const Allowance &Limit = M.Effects != EffectsBefore ? ForGpuCalls
                                : M.PointerStores != PointerStores
                                    ? ForPointerStores
                                    : ForNumbers;
@@ -126,11 +148,15 @@ private:
           Done == 1 ? !Now.Distances.empty() && !Far : Left.has_value();
       const std::uint64_t Total = Done + Left.value_or(1);
       const std::uint64_t Each = (M.Steps - FirstStep) / Done;
+      const std::uint64_t Steps = Limit.Steps >> (M.LoopNesting - 1);
       const bool Cheap =
           Total <= (Left ? Limit.Iterations : MaxUncounted) + 1 &&
-          Each * Total <= Limit.Steps >> (M.LoopNesting - 1);
+          Each * Total <= Steps;
       const bool Decided = Counted || !(Now.Undecided || Far || Waits);
-      if (Done >= Limit.Peeled && !(Cheap && Decided))
+      // A ring of buffers shows its faults when it comes round.
+      const bool Circling = &Limit == &ForGpuCalls && Done <= M.Period &&
+                            Each * M.Period <= Steps;
+      if (Done >= Limit.Peeled && !(Cheap && Decided) && !Circling)
         break;
       Before = std::move(Now);
     }
@@ -141,13 +167,12 @@ private:
     Path Any;
     std::uint32_t Id;
     bool Stale = true;
-    unsigned Widenings = 0;
     /// Where the latest pass from `Any` came back to the header.
     Paths After = {};
   };
 
   Summary &begin(const Path &First) {
-    Summary &New = Summaries.emplace_back(Summary{First, ++M.LoopSummaries});
+    Summary &New = Summaries.emplace_back(Summary{First, newSummaryId()});
     M.Trace.beginLoop(New.Any.S);
     return New;
   }
@@ -184,8 +209,11 @@ private:
         break;
       Summary &S = *Next;
       S.Stale = false;
-      if (++S.Widenings > MaxWidenings) {
-        M.giveUp("the summary of this loop did not settle");
+      if (++M.LoopPasses[S.Id] > (isHurried() ? 1 : MaxWidenings)) {
+        CutShort = true;
+        M.Stack.moveTo(&Header->front());
+        M.giveUp(isHurried() ? Hurried
+                             : "the summary of this loop did not settle");
         continue;
       }
       S.After = pass({S.Any}, CallStack::AnyIteration,
@@ -212,22 +240,45 @@ private:
                                      V.isAddress() ? V.Base : 0,
                                      M.Values.freshSymbol(), 0};
                       }));
-    const std::uint64_t Effects = M.Effects;
-    Paths After = pass(std::move(Entering), CallStack::AnyIteration).Repeating;
-    if (M.Effects != Effects)
-      M.giveUp("this loop is nested too deeply to follow GPU work from one "
-               "iteration into the next");
+    CutShort = true;
+    Paths After = pass(Entering, CallStack::AnyIteration).Repeating;
+    for (Path &P : After)
+      Owner.join(P, Entering.front(), Header, false, Join::Extrapolate,
+                 newSummaryId());
+    M.Stack.moveTo(&Header->front());
+    if (M.Effects != EffectsBefore && M.LoopNesting <= MaxNesting + 1)
+      M.giveUp(isHurried() ? Hurried
+                           : "this loop is nested too deeply to follow GPU "
+                             "work from one iteration into the next");
     if (L.isLoopExiting(Header) && !L.isLoopLatch(Header))
       pass(std::move(After), CallStack::AnyIteration, Region::HeaderExits);
   }
 
+  /// Whether the loop waited for several streams from the place that created
+  /// `S`.
+  bool sweptSiblingsOf(const Stream &S) const {
+    auto Source = [&](const Stream &Made) {
+      return M.Stack.callPath(M.Mem.info(objectOf(Made)).Origin);
+    };
+    HandleId Seen = 0;
+    for (const Stream &Other :
+         llvm::drop_begin(M.AwaitedStreams, FirstStream)) {
+      if (!objectOf(S) || Source(Other) != Source(S))
+        continue;
+      if (Seen && Seen != Other.Id)
+        return true;
+      Seen = Other.Id;
+    }
+    return false;
+  }
+
   /// A loop that waits for streams or threads, and whose trip count is not
   /// known, is taken to get to every one that it can.
-  void assumeAllAwaited(State &S, llvm::ArrayRef<Work> PendingAtEntry,
-                        std::size_t FirstWait, std::size_t FirstJoin) {
+  void assumeAllAwaited(State &S, llvm::ArrayRef<Work> PendingAtEntry) {
     const auto Awaited = llvm::ArrayRef(M.Awaited).drop_front(FirstWait);
     auto IsAwaited = [&](const Work &W) {
-      return llvm::is_contained(Awaited, std::pair(W.Tag, W.On.Id)) &&
+      return (llvm::is_contained(Awaited, std::pair(W.Tag, W.On.Id)) ||
+              sweptSiblingsOf(W.On)) &&
              llvm::any_of(PendingAtEntry, [&](const Work &Earlier) {
                return Earlier.Tag == W.Tag && Earlier.On == W.On;
              });
@@ -244,8 +295,16 @@ private:
   const llvm::Loop &L;
   const llvm::BasicBlock *Header;
   const bool Waits;
+  /// The length of each log of waits when the loop began.
+  const std::size_t FirstWait = M.Awaited.size();
+  const std::size_t FirstStream = M.AwaitedStreams.size();
+  const std::size_t FirstJoin = M.Threads.Joined.size();
+  const unsigned WaitsBefore = M.Threads.current().Waits;
   /// Some path may have left earlier or later than it really does.
   bool Inexact = false;
+  /// Some iterations were not followed.
+  bool CutShort = false;
+  const std::uint64_t EffectsBefore = M.Effects;
   Agenda Exits;
   Paths Previous;
   std::deque<Summary> Summaries;

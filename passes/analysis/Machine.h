@@ -43,22 +43,34 @@ struct Machine {
   std::map<std::string, Value> DeviceVariables;
   /// The functions given to `atexit`, with their arguments.
   std::vector<std::pair<Value, Value>> ExitHandlers;
-  /// The work that blocking calls have completed, on any path, in order.
+  /// The work that blocking calls have completed, and the streams that they
+  /// have waited for, on any path, in order.
   std::vector<std::pair<WorkTag, HandleId>> Awaited;
+  std::vector<Stream> AwaitedStreams;
   /// A function pointer was called, or passed on, without being followed.
   bool LostCallback = false;
   /// The program sets a variable that limits the devices that CUDA uses.
   bool ChoosesDevices = false;
 
-  /// Instructions interpreted, and the like cost of joins.
-  std::uint64_t Steps = 0;
+  std::uint64_t &Steps = Values.Steps;
+  /// When the outermost call in progress that cannot reach CUDA began.
+  std::optional<std::uint64_t> HostOnlySince;
   /// Counts of undecided branches, of calls to CUDA or a thread library, and of
   /// stores of pointers. Loops and recursion judge their bodies by these.
   std::uint64_t Forks = 0;
   std::uint64_t Effects = 0;
   std::uint64_t PointerStores = 0;
-  std::uint32_t LoopSummaries = 0;
+  /// The passes made so far, by loop summary. Those count from 1.
+  std::vector<unsigned> LoopPasses{0};
   unsigned LoopNesting = 0;
+  /// Some loop around the current instruction is being summarised.
+  bool Summarizing = false;
+  /// A test of a forgotten number led here, so the path may be impossible.
+  bool Guessing = false;
+
+  /// The largest small modulus in the innermost loop so far: the size of a
+  /// ring.
+  std::uint64_t Period = 0;
   /// How far apart the operands of the latest comparison were, if known.
   std::optional<std::uint64_t> LastDistance;
 };

@@ -11,8 +11,11 @@ Memory::Memory(ValueTable &Values, const llvm::DataLayout &Layout)
 
 ObjectId Memory::name(const Digest &Key, const ObjectInfo &Info) {
   auto [It, Added] = Names.try_emplace(Key.key(), Objects.size());
-  if (Added)
-    Objects.push_back(Info);
+  if (!Added)
+    return It->second;
+  Objects.push_back(Info);
+  if (Info.Kind == ObjectKind::Managed || Info.Kind >= ObjectKind::Function)
+    Values.cherish(It->second);
   return It->second;
 }
 
@@ -60,6 +63,7 @@ void Memory::create(State &S, ObjectId Id, const Value &Size,
   ObjectState Object;
   Object.Bytes.Fill = Fill;
   Object.Size = Size;
+  Object.Birth = Values.freshSymbol();
   S.Heap.edit(Id) = Shared<ObjectState>(std::move(Object));
 }
 
@@ -95,6 +99,7 @@ Targets Memory::targets(const State &S, const Value &Pointer) {
   if (Pointer.isAddress())
     return {{Pointer}};
   Targets Result;
+  Result.Pointer = Pointer;
   for (const Value &Alternative : S.Path.alternatives(Pointer))
     if (Value Address = target(Alternative); Address.defined())
       Result.Addresses.push_back(Address);
@@ -152,6 +157,16 @@ Value Memory::loadAt(const State &S, const Value &Pointer, std::int64_t Offset,
   return load(S, Arithmetic(Values, S.Path).add(Pointer, Offset), Size);
 }
 
+void Memory::noteHolder(const State &S, ObjectId Holder, const Value &Stored) {
+  Values.forEachAddress(Stored, [&](const Value &Address) {
+    if (!Values.isCherished(Address.Base) || Objects[Address.Base].IsCode)
+      return;
+    Values.cherish(Holder);
+    if (kind(Holder) == ObjectKind::External && !Objects[Address.Base].Escaped)
+      escape(S, Address);
+  });
+}
+
 void Memory::store(State &S, const Value &Pointer, const Value &V,
                    std::int64_t Size) {
   constexpr std::size_t MaxGated = 4;
@@ -161,8 +176,7 @@ void Memory::store(State &S, const Value &Pointer, const Value &V,
     const Value Address = target(All[I]);
     if (!Address.defined() || isConstant(Address.Base))
       continue;
-    if (kind(Address.Base) == ObjectKind::External)
-      escape(S, V);
+    noteHolder(S, Address.Base, V);
     const Offsets Where = Offsets::of(Address, S.Path);
     const bool OnePlace = !Where.Stride && !object(S, Address.Base).Many;
     if (OnePlace && Single) {
@@ -201,11 +215,13 @@ void Memory::copyBetween(State &S, const Value &To, const Value &From,
   const bool Aligned = !Origin.Stride && !Goal.Stride;
   const std::int64_t Shift = Goal.Phase - Origin.Phase;
 
+  Values.Steps += Source.Cells.size();
   Contents &Bytes = editBytes(S, To.Base);
   Bytes.blur(Values, Offsets::anywhere(Goal.Bounds + Range(0, Most)), 1);
   auto Move = [&](const Offsets &At, std::int64_t Size, const Value &V) {
     if (!Values.holdsAddress(V) || At.Bounds.intersect(Read).empty())
       return;
+    noteHolder(S, To.Base, V);
     if (Aligned && !At.Stride && Certain) {
       Bytes.write(Values, At.Phase + Shift, Size, V);
       return;
@@ -252,8 +268,7 @@ void Memory::copy(State &S, const Value &To, const Value &From,
   for (const Value &Goal : Goals.Addresses) {
     if (isConstant(Goal.Base))
       continue;
-    if (kind(Goal.Base) == ObjectKind::External)
-      escape(S, load(S, From));
+
     for (const Value &Source : Origins.Addresses)
       copyBetween(S, Goal, Source, Length, Goals.only() && Origin);
   }
@@ -277,10 +292,14 @@ void Memory::scramble(State &S, const Value &Pointer,
     const Offsets Where = Offsets::of(Address, S.Path);
     Contents &Bytes = editBytes(S, Address.Base);
     if (!Length || Where.Stride || !Bytes.Smears.empty()) {
+      const bool WasForgotten = Values.isForgotten(Bytes.Fill);
       Bytes.blur(Values,
                  Length ? Where
                         : Offsets::anywhere({Where.Bounds.low(), Range::Max}),
                  Length.value_or(1));
+      // What comes from outside may really be anything.
+      if (!WasForgotten)
+        Bytes.Fill = unknownBytes(Values);
       continue;
     }
     const auto Before = Bytes.slice(Values, S.Path, Where.Phase, *Length);
@@ -320,7 +339,7 @@ llvm::SmallVector<Value> Memory::reachable(const State &S,
   for (const Value &Root : Roots)
     for (const Value &Alternative : S.Path.alternatives(Root))
       Values.forEachAddress(Alternative, Visit);
-  for (std::size_t Next = 0; Next < Found.size(); ++Next)
+  for (std::size_t Next = 0; Next < Found.size(); ++Next, ++Values.Steps)
     object(S, Found[Next].Base)
         .Bytes.forEachAddress(Values, Range::Min, Range::Max, Visit);
   return Found;

@@ -59,6 +59,7 @@ struct Targets {
   llvm::SmallVector<Value, 2> Addresses;
   /// Each address is taken on some path. Otherwise the list only covers them.
   bool Exact = true;
+  Value Pointer = {};
 
   const Value *only() const {
     return Addresses.size() == 1 ? Addresses.data() : nullptr;
@@ -131,6 +132,7 @@ public:
 
 private:
   Value target(const Value &Pointer);
+  void noteHolder(const State &S, ObjectId Holder, const Value &Stored);
   Value loadFrom(const State &S, const Value &Address, std::int64_t Size);
   void copyBetween(State &S, const Value &To, const Value &From,
                    const Value &Length, bool Certain);

@@ -53,6 +53,14 @@ std::string plain(StringRef Name) {
   return Result;
 }
 
+/// The frontend names a pointer after the variable that it is assigned to, and
+/// `mem2reg` does so for the values that meet in one.
+bool isLocalName(const llvm::Value &V) {
+  return V.getName().contains(".local") ||
+         (isa<PHINode>(V) && V.getName().contains('.') &&
+          !V.getName().starts_with("cond"));
+}
+
 /// LLVM numbers the later values of a function that would share a name.
 std::string sourceName(const llvm::Value &V, const Function *Parent) {
   const StringRef Name = V.getName().split('.').first;
@@ -175,7 +183,17 @@ std::string variableName(const llvm::Value *Pointer) {
       const std::string Name = demangle(Variable->getName().split('.').first);
       return Name.substr(Name.rfind(':') + 1);
     }
-    if (isa<Argument, AllocaInst>(Pointer))
+    if (const auto *Result = dyn_cast<CallBase>(Pointer);
+        Result && !isLocalName(*Result)) {
+      // An element of a container goes by the container's name.
+      const Function *Callee = Result->getCalledFunction();
+      if (!Callee || Callee->arg_empty() ||
+          Callee->getArg(0)->getName() != "this")
+        break;
+      Pointer = Result->getArgOperand(0);
+      continue;
+    }
+    if (isa<Argument, AllocaInst>(Pointer) || isLocalName(*Pointer))
       return sourceName(*Pointer, nullptr);
     if (const auto *Member = dyn_cast<GetElementPtrInst>(Pointer))
       if (Member->getSourceElementType()->isStructTy() &&

@@ -6,13 +6,55 @@ namespace umguard {
 
 /// How far a fact travels through the symbols that a symbol derives from.
 static constexpr unsigned MaxDepth = 5;
-static constexpr unsigned MaxDisjunctions = 4;
+static constexpr unsigned MaxDisjunctions = 5;
+/// These many from before a launch outlive those that come after it.
+static constexpr unsigned KeptDisjunctions = 3;
 static constexpr unsigned MaxGuardSize = 6;
+
+static Range quotients(const Range &Dividends, std::int64_t Divisor) {
+  auto Divide = [&](std::int64_t Bound) {
+    return Bound == Range::Min || Bound == Range::Max ? Bound : Bound / Divisor;
+  };
+  return Dividends.empty()
+             ? Dividends
+             : Range(Divide(Dividends.low()), Divide(Dividends.high()));
+}
+
+static Range dividends(const Range &Quotients, std::int64_t Divisor) {
+  const Range Exact =
+      Range(Quotients.low(), Quotients.high()).image(Divisor, 0);
+  return Exact + Range(Quotients.low() > 0 ? 0 : 1 - Divisor,
+                       Quotients.high() < 0 ? 0 : Divisor - 1);
+}
+
+void PathCondition::set(SymbolId S, const Range &Now) {
+  Ranges.edit(S) = Now;
+  Version = Values->freshSymbol();
+}
 
 bool PathCondition::allows(const Guard &G, unsigned Depth) const {
   return llvm::all_of(G, [&](const Constraint &C) {
     return !rangeOf(C.Symbol, Depth).intersect(C.Allowed).empty();
   });
+}
+
+Range PathCondition::selectorRange(SymbolId S, Range Possible,
+                                   unsigned Depth) const {
+  const llvm::ArrayRef<Guard> Guards = Values->guards(S);
+  if (Guards.empty())
+    return Possible;
+  const std::uint64_t Key = Digest(Version, S, Depth).key();
+  if (Values->cached(Key).Key == Key)
+    return Values->cached(Key).Result;
+  Values->Steps += Guards.size();
+  // Guards fan out, so they use up the depth faster.
+  for (auto [Index, Implied] : llvm::enumerate(Guards)) {
+    const auto At = static_cast<std::int64_t>(Index);
+    if (Possible.contains(At) && !allows(Implied, Depth > 1 ? Depth - 2 : 0))
+      Possible = Possible.without(At);
+  }
+  Values->cached(Key) = {Key, Possible};
+  return Possible;
 }
 
 Range PathCondition::rangeOf(SymbolId S, unsigned Depth) const {
@@ -35,14 +77,11 @@ Range PathCondition::rangeOf(SymbolId S, unsigned Depth) const {
     if (std::optional<std::int64_t> N = rangeOf(Info.A, Depth - 1).single())
       return Result.intersect(Range::exactly((*N + Info.First) % Info.Second));
     return Result;
+  case SymbolInfo::Quotient:
+    return Result.intersect(quotients(
+        rangeOf(Info.A, Depth - 1).image(1, Info.First), Info.Second));
   case SymbolInfo::Selector:
-    // Guards fan out, so they use up the depth faster.
-    for (auto [Index, Implied] : llvm::enumerate(Values->guards(S))) {
-      const auto At = static_cast<std::int64_t>(Index);
-      if (Result.contains(At) && !allows(Implied, Depth > 1 ? Depth - 2 : 0))
-        Result = Result.without(At);
-    }
-    return Result;
+    return selectorRange(S, Result, Depth);
   case SymbolInfo::Opaque:
     break;
   }
@@ -62,10 +101,16 @@ llvm::SmallVector<unsigned, 4> PathCondition::feasible(const Value &V) const {
 
 llvm::SmallVector<Value, 4> PathCondition::alternatives(const Value &V) const {
   llvm::SmallVector<Value, 4> Result;
+  if (V.Is != Value::Choice) {
+    if (V.defined())
+      Result.push_back(V);
+    return Result;
+  }
+  const llvm::ArrayRef<Value> All = Values->alternatives(V);
+  Values->Steps += All.size() / 2;
   for (unsigned I : feasible(V))
-    if (const Value &Next = Values->alternatives(V)[I];
-        Next.defined() && !llvm::is_contained(Result, Next))
-      Result.push_back(Next);
+    if (All[I].defined() && !llvm::is_contained(Result, All[I]))
+      Result.push_back(All[I]);
   return Result;
 }
 
@@ -123,6 +168,9 @@ bool PathCondition::propagate(SymbolId S, const Range &Now, unsigned Depth) {
     return Solve(Info.A, Info.First, Info.B, Info.Second) &&
            Solve(Info.B, Info.Second, Info.A, Info.First);
   }
+  if (Info.Is == SymbolInfo::Quotient)
+    return restrict(Info.A, dividends(Now, Info.Second).preimage(1, Info.First),
+                    Depth);
   if (Info.Is == SymbolInfo::Test && Only) {
     if (*Only)
       return restrict(Info.A, {Info.First, Info.Second}, Depth);
@@ -132,6 +180,9 @@ bool PathCondition::propagate(SymbolId S, const Range &Now, unsigned Depth) {
                         : Range(Info.Second + 1, Range::Max),
                     Depth);
   }
+  if (Info.Is == SymbolInfo::Selector && !Only && Depth + 1 < MaxDepth &&
+      !Values->guards(S).empty())
+    requireSome(S);
   if (Info.Is == SymbolInfo::Selector && Only && !Values->guards(S).empty())
     return llvm::all_of(Values->guards(S)[*Only], [&](const Constraint &C) {
       return restrict(C.Symbol, C.Allowed, Depth);
@@ -152,10 +203,10 @@ bool PathCondition::restrict(SymbolId S, const Range &Allowed, unsigned Depth) {
       return false;
     // The operand's range normally tells it all, and keeps joins exact.
     if (rangeOf(S, 1) != Now)
-      Ranges.edit(S) = Now;
+      set(S, Now);
     return true;
   }
-  Ranges.edit(S) = Now;
+  set(S, Now);
   return Depth == 0 || propagate(S, Now, Depth - 1);
 }
 
@@ -199,16 +250,42 @@ bool PathCondition::assume(const Value &V, const Range &Allowed) {
 }
 
 void PathCondition::requireSome(SymbolId Selector) {
+  if (llvm::is_contained(Disjunctions, Selector))
+    return;
   if (Disjunctions.size() == MaxDisjunctions)
-    Disjunctions.erase(Disjunctions.begin() + 1);
+    Disjunctions.erase(Disjunctions.begin() + KeptDisjunctions);
   Disjunctions.push_back(Selector);
+}
+
+void PathCondition::forgetOldDisjunctions() {
+  while (Disjunctions.size() >= KeptDisjunctions)
+    Disjunctions.erase(Disjunctions.begin());
+}
+
+/// One symbol for a choice's truth keeps two tests of it in step, however its
+/// alternatives come about.
+Value PathCondition::truthOf(const Value &Choice) const {
+  return Values->derived(Digest(Value::Choice, Choice), {0, 1});
+}
+
+bool PathCondition::assumeTruth(const Value &V, bool Truth) {
+  const bool Mixed = V.Is == Value::Choice &&
+                     llvm::any_of(Values->alternatives(V), [](const Value &A) {
+                       return A.Symbol && !A.Base;
+                     });
+  if (Mixed && !assume(truthOf(V), Range::exactly(Truth)))
+    return false;
+  return assume(V, Truth ? Range().without(0) : Range::exactly(0));
 }
 
 PathCondition::Difference PathCondition::join(const PathCondition &Other) {
   Difference Apart;
-  auto Keep = [](Guard &Into, SymbolId S, const Range &Allowed) {
+  // The latest selector is what choices depend on, so it always gets a place.
+  auto Keep = [&](Guard &Into, SymbolId S, const Range &Allowed) {
     if (Into.size() < MaxGuardSize)
       Into.push_back({S, Allowed});
+    else if (Values->info(S).Is == SymbolInfo::Selector && !Allowed.full())
+      Into.back() = {S, Allowed};
   };
   Ranges.forEachDifference(
       Other.Ranges, [&](SymbolId S, const Range &Mine, const Range &Theirs) {
@@ -217,7 +294,7 @@ PathCondition::Difference PathCondition::join(const PathCondition &Other) {
           Keep(Apart.Mine, S, Mine);
         if (Theirs != Both)
           Keep(Apart.Theirs, S, Theirs);
-        Ranges.edit(S) = Both.contains(Values->info(S).Bounds) ? Range() : Both;
+        set(S, Both.contains(Values->info(S).Bounds) ? Range() : Both);
       });
   for (SymbolId S : Other.Disjunctions)
     if (!llvm::is_contained(Disjunctions, S))
@@ -237,7 +314,7 @@ bool PathCondition::widen(const PathCondition &Other) {
       Other.Ranges, [&](SymbolId S, const Range &Mine, const Range &Theirs) {
         if (Mine.contains(Theirs))
           return;
-        Ranges.edit(S) = Range();
+        set(S, Range());
         Changed = true;
       });
   llvm::erase_if(Disjunctions, [&](SymbolId S) {

@@ -26,9 +26,7 @@ public:
 
   /// Each returns false if the path has become impossible.
   [[nodiscard]] bool assume(const Value &V, const Range &Allowed);
-  [[nodiscard]] bool assumeTruth(const Value &V, bool Truth) {
-    return assume(V, Truth ? Range().without(0) : Range::exactly(0));
-  }
+  [[nodiscard]] bool assumeTruth(const Value &V, bool Truth);
 
   /// What only this path knows, and what only the other does.
   struct Difference {
@@ -41,7 +39,8 @@ public:
   /// Remembers that some guard of `Selector` holds, which is how `a || b`
   /// outlives the join of its two paths.
   void requireSome(SymbolId Selector);
-  void forgetDisjunctions() { Disjunctions.clear(); }
+  /// Makes room, where no GPU work depends on the older ones.
+  void forgetOldDisjunctions();
 
 private:
   Range rangeOf(SymbolId S, unsigned Depth) const;
@@ -50,7 +49,13 @@ private:
   bool propagate(SymbolId S, const Range &Now, unsigned Depth);
   bool assumeChoice(const Value &V, const Range &Allowed);
 
+  Range selectorRange(SymbolId S, Range Possible, unsigned Depth) const;
+  Value truthOf(const Value &Choice) const;
+  void set(SymbolId S, const Range &Now);
+
   ValueTable *Values;
+  /// Names the present `Ranges`.
+  SymbolId Version = 0;
   PersistentMap<Range> Ranges;
   llvm::SmallVector<SymbolId, 4> Disjunctions;
 };

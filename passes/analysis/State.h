@@ -42,7 +42,11 @@ struct ObjectState {
   /// Changes whenever `Bytes` does.
   SymbolId Version = 0;
   Value Size;
+  /// 1 once it is freed, and `NeverMade` on a path that did not allocate it.
   Value Freed = Value::constant(0);
+  static constexpr std::int64_t NeverMade = 2;
+  /// Tells apart what one place allocates in successive iterations.
+  SymbolId Birth = 0;
   ContextId FreedAt = 0;
   ContextId AttachedAt = 0;
   ContextId DiscardedAt = 0;

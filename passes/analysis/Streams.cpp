@@ -18,6 +18,12 @@ HandleId handle(Origin From, const Digest &Key) {
 
 Origin originOf(HandleId Id) { return static_cast<Origin>(Id >> OriginShift); }
 
+/// A summarised loop could meet new ones without end, so there they count as
+/// one.
+HandleId foreignHandle(const Machine &M, const Value &Handle) {
+  return handle(Origin::Foreign, M.Summarizing ? Digest() : Digest(Handle));
+}
+
 using Explanation = llvm::function_ref<std::string(const Work &)>;
 
 void noteSurvivors(Machine &M, State &S, Explanation Explain, bool Waits) {
@@ -38,13 +44,23 @@ void noteSurvivors(Machine &M, State &S, Explanation Explain, bool Waits) {
   Now.NearMisses = std::move(Kept);
 }
 
+/// Whether a wait at `Loc` reads as coming after the access. One that a loop
+/// brings round again does not.
+bool isAfter(const Location &Loc, const Finding &Access) {
+  return (Loc.File != Access.Loc.File || Loc.Line > Access.Loc.Line ||
+          llvm::any_of(Access.Notes, isCallNote)) &&
+         llvm::none_of(Access.Notes,
+                       [&](const Note &N) { return N.Loc == Loc; });
+}
+
 /// Applies a wait, and keeps what later notes and loops need to know of it.
-void wait(Machine &M, State &S, bool Blocking,
+void wait(Machine &M, State &S, const std::string &Call, bool Blocking,
           llvm::function_ref<void(Ownership &)> Apply, Explanation Explain) {
   const std::vector<Work> Before = S.gpu().pending();
   if (Before.empty())
     return;
   Apply(S.editGpu());
+  const bool Explicit = Call.ends_with("Synchronize");
   for (const Work &W : Before) {
     if (llvm::any_of(S.gpu().pending(), [&](const Work &Left) {
           return Left.Tag == W.Tag && Left.On == W.On;
@@ -56,8 +72,9 @@ void wait(Machine &M, State &S, bool Blocking,
          llvm::make_range(M.Log.AwaitingSync.equal_range(W.Tag)))
       if (Note Late = M.Log.note(
               M.Stack.here(), "this waits for it, but only after the access");
-          !Late.Loc.File.empty())
-        Early->Notes.push_back(std::move(Late));
+          Explicit && !Late.Loc.File.empty() && isAfter(Late.Loc, *Early.first))
+        Early.first->Notes.insert(Early.first->Notes.begin() + Early.second,
+                                  std::move(Late));
     M.Log.AwaitingSync.erase(W.Tag);
   }
   noteSurvivors(M, S, Explain, /*Waits=*/true);
@@ -97,10 +114,7 @@ std::string describeStream(Machine &M, HandleId Id) {
 }
 
 int deviceNumber(const State &S, const Value &Device) {
-  constexpr std::uint64_t Names = 1 << 30;
-  if (std::optional<std::int64_t> Number = S.Path.constant(Device))
-    return static_cast<int>(*Number);
-  return -1 - static_cast<int>(Digest(Device).key() % Names);
+  return static_cast<int>(S.Path.constant(Device).value_or(-1));
 }
 
 int currentDevice(Machine &M, const State &S) {
@@ -134,26 +148,27 @@ StreamSet resolveStream(Machine &M, const State &S, const Value &Handle,
           {handle(Origin::Legacy, Digest(Device)), StreamKind::Legacy, Device});
     } else {
       Result.Streams.push_back(
-          {handle(Origin::Foreign, Digest(One)), StreamKind::Blocking, Device});
+          {foreignHandle(M, One), StreamKind::Blocking, Device});
       Result.Vague = true;
     }
   }
   return Result;
 }
 
-llvm::SmallVector<HandleId, 2> resolveEvent(const State &S,
+llvm::SmallVector<HandleId, 2> resolveEvent(const Machine &M, const State &S,
                                             const Value &Handle) {
   llvm::SmallVector<HandleId, 2> Events;
   for (const Value &One : S.Path.alternatives(Handle))
     if (!One.isNull())
-      Events.push_back(One.isAddress() ? One.Base
-                                       : handle(Origin::Foreign, Digest(One)));
+      Events.push_back(One.isAddress() ? One.Base : foreignHandle(M, One));
   return Events;
 }
 
 void waitForStream(Machine &M, State &S, const StreamSet &On,
                    const std::string &Call, bool Blocking) {
   M.Trace.add(S, trace::EventKind::Sync, Call, {}, &On);
+  if (Blocking && M.LoopNesting)
+    llvm::append_range(M.AwaitedStreams, On.Streams);
   auto Apply = [&](Ownership &Gpu) {
     for (const Stream &One : On.Streams) {
       Gpu.synchronizeStream(One);
@@ -166,7 +181,7 @@ void waitForStream(Machine &M, State &S, const StreamSet &On,
       });
     }
   };
-  wait(M, S, Blocking, Apply, [&](const Work &W) {
+  wait(M, S, Call, Blocking, Apply, [&](const Work &W) {
     const Stream &First = On.Streams.front();
     const std::string Mine = describeStream(M, First.Id);
     std::string Theirs = describeStream(M, W.On.Id);
@@ -183,7 +198,7 @@ void waitForEvent(Machine &M, State &S, const Value &Event,
                   const std::string &Call, bool Blocking) {
   M.Trace.add(S, trace::EventKind::Sync, Call);
   auto Apply = [&](Ownership &Gpu) {
-    for (HandleId One : resolveEvent(S, Event)) {
+    for (HandleId One : resolveEvent(M, S, Event)) {
       Gpu.synchronizeEvent(One);
       Gpu.doubt([&](const Work &W) {
         return isForeign(One) || isForeign(W.On.Id) ||
@@ -191,7 +206,7 @@ void waitForEvent(Machine &M, State &S, const Value &Event,
       });
     }
   };
-  wait(M, S, Blocking, Apply, [&](const Work &W) {
+  wait(M, S, Call, Blocking, Apply, [&](const Work &W) {
     return quoted(Call) + " waits only for work that was queued before the " +
            "event was recorded, and " + nameOf(M, W) + " on " +
            describeStream(M, W.On.Id) + " is not part of that";
@@ -204,7 +219,7 @@ void waitForDevice(Machine &M, State &S, int Device, const std::string &Call) {
     Gpu.synchronizeDevice(Device);
     Gpu.doubt([&](const Work &W) { return std::min(Device, W.On.Device) < 0; });
   };
-  wait(M, S, /*Blocking=*/true, Apply, [&](const Work &W) {
+  wait(M, S, Call, /*Blocking=*/true, Apply, [&](const Work &W) {
     return quoted(Call) + " waits for the current device, " +
            std::to_string(Device) + ", but " + nameOf(M, W) +
            " runs on device " + std::to_string(W.On.Device);

@@ -6,6 +6,7 @@
 #include "passes/rules/Checks.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/GlobalVariable.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace umguard {
@@ -27,19 +28,42 @@ std::uint64_t lockName(const State &S, const Value &Mutex) {
       .key();
 }
 
-bool mayOverlap(const Touch &T, const ThreadInfo &Toucher,
-                const ThreadLaunch &L, const ThreadInfo &Launcher) {
+/// Checks an access against the launch of another thread, unless something
+/// orders them.
+void meet(Machine &M, const Touch &T, ThreadId ToucherId, ThreadId LauncherId,
+          std::size_t Index) {
+  const ThreadInfo &Toucher = M.Threads.Infos[ToucherId];
+  const ThreadInfo &Launcher = M.Threads.Infos[LauncherId];
+  const ThreadLaunch &L = Launcher.Launches[Index];
   const bool Teammates = Toucher.Team && Toucher.Team == Launcher.Team;
-  return (!Teammates || T.Phase == L.Phase) &&
-         llvm::none_of(T.Locks, [&](std::uint64_t Lock) {
-           return llvm::is_contained(L.Locks, Lock);
-         });
+  if (ToucherId == LauncherId || (Teammates && T.Phase != L.Phase) ||
+      llvm::any_of(T.Locks, [&](std::uint64_t Lock) {
+        return llvm::is_contained(L.Locks, Lock);
+      }))
+    return;
+  const unsigned TouchWaits =
+      T.Waits - (ToucherId ? 0 : std::min(T.Waits, Launcher.MainWaits));
+  const bool LaunchWaited = L.Waits > (LauncherId ? 0 : Toucher.MainWaits);
+  const bool Owned =
+      T.Attached.Kind == AttachKind::Global || T.Attached.Owner == L.Stream;
+  if (!TouchWaits && !LaunchWaited)
+    checkConcurrent(M, T, L.Tag, L.Stream);
+  else if (!LaunchWaited)
+    M.Threads.Signalled.push_back({T, TouchWaits > 1, LauncherId, Index});
+  else if (TouchWaits && Owned && !M.platform().ConcurrentAccess)
+    M.Log.suspect(
+        Rule::HostAccessWhileGpuActive, T.At,
+        "this thread and one that launches " +
+            quoted(M.Works[L.Tag].What.Name) +
+            " both wait for signals, and their protocol is not followed");
 }
 
 void remember(Machine &M, std::vector<Touch> &Into, const Touch &T) {
   const bool Known = llvm::any_of(Into, [&](const Touch &Old) {
     return Old.Object == T.Object && Old.Attached == T.Attached &&
-           Old.Phase == T.Phase && Old.Locks == T.Locks &&
+           Old.Phase == T.Phase &&
+           std::min(Old.Waits, 2U) == std::min(T.Waits, 2U) &&
+           Old.Locks == T.Locks &&
            M.Stack.callPath(Old.At) == M.Stack.callPath(T.At);
   });
   if (!Known)
@@ -78,7 +102,9 @@ Outcomes runThread(Machine &M, State S, ThreadId Thread, const Value &Function,
   const Value DeviceSlot = M.Mem.slot(Slot::CurrentDevice);
   ThreadInfo &Info = M.Threads.Infos[Thread];
   Info.Phase = 0;
-  Info.Ordered = M.Threads.current().Ordered;
+  Info.Function = Function;
+  Info.Arguments.assign(Arguments.begin(), Arguments.end());
+  Info.MainWaits = M.Threads.Infos.front().Waits;
   Activity &Start = S.Now.edit();
   Info.ParentLocks = std::exchange(Start.Locks, {});
   Start.LastError = Start.Handling = 0;
@@ -92,7 +118,16 @@ Outcomes runThread(Machine &M, State S, ThreadId Thread, const Value &Function,
     const CallStack::Scope Inside(M.Stack, CallStack::ThreadStart);
     Ends = call(M, std::move(S), Function, Arguments);
   }
+  // The handle of a worker that has ended holds a mark, so it gets no more
+  // turns.
+  if (M.Threads.Worker != ThreadTable::Turn::None)
+    for (Outcome &End : Ends)
+      M.Mem.store(End.After, threadHandle(M, Thread), Value::constant(1));
   llvm::append_range(Ends, std::exchange(Info.Exited, {}));
+  // A worker has had nothing to do yet, so it is still at its first wait.
+  if (std::optional<State> Idle = std::exchange(Info.FirstWait, {});
+      Idle && Info.isWorker())
+    Ends = {{std::move(*Idle), {}}};
   llvm::erase_if(Ends, [&](Outcome &End) {
     if (End.Threw)
       M.Hints.terminate(End.After, /*Failure=*/true);
@@ -113,6 +148,42 @@ Outcomes runThread(Machine &M, State S, ThreadId Thread, const Value &Function,
     addOutcome(M, Result, std::move(End));
   }
   return Result;
+}
+
+void noteConditionWait(Machine &M, const State &S) {
+  ThreadInfo &Me = M.Threads.current();
+  if (!M.Threads.Current || M.Threads.Worker != ThreadTable::Turn::None)
+    return;
+  insertSorted(Me.WaitSites, M.Stack.callPath(M.Stack.here()));
+  if (!Me.FirstWait)
+    Me.FirstWait = S;
+}
+
+Outcomes runWorkers(Machine &M, State S) {
+  const llvm::SmallVector<ThreadId, 4> Running = S.Now->Running;
+  Outcomes States;
+  States.push_back({std::move(S), {}});
+  for (ThreadId Thread : Running) {
+    if (M.Threads.Current || !M.Threads.Infos[Thread].isWorker())
+      continue;
+    const ThreadInfo Before = M.Threads.Infos[Thread];
+    Outcomes Next;
+    for (Outcome &Start : States) {
+      if (M.Mem.load(Start.After, threadHandle(M, Thread)).defined()) {
+        addOutcome(M, Next, std::move(Start));
+        continue;
+      }
+      const llvm::SaveAndRestore<ThreadTable::Turn> Turn(
+          M.Threads.Worker, ThreadTable::Turn::Starting);
+      for (Outcome &End : runThread(M, std::move(Start.After), Thread,
+                                    Before.Function, Before.Arguments))
+        addOutcome(M, Next, {std::move(End.After), {}});
+    }
+    // This turn ran alone, and says nothing of what runs beside other threads.
+    M.Threads.Infos[Thread] = Before;
+    States = std::move(Next);
+  }
+  return States;
 }
 
 void joinThreads(Machine &M, State &S, const Value &Handle) {
@@ -155,6 +226,10 @@ Outcomes runHostFunction(Machine &M, State S, WorkTag Tag,
 void lock(Machine &M, State &S, const Value &Mutex) {
   const std::uint64_t Name = lockName(S, Mutex);
   insertSorted(S.Now.edit().Locks, Name);
+  if (M.Threads.Worker != ThreadTable::Turn::None) {
+    M.Threads.Worker = ThreadTable::Turn::Serving;
+    return;
+  }
   // The parent may well wait for its work before it lets go.
   if (llvm::is_contained(M.Threads.current().ParentLocks, Name))
     doubtOthers(M, S);
@@ -191,25 +266,47 @@ void barrier(Machine &M, State &S) {
       S.editGpu().assumeComplete([](const Work &) { return true; });
 }
 
-void receiveSignal(Machine &M, State &S) {
-  if (M.Threads.HostFunction)
+void sendSignal(Machine &M, const State &S) {
+  ThreadInfo &Me = M.Threads.current();
+  if (M.Threads.HostFunction || (!M.Threads.Current && S.Now->Running.empty()))
     return;
-  for (const Work &W : std::vector<Work>(S.gpu().pending()))
-    if (W.Kind == WorkKind::HostFunction)
-      S.editGpu().completeHostFunction(W.Tag);
+  const ContextId Place = M.Stack.callPath(M.Stack.here());
+  for (ThreadLaunch &L : Me.Launches) {
+    L.OutlivesSignals = llvm::any_of(S.gpu().pending(), [&](const Work &W) {
+      return W.Tag == L.Tag && W.Certain;
+    });
+    L.Recurs |= L.Signals == Me.Signals.size() && !Me.Signals.empty() &&
+                Me.Signals.back() == Place;
+  }
+  Me.Signals.push_back(Place);
+}
 
-  const bool Unchecked = llvm::any_of(S.Now->Running, [&](ThreadId T) {
-    return !M.Threads.Infos[T].Touches.empty() ||
-           !M.Threads.Infos[T].Launches.empty();
-  });
-  if (Unchecked && !M.Threads.Current)
-    M.Log.gap("this waits for another thread, so that thread is taken to be "
-              "done with the GPU and with managed memory");
-  if (M.Threads.Current) {
-    M.Threads.current().Ordered = true;
+void receiveSignal(Machine &M, State &S) {
+  if (M.Threads.HostFunction || M.Threads.Worker != ThreadTable::Turn::None)
+    return;
+  bool FromHostFunction = false;
+  for (const Work &W : std::vector<Work>(S.gpu().pending()))
+    if (W.Kind == WorkKind::HostFunction) {
+      S.editGpu().completeHostFunction(W.Tag);
+      FromHostFunction = true;
+    }
+  if (FromHostFunction && llvm::all_of(S.Now->Running, [&](ThreadId T) {
+        return M.Threads.Infos[T].Signals.empty();
+      }))
+    return;
+  ++M.Threads.current().Waits;
+  // Whoever signals may have waited for the GPU first.
+  if (M.Threads.Current)
     doubtOthers(M, S);
-  } else if (!S.Now->Running.empty()) {
-    S.Now.edit().Running.clear();
+}
+
+void checkSignalled(Machine &M) {
+  for (const SignalledPair &Pair : M.Threads.Signalled) {
+    const ThreadInfo &Launcher = M.Threads.Infos[Pair.Launcher];
+    const ThreadLaunch &L = Launcher.Launches[Pair.Launch];
+    if (!Launcher.Signals.empty() &&
+        (L.OutlivesSignals || (L.Recurs && Pair.Repeated)))
+      checkConcurrent(M, Pair.Access, L.Tag, L.Stream);
   }
 }
 
@@ -217,22 +314,16 @@ void shareAccess(Machine &M, const State &S, Touch &T) {
   ThreadInfo &Me = M.Threads.current();
   T.Locks = S.Now->Locks;
   T.Phase = Me.Phase;
+  T.Waits = Me.Waits;
   if (M.Threads.HostFunction) {
     remember(M, M.Threads.HostFunctionTouches[*M.Threads.HostFunction], T);
     return;
   }
-  if (Me.Ordered) {
-    M.Log.suspect(
-        Rule::HostAccessWhileGpuActive, T.At,
-        "this thread has waited for a signal, so its accesses are not "
-        "checked against the GPU work of other threads");
+  if (M.Threads.Worker != ThreadTable::Turn::None)
     return;
-  }
   for (ThreadId Other : S.Now->Running)
-    for (const ThreadLaunch &L : M.Threads.Infos[Other].Launches)
-      if (Other != M.Threads.Current &&
-          mayOverlap(T, Me, L, M.Threads.Infos[Other]))
-        checkConcurrent(M, T, L.Tag, L.Stream);
+    for (std::size_t I = 0; I < M.Threads.Infos[Other].Launches.size(); ++I)
+      meet(M, T, M.Threads.Current, Other, I);
   if (M.Threads.Current)
     remember(M, Me.Touches, T);
 }
@@ -250,27 +341,30 @@ void shareLaunch(Machine &M, const State &S, WorkTag Tag, Stream On) {
         checkConcurrent(M, T, Tag, On.Id);
 
   ThreadInfo &Me = M.Threads.current();
-  if (Me.Ordered)
+  if ((!M.Threads.Current && S.Now->Running.empty()) ||
+      M.Threads.Worker != ThreadTable::Turn::None)
     return;
-  const ThreadLaunch New{Tag, On.Id, S.Now->Locks, Me.Phase};
+  auto Known = llvm::find_if(Me.Launches, [&](const ThreadLaunch &L) {
+    return L.Tag == Tag && L.Stream == On.Id && L.Phase == Me.Phase &&
+           L.Locks == S.Now->Locks && L.Waits == Me.Waits;
+  });
+  if (Known == Me.Launches.end())
+    Known = Me.Launches.insert(Known,
+                               {Tag, On.Id, S.Now->Locks, Me.Phase, Me.Waits});
+  Known->OutlivesSignals = true;
+  Known->Signals = Me.Signals.size();
   for (ThreadId Other : S.Now->Running)
     for (const Touch &T : M.Threads.Infos[Other].Touches)
-      if (Other != M.Threads.Current &&
-          mayOverlap(T, M.Threads.Infos[Other], New, Me))
-        checkConcurrent(M, T, Tag, On.Id);
-  const bool Known = llvm::any_of(Me.Launches, [&](const ThreadLaunch &L) {
-    return L.Tag == Tag && L.Stream == On.Id && L.Phase == New.Phase &&
-           L.Locks == New.Locks;
-  });
-  if (M.Threads.Current && !Known)
-    Me.Launches.push_back(New);
+      meet(M, T, Other, M.Threads.Current, Known - Me.Launches.begin());
 }
 
 Value threadLocal(Machine &M, const Value &Variable) {
-  if (!Variable.isAddress() || !M.Threads.Current)
+  const auto *Declared = llvm::dyn_cast_or_null<llvm::GlobalVariable>(
+      Variable.isAddress() ? M.Mem.info(Variable.Base).Declaration : nullptr);
+  if (!Declared || !Declared->isThreadLocal() || !M.Threads.Current)
     return Variable;
   const ObjectInfo Shared = M.Mem.info(Variable.Base);
-  return Value::address(M.Mem.name(Digest(Variable, M.Threads.Current), Shared),
+  return Value::address(M.Mem.name(Digest(Declared, M.Threads.Current), Shared),
                         Variable.Offset);
 }
 

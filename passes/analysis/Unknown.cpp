@@ -44,15 +44,19 @@ llvm::SmallVector<Value> reachableFrom(Machine &M, const State &S,
   llvm::SmallVector<Value> Roots(Arguments);
   for (const llvm::GlobalVariable *Variable : M.Code.variablesOf(F))
     Roots.push_back(M.Mem.valueOf(*Variable, S.Path));
-  llvm::SmallVector<Value> Found = M.Mem.reachable(S, Roots);
-  M.Steps += Found.size();
-  return Found;
+  return M.Mem.reachable(S, Roots);
 }
 
-void scrambleAll(Machine &M, State &S, llvm::ArrayRef<Value> Addresses) {
+void forgetNumbersIn(Machine &M, State &S, llvm::ArrayRef<Value> Addresses) {
   for (const Value &Address : Addresses)
-    if (M.Mem.kind(Address.Base) < ObjectKind::Function)
-      M.Mem.scramble(S, Value::address(Address.Base));
+    if (M.Mem.kind(Address.Base) < ObjectKind::Function &&
+        !M.Mem.isConstant(Address.Base))
+      M.Mem.editBytes(S, Address.Base).blur(M.Values);
+}
+
+bool isVirtualCall(const llvm::CallBase &Site) {
+  const auto *Entry = llvm::dyn_cast<llvm::LoadInst>(Site.getCalledOperand());
+  return Entry && Entry->getPointerOperand()->getName().starts_with("vfn");
 }
 
 bool gpuMayBeBusy(Machine &M, const State &S) {
@@ -100,10 +104,19 @@ Outcomes callUnknown(Machine &M, State S, const llvm::Function *Callee,
   bool Users = Callee && has(M.Code[*Callee].Own, Traits::Unknown);
   if (!Callee && !(Site && Site->isInlineAsm())) {
     const llvm::Function *Caller = Site ? Site->getFunction() : nullptr;
-    Users = !Caller || !isSystem(*Caller) ||
+    // A known object with an unknown table was made by a library, as the
+    // exception behind `what()` is.
+    const bool LibraryObject =
+        Site && isVirtualCall(*Site) && !Arguments.empty() &&
+        Arguments[0].isAddress() &&
+        M.Mem.kind(Arguments[0].Base) != ObjectKind::External &&
+        M.Mem.info(Arguments[0].Base).Declaration;
+    Users = !Caller || (!isSystem(*Caller) && !LibraryObject) ||
             Caller->getName().contains("8functionI") ||
             Caller->getName().contains("__invoke");
     M.LostCallback |= Users;
+    // A worker's jobs are followed when it has its turn.
+    Users &= !M.Threads.current().FirstWait;
   }
   M.LostCallback |= holds(M, Arguments, ObjectKind::Function);
 
@@ -152,7 +165,7 @@ void abandonCall(Machine &M, State &S, const llvm::Function &Callee,
     M.Mem.escape(S, Reached);
   }
   if (has(Info.All, Traits::Writes))
-    scrambleAll(M, S, Reached);
+    forgetNumbersIn(M, S, Reached);
 }
 
 bool trySkipping(Machine &M, State &S, const llvm::Function &Callee,
@@ -179,7 +192,7 @@ bool trySkipping(Machine &M, State &S, const llvm::Function &Callee,
                          holds(M, Reached, ObjectKind::Handle))))
     return false;
   if (has(Info.All, Traits::Writes))
-    scrambleAll(M, S, Reached);
+    forgetNumbersIn(M, S, Reached);
   return true;
 }
 

@@ -20,9 +20,23 @@ Value ValueTable::derived(const Digest &Key, Range Bounds) {
   return Value::symbol(Known);
 }
 
+Value ValueTable::forgotten(const Digest &Key, Range Bounds) {
+  if (std::optional<std::int64_t> Only = Bounds.single())
+    return Value::constant(*Only);
+  return Value::symbol(internSymbol(Digest(Key, Bounds.low(), Bounds.high()),
+                                    {.Bounds = Bounds, .Forgotten = true}));
+}
+
+bool ValueTable::isForgotten(const Value &V) const {
+  return llvm::any_of(alternatives(V), [&](const Value &Alternative) {
+    return info(Alternative.Symbol).Forgotten;
+  });
+}
+
 SymbolId ValueTable::addSymbol(const SymbolInfo &Info) {
   const auto Id = static_cast<SymbolId>(Symbols.size() * 2);
   Symbols.push_back(Info);
+  Symbols.back().Forgotten |= info(Info.A).Forgotten || info(Info.B).Forgotten;
   if (Info.Is == SymbolInfo::Remainder)
     Remainders[Info.A].push_back(Id);
   return Id;
@@ -55,6 +69,7 @@ Value ValueTable::choice(SymbolId Selector,
                          llvm::ArrayRef<Value> Alternatives) {
   if (llvm::all_equal(Alternatives))
     return Alternatives.front();
+  Steps += Alternatives.size() / 2;
   Digest Key(Value::Choice);
   for (const Value &Alternative : Alternatives)
     Key.add(Alternative);
@@ -75,8 +90,7 @@ Value ValueTable::pack(llvm::ArrayRef<Cell> Cells) {
 }
 
 void ValueTable::lose(const Value &V) {
-  forEachAddress(V,
-                 [&](const Value &Address) { Lost.push_back(Address.Base); });
+  forEachAddress(V, [&](const Value &Address) { Lost.insert(Address.Base); });
 }
 
 } // namespace umguard

@@ -7,10 +7,13 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVector.h"
 
 #include <cstdint>
 #include <deque>
+#include <vector>
 
 namespace umguard {
 
@@ -111,6 +114,8 @@ struct SymbolInfo {
     Test,
     /// `(A + First) % Second`.
     Remainder,
+    /// `(A + First) / Second`, rounded toward zero.
+    Quotient,
     /// The index of a choice. Index `i` implies `guards(...)[i]`.
     Selector,
   };
@@ -120,6 +125,9 @@ struct SymbolInfo {
   /// For a selector: each index stands for a path that the program can take.
   /// Otherwise the choice merely covers values that could not be told apart.
   bool Exact = false;
+  /// The program determines it, but the analysis has lost track of it. Either
+  /// outcome of a test of it is a guess.
+  bool Forgotten = false;
   SymbolId A = 0;
   SymbolId B = 0;
   /// The loop summary in which this symbol stands for any iteration's value.
@@ -137,6 +145,9 @@ public:
   /// The same unknown for the same `Key`.
   Value derived(const Digest &Key, Range Bounds = {});
 
+  /// Likewise, for a number that the analysis has lost track of.
+  Value forgotten(const Digest &Key, Range Bounds = {});
+  bool isForgotten(const Value &V) const;
   SymbolId addSymbol(const SymbolInfo &Info);
   SymbolId internSymbol(const Digest &Key, const SymbolInfo &Info);
   SymbolId addSelector(llvm::SmallVector<Guard, 2> Guards, bool Exact);
@@ -177,9 +188,24 @@ public:
     return Found;
   }
 
+  /// The work done so far, in units of about one interpreted instruction.
+  std::uint64_t Steps = 0;
+
+  /// Remembers the ranges of selectors, whose guards are slow to evaluate.
+  struct CachedRange {
+    std::uint64_t Key = 0;
+    Range Result;
+  };
+  CachedRange &cached(std::uint64_t Key) { return Cache[Key % Cache.size()]; }
+
+  /// Marks an object that is, or has held the address of, something of CUDA's.
+  /// A pointer that may lead to too many objects keeps only these.
+  void cherish(ObjectId Object) { Cherished.insert(Object); }
+  bool isCherished(ObjectId Object) const { return Cherished.contains(Object); }
+
   /// Notes that an address in `V` is no longer followed.
   void lose(const Value &V);
-  llvm::ArrayRef<ObjectId> lostObjects() const { return Lost; }
+  llvm::ArrayRef<ObjectId> lostObjects() const { return Lost.getArrayRef(); }
 
 private:
   /// Even symbols index this. Odd ones, of which nothing is known, share the
@@ -191,7 +217,9 @@ private:
   std::deque<llvm::SmallVector<Cell, 2>> Packs;
   llvm::DenseMap<std::uint64_t, std::uint32_t> Interned;
   llvm::DenseMap<SymbolId, llvm::SmallVector<SymbolId, 1>> Remainders;
-  llvm::SmallVector<ObjectId> Lost;
+  llvm::SetVector<ObjectId> Lost;
+  llvm::DenseSet<ObjectId> Cherished;
+  std::vector<CachedRange> Cache{4096};
 };
 
 } // namespace umguard

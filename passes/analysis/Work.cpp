@@ -89,10 +89,8 @@ void addUses(Machine &M, const State &S, const Value &Pointer,
 
 void addReachable(Machine &M, const State &S, llvm::ArrayRef<Value> Roots,
                   std::vector<DeviceUse> &Into) {
-  for (const Value &Address : M.Mem.reachable(S, Roots)) {
-    ++M.Steps;
+  for (const Value &Address : M.Mem.reachable(S, Roots))
     addUses(M, S, Address, {}, Into);
-  }
 }
 
 void submit(Machine &M, State &S, const GpuWork &What, const StreamSet &On,
@@ -126,6 +124,7 @@ void submit(Machine &M, State &S, const GpuWork &What, const StreamSet &On,
     return;
 
   const WorkTag Tag = tagOf(M, What, On);
+  M.Steps += 4 * S.gpu().pending().size();
   M.Trace.noteLaunch(Tag, S.LastEvent);
   std::erase_if(S.Now.edit().NearMisses,
                 [&](const NearMiss &N) { return N.Survivor == Tag; });

@@ -21,7 +21,7 @@ void markFreed(Call &C, const Value &Pointer) {
     if (Kind != ObjectKind::Managed && Kind != ObjectKind::Device)
       continue;
     ObjectState &Object = C.M.Mem.editObject(C.S, Address.Base);
-    if (!All.only() || Object.Many) {
+    if (!All.only() || Object.Many || C.M.Guessing) {
       Object.Freed = C.M.Values.unknown({0, 1});
       continue;
     }

@@ -77,6 +77,32 @@ void Call::scrambleArguments() {
     scrambleArgument(M, S, Args[I], Site, I);
 }
 
+/// A helper that returns what it allocates knows it only as `p`. Its caller has
+/// a better name: a variable, or the container that asked.
+static std::string nameInCaller(Machine &M, ContextId Origin,
+                                std::string Name) {
+  const llvm::SmallVector<UserFrame, 4> Frames = M.Stack.frames(Origin);
+  for (const llvm::Instruction *At :
+       llvm::map_range(Frames, std::mem_fn(&UserFrame::At))) {
+    // A method of the user's that returns memory is no container.
+    const auto *Request = llvm::dyn_cast<llvm::CallBase>(At);
+    const llvm::Function *Callee =
+        Request ? Request->getCalledFunction() : nullptr;
+    const bool Telling =
+        At->getName().contains(".local") || (Callee && isSystem(*Callee));
+    if (std::string Outer = variableName(At); Telling && !Outer.empty())
+      Name = std::move(Outer);
+    for (const llvm::User *U : At->users())
+      if (const auto *Store = llvm::dyn_cast<llvm::StoreInst>(U))
+        if (std::string Member = variableName(Store->getPointerOperand());
+            !Member.empty())
+          Name = std::move(Member);
+    if (!At->getFunction()->getReturnType()->isPointerTy())
+      break;
+  }
+  return Name;
+}
+
 ObjectId Call::create(ObjectInfo Info, const Value &Size, const Value &Fill) {
   Info.Origin = M.Stack.here();
   Info.Device = currentDevice(M, S);
@@ -97,6 +123,8 @@ ObjectId Call::create(ObjectInfo Info, const Value &Size, const Value &Fill) {
         M.Code[*Outermost->getCalledFunction()].Name.Base.starts_with(
             M.Code[Callee].Name.Base))))
     Info.Name = variableName(Outermost->getArgOperand(0));
+  if (Info.Kind != ObjectKind::Handle)
+    Info.Name = nameInCaller(M, Info.Origin, std::move(Info.Name));
   const ObjectId Id = M.Mem.name(
       Digest(Info.Origin, static_cast<int>(Info.Kind),
              static_cast<int>(Info.Attach), static_cast<int>(Info.Ordering),

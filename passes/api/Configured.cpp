@@ -53,9 +53,11 @@ Row configuredRow(const LibraryFunction &Described) {
     Is |= Traits::Allocates;
   if (Described.Launches)
     Is |= Traits::Launches;
+  if (Described.Syncs != LibraryFunction::Wait::None)
+    Is |= Traits::Synchronizes;
   if (Described.FreesArgument)
     Is |= Traits::Frees;
-  return {Described.Name, apply, "", Is, &Described};
+  return {Described.Name, apply, "", Is, nullptr, &Described};
 }
 
 } // namespace umguard

@@ -1,9 +1,11 @@
-// The parts of libstdc++'s lists, trees and hash tables that are not in
-// headers.
+// The parts of libstdc++'s containers that are not in headers, or that are
+// cheaper to model than to follow.
 
 #include "passes/api/Call.h"
 
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Module.h"
 
 namespace umguard {
 namespace {
@@ -219,7 +221,72 @@ void hashBytes(Call &C) {
                   : Value();
 }
 
+/// Where a vector's storage is plain memory, moving it changes no verdict. So
+/// it grows once, to a capacity that it never reaches.
+void growForGood(Call &C) { C.Result = Value::constant(EndlessCapacity); }
+
+bool hasPlainStorage(const llvm::Function &F) {
+  if (const llvm::Function *New = F.getParent()->getFunction("_Znwm");
+      New && !New->isDeclaration())
+    return false;
+  // The allocator follows the last comma that is within one pair of brackets.
+  const std::string Name = llvm::demangle(F.getName());
+  llvm::StringRef Allocator;
+  int Depth = 0;
+  for (auto [At, Letter] : llvm::enumerate(Name)) {
+    Depth += (Letter == '<') - (Letter == '>');
+    if (Letter == ',' && Depth == 1)
+      Allocator = llvm::StringRef(Name).drop_front(At);
+  }
+  return Allocator.starts_with(", std::allocator<") &&
+         !Name.starts_with("std::vector<bool,");
+}
+
+/// Where the short string that `Text` points into keeps its characters, if it
+/// lies inside a larger object.
+std::optional<std::int64_t> localBuffer(Call &C, const Value &Text) {
+  constexpr std::int64_t Header = 2 * PointerSize;
+  std::optional<std::int64_t> Found;
+  for (const Cell &Member : C.M.Mem.object(C.S, Text.Base).Bytes.Cells)
+    if (const Value Own = Value::address(Text.Base, Member.Offset + Header);
+        Own.Offset <= std::max(Text.Offset, C.S.Path.range(Text).low()) &&
+        llvm::is_contained(C.M.Values.alternatives(Member.Content), Own))
+      Found = Own.Offset;
+  return Found;
+}
+
+/// Text of unknown length must not spill over the members after its string.
+void writeText(Call &C) {
+  constexpr std::int64_t LocalCapacity = 16;
+  const bool Fills = C.nameContains("assign") && C.Args.size() == 3;
+  const Value Length =
+      C.Args.size() == 2 ? Value::constant(1) : C.at(Fills ? 1 : 2);
+  if (!Fills)
+    C.read(1, Length);
+  C.write(0, Length);
+  C.Result = C.at(0);
+  const Targets All = C.M.Mem.targets(C.S, C.at(0));
+  const bool Known = C.S.Path.constant(Length) && !Fills;
+  if (Known && llvm::none_of(All.Addresses, std::mem_fn(&Value::Symbol))) {
+    C.M.Mem.copy(C.S, C.at(0), C.at(1), Length);
+    return;
+  }
+  for (const Value &Text : All.Addresses)
+    if (const std::optional<std::int64_t> Buffer = localBuffer(C, Text))
+      C.M.Mem.scramble(C.S, Value::address(Text.Base, *Buffer), LocalCapacity);
+    else
+      C.M.Mem.scramble(C.S, Text);
+}
+
+bool isForChar(const llvm::Function &F) {
+  return F.getName().contains("char_traitsIcE");
+}
+
 constexpr Row Rows[] = {
+    {"std::char_traits::copy std::char_traits::move std::char_traits::assign",
+     writeText, "", Traits::HidesBody, isForChar},
+    {"std::vector::_M_check_len", growForGood, "", Traits::HidesBody,
+     hasPlainStorage},
     {"std::__detail::_List_node_base::_M_hook", hook, "",
      Traits::StoresPointers},
     {"std::__detail::_List_node_base::_M_unhook", unhook, "",
@@ -235,6 +302,9 @@ constexpr Row Rows[] = {
     {"std::__detail::_Prime_rehash_policy::_M_next_bkt",
      [](Call &C) { C.Result = Value::constant(1); }},
     {"std::_Hash_bytes", hashBytes},
+    // The insertion sort that follows it does all of the work, and costs far
+    // less.
+    {"std::__introsort_loop", doNothing, "", Traits::HidesBody},
 };
 
 } // namespace

@@ -152,7 +152,7 @@ constexpr Row Rows[] = {
     {"cuCtxSetCurrent cuCtxPushCurrent", setContext, "X"},
     {"cuCtxGetCurrent", getContext, "o"},
     {"cudaDeviceSynchronize cudaThreadSynchronize cuCtxSynchronize",
-     synchronize, "X"},
+     synchronize, "X", Traits::Synchronizes},
     {"cudaDeviceReset cudaThreadExit cuCtxDestroy cuDevicePrimaryCtxReset",
      reset},
     {"cuda*Synchronize* cu[A-Z]*Synchronize* cudaLaunch* cuLaunch* cudaMemcpy* "

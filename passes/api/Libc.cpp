@@ -9,6 +9,7 @@
 #include "passes/rules/Checks.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/Module.h"
 
 namespace umguard {
 namespace {
@@ -147,6 +148,31 @@ void release(Call &C) {
     C.S.Heap.edit(Only->Base) = {};
 }
 
+/// The library's other forms of `new` and `delete` call those that the program
+/// has replaced.
+bool forwardToReplacement(Call &C, llvm::StringRef Array,
+                          llvm::StringRef Plain) {
+  if (C.Callee.getName().contains("align_val_t"))
+    return false;
+  for (llvm::StringRef Name : {C.nameContains("[]") ? Array : Plain, Plain})
+    if (const llvm::Function *Own = C.M.Module.getFunction(Name);
+        Own && !Own->isDeclaration()) {
+      C.finishWith(call(C.M, C.S, C.M.Mem.valueOf(*Own, C.S.Path), C.at(0)));
+      return true;
+    }
+  return false;
+}
+
+void newObject(Call &C) {
+  if (!forwardToReplacement(C, "_Znam", "_Znwm"))
+    allocate(C);
+}
+
+void deleteObject(Call &C) {
+  if (!forwardToReplacement(C, "_ZdaPv", "_ZdlPv"))
+    release(C);
+}
+
 void reallocate(Call &C) {
   allocate(C);
   C.M.Mem.copy(C.S, C.Result, C.arg('p'), C.arg('n'));
@@ -183,12 +209,14 @@ void sleep(Call &C) {
 }
 
 constexpr Row Rows[] = {
-    {"malloc valloc operator%new operator%new[]", allocate, "n"},
+    {"malloc valloc", allocate, "n"},
+    {"operator%new operator%new[]", newObject, "n"},
+    {"operator%delete operator%delete[]", deleteObject, "p"},
     {"calloc", allocate, "nm"},
     {"aligned_alloc memalign", allocate, "-n"},
     {"posix_memalign", allocate, "o-n"},
     {"realloc", reallocate, "pn", Traits::StoresPointers},
-    {"free operator%delete operator%delete[]", release, "p"},
+    {"free", release, "p"},
 
     {"memcpy memmove __memcpy_chk __memmove_chk", copyBytes, "--n",
      Traits::StoresPointers},

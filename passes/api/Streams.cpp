@@ -42,14 +42,15 @@ void createEvent(Call &C) {
 }
 
 void destroyEvent(Call &C) {
-  if (const auto Events = resolveEvent(C.S, C.arg('E')); Events.size() == 1)
+  if (const auto Events = resolveEvent(C.M, C.S, C.arg('E'));
+      Events.size() == 1)
     C.S.editGpu().destroyEvent(Events.front());
   endLife(C, C.arg('E'));
 }
 
 void recordEvent(Call &C) {
   const StreamSet On = C.stream();
-  const auto Events = resolveEvent(C.S, C.arg('E'));
+  const auto Events = resolveEvent(C.M, C.S, C.arg('E'));
   const bool Several =
       Events.size() > 1 ||
       (C.arg('E').isAddress() && C.M.Mem.object(C.S, C.arg('E').Base).Many);
@@ -74,7 +75,7 @@ void recordEvent(Call &C) {
 
 void waitEvent(Call &C) {
   for (const Stream &One : C.stream().Streams)
-    for (HandleId Event : resolveEvent(C.S, C.arg('E')))
+    for (HandleId Event : resolveEvent(C.M, C.S, C.arg('E')))
       C.S.editGpu().waitEvent(One, Event);
   noteNoWait(C.M, C.S,
              quoted(C.name()) + " makes a stream wait, but not the CPU");
@@ -103,11 +104,11 @@ void attach(Call &C) {
   const StreamSet On = C.stream();
   const Value Pointer = C.arg('p');
   AttachRequest Request;
-  Request.Length = C.number('n');
+
   Request.Flags = C.number('f');
   Request.NullStream =
       C.arg('S').isNull() && On.Streams.front().Kind == StreamKind::Legacy;
-  if (!checkAttach(C.M, C.S, Pointer, Request)) {
+  if (!checkAttach(C.M, C.S, Pointer, C.arg('n'), Request)) {
     // The program is analysed on as if it had been mended.
     C.alsoReturn(Value::constant(InvalidValue));
     Request.Flags.reset();
@@ -180,8 +181,9 @@ constexpr Row Rows[] = {
      "cuStreamCreate cuStreamCreateWithPriority",
      createStream, "of", Traits::Allocates},
     {"cudaStreamDestroy cuStreamDestroy", destroyStream, "S", Traits::Frees},
-    {"cudaStreamSynchronize cuStreamSynchronize", synchronize, "S"},
-    {"cudaStreamQuery cuStreamQuery", query, "S"},
+    {"cudaStreamSynchronize cuStreamSynchronize", synchronize, "S",
+     Traits::Synchronizes},
+    {"cudaStreamQuery cuStreamQuery", query, "S", Traits::Synchronizes},
     {"cudaStreamWaitEvent cuStreamWaitEvent", waitEvent, "SE"},
     {"cudaStreamAttachMemAsync cuStreamAttachMemAsync", attach, "Spnf",
      Traits::Attaches},
@@ -191,8 +193,9 @@ constexpr Row Rows[] = {
     {"cudaEventRecord cudaEventRecordWithFlags cuEventRecord "
      "cuEventRecordWithFlags",
      recordEvent, "ES"},
-    {"cudaEventSynchronize cuEventSynchronize", synchronize, "E"},
-    {"cudaEventQuery cuEventQuery", query, "E"},
+    {"cudaEventSynchronize cuEventSynchronize", synchronize, "E",
+     Traits::Synchronizes},
+    {"cudaEventQuery cuEventQuery", query, "E", Traits::Synchronizes},
     {"cudaEventElapsedTime cuEventElapsedTime", elapsedTime, "o"},
     {"cudaStreamBeginCapture cuStreamBeginCapture "
      "cudaStreamBeginCaptureToGraph",

@@ -95,6 +95,8 @@ const Row *Table::find(const Function &F, const FunctionName &Name) const {
   // A glob must not claim a function of the user's, such as `cudaHelperInit`.
   if (!Found && (isSystem(F) || isRuntimeSupport(F)))
     Found = FirstMatch(Globs, Canonical);
+  if (Found && Found->Accepts && !Found->Accepts(F))
+    return nullptr;
   if (!Found || F.isDeclaration())
     return Found;
   return isSystem(F) && has(Found->Is, Traits::HidesBody) ? Found : nullptr;

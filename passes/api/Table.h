@@ -46,7 +46,9 @@ enum class Traits : std::uint16_t {
   Unknown = 1 << 12,
   /// The row applies even if a system header gives the function a body.
   HidesBody = 1 << 13,
-  LLVM_MARK_AS_BITMASK_ENUM(HidesBody)
+  /// Its purpose is to wait for GPU work.
+  Synchronizes = 1 << 14,
+  LLVM_MARK_AS_BITMASK_ENUM(Synchronizes)
 };
 
 /// Whether `All` has any of `Wanted`.
@@ -62,6 +64,8 @@ struct Row {
   /// A letter for each argument. Each file of rows says what its letters mean.
   std::string_view Shape = {};
   Traits Is = Traits::None;
+  /// Chooses among the functions of those names. Null for all.
+  bool (*Accepts)(const llvm::Function &) = nullptr;
   /// For a row from the user's configuration.
   const LibraryFunction *Library = nullptr;
 };

@@ -29,15 +29,31 @@ void startThread(Call &C) {
   C.continueFrom(runThread(C.M, C.S, Thread, Body, Closure));
 }
 
+/// Ends a call that blocks. `Then` applies once the workers have had their
+/// turn.
+void block(Call &C, llvm::function_ref<void(State &)> Then) {
+  if (C.M.Threads.Worker != ThreadTable::Turn::None &&
+      !C.nameContains("join")) {
+    C.M.Threads.current().Exited.push_back({C.S, {}});
+    C.finishWith({});
+    return;
+  }
+  Outcomes Ends = runWorkers(C.M, C.S);
+  for (Outcome &End : Ends)
+    Then(End.After);
+  C.continueFrom(std::move(Ends));
+}
+
 void joinPosix(Call &C) {
-  joinThreads(C.M, C.S, C.arg('T'));
   C.output('o', C.M.Values.unknown());
+  block(C, [&](State &S) { joinThreads(C.M, S, C.arg('T')); });
 }
 
 void letGo(Call &C) {
-  if (C.nameContains("join"))
-    joinThreads(C.M, C.S, C.M.Mem.load(C.S, C.at(0)));
+  const Value Thread = C.M.Mem.load(C.S, C.at(0));
   C.M.Mem.store(C.S, C.at(0), Value::constant(0));
+  if (C.nameContains("join"))
+    block(C, [&](State &S) { joinThreads(C.M, S, Thread); });
 }
 
 void exitThread(Call &C) {
@@ -48,7 +64,14 @@ void exitThread(Call &C) {
 
 void acquire(Call &C) { lock(C.M, C.S, C.arg('L')); }
 void release(Call &C) { unlock(C.M, C.S, C.arg('L')); }
-void await(Call &C) { receiveSignal(C.M, C.S); }
+
+void await(Call &C) {
+  if (C.nameContains("barrier") || C.nameContains("arrive"))
+    sendSignal(C.M, C.S);
+  if (C.name().find("cond") != std::string::npos)
+    noteConditionWait(C.M, C.S);
+  block(C, [&](State &S) { receiveSignal(C.M, S); });
+}
 
 /// The future of `std::async` has joined its thread by now, which says nothing
 /// of any other thread.
@@ -59,7 +82,7 @@ void awaitFuture(Call &C) {
       C.M.Mem.info(Table.isAddress() ? Table.Base : 0).Declaration;
   if (!Type || !(Type->getName().contains("_Async_state") ||
                  Type->getName().contains("_Deferred_state")))
-    receiveSignal(C.M, C.S);
+    await(C);
 }
 
 void runOnce(Call &C) {
@@ -105,12 +128,15 @@ constexpr Row Rows[] = {
     {"std::__atomic_futex_unsigned::_M_load_when_equal", awaitFuture, "",
      Traits::HidesBody},
     {"pthread_{mutex,cond,barrier,attr,spin,rwlock}_{init,destroy} "
-     "pthread_detach "
-     "pthread_cond_{signal,broadcast} sem_{init,post,destroy} "
-     "std::condition_variable::{notify_one,notify_all,condition_variable,~"
-     "condition_variable} "
+     "pthread_detach sem_{init,destroy} "
+     "std::condition_variable::{condition_variable,~condition_variable} "
      "std::__atomic_futex_unsigned_base::_M_futex_notify_all",
      doNothing},
+    {"pthread_cond_{signal,broadcast} sem_post "
+     "std::condition_variable::notify_{one,all} std::latch::count_down "
+     "std::counting_semaphore::release "
+     "std::__atomic_futex_unsigned::_M_store_notify_all",
+     [](Call &C) { sendSignal(C.M, C.S); }, "", Traits::HidesBody},
 };
 
 } // namespace

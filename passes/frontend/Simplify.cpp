@@ -46,6 +46,16 @@ void keepEveryBody(Module &M) {
   }
 }
 
+/// Keeps the name of `p` in `p = f()` for messages, as `p.local`.
+void nameAfterVariable(AllocaInst &Local) {
+  for (User *U : Local.users())
+    if (auto *Store = dyn_cast<StoreInst>(U))
+      if (Value *Stored = Store->getValueOperand();
+          isa<CallBase>(Stored) && Stored->getType()->isPointerTy() &&
+          Local.getName() != "retval")
+        Stored->setName(Local.getName() + ".local");
+}
+
 void promoteLocals(Function &F) {
   DominatorTree Dominators(F);
   for (;;) {
@@ -56,6 +66,8 @@ void promoteLocals(Function &F) {
           Locals.push_back(Local);
     if (Locals.empty())
       return;
+    for (AllocaInst *Local : Locals)
+      nameAfterVariable(*Local);
     PromoteMemToReg(Locals, Dominators);
   }
 }

@@ -30,6 +30,15 @@ void checkDeviceUses(Machine &M, State &S, const GpuWork &What,
     checkFallback(M, S, On.Streams.front().Device);
 }
 
+void reportHere(Machine &M, Rule Id, const std::string &Message,
+                std::vector<Note> Notes) {
+  if (M.Guessing)
+    M.Log.suspect(Id, M.Stack.here(),
+                  "on a path that may be impossible, " + Message);
+  else
+    M.Log.report(Id, M.Stack.here(), Message, std::move(Notes));
+}
+
 std::string describe(Machine &M, ObjectId Object, const llvm::Value *Operand) {
   const ObjectInfo &Info = M.Mem.info(Object);
   const auto *At = llvm::dyn_cast_or_null<llvm::Instruction>(Operand);
@@ -91,7 +100,9 @@ void blameWork(Machine &M, Finding *Found, WorkTag Tag, bool SameThread) {
   const Location Launch = M.Stack.location(M.Works[Tag].At);
   Found->Cause = Launch.File + ":" + std::to_string(Launch.Line);
   if (SameThread && !M.Threads.HostFunction)
-    M.Log.AwaitingSync.emplace(Tag, Found);
+    M.Log.AwaitingSync.emplace(
+        Tag, std::pair(Found, llvm::find_if(Found->Notes, isCallNote) -
+                                  Found->Notes.begin()));
 }
 
 } // namespace umguard

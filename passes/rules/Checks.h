@@ -39,7 +39,7 @@ void checkUseAfterDiscard(Machine &M, State &S, const GpuWork &What,
 // Memory comes and goes.
 /// Returns whether the driver accepts the attach.
 bool checkAttach(Machine &M, const State &S, const Value &Pointer,
-                 AttachRequest Request);
+                 const Value &Length, AttachRequest Request);
 /// `Releases` is the kind of memory that the function `Call` is for.
 void checkDeallocation(Machine &M, const State &S, const Value &Pointer,
                        const std::string &Call, MemoryKind Releases);
@@ -51,6 +51,10 @@ void checkFallback(Machine &M, State &S, int Device);
 
 void checkPingPong(const trace::Trace &Facts, const Platform &On,
                    FindingLog &Log);
+
+/// Reports at the current instruction, but only as a gap on a guessed path.
+void reportHere(Machine &M, Rule Id, const std::string &Message,
+                std::vector<Note> Notes);
 
 // Phrases that the rules share.
 /// The quoted name of an object, or a description.

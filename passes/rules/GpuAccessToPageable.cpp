@@ -22,10 +22,10 @@ void checkPageable(Machine &M, const State &S, const GpuWork &What,
   std::vector<Note> Notes;
   if (M.Mem.kind(Use.Object) != ObjectKind::Global)
     Notes.push_back(allocationNote(M, Use.Object));
-  M.Log.report(Id, M.Stack.here(),
-               quoted(What.Name) + (Use.Writes ? " writes " : " reads ") +
-                   Name + ", which is pageable and out of the GPU's reach",
-               std::move(Notes));
+  reportHere(M, Id,
+             quoted(What.Name) + (Use.Writes ? " writes " : " reads ") + Name +
+                 ", which is pageable and out of the GPU's reach",
+             std::move(Notes));
 }
 
 } // namespace umguard

@@ -38,7 +38,8 @@ static void report(Machine &M, const State *S, const Touch &T, WorkTag Tag,
   addLaunchNotes(M, S, Tag, Stream, Notes);
   if (Record.What.Bounded &&
       llvm::none_of(Record.What.Uses, [&](const DeviceUse &Use) {
-        return Use.Object == T.Object;
+        // It would puzzle if the kernel used a sibling of the same name.
+        return describe(M, Use.Object) == Name;
       }))
     Notes.push_back(M.Log.note(
         Record.At, Work + " never touches " + Name +

@@ -17,14 +17,16 @@ void checkDeallocation(Machine &M, const State &S, const Value &Pointer,
   else if (M.Mem.info(Address.Base).Declaration)
     Problem = "which is a __managed__ variable";
   else if (!ForManaged)
-    Problem = "which is managed memory and needs cudaFree";
+    Problem = M.platform().Name == "maca"
+                  ? "which is managed memory and needs mcFree"
+                  : "which is managed memory and needs cudaFree";
   else if (Pointer.isAddress() && !Address.Symbol && Address.Offset != 0)
     Problem = "but not at the start of its allocation";
   if (Problem)
-    M.Log.report(Rule::ManagedDeallocMismatch, M.Stack.here(),
-                 quoted(Call) + " is given " + describe(M, Address.Base) +
-                     ", " + Problem,
-                 {allocationNote(M, Address.Base)});
+    reportHere(M, Rule::ManagedDeallocMismatch,
+               quoted(Call) + " is given " + describe(M, Address.Base) + ", " +
+                   Problem,
+               {allocationNote(M, Address.Base)});
 }
 
 } // namespace umguard

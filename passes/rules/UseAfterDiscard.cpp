@@ -5,11 +5,11 @@ namespace umguard {
 
 static void report(Machine &M, const State &S, ObjectId Object,
                    const std::string &Action) {
-  M.Log.report(Rule::UseAfterDiscard, M.Stack.here(),
-               Action + " after its contents were discarded",
-               {allocationNote(M, Object),
-                M.Log.note(M.Mem.object(S, Object).DiscardedAt,
-                           "they are discarded here")});
+  reportHere(M, Rule::UseAfterDiscard,
+             Action + " after its contents were discarded",
+             {allocationNote(M, Object),
+              M.Log.note(M.Mem.object(S, Object).DiscardedAt,
+                         "they are discarded here")});
 }
 
 // Any write counts as a refill, since the bytes that a loop or a kernel writes

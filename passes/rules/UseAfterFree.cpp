@@ -12,10 +12,11 @@ static bool isFreed(Machine &M, const State &S, ObjectId Object,
   if (M.Mem.kind(Object) != ObjectKind::Managed)
     return false;
   const Value Freed = M.Mem.object(S, Object).Freed;
-  if (std::optional<bool> Truth = S.Path.truth(Freed))
-    return *Truth;
+  if (std::optional<std::int64_t> Known = S.Path.constant(Freed))
+    return Known == 1;
   if (!OnSomePath || Freed.Is != Value::Choice ||
-      !M.Values.info(Freed.Symbol).Exact)
+      !M.Values.info(Freed.Symbol).Exact ||
+      !llvm::is_contained(S.Path.alternatives(Freed), Value::constant(1)))
     return false;
   const llvm::ArrayRef<Guard> Guards = M.Values.guards(Freed.Symbol);
   return Guards.size() == 2 &&
@@ -24,10 +25,9 @@ static bool isFreed(Machine &M, const State &S, ObjectId Object,
 
 static void reportFreed(Machine &M, const State &S, ObjectId Object,
                         const std::string &Action) {
-  M.Log.report(
-      Rule::UseAfterFree, M.Stack.here(), Action + " after it was freed",
-      {allocationNote(M, Object),
-       M.Log.note(M.Mem.object(S, Object).FreedAt, "it is freed here")});
+  reportHere(M, Rule::UseAfterFree, Action + " after it was freed",
+             {allocationNote(M, Object),
+              M.Log.note(M.Mem.object(S, Object).FreedAt, "it is freed here")});
 }
 
 static bool allFreed(Machine &M, const State &S, const Targets &All,
@@ -38,12 +38,33 @@ static bool allFreed(Machine &M, const State &S, const Targets &All,
          });
 }
 
+/// The object, among several, that is freed whenever the pointer leads to it.
+static ObjectId freedAlternative(Machine &M, const State &S,
+                                 const Targets &All) {
+  if (All.only() || !All.Exact)
+    return 0;
+  for (unsigned I : S.Path.feasible(All.Pointer)) {
+    const ObjectId Object = M.Values.alternatives(All.Pointer)[I].Base;
+    const Value Freed = M.Mem.object(S, Object).Freed;
+    PathCondition Case = S.Path;
+    // One that is freed on every path may be left over from an earlier round.
+    if (M.Mem.kind(Object) == ObjectKind::Managed &&
+        Freed.Is == Value::Choice &&
+        Case.assume(Value::symbol(All.Pointer.Symbol), Range::exactly(I)) &&
+        Case.constant(Freed) == 1)
+      return Object;
+  }
+  return 0;
+}
+
 bool checkUseAfterFree(Machine &M, const State &S, const Targets &All,
                        const Touch &T) {
-  if (!allFreed(M, S, All, /*OnSomePath=*/true))
-    return false;
-  reportFreed(M, S, T.Object, describe(M, T));
-  return true;
+  const ObjectId Freed = allFreed(M, S, All, /*OnSomePath=*/true)
+                             ? T.Object
+                             : freedAlternative(M, S, All);
+  if (Freed)
+    reportFreed(M, S, Freed, describe(M, T));
+  return Freed && !M.Guessing;
 }
 
 void checkUseAfterFree(Machine &M, const State &S, const GpuWork &What,

@@ -36,8 +36,7 @@ void checkStream(Machine &M, const State &S, const GpuWork &What,
     Notes.push_back(M.Log.note(Object.AttachedAt, "it was last attached here"));
   else
     Notes.front().Message += ", with cudaMemAttachHost";
-  M.Log.report(Id, M.Stack.here(), Subject + " touches " + Fact,
-               std::move(Notes));
+  reportHere(M, Id, Subject + " touches " + Fact, std::move(Notes));
 }
 
 } // namespace umguard
