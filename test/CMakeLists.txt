@@ -64,3 +64,11 @@ endif()
 umguard_add_unit_test(RuntimeTests unit/runtime/MemoryTest.cpp
                       unit/runtime/OptionsTest.cpp unit/runtime/ReportTest.cpp
                       LIBRARIES umguard_core umguard_launcher)
+
+umguard_add_unit_test(ModelTests unit/model/CallsTest.cpp
+                      unit/model/OwnershipTest.cpp LIBRARIES umguard_model)
+if(TARGET umguard)
+  umguard_add_unit_test(AnalysisTests unit/analysis/PersistentMapTest.cpp
+                        unit/analysis/RangeTest.cpp LIBRARIES umguard_analysis)
+  umguard_add_lit_suite(check)
+endif()

@@ -1,0 +1,110 @@
+// RUN: %verify %s
+// RUN: %verify --label=managed --platform=managed %s
+#include "Inputs/prelude.h"
+
+static __global__ void overwrite(int *p) { p[threadIdx.x] = 0; }
+
+void usesAfterFree_bad() {
+  int *p = managed();
+  cudaFree(p);
+  p[0] = 1; // expect: use-after-free
+  work<<<1, 1>>>(p); // expect: use-after-free
+  cudaMemcpy(device(), p, 4, cudaMemcpyDefault); // expect: use-after-free
+  cudaFree(p); // expect: use-after-free
+}
+
+void freedOnOneBranch_bad(bool early) {
+  int *p = managed();
+  if (early)
+    cudaFree(p);
+  p[0] = 1; // expect: use-after-free
+}
+
+void freedAndCleared_ok(bool early) {
+  int *p = managed();
+  if (early) {
+    cudaFree(p);
+    p = nullptr;
+  }
+  if (p)
+    p[0] = 1;
+  cudaFree(p);
+}
+
+void replacedInALoop_ok(int n) {
+  int *p = managed();
+  for (int i = 0; i < n; ++i) {
+    int *next = managed();
+    next[0] = p[0];
+    cudaFree(p);
+    p = next;
+  }
+  p[0] = 1;
+}
+
+void reset_bad() {
+  int *p = managed();
+  cudaDeviceReset();
+  p[0] = 1; // expect: use-after-free
+  cudaFree(p);
+}
+
+__managed__ int variable;
+
+void mismatches_bad() {
+  free(managed()); // expect: managed-dealloc-mismatch
+  delete[] managed(); // expect: managed-dealloc-mismatch
+  cudaFreeHost(managed()); // expect: managed-dealloc-mismatch
+  free(realloc(managed(), 8)); // expect: managed-dealloc-mismatch
+  cudaFree(new int); // expect: managed-dealloc-mismatch
+  cudaFree(&variable); // expect: managed-dealloc-mismatch
+  cudaFree(managed() + 1); // expect: managed-dealloc-mismatch
+}
+
+#if CUDART_VERSION >= 13000
+static int *discarded(cudaStream_t s) {
+  void *p = managed();
+  size_t bytes = 2048;
+  cudaMemDiscardBatchAsync(&p, &bytes, 1, 0, s);
+  cudaStreamSynchronize(s);
+  return static_cast<int *>(p);
+}
+
+void discards_bad() {
+  cudaStream_t s = stream();
+  printf("%d\n", discarded(s)[1000]);
+  printf("%d\n", discarded(s)[1]); // managed: use-after-discard
+  work<<<1, 1, 0, s>>>(discarded(s)); // managed: use-after-discard
+  int *refilled = discarded(s);
+  overwrite<<<1, 512, 0, s>>>(refilled);
+  cudaStreamSynchronize(s);
+  printf("%d\n", refilled[1]);
+}
+#endif
+
+struct Node {
+  Node *next;
+};
+
+void nextOfFreedNode_bad(int n) {
+  Node *head = nullptr;
+  for (int i = 0; i < n; ++i) {
+    auto *node = reinterpret_cast<Node *>(managed());
+    node->next = head;
+    head = node;
+  }
+  while (head) {
+    cudaFree(head);
+    head = head->next; // expect: use-after-free
+  }
+}
+
+void countedReferences_ok(int copies) {
+  int *p = managed(), *references = new int(1);
+  for (int i = 0; i < copies; ++i)
+    ++*references;
+  for (int i = 0; i < copies; ++i)
+    if (--*references == 0)
+      cudaFree(p);
+  p[0] = 1;
+}

@@ -1,0 +1,30 @@
+// RUN: %verify --label=limited %s
+// RUN: %verify --platform=managed %s
+// RUN: %verify %s -- -DCHOOSE
+#include "Inputs/prelude.h"
+
+static bool arePeers() {
+#ifdef CHOOSE
+  setenv("CUDA_MANAGED_FORCE_DEVICE_ALLOC", "1", 1);
+#endif
+  int answer;
+  cudaDeviceCanAccessPeer(&answer, 1, 0);
+  return answer;
+}
+
+void goesOnWithoutPeers_bad() {
+  int *p = managed();
+  if (!arePeers())
+    printf("no peer access\n");
+  if (arePeers())
+    return;
+  cudaSetDevice(1);
+  work<<<1, 1>>>(p); // limited: multi-gpu-fallback
+}
+
+void onlyAmongPeers_ok() {
+  int *p = managed();
+  if (arePeers())
+    cudaSetDevice(1);
+  work<<<1, 1>>>(p);
+}

@@ -1,0 +1,39 @@
+// RUN: %verify --label=small --gpu-memory=8G %s
+// RUN: %verify --gpu-memory=8G --platform=managed %s
+// RUN: %verify %s
+#include "Inputs/prelude.h"
+
+constexpr size_t GB = size_t(1) << 30;
+
+void deviceMemoryCountsToo_bad() {
+  char *a, *b, *c;
+  cudaMalloc(&a, 5 * GB);
+  cudaMallocManaged(&b, 4 * GB); // small: oversubscription
+  cudaMallocManaged(&c, 4 * GB);
+}
+
+void loop_bad() {
+  char *pieces[5];
+  for (char *&piece : pieces)
+    cudaMallocManaged(&piece, 2 * GB); // small: oversubscription
+}
+
+void freedEachTime_ok(int n) {
+  for (int i = 0; i < n; ++i) {
+    char *piece;
+    cudaMallocManaged(&piece, 6 * GB);
+    cudaFree(piece);
+  }
+}
+
+void oneOnEachDevice_ok() {
+  char *a, *b;
+  cudaMallocManaged(&a, 6 * GB);
+  cudaSetDevice(1);
+  cudaMallocManaged(&b, 6 * GB);
+}
+
+void unknownSize_ok(size_t n) {
+  char *a;
+  cudaMallocManaged(&a, n * GB);
+}
