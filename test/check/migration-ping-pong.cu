@@ -1,6 +1,6 @@
 // RUN: %verify --label=advice --platform=managed --checks=migration-ping-pong %s
 // RUN: %verify --platform=managed %s
-// RUN: umguard check --platform=pre-pascal --checks=migration-ping-pong %s | FileCheck %s
+// RUN: not umguard check --platform=pre-pascal --checks=migration-ping-pong %s | FileCheck %s
 // CHECK: each launch moves all managed memory that the host has touched
 #include "Inputs/prelude.h"
 
