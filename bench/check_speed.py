@@ -1,14 +1,13 @@
 #!/usr/bin/env python3
 """Measures `umguard check` beside Clang's static analyser, one process a file.
 
-Each file goes to clang-tidy, then to `check` with only the CUDA headers in its
-cache, and then to `check` again. Times are CPU seconds, user and system.
+Each file goes to clang-tidy, to `check` with only the CUDA headers in its
+cache, and to `check` again. Times are CPU seconds, user and system.
 """
 
 import argparse
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -28,26 +27,33 @@ class Times(NamedTuple):
     tidy: float
     new: float
     unchanged: float
+    has_findings: bool
 
 
-def cpu_seconds(command: Sequence[str | Path], accepted: Sequence[int]) -> float:
+class Run(NamedTuple):
+    seconds: float
+    status: int
+
+
+def run(command: Sequence[str | Path], accepted: Sequence[int]) -> Run:
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in accepted:
+    status = os.waitstatus_to_exitcode(status)
+    if status not in accepted:
         sys.exit(f"this command failed: {' '.join(map(str, command))}")
-    return float(usage.ru_utime + usage.ru_stime)
+    return Run(usage.ru_utime + usage.ru_stime, status)
 
 
-def check(args: argparse.Namespace, source: Path) -> float:
+def check(args: argparse.Namespace, source: Path) -> Run:
     command = [args.umguard, "check", f"--cuda-path={args.cuda}", source, "--", *args.flags.split()]
-    return cpu_seconds(command, accepted=[0, 1])
+    return run(command, accepted=[0, 1])
 
 
 def tidy(args: argparse.Namespace, source: Path) -> float:
     command = [args.clang_tidy, "--config={}", "--checks=-*,clang-analyzer-*", source, "--"]
     command += ["-xcuda", "--cuda-host-only", "--cuda-gpu-arch=sm_87", f"--cuda-path={args.cuda}"]
     command += [f"-isystem{args.cuda}/include/cccl", "-w", *args.flags.split()]
-    return cpu_seconds(command, accepted=[0])
+    return run(command, accepted=[0]).seconds
 
 
 def default_sources() -> list[Path]:
@@ -56,20 +62,27 @@ def default_sources() -> list[Path]:
     return [path for path in cases if "mc_runtime.h" not in path.read_text()]
 
 
+def measure(args: argparse.Namespace, source: Path) -> Times:
+    new = check(args, source)
+    return Times(tidy(args, source), new.seconds, check(args, source).seconds, new.status == 1)
+
+
 def report(rows: Sequence[Times], warm_up: float) -> None:
-    baseline = sum(row.tidy for row in rows)
-    print(f"{len(rows)} files; precompiling the CUDA headers took {warm_up:.2f} s, once.\n")
-    print("| | CPU time a file (s) | Ratio of totals | Median ratio | Worst ratio |")
-    print("| --- | --- | --- | --- | --- |")
-    for title, times in {
-        "clang-tidy": [row.tidy for row in rows],
-        "`check`, a new file": [row.new for row in rows],
-        "`check`, unchanged": [row.unchanged for row in rows],
+    print(f"Precompiling the CUDA headers took {warm_up:.2f} s, once.\n")
+    print("| Files | clang-tidy, a file | `check`, a new file | `check`, unchanged |")
+    print("|---|---|---|---|")
+    for title, group in {
+        "in all": rows,
+        "without findings": [row for row in rows if not row.has_findings],
+        "with findings": [row for row in rows if row.has_findings],
     }.items():
-        ratios = [time / row.tidy for time, row in zip(times, rows, strict=True)]
+        if not group:
+            continue
+        baseline = sum(row.tidy for row in group)
         print(
-            f"| {title} | {statistics.mean(times):.3f} | {sum(times) / baseline:.2f}x "
-            f"| {statistics.median(ratios):.2f}x | {max(ratios):.2f}x |"
+            f"| {len(group)} {title} | {baseline / len(group):.2f} s "
+            f"| {sum(row.new for row in group) / baseline:.2f}x "
+            f"| {sum(row.unchanged for row in group) / baseline:.2f}x |"
         )
 
 
@@ -90,12 +103,12 @@ def main() -> None:
         os.environ["UMGUARD_CACHE_DIR"] = f"{folder}/cache"
         first = Path(folder, "first.cu")
         first.write_text(WARM_UP)
-        warm_up = check(args, first)
+        warm_up = check(args, first).seconds
         rows = []
         for source in (args.sources or default_sources())[:: args.every]:
-            rows.append(Times(tidy(args, source), check(args, source), check(args, source)))
+            rows.append(measure(args, source))
             if args.verbose:
-                print(source.name, *(f"{time:.3f}" for time in rows[-1]), file=sys.stderr)
+                print(source.name, *(f"{time:.3f}" for time in rows[-1][:3]), file=sys.stderr)
     report(rows, warm_up)
 
 

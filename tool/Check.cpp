@@ -197,7 +197,7 @@ private:
 
     if (!NoFixes && !Fix && !Outcome.Failed &&
         (Format == OutputFormat::Text || Format == OutputFormat::Sarif))
-      attachFixes(S, Findings);
+      attachFixes(S, Compiled, Findings);
 
     if (Error E = print(Outcome))
       return E;

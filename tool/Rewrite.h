@@ -14,7 +14,8 @@ namespace umguard {
 rewrite::RewriteRequest makeRewriteRequest(Session &S);
 
 /// Gives findings the syncs that repair them, as plain CUDA calls.
-void attachFixes(Session &S, std::vector<Finding> &Findings);
+void attachFixes(Session &S, const Build &Compiled,
+                 std::vector<Finding> &Findings);
 
 /// Applies the repair passes to the user's files.
 llvm::Error repairInPlace(Session &S);

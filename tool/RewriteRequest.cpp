@@ -50,13 +50,34 @@ rewrite::RewriteRequest makeRewriteRequest(Session &S) {
   return Request;
 }
 
-void attachFixes(Session &S, std::vector<Finding> &Findings) {
-  if (none_of(Findings, [](const Finding &F) {
-        return F.Id == Rule::HostAccessWhileGpuActive ||
-               F.Id == Rule::HostGpuRace;
-      }))
-    return;
+/// The commands of just the programs that have a finding for a sync to repair.
+static std::vector<CompileCommand>
+commandsToRepair(const Build &Compiled, ArrayRef<Finding> Findings) {
+  std::set<std::string> Files;
+  for (const Finding &F : Findings)
+    if (F.Id == Rule::HostAccessWhileGpuActive || F.Id == Rule::HostGpuRace)
+      Files.insert(F.Loc.File);
+  auto HasFinding = [&](std::size_t Index) {
+    return any_of(
+        Compiled.units()[Index].UserFiles,
+        [&](const std::string &File) { return Files.contains(File); });
+  };
+  std::set<std::size_t> Needed;
+  for (const ProgramPlan &Plan : Compiled.plans())
+    if (any_of(Plan.Units, HasFinding))
+      Needed.insert(Plan.Units.begin(), Plan.Units.end());
+  std::vector<CompileCommand> Commands;
+  for (const std::size_t Index : Needed)
+    Commands.push_back(Compiled.units()[Index].Command);
+  return Commands;
+}
+
+void attachFixes(Session &S, const Build &Compiled,
+                 std::vector<Finding> &Findings) {
   rewrite::RewriteRequest Request = makeRewriteRequest(S);
+  Request.Commands = commandsToRepair(Compiled, Findings);
+  if (Request.Commands.empty())
+    return;
   Request.Passes = {rewrite::Pass::Sync};
   Request.SelfContained = true;
   const rewrite::RewriteResult Result = rewrite::rewriteProject(Request);
