@@ -150,6 +150,10 @@ Outcomes callRow(Machine &M, State S, const llvm::Function &F,
                     std::string_view::npos)) {
       const Value Choice = Argument;
       return split(M, S, Choice, [&](State Case, const Value &One) {
+        // A buffer is null when it is empty, which the program may rule out.
+        const llvm::SaveAndRestore<bool> Empty(
+            M.Guessing,
+            M.Guessing || (One.isNull() && M.Values.holdsAddress(Choice)));
         Argument = One;
         return callRow(M, std::move(Case), F, Info, Known, Site);
       });

@@ -35,10 +35,6 @@ void markFreed(Call &C, const Value &Pointer) {
 
 void mallocManaged(Call &C) {
   const std::int64_t Flags = C.has('f') ? C.number('f').value_or(0) : 1;
-  if (C.arg('n').isNull()) {
-    C.output('o', Value::constant(0));
-    return;
-  }
   if (Flags == static_cast<std::int64_t>(AttachKind::Single)) {
     C.Result = Value::constant(InvalidValue);
     return;

@@ -29,7 +29,7 @@ bool checkAttach(Machine &M, const State &S, const Value &Pointer,
   }
   const std::optional<std::string_view> Error =
       attachError(Request, M.platform());
-  if (Error)
+  if (Error && !(Pointer.isNull() && M.Guessing))
     reportHere(M, Rule::InvalidAttach,
                "this attach fails: " + std::string(*Error), std::move(Notes));
   return !Error;

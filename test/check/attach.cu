@@ -70,3 +70,10 @@ void bufferPerStream_ok(int n) {
     work<<<1, 1, 0, streams[i]>>>(buffers[i]);
   }
 }
+
+void emptyInputIsNoFault_ok(const int *begin, const int *end) {
+  int *sized, *optional = begin == end ? nullptr : managed();
+  cudaMallocManaged(&sized, begin == end ? 0 : 64, cudaMemAttachHost);
+  cudaStreamAttachMemAsync(stream(), sized);
+  cudaStreamAttachMemAsync(stream(), optional);
+}
