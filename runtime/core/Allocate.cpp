@@ -26,6 +26,10 @@ void keepPrimaryContext(Runtime &R, const Placement &Where) {
   R.PrimaryContexts[Where.Device] = Primary;
 }
 
+/// What `fetchBeforeExit` moves at most, and the least that one copy counts as.
+constexpr std::uint64_t ExitBytes = 256 * MiB;
+constexpr std::uint64_t CopyOverheadBytes = 16 * KiB;
+
 void explainFailure(Runtime &R, cu::Result Status, Origin By) {
   if (Status == cu::OutOfMemory && R.takesTurns())
     R.Reports.gap("an allocation failed because the twin backing cannot "
@@ -199,6 +203,22 @@ bool rejectForeignFree(Runtime &R, Address Pointer, const char *Function) {
               std::string("managed memory is released with ") + Function,
               {scene("released", Origin::here()), allocationScene(*A)}});
   return A;
+}
+
+void fetchBeforeExit(Runtime &R) {
+  const std::lock_guard Guard(R.Lock);
+  R.Exiting = true;
+  if (!R.Store->Is.TwoCopies)
+    return;
+  std::vector<Allocation *> Live = R.Memory.live();
+  std::ranges::stable_sort(Live, {},
+                           [](const Allocation *A) { return A->Pages.size(); });
+  std::uint64_t Moved = 0;
+  for (Allocation *A : Live) {
+    Moved += std::max(A->Pages.size(), CopyOverheadBytes);
+    if (Moved <= ExitBytes && !R.busy(*A) && !R.Model.blocker(A->Memory))
+      R.open(*A, A->Pages, Access::Read);
+  }
 }
 
 void endContext(Runtime &R, cu::Context Owner) {

@@ -22,6 +22,9 @@ cu::Result freeMemory(Runtime &R, Address Pointer,
 bool rejectForeignFree(Runtime &R, Address Pointer, const char *Function);
 /// Frees the managed memory of a context that is about to end.
 void endContext(Runtime &R, cu::Context Owner);
+/// The driver shuts down ahead of the static destructors, which may still read
+/// managed memory. Brings back what can be had cheaply.
+void fetchBeforeExit(Runtime &R);
 
 // Devices.cpp
 
@@ -51,6 +54,8 @@ bool oversubscribes(Runtime &R, std::uint64_t Bytes, int Device, Origin By);
 cu::Result awaitStream(Runtime &R, StreamArgument On, Forward Wait);
 cu::Result awaitDevice(Runtime &R, int Device, Forward Wait);
 cu::Result awaitEvent(Runtime &R, cu::Event Event, Forward Wait);
+/// A crashed kernel ends all work on its device, though no wait succeeds again.
+void abandonWork(Runtime &R);
 /// Work that owns nothing, but orders its stream as any work does.
 cu::Result enqueuePassive(Runtime &R, StreamArgument On, Forward Enqueue);
 /// Orders a stream on the device as a call that the runtime swallowed would.

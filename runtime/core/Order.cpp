@@ -83,6 +83,13 @@ cu::Result awaitEvent(Runtime &R, cu::Event Event, Forward Wait) {
   return cu::Success;
 }
 
+void abandonWork(Runtime &R) {
+  const int Device = cu::currentDevice();
+  const std::lock_guard Guard(R.Lock);
+  R.Model.synchronizeDevice(Device);
+  R.completed();
+}
+
 bool isCapturing(Runtime &R, StreamArgument On) {
   const std::lock_guard Guard(R.Lock);
   return R.Model.capturing() && R.Model.captureOf(R.Names.stream(On).Id);

@@ -32,6 +32,9 @@ void Runtime::transfer(std::span<const Move> Moves, Toward To) {
   // After a kernel has crashed, the data is lost on a real device too.
   if (Status != cu::Success && !cu::isContextLost(Status))
     Reports.fail("cannot move managed memory: " + cu::describe(Status));
+  if (Status != cu::Success && Exiting && To == Toward::Host)
+    Reports.gap("managed memory was used after CUDA had shut down, so it may "
+                "lack what kernels wrote; use --backing=mapped");
 }
 
 void Runtime::relist(Allocation &A) {

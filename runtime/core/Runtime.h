@@ -137,6 +137,9 @@ struct Runtime {
   /// How often each faulty instruction was let through alone.
   std::map<StackRef, unsigned> Steps;
 
+  /// The process has begun to run its exit handlers.
+  bool Exiting = false;
+
   FailedHint LastFailedHint;
   /// The first use of each device.
   std::map<int, Origin> DevicesInUse;

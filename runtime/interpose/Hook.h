@@ -86,6 +86,8 @@ cu::Result dispatch(cu::Symbol &Real, bool PerThread, Args... Arguments) {
   const cu::Result Status = Handler(Call{*R, Real, PerThread}, Arguments...);
   if (Status == cu::IllegalAddress)
     explainGpuFault(*R);
+  if (cu::isContextLost(Status))
+    abandonWork(*R);
   return Status;
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/interpose/Signals.h"
 
 #include <cctype>
+#include <cstdlib>
 #include <cstring>
 
 using namespace umguard;
@@ -105,6 +106,11 @@ UMGUARD_EXPORT cu::Result cuMemAllocManaged(cu::Pointer *Out, std::size_t Bytes,
   Address Start = 0;
   const cu::Result Status = allocateManaged(*R, Bytes, Flags, Start);
   *Out = Start;
+  // Registered after the driver's own handler, so it runs before that.
+  [[maybe_unused]] static const int Once = std::atexit([] {
+    if (activeRuntime() && !RuntimeLock::heldByThisThread())
+      fetchBeforeExit(*activeRuntime());
+  });
   return Status;
 }
 

@@ -57,12 +57,14 @@ SCENARIO(fault) {
   Values[0] = 1;
 }
 
-// RUN: %umguard-run -- ./program readAtExit | FileCheck %s --check-prefix=EXIT
-// EXIT: at exit 3
-SCENARIO(readAtExit) {
+// Only so much is fetched for the destructors that outlive CUDA.
+// RUN: %umguard-run -- ./program largeReadAtExit 2>&1 | FileCheck %s --check-prefix=EXIT
+// EXIT: umguard: not checked: managed memory was used after CUDA had shut down
+SCENARIO(largeReadAtExit) {
   static int *Values;
   std::atexit([] { std::printf("at exit %d\n", Values[0]); });
-  Values = afterKernel();
+  OK(cudaMallocManaged(&Values, 257 << 20));
+  afterKernel();
 }
 
 // A raw system call passes no hook, so it needs the fallback.

@@ -193,3 +193,21 @@ SCENARIO(deviceResetStartsAfresh) {
     OK(cudaDeviceReset());
   }
 }
+
+__global__ void crash() { __trap(); }
+
+SCENARIO(crashedKernelIsNoLongerRunning) {
+  int *Values = managed(1);
+  crash<<<1, 1>>>();
+  if (Fixed)
+    EXPECT(cudaDeviceSynchronize() != cudaSuccess);
+  Values[0] = 2; // expect: host-access-while-gpu-active
+}
+
+SCENARIO(readAfterCudaHasShutDown) {
+  static int *Values;
+  std::atexit([] { std::_Exit(Values[0] == 3 ? 0 : 1); });
+  Values = managed(1);
+  add<<<1, N>>>(Values, 2);
+  OK(cudaDeviceSynchronize());
+}

@@ -3,6 +3,7 @@
 #include "test/standin/driver/Driver.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -47,6 +48,8 @@ struct EntryPoints : std::map<std::tuple<std::string_view, bool, int>, void *> {
 
 /// The process that called `cuInit`. A forked child cannot use CUDA.
 pid_t Initialiser = 0;
+/// The driver ends ahead of the exit handlers that are older than `cuInit`.
+std::atomic<bool> ShutDown = false;
 
 bool worksAnywhere(std::string_view Name) {
   return Name.starts_with("cuGet") || Name == "cuDriverGetVersion";
@@ -67,6 +70,7 @@ const char *errorName(CUresult Error) {
     CASE(CUDA_ERROR_INVALID_VALUE);
     CASE(CUDA_ERROR_OUT_OF_MEMORY);
     CASE(CUDA_ERROR_NOT_INITIALIZED);
+    CASE(CUDA_ERROR_DEINITIALIZED);
     CASE(CUDA_ERROR_NO_DEVICE);
     CASE(CUDA_ERROR_INVALID_DEVICE);
     CASE(CUDA_ERROR_INVALID_CONTEXT);
@@ -134,6 +138,8 @@ CUresult enter(const char *Name, bool PerThread, void (*Body)(void *),
     if (Initialiser != getpid() &&
         (Initialiser || std::string_view(Name) != "cuInit"))
       return CUDA_ERROR_NOT_INITIALIZED;
+    if (ShutDown)
+      return CUDA_ERROR_DEINITIALIZED;
     Lock.lock();
     State.PerThreadDefault = PerThread;
   }
@@ -157,8 +163,10 @@ Registration::Registration(const char *Name, int Version, bool PerThread,
 ENTRY(cuInit, 2000, "")(unsigned Flags) {
   require(Flags == 0);
   require(settings().Devices > 0, CUDA_ERROR_NO_DEVICE);
-  if (!Initialiser)
-    Initialiser = getpid();
+  if (Initialiser)
+    return;
+  Initialiser = getpid();
+  std::atexit([] { ShutDown = true; });
 }
 
 ENTRY(cuDriverGetVersion, 2020, "")(int *Out) { give(Out, CUDA_VERSION); }
