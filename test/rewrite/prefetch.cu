@@ -1,5 +1,5 @@
 // RUN: %rewritten %s %t --passes=prefetch | FileCheck %s
-// CHECK: refused: no prefetch of 'p': another device is current
+// CHECK: refused: no prefetch of 'x': another device is current
 // CHECK: refused: no prefetch of 'table': the kernel indexes it indirectly
 // CHECK: refused: no prefetch of 'tiny': less than 64 KiB
 // CHECK: status 0

@@ -25,7 +25,7 @@ std::string insertAt(llvm::StringRef Text, llvm::StringRef After, Side Where,
   if (Unbraced)
     Old.UnbracedIn = Text.find(After);
   Change C;
-  C.Insertions = {{&File, Old, Where, std::move(Code), "", "", ""}};
+  C.Insertions = {{&File, Old, Where, std::move(Code), "", "", "", ""}};
   return File.edited(layOut(File, C, HintsHeader)).current().text().str();
 }
 
@@ -76,7 +76,7 @@ TEST(Layout, IncludesTheHeaderWhereEveryConfigurationSeesIt) {
     return Text.substr(0, Text.find("void"));
   };
   const std::string New = "#include \"umguard/hints.h\"\n";
-  EXPECT_EQ(Include("// a\n\n// b\n"), "// a\n\n" + New + "// b\n");
+  EXPECT_EQ(Include("// a\n\n// b\n"), "// a\n" + New + "\n// b\n");
   EXPECT_EQ(Include("#ifndef G\n#define G\n"), "#ifndef G\n#define G\n" + New);
   EXPECT_EQ(Include("#if A\n#include <a>\n#endif\n#define N 1\n"),
             "#if A\n#include <a>\n#endif\n" + New + "#define N 1\n");
