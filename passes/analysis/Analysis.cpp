@@ -228,6 +228,7 @@ private:
 AnalysisResult analyze(Program &P, const AnalysisOptions &Options) {
   const Table Effects(Options.Libraries);
   FootprintCache Footprints(P);
+  bool Thorough = Options.Target.ConcurrentAccess;
   // A fatal hint hides all that follows it, so the analysis starts again with
   // that hint taken to succeed.
   std::vector<Finding> FatalHints;
@@ -236,6 +237,7 @@ AnalysisResult analyze(Program &P, const AnalysisOptions &Options) {
     Functions Code(P.host(), Effects);
     Machine M(P, Code, Footprints, Options);
     M.Steps = Steps;
+    M.Thorough = Thorough || M.Trace.enabled();
     for (const Finding &Known : FatalHints)
       M.Hints.Forgiven.insert(Known.Loc);
     if (has(Code.anywhere(), Traits::Gpu))
@@ -250,6 +252,14 @@ AnalysisResult analyze(Program &P, const AnalysisOptions &Options) {
     for (const Finding &Known : FatalHints)
       M.Log.add(Known);
     Result.Results = M.Log.take();
+    // Device code is slow to compile, so it is left out until there is a
+    // finding that it could refute.
+    if (M.WipedBlindly && !Result.Results.Findings.empty()) {
+      Thorough = true;
+      FatalHints.clear();
+      Steps = 0;
+      continue;
+    }
     if (!MoreHints || M.exhausted()) {
       Result.AllocationSites = std::move(M.AllocationSites);
       Result.LaunchSites = std::move(M.LaunchSites);

@@ -90,6 +90,8 @@ private:
   Value local(const llvm::Value &Variable);
   Value address(const Path &P, const llvm::GEPOperator &GEP);
   Value load(Path &P, const llvm::Instruction &I);
+  Value noteSource(const llvm::Instruction &I, const Value &Pointer,
+                   const Value &Loaded);
   Value atomicUpdate(Path &P, const llvm::Instruction &I);
   Value cast(const Path &P, const llvm::Instruction &I);
   Value compare(const Path &P, const llvm::Instruction &I);

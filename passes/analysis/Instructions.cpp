@@ -100,7 +100,17 @@ Value Frame::load(Path &P, const Instruction &I) {
   const bool Changeable =
       isSignal(I) && !M.Values.holdsAddress(Loaded) &&
       (Load.isVolatile() || has(M.Code.anywhere(), Traits::Concurrent));
-  return Loaded.defined() && !Changeable ? Loaded : M.Values.unknown();
+  return noteSource(I, Pointer,
+                    Loaded.defined() && !Changeable ? Loaded
+                                                    : M.Values.unknown());
+}
+
+Value Frame::noteSource(const Instruction &I, const Value &Pointer,
+                        const Value &Loaded) {
+  if (I.getType()->isIntegerTy() && Loaded.Symbol && Pointer.isAddress() &&
+      M.Mem.kind(Pointer.Base) == ObjectKind::Managed)
+    M.ReadFrom[Loaded.Symbol] = Pointer.Base;
+  return Loaded;
 }
 
 Value Frame::atomicUpdate(Path &P, const Instruction &I) {
@@ -132,7 +142,7 @@ Value Frame::atomicUpdate(Path &P, const Instruction &I) {
   else if (Update->getOperation() == llvm::AtomicRMWInst::Sub)
     New = Math.binary(Instruction::Sub, Old, Operand, 8 * Size);
   M.Mem.store(P.S, Pointer, New, Size);
-  return Old;
+  return noteSource(I, Pointer, Old);
 }
 
 Value Frame::cast(const Path &P, const Instruction &I) {

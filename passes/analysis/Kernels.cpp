@@ -31,9 +31,7 @@ public:
     std::vector<DeviceUse> Reachable;
     addReachable(M, S, Roots, Reachable);
 
-    // Device code is slow to compile, and seldom changes a verdict.
-    const bool Matters = M.Trace.enabled() || M.platform().ConcurrentAccess ||
-                         !On || S.gpu().capturing() ||
+    const bool Matters = M.Thorough || !On || S.gpu().capturing() ||
                          llvm::any_of(Reachable, [&](const DeviceUse &Use) {
                            return isSuspect(Use, *On);
                          });
@@ -45,6 +43,10 @@ public:
       if (Print->StoresPointers)
         M.Mem.escape(S, Roots);
     }
+    M.WipedBlindly |=
+        !Matters && llvm::any_of(Reachable, [&](const DeviceUse &Use) {
+          return holdsNumbers(Use.Object);
+        });
     if (!Result.Exact)
       llvm::append_range(Result.Uses, Reachable);
     Result.Bounded = !SawUnknownPointer;
@@ -74,6 +76,12 @@ private:
                         [&](const Value &V) { Pointers.push_back(V); });
               });
     return Pointers;
+  }
+
+  bool holdsNumbers(ObjectId Object) {
+    return llvm::any_of(
+        M.Mem.object(S, Object).Bytes.Cells,
+        [&](const Cell &C) { return !M.Values.holdsAddress(C.Content); });
   }
 
   bool isSuspect(const DeviceUse &Use, const StreamSet &On) {

@@ -49,6 +49,12 @@ struct Machine {
   std::vector<Stream> AwaitedStreams;
   /// A function pointer was called, or passed on, without being followed.
   bool LostCallback = false;
+  /// Every launch gets its kernel's footprint.
+  bool Thorough = false;
+  /// A launch without one wiped out numbers that its kernel may leave alone.
+  bool WipedBlindly = false;
+  /// The managed object that each unknown integer was read from.
+  llvm::DenseMap<SymbolId, ObjectId> ReadFrom;
   /// The program sets a variable that limits the devices that CUDA uses.
   bool ChoosesDevices = false;
 

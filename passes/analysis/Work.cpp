@@ -44,6 +44,12 @@ bool capture(Machine &M, const State &S, const GpuWork &What,
   return false;
 }
 
+void overwrite(Machine &M, State &S, const DeviceUse &Use) {
+  const std::int64_t Begin = Use.Begin.value_or(Use.Offset.value_or(0));
+  M.Mem.scramble(S, Value::address(Use.Object, Begin),
+                 Use.End ? std::optional(*Use.End - Begin) : std::nullopt);
+}
+
 WorkTag tagOf(Machine &M, const GpuWork &What, const StreamSet &On) {
   const ContextId At = M.Stack.here();
   return M.Works.intern(M.Stack.callPath(At),
@@ -116,9 +122,7 @@ void submit(Machine &M, State &S, const GpuWork &What, const StreamSet &On,
     if (Use.Writes && !IsTransfer &&
         (M.platform().PageableAccess ||
          M.Mem.memoryKind(S, Use.Object) != MemoryKind::Pageable))
-      M.Mem.scramble(
-          S, Value::address(Use.Object,
-                            Use.Begin.value_or(Use.Offset.value_or(0))));
+      overwrite(M, S, Use);
 
   if (!StaysPending)
     return;

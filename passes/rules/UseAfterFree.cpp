@@ -2,6 +2,7 @@
 #include "passes/rules/Checks.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace umguard {
 
@@ -23,11 +24,29 @@ static bool isFreed(Machine &M, const State &S, ObjectId Object,
          llvm::all_of(Guards, [](const Guard &G) { return G.size() == 1; });
 }
 
-static void reportFreed(Machine &M, const State &S, ObjectId Object,
+/// Whether the test that led to the free may have had only one outcome: it was
+/// of a forgotten number, or of one in the object, such as a reference count.
+static bool isFreedByGuess(Machine &M, const State &S, ObjectId Object) {
+  const Value Freed = M.Mem.object(S, Object).Freed;
+  if (Freed.Is != Value::Choice)
+    return false;
+  for (const Guard &G : M.Values.guards(Freed.Symbol))
+    for (const Constraint &C : G)
+      for (SymbolId Id = C.Symbol; Id; Id = M.Values.info(Id).A)
+        if (M.Values.info(Id).Forgotten || M.ReadFrom.lookup(Id) == Object)
+          return true;
+  return false;
+}
+
+/// Returns whether it is a finding, and not only a gap.
+static bool reportFreed(Machine &M, const State &S, ObjectId Object,
                         const std::string &Action) {
+  const llvm::SaveAndRestore<bool> Guess(
+      M.Guessing, M.Guessing || isFreedByGuess(M, S, Object));
   reportHere(M, Rule::UseAfterFree, Action + " after it was freed",
              {allocationNote(M, Object),
               M.Log.note(M.Mem.object(S, Object).FreedAt, "it is freed here")});
+  return !M.Guessing;
 }
 
 static bool allFreed(Machine &M, const State &S, const Targets &All,
@@ -62,9 +81,7 @@ bool checkUseAfterFree(Machine &M, const State &S, const Targets &All,
   const ObjectId Freed = allFreed(M, S, All, /*OnSomePath=*/true)
                              ? T.Object
                              : freedAlternative(M, S, All);
-  if (Freed)
-    reportFreed(M, S, Freed, describe(M, T));
-  return Freed && !M.Guessing;
+  return Freed && reportFreed(M, S, Freed, describe(M, T));
 }
 
 void checkUseAfterFree(Machine &M, const State &S, const GpuWork &What,

@@ -108,3 +108,43 @@ void countedReferences_ok(int copies) {
       cudaFree(p);
   p[0] = 1;
 }
+
+struct Shared {
+  int references;
+  bool pooled;
+  int *data;
+};
+static __global__ void fill(Shared *shared) { shared->data[threadIdx.x] = 0; }
+
+static void release(Shared *shared) {
+  if (--shared->references == 0)
+    cudaFree(shared);
+}
+
+void kernelLeavesTheBooksAlone_ok() {
+  auto *shared = reinterpret_cast<Shared *>(managed());
+  *shared = {2, false, managed()};
+  fill<<<1, 32>>>(shared);
+  cudaDeviceSynchronize();
+  if (shared->pooled)
+    free(shared->data);
+  release(shared);
+  release(shared);
+}
+
+void releasedOnceTooOften_bad() {
+  auto *shared = reinterpret_cast<Shared *>(managed());
+  *shared = {1, false, managed()};
+  fill<<<1, 32>>>(shared);
+  cudaDeviceSynchronize();
+  release(shared);
+  shared->data = nullptr; // expect: use-after-free
+}
+
+void countBehindTheData_ok(int length) {
+  int *p = managed(), *references = p + length;
+  *references = 2;
+  if (--*references == 0)
+    cudaFree(p);
+  p[0] = 1; // expect: incomplete
+}
