@@ -21,6 +21,8 @@ Machine::Machine(Program &Input, Functions &Code, FootprintCache &Footprints,
       if (Kind == attr::ManagedVariable)
         AllocationSites.insert(locationOf(Variable));
     }
+  SharesMemory = !AllocationSites.empty() || platform().PageableAccess ||
+                 has(Code.anywhere(), Traits::MakesManaged);
 }
 
 void Machine::giveUp(const std::string &Reason) {

@@ -49,6 +49,9 @@ struct Machine {
   std::vector<Stream> AwaitedStreams;
   /// A function pointer was called, or passed on, without being followed.
   bool LostCallback = false;
+  /// There is memory that both sides may use. Without any, no work is kept
+  /// pending, and all paths merge.
+  bool SharesMemory = false;
   /// Every launch gets its kernel's footprint.
   bool Thorough = false;
   /// A launch without one wiped out numbers that its kernel may leave alone.

@@ -122,9 +122,12 @@ Outcomes callUnknown(Machine &M, State S, const llvm::Function *Callee,
 
   Value Result;
   if (Users) {
-    if (!Callee)
+    if (!Callee && M.SharesMemory)
       M.Log.gap("the target of this call is not known");
-    else if (M.Log.firstMention(Callee))
+    else if (!Callee && M.Log.firstMention(nullptr))
+      M.Log.gap("the target of this call is not known, nor perhaps of others; "
+                "no managed memory is allocated in the code that is in view");
+    else if (Callee && M.Log.firstMention(Callee))
       M.Log.gap(Name + " has no body to analyse; add its source, or describe "
                        "it under 'libraries' in .umguard.yaml");
     doubtPending(M, S, Name);

@@ -124,7 +124,7 @@ void submit(Machine &M, State &S, const GpuWork &What, const StreamSet &On,
          M.Mem.memoryKind(S, Use.Object) != MemoryKind::Pageable))
       overwrite(M, S, Use);
 
-  if (!StaysPending)
+  if (!StaysPending || !M.SharesMemory)
     return;
 
   const WorkTag Tag = tagOf(M, What, On);

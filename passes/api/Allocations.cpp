@@ -127,12 +127,12 @@ void samePointer(Call &C) { C.output('o', C.arg('p')); }
 
 constexpr Row Rows[] = {
     {"cudaMallocManaged cuMemAllocManaged", mallocManaged, "onf",
-     Traits::Allocates},
+     Traits::Allocates | Traits::MakesManaged},
     {"cudaMalloc cuMemAlloc", mallocDevice, "on"},
     {"cudaMallocPitch cuMemAllocPitch cudaMalloc3D", mallocDevice, "o"},
     {"cudaMallocAsync cuMemAllocAsync", mallocDevice, "onS"},
     {"cudaMallocFromPoolAsync cuMemAllocFromPoolAsync", mallocFromPool, "onPS",
-     Traits::Allocates},
+     Traits::Allocates | Traits::MakesManaged},
     {"cudaMemPoolCreate cuMemPoolCreate", createPool, "op"},
     {"cudaMemGetDefaultMemPool cudaMemGetMemPool cuMemGetDefaultMemPool",
      createPool, "o"},
@@ -141,6 +141,8 @@ constexpr Row Rows[] = {
     {"cudaFree cuMemFree", [](Call &C) { freeDeviceMemory(C, C.arg('p')); },
      "p", Traits::Frees},
     {"cudaFreeAsync cuMemFreeAsync", freeAsync, "pS", Traits::Frees},
+    {"cudaFreeArray cudaFreeMipmappedArray cuArrayDestroy",
+     [](Call &C) { doubtPending(C.M, C.S, quoted(C.name())); }},
     {"cudaFreeHost cuMemFreeHost", freePinned, "p"},
     {"cudaHostRegister cuMemHostRegister", registerHost, "pn"},
     {"cudaHostUnregister cuMemHostUnregister", registerHost, "p"},

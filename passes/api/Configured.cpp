@@ -50,7 +50,7 @@ static void apply(Call &C) {
 Row configuredRow(const LibraryFunction &Described) {
   Traits Is = Traits::Gpu;
   if (Described.Allocates)
-    Is |= Traits::Allocates;
+    Is |= Traits::Allocates | Traits::MakesManaged;
   if (Described.Launches)
     Is |= Traits::Launches;
   if (Described.Syncs != LibraryFunction::Wait::None)

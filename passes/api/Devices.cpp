@@ -156,7 +156,7 @@ constexpr Row Rows[] = {
     {"cudaDeviceReset cudaThreadExit cuCtxDestroy cuDevicePrimaryCtxReset",
      reset},
     {"cuda*Synchronize* cu[A-Z]*Synchronize* cudaLaunch* cuLaunch* cudaMemcpy* "
-     "cuMemcpy* cudaMemset* cudaFreeArray cudaFreeMipmappedArray",
+     "cuMemcpy* cudaMemset*",
      unmodelledWork},
     {"cuda[A-Z]* cu[A-Z]* __cuda*", other},
 };

@@ -48,7 +48,8 @@ enum class Traits : std::uint16_t {
   HidesBody = 1 << 13,
   /// Its purpose is to wait for GPU work.
   Synchronizes = 1 << 14,
-  LLVM_MARK_AS_BITMASK_ENUM(Synchronizes)
+  MakesManaged = 1 << 15,
+  LLVM_MARK_AS_BITMASK_ENUM(MakesManaged)
 };
 
 /// Whether `All` has any of `Wanted`.

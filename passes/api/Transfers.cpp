@@ -42,7 +42,7 @@ void copy3D(Call &C) {
   transfer(C, What, C.stream());
 }
 
-void copyDriver2D(Call &C) {
+void copyDescribed(Call &C) {
   auto Pointer = [&](std::int64_t Offset) {
     constexpr std::int64_t HostType = 1;
     const bool OnHost =
@@ -51,9 +51,11 @@ void copyDriver2D(Call &C) {
         C.M.Mem.loadAt(C.S, C.at(0), Offset + (OnHost ? 8 : 16));
     return Found.defined() ? Found : C.M.Values.unknown();
   };
-  // Where `CUDA_MEMCPY2D` keeps the type of each operand.
+  // Where `CUDA_MEMCPY2D` and `CUDA_MEMCPY3D` keep the type of each operand.
+  const auto [To, From] =
+      C.nameContains("3D") ? std::pair(120, 32) : std::pair(72, 16);
   transfer(C,
-           {Pointer(72), Pointer(16), {}, CopyDirection::Default, C.has('S')},
+           {Pointer(To), Pointer(From), {}, CopyDirection::Default, C.has('S')},
            C.stream());
 }
 
@@ -96,7 +98,9 @@ constexpr Row Rows[] = {
     {"cuMemcpyHtoA cuMemcpyHtoAAsync", copy, "A-snS"},
     {"cuMemcpyAtoH cuMemcpyAtoHAsync", copy, "dA-nS"},
     {"cudaMemcpy3D cudaMemcpy3DAsync", copy3D, "-S"},
-    {"cuMemcpy2D cuMemcpy2DUnaligned cuMemcpy2DAsync", copyDriver2D, "-S"},
+    {"cuMemcpy2D cuMemcpy2DUnaligned cuMemcpy2DAsync cuMemcpy3D "
+     "cuMemcpy3DAsync",
+     copyDescribed, "-S"},
     {"cudaMemcpyBatchAsync cuMemcpyBatchAsync", copyBatch, "ds"},
     {"cudaMemset cudaMemsetAsync cuMemsetD8 cuMemsetD8Async", set, "d-n"},
     {"cudaMemset2D cudaMemset2DAsync cuMemsetD*", set, "d"},

@@ -168,3 +168,13 @@ void builtGraph_bad() {
   cudaGraphLaunch(instance, 0);
   p[1] = 1; // expect: host-access-while-gpu-active
 }
+
+void describedCopy_bad() {
+  int *p = managed();
+  CUDA_MEMCPY3D copy = {};
+  copy.srcMemoryType = copy.dstMemoryType = CU_MEMORYTYPE_UNIFIED;
+  copy.srcDevice = reinterpret_cast<CUdeviceptr>(device());
+  copy.dstDevice = reinterpret_cast<CUdeviceptr>(p);
+  cuMemcpy3DAsync(&copy, nullptr);
+  p[0] = 1; // expect: host-access-while-gpu-active
+}
