@@ -81,11 +81,14 @@ public:
     if (Error E = loadBaseline())
       return E;
 
-    if (Fix)
+    std::unique_ptr<Build> Compiled = S.compile();
+    if (Error E = checkOutputs())
+      return E;
+    if (Fix && !hasFailedUnit(*Compiled)) {
       if (Error E = repairInPlace(S))
         return E;
-
-    const std::unique_ptr<Build> Compiled = S.compile();
+      Compiled = S.compile();
+    }
     if (DumpIr) {
       if (Error E = dumpPrograms(*Compiled))
         return E;
@@ -162,9 +165,23 @@ private:
                << severityName(Info.DefaultSeverity) << '\n';
   }
 
+  std::string baselineToRead() const {
+    return BaselinePath.empty() ? S.config().Baseline
+                                : absolutePath(BaselinePath);
+  }
+
+  Error checkOutputs() const {
+    if (!OutputPath.empty() && !NewBaselinePath.empty() &&
+        absolutePath(OutputPath) == absolutePath(NewBaselinePath))
+      return failure("-o and --write-baseline name the same file");
+    if (Error E = S.checkOutput("--write-baseline", NewBaselinePath))
+      return E;
+    return S.checkOutput("-o", OutputPath,
+                         {baselineToRead(), S.config().Baseline});
+  }
+
   Error loadBaseline() {
-    const std::string Path =
-        BaselinePath.empty() ? S.config().Baseline : absolutePath(BaselinePath);
+    const std::string Path = baselineToRead();
     if (Path.empty() || BaselinePath == "none" || !NewBaselinePath.empty())
       return Error::success();
     return Baseline::read(Path).moveInto(Known);

@@ -59,7 +59,8 @@ public:
     fs::file_status Status;
     if (fs::status(Target, Status)) {
       const std::string Path = absolutePath(Target);
-      std::error_code EC = fs::create_directories(sys::path::parent_path(Path));
+      std::error_code EC = fs::create_directories(
+          sys::path::parent_path(Path), /*IgnoreExisting=*/true, fs::all_all);
       return EC ? EC : stage(nullptr);
     }
     if (fs::is_directory(Status))

@@ -106,6 +106,9 @@ public:
     const std::unique_ptr<Build> Compiled = S.compile();
     if (hasFailedUnit(*Compiled))
       return failure("nothing was rewritten, because a file could not be read");
+    if (Error E =
+            S.checkOutput("--export-fixes", FixesPath, S.config().Baseline))
+      return E;
 
     rewrite::RewriteRequest Request = makeRewriteRequest(S);
     Request.Passes = Passes;

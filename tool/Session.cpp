@@ -2,6 +2,7 @@
 
 #include "passes/frontend/Paths.h"
 #include "passes/frontend/SourceText.h"
+#include "runtime/support/Outputs.h"
 #include "tool/Console.h"
 #include "tool/Errors.h"
 #include "tool/Files.h"
@@ -147,13 +148,17 @@ Error Session::load(const Arguments &Args) {
   };
   if (Error E = loadProject(Request).moveInto(Sources))
     return E;
-  if (!Quiet)
-    for (const std::string &Message : Sources.Notes)
-      printNote(Message);
+  for (const std::string &Message : Sources.Notes)
+    noteOnce(Message);
   return Error::success();
 }
 
-std::unique_ptr<Build> Session::compile() const {
+void Session::noteOnce(const std::string &Message) {
+  if (!Quiet && Said.insert(Message).second)
+    printNote(Message);
+}
+
+std::unique_ptr<Build> Session::compile() {
   std::unique_ptr<Build> Compiled;
   {
     const ProgressLine Line("Compiling", !Quiet);
@@ -164,14 +169,27 @@ std::unique_ptr<Build> Session::compile() const {
           Line.show(Done, Total, displayPath(Last.Command.File));
         });
   }
-  if (!Quiet)
-    for (const std::string &Message : Compiled->notes())
-      printNote(Message);
-  for (const Unit &U : Compiled->units())
+  Units = Compiled->units();
+  for (const std::string &Message : Compiled->notes())
+    noteOnce(Message);
+  for (const Unit &U : Units)
     if (U.Status == UnitStatus::Failed)
       printError("cannot compile '" + displayPath(U.Command.File) + "':\n" +
                  U.Diagnostics);
   return Compiled;
+}
+
+Error Session::checkOutput(StringRef Option, const std::string &Path,
+                           ArrayRef<std::string> Others) const {
+  std::vector<std::string> Inputs = {Settings.Path, Sources.Database};
+  append_range(Inputs, Others);
+  for (const Unit &U : Units) {
+    Inputs.push_back(U.Command.File);
+    append_range(Inputs, U.UserFiles);
+  }
+  if (const std::string Why = objectionToOutput(Path, Inputs); !Why.empty())
+    return failure(Option + " " + Why + " " + displayPath(Path));
+  return Error::success();
 }
 
 bool Session::selects(const Finding &F) const {

@@ -11,6 +11,7 @@
 #include "tool/SourceCache.h"
 
 #include <map>
+#include <set>
 
 namespace umguard {
 
@@ -40,7 +41,12 @@ public:
 
   /// Compiles the project. Shows progress, and prints the frontend's notes and
   /// the errors of each file that failed.
-  std::unique_ptr<Build> compile() const;
+  std::unique_ptr<Build> compile();
+
+  /// Fails if the file that `Option` names is a source, or was read by this
+  /// session, or is one of the `Others`. Call it after `compile`.
+  llvm::Error checkOutput(llvm::StringRef Option, const std::string &Path,
+                          llvm::ArrayRef<std::string> Others = {}) const;
 
   /// Whether the finding's rule is on and its file is not excluded.
   bool selects(const Finding &F) const;
@@ -54,6 +60,7 @@ private:
   /// A setter that checks its value at once, and applies it after the file's.
   OptionParser::Setter overriding(const Override &Apply);
   std::string findConfig(const Arguments &Args) const;
+  void noteOnce(const std::string &Message);
 
   ProjectRequest Request;
   FrontendOptions Frontend;
@@ -65,6 +72,9 @@ private:
 
   Config Settings;
   Project Sources;
+  /// As last compiled.
+  std::vector<Unit> Units;
+  std::set<std::string> Said;
   SourceCache Text;
   std::map<std::string, NolintComments> Comments;
 };

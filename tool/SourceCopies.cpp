@@ -5,10 +5,12 @@
 #include "passes/frontend/SourceText.h"
 #include "tool/Errors.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
+#include <array>
 #include <set>
 
 using namespace llvm;
@@ -58,6 +60,22 @@ std::string chooseRoot(const Build &Compiled, const Overlay &Edited,
   return Root;
 }
 
+/// Whether an earlier `-o` wrote there, so that its files may be replaced.
+bool holdsCopies(StringRef Directory) {
+  return any_of(std::array{"umguard/hints.h", "umguard/managed.h"},
+                [&](StringRef Header) {
+                  return sys::fs::exists(absolutePath(Header, Directory));
+                });
+}
+
+/// Whether writing there would lose a text that `Source` does not have too.
+bool holdsOtherText(StringRef Path, const SourceText &Source) {
+  if (!sys::fs::is_regular_file(Path))
+    return false;
+  const std::optional<SourceText> There = expectedToOptional(readText(Path));
+  return !There || (!There->Text.empty() && There->Text != Source.Text);
+}
+
 } // namespace
 
 Expected<std::vector<OutputFile>> copySources(const Build &Compiled,
@@ -88,6 +106,9 @@ Expected<std::vector<OutputFile>> copySources(const Build &Compiled,
     if (sys::fs::UniqueID Id;
         !sys::fs::getUniqueID(Copy, Id) && Originals.contains(Id))
       return failure("-o would overwrite the source " + displayPath(Copy));
+    if (!holdsCopies(Directory) && holdsOtherText(Copy, Source))
+      return failure("-o would overwrite " + displayPath(Copy) +
+                     ", which umguard did not write");
     const auto Edit = Edited.find(Path);
     Expected<std::string> Bytes =
         Source.encode(Edit == Edited.end() ? Source.Text : Edit->second);

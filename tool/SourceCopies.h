@@ -10,7 +10,8 @@ namespace umguard {
 
 /// The sources keep their layout below the deepest directory that holds them
 /// and the `Edited` headers, and their encoding. `Header` is one that we ship,
-/// such as "umguard/hints.h". Fails rather than overwrite a source.
+/// such as "umguard/hints.h". Fails rather than overwrite a source, or any
+/// other text in a directory that holds no earlier copies.
 llvm::Expected<std::vector<OutputFile>> copySources(const Build &Compiled,
                                                     const Overlay &Edited,
                                                     llvm::StringRef Header,

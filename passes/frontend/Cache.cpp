@@ -145,7 +145,9 @@ std::optional<Artifact> Cache::load(StringRef Key, FileStore &Files) const {
 }
 
 void Cache::store(StringRef Key, const Artifact &Entry) {
-  if (Directory.empty() || sys::fs::create_directories(Directory))
+  if (Directory.empty() ||
+      sys::fs::create_directories(Directory, /*IgnoreExisting=*/true,
+                                  sys::fs::all_all))
     return;
   int Descriptor = -1;
   SmallString<256> Temporary;

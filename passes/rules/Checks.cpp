@@ -97,8 +97,10 @@ void addLaunchNotes(Machine &M, const State *S, WorkTag Tag,
 void blameWork(Machine &M, Finding *Found, WorkTag Tag, bool SameThread) {
   if (!Found)
     return;
-  const Location Launch = M.Stack.location(M.Works[Tag].At);
-  Found->Cause = Launch.File + ":" + std::to_string(Launch.Line);
+  // Each caller of a function that launches needs a sync of its own.
+  Found->Cause.clear();
+  for (const UserFrame &Frame : M.Stack.frames(M.Works[Tag].At))
+    Found->Cause += Frame.Loc.File + ":" + std::to_string(Frame.Loc.Line) + " ";
   if (SameThread && !M.Threads.HostFunction)
     M.Log.AwaitingSync.emplace(
         Tag, std::pair(Found, llvm::find_if(Found->Notes, isCallNote) -

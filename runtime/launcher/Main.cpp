@@ -9,6 +9,7 @@
 #include "runtime/report/Symbolizer.h"
 #include "runtime/support/Elf.h"
 #include "runtime/support/Files.h"
+#include "runtime/support/Outputs.h"
 #include "runtime/support/Text.h"
 
 #include <cerrno>
@@ -71,6 +72,11 @@ std::string checkFiles(Plan &Out) {
     if (!Path.empty() && access(Path.c_str(), W_OK) != 0 &&
         access(directoryOf(Path).c_str(), W_OK) != 0)
       return "cannot write '" + Path + "': " + std::strerror(errno);
+  std::vector<std::string> Inputs = Out.Arguments;
+  Inputs.insert(Inputs.end(), {findProgram(Inputs[0]), Opts.Suppressions});
+  for (const std::string &Path : {Opts.Report, Opts.ProfileJson, Opts.Timeline})
+    if (const std::string Why = objectionToOutput(Path, Inputs); !Why.empty())
+      return "a report " + Why + " " + Path;
   if (!Opts.Symbolizer.empty() && Symbolizer::locate(Opts.Symbolizer).empty())
     return "cannot find the symbolizer " + quote(Opts.Symbolizer);
   return loadSuppressions(Opts.Suppressions, Out.Suppressions);

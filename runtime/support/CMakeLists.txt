@@ -1,1 +1,2 @@
-add_library(umguard_support STATIC Elf.cpp Files.cpp Machine.cpp Text.cpp)
+add_library(umguard_support STATIC Elf.cpp Files.cpp Machine.cpp Outputs.cpp
+            Text.cpp)

@@ -1,0 +1,69 @@
+#include "runtime/support/Outputs.h"
+
+#include "runtime/support/Files.h"
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cstdlib>
+
+#include <sys/stat.h>
+
+namespace umguard {
+
+static bool isNamedAsSource(std::string_view Path) {
+  constexpr auto Endings =
+      std::to_array<std::string_view>({".cu",
+                                       ".cuh",
+                                       ".maca",
+                                       ".c",
+                                       ".C",
+                                       ".cc",
+                                       ".cpp",
+                                       ".cxx",
+                                       ".c++",
+                                       ".h",
+                                       ".hh",
+                                       ".hpp",
+                                       ".hxx",
+                                       ".inl",
+                                       ".inc",
+                                       ".ipp",
+                                       ".tpp",
+                                       ".py",
+                                       ".sh",
+                                       ".cmake",
+                                       ".mk",
+                                       "/CMakeLists.txt",
+                                       "/Makefile",
+                                       "/.umguard.yaml",
+                                       "/compile_commands.json"});
+  return std::ranges::any_of(
+      Endings, [&](std::string_view Ending) { return Path.ends_with(Ending); });
+}
+
+static bool holdsBinaryCode(const std::string &Path) {
+  std::string Start;
+  // This stops, with an error, after the first block of a longer file.
+  readFile(Path, Start, /*Limit=*/0);
+  return Start.starts_with("\177ELF");
+}
+
+std::string objectionToOutput(const std::string &Path,
+                              std::span<const std::string> Inputs) {
+  struct stat Output;
+  if (stat(Path.c_str(), &Output) != 0 || !S_ISREG(Output.st_mode))
+    return {};
+  std::array<char, PATH_MAX> Real{};
+  if (isNamedAsSource(absolutePath(Path)) ||
+      (realpath(Path.c_str(), Real.data()) && isNamedAsSource(Real.data())))
+    return "would overwrite the source";
+  for (const std::string &Name : Inputs)
+    if (struct stat Input; stat(Name.c_str(), &Input) == 0 &&
+                           Input.st_dev == Output.st_dev &&
+                           Input.st_ino == Output.st_ino)
+      return "would overwrite the input";
+  return holdsBinaryCode(Path) ? "would overwrite the binary" : "";
+}
+
+} // namespace umguard
