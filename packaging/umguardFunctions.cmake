@@ -27,7 +27,7 @@ function(umguard_add_check target)
 
   add_custom_target(${arg_NAME} ${all}
     COMMAND umguard::umguard check -p "${CMAKE_BINARY_DIR}" ${arg_OPTIONS}
-            "$<TARGET_PROPERTY:${arg_NAME},UMGUARD_SOURCES>"
+            "$<TARGET_PROPERTY:${arg_NAME},UMGUARD_ARGUMENTS>"
     WORKING_DIRECTORY "${CMAKE_SOURCE_DIR}"
     COMMENT "Checking ${target} with umguard"
     COMMAND_EXPAND_LISTS USES_TERMINAL VERBATIM)
@@ -36,14 +36,16 @@ function(umguard_add_check target)
   endif()
   add_dependencies(umguard-check ${arg_NAME})
 
-  # Sources and libraries may still be added after this call.
+  # Libraries may still be added after this call.
   cmake_language(EVAL CODE
     "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]]
-                    CALL _umguard_add_sources [[${arg_NAME}]] [[${target}]])")
+                    CALL _umguard_add_target [[${arg_NAME}]] [[${target}]] ON)")
 endfunction()
 
-# Gives `check` the sources of `target` and of all that it links.
-function(_umguard_add_sources check target)
+# Puts `target` and all that it links into the compile database. `check` reads
+# the whole of each that is `certain` to be linked, and of the others the files
+# that the program needs.
+function(_umguard_add_target check target certain)
   if(NOT TARGET "${target}")
     return()
   endif()
@@ -51,32 +53,47 @@ function(_umguard_add_sources check target)
   if(aliased)
     set(target ${aliased})
   endif()
-  get_property(imported TARGET ${target} PROPERTY IMPORTED)
-  get_property(seen TARGET ${check} PROPERTY UMGUARD_TARGETS)
-  if(imported OR target IN_LIST seen)
+  get_property(seen TARGET ${check} PROPERTY UMGUARD_SEEN)
+  if("${target}=${certain}" IN_LIST seen)
     return()
   endif()
-  set_property(TARGET ${check} APPEND PROPERTY UMGUARD_TARGETS ${target})
-  set_property(TARGET ${target} PROPERTY EXPORT_COMPILE_COMMANDS ON)
+  set_property(TARGET ${check} APPEND PROPERTY UMGUARD_SEEN
+               "${target}=${certain}")
 
-  get_property(directory TARGET ${target} PROPERTY SOURCE_DIR)
-  get_property(sources TARGET ${target} PROPERTY SOURCES)
-  get_property(private TARGET ${target} PROPERTY LINK_LIBRARIES)
-  get_property(public TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES)
-  foreach(item IN LISTS sources private public)
-    if(item MATCHES "^\\$<(TARGET_OBJECTS|LINK_ONLY|BUILD_INTERFACE):(.*)>$")
-      set(item "${CMAKE_MATCH_2}")
+  get_property(imported TARGET ${target} PROPERTY IMPORTED)
+  get_property(type TARGET ${target} PROPERTY TYPE)
+  if(NOT imported AND NOT type STREQUAL "INTERFACE_LIBRARY")
+    set_property(TARGET ${target} PROPERTY EXPORT_COMPILE_COMMANDS ON)
+    if(certain)
+      set_property(TARGET ${check} APPEND PROPERTY UMGUARD_ARGUMENTS
+                   --target=${target})
     endif()
-    cmake_path(ABSOLUTE_PATH item BASE_DIRECTORY "${directory}"
-               OUTPUT_VARIABLE path)
-    if(item MATCHES "\\.(cu|c|cc|cpp|cxx|maca)$" AND EXISTS "${path}")
-      set_property(TARGET ${check} APPEND PROPERTY UMGUARD_SOURCES "${path}")
-    elseif(item MATCHES "\\.(cu|c|cc|cpp|cxx|maca)>*$")
-      message(STATUS "umguard: ${check} leaves out ${item}, which is generated "
-              "or conditional")
-    else()
-      _umguard_add_sources(${check} "${item}")
-    endif()
+  endif()
+
+  set(depth 0)
+  foreach(property SOURCES INTERFACE_SOURCES LINK_LIBRARIES
+                   INTERFACE_LINK_LIBRARIES)
+    get_property(items TARGET ${target} PROPERTY ${property})
+    foreach(item IN LISTS items)
+      string(REGEX REPLACE
+             "^\\$<(TARGET_OBJECTS|LINK_ONLY|BUILD_INTERFACE):([^<>]*)>$" "\\2"
+             item "${item}")
+      # An expression may span several items of the list.
+      string(REGEX MATCHALL "<" opened "${item}")
+      string(REGEX MATCHALL ">" closed "${item}")
+      if(depth EQUAL 0 AND NOT opened)
+        _umguard_add_target(${check} "${item}" ${certain})
+        continue()
+      endif()
+      list(LENGTH opened opened)
+      list(LENGTH closed closed)
+      math(EXPR depth "${depth} + ${opened} - ${closed}")
+      string(REGEX MATCHALL "[A-Za-z0-9_.+-]+(::[A-Za-z0-9_.+-]+)*" names
+             "${item}")
+      foreach(name IN LISTS names)
+        _umguard_add_target(${check} "${name}" OFF)
+      endforeach()
+    endforeach()
   endforeach()
 endfunction()
 

@@ -79,6 +79,11 @@ Error Baseline::parse(StringRef Text) {
   const json::Array *List = Top->getArray("entries");
   if (!List)
     return failure("it has no \"entries\"; --write-baseline makes one");
+  json::Path::Root Head;
+  json::ObjectMapper Settings(*Document, Head);
+  if (!Settings.mapOptional("platforms", Platforms) ||
+      !Settings.mapOptional("strict", Strict))
+    return Head.getError();
 
   for (const json::Value &Item : *List) {
     Entry &Known = Entries.emplace_back();
@@ -117,6 +122,21 @@ Baseline::Entry Baseline::entryOf(const Finding &F,
           withoutComments(Sources.line(F.Loc))};
 }
 
+void Baseline::describe(const Config &Settings) {
+  for (const Platform &Target : Settings.Platforms)
+    if (!is_contained(Platforms, Target.Name))
+      Platforms.emplace_back(Target.Name);
+  Strict = Settings.Strict;
+}
+
+bool Baseline::isReproducedBy(const Config &Settings) const {
+  Baseline Now(Path);
+  Now.describe(Settings);
+  return (Now.Strict || !Strict) && all_of(Platforms, [&](StringRef Name) {
+           return is_contained(Now.Platforms, Name);
+         });
+}
+
 void Baseline::add(const Finding &F, SourceCache &Sources) {
   Entries.push_back(entryOf(F, Sources));
 }
@@ -128,6 +148,8 @@ std::string Baseline::serialize() const {
   JsonWriter J(Out);
   J.object([&] {
     J.key("version").number(FormatVersion);
+    J.key("platforms").strings(Platforms);
+    J.key("strict").boolean(Strict);
     J.key("entries").objects(Sorted, [&](const Entry &Known) {
       J.key("rule").string(ruleInfo(Known.Id).Name);
       J.key("file").string(Known.File);
@@ -164,16 +186,19 @@ std::size_t Baseline::removeKnown(std::vector<Finding> &Findings,
 }
 
 std::vector<Note>
-Baseline::stale(RuleSet Checked,
-                const std::set<std::string> &CheckedFiles) const {
-  std::set<std::string> Seen;
-  for (const std::string &File : CheckedFiles)
-    Seen.insert(portablePath(File));
-
+Baseline::stale(SourceCache &Sources,
+                function_ref<bool(Rule, const Location &)> WasChecked) const {
+  std::map<std::string, std::map<std::string, std::vector<Location>>> ByCode;
   std::vector<Note> Stale;
   for (const Entry &Known : Entries) {
-    if (isGone(Known) ||
-        (Checked.contains(Known.Id) && Seen.contains(Known.File)))
+    auto [Places, IsNew] = ByCode.try_emplace(Known.File);
+    Location At{absolutePath(Known.File, Directory)};
+    if (const SourceLines *Text = IsNew ? Sources.file(At.File) : nullptr)
+      for (At.Line = 1; At.Line <= Text->lineCount(); ++At.Line)
+        Places->second[withoutSpace(withoutComments(Sources.line(At)))]
+            .push_back(At);
+    if (all_of(Places->second[withoutSpace(Known.Code)],
+               [&](const Location &Loc) { return WasChecked(Known.Id, Loc); }))
       Stale.push_back({{Path},
                        "the entry for '" + Known.Code + "' in " + Known.File +
                            " matches no " +

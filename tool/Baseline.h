@@ -4,12 +4,11 @@
 #define UMGUARD_TOOL_BASELINE_H
 
 #include "runtime/model/Report.h"
-#include "tool/RuleSet.h"
+#include "tool/Config.h"
 #include "tool/SourceCache.h"
 
 #include "llvm/Support/Error.h"
 
-#include <set>
 #include <string>
 #include <vector>
 
@@ -24,6 +23,11 @@ public:
   explicit Baseline(std::string Path);
   static llvm::Expected<Baseline> read(const std::string &Path);
 
+  /// Records the settings that bear on which findings there are.
+  void describe(const Config &Settings);
+  /// Whether a check with `Settings` finds all that those settings did.
+  bool isReproducedBy(const Config &Settings) const;
+
   void add(const Finding &F, SourceCache &Sources);
   std::string serialize() const;
 
@@ -31,10 +35,11 @@ public:
   /// how many.
   std::size_t removeKnown(std::vector<Finding> &Findings, SourceCache &Sources);
 
-  /// The entries that are left, if their rule was `Checked` and their file is
-  /// among the absolute `CheckedFiles` or is gone.
-  std::vector<Note> stale(RuleSet Checked,
-                          const std::set<std::string> &CheckedFiles) const;
+  /// The entries that are left, if each line that still has their code
+  /// `WasChecked` for their rule.
+  std::vector<Note>
+  stale(SourceCache &Sources,
+        llvm::function_ref<bool(Rule, const Location &)> WasChecked) const;
 
 private:
   struct Entry {
@@ -54,6 +59,9 @@ private:
   std::string Path;
   /// Where the entries' paths start.
   std::string Directory;
+  /// The names of profiles.
+  std::vector<std::string> Platforms;
+  bool Strict = false;
   std::vector<Entry> Entries;
 };
 

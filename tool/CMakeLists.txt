@@ -17,12 +17,14 @@ add_library(umguard_tool STATIC
   Config.cpp
   ConfigFile.cpp
   Console.cpp
+  Coverage.cpp
   Doctor.cpp
   Errors.cpp
   Explain.cpp
   Files.cpp
   GithubReport.cpp
   Instrument.cpp
+  Libraries.cpp
   LineFilter.cpp
   Nolint.cpp
   Options.cpp

@@ -4,8 +4,10 @@
 #include "tool/CheckOutput.h"
 #include "tool/Command.h"
 #include "tool/Console.h"
+#include "tool/Coverage.h"
 #include "tool/Errors.h"
 #include "tool/Files.h"
+#include "tool/Libraries.h"
 #include "tool/LineFilter.h"
 #include "tool/Rewrite.h"
 
@@ -83,6 +85,8 @@ public:
 
     std::unique_ptr<Build> Compiled = S.compile();
     if (Error E = checkOutputs())
+      return E;
+    if (Error E = checkLibraries(*Compiled, S.config()))
       return E;
     if (Fix && !hasFailedUnit(*Compiled)) {
       if (Error E = repairInPlace(S))
@@ -205,7 +209,7 @@ private:
       Outcome.Baselined = Known->removeKnown(Findings, S.text());
     // A finding may be absent only because its file was not read.
     if (!Outcome.Failed)
-      Outcome.Stale = findStale(Compiled);
+      Outcome.Stale = findStale(Compiled, Outcome.Results.Gaps);
 
     std::erase_if(Findings, [&](const Finding &F) { return !isInView(F); });
     for (Finding &F : Findings)
@@ -226,24 +230,27 @@ private:
       return failure("no baseline was written, because some files could not "
                      "be checked");
     Known.emplace(absolutePath(NewBaselinePath));
+    Known->describe(S.config());
     for (const Finding &F : Outcome.Results.Findings)
       Known->add(F, S.text());
     return writeFiles({{NewBaselinePath, Known->serialize()}});
   }
 
-  std::vector<Note> findStale(const Build &Compiled) {
-    std::set<std::string> Files;
-    for (const Unit &U : Compiled.units())
-      Files.insert(U.UserFiles.begin(), U.UserFiles.end());
-    std::erase_if(Files,
-                  [&](StringRef File) { return S.config().excludes(File); });
-
+  std::vector<Note> findStale(const Build &Compiled, ArrayRef<Gap> Gaps) {
+    Coverage Seen(S, Compiled, Gaps);
     const RuleSet Checked = rulesInForce(S.config());
     std::vector<Note> Stale;
-    for (const std::string &File : Files)
-      append_range(Stale, S.nolintComments(File).stale(Checked));
+    for (const std::string &File : Seen.files())
+      append_range(Stale, S.nolintComments(File).stale(
+                              Checked, [&](unsigned First, unsigned Last) {
+                                return Seen.includes({File, First, Last});
+                              }));
     if (Known)
-      append_range(Stale, Known->stale(Checked, Files));
+      append_range(
+          Stale, Known->stale(S.text(), [&](Rule Id, const Location &At) {
+            return Checked.contains(Id) && Known->isReproducedBy(S.config()) &&
+                   Seen.includes({At.File, At.Line, At.Line});
+          }));
     return Stale;
   }
 

@@ -10,7 +10,9 @@
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
+#include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +20,19 @@
 namespace umguard {
 
 inline constexpr llvm::StringLiteral ConfigFileName = ".umguard.yaml";
+
+/// A key of a library entry that numbers one of the function's arguments.
+struct ArgumentKey {
+  llvm::StringRef Name;
+  std::optional<unsigned> LibraryFunction::*Member;
+  bool IsPointer;
+};
+inline constexpr std::array<ArgumentKey, 4> ArgumentKeys = {{
+    {"pointer-argument", &LibraryFunction::PointerArgument, true},
+    {"size-argument", &LibraryFunction::SizeArgument, false},
+    {"stream-argument", &LibraryFunction::StreamArgument, true},
+    {"frees-argument", &LibraryFunction::FreesArgument, true},
+}};
 
 struct Config {
   /// The file that was read, if any. Absolute.
@@ -34,6 +49,8 @@ struct Config {
   /// Absolute, or empty.
   std::string Baseline;
   std::vector<LibraryFunction> Libraries;
+  /// The line of the file that has a key of a library, by the library's index.
+  std::map<std::pair<std::size_t, std::string>, unsigned> LibraryLines;
 
   bool excludes(llvm::StringRef AbsolutePath) const;
   AnalysisOptions analysisOptions(const Platform &Target) const;

@@ -2,6 +2,7 @@
 
 #include "tool/Config.h"
 
+#include "passes/frontend/Flags.h"
 #include "tool/Errors.h"
 #include "tool/Files.h"
 #include "tool/Options.h"
@@ -23,17 +24,6 @@ namespace umguard {
 namespace {
 
 constexpr std::array<StringRef, 3> WaitNames = {"none", "stream", "device"};
-
-struct ArgumentKey {
-  StringRef Name;
-  std::optional<unsigned> LibraryFunction::*Member;
-};
-constexpr std::array<ArgumentKey, 4> ArgumentKeys = {{
-    {"pointer-argument", &LibraryFunction::PointerArgument},
-    {"size-argument", &LibraryFunction::SizeArgument},
-    {"stream-argument", &LibraryFunction::StreamArgument},
-    {"frees-argument", &LibraryFunction::FreesArgument},
-}};
 
 Error checkConsistent(const LibraryFunction &F) {
   if (F.Name.empty())
@@ -103,10 +93,7 @@ private:
             Result.Exclude.push_back({Pattern.str(), Directory});
             return Error::success();
           })},
-         {"extra-flags", list([&](StringRef Flag) {
-            Result.ExtraFlags.push_back(Flag.str());
-            return Error::success();
-          })},
+         {"extra-flags", list([&](StringRef Flag) { return addFlag(Flag); })},
          {"strict", boolean(Result.Strict)},
          {"gpu-memory",
           scalar([&](StringRef Size) { return Result.setGpuMemory(Size); })},
@@ -116,6 +103,15 @@ private:
             return Error::success();
           })},
          {"libraries", each([&](yaml::Node &N) { readLibrary(N); })}});
+  }
+
+  Error addFlag(StringRef Flag) {
+    std::vector<std::string> &Flags = Result.ExtraFlags;
+    if (frontend::needsSplitting(Flag, Flags.empty() ? "" : Flags.back()))
+      return failure("give each word an item of its own: [" +
+                     join(frontend::splitCommand(Flag), ", ") + "]");
+    Flags.push_back(Flag.str());
+    return Error::success();
   }
 
   void readLibrary(yaml::Node &Entry) {
@@ -133,6 +129,12 @@ private:
           Key.Name, scalar([&F, Key](StringRef Index) {
             return parseNumber(Index, 0, 255).moveInto(F.*Key.Member);
           }));
+    for (auto &[Name, Read] : Known)
+      Read = [this, Key = Name.str(), ReadValue = Read](yaml::Node &Value) {
+        Result.LibraryLines[{Result.Libraries.size() - 1, Key}] =
+            Sources.FindLineNumber(Value.getSourceRange().Start);
+        ReadValue(Value);
+      };
     readMapping(Entry, Known, /*NeedsValues=*/true);
     reject(Entry, checkConsistent(F));
   }
@@ -177,8 +179,11 @@ private:
         Value = Plain->getValue(Storage);
       else if (auto *Block = dyn_cast<yaml::BlockScalarNode>(&Node))
         Value = Block->getValue().trim();
-      if (isa<yaml::AliasNode>(Node))
-        reject(Node, failure("put a value that starts with '*' in quotes"));
+      // The parser places an alias at the token after it.
+      if (auto *Alias = dyn_cast<yaml::AliasNode>(&Node))
+        Sources.PrintMessage(SMLoc::getFromPointer(Alias->getName().data()),
+                             SourceMgr::DK_Error,
+                             "put a value that starts with '*' in quotes");
       else
         reject(Node, Value.empty() ? failure("expected a single value here")
                                    : Set(Value));

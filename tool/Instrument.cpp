@@ -44,6 +44,11 @@ public:
     const std::unique_ptr<Build> Compiled = S.compile();
     if (hasFailedUnit(*Compiled))
       return failure("nothing was written, because a file could not be read");
+    for (const Unit &U : Compiled->units())
+      if (U.IsMaca)
+        return failure(
+            "cannot instrument '" + displayPath(U.Command.File) +
+            "': it is written for MXMACA, and 'umguard run' serves only CUDA");
     Expected<instrument::Result> Result =
         instrument::instrument(*Compiled, S.frontend());
     if (!Result)

@@ -98,11 +98,13 @@ bool NolintComments::suppress(Rule Id, unsigned Line) {
   return Covered;
 }
 
-std::vector<Note> NolintComments::stale(RuleSet Checked) const {
+std::vector<Note> NolintComments::stale(
+    RuleSet Checked,
+    function_ref<bool(unsigned First, unsigned Last)> WereChecked) const {
   std::vector<Note> Stale = Problems;
   for (const Suppression &S : Suppressions)
     if (!S.Used && S.Rules != RuleSet::everything() &&
-        Checked.containsAll(S.Rules))
+        Checked.containsAll(S.Rules) && WereChecked(S.FirstLine, S.LastLine))
       Stale.push_back({S.Comment, "this NOLINT suppresses no finding"});
   std::ranges::sort(Stale);
   return Stale;

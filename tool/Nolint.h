@@ -7,6 +7,8 @@
 #include "runtime/model/Report.h"
 #include "tool/RuleSet.h"
 
+#include "llvm/ADT/STLFunctionalExtras.h"
+
 #include <vector>
 
 namespace umguard {
@@ -20,9 +22,13 @@ public:
   /// Whether a comment covers this rule on this line. It then counts as used.
   bool suppress(Rule Id, unsigned Line);
 
-  /// Comments that are malformed, and unused ones that name only rules that
-  /// were `Checked`. One that names no rule may be meant for clang-tidy.
-  std::vector<Note> stale(RuleSet Checked) const;
+  /// Comments that are malformed, and unused ones whose rules were all
+  /// `Checked` and whose lines were. One that names no rule may be meant for
+  /// clang-tidy.
+  std::vector<Note>
+  stale(RuleSet Checked,
+        llvm::function_ref<bool(unsigned First, unsigned Last)> WereChecked)
+      const;
 
 private:
   struct Suppression {

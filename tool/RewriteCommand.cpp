@@ -3,6 +3,7 @@
 #include "tool/Command.h"
 #include "tool/Console.h"
 #include "tool/Errors.h"
+#include "tool/Libraries.h"
 #include "tool/Rewrite.h"
 #include "tool/TextReport.h"
 
@@ -106,6 +107,8 @@ public:
     const std::unique_ptr<Build> Compiled = S.compile();
     if (hasFailedUnit(*Compiled))
       return failure("nothing was rewritten, because a file could not be read");
+    if (Error E = checkLibraries(*Compiled, S.config()))
+      return E;
     if (Error E =
             S.checkOutput("--export-fixes", FixesPath, S.config().Baseline))
       return E;
@@ -204,7 +207,8 @@ private:
       Reasons.insert("none of the chosen passes can repair this. " +
                      std::string(ruleInfo(F.Id).Remedy));
     for (const std::string &Reason : Reasons)
-      F.Notes.push_back({F.Loc, "not repaired: " + Reason});
+      F.Notes.push_back(
+          {F.Loc, "not repaired: " + S.inDialectOf(F.Loc.File, Reason)});
   }
 
   Session S;

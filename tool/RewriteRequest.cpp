@@ -24,19 +24,18 @@ std::string commonDirectory(ArrayRef<std::string> Files) {
 
 rewrite::RewriteRequest makeRewriteRequest(Session &S) {
   rewrite::RewriteRequest Request;
-  Request.Commands = S.project().Commands;
+  for (const Unit &U : S.units())
+    Request.Commands.push_back(U.Command);
   Request.Frontend = S.frontend();
   Request.Platforms = S.config().Platforms;
   Request.Analysis = S.config().analysisOptions(Request.Platforms.front());
   Request.Wants = [&S](const Finding &F) {
     return S.selects(F) && !S.suppresses(F);
   };
-  Request.MayEdit = [&S](const std::string &Path) {
-    return !S.config().excludes(Path);
-  };
+  Request.MayEdit = [&S](const std::string &Path) { return S.mayEdit(Path); };
 
   std::vector<std::string> Sources;
-  for (const CompileCommand &Command : Request.Commands)
+  for (const CompileCommand &Command : S.project().Commands)
     Sources.push_back(Command.File);
   const std::string Root = commonDirectory(Sources);
   const StringRef Header = rewrite::HintsHeader;

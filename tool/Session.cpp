@@ -51,6 +51,8 @@ void Session::declareInputOptions(OptionParser &Parser) {
   Parser.section("Input");
   Parser.value("-p", "BUILD", "compile_commands.json, or its directory",
                Request.Database);
+  Parser.value("--target", "NAME", "Only this CMake target; may be repeated",
+               appendTo(Request.Targets));
   Parser.value("--config", "FILE",
                "Read this instead of the nearest .umguard.yaml; 'none' for no "
                "file",
@@ -167,7 +169,8 @@ std::unique_ptr<Build> Session::compile() {
         Sources.Commands, Frontend, {},
         [&](std::size_t Done, std::size_t Total, const Unit &Last) {
           Line.show(Done, Total, displayPath(Last.Command.File));
-        });
+        },
+        Sources.Reserve);
   }
   Units = Compiled->units();
   for (const std::string &Message : Compiled->notes())
@@ -196,8 +199,41 @@ bool Session::selects(const Finding &F) const {
   return Settings.Rules.contains(F.Id) && !Settings.excludes(F.Loc.File);
 }
 
+bool Session::mayEdit(const std::string &Path) const {
+  bool IsBorrowed = false;
+  for (const Unit &U : Units)
+    if (is_contained(U.UserFiles, Path) && !(IsBorrowed = U.IsBorrowed))
+      break;
+  return !IsBorrowed && !Settings.excludes(Path);
+}
+
+std::string Session::inDialectOf(const std::string &File,
+                                 std::string Message) const {
+  if (none_of(Units, [&](const Unit &U) {
+        return U.IsMaca && is_contained(U.UserFiles, File);
+      }))
+    return Message;
+  // A name in quotes is the user's own spelling.
+  constexpr StringLiteral Prefix = "cuda";
+  for (std::size_t At = 0; (At = Message.find(Prefix, At)) != std::string::npos;
+       ++At)
+    if (isUpper(Message[At + Prefix.size()]) &&
+        StringRef(" (").contains(At == 0 ? ' ' : Message[At - 1]))
+      Message.replace(At, Prefix.size(), "mc");
+  return Message;
+}
+
 bool Session::suppresses(const Finding &F) {
-  return nolintComments(F.Loc.File).suppress(F.Id, F.Loc.Line);
+  bool Covered = nolintComments(F.Loc.File).suppress(F.Id, F.Loc.Line);
+  const std::pair At(F.Loc.Line, F.Loc.Column);
+  for (const Unit &U : Units)
+    for (const auto &[Call, FirstColumn, LastColumn, Definition] :
+         U.Preprocessed.Macros)
+      if (std::pair(Call.First, FirstColumn) <= At &&
+          At <= std::pair(Call.Last, LastColumn) && Call.File == F.Loc.File)
+        for (unsigned Line = Definition.First; Line <= Definition.Last; ++Line)
+          Covered |= nolintComments(Definition.File).suppress(F.Id, Line);
+  return Covered;
 }
 
 NolintComments &Session::nolintComments(const std::string &Path) {

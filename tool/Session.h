@@ -31,6 +31,8 @@ public:
   const Config &config() const { return Settings; }
   const Project &project() const { return Sources; }
   const FrontendOptions &frontend() const { return Frontend; }
+  /// As last compiled.
+  const std::vector<Unit> &units() const { return Units; }
   SourceCache &text() { return Text; }
   /// For when the files have been edited.
   void forgetText() {
@@ -50,7 +52,11 @@ public:
 
   /// Whether the finding's rule is on and its file is not excluded.
   bool selects(const Finding &F) const;
-  /// Whether a NOLINT comment covers the finding.
+  /// Whether the file is neither excluded nor read only by borrowed units.
+  bool mayEdit(const std::string &Path) const;
+  /// `Message` with MXMACA's names for CUDA's, if `File` is written for MXMACA.
+  std::string inDialectOf(const std::string &File, std::string Message) const;
+  /// Whether a NOLINT comment covers the finding, or a macro that it is in.
   bool suppresses(const Finding &F);
   /// The comments of a file, by its absolute path.
   NolintComments &nolintComments(const std::string &Path);
@@ -72,7 +78,6 @@ private:
 
   Config Settings;
   Project Sources;
-  /// As last compiled.
   std::vector<Unit> Units;
   std::set<std::string> Said;
   SourceCache Text;

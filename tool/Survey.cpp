@@ -1,6 +1,7 @@
 #include "tool/Survey.h"
 
 #include "tool/Console.h"
+#include "tool/Libraries.h"
 #include "tool/Threads.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -34,6 +35,10 @@ std::vector<AnalysisResult> analyzeOnEach(Program &P, const Config &Settings) {
       F.Platforms = {std::string(Target.Spelling)};
     Results.push_back(std::move(Result));
   }
+  AnalysisResult &First = Results.front();
+  if (First.AllocationSites.empty() && First.LaunchSites.empty())
+    if (std::optional<Gap> Hidden = findHiddenGpuUse(P, Settings))
+      First.Results.Gaps.push_back(std::move(*Hidden));
   return Results;
 }
 
@@ -101,6 +106,11 @@ Survey surveyPrograms(const Build &Compiled, const Session &S) {
   All.Allocations = Allocations.size();
   All.Launches = Launches.size();
   mergeRepeats(All.Results);
+  for (Finding &F : All.Results.Findings) {
+    F.Message = S.inDialectOf(F.Loc.File, F.Message);
+    for (Note &N : F.Notes)
+      N.Message = S.inDialectOf(F.Loc.File, N.Message);
+  }
   return All;
 }
 

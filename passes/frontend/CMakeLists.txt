@@ -26,6 +26,7 @@ add_library(umguard_frontend STATIC
   Planning.cpp
   Project.cpp
   Recovery.cpp
+  Reserve.cpp
   Simplify.cpp
   SourceSearch.cpp
   Toolchain.cpp
@@ -35,6 +36,7 @@ add_library(umguard_frontend STATIC
   BodyFilter.cpp
   Lowering.cpp
   Parser.cpp
+  PreprocessorWatch.cpp
   TokenWatch.cpp)
 target_link_libraries(umguard_frontend PUBLIC umguard_clang umguard_flags
                       PRIVATE ${CMAKE_DL_LIBS})

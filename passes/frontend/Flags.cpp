@@ -255,6 +255,22 @@ Expected<TranslatedFlags> translateFlags(ArrayRef<std::string> Words,
   return T.finish();
 }
 
+bool needsSplitting(StringRef Word, StringRef Previous) {
+  const std::vector<std::string> Parts = splitCommand(Word);
+  const std::optional<FlagMatch> Before = matchFlag(Previous);
+  if (Parts.size() < 2 || !Word.starts_with("-") ||
+      (Before && Before->needsNextWord()))
+    return false;
+  const std::optional<FlagMatch> First = matchFlag(Parts.front());
+  if (!First || !First->Value)
+    return true;
+  // A path or a macro may hold a space, and a list for another tool options.
+  return First->Spec->Action != FlagAction::HostOptions &&
+         any_of(drop_begin(Parts), [](StringRef Part) {
+           return Part.starts_with("-") && matchFlag(Part);
+         });
+}
+
 std::vector<std::string> splitCommand(StringRef Command) {
   std::vector<std::string> Words;
   bool InWord = false;

@@ -49,6 +49,10 @@ struct TranslatedFlags {
 llvm::Expected<TranslatedFlags>
 translateFlags(llvm::ArrayRef<std::string> Words, const FlagContext &Context);
 
+/// Whether `Word`, which follows `Previous` in a list, is really an option with
+/// its value, or several options, that only a shell would part.
+bool needsSplitting(llvm::StringRef Word, llvm::StringRef Previous);
+
 /// Splits a command as a POSIX shell does, expanding nothing.
 std::vector<std::string> splitCommand(llvm::StringRef Command);
 

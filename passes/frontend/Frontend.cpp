@@ -2,6 +2,7 @@
 
 #include "passes/frontend/Linking.h"
 #include "passes/frontend/Paths.h"
+#include "passes/frontend/Reserve.h"
 #include "passes/frontend/UnitCompiler.h"
 
 #include "llvm/ADT/StringSet.h"
@@ -19,13 +20,16 @@ class CompiledBuild : public Build {
 public:
   CompiledBuild(ArrayRef<CompileCommand> Commands,
                 const FrontendOptions &Options, const Overlay &Files,
-                const Progress &OnProgress)
-      : Compiler(Commands, Options, Files), Compiled(Commands.size()),
-        Symbols(Commands.size()), Devices(Commands.size()) {
+                const Progress &OnProgress, ArrayRef<CompileCommand> Reserve)
+      : Compiler(to_vector_of<CompileCommand, 0>(
+                     concat<const CompileCommand>(Commands, Reserve)),
+                 Options, Files) {
     compileAll(Commands, Options.Jobs, OnProgress);
     setAsideIncludedFiles();
     Plans = planPrograms(Symbols);
-    Notes = Compiler.notes(Compiled);
+    borrowFrom(Reserve, Options.Jobs, OnProgress);
+    Devices = std::vector<DeviceSide>(Compiled.size());
+    append_range(Notes, Compiler.notes(Compiled));
     for (const CompiledUnit &Each : Compiled)
       Units.push_back(Each.Outcome);
     Symbols.clear();
@@ -55,6 +59,7 @@ private:
   void compileOne(std::size_t Index, const CompileCommand &Command) {
     CompiledUnit &Result = Compiled[Index];
     Result = Compiler.compileHost(Command);
+    Result.Outcome.IsMaca = Compiler.usesMaca(Result);
     LinkInput &Input = Symbols[Index];
     Input.File = Command.File;
     Input.Targets = Command.Targets;
@@ -66,16 +71,56 @@ private:
   void compileAll(ArrayRef<CompileCommand> Commands, unsigned Jobs,
                   const Progress &OnProgress) {
     std::mutex ProgressLock;
-    std::size_t Done = 0;
+    const std::size_t First = Compiled.size();
+    const std::size_t Total = First + Commands.size();
+    std::size_t Done = First;
+    Compiled.resize(Total);
+    Symbols.resize(Total);
     DefaultThreadPool Pool(hardware_concurrency(Jobs));
-    for (std::size_t Index = 0; Index < Commands.size(); ++Index)
+    for (std::size_t Index = First; Index < Total; ++Index)
       Pool.async([&, Index] {
-        compileOne(Index, Commands[Index]);
+        compileOne(Index, Commands[Index - First]);
         const std::lock_guard Guard(ProgressLock);
         if (OnProgress)
-          OnProgress(++Done, Commands.size(), Compiled[Index].Outcome);
+          OnProgress(++Done, Total, Compiled[Index].Outcome);
       });
     Pool.wait();
+  }
+
+  void borrowFrom(std::vector<CompileCommand> Reserve, unsigned Jobs,
+                  const Progress &OnProgress) {
+    const std::size_t Asked = Compiled.size();
+    while (!Reserve.empty()) {
+      const std::vector<CompileCommand> Taken =
+          takePossibleDefiners(Reserve, missingSymbols(Symbols, Plans));
+      if (Taken.empty())
+        break;
+      compileAll(Taken, Jobs, OnProgress);
+      for (LinkInput &Input : drop_begin(Symbols, Asked))
+        Input.IsOptional = Input.IsReserve = true;
+      Plans = planPrograms(Symbols);
+    }
+    if (Compiled.size() > Asked)
+      dropUnneeded(Asked);
+  }
+
+  /// Keeps, of the units from `First` on, only those that a program holds.
+  void dropUnneeded(std::size_t First) {
+    for (std::size_t Index = Compiled.size(); Index-- > First;) {
+      Unit &Outcome = Compiled[Index].Outcome;
+      Outcome.IsBorrowed = any_of(Plans, [&](const ProgramPlan &Plan) {
+        return is_contained(Plan.Units, Index);
+      });
+      if (Outcome.IsBorrowed)
+        continue;
+      if (Outcome.Status == UnitStatus::Failed)
+        Notes.push_back(
+            "'" + Outcome.Command.File +
+            "' may define what these files call, but it does not compile");
+      Compiled.erase(std::next(Compiled.begin(), static_cast<long>(Index)));
+      Symbols.erase(std::next(Symbols.begin(), static_cast<long>(Index)));
+    }
+    Plans = planPrograms(Symbols);
   }
 
   /// A file that another includes is checked there, and need not stand alone.
@@ -138,9 +183,10 @@ private:
 
 std::unique_ptr<Build> compile(ArrayRef<CompileCommand> Commands,
                                const FrontendOptions &Options,
-                               const Overlay &Files,
-                               const Progress &OnProgress) {
-  return std::make_unique<CompiledBuild>(Commands, Options, Files, OnProgress);
+                               const Overlay &Files, const Progress &OnProgress,
+                               ArrayRef<CompileCommand> Reserve) {
+  return std::make_unique<CompiledBuild>(Commands, Options, Files, OnProgress,
+                                         Reserve);
 }
 
 Error visitAst(const CompileCommand &Command, const FrontendOptions &Options,

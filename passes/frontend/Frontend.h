@@ -16,6 +16,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -52,6 +53,36 @@ enum class UnitStatus : std::uint8_t {
   Failed,
 };
 
+/// Lines of one of the user's files, both ends included.
+struct LineSpan {
+  std::string File;
+  unsigned First = 0;
+  unsigned Last = 0;
+
+  bool overlaps(const LineSpan &Other) const {
+    return First <= Other.Last && Other.First <= Last && File == Other.File;
+  }
+  auto operator<=>(const LineSpan &) const = default;
+};
+
+/// The outermost macro call within which some macro was expanded.
+struct MacroUse {
+  LineSpan Call;
+  unsigned FirstColumn = 0;
+  unsigned LastColumn = 0;
+  LineSpan Definition;
+
+  auto operator<=>(const MacroUse &) const = default;
+};
+
+/// What the preprocessor did on the host side, of which the IR keeps no trace.
+struct Preprocessing {
+  /// The branches of `#if` that were not taken.
+  std::set<LineSpan> Skipped;
+  /// Only for macros from a file that has a NOLINT comment.
+  std::set<MacroUse> Macros;
+};
+
 /// What became of one compile command.
 struct Unit {
   CompileCommand Command;
@@ -61,7 +92,12 @@ struct Unit {
   std::string Diagnostics;
   /// The file and the headers that it read, system headers aside. Absolute.
   std::vector<std::string> UserFiles;
+  Preprocessing Preprocessed;
+  /// It is written for MXMACA's runtime, and not for CUDA's.
+  bool IsMaca = false;
   bool FromCache = false;
+  /// It was in reserve, and defines something that another unit needs.
+  bool IsBorrowed = false;
 };
 
 /// The units that make up one executable or library. Programs may share units.
@@ -78,7 +114,7 @@ class Build {
 public:
   virtual ~Build() = default;
 
-  /// In the order of the commands.
+  /// In the order of the commands, and then those that were borrowed.
   virtual const std::vector<Unit> &units() const = 0;
   virtual const std::vector<ProgramPlan> &plans() const = 0;
   /// What the user should be told, such as that no toolkit was found.
@@ -94,11 +130,13 @@ public:
 using Progress =
     std::function<void(std::size_t Done, std::size_t Total, const Unit &Last)>;
 
-/// Compiles the host side of every command. Failures are in the units.
+/// Compiles the host side of every command. Failures are in the units. Those of
+/// `Reserve` join them only to define what the others need.
 std::unique_ptr<Build> compile(llvm::ArrayRef<CompileCommand> Commands,
                                const FrontendOptions &Options,
                                const Overlay &Files = {},
-                               const Progress &OnProgress = {});
+                               const Progress &OnProgress = {},
+                               llvm::ArrayRef<CompileCommand> Reserve = {});
 
 using AstVisitor =
     llvm::function_ref<void(clang::ASTContext &, clang::Preprocessor &)>;

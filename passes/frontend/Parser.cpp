@@ -3,6 +3,7 @@
 #include "passes/frontend/BodyFilter.h"
 #include "passes/frontend/FileStore.h"
 #include "passes/frontend/Paths.h"
+#include "passes/frontend/PreprocessorWatch.h"
 #include "passes/frontend/TokenWatch.h"
 
 #include "clang/AST/Attr.h"
@@ -114,24 +115,6 @@ private:
   bool HasUserPlace = false;
 };
 
-class UserFileCollector : public PPCallbacks {
-public:
-  UserFileCollector(const SourceManager &Sources, std::set<std::string> &Files)
-      : Sources(Sources), Files(Files) {}
-
-  void LexedFileChanged(FileID File, LexedFileChangeReason Reason,
-                        SrcMgr::CharacteristicKind Kind, FileID,
-                        SourceLocation) override {
-    if (Reason == LexedFileChangeReason::EnterFile && !SrcMgr::isSystem(Kind))
-      if (OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File))
-        Files.insert(resolvePath(Entry->getName()));
-  }
-
-private:
-  const SourceManager &Sources;
-  std::set<std::string> &Files;
-};
-
 class ParseAction : public ASTFrontendAction {
 public:
   ParseAction(const ParseJob &Job, AddConsumers Add, bool IsPreamble,
@@ -146,9 +129,7 @@ public:
 private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
-    Compiler.getPreprocessor().addPPCallbacks(
-        std::make_unique<UserFileCollector>(Compiler.getSourceManager(),
-                                            Result.UserFiles));
+    watchPreprocessor(Compiler.getPreprocessor(), Result);
     if (Compiler.getLangOpts().CUDA)
       watchTokens(Compiler, Job.ForBothSides);
     auto OwnedFilter = std::make_unique<BodyFilter>(Job);

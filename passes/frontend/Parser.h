@@ -67,6 +67,7 @@ struct ParseResult {
   std::vector<ParseError> Errors;
   /// The file and its headers, system headers aside.
   std::set<std::string> UserFiles;
+  Preprocessing Preprocessed;
   /// The precompiled header or the bitcode.
   std::string Output;
 };

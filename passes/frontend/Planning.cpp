@@ -38,7 +38,8 @@ public:
       : Inputs(Inputs), IsPlaced(Inputs.size()) {
     for (auto [Index, Input] : enumerate(Inputs)) {
       if (hasMain(Input)) {
-        Mains.push_back(Index);
+        if (!Input.IsReserve)
+          Mains.push_back(Index);
         ExecutableTargets.insert(Input.Targets.begin(), Input.Targets.end());
         continue;
       }
@@ -93,7 +94,8 @@ private:
     const LinkInput &Lead = Inputs[Program.Units.front()];
     auto Closeness = [&](std::size_t Index) {
       const LinkInput &Input = Inputs[Index];
-      return std::tuple(shareTarget(Input, User), shareDirectory(Input, User),
+      return std::tuple(shareTarget(Input, User), !Input.IsReserve,
+                        shareDirectory(Input, User),
                         std::ranges::mismatch(User.File, Input.File).in1);
     };
     std::optional<std::size_t> Best;
@@ -163,6 +165,23 @@ private:
 
 std::vector<ProgramPlan> planPrograms(ArrayRef<LinkInput> Inputs) {
   return Planner(Inputs).plan();
+}
+
+std::set<std::string> missingSymbols(ArrayRef<LinkInput> Inputs,
+                                     ArrayRef<ProgramPlan> Plans) {
+  std::set<std::string> Missing;
+  for (const ProgramPlan &Plan : Plans) {
+    StringSet<> Defined;
+    for (const std::size_t Index : Plan.Units) {
+      Defined.insert(Inputs[Index].Strong.begin(), Inputs[Index].Strong.end());
+      Defined.insert(Inputs[Index].Weak.begin(), Inputs[Index].Weak.end());
+    }
+    for (const std::size_t Index : Plan.Units)
+      for (const std::string &Name : Inputs[Index].Needed)
+        if (!Defined.contains(Name))
+          Missing.insert(Name);
+  }
+  return Missing;
 }
 
 } // namespace umguard::frontend

@@ -24,12 +24,19 @@ struct LinkInput {
   /// It joins a program only where it is needed, since another unit includes
   /// it or it did not compile.
   bool IsOptional = false;
+  /// It was not asked for: it is optional, the last choice for a symbol, and
+  /// its `main` starts no program.
+  bool IsReserve = false;
 };
 
 /// One program for each `main`, with the files of its target and those that
 /// define what it needs. The files left over form libraries. No plan holds two
 /// files that define the same strong symbol.
 std::vector<ProgramPlan> planPrograms(llvm::ArrayRef<LinkInput> Inputs);
+
+/// The user's symbols that some program needs and lacks.
+std::set<std::string> missingSymbols(llvm::ArrayRef<LinkInput> Inputs,
+                                     llvm::ArrayRef<ProgramPlan> Plans);
 
 } // namespace umguard::frontend
 

@@ -12,6 +12,7 @@
 
 #include <set>
 #include <tuple>
+#include <utility>
 
 using namespace llvm;
 using namespace umguard::frontend;
@@ -70,6 +71,8 @@ private:
   Error addHeader(const std::string &Path);
   Error addFile(const std::string &Path);
   Error addEntry(const DatabaseEntry &Entry);
+  Error keepTargets();
+  void reserveTheRest();
   Error appendFlags(ArrayRef<std::string> Words, StringRef Base);
   std::vector<const DatabaseEntry *> entriesWithin(StringRef Path) const;
   const DatabaseEntry &nearestEntry(StringRef File) const;
@@ -84,6 +87,7 @@ private:
   std::vector<DatabaseEntry> Entries;
   /// The real path of each entry's file.
   std::vector<std::string> RealFiles;
+  std::set<const DatabaseEntry *> Added;
   std::vector<std::string> UnknownFlags;
   bool AnyExcluded = false;
   Project Result;
@@ -165,7 +169,7 @@ const DatabaseEntry &ProjectLoader::nearestEntry(StringRef File) const {
 }
 
 Error ProjectLoader::addEntry(const DatabaseEntry &Entry) {
-  if (isExcluded(Entry.File))
+  if (!Added.insert(&Entry).second || isExcluded(Entry.File))
     return Error::success();
   Expected<CompileCommand> Command =
       translateEntry(Entry, Request.RemovedFlags, UnknownFlags);
@@ -253,6 +257,44 @@ Error ProjectLoader::addPath(const std::string &Path) {
   return addFile(Path);
 }
 
+void ProjectLoader::reserveTheRest() {
+  std::vector<std::string> Unknown;
+  for (const DatabaseEntry &Entry : Entries)
+    if (!Added.contains(&Entry) && !isExcluded(Entry.File))
+      if (std::optional<CompileCommand> Command = expectedToOptional(
+              translateEntry(Entry, Request.RemovedFlags, Unknown)))
+        Result.Reserve.push_back(std::move(*Command));
+}
+
+Error ProjectLoader::keepTargets() {
+  if (Request.Targets.empty())
+    return Error::success();
+  if (Result.Database.empty())
+    return createStringError("--target needs a compile database: -p BUILD");
+  std::set<std::string> Unseen(Request.Targets.begin(), Request.Targets.end());
+  for (CompileCommand &Command : std::exchange(Result.Commands, {})) {
+    // The entry of a database has at most one target.
+    const std::string Target = join(Command.Targets, "");
+    Unseen.erase(Target);
+    if (!is_contained(Request.Targets, Target))
+      Result.Reserve.push_back(std::move(Command));
+    else if (sys::fs::exists(Command.File))
+      Result.Commands.push_back(std::move(Command));
+    else
+      Result.Notes.push_back("'" + Command.File +
+                             "' is left out until the build has generated it");
+  }
+  auto NoneOf = [](const auto &Targets) {
+    return "there is no source of the target '" + join(Targets, "', '") +
+           "' to check";
+  };
+  if (Result.Commands.empty())
+    return createStringError(NoneOf(Request.Targets));
+  if (!Unseen.empty())
+    Result.Notes.push_back(NoneOf(Unseen));
+  return Error::success();
+}
+
 Error ProjectLoader::appendFlags(ArrayRef<std::string> Words, StringRef Base) {
   // A command that was pasted whole starts with its compiler.
   const bool IsNvcc = !Words.empty() && sys::path::stem(Words[0]) == "nvcc";
@@ -262,7 +304,8 @@ Error ProjectLoader::appendFlags(ArrayRef<std::string> Words, StringRef Base) {
     return Flags.takeError();
   append_range(UnknownFlags, Flags->Unknown);
   append_range(UnknownFlags, Flags->Inputs);
-  for (CompileCommand &Command : Result.Commands) {
+  for (CompileCommand &Command :
+       concat<CompileCommand>(Result.Commands, Result.Reserve)) {
     append_range(Command.Flags, Flags->Flags);
     Command.Lang = Flags->Lang.value_or(Command.Lang);
     if (Flags->Architecture != 0)
@@ -289,6 +332,9 @@ Expected<Project> ProjectLoader::load() {
         AnyExcluded ? "every source file is excluded"
                     : "found no .cu, .maca, .cpp or .c files in '" +
                           join(Paths, "', '") + "'");
+  reserveTheRest();
+  if (Error E = keepTargets())
+    return E;
 
   if (Error E =
           appendFlags(Request.ExtraFlags,
@@ -299,6 +345,7 @@ Expected<Project> ProjectLoader::load() {
   if (Error E = appendFlags(Request.Flags, Directory))
     return E;
   mergeRepeats(Result.Commands);
+  mergeRepeats(Result.Reserve);
   const std::set<std::string> Unknown(UnknownFlags.begin(), UnknownFlags.end());
   if (!Unknown.empty())
     Result.Notes.push_back("ignored unknown compiler arguments: " +

@@ -22,6 +22,8 @@ struct ProjectRequest {
   /// `-p`: a compile database or its directory. If neither this nor `Flags` is
   /// given, one is looked for beside and above the sources.
   std::string Database;
+  /// If any are given, only the database's entries for these targets count.
+  std::vector<std::string> Targets;
   /// After `--`: nvcc's or Clang's. They follow those of the database.
   std::vector<std::string> Flags;
   /// From the configuration. They come just before `Flags`.
@@ -41,6 +43,8 @@ struct ProjectRequest {
 struct Project {
   /// Never empty. Sorted by file, which repeats only with different flags.
   std::vector<CompileCommand> Commands;
+  /// The rest of the database, but for what is excluded.
+  std::vector<CompileCommand> Reserve;
   /// The compile database that was used, if any.
   std::string Database;
   /// What the user should be told, such as a flag that was not understood.

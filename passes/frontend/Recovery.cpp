@@ -26,11 +26,16 @@ bool lacksHeader(const ParseError &Error) {
   return !Error.MissingHeader.empty();
 }
 
-/// A generated file may be one enormous line.
+/// A generated file may be one enormous line, and a cycle of includes repeats
+/// a few lines hundreds of times.
 std::string clipLines(StringRef Text) {
   constexpr std::size_t MaxLine = 400;
   std::string Clipped;
+  std::set<StringRef> Includers;
   for (StringRef Line : split(Text.rtrim('\n'), '\n')) {
+    if (Line.starts_with("In file included from") &&
+        !Includers.insert(Line).second)
+      continue;
     std::size_t End = std::min(Line.size(), MaxLine);
     while (End < Line.size() && (Line[End] & 0xC0) == 0x80)
       ++End;
@@ -44,6 +49,8 @@ std::string adviceFor(const ParseError &Error, bool HasToolkit,
                       StringRef File) {
   if (is_contained({"climits", "cmath", "cstdlib"}, Error.MissingHeader))
     return "the C++ standard library's headers are missing: install g++";
+  if (StringRef(Error.Message).starts_with("#include nested too deeply"))
+    return "these includes form a cycle: break it, or add '#pragma once'";
   if (lacksHeader(Error))
     return adviseOnMissingHeader(
         Error.MissingHeader, Error.Loc.File.empty() ? File : Error.Loc.File);

@@ -55,7 +55,8 @@ ParseResult runSafely(function_ref<ParseResult(const ParseJob &)> Run,
   return Result;
 }
 
-// The facts of a cached unit are its dialect, its gaps and then its files.
+// The facts of a cached unit are its dialect, its gaps, its preprocessing and
+// then its files.
 
 std::vector<std::string> factsOf(const CompiledUnit &Compiled) {
   const Dialect &Written = Compiled.Written;
@@ -68,6 +69,20 @@ std::vector<std::string> factsOf(const CompiledUnit &Compiled) {
   for (const Gap &G : Compiled.Outcome.Gaps)
     Facts.insert(Facts.end(), {G.Loc.File, utostr(G.Loc.Line),
                                utostr(G.Loc.Column), G.Reason});
+  auto AddSpan = [&](const LineSpan &Lines) {
+    Facts.insert(Facts.end(),
+                 {Lines.File, utostr(Lines.First), utostr(Lines.Last)});
+  };
+  const auto &[Skipped, Macros] = Compiled.Outcome.Preprocessed;
+  Facts.push_back(utostr(Skipped.size()));
+  for_each(Skipped, AddSpan);
+  Facts.push_back(utostr(Macros.size()));
+  for (const MacroUse &Use : Macros) {
+    AddSpan(Use.Call);
+    Facts.insert(Facts.end(),
+                 {utostr(Use.FirstColumn), utostr(Use.LastColumn)});
+    AddSpan(Use.Definition);
+  }
   append_range(Facts, Compiled.Outcome.UserFiles);
   return Facts;
 }
@@ -81,6 +96,11 @@ CompiledUnit restore(const CompileCommand &Command, Artifact Entry) {
   Unit &Outcome = Compiled.Outcome;
   for (unsigned Count = Number(); Count > 0; --Count)
     Outcome.Gaps.push_back({{*Next++, Number(), Number()}, *Next++});
+  auto Span = [&] { return LineSpan{*Next++, Number(), Number()}; };
+  for (unsigned Count = Number(); Count > 0; --Count)
+    Outcome.Preprocessed.Skipped.insert(Span());
+  for (unsigned Count = Number(); Count > 0; --Count)
+    Outcome.Preprocessed.Macros.insert({Span(), Number(), Number(), Span()});
   Outcome.UserFiles.assign(Next, Entry.Facts.end());
   Outcome.Command = Command;
   Outcome.Status =
@@ -88,13 +108,6 @@ CompiledUnit restore(const CompileCommand &Command, Artifact Entry) {
   Outcome.FromCache = true;
   Compiled.Bitcode = std::move(Entry);
   return Compiled;
-}
-
-bool hasRead(const CompiledUnit &Compiled, StringRef Text, FileStore &Files) {
-  return any_of(Compiled.Outcome.UserFiles, [&](const std::string &Path) {
-    const std::optional<std::string> &Source = Files.get(Path).Text;
-    return Source && StringRef(*Source).contains(Text);
-  });
 }
 
 } // namespace
@@ -231,6 +244,7 @@ Unit UnitCompiler::describe(const CompileCommand &Command,
   Outcome.UserFiles.assign(Done.Last.UserFiles.begin(),
                            Done.Last.UserFiles.end());
   if (Done.Last.Errors.empty()) {
+    Outcome.Preprocessed = Done.Last.Preprocessed;
     Outcome.Gaps = Done.Progress.gaps();
     Outcome.Status =
         Outcome.Gaps.empty() ? UnitStatus::Compiled : UnitStatus::Partial;
@@ -303,10 +317,31 @@ void UnitCompiler::visitDevice(const CompiledUnit &Host, AstVisitor Visit) {
     parse(Host.Outcome.Command, Host.Written, Side::Device, Run);
 }
 
+bool UnitCompiler::usesMaca(const CompiledUnit &Compiled) {
+  const Unit &Outcome = Compiled.Outcome;
+  auto IsSkipped = [&](const LineSpan &Line) {
+    return any_of(Outcome.Preprocessed.Skipped,
+                  [&](const LineSpan &Off) { return Off.overlaps(Line); });
+  };
+  for (const std::string &Path : Outcome.UserFiles) {
+    const std::optional<std::string> &Source = Files.get(Path).Text;
+    if (!Source || !StringRef(*Source).contains("mc_runtime"))
+      continue;
+    unsigned Number = 0;
+    for (StringRef Line : split(*Source, '\n')) {
+      ++Number;
+      if (Line.ltrim().starts_with("#") && Line.contains("mc_runtime") &&
+          !IsSkipped({Path, Number, Number}))
+        return true;
+    }
+  }
+  return Compiled.Written.Lang == Language::Maca;
+}
+
 std::vector<std::string> UnitCompiler::notes(ArrayRef<CompiledUnit> Units) {
   bool UsesMaca = false, LacksToolkit = false;
   for (const CompiledUnit &Compiled : Units) {
-    const bool IsMaca = hasRead(Compiled, "mc_runtime", Files);
+    const bool IsMaca = Compiled.Outcome.IsMaca;
     UsesMaca |= IsMaca;
     LacksToolkit |=
         !IsMaca && !ToolkitFor.at(Compiled.Outcome.Command.CudaPath);

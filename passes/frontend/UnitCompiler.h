@@ -35,6 +35,7 @@ public:
   CompiledUnit visit(const CompileCommand &Command, AstVisitor Visit);
   void visitDevice(const CompiledUnit &Host, AstVisitor Visit);
 
+  bool usesMaca(const CompiledUnit &Compiled);
   /// What the user should know of the headers that `Units` were parsed with.
   std::vector<std::string> notes(llvm::ArrayRef<CompiledUnit> Units);
 

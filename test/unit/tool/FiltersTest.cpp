@@ -33,7 +33,9 @@ Lines suppressedLines(const std::string &Text) {
 std::string staleIn(const std::string &Text,
                     RuleSet Checked = RuleSet::everything()) {
   std::string Messages;
-  for (const Note &N : NolintComments("a.cu", SourceLines(Text)).stale(Checked))
+  for (const Note &N :
+       NolintComments("a.cu", SourceLines(Text))
+           .stale(Checked, [](unsigned, unsigned) { return true; }))
     Messages += std::to_string(N.Loc.Line) + ": " + N.Message;
   return Messages;
 }
@@ -103,6 +105,13 @@ protected:
     return Left;
   }
 
+  static std::size_t countStale(const Baseline &Known, bool WasChecked) {
+    SourceCache Sources;
+    return Known
+        .stale(Sources, [&](Rule, const Location &) { return WasChecked; })
+        .size();
+  }
+
   std::string errorIn(const std::string &Text) {
     const std::string Message = errorOf(Baseline::read(write("b.json", Text)));
     return Message.substr(Message.find("': ") + 3);
@@ -113,7 +122,7 @@ TEST_F(Baselines, FollowMovedAndReformattedCode) {
   Baseline Known = accept("p[0] = 1;");
   EXPECT_EQ(reported(Known, "q[0] = 1;\n\tp[0]=1; // why", {"main", "main"}),
             Lines{1});
-  EXPECT_TRUE(Known.stale(RuleSet::everything(), {path("a.cu")}).empty());
+  EXPECT_EQ(countStale(Known, true), 0U);
 }
 
 TEST_F(Baselines, HideOneFindingForEachEntry) {
@@ -140,11 +149,12 @@ TEST_F(Baselines, FollowAMovedFileButNotACopy) {
 
 TEST_F(Baselines, AreStaleOnlyWhereTheCheckLooked) {
   const Baseline Known = accept("p[0] = 1;");
-  EXPECT_EQ(Known.stale(RuleSet::everything(), {path("a.cu")}).size(), 1U);
-  EXPECT_EQ(Known.stale(RuleSet(), {path("a.cu")}).size(), 0U);
-  EXPECT_EQ(Known.stale(RuleSet::everything(), {}).size(), 0U);
+  EXPECT_EQ(countStale(Known, true), 1U);
+  EXPECT_EQ(countStale(Known, false), 0U);
+  write("a.cu", "q[0] = 1;");
+  EXPECT_EQ(countStale(Known, false), 1U);
   std::filesystem::remove(path("a.cu"));
-  EXPECT_EQ(Known.stale(RuleSet::everything(), {}).size(), 1U);
+  EXPECT_EQ(countStale(Known, false), 1U);
 }
 
 TEST_F(Baselines, RejectOtherFiles) {
