@@ -1,10 +1,12 @@
 #include "passes/instrument/Instrument.h"
 
 #include "passes/frontend/SourceText.h"
+#include "passes/instrument/Dormant.h"
 #include "passes/instrument/Include.h"
 #include "passes/instrument/Inventory.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -122,8 +124,11 @@ void convert(const Variable &V, bool StartsItself, Editor &Edits) {
 }
 
 /// Both sides, for the sake of code under `__CUDA_ARCH__`.
-Error visitAll(const Build &Compiled, const FrontendOptions &Options,
-               const Overlay &Files, AstVisitor Visit) {
+Error takeInventory(const Build &Compiled, const FrontendOptions &Options,
+                    const Overlay &Files, Inventory &Found) {
+  auto Visit = [&](clang::ASTContext &Context, clang::Preprocessor &) {
+    Found.add(Context);
+  };
   for (auto [Index, U] : enumerate(Compiled.units())) {
     const std::size_t Own = Index;
     if (none_of(Compiled.plans(), [&](const ProgramPlan &Plan) {
@@ -136,46 +141,89 @@ Error visitAll(const Build &Compiled, const FrontendOptions &Options,
   return Error::success();
 }
 
-} // namespace
-
-Expected<Result> instrument(const Build &Compiled,
-                            const FrontendOptions &Options) {
-  Inventory Found;
-  if (Error E = visitAll(Compiled, Options, {},
-                         [&](clang::ASTContext &Context,
-                             clang::Preprocessor &) { Found.add(Context); }))
-    return E;
-  refuseEntangled(Found);
-
-  Result Outcome;
+Expected<Overlay> editSources(const Inventory &Found) {
+  if (none_of(make_second_range(Found.Variables), converts))
+    return Overlay();
   Editor Edits;
   const bool StartsInMain = !Found.MainBodies.empty() && !Found.HasClosedMain;
-  for (const Variable &V : make_second_range(Found.Variables)) {
-    if (converts(V)) {
+  for (const Variable &V : make_second_range(Found.Variables))
+    if (converts(V))
       convert(V, !StartsInMain, Edits);
-      Outcome.Converted.push_back(V.QualifiedName);
-    } else if (V.IsManaged) {
-      Outcome.Refusals.push_back(
-          {V.Obstacle->Loc,
-           "cannot convert '" + V.QualifiedName + "': " + V.Obstacle->Message});
-    }
-  }
-  sort(Outcome.Refusals);
-  if (Outcome.Converted.empty())
-    return Outcome;
-
   for (const Spot &Call : Found.RuntimeCalls)
     Edits.redirect(Call);
   for (const Spot &Brace : Found.MainBodies) {
     Edits.append(Brace, " umguard::managed::start();");
     Edits.needHeader(Brace);
   }
-  if (Error E = Edits.apply().moveInto(Outcome.Files))
+  return Edits.apply();
+}
+
+bool spellsCall(StringRef Text, const std::string &Name) {
+  const std::string Call = Name + "()";
+  for (std::size_t At = 1; (At = Text.find(Call, At)) != StringRef::npos; ++At)
+    if (!isAlnum(Text[At - 1]) && Text[At - 1] != '_')
+      return true;
+  return false;
+}
+
+/// Refuses the variables whose `()` has got into a string of the `Edited`
+/// sources. Returns whether there were any.
+bool refuseQuoted(Inventory &Found, const Inventory &Edited) {
+  bool Refused = false;
+  for (const Note &Quote : Edited.Quotes) {
+    // The edits move columns, but not lines.
+    const bool IsOld = any_of(Found.Quotes, [&](const Note &Old) {
+      return Old.Loc.Line == Quote.Loc.Line && Old.Message == Quote.Message;
+    });
+    const StringRef Text = Quote.Message;
+    const bool ReportsFailedCall =
+        Text.starts_with("\"cuda") || Text.starts_with("\"umguard::managed::");
+    if (IsOld || ReportsFailedCall || Edited.Diagnostics.contains(Quote.Loc))
+      continue;
+    for (Variable &V : make_second_range(Found.Variables))
+      if (converts(V) && spellsCall(Text, V.Name)) {
+        V.Obstacle = {
+            {Quote.Loc.File, Quote.Loc.Line},
+            "a macro turns this use into a string, which would change"};
+        Refused = true;
+      }
+  }
+  return Refused;
+}
+
+} // namespace
+
+Expected<Result> instrument(const Build &Compiled,
+                            const FrontendOptions &Options) {
+  Inventory Found;
+  if (Error E = takeInventory(Compiled, Options, {}, Found))
     return E;
-  if (Error E = visitAll(Compiled, Options, Outcome.Files,
-                         [](clang::ASTContext &, clang::Preprocessor &) {}))
-    return createStringError("the instrumented sources would not compile:\n" +
-                             toString(std::move(E)));
+  if (Error E = addDormantUses(Compiled.units(), Found))
+    return E;
+
+  Result Outcome;
+  Inventory Edited;
+  do {
+    refuseEntangled(Found);
+    if (Error E = editSources(Found).moveInto(Outcome.Files))
+      return E;
+    if (Outcome.Files.empty())
+      break;
+    Edited = {};
+    if (Error E = takeInventory(Compiled, Options, Outcome.Files, Edited))
+      return createStringError("the instrumented sources would not compile:\n" +
+                               toString(std::move(E)));
+  } while (refuseQuoted(Found, Edited));
+
+  for (const Variable &V : make_second_range(Found.Variables)) {
+    if (converts(V))
+      Outcome.Converted.push_back(V.QualifiedName);
+    else if (V.IsManaged)
+      Outcome.Refusals.push_back(
+          {V.Obstacle->Loc,
+           "cannot convert '" + V.QualifiedName + "': " + V.Obstacle->Message});
+  }
+  sort(Outcome.Refusals);
   return Outcome;
 }
 

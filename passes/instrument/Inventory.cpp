@@ -40,10 +40,36 @@ public:
 
   bool VisitNamedDecl(NamedDecl *D) {
     auto *Var = dyn_cast<VarDecl>(D);
-    if (Variable *Own = Var ? variableOf(*Var) : nullptr)
+    insert(Found.Resolved, D->getLocation());
+    if (Variable *Own = Var ? variableOf(*Var) : nullptr) {
       addDeclaration(*Var, *Own);
-    else if (!isa<BaseUsingDecl, UsingShadowDecl>(D))
+    } else if (!isa<BaseUsingDecl, UsingShadowDecl>(D)) {
       addOtherName(D->getLocation());
+      Found.Homonyms.insert(D->getNameAsString());
+    }
+    return true;
+  }
+
+  bool VisitStringLiteral(clang::StringLiteral *String) {
+    for (unsigned I = 0; I < String->getNumConcatenated(); ++I) {
+      const SourceLocation Loc = String->getStrTokenLoc(I);
+      if (!Sources.isWrittenInScratchSpace(Sources.getSpellingLoc(Loc)))
+        continue;
+      SourceLocation Made = Loc;
+      while (Sources.isMacroArgExpansion(Made))
+        Made = Sources.getImmediateSpellingLoc(Made);
+      const Location Call = frontend::locate(Loc, Sources);
+      if (textAt(Sources.getImmediateExpansionRange(Made).getBegin()) ==
+          "__FILE__")
+        Found.Diagnostics.insert(Call);
+      else
+        Found.Quotes.insert({Call, textAt(Loc).str()});
+    }
+    return true;
+  }
+
+  bool VisitSourceLocExpr(SourceLocExpr *Place) {
+    Found.Diagnostics.insert(frontend::locate(Place->getLocation(), Sources));
     return true;
   }
 
@@ -63,6 +89,7 @@ public:
   bool VisitDeclRefExpr(DeclRefExpr *Use) {
     const auto *Var = dyn_cast<VarDecl>(Use->getDecl());
     Variable *Own = Var ? variableOf(*Var) : nullptr;
+    insert(Found.Resolved, Use->getLocation());
     if (!Own)
       addOtherName(Use->getLocation());
     else if (!insert(Own->Uses, Use->getLocation()))
@@ -76,11 +103,13 @@ public:
   }
 
   bool VisitUnresolvedLookupExpr(UnresolvedLookupExpr *Use) {
+    insert(Found.Resolved, Use->getNameLoc());
     addCall(Use->getNameLoc());
     return true;
   }
 
   bool VisitMemberExpr(MemberExpr *Use) {
+    insert(Found.Resolved, Use->getMemberLoc());
     addOtherName(Use->getMemberLoc());
     return true;
   }

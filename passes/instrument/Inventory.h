@@ -58,6 +58,15 @@ struct Inventory {
   std::map<std::string, Variable> Variables;
   /// Tokens in macros that, in some expansion, name something else.
   std::set<Spot> OtherNames;
+  /// Every name of which some parse knew the meaning.
+  std::set<Spot> Resolved;
+  /// The names that the user declares for anything but a managed variable.
+  std::set<std::string> Homonyms;
+  /// The strings that `#` made of arguments, at the outermost macro's call.
+  std::set<Note> Quotes;
+  /// The calls that expand `__FILE__` too. Such a string is part of a
+  /// diagnostic, which speaks of the copy in any case.
+  std::set<Location> Diagnostics;
   /// The names of calls that the support header stands in for.
   std::set<Spot> RuntimeCalls;
   /// The opening brace of each `main`.
