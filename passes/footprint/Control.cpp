@@ -113,11 +113,19 @@ bool Control::isSwitch(const Value *Test) const {
          (!Compare || none_of(Compare->operands(), BoundsIndex));
 }
 
-bool Control::canForce(Condition C, unsigned Depth) const {
+bool Control::canForce(Condition C, const AccessPath &Present,
+                       unsigned Depth) const {
+  if (const auto *Compare = dyn_cast<ICmpInst>(C.Test);
+      Compare && Compare->isEquality() &&
+      isa<ConstantPointerNull>(Compare->getOperand(1)) &&
+      Index.Pointers.launchValue(Compare->getOperand(0)) == Present)
+    return C.Holds == (Compare->getPredicate() == ICmpInst::ICMP_NE);
   const std::optional<Compound> Whole = split(C);
   if (!Whole || Depth > MaxTestDepth)
     return isSwitch(C.Test);
-  auto Forced = [&](Condition Part) { return canForce(Part, Depth + 1); };
+  auto Forced = [&](Condition Part) {
+    return canForce(Part, Present, Depth + 1);
+  };
   return Whole->NeedsAll ? all_of(Whole->Parts, Forced)
                          : any_of(Whole->Parts, Forced);
 }
@@ -142,7 +150,8 @@ bool Control::isChosenByArguments(const Access &A) const {
   return Branch->getNumSuccessors() > 1 && isSwitch(Branch->getOperand(0));
 }
 
-bool Control::canAvoid(const BasicBlock &Block, const ValueSet &Doomed) const {
+bool Control::canAvoid(const BasicBlock &Block, const ValueSet &Doomed,
+                       const AccessPath &Present) const {
   const Instruction *Branch = Block.getTerminator();
   const Value *Test = branchTest(Block);
   bool AllAvoid = true;
@@ -153,14 +162,15 @@ bool Control::canAvoid(const BasicBlock &Block, const ValueSet &Doomed) const {
     // A failed assertion is no way to use a kernel.
     else if (!isa<UnreachableInst>(Next->getTerminator()) &&
              (Test
-                  ? canForce({Test, Side == 0})
+                  ? canForce({Test, Side == 0}, Present)
                   : isa<SwitchInst>(Branch) && isSwitch(Branch->getOperand(0))))
       return true;
   }
   return AllAvoid;
 }
 
-bool Control::isOptional(ArrayRef<const Access *> Group) const {
+bool Control::isOptional(const AccessPath &Path,
+                         ArrayRef<const Access *> Group) const {
   // The blocks from which some thread may make an access, whatever the tests
   // on arguments give.
   ValueSet Doomed;
@@ -170,7 +180,7 @@ bool Control::isOptional(ArrayRef<const Access *> Group) const {
       Work.push_back(A->At->getParent());
   while (!Work.empty())
     for (const BasicBlock *Before : predecessors(Work.pop_back_val()))
-      if (!Doomed.contains(Before) && !canAvoid(*Before, Doomed)) {
+      if (!Doomed.contains(Before) && !canAvoid(*Before, Doomed, Path)) {
         Doomed.insert(Before);
         Work.push_back(Before);
       }

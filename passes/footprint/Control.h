@@ -15,8 +15,10 @@ public:
 
   bool isIndirect(const Access &A) const;
   bool polls(const Access &A) const;
-  /// Whether some outcome of the tests on arguments avoids all of `Group`.
-  bool isOptional(llvm::ArrayRef<const Access *> Group) const;
+  /// Whether some outcome of the tests on arguments avoids all of `Group`,
+  /// though the pointer at `Path` is not null.
+  bool isOptional(const AccessPath &Path,
+                  llvm::ArrayRef<const Access *> Group) const;
   bool readsFirst(llvm::ArrayRef<const Access *> Group) const;
 
 private:
@@ -26,9 +28,11 @@ private:
   void findUniformValues();
   bool walksRow(const Access &A) const;
   bool isSwitch(const llvm::Value *Test) const;
-  bool canForce(Condition C, unsigned Depth = 0) const;
+  bool canForce(Condition C, const AccessPath &Present,
+                unsigned Depth = 0) const;
   bool isChosenByArguments(const Access &A) const;
-  bool canAvoid(const llvm::BasicBlock &Block, const ValueSet &Doomed) const;
+  bool canAvoid(const llvm::BasicBlock &Block, const ValueSet &Doomed,
+                const AccessPath &Present) const;
   void addDependents(const llvm::Instruction &I, const llvm::Loop &L,
                      llvm::SmallVectorImpl<const llvm::Value *> &Work) const;
 

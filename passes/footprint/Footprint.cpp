@@ -66,7 +66,7 @@ private:
       Use.Indirect = Use.Indirect && Flow.isIndirect(*A);
       Use.Polls = Use.Polls || Flow.polls(*A);
     }
-    Use.Optional = Flow.isOptional(Group);
+    Use.Optional = Flow.isOptional(Path, Group);
     Use.ReadsFirst = Flow.readsFirst(Group);
     // Code that was not analysed may make further accesses.
     if (!Result.Complete)

@@ -96,8 +96,8 @@ struct PointerUse {
   /// loop ends, so it may be waiting for the host.
   bool Polls = false;
   /// The accesses happen only if a test of the launch's arguments passes, as
-  /// with `if (flag)`, `if (p)` or `switch (mode)`. A bound on an index is not
-  /// such a test.
+  /// with `if (flag)` or `switch (mode)`. A bound on an index is not such a
+  /// test, nor is one that this pointer is not null.
   bool Optional = false;
   /// Some read comes before all of its thread's writes through this pointer, so
   /// the kernel depends on what the memory held.

@@ -88,3 +88,10 @@ void captures_bad() {
   solver.throughThis();
   solver.byCopy();
 }
+
+static __global__ void addIfGiven(int *to, const int *extra) { *to += extra ? *extra : 0; }
+
+void optionalOperand_bad() {
+  addIfGiven<<<1, 1>>>(managed(), nullptr);
+  addIfGiven<<<1, 1>>>(managed(), new int(1)); // limited: gpu-access-to-pageable
+}

@@ -42,11 +42,12 @@ __global__ void countsWithoutWaiting(int *Next, int *Out) {
 // CHECK-NEXT: arg1[0]: write [0, 4)
 
 __global__ void ifPresent(float *Out, const float *Bias) {
-  *Out = Bias ? *Bias : 0;
+  if (Bias)
+    *Out = *Bias;
 }
 // CHECK: kernel ifPresent
-// CHECK-NEXT: arg0[0]: write [0, 4)
-// CHECK-NEXT: arg1[0]: read [0, 4) optional
+// CHECK-NEXT: arg0[0]: write [0, 4) optional
+// CHECK-NEXT: arg1[0]: read [0, 4){{$}}
 
 __global__ void ifFlagAndBound(float *Out, bool Flag, int N) {
   if (threadIdx.x < N && Flag)
