@@ -1,234 +1,23 @@
-// Chooses the entry points, and runs them.
-
 #include "passes/analysis/Analysis.h"
 
 #include "passes/analysis/Calls.h"
-#include "passes/analysis/Join.h"
 #include "passes/analysis/Machine.h"
 #include "passes/rules/Checks.h"
 
-#include "llvm/IR/Constants.h"
-#include "llvm/IR/Module.h"
+#include "llvm/ADT/STLExtras.h"
 
 namespace umguard {
 namespace {
 
-class Driver {
-public:
-  explicit Driver(Machine &M) : M(M) {}
-
-  void run() {
-    Outcomes Ready = initialize();
-    const llvm::Function *Main = M.Module.getFunction("main");
-    if (Main && !Main->isDeclaration())
-      for (const Outcome &Start : Ready)
-        runMain(*Main, Start.After);
-    runOthers(Ready.empty() ? M.initialState() : Ready.front().After);
-  }
-
-private:
-  /// Runs `Function` from each of `Starts` that has not thrown.
-  Outcomes then(Outcomes Starts, const Value &Function,
-                llvm::ArrayRef<Value> Arguments = {}) {
-    Outcomes Result;
-    for (Outcome &Start : Starts)
-      for (Outcome &End : enter(std::move(Start.After), Function, Arguments))
-        addOutcome(M, Result, {std::move(End.After), Start.Result});
-    return Result;
-  }
-
-  Outcomes enter(State S, const Value &Function,
-                 llvm::ArrayRef<Value> Arguments) {
-    const bool HadBudget = !M.exhausted();
-    Outcomes Ends = call(M, std::move(S), Function, Arguments);
-    std::erase_if(Ends, [&](Outcome &End) {
-      if (End.Threw)
-        M.Hints.terminate(End.After, /*Failure=*/true);
-      return End.Threw;
-    });
-    const auto *F = llvm::dyn_cast_or_null<llvm::Function>(
-        M.Mem.info(Function.isAddress() ? Function.Base : 0).Declaration);
-    if (M.exhausted() && F && isUserCode(*F)) {
-      M.Trace.markIncomplete();
-      M.Log.gap(locationOf(*F),
-                quoted(M.Code[*F].Name.Qualified) + " was " +
-                    (HadBudget ? "analysed only in part" : "not analysed") +
-                    ": the budget of " + std::to_string(M.Options.Budget) +
-                    " steps ran out; raise --budget");
-    }
-    return Ends;
-  }
-
-  Value addressOf(const llvm::Constant &C) {
-    return M.Mem.valueOf(C, PathCondition(M.Values));
-  }
-
-  Outcomes initialize() {
-    Outcomes States{{M.initialState(), {}}};
-    M.Trace.beginLoop(States.front().After);
-    const llvm::GlobalVariable *List =
-        M.Module.getNamedGlobal("llvm.global_ctors");
-    if (!List || !List->hasInitializer())
-      return States;
-    for (const llvm::Value *Entry : List->getInitializer()->operands()) {
-      const auto *F = llvm::dyn_cast<llvm::Function>(
-          llvm::cast<llvm::Constant>(Entry)->getAggregateElement(1));
-      if (!F || F->getName().starts_with("__cuda"))
-        continue;
-      if (Outcomes After = then(States, addressOf(*F)); !After.empty())
-        States = std::move(After);
-    }
-    return States;
-  }
-
-  void runMain(const llvm::Function &Main, const State &Start) {
-    Outcomes Ends =
-        enter(Start, addressOf(Main), {M.Values.unknown({1, Range::Max})});
-    for (Outcome &End : Ends)
-      M.Hints.terminate(End.After, End.After.Path.truth(End.Result) == true);
-    const auto Handlers = std::exchange(M.ExitHandlers, {});
-    for (auto [Handler, Argument] : llvm::reverse(Handlers))
-      if (mayMatter(Handler))
-        Ends = then(std::move(Ends), Handler, Argument);
-  }
-
-  bool mayMatter(const Value &Handler) {
-    const auto *F = llvm::dyn_cast_or_null<llvm::Function>(
-        M.Mem.info(Handler.isAddress() ? Handler.Base : 0).Declaration);
-    return F && !F->isDeclaration();
-  }
-
-  bool isCandidate(const llvm::Function &F) {
-    return !F.isDeclaration() && isUserCode(F) && !M.Code[F].Model &&
-           has(M.Code[F].All, Traits::Gpu);
-  }
-
-  /// All methods of a class get the same object, so that what its constructor
-  /// allocates is known in the others.
-  llvm::SmallVector<Value, 1> receiver(const llvm::Function &F) {
-    const FunctionName &Name = M.Code[F].Name;
-    llvm::SmallVector<Value, 1> Arguments;
-    for (const llvm::Argument &Parameter : F.args()) {
-      if (Parameter.getName() != "this") {
-        Arguments.emplace_back();
-        continue;
-      }
-      const std::string Class =
-          Name.Qualified.substr(0, Name.Qualified.size() - Name.Base.size());
-      Arguments.push_back(Value::address(
-          M.Mem.name(Digest(std::hash<std::string>()(Class)), {})));
-    }
-    return Arguments;
-  }
-
-  /// What a caller may have done before: anything to the variables, and each of
-  /// the calls that set memory or streams up.
-  State prepare(State S, llvm::ArrayRef<const llvm::Function *> Entries) {
-    for (const llvm::Function *F : Entries) {
-      const Traits All = M.Code[*F].All;
-      const bool Constructs = M.Code[*F].Name.Qualified.ends_with(
-          M.Code[*F].Name.Base + "::" + M.Code[*F].Name.Base);
-      const bool Keeps =
-          !M.Code.variablesOf(*F).empty() ||
-          llvm::any_of(receiver(*F), std::mem_fn(&Value::defined));
-      if (!Keeps || !has(All, Traits::Allocates) ||
-          (has(All, Traits::Frees) && !Constructs))
-        continue;
-      // Its objects must not be those of the same function as an entry point.
-      const CallStack::Scope Earlier(M.Stack, 0);
-      Outcomes Idle;
-      for (Outcome &End : enter(S, addressOf(*F), receiver(*F))) {
-        End.After.Now = S.Now;
-        addOutcome(M, Idle, {std::move(End.After), {}});
-      }
-      if (!Idle.empty())
-        S = std::move(Idle.front().After);
-    }
-    S.Heap.forEach([&](ObjectId Id, const Shared<ObjectState> &) {
-      const ObjectKind Kind = M.Mem.kind(Id);
-      if (Kind == ObjectKind::External || Kind == ObjectKind::Global)
-        forgetNumbers(S, Id);
-      // Another entry point may have attached it since.
-      if (Kind == ObjectKind::Managed &&
-          has(M.Code.anywhere(), Traits::Attaches))
-        M.Mem.editObject(S, Id).VagueAttachment = true;
-    });
-    for (const llvm::GlobalVariable &Variable : M.Module.globals())
-      if (!Variable.isConstant() && !Variable.getName().starts_with("llvm.") &&
-          !Variable.getName().starts_with("_ZGV") &&
-          !S.Heap.get(addressOf(Variable).Base))
-        M.Mem.scramble(S, addressOf(Variable));
-    return S;
-  }
-
-  /// Keeps what the platform fixed, such as a cached device attribute, by
-  /// keeping the constants that the set-up stored.
-  void forgetNumbers(State &S, ObjectId Id) {
-    if (!M.Mem.isConstant(Id))
-      M.Mem.editBytes(S, Id).Fill = unknownBytes(M.Values);
-  }
-
-  void runEntry(const llvm::Function &F, const State &Start) {
-    State S = Start;
-    M.Trace.beginLoop(S);
-    for (Outcome &End : enter(std::move(S), addressOf(F), receiver(F))) {
-      M.Hints.survive(End.After);
-      End.After.Heap.forEach(
-          [&](ObjectId Id, const Shared<ObjectState> &Object) {
-            if (M.Mem.kind(Id) == ObjectKind::Managed &&
-                End.After.Path.truth(Object->Freed) != true)
-              M.Mem.info(Id).Escaped = true;
-          });
-    }
-  }
-
-  /// The visible functions that nothing calls, and then the callbacks that a
-  /// call with an unknown target may have reached.
-  void runOthers(const State &Initial) {
-    std::vector<const llvm::Function *> Entries;
-    const bool IsLibrary = !M.Module.getFunction("main");
-    for (const llvm::Function &F : M.Module)
-      if (isCandidate(F) && F.getName() != "main" && !M.Code[F].Reached &&
-          !F.hasLocalLinkage() && (IsLibrary ? !isCalled(F) : F.use_empty()))
-        Entries.push_back(&F);
-    if (Entries.empty() && !M.LostCallback)
-      return;
-    const State Start = prepare(Initial, Entries);
-    for (const llvm::Function *F : Entries)
-      runEntry(*F, Start);
-
-    M.Hints.Enabled = false;
-    for (const llvm::Function &F : M.Module)
-      if (M.LostCallback && isCandidate(F) && !M.Code[F].Reached &&
-          isCallback(F))
-        runEntry(F, Start);
-  }
-
-  static bool isCalled(const llvm::Function &F) {
-    return llvm::any_of(F.users(), [&](const llvm::User *U) {
-      const auto *Caller = llvm::dyn_cast<llvm::Instruction>(U);
-      return Caller && Caller->getFunction() != &F;
-    });
-  }
-
-  /// A lambda is called by a library template, and not through its address.
-  static bool isCallback(const llvm::Function &F) {
-    return F.hasAddressTaken() ||
-           llvm::any_of(F.users(), [](const llvm::User *U) {
-             const auto *Caller = llvm::dyn_cast<llvm::Instruction>(U);
-             return Caller && isSystem(*Caller->getFunction());
-           });
-  }
-
-  Machine &M;
+struct Attempt {
+  AnalysisResult Result;
+  bool CutCorners = false;
+  bool Exhausted = false;
 };
 
-} // namespace
-
-AnalysisResult analyze(Program &P, const AnalysisOptions &Options) {
+Attempt attempt(Program &P, const AnalysisOptions &Options,
+                FootprintCache &Footprints, bool Thorough) {
   const Table Effects(Options.Libraries);
-  FootprintCache Footprints(P);
-  bool Thorough = Options.Target.ConcurrentAccess;
   // A fatal hint hides all that follows it, so the analysis starts again with
   // that hint taken to succeed.
   std::vector<Finding> FatalHints;
@@ -237,11 +26,11 @@ AnalysisResult analyze(Program &P, const AnalysisOptions &Options) {
     Functions Code(P.host(), Effects);
     Machine M(P, Code, Footprints, Options);
     M.Steps = Steps;
-    M.Thorough = Thorough || M.Trace.enabled();
+    M.Thorough = Thorough;
     for (const Finding &Known : FatalHints)
       M.Hints.Forgiven.insert(Known.Loc);
     if (has(Code.anywhere(), Traits::Gpu))
-      Driver(M).run();
+      runEntryPoints(M);
 
     checkSignalled(M);
     const bool MoreHints = M.Hints.report(M);
@@ -252,24 +41,42 @@ AnalysisResult analyze(Program &P, const AnalysisOptions &Options) {
     for (const Finding &Known : FatalHints)
       M.Log.add(Known);
     Result.Results = M.Log.take();
-    // Device code is slow to compile, so it is left out until there is a
-    // finding that it could refute.
-    if (M.WipedBlindly && !Result.Results.Findings.empty()) {
-      Thorough = true;
-      FatalHints.clear();
-      Steps = 0;
-      continue;
-    }
     if (!MoreHints || M.exhausted()) {
       Result.AllocationSites = std::move(M.AllocationSites);
       Result.LaunchSites = std::move(M.LaunchSites);
-      return Result;
+      return {std::move(Result), M.CutCorners, M.exhausted()};
     }
     FatalHints = std::move(Result.Results.Findings);
     std::erase_if(FatalHints,
                   [](const Finding &F) { return F.Id != Rule::UnguardedHint; });
     Steps = M.Steps;
   }
+}
+
+bool reports(const Attempt &In, const Finding &Wanted) {
+  return llvm::any_of(In.Result.Results.Findings, [&](const Finding &F) {
+    return F.Id == Wanted.Id && F.Loc.Line == Wanted.Loc.Line &&
+           F.Loc.File == Wanted.Loc.File;
+  });
+}
+
+} // namespace
+
+AnalysisResult analyze(Program &P, const AnalysisOptions &Options) {
+  FootprintCache Footprints(P);
+  Attempt Quick = attempt(P, Options, Footprints, /*Thorough=*/false);
+  // Precision is paid for only once there is a finding that it could refute.
+  if (Quick.Result.Results.Findings.empty() || !Quick.CutCorners ||
+      Quick.Exhausted)
+    return std::move(Quick.Result);
+  Attempt Second = attempt(P, Options, Footprints, /*Thorough=*/true);
+  if (Second.Exhausted ||
+      llvm::all_of(Quick.Result.Results.Findings,
+                   [&](const Finding &F) { return reports(Second, F); }))
+    return std::move(Quick.Result);
+  std::erase_if(Second.Result.Results.Findings,
+                [&](const Finding &F) { return !reports(Quick, F); });
+  return std::move(Second.Result);
 }
 
 } // namespace umguard

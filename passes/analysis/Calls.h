@@ -14,6 +14,9 @@ namespace umguard {
 
 struct Machine;
 
+/// Runs the static initialisers, `main`, and all that only unseen code calls.
+void runEntryPoints(Machine &M);
+
 /// `Site` is null for an entry point or a callback. A call that cannot return
 /// has no outcomes.
 Outcomes call(Machine &M, State S, const Value &Callee,

@@ -26,8 +26,13 @@ static std::uint32_t traceAccess(Machine &M, State &S, const Touch &T,
 
 void hostAccess(Machine &M, State &S, const HostAccess &Access) {
   auto IsShared = [&](const Value &Address) {
-    return M.Mem.kind(Address.Base) == ObjectKind::Managed ||
-           (M.platform().PageableAccess && !S.gpu().pending().empty() &&
+    const ObjectKind Kind = M.Mem.kind(Address.Base);
+    // Another thread's launches may be analysed only after this access.
+    const bool MayBeInUse = !S.gpu().pending().empty() ||
+                            (Kind != ObjectKind::Stack &&
+                             (M.Threads.Current || !S.Now->Running.empty()));
+    return Kind == ObjectKind::Managed ||
+           (M.platform().PageableAccess && MayBeInUse &&
             M.Mem.memoryKind(S, Address.Base) == MemoryKind::Pageable);
   };
   if (llvm::none_of(

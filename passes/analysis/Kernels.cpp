@@ -31,10 +31,11 @@ public:
     std::vector<DeviceUse> Reachable;
     addReachable(M, S, Roots, Reachable);
 
-    const bool Matters = M.Thorough || !On || S.gpu().capturing() ||
-                         llvm::any_of(Reachable, [&](const DeviceUse &Use) {
-                           return isSuspect(Use, *On);
-                         });
+    const bool Matters =
+        M.Thorough || M.Trace.enabled() || M.platform().ConcurrentAccess ||
+        !On || S.gpu().capturing() ||
+        llvm::any_of(Reachable,
+                     [&](const DeviceUse &Use) { return isSuspect(Use, *On); });
     const auto Print = Matters && Stub ? M.Footprints.find(*Stub) : nullptr;
     if (Print) {
       for (const PointerUse &Use : Print->Uses)
@@ -43,7 +44,7 @@ public:
       if (Print->StoresPointers)
         M.Mem.escape(S, Roots);
     }
-    M.WipedBlindly |=
+    M.CutCorners |=
         !Matters && llvm::any_of(Reachable, [&](const DeviceUse &Use) {
           return holdsNumbers(Use.Object);
         });

@@ -30,6 +30,13 @@ void Machine::giveUp(const std::string &Reason) {
   Trace.markIncomplete();
 }
 
+Value Machine::deviceSize() {
+  constexpr std::int64_t Least = std::int64_t{256} << 20;
+  return Options.GpuMemory
+             ? Value::constant(static_cast<std::int64_t>(*Options.GpuMemory))
+             : Values.derived(Digest(&Options), {Least, Range::Max});
+}
+
 State Machine::initialState() {
   State S{{},
           PathCondition(Values),

@@ -4,6 +4,7 @@
 #define UMGUARD_PASSES_ANALYSIS_MACHINE_H
 
 #include "passes/analysis/Analysis.h"
+#include "passes/analysis/Callbacks.h"
 #include "passes/analysis/FindingLog.h"
 #include "passes/analysis/Functions.h"
 #include "passes/analysis/Gpu.h"
@@ -22,6 +23,8 @@ struct Machine {
   /// Records that paths from the current instruction on are missing.
   void giveUp(const std::string &Reason);
   State initialState();
+  /// The bytes of a device: `--gpu-memory`, or else one symbol.
+  Value deviceSize();
 
   const llvm::Module &Module;
   const llvm::DataLayout &Layout;
@@ -36,6 +39,7 @@ struct Machine {
   TraceRecorder Trace{*this};
   WorkTable Works;
   ThreadTable Threads;
+  CallbackTable Callbacks;
   HintLedger Hints;
   std::set<Location> AllocationSites, LaunchSites;
 
@@ -47,15 +51,13 @@ struct Machine {
   /// have waited for, on any path, in order.
   std::vector<std::pair<WorkTag, HandleId>> Awaited;
   std::vector<Stream> AwaitedStreams;
-  /// A function pointer was called, or passed on, without being followed.
-  bool LostCallback = false;
   /// There is memory that both sides may use. Without any, no work is kept
   /// pending, and all paths merge.
   bool SharesMemory = false;
   /// Every launch gets its kernel's footprint.
   bool Thorough = false;
   /// A launch without one wiped out numbers that its kernel may leave alone.
-  bool WipedBlindly = false;
+  bool CutCorners = false;
   /// The managed object that each unknown integer was read from.
   llvm::DenseMap<SymbolId, ObjectId> ReadFrom;
   /// The program sets a variable that limits the devices that CUDA uses.

@@ -172,6 +172,13 @@ void Memory::store(State &S, const Value &Pointer, const Value &V,
   constexpr std::size_t MaxGated = 4;
   const llvm::ArrayRef<Value> All = Values.alternatives(Pointer);
   const bool Single = Pointer.isAddress() || targets(S, Pointer).only();
+  // Each member of a struct keeps its tie to the place that received it.
+  if (!Single && V.Is == Value::Packed && All.size() <= MaxGated) {
+    for (const Cell &C : Values.cells(V))
+      if (C.end() <= Size)
+        storeAt(S, Pointer, C.Offset, C.Content, C.Size);
+    return;
+  }
   for (unsigned I : S.Path.feasible(Pointer)) {
     const Value Address = target(All[I]);
     if (!Address.defined() || isConstant(Address.Base))

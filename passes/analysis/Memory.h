@@ -106,6 +106,9 @@ public:
              std::int64_t Size = PointerSize);
   Value loadAt(const State &S, const Value &Pointer, std::int64_t Offset,
                std::int64_t Size = PointerSize);
+  Value virtualFunction(const State &S, const Value &Object, unsigned Index) {
+    return loadAt(S, load(S, Object), Index * PointerSize);
+  }
   void store(State &S, const Value &Pointer, const Value &V,
              std::int64_t Size = PointerSize);
   void storeAt(State &S, const Value &Pointer, std::int64_t Offset,

@@ -71,7 +71,7 @@ std::string sourceName(const llvm::Value &V, const Function *Parent) {
         return Name.take_front(Length).str();
   const bool Temporary = Stem == "ref" || Stem == "agg" || Stem == "retval" ||
                          Stem == "this" || Stem == "coerce" ||
-                         Stem.starts_with("_");
+                         Stem.starts_with("_") || Stem.contains('-');
   return Temporary ? "" : Name.str();
 }
 

@@ -37,9 +37,7 @@ void meet(Machine &M, const Touch &T, ThreadId ToucherId, ThreadId LauncherId,
   const ThreadLaunch &L = Launcher.Launches[Index];
   const bool Teammates = Toucher.Team && Toucher.Team == Launcher.Team;
   if (ToucherId == LauncherId || (Teammates && T.Phase != L.Phase) ||
-      llvm::any_of(T.Locks, [&](std::uint64_t Lock) {
-        return llvm::is_contained(L.Locks, Lock);
-      }))
+      shareALock(T.Locks, L.Locks))
     return;
   const unsigned TouchWaits =
       T.Waits - (ToucherId ? 0 : std::min(T.Waits, Launcher.MainWaits));
@@ -150,11 +148,12 @@ Outcomes runThread(Machine &M, State S, ThreadId Thread, const Value &Function,
   return Result;
 }
 
-void noteConditionWait(Machine &M, const State &S) {
+void noteConditionWait(Machine &M, const State &S, const Value &Condition) {
   ThreadInfo &Me = M.Threads.current();
   if (!M.Threads.Current || M.Threads.Worker != ThreadTable::Turn::None)
     return;
   insertSorted(Me.WaitSites, M.Stack.callPath(M.Stack.here()));
+  Me.Condition = Condition;
   if (!Me.FirstWait)
     Me.FirstWait = S;
 }
@@ -167,6 +166,10 @@ Outcomes runWorkers(Machine &M, State S) {
     if (M.Threads.Current || !M.Threads.Infos[Thread].isWorker())
       continue;
     const ThreadInfo Before = M.Threads.Infos[Thread];
+    const bool InPool = llvm::any_of(Running, [&](ThreadId Other) {
+      return Other != Thread &&
+             M.Threads.Infos[Other].Condition == Before.Condition;
+    });
     Outcomes Next;
     for (Outcome &Start : States) {
       if (M.Mem.load(Start.After, threadHandle(M, Thread)).defined()) {
@@ -178,6 +181,9 @@ Outcomes runWorkers(Machine &M, State S) {
       for (Outcome &End : runThread(M, std::move(Start.After), Thread,
                                     Before.Function, Before.Arguments))
         addOutcome(M, Next, {std::move(End.After), {}});
+      if (const JobLog Jobs = std::exchange(M.Threads.Jobs, {});
+          InPool && !M.platform().ConcurrentAccess)
+        Jobs.check(M);
     }
     // This turn ran alone, and says nothing of what runs beside other threads.
     M.Threads.Infos[Thread] = Before;
@@ -223,11 +229,17 @@ Outcomes runHostFunction(Machine &M, State S, WorkTag Tag,
   return Result;
 }
 
+bool shareALock(const LockSet &A, const LockSet &B) {
+  return llvm::any_of(
+      A, [&](std::uint64_t Lock) { return llvm::is_contained(B, Lock); });
+}
+
 void lock(Machine &M, State &S, const Value &Mutex) {
   const std::uint64_t Name = lockName(S, Mutex);
   insertSorted(S.Now.edit().Locks, Name);
   if (M.Threads.Worker != ThreadTable::Turn::None) {
     M.Threads.Worker = ThreadTable::Turn::Serving;
+    M.Threads.Jobs.noteLock(M);
     return;
   }
   // The parent may well wait for its work before it lets go.
@@ -238,6 +250,10 @@ void lock(Machine &M, State &S, const Value &Mutex) {
 void unlock(Machine &M, State &S, const Value &Mutex) {
   const std::uint64_t Name = lockName(S, Mutex);
   llvm::erase(S.Now.edit().Locks, Name);
+  if (M.Threads.Worker != ThreadTable::Turn::None) {
+    M.Threads.Jobs.noteUnlock(M, S, Name);
+    return;
+  }
   for (const Work &W : S.gpu().pending()) {
     if (W.Kind != WorkKind::Active || !W.Certain)
       continue;
@@ -266,8 +282,10 @@ void barrier(Machine &M, State &S) {
       S.editGpu().assumeComplete([](const Work &) { return true; });
 }
 
-void sendSignal(Machine &M, const State &S) {
+void sendSignal(Machine &M, const State &S, const Value &Through) {
   ThreadInfo &Me = M.Threads.current();
+  if (M.Threads.Worker != ThreadTable::Turn::None && Through == Me.Condition)
+    M.Threads.Jobs.noteFeeding();
   if (M.Threads.HostFunction || (!M.Threads.Current && S.Now->Running.empty()))
     return;
   const ContextId Place = M.Stack.callPath(M.Stack.here());
@@ -319,8 +337,10 @@ void shareAccess(Machine &M, const State &S, Touch &T) {
     remember(M, M.Threads.HostFunctionTouches[*M.Threads.HostFunction], T);
     return;
   }
-  if (M.Threads.Worker != ThreadTable::Turn::None)
+  if (M.Threads.Worker != ThreadTable::Turn::None) {
+    M.Threads.Jobs.noteAccess(T);
     return;
+  }
   for (ThreadId Other : S.Now->Running)
     for (std::size_t I = 0; I < M.Threads.Infos[Other].Launches.size(); ++I)
       meet(M, T, M.Threads.Current, Other, I);
@@ -341,8 +361,11 @@ void shareLaunch(Machine &M, const State &S, WorkTag Tag, Stream On) {
         checkConcurrent(M, T, Tag, On.Id);
 
   ThreadInfo &Me = M.Threads.current();
-  if ((!M.Threads.Current && S.Now->Running.empty()) ||
-      M.Threads.Worker != ThreadTable::Turn::None)
+  if (M.Threads.Worker != ThreadTable::Turn::None) {
+    M.Threads.Jobs.noteLaunch(S, Tag, On.Id);
+    return;
+  }
+  if (!M.Threads.Current && S.Now->Running.empty())
     return;
   auto Known = llvm::find_if(Me.Launches, [&](const ThreadLaunch &L) {
     return L.Tag == Tag && L.Stream == On.Id && L.Phase == Me.Phase &&

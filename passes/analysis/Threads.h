@@ -7,7 +7,7 @@
 #ifndef UMGUARD_PASSES_ANALYSIS_THREADS_H
 #define UMGUARD_PASSES_ANALYSIS_THREADS_H
 
-#include "passes/analysis/HostAccess.h"
+#include "passes/analysis/Pools.h"
 
 #include <map>
 
@@ -61,6 +61,7 @@ struct ThreadInfo {
   /// Where it waits on a condition variable, and its state when it first did.
   llvm::SmallVector<ContextId, 1> WaitSites;
   std::optional<State> FirstWait;
+  Value Condition;
 
   /// It waits in one place, as one that serves a queue does.
   bool isWorker() const { return WaitSites.size() == 1; }
@@ -76,6 +77,7 @@ struct ThreadTable {
   /// takes a lock: what comes before has happened already.
   enum class Turn : std::uint8_t { None, Starting, Serving };
   Turn Worker = Turn::None;
+  JobLog Jobs;
   /// The host function that is running.
   std::optional<WorkTag> HostFunction;
   std::map<WorkTag, std::vector<Touch>> HostFunctionTouches;
@@ -92,7 +94,7 @@ Value threadHandle(Machine &M, ThreadId Thread);
 /// Returns the states in which the starting thread goes on.
 Outcomes runThread(Machine &M, State S, ThreadId Thread, const Value &Function,
                    llvm::ArrayRef<Value> Arguments);
-void noteConditionWait(Machine &M, const State &S);
+void noteConditionWait(Machine &M, const State &S, const Value &Condition);
 /// The main thread waits, so each worker does what it has been given since it
 /// started, until it waits too. Returns the states that they leave.
 Outcomes runWorkers(Machine &M, State S);
@@ -102,10 +104,12 @@ Outcomes runHostFunction(Machine &M, State S, WorkTag Tag,
                          const Value &Function,
                          llvm::ArrayRef<Value> Arguments);
 
+bool shareALock(const LockSet &A, const LockSet &B);
 void lock(Machine &M, State &S, const Value &Mutex);
 void unlock(Machine &M, State &S, const Value &Mutex);
 void barrier(Machine &M, State &S);
-void sendSignal(Machine &M, const State &S);
+/// `Through` is the condition variable or the like, if that is known.
+void sendSignal(Machine &M, const State &S, const Value &Through = {});
 /// The current thread has waited for another, or for a host function.
 void receiveSignal(Machine &M, State &S);
 

@@ -114,11 +114,11 @@ Outcomes callUnknown(Machine &M, State S, const llvm::Function *Callee,
     Users = !Caller || (!isSystem(*Caller) && !LibraryObject) ||
             Caller->getName().contains("8functionI") ||
             Caller->getName().contains("__invoke");
-    M.LostCallback |= Users;
+    M.Callbacks.Lost |= Users;
     // A worker's jobs are followed when it has its turn.
     Users &= !M.Threads.current().FirstWait;
   }
-  M.LostCallback |= holds(M, Arguments, ObjectKind::Function);
+  M.Callbacks.noteCall(M, S, Arguments);
 
   Value Result;
   if (Users) {

@@ -20,6 +20,7 @@ void markFreed(Call &C, const Value &Pointer) {
     const ObjectKind Kind = C.M.Mem.kind(Address.Base);
     if (Kind != ObjectKind::Managed && Kind != ObjectKind::Device)
       continue;
+    C.M.Callbacks.Building = false;
     ObjectState &Object = C.M.Mem.editObject(C.S, Address.Base);
     if (!All.only() || Object.Many || C.M.Guessing) {
       Object.Freed = C.M.Values.unknown({0, 1});
@@ -159,6 +160,7 @@ void allocateManaged(Call &C, const Value &Size, AttachKind Attach,
   const ObjectId Id =
       C.create({.Kind = ObjectKind::Managed, .Attach = Attach}, Size);
   C.S.editGpu().release(Id);
+  C.M.Callbacks.Building = true;
   C.M.AllocationSites.insert(C.M.Stack.location(C.M.Stack.here()));
   C.M.Trace.add(
       C.S, trace::EventKind::Allocate, C.name(),

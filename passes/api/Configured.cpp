@@ -45,6 +45,7 @@ static void apply(Call &C) {
     freeDeviceMemory(C, Argument(Described.FreesArgument));
   // The library may keep what it is given.
   C.M.Mem.escape(C.S, C.Args);
+  C.M.Callbacks.noteCall(C.M, C.S, C.Args);
 }
 
 Row configuredRow(const LibraryFunction &Described) {

@@ -1,4 +1,5 @@
-// Exceptions, static locals, casts and streams of the C++ library.
+// Exceptions, static locals, casts and streams of the C++ library, and
+// GoogleTest.
 
 #include "passes/analysis/Calls.h"
 #include "passes/api/Call.h"
@@ -67,6 +68,19 @@ void opaqueStream(Call &C) {
   C.Result = C.Callee.getReturnType()->isPointerTy() ? C.at(0) : Value();
 }
 
+void registerTest(Call &C) {
+  C.M.Callbacks.Tests.push_back(
+      {C.at(C.Args.size() - 3),
+       C.M.Mem.virtualFunction(C.S, C.Args.back(), 2)});
+  C.Result = {};
+}
+
+/// The tests run later, from this state.
+void runTests(Call &C) {
+  C.M.Callbacks.Ready = C.S;
+  C.M.Callbacks.Building = false;
+}
+
 constexpr Traits Hides = Traits::HidesBody;
 constexpr Row Rows[] = {
     {"__cxa_allocate_exception", allocateException},
@@ -89,6 +103,9 @@ constexpr Row Rows[] = {
     {"std::{basic_,}{i,o,io}stream::* std::basic_{i,o,}{f,string}stream::* "
      "std::basic_ios::* std::ios_base::* std::endl std::flush",
      opaqueStream, "", Hides},
+
+    {"testing::internal::MakeAndRegisterTestInfo", registerTest, "", Hides},
+    {"testing::UnitTest::Run", runTests, "", Hides},
 };
 
 } // namespace

@@ -48,22 +48,29 @@ void getAttribute(Call &C) {
 
 void getProperties(Call &C) {
   const llvm::NamedMDNode *Members =
-      C.M.Module.getNamedMetadata("umguard.device_prop");
+      C.M.Module.getNamedMetadata(DevicePropMetadata);
   C.write(0);
   C.scrambleArguments();
   if (!Members)
     return;
-  for (const llvm::MDNode *Member : Members->operands())
+  for (const llvm::MDNode *Member : Members->operands()) {
+    const llvm::StringRef Name =
+        llvm::cast<llvm::MDString>(Member->getOperand(0))->getString();
+    const std::int64_t Offset =
+        llvm::mdconst::extract<llvm::ConstantInt>(Member->getOperand(1))
+            ->getSExtValue();
+    if (Name == "totalGlobalMem")
+      C.M.Mem.storeAt(C.S, C.arg('o'), Offset, C.M.deviceSize());
     for (const Attribute &Fixed : Attributes)
       if (std::optional<bool> Set = Fixed.ValueOn(C.M.platform());
-          Set &&
-          llvm::cast<llvm::MDString>(Member->getOperand(0))->getString() ==
-              Fixed.Member)
-        C.M.Mem.storeAt(
-            C.S, C.arg('o'),
-            llvm::mdconst::extract<llvm::ConstantInt>(Member->getOperand(1))
-                ->getSExtValue(),
-            Value::constant(*Set), 4);
+          Set && Name == Fixed.Member)
+        C.M.Mem.storeAt(C.S, C.arg('o'), Offset, Value::constant(*Set), 4);
+  }
+}
+
+void getMemorySize(Call &C) {
+  C.scrambleArguments();
+  C.output('o', C.M.deviceSize());
 }
 
 Value deviceSlot(Call &C) { return C.M.Mem.slot(Slot::CurrentDevice); }
@@ -143,6 +150,8 @@ void other(Call &C) {
 constexpr Row Rows[] = {
     {"cudaDeviceGetAttribute cuDeviceGetAttribute", getAttribute, "oad"},
     {"cudaGetDeviceProperties", getProperties, "o"},
+    {"cudaMemGetInfo cuMemGetInfo", getMemorySize, "-o"},
+    {"cuDeviceTotalMem", getMemorySize, "o"},
     {"cudaSetDevice", setDevice, "d"},
     {"cudaGetDevice cuCtxGetDevice", getDevice, "o"},
     {"cudaGetDeviceCount cuDeviceGetCount", countDevices, "o"},

@@ -182,7 +182,7 @@ void reallocate(Call &C) {
 
 void sort(Call &C) {
   touch(C);
-  C.M.LostCallback = true;
+  C.M.Callbacks.noteCall(C.M, C.S, C.Args);
 }
 
 void exitProgram(Call &C) {

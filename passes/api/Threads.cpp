@@ -22,8 +22,7 @@ void createThread(Call &C) {
 void startThread(Call &C) {
   const ThreadId Thread = newThread(C.M);
   const Value Closure = C.M.Mem.load(C.S, C.arg('u'));
-  const Value Body =
-      C.M.Mem.loadAt(C.S, C.M.Mem.load(C.S, Closure), 2 * PointerSize);
+  const Value Body = C.M.Mem.virtualFunction(C.S, Closure, 2);
   C.M.Mem.store(C.S, C.arg('u'), Value::constant(0));
   C.output('o', threadHandle(C.M, Thread));
   C.continueFrom(runThread(C.M, C.S, Thread, Body, Closure));
@@ -69,7 +68,7 @@ void await(Call &C) {
   if (C.nameContains("barrier") || C.nameContains("arrive"))
     sendSignal(C.M, C.S);
   if (C.name().find("cond") != std::string::npos)
-    noteConditionWait(C.M, C.S);
+    noteConditionWait(C.M, C.S, C.at(0));
   block(C, [&](State &S) { receiveSignal(C.M, S); });
 }
 
@@ -136,7 +135,7 @@ constexpr Row Rows[] = {
      "std::condition_variable::notify_{one,all} std::latch::count_down "
      "std::counting_semaphore::release "
      "std::__atomic_futex_unsigned::_M_store_notify_all",
-     [](Call &C) { sendSignal(C.M, C.S); }, "", Traits::HidesBody},
+     [](Call &C) { sendSignal(C.M, C.S, C.at(0)); }, "", Traits::HidesBody},
 };
 
 } // namespace

@@ -5,9 +5,26 @@
 
 namespace umguard {
 
+/// For a size that the program has worked out from the device's.
+static void checkRelativeSize(Machine &M, const State &S, ObjectId Allocated) {
+  const auto Sizes = S.Path.alternatives(M.Mem.object(S, Allocated).Size);
+  if (!Sizes.empty() && llvm::all_of(Sizes, [&](const Value &Size) {
+        return Size.Symbol == M.deviceSize().Symbol && Size.Scale > 0 &&
+               Size.Offset >= 0 && (Size.Scale > 1 || Size.Offset > 0);
+      }))
+    reportHere(M, Rule::Oversubscription,
+               describe(M, Allocated) +
+                   " is made larger than the device's whole memory",
+               {});
+}
+
 void checkOversubscription(Machine &M, const State &S, ObjectId Allocated) {
-  if (!M.Options.GpuMemory || M.platform().ConcurrentAccess)
+  if (M.platform().ConcurrentAccess)
     return;
+  if (!M.Options.GpuMemory) {
+    checkRelativeSize(M, S, Allocated);
+    return;
+  }
   const std::uint64_t Capacity = *M.Options.GpuMemory;
   std::uint64_t Total = 0;
   std::uint64_t Latest = 0;

@@ -88,3 +88,11 @@ void systemMemory_bad() {
   work<<<1, 1>>>(p);
   p[0] = 1; // full: host-gpu-race
 }
+
+void launchAfterTheThreadBegan_bad() {
+  int *p = new int[32];
+  std::thread reader([p] { printf("%d\n", p[0]); }); // full: host-gpu-race
+  if (cudaDeviceProp device; !cudaGetDeviceProperties(&device, 0) && device.pageableMemoryAccess)
+    work<<<1, 1>>>(p);
+  reader.join();
+}

@@ -1,6 +1,6 @@
-// RUN: %verify --label=small --gpu-memory=8G %s
+// RUN: %verify --label=small --label=limited --gpu-memory=8G %s
 // RUN: %verify --gpu-memory=8G --platform=managed %s
-// RUN: %verify %s
+// RUN: %verify --label=limited %s
 #include "Inputs/prelude.h"
 
 constexpr size_t GB = size_t(1) << 30;
@@ -36,4 +36,21 @@ void oneOnEachDevice_ok() {
 void unknownSize_ok(size_t n) {
   char *a;
   cudaMallocManaged(&a, n * GB);
+}
+
+void measuredAgainstTheDevice_bad() {
+  size_t left, total;
+  cudaMemGetInfo(&left, &total);
+  char *a;
+  cudaMallocManaged(&a, total / 2);
+  cudaFree(a);
+  cudaMallocManaged(&a, total * 2); // limited: oversubscription
+}
+
+void onlyWhereItIsAllowed_ok() {
+  cudaDeviceProp device;
+  cudaGetDeviceProperties(&device, 0);
+  char *a;
+  cudaMallocManaged(&a, device.concurrentManagedAccess ? 2 * device.totalGlobalMem
+                                                       : device.totalGlobalMem / 2);
 }

@@ -327,3 +327,17 @@ void forgottenFlagGuardsTheSync_ok(int n, int k) {
     cudaDeviceSynchronize();
   slots[k].data[0] = 1; // expect: incomplete
 }
+
+void structStoredThroughAChoice_ok(bool launches) {
+  struct Plan {
+    int waits, spare;
+  } used = {0, 0}, unused = {0, 0};
+  const Plan waiting = {1, 1};
+  *(launches ? &used : &unused) = waiting;
+  int *p = managed();
+  if (launches)
+    work<<<1, 1>>>(p);
+  if (used.waits)
+    cudaDeviceSynchronize();
+  p[0] = 1;
+}
