@@ -108,15 +108,30 @@ function(umguard_add_test)
     message(FATAL_ERROR "usage: umguard_add_test(NAME name COMMAND program "
             "[args...] [OPTIONS ...] [WORKING_DIRECTORY directory])")
   endif()
-  list(POP_FRONT arg_COMMAND program)
+  # A list would lose an empty argument, and split one at a semicolon. So the
+  # call below names each by its own variable.
+  set(arguments "")
+  set(in_command OFF)
+  math(EXPR last "${ARGC} - 1")
+  foreach(index RANGE ${last})
+    if(ARGV${index} MATCHES "^(NAME|COMMAND|OPTIONS|WORKING_DIRECTORY)$")
+      string(COMPARE EQUAL "${ARGV${index}}" COMMAND in_command)
+      math(EXPR program_index "${index} + 1")
+    elseif(in_command AND index EQUAL program_index)
+      set(program "${ARGV${index}}")
+    elseif(in_command)
+      string(APPEND arguments " \"\${ARGV${index}}\"")
+    endif()
+  endforeach()
   if(TARGET "${program}")
     set(program "$<TARGET_FILE:${program}>")
   endif()
   if(NOT arg_WORKING_DIRECTORY)
     set(arg_WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
   endif()
-  add_test(NAME "${arg_NAME}"
-           COMMAND umguard::run ${arg_OPTIONS} -- "${program}" ${arg_COMMAND}
-           WORKING_DIRECTORY "${arg_WORKING_DIRECTORY}")
+  cmake_language(EVAL CODE [[
+    add_test(NAME "${arg_NAME}" WORKING_DIRECTORY "${arg_WORKING_DIRECTORY}"
+             COMMAND umguard::run ${arg_OPTIONS} -- "${program}"]]
+    "${arguments})")
   set_tests_properties("${arg_NAME}" PROPERTIES LABELS umguard)
 endfunction()

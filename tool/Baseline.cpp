@@ -1,5 +1,6 @@
 #include "tool/Baseline.h"
 
+#include "passes/frontend/JsonText.h"
 #include "passes/frontend/SourceText.h"
 #include "runtime/formats/JsonWriter.h"
 #include "tool/Comments.h"
@@ -27,23 +28,6 @@ std::string withoutSpace(std::string Code) {
   return Code;
 }
 
-/// LLVM's JSON parser recurses without a limit.
-bool nestsTooDeeply(StringRef Json) {
-  constexpr int Limit = 64;
-  int Depth = 0;
-  bool InString = false;
-  for (std::size_t I = 0; I < Json.size() && Depth <= Limit; ++I) {
-    if (Json[I] == '"')
-      InString = !InString;
-    else if (InString)
-      I += Json[I] == '\\';
-    else
-      Depth +=
-          is_contained({'[', '{'}, Json[I]) - is_contained({']', '}'}, Json[I]);
-  }
-  return Depth > Limit;
-}
-
 } // namespace
 
 Baseline::Baseline(std::string BaselinePath)
@@ -63,7 +47,7 @@ Expected<Baseline> Baseline::read(const std::string &Path) {
 Error Baseline::parse(StringRef Text) {
   if (Text.trim().empty())
     return failure("it is empty; --write-baseline makes one");
-  if (nestsTooDeeply(Text))
+  if (frontend::isNestedTooDeeply(Text))
     return failure("it is nested too deeply");
   Expected<json::Value> Document = json::parse(Text);
   if (!Document)

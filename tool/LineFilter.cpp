@@ -1,5 +1,6 @@
 #include "tool/LineFilter.h"
 
+#include "passes/frontend/JsonText.h"
 #include "tool/Errors.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -12,6 +13,8 @@ using namespace llvm;
 namespace umguard {
 
 Error LineFilter::add(StringRef Json) {
+  if (frontend::isNestedTooDeeply(Json))
+    return failure("it is nested too deeply");
   Expected<json::Value> Document = json::parse(Json);
   if (!Document)
     return Document.takeError();

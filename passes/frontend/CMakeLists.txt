@@ -22,6 +22,7 @@ add_library(umguard_frontend STATIC
   FileStore.cpp
   Frontend.cpp
   Isolation.cpp
+  JsonText.cpp
   Linking.cpp
   Planning.cpp
   Project.cpp

@@ -1,6 +1,7 @@
 #include "passes/frontend/CompileDatabase.h"
 
 #include "passes/frontend/Flags.h"
+#include "passes/frontend/JsonText.h"
 #include "passes/frontend/Paths.h"
 #include "passes/frontend/SourceText.h"
 
@@ -14,22 +15,6 @@ namespace umguard::frontend {
 namespace {
 
 constexpr std::uint64_t MaxDatabaseBytes = std::uint64_t{512} << 20;
-
-/// The JSON parser recurses, and a database is three levels deep.
-bool isNestedTooDeeply(StringRef Json) {
-  int Depth = 0;
-  bool InString = false;
-  for (std::size_t I = 0; I < Json.size() && Depth < 64; ++I) {
-    const char C = Json[I];
-    if (InString && C == '\\')
-      ++I;
-    else if (C == '"')
-      InString = !InString;
-    else if (!InString)
-      Depth += (C == '[' || C == '{') - (C == ']' || C == '}');
-  }
-  return Depth >= 64;
-}
 
 bool isLauncher(StringRef Word) {
   return (Word.contains('=') && !Word.starts_with("-")) ||

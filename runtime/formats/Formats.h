@@ -28,6 +28,9 @@ struct FormatContext {
   /// The text of a file that the report names, or null. SARIF needs it for
   /// fingerprints, and to count columns in characters.
   std::function<const SourceLines *(const std::string &File)> Source;
+  /// The program that was run. SARIF places there the findings that have no
+  /// source line, since GitHub rejects a whole log for one without a file.
+  std::string Program;
   /// A rule's page in Markdown.
   std::function<std::string_view(Rule)> RulePage;
 };

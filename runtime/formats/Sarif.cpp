@@ -77,8 +77,11 @@ private:
     });
     J.key("columnKind").string("unicodeCodePoints");
     J.key("invocations").array([&] { J.object([&] { writeInvocation(R); }); });
-    J.key("results").objects(R.Findings,
-                             [&](const Finding &F) { writeResult(F); });
+    J.key("results").objects(R.Findings, [&](Finding F) {
+      if (F.Loc.File.empty())
+        F.Loc = {Context.Program};
+      writeResult(F);
+    });
   }
 
   void writeRule(const RuleInfo &Info) {

@@ -225,7 +225,8 @@ int launch(const CommandLine &Given) {
   Outcome Result;
   const Ending End = runOnEachPlatform(P, Result);
   checkCoverage(P, Result);
-  if (const std::string Error = Result.writeReport(P.Opts); !Error.empty())
+  if (const std::string Error = Result.writeReport(P.Opts, P.Program);
+      !Error.empty())
     fail(Error, Result);
 
   const int Status = Result.exitStatus(End.Status, P.Opts);

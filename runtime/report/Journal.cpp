@@ -143,13 +143,17 @@ int Outcome::exitStatus(int Status, const Options &Opts) const {
   return Found && Opts.ErrorExitCode ? Opts.ErrorExitCode : Status;
 }
 
-std::string Outcome::writeReport(const Options &Opts) const {
+std::string Outcome::writeReport(const Options &Opts,
+                                 const std::string &Program) const {
   if (Opts.Report.empty())
     return {};
   Report Relative = Merged;
   makePathsRelative(Relative, currentDirectory());
   FormatContext Context;
   Context.Succeeded = !Reached.contains(Milestone::Failed);
+  Context.Program =
+      relativePath(Program.starts_with("./") ? Program.substr(2) : Program,
+                   currentDirectory());
   const bool Sarif = Opts.Format ? *Opts.Format == ReportFormat::Sarif
                                  : contains(baseName(Opts.Report), ".sarif");
   return replaceFile(Opts.Report, Sarif ? formatSarif(Relative, Context)

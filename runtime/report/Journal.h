@@ -47,7 +47,8 @@ struct Outcome {
 
   /// Writes the file that `Opts.Report` names, if any. Returns an error, or
   /// nothing.
-  std::string writeReport(const Options &Opts) const;
+  std::string writeReport(const Options &Opts,
+                          const std::string &Program) const;
 };
 
 /// A finding that the runtime could not prove is made milder than its rule, and

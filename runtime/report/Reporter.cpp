@@ -160,7 +160,9 @@ int Reporter::conclude(int Status) {
   Outcome Own;
   Own.read(Records);
   if (const std::string Error =
-          JournalPath.empty() ? Own.writeReport(Opts) : "";
+          JournalPath.empty()
+              ? Own.writeReport(Opts, linkTarget("/proc/self/exe"))
+              : "";
       !Error.empty()) {
     print("umguard: error: " + Error + "\n");
     return FailureStatus;

@@ -178,6 +178,8 @@ TEST(LineFilters, AdmitByFindingOrByNote) {
   EXPECT_FALSE(Filter.admits(Outside));
   Outside.Notes = {{{"/p/a.cu", 3}, "launched here"}};
   EXPECT_TRUE(Filter.admits(Outside));
+  EXPECT_EQ(toString(Filter.add(std::string(100000, '['))),
+            "it is nested too deeply");
 }
 
 TEST(Merging, JoinsPlatformsAndSorts) {
