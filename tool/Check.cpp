@@ -88,7 +88,9 @@ public:
       return E;
     if (Error E = checkLibraries(*Compiled, S.config()))
       return E;
-    if (Fix && !hasFailedUnit(*Compiled)) {
+    if (Fix && hasFailedUnit(*Compiled)) {
+      printError("nothing was repaired, because a file could not be read");
+    } else if (Fix) {
       if (Error E = repairInPlace(S))
         return E;
       Compiled = S.compile();

@@ -181,7 +181,7 @@ private:
         Value = Block->getValue().trim();
       // The parser places an alias at the token after it.
       if (auto *Alias = dyn_cast<yaml::AliasNode>(&Node))
-        Sources.PrintMessage(SMLoc::getFromPointer(Alias->getName().data()),
+        Sources.PrintMessage(SMLoc::getFromPointer(Alias->getName().begin()),
                              SourceMgr::DK_Error,
                              "put a value that starts with '*' in quotes");
       else
