@@ -2,6 +2,7 @@
 
 #include "passes/frontend/Paths.h"
 #include "runtime/formats/Formats.h"
+#include "runtime/support/Outputs.h"
 #include "tool/Errors.h"
 
 #include "llvm/ADT/SmallString.h"
@@ -44,6 +45,15 @@ std::error_code overwrite(const Twine &Path, StringRef Bytes) {
   return overwrite(FD, Bytes);
 }
 
+std::error_code print(int FD, StringRef Bytes) {
+  outs().flush();
+  raw_fd_ostream OS(FD, /*shouldClose=*/false, /*unbuffered=*/true);
+  OS << Bytes;
+  const std::error_code EC = OS.error();
+  OS.clear_error();
+  return EC;
+}
+
 /// One file's change: prepared beside it, then made, and perhaps taken back.
 class Change {
 public:
@@ -56,6 +66,9 @@ public:
   }
 
   std::error_code prepare() {
+    Stream = standardStreamAt(File.Path);
+    if (Stream)
+      return {};
     fs::file_status Status;
     if (fs::status(Target, Status)) {
       const std::string Path = absolutePath(Target);
@@ -65,7 +78,7 @@ public:
     }
     if (fs::is_directory(Status))
       return std::make_error_code(std::errc::is_a_directory);
-    // A device or a pipe, such as /dev/stdout.
+    // A device or a pipe.
     if (!fs::is_regular_file(Status)) {
       InPlace = true;
       return {};
@@ -85,6 +98,8 @@ public:
   }
 
   std::error_code commit() {
+    if (Stream)
+      return print(*Stream, File.Bytes);
     if (Original == File.Bytes)
       return {};
     if (InPlace) {
@@ -127,6 +142,7 @@ private:
   SmallString<128> Target;
   SmallString<128> Staged;
   std::optional<std::string> Original;
+  std::optional<int> Stream;
   bool InPlace = false;
   bool Made = false;
 };

@@ -1,5 +1,7 @@
 #include "runtime/support/Files.h"
 
+#include "runtime/support/Outputs.h"
+
 #include <array>
 #include <cerrno>
 #include <climits>
@@ -64,7 +66,9 @@ std::string readFile(const std::string &Path, std::string &Text,
 }
 
 std::string replaceFile(const std::string &Path, std::string_view Text) {
-  // A device or a link, such as /dev/stdout, must stay what it is.
+  if (const std::optional<int> Stream = standardStreamAt(Path))
+    return writeAll(*Stream, Text) ? "" : failure("write", Path);
+  // A device or a link must stay what it is.
   struct stat Status;
   if (lstat(Path.c_str(), &Status) == 0 && !S_ISREG(Status.st_mode))
     return writeWith(O_TRUNC, Path, Text) ? "" : failure("write", Path);

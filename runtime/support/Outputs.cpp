@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 namespace umguard {
 
@@ -49,6 +50,22 @@ static bool holdsBinaryCode(const std::string &Path) {
   return Start.starts_with("\177ELF");
 }
 
+static bool isSameFile(const struct stat &A, const struct stat &B) {
+  return A.st_dev == B.st_dev && A.st_ino == B.st_ino;
+}
+
+std::optional<int> standardStreamAt(const std::string &Path) {
+  struct stat Named;
+  if (lstat(Path.c_str(), &Named) != 0 || !S_ISLNK(Named.st_mode) ||
+      stat(Path.c_str(), &Named) != 0)
+    return std::nullopt;
+  for (const int Descriptor : {STDOUT_FILENO, STDERR_FILENO})
+    if (struct stat Open;
+        fstat(Descriptor, &Open) == 0 && isSameFile(Open, Named))
+      return Descriptor;
+  return std::nullopt;
+}
+
 std::string objectionToOutput(const std::string &Path,
                               std::span<const std::string> Inputs) {
   struct stat Output;
@@ -59,9 +76,8 @@ std::string objectionToOutput(const std::string &Path,
       (realpath(Path.c_str(), Real.data()) && isNamedAsSource(Real.data())))
     return "would overwrite the source";
   for (const std::string &Name : Inputs)
-    if (struct stat Input; stat(Name.c_str(), &Input) == 0 &&
-                           Input.st_dev == Output.st_dev &&
-                           Input.st_ino == Output.st_ino)
+    if (struct stat Input;
+        stat(Name.c_str(), &Input) == 0 && isSameFile(Input, Output))
       return "would overwrite the input";
   return holdsBinaryCode(Path) ? "would overwrite the binary" : "";
 }

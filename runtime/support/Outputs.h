@@ -3,6 +3,7 @@
 #ifndef UMGUARD_RUNTIME_SUPPORT_OUTPUTS_H
 #define UMGUARD_RUNTIME_SUPPORT_OUTPUTS_H
 
+#include <optional>
 #include <span>
 #include <string>
 
@@ -13,6 +14,10 @@ namespace umguard {
 /// build scripts are.
 std::string objectionToOutput(const std::string &Path,
                               std::span<const std::string> Inputs);
+
+/// Standard output or error, if `Path` leads to it as `/dev/stdout` does. It
+/// may be a log, so write to the descriptor and do not replace the file.
+std::optional<int> standardStreamAt(const std::string &Path);
 
 } // namespace umguard
 
