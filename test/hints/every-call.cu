@@ -5,7 +5,19 @@
 // DEFINE: %{warn} = -Xcompiler -Wall,-Wextra,-Wshadow,-Wconversion,-Werror
 // RUN: %nvcc -std=c++20 -x c++ --default-stream per-thread %{warn} %{flags}
 
+#include <cuda_runtime.h>
+
+#include <cstdint>
+#include <initializer_list>
+
+// Programs have such macros, and <complex.h> has the last.
+#define Size 1
+#define Count 1
+#define Device 1
+#define T 1
+#define I 1
 #include "umguard/hints.h"
+#undef Size
 
 void everyCall(float *A, const volatile int *B, int N, unsigned long Size,
                cudaStream_t S, cudaEvent_t E) {
@@ -15,6 +27,7 @@ void everyCall(float *A, const volatile int *B, int N, unsigned long Size,
   prefetchToDevice({elements(A, N), bytes(B, -4, Size)}, S);
   prefetchToHost(elements(B, 1, N + 1), S);
   prefetchToHost({A, bytes(B, Size)});
+  prefetchToHost(elements(A, greatest(N, 0U), least(Size, N)));
   moveToHost(A);
   moveToHost({A, B});
   adviseReadMostly(B);

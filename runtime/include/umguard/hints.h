@@ -7,7 +7,8 @@
 // memory that is not managed and streams that are being captured. Like any CUDA
 // call, they must not be used in a host function or a stream callback.
 //
-// The header needs C++11 and the CUDA runtime, version 11 or later.
+// The header needs C++11 and the CUDA runtime, version 11 or later. Its own
+// names have two words, since programs define macros such as `Size` and `I`.
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
@@ -34,35 +35,56 @@ namespace umguard {
 /// Part of an allocation. A plain pointer stands for all of the allocation that
 /// it points into. Whatever lies outside the allocation is left out.
 struct Range {
-  Range(const volatile void *Address)
-      : Pointer(Address), Begin(INT64_MIN / 2), End(INT64_MAX / 2) {}
-  explicit Range(const volatile void *Address, std::int64_t From,
-                 std::int64_t To)
-      : Pointer(Address), Begin(From), End(To) {}
+  Range(const volatile void *AnyPointer)
+      : BasePointer(AnyPointer), BeginOffset(INT64_MIN / 2),
+        EndOffset(INT64_MAX / 2) {}
+  explicit Range(const volatile void *AnyPointer, std::int64_t FromOffset,
+                 std::int64_t ToOffset)
+      : BasePointer(AnyPointer), BeginOffset(FromOffset), EndOffset(ToOffset) {}
 
-  const volatile void *Pointer;
-  /// In bytes from `Pointer`.
-  std::int64_t Begin, End;
+  const volatile void *BasePointer;
+  /// In bytes from `BasePointer`.
+  std::int64_t BeginOffset, EndOffset;
 };
 
-/// The bytes from `Begin` up to `End`, counted from `Pointer`.
-template <typename From, typename To>
-Range bytes(const volatile void *Pointer, From Begin, To End) {
-  return Range(Pointer, static_cast<std::int64_t>(Begin),
-               static_cast<std::int64_t>(End));
+/// The bytes from `BeginOffset` up to `EndOffset`, counted from `BasePointer`.
+template <typename BeginType, typename EndType>
+Range bytes(const volatile void *BasePointer, BeginType BeginOffset,
+            EndType EndOffset) {
+  return Range(BasePointer, static_cast<std::int64_t>(BeginOffset),
+               static_cast<std::int64_t>(EndOffset));
 }
-template <typename Size> Range bytes(const volatile void *Pointer, Size Count) {
-  return bytes(Pointer, 0, Count);
+template <typename CountType>
+Range bytes(const volatile void *BasePointer, CountType ItemCount) {
+  return bytes(BasePointer, 0, ItemCount);
 }
 
-/// The elements from `Array[Begin]` up to `Array[End]`.
-template <typename T, typename From, typename To>
-Range elements(T *Array, From Begin, To End) {
-  return bytes(Array, static_cast<std::uint64_t>(Begin) * sizeof(T),
-               static_cast<std::uint64_t>(End) * sizeof(T));
+/// The elements from `FirstElement[BeginOffset]` up to
+/// `FirstElement[EndOffset]`.
+template <typename ElementType, typename BeginType, typename EndType>
+Range elements(ElementType *FirstElement, BeginType BeginOffset,
+               EndType EndOffset) {
+  return bytes(FirstElement,
+               static_cast<std::uint64_t>(BeginOffset) * sizeof(ElementType),
+               static_cast<std::uint64_t>(EndOffset) * sizeof(ElementType));
 }
-template <typename T, typename Size> Range elements(T *Array, Size Count) {
-  return elements(Array, 0, Count);
+template <typename ElementType, typename CountType>
+Range elements(ElementType *FirstElement, CountType ItemCount) {
+  return elements(FirstElement, 0, ItemCount);
+}
+
+/// For the bounds of a range, whatever their integer types.
+template <typename LeftType, typename RightType>
+std::int64_t least(LeftType LeftBound, RightType RightBound) {
+  const std::int64_t LeftValue = static_cast<std::int64_t>(LeftBound);
+  const std::int64_t RightValue = static_cast<std::int64_t>(RightBound);
+  return LeftValue < RightValue ? LeftValue : RightValue;
+}
+template <typename LeftType, typename RightType>
+std::int64_t greatest(LeftType LeftBound, RightType RightBound) {
+  const std::int64_t LeftValue = static_cast<std::int64_t>(LeftBound);
+  const std::int64_t RightValue = static_cast<std::int64_t>(RightBound);
+  return LeftValue > RightValue ? LeftValue : RightValue;
 }
 
 // Stream 0 is a different stream in each of these modes, and a program may mix
@@ -78,79 +100,80 @@ namespace detail {
 /// Clears the errors of its scope, unless the program's own error is waiting.
 class QuietScope {
 public:
-  QuietScope() : Clean(cudaPeekAtLastError() == cudaSuccess) {}
+  QuietScope() : WasClean(cudaPeekAtLastError() == cudaSuccess) {}
   QuietScope(const QuietScope &) = delete;
   QuietScope &operator=(const QuietScope &) = delete;
   ~QuietScope() {
-    if (Clean)
+    if (WasClean)
       (void)cudaGetLastError();
   }
 
   /// Whether a call can fail without replacing an error of the program's.
-  bool mayFail() const { return Clean; }
+  bool mayFail() const { return WasClean; }
 
 private:
-  bool Clean;
+  bool WasClean;
 };
 
 inline int currentDevice() {
-  int Device = 0;
-  (void)cudaGetDevice(&Device);
-  return Device;
+  int DeviceId = 0;
+  (void)cudaGetDevice(&DeviceId);
+  return DeviceId;
 }
 
 /// False for a device that does not exist.
-inline bool isLimited(int Device) {
-  int Concurrent = 1;
-  (void)cudaDeviceGetAttribute(&Concurrent, cudaDevAttrConcurrentManagedAccess,
-                               Device);
-  return Concurrent == 0;
+inline bool isLimited(int DeviceId) {
+  int IsConcurrent = 1;
+  (void)cudaDeviceGetAttribute(&IsConcurrent,
+                               cudaDevAttrConcurrentManagedAccess, DeviceId);
+  return IsConcurrent == 0;
 }
 
 inline bool anyDeviceIsLimited() {
-  int Count = 0;
-  (void)cudaGetDeviceCount(&Count);
-  for (int Device = 0; Device < Count; ++Device)
-    if (isLimited(Device))
+  int ItemCount = 0;
+  (void)cudaGetDeviceCount(&ItemCount);
+  for (int DeviceId = 0; DeviceId < ItemCount; ++DeviceId)
+    if (isLimited(DeviceId))
       return true;
   return false;
 }
 
-inline bool isLegacy(cudaStream_t Stream) {
+inline bool isLegacy(cudaStream_t OnStream) {
 #ifndef CUDA_API_PER_THREAD_DEFAULT_STREAM
-  if (Stream == nullptr)
+  if (OnStream == nullptr)
     return true;
 #endif
-  return Stream == cudaStreamLegacy;
+  return OnStream == cudaStreamLegacy;
 }
 
 /// The query fails on the legacy stream while a blocking stream is captured.
-inline bool runsWork(cudaStream_t Stream) {
-  cudaStreamCaptureStatus Status = cudaStreamCaptureStatusNone;
-  return cudaStreamIsCapturing(Stream, &Status) == cudaSuccess &&
-         Status == cudaStreamCaptureStatusNone;
+inline bool runsWork(cudaStream_t OnStream) {
+  cudaStreamCaptureStatus CaptureStatus = cudaStreamCaptureStatusNone;
+  return cudaStreamIsCapturing(OnStream, &CaptureStatus) == cudaSuccess &&
+         CaptureStatus == cudaStreamCaptureStatusNone;
 }
 
-inline bool mayHint(const QuietScope &Scope, cudaStream_t Stream) {
-  return Scope.mayFail() && !isLimited(currentDevice()) && runsWork(Stream);
+inline bool mayHint(const QuietScope &ErrorScope, cudaStream_t OnStream) {
+  return ErrorScope.mayFail() && !isLimited(currentDevice()) &&
+         runsWork(OnStream);
 }
 
-inline char *address(const volatile void *Pointer) {
-  return static_cast<char *>(const_cast<void *>(Pointer));
+inline char *mutableAddress(const volatile void *BasePointer) {
+  return static_cast<char *>(const_cast<void *>(BasePointer));
 }
 
-inline bool isManaged(const volatile void *Pointer) {
-  cudaPointerAttributes Attributes;
-  return Pointer != nullptr &&
-         cudaPointerGetAttributes(&Attributes, address(Pointer)) ==
+inline bool isManaged(const volatile void *BasePointer) {
+  cudaPointerAttributes PointerFacts;
+  return BasePointer != nullptr &&
+         cudaPointerGetAttributes(&PointerFacts, mutableAddress(BasePointer)) ==
              cudaSuccess &&
-         Attributes.type == cudaMemoryTypeManaged;
+         PointerFacts.type == cudaMemoryTypeManaged;
 }
 
 #if defined(__UMGUARD__)
 // `umguard check` knows each allocation, but cannot see into the driver.
-inline Range allocationOf(const volatile void *Pointer) {
-  return bytes(Pointer, INT64_MAX / 2);
+inline Range allocationOf(const volatile void *BasePointer) {
+  return bytes(BasePointer, INT64_MAX / 2);
 }
 #else
 /// `cuPointerGetAttributes`, which would otherwise need `-lcuda`.
@@ -158,163 +181,188 @@ using PointerQuery = int(CUDARTAPI *)(unsigned, int *, void **,
                                       unsigned long long);
 
 inline PointerQuery findPointerQuery() {
-  void *Function = nullptr;
+  void *EntryPoint = nullptr;
 #if CUDART_VERSION >= 12050
-  (void)cudaGetDriverEntryPointByVersion("cuPointerGetAttributes", &Function,
+  (void)cudaGetDriverEntryPointByVersion("cuPointerGetAttributes", &EntryPoint,
                                          12000, cudaEnableDefault);
 #elif CUDART_VERSION >= 11030
-  (void)cudaGetDriverEntryPoint("cuPointerGetAttributes", &Function,
+  (void)cudaGetDriverEntryPoint("cuPointerGetAttributes", &EntryPoint,
                                 cudaEnableDefault);
 #endif
-  return reinterpret_cast<PointerQuery>(Function);
+  return reinterpret_cast<PointerQuery>(EntryPoint);
 }
 
 /// Empty if the driver cannot tell.
-inline Range allocationOf(const volatile void *Pointer) {
-  static const PointerQuery Query = findPointerQuery();
+inline Range allocationOf(const volatile void *BasePointer) {
+  static const PointerQuery QueryPointer = findPointerQuery();
   const int RangeStartAttribute = 11;
   const int RangeSizeAttribute = 12;
-  int Attributes[] = {RangeStartAttribute, RangeSizeAttribute};
-  unsigned long long Start = 0;
-  std::size_t Size = 0;
-  void *Results[] = {&Start, &Size};
-  const std::uintptr_t At = reinterpret_cast<std::uintptr_t>(Pointer);
-  if (Query == nullptr || Query(2, Attributes, Results, At) != 0)
-    return bytes(Pointer, 0);
-  return bytes(Pointer, Start - At, Start + Size - At);
+  int PointerFacts[] = {RangeStartAttribute, RangeSizeAttribute};
+  unsigned long long StartAddress = 0;
+  std::size_t ByteCount = 0;
+  void *ResultSlots[] = {&StartAddress, &ByteCount};
+  const std::uintptr_t AsInteger =
+      reinterpret_cast<std::uintptr_t>(BasePointer);
+  if (QueryPointer == nullptr ||
+      QueryPointer(2, PointerFacts, ResultSlots, AsInteger) != 0)
+    return bytes(BasePointer, 0);
+  return bytes(BasePointer, StartAddress - AsInteger,
+               StartAddress + ByteCount - AsInteger);
 }
 #endif
 
-struct Span {
-  char *Data;
-  std::size_t Size;
+struct ByteSpan {
+  char *DataPointer;
+  std::size_t ByteCount;
 };
 
-/// The part of `Wanted` that is managed memory, if it is at least `Least` long.
-inline Span managedPart(Range Wanted, std::int64_t Least) {
-  const Span None = {nullptr, 0};
-  if (Wanted.End - Wanted.Begin < Least || !isManaged(Wanted.Pointer))
-    return None;
-  const Range All = allocationOf(Wanted.Pointer);
-  const std::int64_t Begin =
-      Wanted.Begin > All.Begin ? Wanted.Begin : All.Begin;
-  const std::int64_t End = Wanted.End < All.End ? Wanted.End : All.End;
-  if (End - Begin < Least)
-    return None;
-  const Span Part = {address(Wanted.Pointer) + Begin,
-                     static_cast<std::size_t>(End - Begin)};
-  return Part;
+/// The part of `WantedRange` that is managed memory, if it is at least
+/// `LeastBytes` long.
+inline ByteSpan managedPart(Range WantedRange, std::int64_t LeastBytes) {
+  const ByteSpan NoPart = {nullptr, 0};
+  if (WantedRange.EndOffset - WantedRange.BeginOffset < LeastBytes ||
+      !isManaged(WantedRange.BasePointer))
+    return NoPart;
+  const Range WholeAllocation = allocationOf(WantedRange.BasePointer);
+  const std::int64_t BeginOffset =
+      WantedRange.BeginOffset > WholeAllocation.BeginOffset
+          ? WantedRange.BeginOffset
+          : WholeAllocation.BeginOffset;
+  const std::int64_t EndOffset =
+      WantedRange.EndOffset < WholeAllocation.EndOffset
+          ? WantedRange.EndOffset
+          : WholeAllocation.EndOffset;
+  if (EndOffset - BeginOffset < LeastBytes)
+    return NoPart;
+  const ByteSpan ManagedPart = {
+      mutableAddress(WantedRange.BasePointer) + BeginOffset,
+      static_cast<std::size_t>(EndOffset - BeginOffset)};
+  return ManagedPart;
 }
 
 #if CUDART_VERSION >= 13000
-inline cudaMemLocation locationOf(int Device) {
-  cudaMemLocation Location = {};
-  const bool Host = Device == cudaCpuDeviceId;
-  Location.type = Host ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice;
-  Location.id = Host ? 0 : Device;
-  return Location;
+inline cudaMemLocation locationOf(int DeviceId) {
+  cudaMemLocation MemLocation = {};
+  const bool IsHost = DeviceId == cudaCpuDeviceId;
+  MemLocation.type =
+      IsHost ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice;
+  MemLocation.id = IsHost ? 0 : DeviceId;
+  return MemLocation;
 }
 #else
-inline int locationOf(int Device) { return Device; }
+inline int locationOf(int DeviceId) { return DeviceId; }
 #endif
 
-inline cudaError_t prefetchOne(const void *Data, std::size_t Size, int Device,
-                               cudaStream_t Stream) {
+inline cudaError_t prefetchOne(const void *DataPointer, std::size_t ByteCount,
+                               int DeviceId, cudaStream_t OnStream) {
 #if CUDART_VERSION >= 13000
-  return cudaMemPrefetchAsync(Data, Size, locationOf(Device), 0, Stream);
+  return cudaMemPrefetchAsync(DataPointer, ByteCount, locationOf(DeviceId), 0,
+                              OnStream);
 #else
-  return cudaMemPrefetchAsync(Data, Size, Device, Stream);
+  return cudaMemPrefetchAsync(DataPointer, ByteCount, DeviceId, OnStream);
 #endif
 }
 
-inline void prefetchMany(void **Data, std::size_t *Sizes, std::size_t Count,
-                         int Device, cudaStream_t Stream) {
+inline void prefetchMany(void **DataPointer, std::size_t *ByteCounts,
+                         std::size_t ItemCount, int DeviceId,
+                         cudaStream_t OnStream) {
 #if CUDART_VERSION >= 13000
-  cudaMemLocation Location = locationOf(Device);
-  std::size_t First = 0;
-  if (Count > 1 && !isLegacy(Stream) && !anyDeviceIsLimited() &&
-      cudaMemPrefetchBatchAsync(Data, Sizes, Count, &Location, &First, 1, 0,
-                                Stream) == cudaSuccess)
+  cudaMemLocation MemLocation = locationOf(DeviceId);
+  std::size_t FirstIndex = 0;
+  if (ItemCount > 1 && !isLegacy(OnStream) && !anyDeviceIsLimited() &&
+      cudaMemPrefetchBatchAsync(DataPointer, ByteCounts, ItemCount,
+                                &MemLocation, &FirstIndex, 1, 0,
+                                OnStream) == cudaSuccess)
     return;
 #endif
-  for (std::size_t I = 0; I < Count; ++I)
-    (void)prefetchOne(Data[I], Sizes[I], Device, Stream);
+  for (std::size_t ItemIndex = 0; ItemIndex < ItemCount; ++ItemIndex)
+    (void)prefetchOne(DataPointer[ItemIndex], ByteCounts[ItemIndex], DeviceId,
+                      OnStream);
 }
 
-inline void prefetch(std::initializer_list<Range> Ranges, bool ToHost,
-                     cudaStream_t Stream) {
-  const QuietScope Scope;
-  if (!mayHint(Scope, Stream))
+inline void prefetchRanges(std::initializer_list<Range> MemRanges, bool ToHost,
+                           cudaStream_t OnStream) {
+  const QuietScope ErrorScope;
+  if (!mayHint(ErrorScope, OnStream))
     return;
-  const int Device = ToHost ? cudaCpuDeviceId : currentDevice();
-  const std::size_t Capacity = 16;
-  void *Data[Capacity] = {};
-  std::size_t Sizes[Capacity] = {};
-  std::size_t Count = 0;
-  for (const Range &Wanted : Ranges) {
-    const Span Part = managedPart(Wanted, UMGUARD_MIN_PREFETCH_BYTES);
-    if (Part.Size == 0)
+  const int DeviceId = ToHost ? cudaCpuDeviceId : currentDevice();
+  const std::size_t BatchCapacity = 16;
+  void *DataPointer[BatchCapacity] = {};
+  std::size_t ByteCounts[BatchCapacity] = {};
+  std::size_t ItemCount = 0;
+  for (const Range &WantedRange : MemRanges) {
+    const ByteSpan ManagedPart =
+        managedPart(WantedRange, UMGUARD_MIN_PREFETCH_BYTES);
+    if (ManagedPart.ByteCount == 0)
       continue;
-    Data[Count] = Part.Data;
-    Sizes[Count] = Part.Size;
-    if (++Count == Capacity) {
-      prefetchMany(Data, Sizes, Count, Device, Stream);
-      Count = 0;
+    DataPointer[ItemCount] = ManagedPart.DataPointer;
+    ByteCounts[ItemCount] = ManagedPart.ByteCount;
+    if (++ItemCount == BatchCapacity) {
+      prefetchMany(DataPointer, ByteCounts, ItemCount, DeviceId, OnStream);
+      ItemCount = 0;
     }
   }
-  prefetchMany(Data, Sizes, Count, Device, Stream);
+  prefetchMany(DataPointer, ByteCounts, ItemCount, DeviceId, OnStream);
 }
 
-inline void advise(Range Wanted, cudaMemoryAdvise Advice, bool AboutHost) {
-  const QuietScope Scope;
-  if (!mayHint(Scope, cudaStreamLegacy))
+inline void adviseRange(Range WantedRange, cudaMemoryAdvise AdviceKind,
+                        bool AboutHost) {
+  const QuietScope ErrorScope;
+  if (!mayHint(ErrorScope, cudaStreamLegacy))
     return;
-  const Span Part = managedPart(Wanted, 1);
-  const int Device = AboutHost ? cudaCpuDeviceId : currentDevice();
-  if (Part.Size != 0)
-    (void)cudaMemAdvise(Part.Data, Part.Size, Advice, locationOf(Device));
+  const ByteSpan ManagedPart = managedPart(WantedRange, 1);
+  const int DeviceId = AboutHost ? cudaCpuDeviceId : currentDevice();
+  if (ManagedPart.ByteCount != 0)
+    (void)cudaMemAdvise(ManagedPart.DataPointer, ManagedPart.ByteCount,
+                        AdviceKind, locationOf(DeviceId));
 }
 
 #if CUDART_VERSION >= 13000
 /// The driver works in pages, so only whole ones are safe to discard.
-inline void discardWholePages(Range Wanted, cudaStream_t Stream) {
-  const QuietScope Scope;
-  if (isLegacy(Stream) || !mayHint(Scope, Stream) || anyDeviceIsLimited())
+inline void discardWholePages(Range WantedRange, cudaStream_t OnStream) {
+  const QuietScope ErrorScope;
+  if (isLegacy(OnStream) || !mayHint(ErrorScope, OnStream) ||
+      anyDeviceIsLimited())
     return;
-  const Span Part = managedPart(Wanted, UMGUARD_MIN_PREFETCH_BYTES);
+  const ByteSpan ManagedPart =
+      managedPart(WantedRange, UMGUARD_MIN_PREFETCH_BYTES);
   const std::size_t LargestPage = 65536;
-  const std::size_t Lead =
-      (0 - reinterpret_cast<std::uintptr_t>(Part.Data)) % LargestPage;
-  if (Part.Size < Lead + LargestPage)
+  const std::size_t LeadBytes =
+      (0 - reinterpret_cast<std::uintptr_t>(ManagedPart.DataPointer)) %
+      LargestPage;
+  if (ManagedPart.ByteCount < LeadBytes + LargestPage)
     return;
-  void *Data = Part.Data + Lead;
-  std::size_t Size = (Part.Size - Lead) / LargestPage * LargestPage;
-  (void)cudaMemDiscardBatchAsync(&Data, &Size, 1, 0, Stream);
+  void *DataPointer = ManagedPart.DataPointer + LeadBytes;
+  std::size_t ByteCount =
+      (ManagedPart.ByteCount - LeadBytes) / LargestPage * LargestPage;
+  (void)cudaMemDiscardBatchAsync(&DataPointer, &ByteCount, 1, 0, OnStream);
 }
 #endif
 
-inline void attach(const volatile void *Allocation, cudaStream_t Stream,
-                   unsigned Flags) {
-  const QuietScope Scope;
-  if (!isLimited(currentDevice()) || !isManaged(Allocation) ||
-      !runsWork(Stream))
+inline void attachMemory(const volatile void *AllocationStart,
+                         cudaStream_t OnStream, unsigned CallFlags) {
+  const QuietScope ErrorScope;
+  if (!isLimited(currentDevice()) || !isManaged(AllocationStart) ||
+      !runsWork(OnStream))
     return;
-  void *Base = address(Allocation);
+  void *BasePointer = mutableAddress(AllocationStart);
   // Kernels must still reach memory that the stream could not take.
-  if (cudaStreamAttachMemAsync(Stream, Base, 0, Flags) != cudaSuccess &&
-      Flags == cudaMemAttachSingle)
-    (void)cudaStreamAttachMemAsync(Stream, Base, 0, cudaMemAttachGlobal);
+  if (cudaStreamAttachMemAsync(OnStream, BasePointer, 0, CallFlags) !=
+          cudaSuccess &&
+      CallFlags == cudaMemAttachSingle)
+    (void)cudaStreamAttachMemAsync(OnStream, BasePointer, 0,
+                                   cudaMemAttachGlobal);
 }
 
-/// Whether a hint about `Device`, which may be the host, has no chance.
-inline bool refusesHint(int Device) {
-  return isLimited(currentDevice()) || (Device >= 0 && isLimited(Device));
+/// Whether a hint about `DeviceId`, which may be the host, has no chance.
+inline bool refusesHint(int DeviceId) {
+  return isLimited(currentDevice()) || (DeviceId >= 0 && isLimited(DeviceId));
 }
 
 #if CUDART_VERSION >= 11020
-inline int deviceOf(cudaMemLocation Location) {
-  return Location.type == cudaMemLocationTypeDevice ? Location.id
-                                                    : cudaCpuDeviceId;
+inline int deviceOf(cudaMemLocation MemLocation) {
+  return MemLocation.type == cudaMemLocationTypeDevice ? MemLocation.id
+                                                       : cudaCpuDeviceId;
 }
 #endif
 
@@ -322,232 +370,247 @@ inline int deviceOf(cudaMemLocation Location) {
 
 /// Whether the CPU may touch managed memory while the current device works.
 inline bool hasConcurrentAccess() {
-  const detail::QuietScope Scope;
+  const detail::QuietScope ErrorScope;
   return !detail::isLimited(detail::currentDevice());
 }
 
 // Prefetching and advice act only on a device with concurrent access.
 
-/// Moves memory to the current device, in the order of `Stream`.
-inline void prefetchToDevice(std::initializer_list<Range> Ranges,
-                             cudaStream_t Stream = nullptr) {
-  detail::prefetch(Ranges, false, Stream);
+/// Moves memory to the current device, in the order of `OnStream`.
+inline void prefetchToDevice(std::initializer_list<Range> MemRanges,
+                             cudaStream_t OnStream = nullptr) {
+  detail::prefetchRanges(MemRanges, false, OnStream);
 }
-inline void prefetchToDevice(Range Memory, cudaStream_t Stream = nullptr) {
-  detail::prefetch({Memory}, false, Stream);
+inline void prefetchToDevice(Range MemRange, cudaStream_t OnStream = nullptr) {
+  detail::prefetchRanges({MemRange}, false, OnStream);
 }
 
-/// Moves memory to the host, in the order of `Stream`. It does not wait.
-inline void prefetchToHost(std::initializer_list<Range> Ranges,
-                           cudaStream_t Stream = nullptr) {
-  detail::prefetch(Ranges, true, Stream);
+/// Moves memory to the host, in the order of `OnStream`. It does not wait.
+inline void prefetchToHost(std::initializer_list<Range> MemRanges,
+                           cudaStream_t OnStream = nullptr) {
+  detail::prefetchRanges(MemRanges, true, OnStream);
 }
-inline void prefetchToHost(Range Memory, cudaStream_t Stream = nullptr) {
-  detail::prefetch({Memory}, true, Stream);
+inline void prefetchToHost(Range MemRange, cudaStream_t OnStream = nullptr) {
+  detail::prefetchRanges({MemRange}, true, OnStream);
 }
 
 /// Moves memory to the host now, and waits for that but for no other work.
-inline void moveToHost(std::initializer_list<Range> Ranges) {
-  const detail::QuietScope Scope;
-  cudaStream_t Own = nullptr;
-  if (!Scope.mayFail() || detail::isLimited(detail::currentDevice()) ||
-      cudaStreamCreateWithFlags(&Own, cudaStreamNonBlocking) != cudaSuccess)
+inline void moveToHost(std::initializer_list<Range> MemRanges) {
+  const detail::QuietScope ErrorScope;
+  cudaStream_t OwnStream = nullptr;
+  if (!ErrorScope.mayFail() || detail::isLimited(detail::currentDevice()) ||
+      cudaStreamCreateWithFlags(&OwnStream, cudaStreamNonBlocking) !=
+          cudaSuccess)
     return;
-  detail::prefetch(Ranges, true, Own);
-  (void)cudaStreamSynchronize(Own);
-  (void)cudaStreamDestroy(Own);
+  detail::prefetchRanges(MemRanges, true, OwnStream);
+  (void)cudaStreamSynchronize(OwnStream);
+  (void)cudaStreamDestroy(OwnStream);
 }
-inline void moveToHost(Range Memory) {
-  moveToHost(std::initializer_list<Range>{Memory});
+inline void moveToHost(Range MemRange) {
+  moveToHost(std::initializer_list<Range>{MemRange});
 }
 
 /// Lets each processor that reads the memory keep a copy. Writes become slow.
-inline void adviseReadMostly(Range Memory) {
-  detail::advise(Memory, cudaMemAdviseSetReadMostly, false);
+inline void adviseReadMostly(Range MemRange) {
+  detail::adviseRange(MemRange, cudaMemAdviseSetReadMostly, false);
 }
 
 /// Keeps the memory on the current device, and maps it for the host.
-inline void adviseKeepOnDevice(Range Memory) {
-  detail::advise(Memory, cudaMemAdviseSetPreferredLocation, false);
-  detail::advise(Memory, cudaMemAdviseSetAccessedBy, true);
+inline void adviseKeepOnDevice(Range MemRange) {
+  detail::adviseRange(MemRange, cudaMemAdviseSetPreferredLocation, false);
+  detail::adviseRange(MemRange, cudaMemAdviseSetAccessedBy, true);
 }
 
 /// Keeps the memory on the host, and maps it for the current device.
-inline void adviseKeepOnHost(Range Memory) {
-  detail::advise(Memory, cudaMemAdviseSetPreferredLocation, true);
-  detail::advise(Memory, cudaMemAdviseSetAccessedBy, false);
+inline void adviseKeepOnHost(Range MemRange) {
+  detail::adviseRange(MemRange, cudaMemAdviseSetPreferredLocation, true);
+  detail::adviseRange(MemRange, cudaMemAdviseSetAccessedBy, false);
 }
 
 /// Like `prefetchToDevice`, but the contents may be lost instead of copied.
 /// They are kept before CUDA 13, on the legacy stream, and for a plain pointer,
 /// since the driver's idea of an allocation can be wider than the program's.
-inline void discardAndPrefetch(Range Memory, cudaStream_t Stream) {
+inline void discardAndPrefetch(Range MemRange, cudaStream_t OnStream) {
 #if CUDART_VERSION >= 13000
-  if (Memory.End != Range(nullptr).End)
-    detail::discardWholePages(Memory, Stream);
+  if (MemRange.EndOffset != Range(nullptr).EndOffset)
+    detail::discardWholePages(MemRange, OnStream);
 #endif
-  prefetchToDevice(Memory, Stream);
+  prefetchToDevice(MemRange, OnStream);
 }
 
 // Attaches and syncs act only on a device without concurrent access. An attach
-// takes the start of an allocation, and takes effect in the order of `Stream`:
-// synchronise the stream before the CPU relies on it.
+// takes the start of an allocation, and takes effect in the order of
+// `OnStream`: synchronise the stream before the CPU relies on it.
 
-/// From now on only `Stream` uses the memory, so the CPU may touch it whenever
-/// that stream is idle. A default stream cannot own memory: it becomes global.
-inline void attachToStream(const volatile void *Allocation,
-                           cudaStream_t Stream) {
-  const bool Default = Stream == nullptr || Stream == cudaStreamLegacy;
-  detail::attach(Allocation, Stream,
-                 Default ? cudaMemAttachGlobal : cudaMemAttachSingle);
+/// From now on only `OnStream` uses the memory, so the CPU may touch it
+/// whenever that stream is idle. A default stream cannot own memory: it becomes
+/// global.
+inline void attachToStream(const volatile void *AllocationStart,
+                           cudaStream_t OnStream) {
+  const bool IsDefault = OnStream == nullptr || OnStream == cudaStreamLegacy;
+  detail::attachMemory(AllocationStart, OnStream,
+                       IsDefault ? cudaMemAttachGlobal : cudaMemAttachSingle);
 }
 
 /// From now on only the CPU uses the memory. A Jetson takes this as a prefetch.
-inline void attachToHost(const volatile void *Allocation,
-                         cudaStream_t Stream = nullptr) {
-  detail::attach(Allocation, Stream, cudaMemAttachHost);
+inline void attachToHost(const volatile void *AllocationStart,
+                         cudaStream_t OnStream = nullptr) {
+  detail::attachMemory(AllocationStart, OnStream, cudaMemAttachHost);
 }
 
 /// Any stream may use the memory again. A Jetson takes this as a prefetch.
-inline void attachGlobal(const volatile void *Allocation,
-                         cudaStream_t Stream = nullptr) {
-  detail::attach(Allocation, Stream, cudaMemAttachGlobal);
+inline void attachGlobal(const volatile void *AllocationStart,
+                         cudaStream_t OnStream = nullptr) {
+  detail::attachMemory(AllocationStart, OnStream, cudaMemAttachGlobal);
 }
 
 /// No stream of the current device may be in capture.
 inline void syncDeviceIfLimited() {
-  const detail::QuietScope Scope;
+  const detail::QuietScope ErrorScope;
   if (detail::isLimited(detail::currentDevice()))
     (void)cudaDeviceSynchronize();
 }
 
-inline void syncStreamIfLimited(cudaStream_t Stream = nullptr) {
-  const detail::QuietScope Scope;
-  if (detail::isLimited(detail::currentDevice()) && detail::runsWork(Stream))
-    (void)cudaStreamSynchronize(Stream);
+inline void syncStreamIfLimited(cudaStream_t OnStream = nullptr) {
+  const detail::QuietScope ErrorScope;
+  if (detail::isLimited(detail::currentDevice()) && detail::runsWork(OnStream))
+    (void)cudaStreamSynchronize(OnStream);
 }
 
 /// The event must not have been recorded in a capture.
-inline void syncEventIfLimited(cudaEvent_t Event) {
-  const detail::QuietScope Scope;
+inline void syncEventIfLimited(cudaEvent_t OnEvent) {
+  const detail::QuietScope ErrorScope;
   if (detail::isLimited(detail::currentDevice()))
-    (void)cudaEventSynchronize(Event);
+    (void)cudaEventSynchronize(OnEvent);
 }
 
 // Replacements for CUDA's own calls, named without the `cuda` prefix. Without
 // concurrent access they succeed and do nothing. Otherwise they are that call,
 // errors included, whichever toolkit's signature the arguments follow.
 
-inline cudaError_t memPrefetchAsync(const void *Data, std::size_t Size,
-                                    int Device, cudaStream_t Stream = nullptr) {
-  if (detail::refusesHint(Device))
+inline cudaError_t memPrefetchAsync(const void *DataPointer,
+                                    std::size_t ByteCount, int DeviceId,
+                                    cudaStream_t OnStream = nullptr) {
+  if (detail::refusesHint(DeviceId))
     return cudaSuccess;
-  return detail::prefetchOne(Data, Size, Device, Stream);
+  return detail::prefetchOne(DataPointer, ByteCount, DeviceId, OnStream);
 }
 
-inline cudaError_t memAdvise(const void *Data, std::size_t Size,
-                             cudaMemoryAdvise Advice, int Device) {
+inline cudaError_t memAdvise(const void *DataPointer, std::size_t ByteCount,
+                             cudaMemoryAdvise AdviceKind, int DeviceId) {
   // These ignore the device, but CUDA 13 still wants a valid location.
-  if (Advice == cudaMemAdviseSetReadMostly ||
-      Advice == cudaMemAdviseUnsetReadMostly ||
-      Advice == cudaMemAdviseUnsetPreferredLocation)
-    Device = detail::currentDevice();
-  if (detail::refusesHint(Device))
+  if (AdviceKind == cudaMemAdviseSetReadMostly ||
+      AdviceKind == cudaMemAdviseUnsetReadMostly ||
+      AdviceKind == cudaMemAdviseUnsetPreferredLocation)
+    DeviceId = detail::currentDevice();
+  if (detail::refusesHint(DeviceId))
     return cudaSuccess;
-  return cudaMemAdvise(Data, Size, Advice, detail::locationOf(Device));
+  return cudaMemAdvise(DataPointer, ByteCount, AdviceKind,
+                       detail::locationOf(DeviceId));
 }
 
 #if CUDART_VERSION >= 11020
-inline cudaError_t memPrefetchAsync(const void *Data, std::size_t Size,
-                                    cudaMemLocation Location, unsigned Flags,
-                                    cudaStream_t Stream = nullptr) {
-  if (detail::refusesHint(detail::deviceOf(Location)))
+inline cudaError_t memPrefetchAsync(const void *DataPointer,
+                                    std::size_t ByteCount,
+                                    cudaMemLocation MemLocation,
+                                    unsigned CallFlags,
+                                    cudaStream_t OnStream = nullptr) {
+  if (detail::refusesHint(detail::deviceOf(MemLocation)))
     return cudaSuccess;
 #if CUDART_VERSION >= 13000
-  return cudaMemPrefetchAsync(Data, Size, Location, Flags, Stream);
+  return cudaMemPrefetchAsync(DataPointer, ByteCount, MemLocation, CallFlags,
+                              OnStream);
 #elif CUDART_VERSION >= 12020
-  return cudaMemPrefetchAsync_v2(Data, Size, Location, Flags, Stream);
+  return cudaMemPrefetchAsync_v2(DataPointer, ByteCount, MemLocation, CallFlags,
+                                 OnStream);
 #else
-  (void)Flags;
-  return cudaMemPrefetchAsync(Data, Size, detail::deviceOf(Location), Stream);
+  (void)CallFlags;
+  return cudaMemPrefetchAsync(DataPointer, ByteCount,
+                              detail::deviceOf(MemLocation), OnStream);
 #endif
 }
 
-inline cudaError_t memAdvise(const void *Data, std::size_t Size,
-                             cudaMemoryAdvise Advice,
-                             cudaMemLocation Location) {
-  if (detail::refusesHint(detail::deviceOf(Location)))
+inline cudaError_t memAdvise(const void *DataPointer, std::size_t ByteCount,
+                             cudaMemoryAdvise AdviceKind,
+                             cudaMemLocation MemLocation) {
+  if (detail::refusesHint(detail::deviceOf(MemLocation)))
     return cudaSuccess;
 #if CUDART_VERSION >= 13000
-  return cudaMemAdvise(Data, Size, Advice, Location);
+  return cudaMemAdvise(DataPointer, ByteCount, AdviceKind, MemLocation);
 #elif CUDART_VERSION >= 12020
-  return cudaMemAdvise_v2(Data, Size, Advice, Location);
+  return cudaMemAdvise_v2(DataPointer, ByteCount, AdviceKind, MemLocation);
 #else
-  return cudaMemAdvise(Data, Size, Advice, detail::deviceOf(Location));
+  return cudaMemAdvise(DataPointer, ByteCount, AdviceKind,
+                       detail::deviceOf(MemLocation));
 #endif
 }
 #endif
 
 #if CUDART_VERSION >= 13000
 namespace detail {
-template <typename T> void **addresses(T **Data) {
-  return static_cast<void **>(static_cast<void *>(Data));
+template <typename ElementType> void **addresses(ElementType **DataPointer) {
+  return static_cast<void **>(static_cast<void *>(DataPointer));
 }
 } // namespace detail
 
-template <typename T>
+template <typename ElementType>
 cudaError_t
-memPrefetchBatchAsync(T **Data, std::size_t *Sizes, std::size_t Count,
-                      cudaMemLocation *Locations, std::size_t *FirstIndices,
-                      std::size_t LocationCount, unsigned long long Flags,
-                      cudaStream_t Stream) {
+memPrefetchBatchAsync(ElementType **DataPointer, std::size_t *ByteCounts,
+                      std::size_t ItemCount, cudaMemLocation *MemLocations,
+                      std::size_t *FirstIndices, std::size_t LocationCount,
+                      unsigned long long CallFlags, cudaStream_t OnStream) {
   if (detail::anyDeviceIsLimited())
     return cudaSuccess;
-  return cudaMemPrefetchBatchAsync(detail::addresses(Data), Sizes, Count,
-                                   Locations, FirstIndices, LocationCount,
-                                   Flags, Stream);
+  return cudaMemPrefetchBatchAsync(detail::addresses(DataPointer), ByteCounts,
+                                   ItemCount, MemLocations, FirstIndices,
+                                   LocationCount, CallFlags, OnStream);
 }
 
-template <typename T>
-cudaError_t memPrefetchBatchAsync(T **Data, std::size_t *Sizes,
-                                  std::size_t Count, cudaMemLocation Location,
-                                  unsigned long long Flags,
-                                  cudaStream_t Stream) {
-  std::size_t First = 0;
-  return memPrefetchBatchAsync(Data, Sizes, Count, &Location, &First, 1, Flags,
-                               Stream);
+template <typename ElementType>
+cudaError_t
+memPrefetchBatchAsync(ElementType **DataPointer, std::size_t *ByteCounts,
+                      std::size_t ItemCount, cudaMemLocation MemLocation,
+                      unsigned long long CallFlags, cudaStream_t OnStream) {
+  std::size_t FirstIndex = 0;
+  return memPrefetchBatchAsync(DataPointer, ByteCounts, ItemCount, &MemLocation,
+                               &FirstIndex, 1, CallFlags, OnStream);
 }
 
-template <typename T>
-cudaError_t memDiscardBatchAsync(T **Data, std::size_t *Sizes,
-                                 std::size_t Count, unsigned long long Flags,
-                                 cudaStream_t Stream) {
+template <typename ElementType>
+cudaError_t memDiscardBatchAsync(ElementType **DataPointer,
+                                 std::size_t *ByteCounts, std::size_t ItemCount,
+                                 unsigned long long CallFlags,
+                                 cudaStream_t OnStream) {
   if (detail::anyDeviceIsLimited())
     return cudaSuccess;
-  return cudaMemDiscardBatchAsync(detail::addresses(Data), Sizes, Count, Flags,
-                                  Stream);
+  return cudaMemDiscardBatchAsync(detail::addresses(DataPointer), ByteCounts,
+                                  ItemCount, CallFlags, OnStream);
 }
 
-template <typename T>
+template <typename ElementType>
 cudaError_t memDiscardAndPrefetchBatchAsync(
-    T **Data, std::size_t *Sizes, std::size_t Count, cudaMemLocation *Locations,
-    std::size_t *FirstIndices, std::size_t LocationCount,
-    unsigned long long Flags, cudaStream_t Stream) {
+    ElementType **DataPointer, std::size_t *ByteCounts, std::size_t ItemCount,
+    cudaMemLocation *MemLocations, std::size_t *FirstIndices,
+    std::size_t LocationCount, unsigned long long CallFlags,
+    cudaStream_t OnStream) {
   if (detail::anyDeviceIsLimited())
     return cudaSuccess;
-  return cudaMemDiscardAndPrefetchBatchAsync(detail::addresses(Data), Sizes,
-                                             Count, Locations, FirstIndices,
-                                             LocationCount, Flags, Stream);
+  return cudaMemDiscardAndPrefetchBatchAsync(
+      detail::addresses(DataPointer), ByteCounts, ItemCount, MemLocations,
+      FirstIndices, LocationCount, CallFlags, OnStream);
 }
 
-template <typename T>
-cudaError_t
-memDiscardAndPrefetchBatchAsync(T **Data, std::size_t *Sizes, std::size_t Count,
-                                cudaMemLocation Location,
-                                unsigned long long Flags, cudaStream_t Stream) {
-  std::size_t First = 0;
-  return memDiscardAndPrefetchBatchAsync(Data, Sizes, Count, &Location, &First,
-                                         1, Flags, Stream);
+template <typename ElementType>
+cudaError_t memDiscardAndPrefetchBatchAsync(ElementType **DataPointer,
+                                            std::size_t *ByteCounts,
+                                            std::size_t ItemCount,
+                                            cudaMemLocation MemLocation,
+                                            unsigned long long CallFlags,
+                                            cudaStream_t OnStream) {
+  std::size_t FirstIndex = 0;
+  return memDiscardAndPrefetchBatchAsync(DataPointer, ByteCounts, ItemCount,
+                                         &MemLocation, &FirstIndex, 1,
+                                         CallFlags, OnStream);
 }
 #endif
 
