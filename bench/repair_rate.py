@@ -2,7 +2,8 @@
 """Rewrites labelled cases, and counts the repairs and the broken promises.
 
 A case is a file or a folder named *.bad* or *.ok*. One that expects
-host-access-while-gpu-active or unguarded-hint is repaired if `check` finds its output clean.
+host-access-while-gpu-active or unguarded-hint is repaired if a repair pass
+edits it and `check` finds the output clean.
 For every case, a second rewrite must change nothing,
 each violation that is left must have a reason, and with --nvcc the output must compile.
 """
@@ -19,6 +20,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 REPAIRABLE = re.compile(r"// expect: .*(host-access-while-gpu-active|unguarded-hint)")
+
+REPAIR = re.compile(r"(?m): edit: .* \[(attach|sync|guard)\]$")
 
 
 @dataclass
@@ -54,7 +57,7 @@ def try_case(case: Path, args: argparse.Namespace) -> Outcome:
     outputs = [folder / file.name for file in files_of(case)]
     sources = [output for output in outputs if output.suffix in (".cu", ".cpp")]
 
-    first = run(args.tool, "rewrite", case, "-o", folder, *passes, *common)
+    first = run(args.tool, "rewrite", case, "--explain", "-o", folder, *passes, *common)
     if first.returncode not in (0, 1):
         outcome.problems.append(f"rewrite failed: {first.stderr}")
         return outcome
@@ -64,14 +67,18 @@ def try_case(case: Path, args: argparse.Namespace) -> Outcome:
     if not outcome.changed:
         return outcome
     checked = run(args.tool, "check", "--no-fixes", *sources, *common)
-    outcome.clean = checked.returncode == 0
+    # Where `check` misses the fault, hints alone change the text and repair nothing.
+    outcome.clean = checked.returncode == 0 and bool(REPAIR.search(first.stderr))
     if checked.returncode != first.returncode:
         outcome.problems.append("check and rewrite disagree")
     if run(args.tool, "rewrite", *sources, *passes, *common).stdout:
         outcome.problems.append("a second rewrite changes it")
     for source in sources if args.nvcc and platform != "maca" else []:
         # nvcc takes the host compiler's flags only through -Xcompiler.
-        own = [f"-Xcompiler={flag}" if flag.startswith("-f") else flag for flag in flags]
+        own = [
+            f"-Xcompiler={flag}" if flag.startswith("-f") and last != "-Xcompiler" else flag
+            for last, flag in zip(["", *flags], flags)
+        ]
         built = run(args.nvcc, "-c", *own, "-I", folder, source, "-o", folder / "case.o")
         if built.returncode:
             outcome.problems.append(f"nvcc rejects it: {built.stderr}")
