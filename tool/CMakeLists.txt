@@ -29,6 +29,7 @@ add_library(umguard_tool STATIC
   Nolint.cpp
   Options.cpp
   PathPattern.cpp
+  RewriteBystanders.cpp
   RewriteCommand.cpp
   RewriteOutput.cpp
   RewriteRequest.cpp

@@ -57,6 +57,14 @@ std::string describe(const Decision &D) {
   return D.Message + " [" + std::string(rewrite::passInfo(D.By).Name) + "]";
 }
 
+/// The hint fails or does not compile, and no finding tells of that.
+bool leavesBrokenHint(const Decision &D, ArrayRef<Finding> Remaining) {
+  return !D.Made && D.By == Pass::Guard &&
+         none_of(Remaining, [&](const Finding &F) {
+           return F.Loc.File == D.Loc.File && F.Loc.Line == D.Loc.Line;
+         });
+}
+
 class RewriteCommand final : public Command {
 public:
   StringRef usage() const override {
@@ -172,7 +180,7 @@ private:
     std::set<std::pair<Location, std::string>> Edits, Refusals;
     for (const Decision &D : Result.Decisions)
       if ((D.Made ? Edits : Refusals).emplace(D.Loc, D.Message).second &&
-          Explain)
+          (Explain || leavesBrokenHint(D, Result.Remaining)))
         errs() << printable(displayPath(D.Loc.File)) << ':' << D.Loc.Line << ':'
                << D.Loc.Column << (D.Made ? ": edit: " : ": refused: ")
                << printable(describe(D)) << '\n';

@@ -5,6 +5,7 @@
 #include "passes/frontend/BuiltinHeaders.h"
 #include "passes/frontend/Paths.h"
 #include "tool/Console.h"
+#include "tool/RewriteBystanders.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -33,6 +34,13 @@ rewrite::RewriteRequest makeRewriteRequest(Session &S) {
     return S.selects(F) && !S.suppresses(F);
   };
   Request.MayEdit = [&S](const std::string &Path) { return S.mayEdit(Path); };
+  Request.OutsideUser =
+      [Others = std::make_shared<Bystanders>(Request.Commands,
+                                             S.project().Database)](
+          const std::string &Path, ArrayRef<std::string> Exports) {
+        const std::string User = Others->userOf(Path, Exports);
+        return User.empty() ? User : displayPath(User);
+      };
 
   std::vector<std::string> Sources;
   for (const CompileCommand &Command : S.project().Commands)

@@ -54,6 +54,9 @@ struct Allocation {
   bool Merged = false;
   /// Code that was not analysed may use it, or a pointer to it was lost.
   bool Escaped = false;
+  /// Its program has a function with no body, or a callback that was not
+  /// followed. Those may use whatever the program has stored.
+  bool BesideUnseenCode = false;
 };
 
 struct StreamInfo {

@@ -120,10 +120,12 @@ trace::Trace TraceRecorder::take() {
   Result.Complete &= Result.Events.size() < MaxEvents;
   for (ObjectId Lost : M.Values.lostObjects())
     M.Mem.info(Lost).Escaped = true;
+  const bool Unseen = M.LostCallback || has(M.Code.anywhere(), Traits::Unknown);
   for (auto [Object, Index] : Allocations) {
     const ObjectInfo &Info = M.Mem.info(Object);
     Result.Allocations[Index] = {Info.Name,   std::nullopt, Info.Size,
-                                 Info.Attach, Info.Merged,  Info.Escaped};
+                                 Info.Attach, Info.Merged,  Info.Escaped,
+                                 Unseen};
   }
   // In the order of the allocations, so that the sites do not depend on
   // hashing.

@@ -24,6 +24,12 @@ inline bool isSystem(const clang::Decl &D) {
   return D.getASTContext().getSourceManager().isInSystemHeader(D.getLocation());
 }
 
+inline bool isStream(clang::QualType Type) {
+  const clang::QualType Pointee = Type->getPointeeType();
+  return !Pointee.isNull() && isOneOf(nameOfDecl(Pointee->getAsRecordDecl()),
+                                      {"CUstream_st", "MCstream_st"});
+}
+
 /// Looks through conversions, parentheses, temporaries and trivial copies.
 inline const clang::Expr *bare(const clang::Expr *E) {
   for (const clang::Expr *Last = nullptr; E != Last;) {

@@ -14,6 +14,8 @@ add_library(umguard_rewrite STATIC
   Flow.cpp
   FunctionIndexer.cpp
   GuardPass.cpp
+  Handovers.cpp
+  HiddenUses.cpp
   IndexStatements.cpp
   Indexer.cpp
   LaneAttach.cpp
@@ -22,6 +24,7 @@ add_library(umguard_rewrite STATIC
   Naming.cpp
   Operand.cpp
   Outline.cpp
+  OutlineDirectives.cpp
   Place.cpp
   Placement.cpp
   PrefetchPass.cpp

@@ -16,12 +16,6 @@ using llvm::isa;
 constexpr std::size_t MaxSteps = 3;
 constexpr std::size_t MaxParts = 64;
 
-bool isStream(QualType Type) {
-  const QualType Pointee = Type->getPointeeType();
-  return !Pointee.isNull() && isOneOf(nameOfDecl(Pointee->getAsRecordDecl()),
-                                      {"CUstream_st", "MCstream_st"});
-}
-
 /// The variables whose addresses make up a launch's `void *args[]`.
 std::vector<const clang::Expr *> argumentArray(const clang::Expr &Array) {
   const auto *Name = dyn_cast<clang::DeclRefExpr>(Array.IgnoreParenCasts());

@@ -2,6 +2,15 @@
 
 namespace umguard::rewrite {
 
+std::set<const FileDraft *> Change::files() const {
+  std::set<const FileDraft *> All;
+  for (const Insertion &I : Insertions)
+    All.insert(I.File);
+  for (const Replacement &R : Replacements)
+    All.insert(R.File);
+  return All;
+}
+
 Location Change::location() const {
   if (!Replacements.empty()) {
     const Replacement &First = Replacements.front();

@@ -51,6 +51,8 @@ struct Change {
   std::function<std::string(const Snapshot &After, ChangeId Self)> Verify;
   ChangeId Id = 0;
 
+  /// Those that it edits.
+  std::set<const FileDraft *> files() const;
   /// Of its first edit, in the file as it was saved.
   Location location() const;
   /// Equal for the same edits, whichever version of a file they were made on.

@@ -1,6 +1,7 @@
 #include "passes/rewrite/Confinement.h"
 
 #include "passes/rewrite/Extent.h"
+#include "passes/rewrite/HiddenUses.h"
 #include "passes/rewrite/Naming.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -27,51 +28,6 @@ bool isRetyped(const Snapshot &Now, const Flow &Events,
                           return Pointer && Pointer->ElementSize > 1;
                         });
   });
-}
-
-/// What a function holds and the analysis never met: the arms of an `#if` that
-/// are off, and calls that could reach the GPU in branches that it ruled out.
-std::vector<Span> skippedCode(const Flow &Events, const FileDraft &File,
-                              const Function &In) {
-  std::vector<Span> Skipped = File.current().arms();
-  std::erase_if(Skipped, [&](const Span &Arm) {
-    return !In.Range.contains(Arm.Begin) ||
-           llvm::any_of(In.Statements, [&](const Statement &S) {
-             return Arm.contains(S.Range.Begin);
-           });
-  });
-  for (const Call &C : In.Calls) {
-    const std::vector<const Statement *> Chain = In.statementsAt(C.Offset);
-    if ((C.IsKernel || !C.IsSystem || C.Stream.Op != Expr::Opaque ||
-         C.Callee.starts_with("cudaMemcpy") || C.Callee == "cudaMemset") &&
-        llvm::any_of(Chain, [](const Statement *S) { return S->Optional; }) &&
-        llvm::none_of(Events.sites(), [&](SiteIndex Site) {
-          return Events.isInside(Site, &File, Chain.front()->Range);
-        }))
-      Skipped.push_back(Chain.front()->Range);
-  }
-  return Skipped;
-}
-
-/// Goes by the names that the allocation's call and its callers give to it.
-bool isUsedInSkippedCode(const Snapshot &Now, const Flow &Events,
-                         SiteIndex Allocation) {
-  for (const Anchor &From : creationAnchors(Now, Events, Allocation)) {
-    const Expr &Name = arrayOf(From.Value);
-    const FileDraft &File = *From.Frames.front().File;
-    const bool IsLocal = Name.Op == Expr::Name && !Name.Var->Global;
-    if (Name.Op != Expr::Name && Name.Op != Expr::Member)
-      continue;
-    for (const auto &[Range, In] : Now.index(File).Functions)
-      if (In.Closed.empty() &&
-          (!IsLocal || Range.contains(Name.Var->Scope.Begin)) &&
-          File.current().mentions(Range, Name.Text) &&
-          llvm::any_of(skippedCode(Events, File, In), [&](const Span &Code) {
-            return File.current().mentions(Code, Name.Text);
-          }))
-        return true;
-  }
-  return false;
 }
 
 /// Whether the memory's attachment may exclude some GPU work.
@@ -138,9 +94,6 @@ std::string whyOutOfView(const Snapshot &Now, const Flow &Events,
     return "it is a __managed__ variable";
   if (A.Escaped)
     return "code that was not analysed may use it";
-  if (isUsedInSkippedCode(Now, Events, *A.Site))
-    return "code that this build leaves out, or that runs only after an error, "
-           "may use it";
   const bool InOperatorNew = llvm::any_of(
       Events.facts().Sites[*A.Site].Frames, [](const trace::Frame &F) {
         return llvm::StringRef(F.Function).starts_with("operator new");
@@ -154,7 +107,7 @@ std::string whyOutOfView(const Snapshot &Now, const Flow &Events,
     if (Work.IsKernel && !Work.FootprintComplete)
       return "what " + inQuotes(Work.Name) + " does with it is not known";
   }
-  return "";
+  return whyUsesMayHide(Now, Events, Memory);
 }
 
 std::string whyUnconfined(const Snapshot &Now, const Flow &Events,

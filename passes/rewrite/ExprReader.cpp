@@ -17,6 +17,11 @@ using llvm::isa;
 constexpr unsigned MaxDepth = 12;
 
 /// A method that only returns a member, or one that containers are known for.
+bool convertsToStream(const clang::CXXMethodDecl &Method) {
+  return llvm::isa<clang::CXXConversionDecl>(Method) &&
+         isStream(Method.getReturnType());
+}
+
 bool isGetter(const clang::CXXMethodDecl &Method) {
   if (Method.getNumParams() != 0 || Method.isVirtual())
     return false;
@@ -26,7 +31,8 @@ bool isGetter(const clang::CXXMethodDecl &Method) {
   const auto *Return = Body && Body->size() == 1
                            ? dyn_cast<clang::ReturnStmt>(Body->body_front())
                            : nullptr;
-  if (!Return || !Return->getRetValue() || nameOfDecl(&Method).empty())
+  if (!Return || !Return->getRetValue() ||
+      (nameOfDecl(&Method).empty() && !convertsToStream(Method)))
     return false;
   const clang::Expr *Value = Return->getRetValue()->IgnoreParenCasts();
   if (const auto *Inner = dyn_cast<clang::CXXMemberCallExpr>(Value)) {
@@ -306,6 +312,10 @@ Expr ExprReader::readPureCall(const clang::CallExpr &E) {
     if (!isGetter(*Method->getMethodDecl()))
       return {};
     const clang::Expr *Object = Method->getImplicitObjectArgument();
+    // A stream's owner converts in a new call as it did in the user's.
+    if (convertsToStream(*Method->getMethodDecl()))
+      return Object->getType()->isPointerType() ? Expr::unary("*", read(Object))
+                                                : read(Object);
     return Expr::member(read(Object), Callee->getName().str() + "()",
                         Object->getType()->isPointerType(),
                         visibilityOf(*Callee, Expr::Access::Granted));

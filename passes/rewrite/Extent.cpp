@@ -107,13 +107,6 @@ private:
   bool Valid = true;
 };
 
-Expr widened(Expr Value) {
-  Expr Cast = Expr::verbatim("long long");
-  Cast.Op = Expr::Cast;
-  Cast.Operands = {std::move(Value)};
-  return Cast;
-}
-
 class Translator {
 public:
   Translator(const Call &Launch, bool Exact) : Launch(Launch), Exact(Exact) {}
@@ -152,12 +145,10 @@ private:
   Polynomial choose(bool Least, bool IsEnd, const Polynomial &A,
                     const Polynomial &B) const {
     if (Exact) {
-      Expr Choice = Expr::verbatim("");
-      Choice.Op = Expr::Conditional;
-      Choice.Operands = {widened(A.toExpr()), widened(B.toExpr())};
-      Choice.Operands.insert(Choice.Operands.begin(),
-                             Expr::binary(Least ? "<" : ">", Choice.Operands[0],
-                                          Choice.Operands[1]));
+      Expr Choice =
+          Expr::verbatim(Least ? "umguard::least" : "umguard::greatest");
+      Choice.Op = Expr::Call;
+      Choice.Operands = {A.toExpr(), B.toExpr()};
       return Polynomial(Choice);
     }
     const Polynomial Gap = A.plus(B, -1);

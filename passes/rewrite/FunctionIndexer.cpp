@@ -1,5 +1,7 @@
 #include "passes/rewrite/FunctionIndexer.h"
 
+#include "passes/rewrite/Handovers.h"
+
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -35,6 +37,7 @@ void FunctionIndexer::index(const clang::FunctionDecl &F, Span Range,
     Entry.Class = Method->getParent()->getNameAsString();
   Entry.Range = Range;
   Entry.IsLambda = IsLambda;
+  Entry.IsExported = !IsLambda && F.isExternallyVisible();
   Entry.Closed = whyClosed(F, IsLambda);
   if (Current && !Current->Closed.empty())
     Entry.Closed = Current->Closed;
@@ -65,6 +68,7 @@ void FunctionIndexer::index(const clang::FunctionDecl &F, Span Range,
         visit(Initial->getInit());
     }
   visit(F.getBody());
+  llvm::append_range(Entry.Handovers, readHandovers(F, Reader));
 
   auto Key = [](const Statement &S) {
     return std::pair(S.Range.Begin, ~S.Range.End);

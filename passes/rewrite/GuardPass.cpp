@@ -6,10 +6,34 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <cstring>
+
 namespace umguard::rewrite {
 namespace {
 
 bool isHint(const Call &C) { return C.IsSystem && isHintFunction(C.Callee); }
+
+/// Lines that stood under the first argument move along with it.
+void realign(const FileDraft &File, const Call &Hint, Change &C) {
+  const Outline &Text = File.current();
+  const Replacement Renamed = C.Replacements.back();
+  if (Hint.ArgumentRanges.empty() ||
+      Renamed.Text.size() <= Renamed.Range.size())
+    return;
+  const std::optional<Span> &First = Hint.ArgumentRanges.front();
+  const std::optional<Span> &Last = Hint.ArgumentRanges.back();
+  if (!First || !Last || Text.lineBegin(First->Begin) > Renamed.Range.Begin)
+    return;
+  const auto [Top, Column] = Text.lineAndColumn(First->Begin);
+  for (unsigned Line = Top + 1; Line <= Text.lineAndColumn(Last->End).first;
+       ++Line)
+    if (const unsigned At = Text.offsetOf(Line, 0);
+        Text.lineAndColumn(At).second >= Column)
+      C.Replacements.push_back(
+          {&File,
+           {At, At},
+           std::string(Renamed.Text.size() - Renamed.Range.size(), ' ')});
+}
 
 /// Renames the function, unless the body of a macro spells its name.
 bool route(Plan &Out, const FileDraft &File, const Call &Hint, Change C) {
@@ -26,6 +50,7 @@ bool route(Plan &Out, const FileDraft &File, const Call &Hint, Change C) {
     return false;
   C.Replacements.push_back(
       {&File, *Hint.NameRange, ("umguard::mem" + Name).str()});
+  realign(File, Hint, C);
   return Out.propose(std::move(C));
 }
 
@@ -100,7 +125,9 @@ void portObsoleteHints(Plan &Out, const FileDraft &File) {
       if (!route(Out, File, Hint, C))
         Out.refuse(Pass::Guard, {&File, Hint.Offset},
                    "cannot port this hint to CUDA 13",
-                   "the body of a macro spells the call");
+                   "the body of a macro spells the call; change '" +
+                       Hint.Callee + "' there to 'umguard::mem" +
+                       Hint.Callee.substr(std::strlen("cudaMem")) + "'");
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "passes/rewrite/FunctionIndexer.h"
 
+#include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/AST/StmtOpenMP.h"
 #include "clang/Lex/Lexer.h"
@@ -163,12 +164,13 @@ void FunctionIndexer::body(const Stmt *S, clang::SourceLocation Owner,
     return;
   clang::SourceLocation Label;
   const Stmt *Own = unwrap(S, Label);
-  const std::optional<Span> Range = Sealed ? std::nullopt : rangeOf(*Own);
+  const std::optional<Span> Range = rangeOf(*Own);
   const clang::SourceLocation Last = Own->getEndLoc();
   const bool EndsInMacro =
       Last.isMacroID() && !clang::Lexer::isAtEndOfMacroExpansion(
                               Last, Sources, Context.getLangOpts());
-  if (!Range || Range->Begin < Reader.endOf(HeaderEnd) || Label.isValid()) {
+  if (Sealed || !Range || Range->Begin < Reader.endOf(HeaderEnd) ||
+      Label.isValid()) {
     const SaveAndRestore InMacro(Sealed, true);
     const SaveAndRestore Unsure(Optional, Optional || MaySkip);
     visit(Own);
@@ -177,6 +179,12 @@ void FunctionIndexer::body(const Stmt *S, clang::SourceLocation Owner,
   Statement Entry;
   Entry.Range = *Range;
   Entry.Floor = Reader.endOf(HeaderEnd);
+  // `[[likely]]` speaks of the branch, so it stays in front of new braces.
+  if (const clang::Attr *Odds = Stmt::getLikelihoodAttr(S)) {
+    const unsigned Name = Reader.endOf(Odds->getLocation());
+    const std::size_t Close = Text.find("]]", Name);
+    Entry.Floor = Close < Entry.Range.Begin ? Close + 2 : Name;
+  }
   Entry.SequenceEnd = Range->End;
   Entry.UnbracedIn = Reader.beginOf(Owner);
   Entry.Optional = MaySkip;
@@ -240,7 +248,9 @@ void FunctionIndexer::noteChecker(const Stmt &S, Statement &Entry) {
   llvm::SmallVector<llvm::StringRef> Groups;
   if (Opening.match(Text.slice(Entry.Range.Begin, Inner->Begin), &Groups) &&
       Text.slice(Inner->End, Entry.Range.End).trim(" \t\r\n;") == ")")
-    Current->Checkers.push_back({Entry.Range.Begin, Groups[1].str()});
+    Current->Checkers.push_back(
+        {Entry.Range.Begin, Groups[1].str(),
+         Checked.front()->getType().getAsString() == "CUresult"});
 }
 
 std::optional<CountedLoop> FunctionIndexer::counted(const clang::ForStmt &S) {

@@ -82,7 +82,7 @@ bool Writer::breaksLine(const Surroundings &S) const {
 
 std::string Writer::indentOf(const Surroundings &S) const {
   return breaksLine(S) ? File.indentAt(*S.At.UnbracedIn).str() + Look.step()
-                       : File.indentAt(S.At.Range.Begin).str();
+                       : File.indentOfCode(S.At.Range.Begin).str();
 }
 
 void Writer::writeLines(unsigned At, llvm::ArrayRef<Line> Lines,
@@ -186,10 +186,24 @@ std::optional<TextEdit> includeFor(const FileDraft &File,
   }
   if (Include.Owners.empty() || Text.includes(HintsHeader))
     return std::nullopt;
-  const unsigned At = Text.placeForInclude(
-      Users, llvm::StringRef(File.path()).ends_with(".cu"));
+  unsigned At = Text.placeForInclude(
+      Users,
+      Text.isCudaOptional() || llvm::StringRef(File.path()).ends_with(".cu"));
+  std::vector<std::string> Lines = {("#include \"" + HintsPath + "\"").str()};
+  const Outline::CudaUse *Beside =
+      Text.isCudaOptional() ? Text.cudaUseFor(Users.Begin) : nullptr;
+  if (Beside && Beside->AfterInclude && *Beside->AfterInclude <= Users.Begin) {
+    At = *Beside->AfterInclude;
+  } else if (Beside) {
+    for (const std::vector<std::string> &Test : llvm::reverse(Beside->Under))
+      if (!llvm::is_contained(Text.conditionsAt(At), Test)) {
+        Lines.insert(Lines.begin(), Test.begin(), Test.end());
+        Lines.emplace_back("#endif");
+      }
+  }
   Include.Replaced = {At, At};
-  Include.Text = ("#include \"" + HintsPath + "\"" + Text.newlineAt(At)).str();
+  for (const std::string &Directive : Lines)
+    Include.Text += Directive + Text.newlineAt(At).str();
   return Include;
 }
 

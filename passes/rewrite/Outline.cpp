@@ -7,18 +7,6 @@
 #include <algorithm>
 
 namespace umguard::rewrite {
-namespace {
-
-bool opensConditional(llvm::StringRef Directive) {
-  return Directive.starts_with("if");
-}
-
-bool switchesArm(llvm::StringRef Directive) {
-  return Directive.starts_with("el");
-}
-
-} // namespace
-
 Outline::Outline(std::string Contents) : Text(std::move(Contents)), Lines{0} {
   for (unsigned I = 0; I < Text.size(); ++I)
     if (Text[I] == '\n' || (Text[I] == '\r' && Text[I + 1] != '\n'))
@@ -103,36 +91,29 @@ const std::vector<Outline::Element> &Outline::elements() const {
   }
 }
 
+llvm::StringRef Outline::indentOfCode(unsigned Offset) const {
+  const unsigned Line = lineBegin(Offset);
+  const auto It = std::ranges::upper_bound(
+      elements(), Line, {}, [](const Element &E) { return E.Range.End; });
+  const bool InComment = It != elements().end() && It->Is == Element::Comment &&
+                         It->Range.Begin < Line;
+  return indentAt(InComment ? It->Range.Begin : Offset);
+}
+
 bool Outline::mentions(Span Range, llvm::StringRef Name) const {
+  return anyName(Range, [&](llvm::StringRef Word) { return Word == Name; });
+}
+
+bool Outline::anyName(Span Range,
+                      llvm::function_ref<bool(llvm::StringRef)> Test) const {
   llvm::StringRef Rest = text().slice(Range.Begin, Range.End);
   auto InName = [](char C) { return llvm::isAlnum(C) || C == '_'; };
   while (!(Rest = Rest.drop_until(InName)).empty()) {
-    if (Rest.take_while(InName) == Name)
+    if (Test(Rest.take_while(InName)))
       return true;
     Rest = Rest.drop_while(InName);
   }
   return false;
-}
-
-std::vector<Span> Outline::arms() const {
-  std::vector<Span> Arms;
-  std::vector<unsigned> Open;
-  for (const Element &E : elements()) {
-    if (!Open.empty() && (E.Name == "endif" || switchesArm(E.Name))) {
-      Arms.push_back({Open.back(), E.Range.Begin});
-      Open.pop_back();
-    }
-    if (opensConditional(E.Name) || switchesArm(E.Name))
-      Open.push_back(E.Range.End);
-  }
-  return Arms;
-}
-
-Span Outline::armAt(unsigned Offset) const {
-  for (const Span &Arm : arms())
-    if (Arm.contains(Offset))
-      return Arm;
-  return {0, static_cast<unsigned>(Text.size()) + 1};
 }
 
 bool Outline::bindsToStatement(const Element &Pragma) const {
@@ -167,7 +148,7 @@ std::optional<unsigned> Outline::lineAbove(unsigned Floor,
       Bound = true;
       continue;
     }
-    if (opensConditional(It->Name))
+    if (It->opensConditional())
       Conditionals.push_back(First.value_or(Line));
     First.reset();
     if (It->Name == "endif" && !Conditionals.empty()) {
@@ -187,37 +168,6 @@ std::optional<unsigned> Outline::endOfBareLine(unsigned Offset) const {
     if (It->Is != Element::Comment || It->Range.End > End)
       return std::nullopt;
   return End;
-}
-
-bool Outline::includes(llvm::StringRef Header) const {
-  return llvm::any_of(elements(), [&](const Element &E) {
-    return E.Name == "include" && textOf(E).contains(Header);
-  });
-}
-
-unsigned Outline::placeForInclude(Span Users, bool AlwaysCuda) const {
-  std::optional<unsigned> AfterInclude, AfterOther, AfterCuda;
-  bool PendingInclude = false;
-  for (const Element &E : elements()) {
-    if (E.Is == Element::Code)
-      break;
-    const unsigned Next = nextLine(E.Range.End);
-    const Span Arm = armAt(Next - 1);
-    const bool Reaches = Arm.contains(Users.Begin) && Arm.contains(Users.End);
-    const bool IsInclude = E.Name == "include";
-    if (IsInclude && !AlwaysCuda && textOf(E).contains("cuda"))
-      AfterCuda = Reaches ? std::nullopt : std::optional(Next);
-    PendingInclude |= IsInclude;
-    if (!Reaches)
-      continue;
-    if (std::exchange(PendingInclude, false))
-      AfterInclude = Next;
-    // A comment that runs up to the first declaration belongs to it.
-    if (E.Is == Element::Directive ||
-        text().slice(Next, lineEnd(Next)).trim().empty())
-      AfterOther = Next;
-  }
-  return AfterCuda.value_or(AfterInclude.value_or(AfterOther.value_or(0)));
 }
 
 } // namespace umguard::rewrite

@@ -33,10 +33,36 @@ public:
   /// Whether the text in a range has that identifier.
   bool mentions(Span Range, llvm::StringRef Name) const;
 
+  bool anyName(Span Range,
+               llvm::function_ref<bool(llvm::StringRef)> Test) const;
+  /// The indentation of the line, or of the comment that runs into it.
+  llvm::StringRef indentOfCode(unsigned Offset) const;
+
   /// The arms of every `#if`, each before those around it.
   std::vector<Span> arms() const;
   /// The innermost arm of an `#if` around an offset, or else the whole file.
   Span armAt(unsigned Offset) const;
+
+  /// As `arms`, without an include guard.
+  std::vector<Span> conditionalArms() const;
+  /// For each of those around an offset, outermost first: the lines that open
+  /// it, as in "#ifdef A" and "#else".
+  using Conditions = std::vector<std::vector<std::string>>;
+  Conditions conditionsAt(unsigned Offset) const;
+  /// The macros that are defined in a range.
+  std::vector<llvm::StringRef> macrosIn(Span Range) const;
+
+  /// A launch, a call or an include that cannot be compiled without CUDA.
+  struct CudaUse {
+    Conditions Under;
+    /// For an include: the next line.
+    std::optional<unsigned> AfterInclude;
+  };
+  const std::vector<CudaUse> &cudaUses() const;
+  /// The first that is compiled whenever the offset is, or null.
+  const CudaUse *cudaUseFor(unsigned Offset) const;
+  /// Whether there are some, and each is under a condition.
+  bool isCudaOptional() const;
 
   /// Where lines can go in front of the statement at `Begin` without parting it
   /// from its comments and pragmas. Absent if code before `Floor` shares its
@@ -46,6 +72,8 @@ public:
   std::optional<unsigned> endOfBareLine(unsigned Offset) const;
 
   bool includes(llvm::StringRef Header) const;
+  /// As they are spelt, without quotes or brackets.
+  std::vector<llvm::StringRef> includedNames() const;
   /// The line at which to include a header that the code in `Users` needs.
   /// Without `AlwaysCuda`, a conditional CUDA include draws it into its arm.
   unsigned placeForInclude(Span Users, bool AlwaysCuda) const;
@@ -58,16 +86,23 @@ private:
     Span Range;
     /// Of a directive.
     std::string Name;
+
+    bool opensConditional() const { return Name.starts_with("if"); }
+    bool switchesArm() const { return Name.starts_with("el"); }
   };
 
   const std::vector<Element> &elements() const;
   llvm::StringRef textOf(const Element &E) const;
   unsigned nextLine(unsigned Offset) const;
+  bool isIncludeGuard(const Element &E) const;
+  /// Updates the conditions that hold, as `E` is passed.
+  void track(const Element &E, Conditions &Open) const;
   bool bindsToStatement(const Element &Pragma) const;
 
   std::string Text;
   std::vector<unsigned> Lines;
   mutable std::optional<std::vector<Element>> Elements;
+  mutable std::optional<std::vector<CudaUse>> CudaUses;
 };
 
 } // namespace umguard::rewrite

@@ -59,7 +59,8 @@ std::vector<Place> placesAround(const Snapshot &Now, const Stack &Frames,
     unsigned Loops = loopsAround(Now, Outer);
     for (const Statement *S : In->statementsAt(At->Offset)) {
       Loops -= S->Is == Statement::Loop ? 1 : 0;
-      if (fits(At->File->current(), *S, Where))
+      if (fits(At->File->current(), *S, Where) &&
+          Now.hasCudaAt(*At->File, S->Range.Begin))
         Places.push_back({Outer, In, S, Where, Loops});
     }
   }
@@ -77,6 +78,8 @@ std::string whyNoPlace(const Snapshot &Now, const Stack &Frames) {
     return "the file is excluded";
   if (Now.index(*At.File).Sees == Api::None)
     return "the file does not include CUDA's headers";
+  if (!Now.hasCudaAt(*At.File, At.Offset))
+    return "the code is also compiled without CUDA";
   return "the code is inside a macro, an initialiser list or one expression";
 }
 

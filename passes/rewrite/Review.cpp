@@ -1,9 +1,25 @@
 #include "passes/rewrite/Review.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Regex.h"
 
 namespace umguard::rewrite {
 namespace {
+
+/// What is wrong with a unit whose errors lie in no new text.
+std::string causeOfFailure(const Unit &Failed) {
+  static const llvm::Regex Expansion("expanded from macro '([A-Za-z0-9_]+)'");
+  llvm::SmallVector<llvm::StringRef> Groups;
+  if (Failed.Gaps.empty())
+    return "";
+  const Gap &First = Failed.Gaps.front();
+  if (First.Loc.File.ends_with(HintsHeader) &&
+      Expansion.match(Failed.Diagnostics, &Groups))
+    return (" (the macro '" + Groups[1] + "' replaces a name in " +
+            HintsHeader + ")")
+        .str();
+  return " (" + First.Reason + ")";
+}
 
 class Reviewer {
 public:
@@ -44,7 +60,7 @@ void Reviewer::compareUnits() {
       if (std::set<ChangeId> Ids = authors(Error.Loc); !Ids.empty())
         Faults.push_back({std::move(Ids), Reason + " (" + Error.Reason + ")"});
     if (Faults.size() == Known)
-      Faults.push_back({{}, Reason});
+      Faults.push_back({{}, Reason + causeOfFailure(New)});
   }
 }
 
@@ -86,7 +102,43 @@ void Reviewer::checkContexts(const Flow &Events) {
   }
 }
 
+std::string outsideUserOf(const Snapshot &Now, const FileDraft &File) {
+  const bool IsSource = llvm::any_of(Now.units(), [&](const Unit &U) {
+    return U.Command.File == File.path();
+  });
+  std::vector<std::string> Exports;
+  for (const auto &[Range, In] : Now.index(File).Functions) {
+    // No other program can link or include it.
+    if (IsSource && In.Name == "main" && In.Class.empty())
+      return "";
+    if (IsSource && In.IsExported)
+      Exports.push_back(In.Class.empty() ? In.Name : In.Class);
+  }
+  return Now.request().OutsideUser(File.path(), Exports);
+}
+
 } // namespace
+
+std::vector<Fault> findOutsideUsers(const Snapshot &Now,
+                                    llvm::ArrayRef<Change> Changes) {
+  std::vector<Fault> Faults;
+  std::map<const FileDraft *, std::string> Users;
+  for (const Change &C : Changes) {
+    if (C.By != Pass::Attach && C.By != Pass::AttachHint &&
+        C.By != Pass::Discard)
+      continue;
+    for (const FileDraft *File : C.files()) {
+      const auto [User, IsNew] = Users.try_emplace(File);
+      if (IsNew)
+        User->second = outsideUserOf(Now, *File);
+      if (!User->second.empty())
+        Faults.push_back({{C.Id},
+                          "'" + User->second +
+                              "' uses this code too, and was not analysed"});
+    }
+  }
+  return Faults;
+}
 
 std::vector<Fault> findHarm(const Snapshot &Before, const Snapshot &After,
                             llvm::ArrayRef<Change> Changes) {

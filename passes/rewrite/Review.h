@@ -23,6 +23,11 @@ std::vector<Fault> findHarm(const Snapshot &Before, const Snapshot &After,
 std::vector<Fault> findFailures(const Snapshot &After,
                                 llvm::ArrayRef<Change> Changes);
 
+/// The changes that are safe only for the callers in view, and that stand in a
+/// file which has others. It needs no trial.
+std::vector<Fault> findOutsideUsers(const Snapshot &Now,
+                                    llvm::ArrayRef<Change> Changes);
+
 } // namespace umguard::rewrite
 
 #endif

@@ -82,12 +82,8 @@ std::string Rewriter::includePath(const std::string &From) const {
 
 std::unique_ptr<Snapshot> Rewriter::tryOut(llvm::ArrayRef<Change> Changes) {
   std::set<const FileDraft *> Touched;
-  for (const Change &C : Changes) {
-    for (const Insertion &I : C.Insertions)
-      Touched.insert(I.File);
-    for (const Replacement &R : C.Replacements)
-      Touched.insert(R.File);
-  }
+  for (const Change &C : Changes)
+    Touched.merge(C.files());
   Draft Files = Now->files();
   for (const FileDraft *File : Touched)
     Files.edit(File->path(), layOut(*File, Changes, includePath(File->path())));
@@ -146,6 +142,12 @@ bool Rewriter::runStage(const Stage &S) {
     if (Out.Changes.empty()) {
       record(S, Out);
       return false;
+    }
+    if (const std::vector<Fault> Shared = findOutsideUsers(*Now, Out.Changes);
+        !Shared.empty()) {
+      for (const Fault &F : Shared)
+        reject(F, Out.Changes);
+      continue;
     }
     std::unique_ptr<Snapshot> After = tryOut(Out.Changes);
     // A change's own test is exact, so it spares the search for a culprit.

@@ -36,6 +36,13 @@ struct RewriteRequest {
   };
   std::function<bool(const std::string &Path)> MayEdit =
       [](const std::string &) { return true; };
+  /// A source that is not in `Commands` and that includes the file, or names
+  /// one of the functions and classes that it exports. Empty if there is none.
+  std::function<std::string(const std::string &Path,
+                            llvm::ArrayRef<std::string> Exports)>
+      OutsideUser = [](const std::string &, llvm::ArrayRef<std::string>) {
+        return std::string();
+      };
 };
 
 /// An edit, or a refusal to make one.

@@ -125,24 +125,46 @@ bool Snapshot::wants(const View &On, Rule Id, const Position &At) const {
   });
 }
 
-const FileIndex &Snapshot::index(const FileDraft &File) const {
+void Snapshot::indexFiles(const std::set<std::string> &Paths) const {
+  auto Wanted = [&](const std::string &Path) { return Paths.contains(Path); };
   // Every unit that reads a file has a say in what the file can call.
-  if (const auto It = Index.find(File.path()); It != Index.end())
-    return It->second;
   for (const Unit &U : Units) {
-    if (!llvm::is_contained(U.UserFiles, File.path()))
+    if (llvm::none_of(U.UserFiles, Wanted))
       continue;
     // A unit that fails now has no events either.
-    llvm::consumeError(visitAst(
-        U.Command, Request.Frontend, overlay(),
-        [&](clang::ASTContext &Context, clang::Preprocessor &) {
-          indexUnit(
-              Context,
-              [&](const std::string &Path) { return Path == File.path(); },
-              Index);
-        }));
+    llvm::consumeError(
+        visitAst(U.Command, Request.Frontend, overlay(),
+                 [&](clang::ASTContext &Context, clang::Preprocessor &) {
+                   indexUnit(Context, Wanted, Index);
+                 }));
   }
-  return Index[File.path()];
+  for (const std::string &Path : Paths)
+    Index.try_emplace(Path);
+}
+
+const FileIndex &Snapshot::index(const FileDraft &File) const {
+  if (!Index.contains(File.path()))
+    indexFiles({File.path()});
+  return Index.at(File.path());
+}
+
+void Snapshot::indexAll() const {
+  std::set<std::string> Missing;
+  for (const FileDraft *File : userFiles())
+    if (!Index.contains(File->path()))
+      Missing.insert(File->path());
+  indexFiles(Missing);
+}
+
+bool Snapshot::hasCudaAt(const FileDraft &File, unsigned Offset) const {
+  if (!File.current().cudaUses().empty())
+    return File.current().cudaUseFor(Offset) != nullptr;
+  // A header with no CUDA of its own serves each build of its includers.
+  return llvm::none_of(Units, [&](const Unit &U) {
+    const FileDraft *Source = Files.file(U.Command.File);
+    return Source && Source->current().isCudaOptional() &&
+           llvm::is_contained(U.UserFiles, File.path());
+  });
 }
 
 const Function *Snapshot::functionAt(const Position &At) const {

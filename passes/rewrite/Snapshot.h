@@ -45,6 +45,10 @@ public:
 
   /// Parses the units that read the file, on first use.
   const FileIndex &index(const FileDraft &File) const;
+  /// Has the effect of `index` on every file, with one parse of each unit.
+  void indexAll() const;
+  /// Whether the code at an offset is compiled only in builds that have CUDA.
+  bool hasCudaAt(const FileDraft &File, unsigned Offset) const;
   /// Null outside functions.
   const Function *functionAt(const Position &At) const;
   /// The calls that the line table puts at a position and that pass `Test`.
@@ -55,6 +59,7 @@ public:
 private:
   void analyzeAll(const Build &Compiled);
   Overlay overlay() const;
+  void indexFiles(const std::set<std::string> &Paths) const;
 
   const RewriteRequest &Request;
   Draft Files;

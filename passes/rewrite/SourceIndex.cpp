@@ -12,6 +12,27 @@ bool isHintFunction(std::string_view Name) {
                              });
 }
 
+bool queuesGpuWork(std::string_view Name) {
+  constexpr std::array Prefixes = {
+      "cudaLaunch",      "cudaMemcpy",    "cudaMemset", "cudaGraphAdd",
+      "cudaGraphLaunch", "cuLaunch",      "cuMemcpy",   "cuMemset",
+      "cuGraphAdd",      "cuGraphLaunch", "cublas",     "cudnn",
+      "cufft",           "curand",        "cusolver",   "cusparse",
+      "cutensor",        "nccl",          "npp"};
+  constexpr std::array Chores = {
+      "Create",       "Destroy",        "GetVersion",   "GetProperty",
+      "SetStream",    "Error",          "Status",       "Result",
+      "MemcpyHostTo", "MemcpyDeviceTo", "MemcpyDefault"};
+  return Name == "thrust" || Name == "cub" ||
+         (std::ranges::any_of(
+              Prefixes,
+              [&](const char *Prefix) { return Name.starts_with(Prefix); }) &&
+          !Name.ends_with("_t") &&
+          std::ranges::none_of(Chores, [&](const char *Word) {
+            return Name.find(Word) != std::string_view::npos;
+          }));
+}
+
 std::vector<const Statement *> Function::statementsAt(unsigned Offset) const {
   std::vector<const Statement *> Chain;
   for (const Statement &S : Statements) {

@@ -100,6 +100,10 @@ struct Call : Tabled {
 /// Whether the CUDA function of that name prefetches, advises or discards.
 bool isHintFunction(std::string_view Name);
 
+/// Whether the library function or namespace of that name may launch, copy or
+/// fill.
+bool queuesGpuWork(std::string_view Name);
+
 /// `Pointer[Index]` or `*Pointer`.
 struct Access : Tabled {
   Expr Pointer, Index;
@@ -123,10 +127,38 @@ struct Assignment : Mention {
   unsigned Spelt = 0;
 };
 
+/// Where a pointer comes from, or where it goes.
+struct Holder {
+  enum Kind : std::uint8_t {
+    /// A member, a global, a capture, or code whose text is not at hand.
+    Elsewhere,
+    Nowhere,
+    Local,
+    /// What a call returns or allocates.
+    Result,
+    /// The `Parameter` of a function of the user's.
+    Argument,
+    Returned,
+    GpuWork,
+  };
+
+  Kind Is = Elsewhere;
+  /// Those of the variable or the call.
+  std::string Name = {};
+  Tabled At = {};
+  std::optional<unsigned> Parameter = {};
+};
+
+struct Handover {
+  Holder From, To;
+};
+
 /// A macro or function in which the user wraps CUDA calls to check them.
 struct Checker {
   unsigned Offset = 0;
   std::string Name;
+  /// It is given the driver's status, which is not the runtime's.
+  bool ForDriver = false;
 };
 
 /// A function or a lambda. Nothing inside a lambda belongs to its function.
@@ -140,6 +172,8 @@ struct Function {
   std::string Closed;
   bool IsLambda = false;
   bool MayThrow = true;
+  /// Another source file can call it.
+  bool IsExported = false;
   /// By `Range.Begin`, so each follows those around it. The body is not one.
   std::vector<Statement> Statements;
   std::vector<Call> Calls;
@@ -149,6 +183,7 @@ struct Function {
   std::vector<Mention> Dereferences;
   std::vector<std::shared_ptr<const Variable>> Locals;
   std::vector<Checker> Checkers;
+  std::vector<Handover> Handovers;
   std::vector<Precondition> Preconditions;
 
   /// The statements around an offset, innermost first.

@@ -75,6 +75,24 @@ bool mayHoldLock(const Snapshot &Now, const Stack &Frames) {
   });
 }
 
+/// Whether the caller's file also calls the place's function with nothing that
+/// the trace records, as with ordinary memory.
+bool hasQuietCall(const Snapshot &Now, const Flow &Events, const Place &At) {
+  const FileDraft *File = At.Frames[1].File;
+  auto IsQuiet = [&](const Call &C) {
+    return C.Callee == At.In->Name && !C.IsSystem &&
+           llvm::none_of(Events.sites(), [&](SiteIndex Site) {
+             return llvm::any_of(Events.stack(Site), [&](const Position &P) {
+               return P.File == File && C.isAt(P.Offset);
+             });
+           });
+  };
+  return File &&
+         llvm::any_of(Now.index(*File).Functions, [&](const auto &Entry) {
+           return llvm::any_of(Entry.second.Calls, IsQuiet);
+         });
+}
+
 /// A wait that has been planned: in front of a region, or behind a launch.
 struct PlannedWait {
   std::optional<Region> Before;
@@ -219,7 +237,10 @@ Work SyncPlanner::racingNear(const Violation &V, const Place &At,
 bool SyncPlanner::isBusyPlace(const Place &At) const {
   if (At.Frames.size() == 1)
     return false;
+  const Outline &Text = At.file()->current();
   return At.In->IsLambda || At.In->Statements.size() == 1 ||
+         Text.lineEnd(At.In->Range.Begin) >= At.In->Range.End ||
+         hasQuietCall(Now, Events, At) ||
          llvm::any_of(otherCallers(Events, At), [&](SiteIndex Site) {
            return llvm::all_of(Events.eventsAt(Site), [&](EventIndex E) {
              return Events[E].Conflicts.empty();
@@ -313,7 +334,10 @@ Change SyncPlanner::describe(const Violation &V, const Place &At,
     Pairs.emplace(Events.siteKey(V.Site), Events.siteKey(*Events[Index].Site));
   const std::size_t Which = &On - Now.views().data();
   const char *Failure =
-      Events.stack(V.Site) == Events.stack(*Events[*Pending.rbegin()].Site)
+      Access.ConflictsAcrossThreads
+          ? "another thread may launch after any sync; hold one lock from the "
+            "launch to the end of the access"
+      : Events.stack(V.Site) == Events.stack(*Events[*Pending.rbegin()].Site)
           ? "the launch and the access are in the body of one macro"
           : "no sync that can be inserted covers every path";
   C.Verify = [Pairs, Which, Failure](const Snapshot &After, ChangeId) {

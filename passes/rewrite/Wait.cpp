@@ -2,24 +2,59 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
 
 namespace umguard::rewrite {
 namespace {
 
+/// The file's last checker before an offset, or else its first.
+std::string checkerIn(const FileIndex &File, const Function *Only,
+                      unsigned Offset, bool ForDriver) {
+  std::string Name;
+  for (const auto &[Range, In] : File.Functions)
+    for (const Checker &C : In.Checkers)
+      if ((!Only || Only == &In) && C.ForDriver == ForDriver &&
+          (C.Offset <= Offset || Name.empty()))
+        Name = C.Name;
+  return Name;
+}
+
+/// One that another file uses, and that a header of this one has.
+std::string checkerOfProject(const Snapshot &Now, const FileDraft &File,
+                             bool ForDriver) {
+  static const llvm::Regex Wrapped(
+      "([A-Za-z_][A-Za-z0-9_]*) ?\\((cu|cuda|mc)[A-Z][A-Za-z0-9_]*\\(");
+  auto IsInHeader = [&](llvm::StringRef Name) {
+    return llvm::any_of(Now.units(), [&](const Unit &U) {
+      return llvm::is_contained(U.UserFiles, File.path()) &&
+             llvm::any_of(U.UserFiles, [&](const std::string &Path) {
+               const FileDraft *Header = Now.files().file(Path);
+               return Header && Path != U.Command.File &&
+                      Header->current().mentions({0, ~0U}, Name);
+             });
+    });
+  };
+  // A look at the text spares most files a parse.
+  for (const FileDraft *Other : Now.userFiles())
+    if (llvm::SmallVector<llvm::StringRef> Groups;
+        Wrapped.match(Other->current().text(), &Groups) &&
+        IsInHeader(Groups[1]))
+      if (std::string Name =
+              checkerIn(Now.index(*Other), nullptr, 0, ForDriver);
+          !Name.empty() && IsInHeader(Name))
+        return Name;
+  return "";
+}
+
 /// The user's checking macro, where it can be used without changing how the
 /// function ends.
-std::string checkerAt(const Snapshot &Now, const Place &At) {
-  if (!At.In->Checkers.empty()) {
-    const auto Later = llvm::find_if(At.In->Checkers, [&](const Checker &C) {
-      return C.Offset > At.offset();
-    });
-    return (Later == At.In->Checkers.begin() ? Later : Later - 1)->Name;
-  }
-  std::string Name;
-  for (const auto &[Range, Other] : Now.index(*At.file()).Functions)
-    if (At.In->MayThrow && !Other.Checkers.empty() &&
-        (Range.Begin < At.offset() || Name.empty()))
-      Name = Other.Checkers.back().Name;
+std::string checkerAt(const Snapshot &Now, const Place &At, bool ForDriver) {
+  const FileIndex &File = Now.index(*At.file());
+  std::string Name = checkerIn(File, At.In, At.offset(), ForDriver);
+  if (Name.empty() && At.In->MayThrow)
+    Name = checkerIn(File, nullptr, At.offset(), ForDriver);
+  if (Name.empty() && At.In->MayThrow)
+    Name = checkerOfProject(Now, *At.file(), ForDriver);
   return Name;
 }
 
@@ -47,7 +82,8 @@ std::vector<std::string> plainWaits(const Snapshot &Now, const Place &At,
   const std::string Wait =
       Stream ? Prefix + "StreamSynchronize(" + print(*Stream) + ")"
              : Prefix + (Prefix == "cu" ? "Ctx" : "Device") + "Synchronize()";
-  if (const std::string Checker = checkerAt(Now, At); !Checker.empty())
+  if (const std::string Checker = checkerAt(Now, At, Prefix == "cu");
+      !Checker.empty())
     return {Checker + "(" + Wait + ");", Wait + ";"};
   return {Wait + ";"};
 }

@@ -31,8 +31,7 @@ int main(int argc, char **) {
   // CHECK-NEXT: copy<<<
   copy<<<N / 256, 256, 0, s>>>(whole, in, N);
   // The grid may end before the kernel's own bound.
-  // CHECK: umguard::discardAndPrefetch(
-  // CHECK: argc * 256
+  // CHECK: umguard::discardAndPrefetch(umguard::elements(part, umguard::least(N, argc * 256)), s);
   // CHECK-NOT: discardAnd
   copy<<<argc, 256, 0, s>>>(part, in, N);
   copy<<<N / 256, 256>>>(legacy, in, N);
