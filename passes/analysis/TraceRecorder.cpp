@@ -116,11 +116,19 @@ void TraceRecorder::noteConflict(trace::EventIndex Access, WorkTag Tag,
   Result.Events[Access].ConflictsAcrossThreads |= AcrossThreads;
 }
 
+static bool hasUnseenCode(Machine &M) {
+  return M.Callbacks.Lost || has(M.Code.anywhere(), Traits::Unknown) ||
+         llvm::any_of(M.Callbacks.handedOver(), [&](const llvm::Value *Given) {
+           const auto *F = llvm::dyn_cast<llvm::Function>(Given);
+           return F && has(M.Code[*F].All, Traits::Gpu);
+         });
+}
+
 trace::Trace TraceRecorder::take() {
   Result.Complete &= Result.Events.size() < MaxEvents;
   for (ObjectId Lost : M.Values.lostObjects())
     M.Mem.info(Lost).Escaped = true;
-  const bool Unseen = M.LostCallback || has(M.Code.anywhere(), Traits::Unknown);
+  const bool Unseen = !Allocations.empty() && hasUnseenCode(M);
   for (auto [Object, Index] : Allocations) {
     const ObjectInfo &Info = M.Mem.info(Object);
     Result.Allocations[Index] = {Info.Name,   std::nullopt, Info.Size,

@@ -50,6 +50,7 @@ private:
   bool hasWorkAt(Body Here, unsigned Offset, bool OnMemory) const;
   bool mayQueueWork(const Hidden &Code) const;
   void findWorkingFunctions();
+  bool wasPassed(Body Here, const Call &C) const;
   bool hasIdleWork(Body Here) const;
   bool isNamedIn(const Hidden &Arm) const;
   bool redefines(const Hidden &Arm, Body User) const;
@@ -174,6 +175,18 @@ void UseFinder::findWorkingFunctions() {
         Grew = Working.insert(In->Name).second;
 }
 
+/// A call may run and leave no event, as a memset of device memory does.
+bool UseFinder::wasPassed(Body Here, const Call &C) const {
+  return C.IsSystem && !C.Optional &&
+         llvm::any_of(Events.sites(), [&](SiteIndex Site) {
+           return llvm::any_of(Events.stack(Site), [&](const Position &At) {
+             return At.File == Here.File &&
+                    Here.In->Range.contains(At.Offset) &&
+                    Here.In->dominates(C.Offset, At.Offset);
+           });
+         });
+}
+
 /// Whether a function that runs has a call which leads to GPU work, and which
 /// the analysis never got to.
 bool UseFinder::hasIdleWork(Body Here) const {
@@ -188,7 +201,8 @@ bool UseFinder::hasIdleWork(Body Here) const {
            const bool Queues = C.IsSystem ? queuesGpuWork(C.Callee)
                                           : Working.contains(C.Callee);
            return (C.IsKernel || Queues) &&
-                  !hasWorkAt(Here, C.Offset, /*OnMemory=*/false);
+                  !hasWorkAt(Here, C.Offset, /*OnMemory=*/false) &&
+                  !wasPassed(Here, C);
          });
 }
 
