@@ -70,6 +70,8 @@ bool Recovery::learnFrom(const ParseResult &Failure, FileStore &Files) {
     return false;
   if (any_of(Failure.Errors, lacksHeader))
     return false;
+  if (raiseStandard(Failure))
+    return true;
   // These lose nothing, so they come first, and all at once.
   bool IsMended = declareOldCalls(Failure);
   IsMended |= mendText(Failure, Files);
@@ -91,6 +93,15 @@ std::string *Recovery::textToAmend(const ParseError &Error,
   if (!Failure.UserFiles.contains(Path) || !Files.get(Path).Text)
     return nullptr;
   return &Amended.try_emplace(Path, *Files.get(Path).Text).first->second;
+}
+
+bool Recovery::raiseStandard(const ParseResult &Failure) {
+  return any_of(Failure.Errors,
+                [](const ParseError &Error) {
+                  return StringRef(Error.Message)
+                      .contains("CCCL_IGNORE_DEPRECATED_CPP_DIALECT");
+                }) &&
+         !std::exchange(Written.NeedsCxx17, true);
 }
 
 bool Recovery::declareOldCalls(const ParseResult &Failure) {

@@ -23,6 +23,8 @@ struct Dialect {
   bool AsNvcc = true;
   /// Its host code takes the type or the address of a `__device__` function.
   bool HostNamesDeviceCode = false;
+  /// It asks for an older C++ than this toolkit's Thrust and libcu++ accept.
+  bool NeedsCxx17 = false;
 };
 
 /// The state that one attempt at a file hands to the next.
@@ -47,6 +49,7 @@ public:
 private:
   bool switchToCuda(const ParseResult &Failure, FileStore &Files);
   bool declareTextures(const ParseResult &Failure);
+  bool raiseStandard(const ParseResult &Failure);
   bool declareOldCalls(const ParseResult &Failure);
   bool mergeSpaces(const ParseResult &Failure);
   bool mendText(const ParseResult &Failure, FileStore &Files);

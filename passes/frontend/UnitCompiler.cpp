@@ -65,6 +65,7 @@ std::vector<std::string> factsOf(const CompiledUnit &Compiled) {
                                  utostr(Written.OldCalls),
                                  utostr(Written.AsNvcc),
                                  utostr(Written.HostNamesDeviceCode),
+                                 utostr(Written.NeedsCxx17),
                                  utostr(Compiled.Outcome.Gaps.size())};
   for (const Gap &G : Compiled.Outcome.Gaps)
     Facts.insert(Facts.end(), {G.Loc.File, utostr(G.Loc.Line),
@@ -91,8 +92,12 @@ CompiledUnit restore(const CompileCommand &Command, Artifact Entry) {
   auto Next = Entry.Facts.begin();
   auto Number = [&] { return static_cast<unsigned>(std::stoul(*Next++)); };
   CompiledUnit Compiled;
-  Compiled.Written = {static_cast<Language>(Number()), Number() != 0,
-                      Number() != 0, Number() != 0, Number() != 0};
+  Compiled.Written = {static_cast<Language>(Number()),
+                      Number() != 0,
+                      Number() != 0,
+                      Number() != 0,
+                      Number() != 0,
+                      Number() != 0};
   Unit &Outcome = Compiled.Outcome;
   for (unsigned Count = Number(); Count > 0; --Count)
     Outcome.Gaps.push_back({{*Next++, Number(), Number()}, *Next++});
@@ -200,6 +205,8 @@ ParseResult UnitCompiler::parseOnce(CompileCommand Command,
   Command.Lang = Written.Lang;
   if (Written.OldCalls)
     Command.Flags.emplace_back("-D__UMGUARD_OLD_CALLS__");
+  if (Written.NeedsCxx17)
+    Command.Flags.emplace_back("-std=gnu++17");
   std::optional<Artifact> Preamble;
   if (hasDeviceSide(Written.Lang)) {
     ParseResult Failure;
