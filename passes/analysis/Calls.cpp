@@ -18,6 +18,11 @@ constexpr std::uint64_t MaxRecursionSteps = 30'000;
 /// One recursion may use one part in this many of the budget.
 constexpr std::uint64_t RecursionShare = 64;
 
+/// Ends a call that was not followed.
+Outcomes passOver(Machine &M, State S) {
+  return {{std::move(S), M.Values.forgotten(Digest(M.Values.freshSymbol()))}};
+}
+
 Outcomes interpret(Machine &M, State S, const llvm::Function &F,
                    FunctionInfo &Info, llvm::ArrayRef<Value> Arguments) {
   FunctionBody &Body = FunctionBody::of(F, Info);
@@ -56,7 +61,7 @@ Outcomes summarizeRecursion(Machine &M, State S, const llvm::Function &F,
   Outcomes Result = interpret(M, S, F, Info, General);
   if (Result.empty()) {
     abandonCall(M, S, F, Arguments, "its recursion goes too deep");
-    Result.push_back({std::move(S), {}});
+    return passOver(M, std::move(S));
   }
   return Result;
 }
@@ -77,21 +82,25 @@ void keepAnswer(Machine &M, Outcome &End, const FunctionInfo &Info,
   if (End.Threw || End.After.Path.truth(End.Result))
     return;
   Digest Key(Value::Choice);
-  for (const Value &Argument : Arguments)
+  bool Vague = false;
+  for (const Value &Argument : Arguments) {
     Key.add(Argument);
+    Vague |= !Argument.isAddress() || Argument.Symbol;
+  }
   for (const Value &Address : M.Mem.reachable(End.After, Arguments))
     Key.add(M.Mem.object(End.After, Address.Base).Version);
-  End.Result =
-      Arithmetic(M.Values, End.After.Path)
-          .binary(llvm::Instruction::Xor, M.Values.derived(Key, {0, 1}),
-                  Value::constant(Info.Name.Base == "operator!="), 1);
+  End.Result = Arithmetic(M.Values, End.After.Path)
+                   .binary(llvm::Instruction::Xor,
+                           Vague ? M.Values.forgotten(Key, {0, 1})
+                                 : M.Values.derived(Key, {0, 1}),
+                           Value::constant(Info.Name.Base == "operator!="), 1);
 }
 
 Outcomes callBody(Machine &M, State S, const llvm::Function &F,
                   FunctionInfo &Info, llvm::ArrayRef<Value> Arguments) {
   if (M.Stack.depth() > MaxStackDepth) {
     abandonCall(M, S, F, Arguments, "calls are nested too deeply");
-    return {{std::move(S), {}}};
+    return passOver(M, std::move(S));
   }
   const FunctionBody &Body = FunctionBody::of(F, Info);
   if (Body.Summarizing)
@@ -99,7 +108,7 @@ Outcomes callBody(Machine &M, State S, const llvm::Function &F,
   if (Body.Active > 0 && !isSystem(F) &&
       M.Steps - Body.FirstStep > M.Options.Budget / RecursionShare) {
     abandonCall(M, S, F, Arguments, "it has used its share of the budget");
-    return {{std::move(S), {}}};
+    return passOver(M, std::move(S));
   }
   // Library templates such as `std::function` recur without any recursion.
   const bool Decided = M.Forks == Body.FirstFork || isSystem(F);
@@ -109,7 +118,7 @@ Outcomes callBody(Machine &M, State S, const llvm::Function &F,
   if (!Shallow)
     return summarizeRecursion(M, std::move(S), F, Info, Arguments);
   if (trySkipping(M, S, F, Arguments))
-    return {{std::move(S), {}}};
+    return passOver(M, std::move(S));
   Outcomes Ends = interpret(M, std::move(S), F, Info, Arguments);
   if (isQuestion(F, Info))
     for (Outcome &End : Ends)
@@ -149,11 +158,12 @@ Outcomes callRow(Machine &M, State S, const llvm::Function &F,
                 Info.Model->Shape.find_first_of("fkv") !=
                     std::string_view::npos)) {
       const Value Choice = Argument;
+      const bool Sorted = M.mayHaveSorted(S, Choice);
       return split(M, S, Choice, [&](State Case, const Value &One) {
         // A buffer is null when it is empty, which the program may rule out.
-        const llvm::SaveAndRestore<bool> Empty(
-            M.Guessing,
-            M.Guessing || (One.isNull() && M.Values.holdsAddress(Choice)));
+        const llvm::SaveAndRestore<bool> Guess(
+            M.Guessing, M.Guessing || Sorted ||
+                            (One.isNull() && M.Values.holdsAddress(Choice)));
         Argument = One;
         return callRow(M, std::move(Case), F, Info, Known, Site);
       });

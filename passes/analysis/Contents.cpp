@@ -267,9 +267,7 @@ void Contents::blur(ValueTable &Values, const Offsets &Where,
     return !Values.holdsAddress(C.Content) &&
            Where.overlaps(Size, Offsets::at(C.Offset), C.Size);
   });
-  Fill = unknownBytes(Values);
-  if (keepsBooks(Values))
-    Fill.Symbol = Values.addSymbol({.Forgotten = true});
+  Fill = keepsBooks(Values) ? forgottenBytes(Values) : unknownBytes(Values);
 }
 
 bool Contents::keepsBooks(const ValueTable &Values) const {

@@ -85,6 +85,10 @@ inline Value unknownBytes(ValueTable &Values) {
   return {Value::Blob, 0, 0, Values.freshSymbol(), 0};
 }
 
+inline Value forgottenBytes(ValueTable &Values) {
+  return {Value::Blob, 0, 0, Values.addSymbol({.Forgotten = true}), 0};
+}
+
 } // namespace umguard
 
 #endif

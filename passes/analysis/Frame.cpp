@@ -50,7 +50,7 @@ void Frame::runRegion(Region &R, const BasicBlock *Entry, Paths Entering) {
   runBlock(R, *Entry, std::move(Entering));
   while (!R.Ahead.empty() && !M.exhausted()) {
     auto Next = R.Ahead.extract(R.Ahead.begin());
-    auto &[Block, Waiting] = Next.mapped();
+    auto &[Block, Waiting, Since] = Next.mapped();
     if (Next.key() <= Furthest && ++Revisits[Next.key()] > MaxVisits) {
       M.Stack.moveTo(&Block->front());
       M.giveUp("this cycle has several entries, and was followed only " +
@@ -71,6 +71,9 @@ void Frame::runBlock(Region &R, const BasicBlock &Block, Paths Running) {
       M.Guessing, M.Guessing || llvm::any_of(Guessed, [&](const BasicBlock *B) {
                     return Body.Dominators.dominates(B, &Block);
                   }));
+  const llvm::SaveAndRestore<SymbolId> Bypassed(M.BypassedSince);
+  for (const auto &[Order, Elsewhere] : R.Ahead)
+    M.BypassedSince = std::max(M.BypassedSince, Elsewhere.Since);
   for (const llvm::Instruction &I : Block) {
     if (llvm::isa<llvm::PHINode>(I))
       continue;
@@ -206,7 +209,11 @@ void Frame::noteGuess(const Region &R, Path &P,
        })))
     return;
   for (const BasicBlock *Next : Successors) {
-    if (!Next->getUniquePredecessor())
+    // The body of `if (a || b)` has several entries, but is not where all meet.
+    if (!Next->getUniquePredecessor() &&
+        llvm::all_of(Successors, [&](const BasicBlock *Other) {
+          return Body.Order.lookup(Other) <= Body.Order.lookup(Next);
+        }))
       continue;
     if (!llvm::is_contained(Guessed, Next))
       Guessed.push_back(Next);
@@ -243,6 +250,7 @@ void Frame::route(Region &R, Path P, const BasicBlock *To) {
   Agenda &Into = R.Loop && !R.Loop->contains(To) ? *R.Exits : R.Ahead;
   Arrivals &At = Into[Body.Order.lookup(To)];
   At.Block = To;
+  At.Since = M.Values.nextSelector();
   add(At.Waiting, std::move(P), To);
 }
 

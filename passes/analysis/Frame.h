@@ -42,6 +42,8 @@ private:
   struct Arrivals {
     const llvm::BasicBlock *Block = nullptr;
     Paths Waiting;
+    /// `nextSelector` when the latest arrived.
+    SymbolId Since = 0;
   };
   /// By the block's order.
   using Agenda = std::map<unsigned, Arrivals>;

@@ -30,6 +30,20 @@ void Machine::giveUp(const std::string &Reason) {
   Trace.markIncomplete();
 }
 
+bool Machine::mayHaveSorted(const State &S, const Value &Pointer) {
+  if (Pointer.Is != Value::Choice ||
+      Mem.memoryKind(S, Pointer) != MemoryKind::Unknown)
+    return false;
+  // One test of one number is never lost.
+  const bool Compound =
+      llvm::any_of(Values.guards(Pointer.Symbol), [&](const Guard &G) {
+        return G.size() != 1 ||
+               Values.info(G[0].Symbol).Is == SymbolInfo::Selector;
+      });
+  return Values.info(Pointer.Symbol).Forgotten ||
+         (Compound && Pointer.Symbol < BypassedSince);
+}
+
 Value Machine::deviceSize() {
   constexpr std::int64_t Least = std::int64_t{256} << 20;
   return Options.GpuMemory

@@ -22,6 +22,9 @@ struct Machine {
   bool exhausted() const { return Steps > Options.Budget; }
   /// Records that paths from the current instruction on are missing.
   void giveUp(const std::string &Reason);
+  /// Whether the kind of memory behind `Pointer` differs by path, and the
+  /// program may have told the kinds apart by tests that were not followed.
+  bool mayHaveSorted(const State &S, const Value &Pointer);
   State initialState();
   /// The bytes of a device: `--gpu-memory`, or else one symbol.
   Value deviceSize();
@@ -78,6 +81,9 @@ struct Machine {
   bool Summarizing = false;
   /// A test of a forgotten number led here, so the path may be impossible.
   bool Guessing = false;
+  /// Some path has turned away from here since the selectors below this one
+  /// were made.
+  SymbolId BypassedSince = 0;
 
   /// The largest small modulus in the innermost loop so far: the size of a
   /// ring.

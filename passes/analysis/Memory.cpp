@@ -91,8 +91,14 @@ Value Memory::target(const Value &Pointer) {
     return Pointer;
   if (Pointer.Is != Value::Affine || !Pointer.Symbol)
     return {};
-  return Value::address(name(Digest(Pointer.Symbol, Pointer.Scale), {}),
-                        Pointer.Offset);
+  const ObjectId Id = name(Digest(Pointer.Symbol, Pointer.Scale), {});
+  if (!Objects[Id].Initial && Values.isForgotten(Pointer)) {
+    ObjectState Lost;
+    Lost.Size = Values.unknown();
+    Lost.Bytes.Fill = forgottenBytes(Values);
+    Objects[Id].Initial = Shared<ObjectState>(std::move(Lost));
+  }
+  return Value::address(Id, Pointer.Offset);
 }
 
 Targets Memory::targets(const State &S, const Value &Pointer) {

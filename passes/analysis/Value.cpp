@@ -55,6 +55,13 @@ SymbolId ValueTable::addSelector(llvm::SmallVector<Guard, 2> Guards,
       .Bounds = {0, static_cast<std::int64_t>(Guards.size()) - 1},
       .Is = SymbolInfo::Selector,
       .Exact = Exact,
+      .Forgotten =
+          llvm::any_of(Guards,
+                       [&](const Guard &G) {
+                         return llvm::any_of(G, [&](const Constraint &C) {
+                           return info(C.Symbol).Forgotten;
+                         });
+                       }),
       .First = static_cast<std::int64_t>(GuardLists.size())};
   GuardLists.push_back(std::move(Guards));
   return addSymbol(Info);

@@ -154,6 +154,8 @@ public:
   const SymbolInfo &info(SymbolId S) const {
     return Symbols[S % 2 ? 0 : S / 2];
   }
+  /// Selectors that come later have greater numbers.
+  SymbolId nextSelector() const { return Symbols.size() * 2; }
   /// Empty if nothing is implied.
   llvm::ArrayRef<Guard> guards(SymbolId Selector) const {
     return GuardLists[info(Selector).First];

@@ -79,6 +79,7 @@ void addUses(Machine &M, const State &S, const Value &Pointer,
   Pattern.Vague = !All.Exact;
   Pattern.Certain &=
       All.Exact || M.Mem.memoryKind(S, Pointer) != MemoryKind::Unknown;
+  Pattern.Certain &= !M.mayHaveSorted(S, Pointer);
   for (const Value &Address : All.Addresses) {
     if (M.Mem.memoryKind(S, Address.Base) == MemoryKind::Unknown ||
         M.Mem.info(Address.Base).IsCode)
