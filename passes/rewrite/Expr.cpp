@@ -240,7 +240,10 @@ bool dependsOn(const Expr &E, const Expr &Target) {
 }
 
 const Expr &arrayOf(const Expr &E) {
-  return E.Op == Expr::Subscript ? arrayOf(E.Operands[0]) : E;
+  const Expr *Array = &E;
+  while (Array->Op == Expr::Subscript)
+    Array = Array->Operands.data();
+  return *Array;
 }
 
 Expr basePointer(const Expr &Pointer) {
