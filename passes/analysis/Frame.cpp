@@ -160,6 +160,7 @@ void Frame::branch(Region &R, Path P, const llvm::BranchInst &Branch) {
   if (std::optional<bool> Truth = P.S.Path.truth(Condition)) {
     if (Exiting && M.LastDistance)
       R.Distances[&Branch] = *M.LastDistance;
+    R.SeeksSentinel |= R.Loop && From == R.Loop->getHeader() && !M.LastDistance;
     follow(R, std::move(P), From, Branch.getSuccessor(*Truth ? 0 : 1));
     return;
   }

@@ -61,6 +61,8 @@ private:
     Agenda *Exits = nullptr;
     /// Some exit could be neither ruled out nor proved.
     bool Undecided = false;
+    /// The first test was decided, though not by the distance of two numbers.
+    bool SeeksSentinel = false;
     /// For each exit that was not taken, how far apart its operands were.
     llvm::SmallDenseMap<const llvm::BranchInst *, std::uint64_t, 4> Distances;
   };

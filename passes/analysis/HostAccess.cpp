@@ -55,6 +55,9 @@ void hostAccess(Machine &M, State &S, const HostAccess &Access) {
     T.Writes = Access.Writes;
     T.Atomic = Access.Atomic;
     T.Start = S.Path.range(Address);
+    T.OnePlace = llvm::count_if(All.Addresses, [&](const Value &Other) {
+                   return Other.Base == Address.Base;
+                 }) == 1;
     T.Size = S.Path.constant(Access.Size);
     T.Certain = All.Exact || llvm::all_of(All.Addresses, IsShared);
     T.Vague = !All.Exact || Object.Many;

@@ -32,6 +32,8 @@ struct Touch {
   /// Where it may begin, and how many bytes it has, if that is known.
   Range Start;
   std::optional<std::int64_t> Size;
+  /// No other path has it elsewhere in the object.
+  bool OnePlace = true;
   /// The pointer surely leads to this object on some path, or else to one of
   /// several that are alike.
   bool Certain = true;

@@ -152,7 +152,10 @@ private:
       const bool Cheap =
           Total <= (Left ? Limit.Iterations : MaxUncounted) + 1 &&
           Each * Total <= Steps;
-      const bool Decided = Counted || !(Now.Undecided || Far || Waits);
+      // The search of a table may stop at any row, but ends with the table.
+      const bool Searching = Now.SeeksSentinel && &Limit == &ForNumbers;
+      const bool Decided =
+          Counted || !((Now.Undecided && !Searching) || Far || Waits);
       // A ring of buffers shows its faults when it comes round.
       const bool Circling = &Limit == &ForGpuCalls && Done <= M.Period &&
                             Each * M.Period <= Steps;

@@ -113,6 +113,45 @@ Targets Memory::targets(const State &S, const Value &Pointer) {
   return Result;
 }
 
+/// Reads a short table of constants or functions as a choice that the index
+/// decides, so that the members of one row stay together. Undefined for any
+/// other object.
+Value Memory::loadRow(const State &S, const Value &Address, std::int64_t Size) {
+  constexpr std::int64_t MaxRows = 16;
+  const Contents &Bytes = object(S, Address.Base).Bytes;
+  if (Size > PointerSize || Bytes.Cells.empty() || !Bytes.Smears.empty() ||
+      object(S, Address.Base).Many)
+    return {};
+  const std::int64_t End =
+      Objects[Address.Base].Size.value_or(Bytes.Cells.back().end());
+  const Range Rows =
+      Range(0, End - Size)
+          .preimage(Address.Scale, Address.Offset)
+          .intersect(S.Path.range(Value::symbol(Address.Symbol)));
+  auto IsFunction = [&](const Cell &C) {
+    return C.Content.isAddress() &&
+           kind(C.Content.Base) == ObjectKind::Function;
+  };
+  if (Rows.empty() || Rows.high() - Rows.low() >= MaxRows ||
+      (!isConstant(Address.Base) && llvm::none_of(Bytes.Cells, IsFunction)))
+    return {};
+
+  llvm::SmallVector<Value, 4> Cases;
+  llvm::SmallVector<Guard, 2> Guards;
+  for (std::int64_t Row = Rows.low(); Row <= Rows.high(); ++Row) {
+    Cases.push_back(Bytes.read(Values, S.Path,
+                               (Address.Scale * Row) + Address.Offset, Size));
+    Guards.push_back({{Address.Symbol, Range::exactly(Row)}});
+    if (Cases.back().Is != Value::Affine)
+      return {};
+  }
+  SymbolId &Selector =
+      RowSelectors[Digest(Address.Symbol, Rows.low(), Rows.high()).key()];
+  if (!Selector)
+    Selector = Values.addSelector(std::move(Guards), /*Exact=*/false);
+  return Values.choice(Selector, Cases);
+}
+
 Value Memory::loadFrom(const State &S, const Value &Address,
                        std::int64_t Size) {
   if (!Address.defined())
@@ -121,6 +160,8 @@ Value Memory::loadFrom(const State &S, const Value &Address,
   const Offsets Where = Offsets::of(Address, S.Path);
   if (!Where.Stride)
     return Object.Bytes.read(Values, S.Path, Where.Phase, Size);
+  if (const Value Member = loadRow(S, Address, Size); Member.defined())
+    return Member;
   const Digest Key(Address, Size, Object.Version);
   if (Size <= PointerSize)
     return Object.Bytes.readAny(Values, S.Path, Where, Size, Key);

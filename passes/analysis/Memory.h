@@ -137,6 +137,7 @@ private:
   Value target(const Value &Pointer);
   void noteHolder(const State &S, ObjectId Holder, const Value &Stored);
   Value loadFrom(const State &S, const Value &Address, std::int64_t Size);
+  Value loadRow(const State &S, const Value &Address, std::int64_t Size);
   void copyBetween(State &S, const Value &To, const Value &From,
                    const Value &Length, bool Certain);
   ObjectId globalObject(const llvm::Constant &Global);
@@ -150,6 +151,7 @@ private:
   std::deque<ObjectInfo> Objects{1};
   llvm::DenseMap<std::uint64_t, ObjectId> Names;
   llvm::DenseMap<const llvm::Constant *, Value> Constants;
+  llvm::DenseMap<std::uint64_t, SymbolId> RowSelectors;
   Shared<ObjectState> Blank{ObjectState()};
   ObjectId Slots;
 };

@@ -21,7 +21,7 @@ Overlap overlap(const Touch &T, const DeviceUse &Use) {
   // Offsets that are not known may well come from splitting the array.
   const bool Guessed =
       !Use.Offset || (Use.Through && Use.Through->Range && !Use.Begin) ||
-      (!T.Start.single() && !Use.End) ||
+      (!(T.Start.single() && T.OnePlace) && !Use.End) ||
       (Host.high() == Range::Max && !Device.contains(Host.low()));
   const bool Optional = Use.Through && Use.Through->Optional;
   return Guessed || Optional || !T.Certain || (T.Vague && Use.Vague)

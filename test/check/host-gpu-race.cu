@@ -96,3 +96,10 @@ void launchAfterTheThreadBegan_bad() {
     work<<<1, 1>>>(p);
   reader.join();
 }
+
+void splitByDefaultOrByOption_ok(int option) {
+  const int split = option > 0 ? option : 64;
+  int *p = managed();
+  copy<<<8, 128>>>(p, device(), split);
+  p[split] = 1; // expect: incomplete
+}

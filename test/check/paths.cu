@@ -341,3 +341,46 @@ void structStoredThroughAChoice_ok(bool launches) {
     cudaDeviceSynchronize();
   p[0] = 1;
 }
+
+struct Backend {
+  const char *name;
+  void (*start)(int *);
+  void (*finish)();
+  bool queued;
+};
+static void onHost(int *p) { p[0] = 0; }
+static void onDevice(int *p) { work<<<1, 1>>>(p); }
+static void drain() { cudaDeviceSynchronize(); }
+
+void rowOfATable_ok(const char *name) {
+  static const Backend all[] = {{"host", onHost}, {"device", onDevice, drain}, {}};
+  const Backend *chosen = all;
+  while (chosen->name && strcmp(chosen->name, name))
+    ++chosen;
+  if (!chosen->name)
+    return;
+  int *p = managed();
+  chosen->start(p);
+  if (chosen->finish)
+    chosen->finish();
+  p[1] = 1;
+}
+
+void flagInTheRow_ok(int kind) {
+  Backend all[] = {{"", onHost, nullptr, false}, {"", onDevice, nullptr, true}};
+  const bool queued = all[kind].queued;
+  int *p = managed();
+  all[kind].start(p);
+  if (queued)
+    drain();
+  p[1] = 1;
+}
+
+void rowWithoutItsWait_bad(int kind) {
+  static const Backend all[] = {{"", onHost, drain}, {"", onDevice, nullptr}};
+  int *p = managed();
+  all[kind].start(p);
+  if (all[kind].finish)
+    all[kind].finish();
+  p[1] = 1; // expect: host-access-while-gpu-active
+}
