@@ -187,8 +187,8 @@ Outcomes call(Machine &M, State S, const Value &Callee,
     });
   if (Callee.isNull())
     return {};
-  const auto *F = llvm::dyn_cast_or_null<llvm::Function>(
-      Callee.isAddress() ? M.Mem.info(Callee.Base).Declaration : nullptr);
+  const auto *F =
+      llvm::dyn_cast_or_null<llvm::Function>(M.Mem.declarationOf(Callee));
   if (!F)
     return callUnknown(M, std::move(S), nullptr, Arguments, Site);
   if (F->isIntrinsic())

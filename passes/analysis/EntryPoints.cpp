@@ -17,10 +17,9 @@ public:
 
   void run() {
     Outcomes Ready = initialize();
-    const llvm::Function *Main = M.Module.getFunction("main");
     if (Main && !Main->isDeclaration())
       for (const Outcome &Start : Ready)
-        runMain(*Main, Start.After);
+        runMain(Start.After);
     const State Initial =
         Ready.empty() ? M.initialState() : Ready.front().After;
     const State SetUp = afterSetUp(Initial);
@@ -54,8 +53,8 @@ private:
         M.Hints.terminate(End.After, /*Failure=*/true);
       return End.Threw;
     });
-    const auto *F = llvm::dyn_cast_or_null<llvm::Function>(
-        M.Mem.info(Function.isAddress() ? Function.Base : 0).Declaration);
+    const auto *F =
+        llvm::dyn_cast_or_null<llvm::Function>(M.Mem.declarationOf(Function));
     if (M.exhausted() && F && isUserCode(*F)) {
       M.Trace.markIncomplete();
       M.Log.gap(locationOf(*F),
@@ -89,9 +88,9 @@ private:
     return States;
   }
 
-  void runMain(const llvm::Function &Main, const State &Start) {
+  void runMain(const State &Start) {
     Outcomes Ends =
-        enter(Start, addressOf(Main), {M.Values.unknown({1, Range::Max})});
+        enter(Start, addressOf(*Main), {M.Values.unknown({1, Range::Max})});
     for (Outcome &End : Ends)
       M.Hints.terminate(End.After, End.After.Path.truth(End.Result) == true);
     const auto Handlers = std::exchange(M.ExitHandlers, {});
@@ -102,7 +101,7 @@ private:
 
   /// The memory that `main` has set up for its callbacks, with the GPU idle.
   State afterSetUp(const State &Initial) {
-    if (!M.Callbacks.Ready || !M.Module.getFunction("main"))
+    if (!M.Callbacks.Ready || !Main)
       return Initial;
     State S = *M.Callbacks.Ready;
     S.Now = Initial.Now;
@@ -132,8 +131,8 @@ private:
   }
 
   bool mayMatter(const Value &Handler) {
-    const auto *F = llvm::dyn_cast_or_null<llvm::Function>(
-        M.Mem.info(Handler.isAddress() ? Handler.Base : 0).Declaration);
+    const auto *F =
+        llvm::dyn_cast_or_null<llvm::Function>(M.Mem.declarationOf(Handler));
     return F && !F->isDeclaration();
   }
 
@@ -201,7 +200,7 @@ private:
   }
 
   bool mayChange(const llvm::GlobalVariable &Variable) const {
-    return (!Variable.hasLocalLinkage() && !M.Module.getFunction("main")) ||
+    return (!Variable.hasLocalLinkage() && !Main) ||
            !llvm::all_of(Variable.users(), llvm::IsaPred<llvm::LoadInst>);
   }
 
@@ -230,10 +229,9 @@ private:
   /// out of view may reach.
   void runOthers(const State &Initial, const State &SetUp) {
     std::vector<const llvm::Function *> Entries;
-    const bool IsLibrary = !M.Module.getFunction("main");
     for (const llvm::Function &F : M.Module)
       if (isCandidate(F) && F.getName() != "main" && !M.Code[F].Reached &&
-          !F.hasLocalLinkage() && (IsLibrary ? !isCalled(F) : F.use_empty()))
+          !F.hasLocalLinkage() && (Main ? F.use_empty() : !isCalled(F)))
         Entries.push_back(&F);
     std::optional<State> Start;
     if (!Entries.empty())
@@ -242,7 +240,7 @@ private:
       runEntry(*F, *Start);
 
     M.Hints.Enabled = false;
-    if (!IsLibrary)
+    if (Main)
       Start.reset();
     const auto HandedOver = M.Callbacks.handedOver();
     for (const llvm::Function &F : M.Module) {
@@ -272,6 +270,8 @@ private:
   }
 
   Machine &M;
+  /// Null in a library.
+  const llvm::Function *const Main = M.Module.getFunction("main");
 };
 
 } // namespace

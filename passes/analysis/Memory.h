@@ -84,6 +84,10 @@ public:
 
   ObjectInfo &info(ObjectId Id) { return Objects[Id]; }
   ObjectKind kind(ObjectId Id) const { return Objects[Id].Kind; }
+  /// Null unless `Pointer` is the address of something that has one.
+  const llvm::Value *declarationOf(const Value &Pointer) const {
+    return Pointer.isAddress() ? Objects[Pointer.Base].Declaration : nullptr;
+  }
   MemoryKind memoryKind(const State &S, ObjectId Id);
   /// The kind that all targets share.
   MemoryKind memoryKind(const State &S, const Value &Pointer);

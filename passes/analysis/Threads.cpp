@@ -383,7 +383,7 @@ void shareLaunch(Machine &M, const State &S, WorkTag Tag, Stream On) {
 
 Value threadLocal(Machine &M, const Value &Variable) {
   const auto *Declared = llvm::dyn_cast_or_null<llvm::GlobalVariable>(
-      Variable.isAddress() ? M.Mem.info(Variable.Base).Declaration : nullptr);
+      M.Mem.declarationOf(Variable));
   if (!Declared || !Declared->isThreadLocal() || !M.Threads.Current)
     return Variable;
   const ObjectInfo Shared = M.Mem.info(Variable.Base);

@@ -77,8 +77,7 @@ void await(Call &C) {
 void awaitFuture(Call &C) {
   const Value Table =
       C.M.Mem.load(C.S, Value::address(C.at(0).isAddress() ? C.at(0).Base : 0));
-  const llvm::Value *Type =
-      C.M.Mem.info(Table.isAddress() ? Table.Base : 0).Declaration;
+  const llvm::Value *Type = C.M.Mem.declarationOf(Table);
   if (!Type || !(Type->getName().contains("_Async_state") ||
                  Type->getName().contains("_Deferred_state")))
     await(C);
@@ -90,8 +89,7 @@ void runOnce(Call &C) {
   C.M.Mem.store(C.S, C.at(0), Value::constant(2), 4);
   Value Function = C.arg('F');
   // `std::call_once` leaves the real function in a thread-local variable.
-  const llvm::Value *Given =
-      C.M.Mem.info(Function.isAddress() ? Function.Base : 0).Declaration;
+  const llvm::Value *Given = C.M.Mem.declarationOf(Function);
   if (const llvm::GlobalVariable *Real =
           C.M.Module.getNamedGlobal("_ZSt11__once_call");
       Real && Given && Given->getName() == "__once_proxy")
