@@ -1,5 +1,7 @@
 #include "passes/frontend/Dialect.h"
 
+#include "passes/frontend/SourceText.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -11,8 +13,6 @@ using namespace llvm;
 
 namespace umguard::frontend {
 namespace {
-
-bool isWordCharacter(char C) { return isAlnum(C) || C == '_'; }
 
 /// Splits text into words and single punctuators, past comments and literals.
 class Scanner {

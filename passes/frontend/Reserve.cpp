@@ -3,7 +3,6 @@
 #include "passes/frontend/SourceText.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Demangle/Demangle.h"
 
@@ -11,16 +10,6 @@ using namespace llvm;
 
 namespace umguard::frontend {
 namespace {
-
-SmallVector<StringRef> identifiersIn(StringRef Text) {
-  auto IsPart = [](char C) { return isAlnum(C) || C == '_'; };
-  SmallVector<StringRef> Words;
-  while (!(Text = Text.drop_until(IsPart)).empty()) {
-    Words.push_back(Text.take_while(IsPart));
-    Text = Text.drop_front(Words.back().size());
-  }
-  return Words;
-}
 
 /// The words of which the file that defines `Symbol` spells at least one.
 void addClues(const std::string &Symbol, StringSet<> &Clues) {
@@ -35,7 +24,11 @@ void addClues(const std::string &Symbol, StringSet<> &Clues) {
     if (Depth == 0)
       Name += C;
   }
-  const SmallVector<StringRef> Words = identifiersIn(Name);
+  SmallVector<StringRef> Words;
+  anyWord(Name, [&](StringRef Word) {
+    Words.push_back(Word);
+    return false;
+  });
   if (Words.empty() || is_contained(Words, "std") ||
       is_contained({"stdin", "stdout", "stderr"}, Name))
     return;
@@ -59,7 +52,7 @@ takePossibleDefiners(std::vector<CompileCommand> &Reserve,
   std::erase_if(Reserve, [&](const CompileCommand &Command) {
     const std::optional<SourceText> Source =
         expectedToOptional(readText(Command.File));
-    if (!Source || none_of(identifiersIn(Source->Text), [&](StringRef Word) {
+    if (!Source || !anyWord(Source->Text, [&](StringRef Word) {
           return Clues.contains(Word);
         }))
       return false;

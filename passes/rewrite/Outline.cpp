@@ -1,5 +1,7 @@
 #include "passes/rewrite/Outline.h"
 
+#include "passes/frontend/SourceText.h"
+
 #include "clang/Basic/LangOptions.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/ADT/StringExtras.h"
@@ -106,14 +108,7 @@ bool Outline::mentions(Span Range, llvm::StringRef Name) const {
 
 bool Outline::anyName(Span Range,
                       llvm::function_ref<bool(llvm::StringRef)> Test) const {
-  llvm::StringRef Rest = text().slice(Range.Begin, Range.End);
-  auto InName = [](char C) { return llvm::isAlnum(C) || C == '_'; };
-  while (!(Rest = Rest.drop_until(InName)).empty()) {
-    if (Test(Rest.take_while(InName)))
-      return true;
-    Rest = Rest.drop_while(InName);
-  }
-  return false;
+  return anyWord(text().slice(Range.Begin, Range.End), Test);
 }
 
 bool Outline::bindsToStatement(const Element &Pragma) const {

@@ -2,6 +2,8 @@
 
 #include "passes/rewrite/Outline.h"
 
+#include "passes/frontend/SourceText.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
@@ -13,8 +15,9 @@ namespace umguard::rewrite {
 /// The first word behind the name of a directive.
 static llvm::StringRef subjectOf(llvm::StringRef Line,
                                  llvm::StringRef Directive) {
-  auto InWord = [](char C) { return llvm::isAlnum(C) || C == '_'; };
-  return Line.split(Directive).second.drop_until(InWord).take_while(InWord);
+  return Line.split(Directive)
+      .second.drop_until(isWordCharacter)
+      .take_while(isWordCharacter);
 }
 
 std::vector<Span> Outline::arms() const {
