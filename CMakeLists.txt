@@ -37,6 +37,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 set(CMAKE_INSTALL_LIBDIR lib)
 include(GNUInstallDirs)
 
+add_subdirectory(common)
 add_subdirectory(runtime)
 if(UMGUARD_BUILD_TOOL)
   include(cmake/FindClangLibraries.cmake)

@@ -1,5 +1,3 @@
-add_subdirectory(model)
-add_subdirectory(formats)
 add_subdirectory(driver)
 
 find_package(Threads REQUIRED)

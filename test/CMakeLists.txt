@@ -14,7 +14,7 @@ endfunction()
 add_subdirectory(fuzz)
 
 umguard_add_unit_test(FormatsTests unit/formats/FormatsTest.cpp
-                      LIBRARIES umguard_formats)
+                      LIBRARIES umguard_common_report)
 
 if(UMGUARD_BUILD_TOOL)
   umguard_add_unit_test(ToolTests unit/tool/FiltersTest.cpp
@@ -66,7 +66,8 @@ umguard_add_unit_test(RuntimeTests unit/runtime/MemoryTest.cpp
                       LIBRARIES umguard_core umguard_launcher)
 
 umguard_add_unit_test(ModelTests unit/model/CallsTest.cpp
-                      unit/model/OwnershipTest.cpp LIBRARIES umguard_model)
+                      unit/model/OwnershipTest.cpp LIBRARIES umguard_ownership
+                      umguard_common_report)
 if(TARGET umguard)
   umguard_add_unit_test(AnalysisTests unit/analysis/PersistentMapTest.cpp
                         unit/analysis/RangeTest.cpp LIBRARIES umguard_analysis)

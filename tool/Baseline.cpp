@@ -1,8 +1,8 @@
 #include "tool/Baseline.h"
 
+#include "common/report/JsonWriter.h"
 #include "passes/frontend/JsonText.h"
 #include "passes/frontend/SourceText.h"
-#include "runtime/formats/JsonWriter.h"
 #include "tool/Comments.h"
 #include "tool/Errors.h"
 #include "tool/Files.h"

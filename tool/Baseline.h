@@ -3,7 +3,7 @@
 #ifndef UMGUARD_TOOL_BASELINE_H
 #define UMGUARD_TOOL_BASELINE_H
 
-#include "runtime/model/Report.h"
+#include "common/report/Report.h"
 #include "tool/Config.h"
 #include "tool/SourceCache.h"
 

@@ -48,7 +48,7 @@ target_compile_definitions(umguard_tool PUBLIC
 target_link_libraries(umguard_tool PUBLIC
   umguard_analysis
   umguard_driver
-  umguard_formats
+  umguard_common_report
   umguard_frontend
   umguard_instrument
   umguard_rewrite

@@ -1,6 +1,6 @@
 #include "tool/CheckOutput.h"
 
-#include "runtime/formats/Formats.h"
+#include "common/report/Formats.h"
 #include "tool/Console.h"
 #include "tool/Files.h"
 #include "tool/GithubReport.h"

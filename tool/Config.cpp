@@ -1,6 +1,6 @@
 #include "tool/Config.h"
 
-#include "runtime/formats/ByteSize.h"
+#include "common/support/ByteSize.h"
 #include "tool/Errors.h"
 #include "tool/Options.h"
 

@@ -1,6 +1,6 @@
 #include "tool/Console.h"
 
-#include "runtime/formats/SourceLines.h"
+#include "common/support/SourceLines.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Process.h"

@@ -1,7 +1,7 @@
 #include "tool/Files.h"
 
+#include "common/report/Formats.h"
 #include "passes/frontend/Paths.h"
-#include "runtime/formats/Formats.h"
 #include "runtime/support/Outputs.h"
 #include "tool/Errors.h"
 

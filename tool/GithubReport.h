@@ -3,7 +3,7 @@
 #ifndef UMGUARD_TOOL_GITHUBREPORT_H
 #define UMGUARD_TOOL_GITHUBREPORT_H
 
-#include "runtime/model/Report.h"
+#include "common/report/Report.h"
 
 #include "llvm/ADT/ArrayRef.h"
 

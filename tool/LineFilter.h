@@ -3,7 +3,7 @@
 #ifndef UMGUARD_TOOL_LINEFILTER_H
 #define UMGUARD_TOOL_LINEFILTER_H
 
-#include "runtime/model/Report.h"
+#include "common/report/Report.h"
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"

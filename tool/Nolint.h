@@ -3,8 +3,8 @@
 #ifndef UMGUARD_TOOL_NOLINT_H
 #define UMGUARD_TOOL_NOLINT_H
 
-#include "runtime/formats/SourceLines.h"
-#include "runtime/model/Report.h"
+#include "common/report/Report.h"
+#include "common/support/SourceLines.h"
 #include "tool/RuleSet.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"

@@ -3,7 +3,7 @@
 #ifndef UMGUARD_TOOL_RULEPAGES_H
 #define UMGUARD_TOOL_RULEPAGES_H
 
-#include "runtime/model/Rules.h"
+#include "common/report/Rules.h"
 
 #include <string_view>
 

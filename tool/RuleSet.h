@@ -3,7 +3,7 @@
 #ifndef UMGUARD_TOOL_RULESET_H
 #define UMGUARD_TOOL_RULESET_H
 
-#include "runtime/model/Rules.h"
+#include "common/report/Rules.h"
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"

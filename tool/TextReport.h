@@ -3,7 +3,7 @@
 #ifndef UMGUARD_TOOL_TEXTREPORT_H
 #define UMGUARD_TOOL_TEXTREPORT_H
 
-#include "runtime/model/Report.h"
+#include "common/report/Report.h"
 #include "tool/SourceCache.h"
 
 #include "llvm/ADT/ArrayRef.h"

@@ -3,10 +3,10 @@
 #ifndef UMGUARD_PASSES_ANALYSIS_ANALYSIS_H
 #define UMGUARD_PASSES_ANALYSIS_ANALYSIS_H
 
+#include "common/ownership/Platform.h"
+#include "common/report/Report.h"
 #include "passes/analysis/Trace.h"
 #include "passes/frontend/Program.h"
-#include "runtime/model/Platform.h"
-#include "runtime/model/Report.h"
 
 #include <cstdint>
 #include <optional>

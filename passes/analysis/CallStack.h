@@ -3,7 +3,7 @@
 #ifndef UMGUARD_PASSES_ANALYSIS_CALLSTACK_H
 #define UMGUARD_PASSES_ANALYSIS_CALLSTACK_H
 
-#include "runtime/model/Report.h"
+#include "common/report/Report.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallVector.h"

@@ -3,8 +3,8 @@
 #ifndef UMGUARD_PASSES_ANALYSIS_MEMORY_H
 #define UMGUARD_PASSES_ANALYSIS_MEMORY_H
 
+#include "common/ownership/Calls.h"
 #include "passes/analysis/State.h"
-#include "runtime/model/Calls.h"
 
 namespace llvm {
 class Constant;

@@ -3,7 +3,7 @@
 #ifndef UMGUARD_PASSES_ANALYSIS_NAMES_H
 #define UMGUARD_PASSES_ANALYSIS_NAMES_H
 
-#include "runtime/model/Report.h"
+#include "common/report/Report.h"
 
 #include <string>
 

@@ -3,9 +3,9 @@
 #ifndef UMGUARD_PASSES_ANALYSIS_STATE_H
 #define UMGUARD_PASSES_ANALYSIS_STATE_H
 
+#include "common/ownership/Ownership.h"
 #include "passes/analysis/CallStack.h"
 #include "passes/analysis/Contents.h"
-#include "runtime/model/Ownership.h"
 
 #include <memory>
 #include <string>

@@ -8,10 +8,10 @@
 #ifndef UMGUARD_PASSES_ANALYSIS_TRACE_H
 #define UMGUARD_PASSES_ANALYSIS_TRACE_H
 
+#include "common/ownership/Calls.h"
+#include "common/ownership/Ownership.h"
+#include "common/report/Report.h"
 #include "passes/footprint/Footprint.h"
-#include "runtime/model/Calls.h"
-#include "runtime/model/Ownership.h"
-#include "runtime/model/Report.h"
 
 #include <cstdint>
 #include <optional>

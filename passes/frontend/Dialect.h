@@ -3,7 +3,7 @@
 #ifndef UMGUARD_PASSES_FRONTEND_DIALECT_H
 #define UMGUARD_PASSES_FRONTEND_DIALECT_H
 
-#include "runtime/model/Report.h"
+#include "common/report/Report.h"
 
 #include "llvm/ADT/StringRef.h"
 

@@ -3,9 +3,9 @@
 #ifndef UMGUARD_PASSES_FRONTEND_FRONTEND_H
 #define UMGUARD_PASSES_FRONTEND_FRONTEND_H
 
+#include "common/report/Report.h"
 #include "passes/frontend/CompileCommand.h"
 #include "passes/frontend/Program.h"
-#include "runtime/model/Report.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLFunctionalExtras.h"

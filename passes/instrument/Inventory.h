@@ -3,7 +3,7 @@
 #ifndef UMGUARD_PASSES_INSTRUMENT_INVENTORY_H
 #define UMGUARD_PASSES_INSTRUMENT_INVENTORY_H
 
-#include "runtime/model/Report.h"
+#include "common/report/Report.h"
 
 #include <compare>
 #include <cstdint>

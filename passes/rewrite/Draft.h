@@ -4,9 +4,9 @@
 #ifndef UMGUARD_PASSES_REWRITE_DRAFT_H
 #define UMGUARD_PASSES_REWRITE_DRAFT_H
 
+#include "common/report/Report.h"
 #include "passes/frontend/SourceText.h"
 #include "passes/rewrite/Outline.h"
-#include "runtime/model/Report.h"
 
 #include "llvm/ADT/ArrayRef.h"
 

@@ -3,8 +3,8 @@
 #ifndef UMGUARD_RUNTIME_CORE_ALLOCATIONS_H
 #define UMGUARD_RUNTIME_CORE_ALLOCATIONS_H
 
+#include "common/ownership/Ownership.h"
 #include "runtime/backing/Pager.h"
-#include "runtime/model/Ownership.h"
 #include "runtime/report/Stack.h"
 
 #include <deque>

@@ -4,8 +4,8 @@
 #ifndef UMGUARD_RUNTIME_CORE_HANDLES_H
 #define UMGUARD_RUNTIME_CORE_HANDLES_H
 
+#include "common/ownership/Ownership.h"
 #include "runtime/driver/Abi.h"
-#include "runtime/model/Ownership.h"
 
 #include <string>
 #include <unordered_map>

@@ -4,10 +4,10 @@
 #ifndef UMGUARD_RUNTIME_CORE_RUNTIME_H
 #define UMGUARD_RUNTIME_CORE_RUNTIME_H
 
+#include "common/ownership/Calls.h"
 #include "runtime/core/Allocations.h"
 #include "runtime/core/Handles.h"
 #include "runtime/core/Kernels.h"
-#include "runtime/model/Calls.h"
 #include "runtime/profile/Profile.h"
 #include "runtime/report/Reporter.h"
 

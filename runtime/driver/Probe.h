@@ -3,7 +3,7 @@
 #ifndef UMGUARD_RUNTIME_DRIVER_PROBE_H
 #define UMGUARD_RUNTIME_DRIVER_PROBE_H
 
-#include "runtime/model/Platform.h"
+#include "common/ownership/Platform.h"
 
 #include <cstdint>
 #include <string>

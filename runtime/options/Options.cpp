@@ -1,6 +1,6 @@
 #include "runtime/options/Options.h"
 
-#include "runtime/formats/ByteSize.h"
+#include "common/support/ByteSize.h"
 #include "runtime/options/Suppressions.h"
 #include "runtime/support/Text.h"
 

@@ -4,8 +4,8 @@
 #ifndef UMGUARD_RUNTIME_OPTIONS_OPTIONS_H
 #define UMGUARD_RUNTIME_OPTIONS_OPTIONS_H
 
-#include "runtime/model/Platform.h"
-#include "runtime/model/Rules.h"
+#include "common/ownership/Platform.h"
+#include "common/report/Rules.h"
 
 #include <cstdint>
 #include <optional>

@@ -3,7 +3,7 @@
 #ifndef UMGUARD_RUNTIME_OPTIONS_SUPPRESSIONS_H
 #define UMGUARD_RUNTIME_OPTIONS_SUPPRESSIONS_H
 
-#include "runtime/model/Rules.h"
+#include "common/report/Rules.h"
 
 #include <optional>
 #include <string>

@@ -2,8 +2,8 @@
 
 #include "runtime/profile/Profile.h"
 
-#include "runtime/formats/Formats.h"
-#include "runtime/formats/JsonWriter.h"
+#include "common/report/Formats.h"
+#include "common/report/JsonWriter.h"
 #include "runtime/report/Reporter.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Text.h"

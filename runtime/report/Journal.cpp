@@ -1,6 +1,6 @@
 #include "runtime/report/Journal.h"
 
-#include "runtime/formats/Formats.h"
+#include "common/report/Formats.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Text.h"
 

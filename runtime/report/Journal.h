@@ -4,7 +4,7 @@
 #ifndef UMGUARD_RUNTIME_REPORT_JOURNAL_H
 #define UMGUARD_RUNTIME_REPORT_JOURNAL_H
 
-#include "runtime/model/Report.h"
+#include "common/report/Report.h"
 #include "runtime/options/Options.h"
 
 #include <cstdint>

@@ -3,7 +3,7 @@
 #ifndef UMGUARD_RUNTIME_REPORT_SYMBOLIZER_H
 #define UMGUARD_RUNTIME_REPORT_SYMBOLIZER_H
 
-#include "runtime/model/Report.h"
+#include "common/report/Report.h"
 #include "runtime/report/Stack.h"
 
 #include <map>

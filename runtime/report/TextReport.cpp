@@ -2,7 +2,7 @@
 
 #include "runtime/report/Reporter.h"
 
-#include "runtime/formats/Formats.h"
+#include "common/report/Formats.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Text.h"
 

@@ -1,7 +1,7 @@
-#include "runtime/formats/Formats.h"
-#include "runtime/formats/ByteSize.h"
-#include "runtime/formats/JsonWriter.h"
-#include "runtime/formats/SourceLines.h"
+#include "common/report/Formats.h"
+#include "common/report/JsonWriter.h"
+#include "common/support/ByteSize.h"
+#include "common/support/SourceLines.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/model/Calls.h"
+#include "common/ownership/Calls.h"
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
 // The rule catalogue, shared by `check`, `run`, SARIF and `explain`.
 
-#ifndef UMGUARD_RUNTIME_MODEL_RULES_H
-#define UMGUARD_RUNTIME_MODEL_RULES_H
+#ifndef UMGUARD_COMMON_REPORT_RULES_H
+#define UMGUARD_COMMON_REPORT_RULES_H
 
 #include <cstdint>
 #include <optional>

@@ -1,7 +1,7 @@
 // Sizes as people write them.
 
-#ifndef UMGUARD_RUNTIME_FORMATS_BYTESIZE_H
-#define UMGUARD_RUNTIME_FORMATS_BYTESIZE_H
+#ifndef UMGUARD_COMMON_SUPPORT_BYTESIZE_H
+#define UMGUARD_COMMON_SUPPORT_BYTESIZE_H
 
 #include <cstdint>
 #include <optional>

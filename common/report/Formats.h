@@ -1,10 +1,10 @@
 // Reports as JSON and SARIF, for `check` and `run` alike. docs/formats.md
 // describes both. The output is valid whatever bytes the report holds.
 
-#ifndef UMGUARD_RUNTIME_FORMATS_FORMATS_H
-#define UMGUARD_RUNTIME_FORMATS_FORMATS_H
+#ifndef UMGUARD_COMMON_REPORT_FORMATS_H
+#define UMGUARD_COMMON_REPORT_FORMATS_H
 
-#include "runtime/model/Report.h"
+#include "common/report/Report.h"
 
 #include <cstdint>
 #include <functional>

@@ -1,5 +1,5 @@
-#include "runtime/formats/Formats.h"
-#include "runtime/formats/JsonWriter.h"
+#include "common/report/Formats.h"
+#include "common/report/JsonWriter.h"
 
 namespace umguard {
 namespace {
@@ -40,7 +40,9 @@ std::string formatJson(const Report &R, const FormatContext &Context) {
     J.key("incomplete").objects(R.Gaps, [&](const Gap &G) {
       J.key("file").string(G.Loc.File);
       J.key("line").number(G.Loc.Line);
+      J.key("kind").string(gapInfo(G.Kind).Name);
       J.key("reason").string(G.Reason);
+      J.key("remedy").string(gapInfo(G.Kind).Remedy);
     });
     if (!Context.Stale.empty())
       J.key("stale").objects(Context.Stale,

@@ -1,6 +1,6 @@
-#include "runtime/model/Calls.h"
+#include "common/ownership/Calls.h"
 
-#include "runtime/model/Ownership.h"
+#include "common/ownership/Ownership.h"
 
 namespace umguard {
 

@@ -1,7 +1,7 @@
 // A streaming JSON writer for code that cannot depend on LLVM.
 
-#ifndef UMGUARD_RUNTIME_FORMATS_JSONWRITER_H
-#define UMGUARD_RUNTIME_FORMATS_JSONWRITER_H
+#ifndef UMGUARD_COMMON_REPORT_JSONWRITER_H
+#define UMGUARD_COMMON_REPORT_JSONWRITER_H
 
 #include <cstdint>
 #include <string>

@@ -1,4 +1,4 @@
-#include "runtime/model/Platform.h"
+#include "common/ownership/Platform.h"
 
 #include <array>
 

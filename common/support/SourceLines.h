@@ -1,7 +1,7 @@
 // Lines and characters of text that may hold any bytes.
 
-#ifndef UMGUARD_RUNTIME_FORMATS_SOURCELINES_H
-#define UMGUARD_RUNTIME_FORMATS_SOURCELINES_H
+#ifndef UMGUARD_COMMON_SUPPORT_SOURCELINES_H
+#define UMGUARD_COMMON_SUPPORT_SOURCELINES_H
 
 #include <string>
 #include <string_view>

@@ -1,9 +1,10 @@
 // What both checkers produce, as plain values.
 
-#ifndef UMGUARD_RUNTIME_MODEL_REPORT_H
-#define UMGUARD_RUNTIME_MODEL_REPORT_H
+#ifndef UMGUARD_COMMON_REPORT_REPORT_H
+#define UMGUARD_COMMON_REPORT_REPORT_H
 
-#include "runtime/model/Rules.h"
+#include "common/report/Gaps.h"
+#include "common/report/Rules.h"
 
 #include <compare>
 #include <string>
@@ -56,6 +57,7 @@ struct Finding {
 struct Gap {
   Location Loc;
   std::string Reason;
+  GapKind Kind;
 
   auto operator<=>(const Gap &) const = default;
 };

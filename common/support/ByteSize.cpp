@@ -1,4 +1,4 @@
-#include "runtime/formats/ByteSize.h"
+#include "common/support/ByteSize.h"
 
 #include <charconv>
 #include <cmath>

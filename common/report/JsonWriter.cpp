@@ -1,6 +1,6 @@
-#include "runtime/formats/JsonWriter.h"
+#include "common/report/JsonWriter.h"
 
-#include "runtime/formats/SourceLines.h"
+#include "common/support/SourceLines.h"
 
 namespace umguard {
 namespace {

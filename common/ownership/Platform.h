@@ -1,7 +1,7 @@
 // Platform profiles: what a device allows, as data.
 
-#ifndef UMGUARD_RUNTIME_MODEL_PLATFORM_H
-#define UMGUARD_RUNTIME_MODEL_PLATFORM_H
+#ifndef UMGUARD_COMMON_OWNERSHIP_PLATFORM_H
+#define UMGUARD_COMMON_OWNERSHIP_PLATFORM_H
 
 #include <optional>
 #include <span>

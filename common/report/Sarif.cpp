@@ -1,6 +1,6 @@
-#include "runtime/formats/Formats.h"
-#include "runtime/formats/JsonWriter.h"
-#include "runtime/formats/SourceLines.h"
+#include "common/report/Formats.h"
+#include "common/report/JsonWriter.h"
+#include "common/support/SourceLines.h"
 
 #include <map>
 

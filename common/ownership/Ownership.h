@@ -9,8 +9,8 @@
 // replaces its earlier instance. So a state stays small however long the
 // program runs, and two states compare equal when they behave alike.
 
-#ifndef UMGUARD_RUNTIME_MODEL_OWNERSHIP_H
-#define UMGUARD_RUNTIME_MODEL_OWNERSHIP_H
+#ifndef UMGUARD_COMMON_OWNERSHIP_OWNERSHIP_H
+#define UMGUARD_COMMON_OWNERSHIP_OWNERSHIP_H
 
 #include <compare>
 #include <cstdint>

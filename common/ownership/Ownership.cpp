@@ -1,4 +1,4 @@
-#include "runtime/model/Ownership.h"
+#include "common/ownership/Ownership.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "runtime/formats/Formats.h"
+#include "common/report/Formats.h"
 
 namespace umguard {
 

@@ -1,9 +1,9 @@
 // What copies, memsets, attaches and hints do, given their arguments.
 
-#ifndef UMGUARD_RUNTIME_MODEL_CALLS_H
-#define UMGUARD_RUNTIME_MODEL_CALLS_H
+#ifndef UMGUARD_COMMON_OWNERSHIP_CALLS_H
+#define UMGUARD_COMMON_OWNERSHIP_CALLS_H
 
-#include "runtime/model/Platform.h"
+#include "common/ownership/Platform.h"
 
 #include <cstdint>
 #include <optional>

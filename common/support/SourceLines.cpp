@@ -1,4 +1,4 @@
-#include "runtime/formats/SourceLines.h"
+#include "common/support/SourceLines.h"
 
 #include <array>
 #include <bit>

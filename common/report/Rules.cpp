@@ -1,4 +1,4 @@
-#include "runtime/model/Rules.h"
+#include "common/report/Rules.h"
 
 #include <array>
 

@@ -1,0 +1,1 @@
+add_library(umguard_ownership STATIC Calls.cpp Ownership.cpp Platform.cpp)

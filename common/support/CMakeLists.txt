@@ -1,0 +1,1 @@
+add_library(umguard_common_support STATIC ByteSize.cpp SourceLines.cpp)
