@@ -1,3 +1,4 @@
+add_subdirectory(text)
 add_subdirectory(frontend)
 add_subdirectory(instrument)
 add_subdirectory(footprint)

@@ -46,6 +46,8 @@ if(TARGET umguard_footprint)
 endif()
 
 if(TARGET umguard)
+  umguard_add_unit_test(TextTests unit/text/ScannerTest.cpp
+                        LIBRARIES umguard_text)
   umguard_add_unit_test(RewriteTests unit/rewrite/TextTest.cpp
                         LIBRARIES umguard_rewrite umguard_clang)
   umguard_add_lit_suite(rewrite)
