@@ -1,6 +1,7 @@
 add_subdirectory(text)
 add_subdirectory(frontend)
 add_subdirectory(instrument)
+add_subdirectory(ir)
 add_subdirectory(footprint)
 add_subdirectory(analysis)
 add_subdirectory(api)

@@ -247,7 +247,7 @@ const Work *Ownership::blocker(ManagedMemory Memory) const {
   for (std::size_t I = Pending.size(); I-- > 0;) {
     if (!blocks(Pending[I], Memory))
       continue;
-    if (Pending[I].Certain)
+    if (Pending[I].IsPending.must())
       return &Pending[I];
     Doubtful = &Pending[I];
   }
@@ -289,7 +289,7 @@ std::optional<HandleId> Ownership::captureOf(HandleId StreamOrEvent) const {
 void Ownership::doubt(const std::function<bool(const Work &)> &Chosen) {
   for (Work &W : Pending)
     if (Chosen(W))
-      W.Certain = false;
+      W.IsPending &= Confidence::may();
 }
 
 void Ownership::assumeComplete(
@@ -300,7 +300,7 @@ void Ownership::assumeComplete(
 bool Ownership::behavesLike(const Ownership &Other) const {
   auto Alike = [](const Work &A, const Work &B) {
     return (A.Kind == WorkKind::HostFunction ? A.Tag == B.Tag : true) &&
-           A.On == B.On && A.Kind == B.Kind && A.Certain == B.Certain &&
+           A.On == B.On && A.Kind == B.Kind && A.IsPending == B.IsPending &&
            A.Memory == B.Memory && A.To == B.To &&
            A.CoveringStreams == B.CoveringStreams &&
            A.CoveringEvents == B.CoveringEvents && A.AheadOf == B.AheadOf &&
@@ -322,13 +322,15 @@ void Ownership::merge(const Ownership &Other, bool KeepCertain) {
     auto Twin = std::ranges::find_if(
         Other.Pending, [&](const Work &O) { return sameOrigin(W, O); });
     if (Twin == Other.Pending.end()) {
-      W.Certain &= KeepCertain;
+      W.IsPending &= Confidence::mustIf(KeepCertain);
       continue;
     }
     Matched[Twin - Other.Pending.begin()] = true;
-    W.Certain &= Twin->Certain &&
-                 (KeepCertain || (W.CoveringStreams == Twin->CoveringStreams &&
-                                  W.CoveringEvents == Twin->CoveringEvents));
+    W.IsPending &=
+        Twin->IsPending &
+        Confidence::mustIf(KeepCertain ||
+                           (W.CoveringStreams == Twin->CoveringStreams &&
+                            W.CoveringEvents == Twin->CoveringEvents));
     intersect(W.CoveringStreams, Twin->CoveringStreams);
     intersect(W.CoveringEvents, Twin->CoveringEvents);
     intersect(W.AheadOf, Twin->AheadOf);
@@ -337,7 +339,7 @@ void Ownership::merge(const Ownership &Other, bool KeepCertain) {
   for (std::size_t I = 0; I < Matched.size(); ++I)
     if (!Matched[I]) {
       Pending.push_back(Other.Pending[I]);
-      Pending.back().Certain &= KeepCertain;
+      Pending.back().IsPending &= Confidence::mustIf(KeepCertain);
     }
   Attached.insert(Other.Attached.begin(), Other.Attached.end());
   Captures.insert(Other.Captures.begin(), Other.Captures.end());

@@ -12,6 +12,8 @@
 #ifndef UMGUARD_COMMON_OWNERSHIP_OWNERSHIP_H
 #define UMGUARD_COMMON_OWNERSHIP_OWNERSHIP_H
 
+#include "common/support/Confidence.h"
+
 #include <compare>
 #include <cstdint>
 #include <functional>
@@ -72,8 +74,8 @@ struct Work {
   Stream On;
   WorkTag Tag = 0;
   WorkKind Kind = WorkKind::Active;
-  /// False once the work may have completed in a way that was not observed.
-  bool Certain = true;
+  /// Drops to "may" once the work may have completed unobserved.
+  Confidence IsPending;
   /// What an `Attach` changes when it completes.
   ManagedMemory Memory;
   Attachment To;
@@ -142,8 +144,11 @@ public:
   /// Whether waiting for `S` would wait for `W`.
   static bool covers(Stream S, const Work &W);
 
-  /// For static analysis: forgets that the chosen work is certainly pending.
+  /// For static analysis: the chosen work, or all, now only may be pending.
   void doubt(const std::function<bool(const Work &)> &Chosen);
+  void doubtAll() {
+    doubt([](const Work &) { return true; });
+  }
   /// For static analysis: takes the chosen work to be complete.
   void assumeComplete(const std::function<bool(const Work &)> &Chosen);
   /// For static analysis: whether the two differ at most in the tags of their

@@ -11,18 +11,8 @@
 namespace umguard {
 
 enum class Rule : std::uint8_t {
-  HostAccessWhileGpuActive,
-  HostGpuRace,
-  GpuAccessToPageable,
-  WrongStreamAccess,
-  InvalidAttach,
-  UnguardedHint,
-  UseAfterDiscard,
-  UseAfterFree,
-  ManagedDeallocMismatch,
-  Oversubscription,
-  MultiGpuFallback,
-  MigrationPingPong,
+#define RULE(Id, ...) Id,
+#include "common/report/Rules.def"
 };
 
 enum class Severity : std::uint8_t { Error, Warning };

@@ -6,7 +6,7 @@ add_library(umguard_analysis STATIC
   FindingLog.cpp Frame.cpp
   FunctionBody.cpp Functions.cpp HostAccess.cpp Instructions.cpp Intrinsics.cpp
   Join.cpp JoinValues.cpp Kernels.cpp Loops.cpp Machine.cpp Memory.cpp
-  Names.cpp PathCondition.cpp Paths.cpp Pools.cpp Range.cpp Streams.cpp
+  PathCondition.cpp Paths.cpp Pools.cpp Range.cpp Streams.cpp
   Threads.cpp TraceRecorder.cpp Unknown.cpp Value.cpp Work.cpp)
 target_link_libraries(umguard_analysis PUBLIC umguard_footprint umguard_ownership
-                                              umguard_common_report umguard_llvm)
+                                              umguard_ir)

@@ -1,7 +1,8 @@
 #include "passes/analysis/CallStack.h"
 
-#include "passes/analysis/Names.h"
 #include "passes/analysis/Value.h"
+#include "passes/ir/FunctionKinds.h"
+#include "passes/ir/Locations.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/IR/Instruction.h"

@@ -1,8 +1,8 @@
 // The part of `Memory` that reads constants and initialisers out of the IR.
 
 #include "passes/analysis/Memory.h"
-#include "passes/analysis/Names.h"
 #include "passes/frontend/Program.h"
+#include "passes/ir/VariableNames.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DataLayout.h"

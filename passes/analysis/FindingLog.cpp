@@ -1,6 +1,7 @@
 #include "passes/analysis/FindingLog.h"
 
-#include "passes/analysis/Names.h"
+#include "passes/ir/FunctionNames.h"
+#include "passes/ir/Locations.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/IR/Instruction.h"

@@ -3,8 +3,12 @@
 #ifndef UMGUARD_PASSES_ANALYSIS_FUNCTIONS_H
 #define UMGUARD_PASSES_ANALYSIS_FUNCTIONS_H
 
-#include "passes/analysis/Names.h"
 #include "passes/api/Table.h"
+#include "passes/ir/FunctionKinds.h"
+#include "passes/ir/FunctionNames.h"
+#include "passes/ir/Locations.h"
+#include "passes/ir/TypeInfo.h"
+#include "passes/ir/VariableNames.h"
 
 #include "llvm/ADT/DenseMap.h"
 

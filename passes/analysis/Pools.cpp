@@ -21,7 +21,7 @@ void JobLog::noteUnlock(Machine &M, const State &S, std::uint64_t Lock) {
     Sure &= *Before == M.Forks && !M.Summarizing;
   for (Launch &L : Launches)
     if (llvm::any_of(S.gpu().pending(), [&](const Work &W) {
-          return W.Tag == L.Tag && W.Certain;
+          return W.Tag == L.Tag && W.IsPending.must();
         }))
       llvm::erase(L.Locks, Lock);
 }

@@ -232,7 +232,7 @@ void noteNoWait(Machine &M, State &S, const std::string &Reason) {
 
 void doubtPending(Machine &M, State &S, const std::string &Call) {
   if (llvm::none_of(S.gpu().pending(), [](const Work &W) {
-        return W.Certain && W.Kind == WorkKind::Active;
+        return W.IsPending.must() && W.Kind == WorkKind::Active;
       }))
     return;
   S.editGpu().doubt([](const Work &) { return true; });

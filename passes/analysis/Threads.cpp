@@ -255,7 +255,7 @@ void unlock(Machine &M, State &S, const Value &Mutex) {
     return;
   }
   for (const Work &W : S.gpu().pending()) {
-    if (W.Kind != WorkKind::Active || !W.Certain)
+    if (W.Kind != WorkKind::Active || !W.IsPending.must())
       continue;
     for (ThreadLaunch &L : M.Threads.current().Launches)
       if (L.Tag == W.Tag)
@@ -291,7 +291,7 @@ void sendSignal(Machine &M, const State &S, const Value &Through) {
   const ContextId Place = M.Stack.callPath(M.Stack.here());
   for (ThreadLaunch &L : Me.Launches) {
     L.OutlivesSignals = llvm::any_of(S.gpu().pending(), [&](const Work &W) {
-      return W.Tag == L.Tag && W.Certain;
+      return W.Tag == L.Tag && W.IsPending.must();
     });
     L.Recurs |= L.Signals == Me.Signals.size() && !Me.Signals.empty() &&
                 Me.Signals.back() == Place;

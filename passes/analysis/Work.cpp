@@ -21,7 +21,7 @@ void forgetOldest(Machine &M, State &S) {
     const bool Shadowed =
         Old->Kind == WorkKind::Active &&
         std::any_of(Old + 1, Pending.end(), [&](const Work &W) {
-          return W.On == Old->On && W.Kind == Old->Kind && W.Certain;
+          return W.On == Old->On && W.Kind == Old->Kind && W.IsPending.must();
         });
     if (!Shadowed)
       continue;

@@ -1,7 +1,8 @@
 #include "passes/api/Table.h"
 
 #include "passes/analysis/Analysis.h"
-#include "passes/analysis/Names.h"
+#include "passes/ir/FunctionKinds.h"
+#include "passes/ir/FunctionNames.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Function.h"

@@ -59,7 +59,7 @@ void checkOwnership(Machine &M, const State &S, const Touch &T,
   if (!Blocker)
     return;
   const bool Certain =
-      Blocker->Certain &&
+      Blocker->IsPending.must() &&
       (All.Exact || llvm::all_of(All.Addresses, [&](const Value &Address) {
          return S.gpu().blocker(M.Mem.managed(Address.Base)) != nullptr;
        }));
@@ -72,7 +72,7 @@ void checkOwnership(Machine &M, const State &S, const Touch &T,
       M.Trace.noteConflict(T.Event, W.Tag,
                            M.Works[W.Tag].Thread != M.Threads.Current &&
                                (M.Threads.Current || !S.Now->Running.empty()));
-    if (W.Certain &&
+    if (W.IsPending.must() &&
         llvm::any_of(M.Works[W.Tag].What.Uses, [&](const DeviceUse &Use) {
           return Use.Object == T.Object;
         }))

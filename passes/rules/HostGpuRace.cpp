@@ -65,7 +65,7 @@ void check(Machine &M, const State *S, const Touch &T, WorkTag Tag,
 void checkRace(Machine &M, const State &S, const Touch &T) {
   for (const Work &W : S.gpu().pending())
     if (W.Kind == WorkKind::Active)
-      check(M, &S, T, W.Tag, W.On.Id, W.Certain);
+      check(M, &S, T, W.Tag, W.On.Id, W.IsPending.must());
 }
 
 void checkConcurrentRace(Machine &M, const Touch &T, WorkTag Tag) {

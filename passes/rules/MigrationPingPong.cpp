@@ -1,5 +1,5 @@
 #include "passes/analysis/FindingLog.h"
-#include "passes/analysis/Names.h"
+#include "passes/ir/FunctionNames.h"
 #include "passes/rules/Checks.h"
 
 #include "llvm/ADT/STLExtras.h"

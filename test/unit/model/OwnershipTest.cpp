@@ -186,7 +186,7 @@ TEST(Ownership, MergeDoubtsWorkThatOneSideLacks) {
   Ownership Gpu = running(Free);
   Gpu.merge(Ownership(), /*KeepCertain=*/false);
   ASSERT_TRUE(Gpu.blocker(Global));
-  EXPECT_FALSE(Gpu.blocker(Global)->Certain);
+  EXPECT_FALSE(Gpu.blocker(Global)->IsPending.must());
 }
 
 } // namespace

@@ -1,0 +1,21 @@
+// Whose code a function is: the user's, a system library's, or a kernel's stub.
+
+#ifndef UMGUARD_PASSES_IR_FUNCTIONKINDS_H
+#define UMGUARD_PASSES_IR_FUNCTIONKINDS_H
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace umguard {
+
+/// Whether `F` comes from a system header, the CUDA toolkit or umguard itself.
+bool isSystem(const llvm::Function &F);
+/// Whether `F` is the host stub of a kernel.
+bool isKernel(const llvm::Function &F);
+/// Whether the user wrote `F`, so that a finding may sit on one of its lines.
+bool isUserCode(const llvm::Function &F);
+
+} // namespace umguard
+
+#endif

@@ -1,0 +1,26 @@
+// What the user calls a function.
+
+#ifndef UMGUARD_PASSES_IR_FUNCTIONNAMES_H
+#define UMGUARD_PASSES_IR_FUNCTIONNAMES_H
+
+#include <string>
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace umguard {
+
+/// For `std::vector<int>::push_back(int &&)`, these are
+/// "std::vector::push_back" and "push_back".
+struct FunctionName {
+  std::string Qualified;
+  std::string Base;
+};
+FunctionName nameOf(const llvm::Function &F);
+
+inline std::string quoted(const std::string &Name) { return "'" + Name + "'"; }
+
+} // namespace umguard
+
+#endif
