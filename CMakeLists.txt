@@ -37,6 +37,8 @@ include_directories(${PROJECT_SOURCE_DIR})
 set(CMAKE_INSTALL_LIBDIR lib)
 include(GNUInstallDirs)
 
+find_package(nlohmann_json 3.10 REQUIRED)
+
 add_subdirectory(common)
 add_subdirectory(runtime)
 if(UMGUARD_BUILD_TOOL)

@@ -1,6 +1,5 @@
 #include "tool/Baseline.h"
 
-#include "common/report/JsonWriter.h"
 #include "passes/frontend/JsonText.h"
 #include "passes/frontend/SourceText.h"
 #include "tool/Comments.h"
@@ -129,19 +128,23 @@ std::string Baseline::serialize() const {
   std::vector<Entry> Sorted = Entries;
   std::ranges::sort(Sorted);
   std::string Out;
-  JsonWriter J(Out);
+  raw_string_ostream Stream(Out);
+  json::OStream J(Stream, /*IndentSize=*/2);
   J.object([&] {
-    J.key("version").number(FormatVersion);
-    J.key("platforms").strings(Platforms);
-    J.key("strict").boolean(Strict);
-    J.key("entries").objects(Sorted, [&](const Entry &Known) {
-      J.key("rule").string(ruleInfo(Known.Id).Name);
-      J.key("file").string(Known.File);
-      J.key("function").string(Known.Function);
-      J.key("code").string(Known.Code);
+    J.attribute("version", FormatVersion);
+    J.attribute("platforms", json::Array(Platforms));
+    J.attribute("strict", Strict);
+    J.attributeArray("entries", [&] {
+      for (const Entry &Known : Sorted)
+        J.object([&] {
+          J.attribute("rule", StringRef(ruleInfo(Known.Id).Name));
+          J.attribute("file", json::fixUTF8(Known.File));
+          J.attribute("function", json::fixUTF8(Known.Function));
+          J.attribute("code", json::fixUTF8(Known.Code));
+        });
     });
   });
-  return Out;
+  return Out + '\n';
 }
 
 std::size_t Baseline::removeKnown(std::vector<Finding> &Findings,

@@ -52,7 +52,6 @@ target_link_libraries(umguard_tool PUBLIC
   umguard_frontend
   umguard_instrument
   umguard_rewrite
-  umguard_support
   umguard_clang)
 
 add_executable(umguard Main.cpp)

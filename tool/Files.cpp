@@ -1,8 +1,8 @@
 #include "tool/Files.h"
 
 #include "common/report/Formats.h"
+#include "common/support/Outputs.h"
 #include "passes/frontend/Paths.h"
-#include "runtime/support/Outputs.h"
 #include "tool/Errors.h"
 
 #include "llvm/ADT/SmallString.h"

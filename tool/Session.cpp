@@ -1,8 +1,8 @@
 #include "tool/Session.h"
 
+#include "common/support/Outputs.h"
 #include "passes/frontend/Paths.h"
 #include "passes/frontend/SourceText.h"
-#include "runtime/support/Outputs.h"
 #include "tool/Console.h"
 #include "tool/Errors.h"
 #include "tool/Files.h"

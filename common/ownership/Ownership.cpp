@@ -218,6 +218,12 @@ void Ownership::markDevice(HandleId Event, int Device) {
       insert(W.CoveringEvents, Event);
 }
 
+void Ownership::markEvent(HandleId Event, HandleId Other) {
+  for (Work &W : Pending)
+    if (has(W.CoveringEvents, Other))
+      insert(W.CoveringEvents, Event);
+}
+
 Attachment Ownership::settled(ManagedMemory Memory) const {
   auto It = Attached.find(Memory.Id);
   return It == Attached.end() ? Attachment{Memory.Initial, 0}

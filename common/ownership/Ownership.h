@@ -115,6 +115,7 @@ public:
   /// completes this event only.
   void markStream(HandleId Event, Stream S);
   void markDevice(HandleId Event, int Device);
+  void markEvent(HandleId Event, HandleId Other);
 
   /// The work that keeps the CPU from `Memory` on a device without concurrent
   /// access, or null. Certain work is preferred.

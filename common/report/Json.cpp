@@ -1,60 +1,94 @@
+// The JSON report, which docs/formats.md describes.
+
 #include "common/report/Formats.h"
-#include "common/report/JsonWriter.h"
+#include "common/report/JsonValues.h"
+
+#include <nlohmann/json.hpp>
 
 namespace umguard {
 namespace {
 
 constexpr unsigned FormatVersion = 1;
 
-void writeLocation(JsonWriter &J, const Location &Loc) {
-  J.key("file").string(Loc.File);
-  J.key("line").number(Loc.Line);
-  J.key("column").number(Loc.Column);
+JsonValue notesToJson(const std::vector<Note> &Notes) {
+  JsonValue Array = JsonValue::array();
+  for (const Note &N : Notes)
+    Array.push_back({{"file", N.Loc.File},
+                     {"line", N.Loc.Line},
+                     {"column", N.Loc.Column},
+                     {"message", N.Message}});
+  return Array;
 }
 
-void writeNote(JsonWriter &J, const Note &N) {
-  writeLocation(J, N.Loc);
-  J.key("message").string(N.Message);
+template <typename T> JsonValue allToJson(const std::vector<T> &Items) {
+  JsonValue Array = JsonValue::array();
+  for (const T &Item : Items)
+    Array.push_back(toJson(Item));
+  return Array;
 }
 
-void writeFinding(JsonWriter &J, const Finding &F) {
-  J.key("rule").string(ruleInfo(F.Id).Name);
-  J.key("severity").string(severityName(F.Level));
-  writeLocation(J, F.Loc);
-  J.key("message").string(F.Message);
-  J.key("function").string(F.Function);
-  J.key("platforms").strings(F.Platforms);
-  J.key("notes").objects(F.Notes, [&](const Note &N) { writeNote(J, N); });
+Location locationFromJson(const JsonValue &Value) {
+  return {Value.value("file", ""), Value.value("line", 0U),
+          Value.value("column", 0U)};
+}
+
+std::string dump(const JsonValue &Value, int Indent) {
+  return Value.dump(Indent, ' ', /*ensure_ascii=*/false,
+                    JsonValue::error_handler_t::replace) +
+         '\n';
 }
 
 } // namespace
 
+JsonValue toJson(const Finding &F) {
+  return {{"rule", ruleInfo(F.Id).Name},  {"severity", severityName(F.Level)},
+          {"file", F.Loc.File},           {"line", F.Loc.Line},
+          {"column", F.Loc.Column},       {"message", F.Message},
+          {"function", F.Function},       {"platforms", F.Platforms},
+          {"notes", notesToJson(F.Notes)}};
+}
+
+JsonValue toJson(const Gap &G) {
+  return {{"file", G.Loc.File},
+          {"line", G.Loc.Line},
+          {"kind", gapInfo(G.Kind).Name},
+          {"reason", G.Reason},
+          {"remedy", gapInfo(G.Kind).Remedy}};
+}
+
+Finding findingFromJson(const JsonValue &Value) {
+  Finding F;
+  F.Id = findRule(Value.value("rule", "")).value_or(F.Id);
+  if (Value.value("severity", "") == severityName(Severity::Warning))
+    F.Level = Severity::Warning;
+  F.Loc = locationFromJson(Value);
+  F.Message = Value.value("message", "");
+  F.Function = Value.value("function", "");
+  Value.at("platforms").get_to(F.Platforms);
+  for (const JsonValue &N : Value.at("notes"))
+    F.Notes.push_back({locationFromJson(N), N.value("message", "")});
+  return F;
+}
+
+Gap gapFromJson(const JsonValue &Value) {
+  return {
+      locationFromJson(Value), Value.value("reason", ""),
+      findGapKind(Value.value("kind", "")).value_or(GapKind::InternalError)};
+}
+
+std::string toIndentedText(const JsonValue &Value) { return dump(Value, 2); }
+
+std::string toOneLine(const JsonValue &Value) { return dump(Value, -1); }
+
 std::string formatJson(const Report &R, const FormatContext &Context) {
-  std::string Out;
-  JsonWriter J(Out);
-  J.object([&] {
-    J.key("version").number(FormatVersion);
-    J.key("findings").objects(R.Findings, [&](const Finding &F) {
-      writeFinding(J, F);
-    });
-    J.key("incomplete").objects(R.Gaps, [&](const Gap &G) {
-      J.key("file").string(G.Loc.File);
-      J.key("line").number(G.Loc.Line);
-      J.key("kind").string(gapInfo(G.Kind).Name);
-      J.key("reason").string(G.Reason);
-      J.key("remedy").string(gapInfo(G.Kind).Remedy);
-    });
-    if (!Context.Stale.empty())
-      J.key("stale").objects(Context.Stale,
-                             [&](const Note &N) { writeNote(J, N); });
-    if (Context.Counts.empty())
-      return;
-    J.key("summary").object([&] {
-      for (const auto &[Name, Count] : Context.Counts)
-        J.key(Name).number(Count);
-    });
-  });
-  return Out;
+  JsonValue Whole{{"version", FormatVersion},
+                  {"findings", allToJson(R.Findings)},
+                  {"incomplete", allToJson(R.Gaps)}};
+  if (!Context.Stale.empty())
+    Whole["stale"] = notesToJson(Context.Stale);
+  for (const auto &[Name, Count] : Context.Counts)
+    Whole["summary"][Name] = Count;
+  return toIndentedText(Whole);
 }
 
 } // namespace umguard

@@ -1,6 +1,8 @@
 #include "common/report/Formats.h"
-#include "common/report/JsonWriter.h"
+#include "common/report/JsonValues.h"
 #include "common/support/SourceLines.h"
+
+#include <nlohmann/json.hpp>
 
 #include <map>
 
@@ -52,187 +54,166 @@ std::uint64_t stableHash(const Finding &F, std::string_view Code) {
   return Hash;
 }
 
-class SarifWriter {
-public:
-  SarifWriter(std::string &Out, const FormatContext &Context)
-      : J(Out), Context(Context) {}
+JsonValue listOf(JsonValue Only) {
+  JsonValue List = JsonValue::array();
+  List.push_back(std::move(Only));
+  return List;
+}
 
-  void writeLog(const Report &R) {
-    J.object([&] {
-      J.key("$schema").string(Schema);
-      J.key("version").string("2.1.0");
-      J.key("runs").array([&] { J.object([&] { writeRun(R); }); });
-    });
+JsonValue message(std::string_view Text) {
+  return {{"text", escapeMessage(Text)}};
+}
+
+JsonValue artifact(const std::string &File) {
+  JsonValue Artifact{{"uri", toUri(File)}};
+  if (!File.starts_with('/'))
+    Artifact["uriBaseId"] = "%SRCROOT%";
+  return Artifact;
+}
+
+/// Each function builds the SARIF object of its name.
+class SarifBuilder {
+public:
+  explicit SarifBuilder(const FormatContext &Context) : Context(Context) {}
+
+  JsonValue run(const Report &R) {
+    JsonValue Rules = JsonValue::array(), Results = JsonValue::array();
+    for (const RuleInfo &Info : allRules())
+      Rules.push_back(rule(Info));
+    for (Finding F : R.Findings) {
+      if (F.Loc.File.empty())
+        F.Loc = {Context.Program};
+      Results.push_back(result(F));
+    }
+    const JsonValue Driver{{"name", "umguard"},
+                           {"semanticVersion", UMGUARD_VERSION},
+                           {"rules", std::move(Rules)}};
+    return {{"tool", {{"driver", Driver}}},
+            {"columnKind", "unicodeCodePoints"},
+            {"invocations", listOf(invocation(R))},
+            {"results", std::move(Results)}};
   }
 
 private:
-  void writeRun(const Report &R) {
-    J.key("tool").object([&] {
-      J.key("driver").object([&] {
-        J.key("name").string("umguard");
-        J.key("semanticVersion").string(UMGUARD_VERSION);
-        J.key("rules").objects(allRules(),
-                               [&](const RuleInfo &Info) { writeRule(Info); });
-      });
-    });
-    J.key("columnKind").string("unicodeCodePoints");
-    J.key("invocations").array([&] { J.object([&] { writeInvocation(R); }); });
-    J.key("results").objects(R.Findings, [&](Finding F) {
-      if (F.Loc.File.empty())
-        F.Loc = {Context.Program};
-      writeResult(F);
-    });
-  }
-
-  void writeRule(const RuleInfo &Info) {
+  JsonValue rule(const RuleInfo &Info) const {
     const std::string Full =
         std::string(Info.Summary) + " " + std::string(Info.Remedy);
-    J.key("id").string(Info.Name);
-    writeText("shortDescription", Info.Summary);
-    writeText("fullDescription", Full);
-    J.key("help").object([&] {
-      J.key("text").string(Full);
-      if (Context.RulePage && !Context.RulePage(Info.Id).empty())
-        J.key("markdown").string(Context.RulePage(Info.Id));
-    });
-    J.key("defaultConfiguration").object([&] {
-      J.key("enabled").boolean(Info.OnByDefault);
-      J.key("level").string(severityName(Info.DefaultSeverity));
-    });
+    JsonValue Help{{"text", Full}};
+    if (Context.RulePage && !Context.RulePage(Info.Id).empty())
+      Help["markdown"] = Context.RulePage(Info.Id);
+    return {{"id", Info.Name},
+            {"shortDescription", message(Info.Summary)},
+            {"fullDescription", message(Full)},
+            {"help", std::move(Help)},
+            {"defaultConfiguration",
+             {{"enabled", Info.OnByDefault},
+              {"level", severityName(Info.DefaultSeverity)}}}};
   }
 
-  void writeInvocation(const Report &R) {
-    J.key("executionSuccessful").boolean(Context.Succeeded);
-    J.key("toolExecutionNotifications").objects(R.Gaps, [&](const Gap &G) {
-      writeNotification(G.Loc, G.Reason);
-    });
-    J.key("toolConfigurationNotifications")
-        .objects(Context.Stale,
-                 [&](const Note &N) { writeNotification(N.Loc, N.Message); });
+  JsonValue invocation(const Report &R) const {
+    JsonValue Gaps = JsonValue::array(), Stale = JsonValue::array();
+    for (const Gap &G : R.Gaps)
+      Gaps.push_back(notification(G.Loc, G.Reason));
+    for (const Note &N : Context.Stale)
+      Stale.push_back(notification(N.Loc, N.Message));
+    return {{"executionSuccessful", Context.Succeeded},
+            {"toolExecutionNotifications", std::move(Gaps)},
+            {"toolConfigurationNotifications", std::move(Stale)}};
   }
 
-  void writeNotification(const Location &Loc, std::string_view Message) {
-    J.key("level").string("warning");
-    writeText("message", Message);
-    J.key("locations").array([&] {
-      if (!Loc.File.empty())
-        J.object([&] { writePhysicalLocation(Loc); });
-    });
+  JsonValue notification(const Location &Loc, std::string_view Text) const {
+    return {{"level", "warning"},
+            {"message", message(Text)},
+            {"locations",
+             Loc.File.empty() ? JsonValue::array() : listOf(location(Loc))}};
   }
 
-  void writeResult(const Finding &F) {
-    J.key("ruleId").string(ruleInfo(F.Id).Name);
-    J.key("ruleIndex").number(static_cast<std::uint64_t>(F.Id));
-    J.key("level").string(severityName(F.Level));
-    writeText("message", F.Message);
-    J.key("locations").array([&] { J.object([&] { writePlace(F); }); });
-    writeFingerprint(F);
-    writeNotes(F);
+  JsonValue result(const Finding &F) {
+    JsonValue Place = location(F.Loc);
+    if (!F.Function.empty())
+      Place["logicalLocations"] =
+          listOf({{"fullyQualifiedName", F.Function}, {"kind", "function"}});
+    JsonValue Result{
+        {"ruleId", ruleInfo(F.Id).Name},
+        {"ruleIndex", static_cast<unsigned>(F.Id)},
+        {"level", severityName(F.Level)},
+        {"message", message(F.Message)},
+        {"locations", listOf(std::move(Place))},
+        {"partialFingerprints", {{"umguardFinding/v1", fingerprint(F)}}}};
+    if (!F.Notes.empty()) {
+      Result["relatedLocations"] = relatedLocations(F);
+      Result["codeFlows"] = listOf({{"threadFlows", listOf(threadFlow(F))}});
+    }
     if (!F.Fixes.empty())
-      J.key("fixes").array([&] { J.object([&] { writeFix(F); }); });
-    J.key("properties").object([&] {
-      J.key("platforms").strings(F.Platforms);
-    });
-  }
-
-  void writePlace(const Finding &F) {
-    writePhysicalLocation(F.Loc);
-    if (F.Function.empty())
-      return;
-    J.key("logicalLocations").array([&] {
-      J.object([&] {
-        J.key("fullyQualifiedName").string(F.Function);
-        J.key("kind").string("function");
-      });
-    });
+      Result["fixes"] = listOf(fix(F));
+    Result["properties"]["platforms"] = F.Platforms;
+    return Result;
   }
 
   /// Findings that hash alike are numbered in order.
-  void writeFingerprint(const Finding &F) {
-    const std::string_view Code = sourceLine(F.Loc);
-    const std::uint64_t Hash = stableHash(F, Code);
-    J.key("partialFingerprints").object([&] {
-      J.key("umguardFinding/v1")
-          .string(std::to_string(Hash) + ":" + std::to_string(++Seen[Hash]));
-    });
+  std::string fingerprint(const Finding &F) {
+    const std::uint64_t Hash = stableHash(F, sourceLine(F.Loc));
+    return std::to_string(Hash) + ":" + std::to_string(++Seen[Hash]);
   }
 
-  void writeNotes(const Finding &F) {
-    if (F.Notes.empty())
-      return;
-    std::uint64_t Id = 0;
-    J.key("relatedLocations").objects(F.Notes, [&](const Note &N) {
-      J.key("id").number(++Id);
-      writeNote(N);
-    });
+  JsonValue relatedLocations(const Finding &F) const {
+    JsonValue All = JsonValue::array();
+    for (const Note &N : F.Notes) {
+      JsonValue Related{{"id", All.size() + 1}};
+      Related.update(location(N));
+      All.push_back(std::move(Related));
+    }
+    return All;
+  }
 
+  JsonValue threadFlow(const Finding &F) const {
+    JsonValue Steps = JsonValue::array();
     // GitHub rejects a step that has no file.
-    std::vector<Note> Steps = F.Notes;
-    std::erase_if(Steps, [](const Note &N) { return N.Loc.File.empty(); });
-    Steps.push_back({F.Loc, F.Message});
-    auto WriteThread = [&] {
-      J.key("locations").objects(Steps, [&](const Note &N) {
-        J.key("location").object([&] { writeNote(N); });
-      });
-    };
-    J.key("codeFlows").array([&] {
-      J.object(
-          [&] { J.key("threadFlows").array([&] { J.object(WriteThread); }); });
-    });
+    for (const Note &N : F.Notes)
+      if (!N.Loc.File.empty())
+        Steps.push_back({{"location", location(N)}});
+    Steps.push_back({{"location", location(Note{F.Loc, F.Message})}});
+    return {{"locations", std::move(Steps)}};
   }
 
-  void writeNote(const Note &N) {
-    writePhysicalLocation(N.Loc);
-    writeText("message", N.Message);
+  JsonValue fix(const Finding &F) const {
+    std::map<std::string, JsonValue> ByFile;
+    for (const FixIt &Fix : F.Fixes) {
+      JsonValue Region = position("start", Fix.Begin);
+      Region.update(position("end", Fix.End));
+      ByFile[Fix.Begin.File].push_back(
+          {{"deletedRegion", std::move(Region)},
+           {"insertedContent", {{"text", Fix.Text}}}});
+    }
+    JsonValue Changes = JsonValue::array();
+    for (const auto &[File, Replacements] : ByFile)
+      Changes.push_back({{"artifactLocation", artifact(File)},
+                         {"replacements", Replacements}});
+    return {{"description", message(ruleInfo(F.Id).Remedy)},
+            {"artifactChanges", std::move(Changes)}};
   }
 
-  void writeFix(const Finding &F) {
-    std::map<std::string, std::vector<FixIt>> ByFile;
-    for (const FixIt &Fix : F.Fixes)
-      ByFile[Fix.Begin.File].push_back(Fix);
-    writeText("description", ruleInfo(F.Id).Remedy);
-    J.key("artifactChanges").objects(ByFile, [&](const auto &Change) {
-      writeArtifact(Change.first);
-      J.key("replacements").objects(Change.second, [&](const FixIt &Fix) {
-        writeReplacement(Fix);
-      });
-    });
+  JsonValue location(const Note &N) const {
+    JsonValue Place = location(N.Loc);
+    Place["message"] = message(N.Message);
+    return Place;
   }
 
-  void writeReplacement(const FixIt &Fix) {
-    J.key("deletedRegion").object([&] {
-      writePosition("start", Fix.Begin);
-      writePosition("end", Fix.End);
-    });
-    J.key("insertedContent").object([&] { J.key("text").string(Fix.Text); });
-  }
-
-  void writePhysicalLocation(const Location &Loc) {
+  JsonValue location(const Location &Loc) const {
     if (Loc.File.empty())
-      return;
-    J.key("physicalLocation").object([&] {
-      writeArtifact(Loc.File);
-      if (Loc.Line != 0)
-        J.key("region").object([&] { writePosition("start", Loc); });
-    });
+      return JsonValue::object();
+    JsonValue Physical{{"artifactLocation", artifact(Loc.File)}};
+    if (Loc.Line != 0)
+      Physical["region"] = position("start", Loc);
+    return {{"physicalLocation", std::move(Physical)}};
   }
 
-  void writeArtifact(const std::string &File) {
-    J.key("artifactLocation").object([&] {
-      J.key("uri").string(toUri(File));
-      if (!File.starts_with('/'))
-        J.key("uriBaseId").string("%SRCROOT%");
-    });
-  }
-
-  void writePosition(const std::string &Side, const Location &Loc) {
-    J.key(Side + "Line").number(Loc.Line);
+  /// One end of a region. `Side` is "start" or "end".
+  JsonValue position(const std::string &Side, const Location &Loc) const {
+    JsonValue Position{{Side + "Line", Loc.Line}};
     if (Loc.Column != 0)
-      J.key(Side + "Column").number(characterColumn(Loc));
-  }
-
-  void writeText(std::string_view Key, std::string_view Text) {
-    J.key(Key).object([&] { J.key("text").string(escapeMessage(Text)); });
+      Position[Side + "Column"] = characterColumn(Loc);
+    return Position;
   }
 
   std::string_view sourceLine(const Location &Loc) const {
@@ -249,7 +230,6 @@ private:
     return Column;
   }
 
-  JsonWriter J;
   const FormatContext &Context;
   std::map<std::uint64_t, unsigned> Seen;
 };
@@ -257,9 +237,9 @@ private:
 } // namespace
 
 std::string formatSarif(const Report &R, const FormatContext &Context) {
-  std::string Out;
-  SarifWriter(Out, Context).writeLog(R);
-  return Out;
+  return toIndentedText({{"$schema", Schema},
+                         {"version", "2.1.0"},
+                         {"runs", listOf(SarifBuilder(Context).run(R))}});
 }
 
 } // namespace umguard

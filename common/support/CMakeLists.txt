@@ -1,1 +1,2 @@
-add_library(umguard_common_support STATIC ByteSize.cpp SourceLines.cpp)
+add_library(umguard_common_support STATIC ByteSize.cpp Outputs.cpp
+            SourceLines.cpp)

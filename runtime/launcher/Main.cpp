@@ -1,6 +1,7 @@
 // umguard-run: starts a program with the runtime preloaded, and gathers what
 // all of its processes found.
 
+#include "common/support/Outputs.h"
 #include "runtime/driver/Driver.h"
 #include "runtime/launcher/Child.h"
 #include "runtime/launcher/CommandLine.h"
@@ -9,7 +10,6 @@
 #include "runtime/report/Symbolizer.h"
 #include "runtime/support/Elf.h"
 #include "runtime/support/Files.h"
-#include "runtime/support/Outputs.h"
 #include "runtime/support/Text.h"
 
 #include <cerrno>
@@ -201,7 +201,8 @@ void checkCoverage(const Plan &P, Outcome &Result) {
   if (!Result.Reached.contains(Milestone::Loaded)) {
     fail("the runtime never started in " + quote(P.Program), Result);
   } else if (!Result.Reached.contains(Milestone::Checking)) {
-    Result.Merged.Gaps.push_back({{}, "the program never initialised CUDA"});
+    Result.Merged.Gaps.push_back(
+        {{}, "the program never initialised CUDA", GapKind::Unobserved});
     say("not checked: " + Result.Merged.Gaps.back().Reason);
   }
 }

@@ -3,10 +3,12 @@
 #include "runtime/profile/Profile.h"
 
 #include "common/report/Formats.h"
-#include "common/report/JsonWriter.h"
+#include "common/report/JsonValues.h"
 #include "runtime/report/Reporter.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Text.h"
+
+#include <nlohmann/json.hpp>
 
 namespace umguard {
 namespace {
@@ -69,44 +71,47 @@ std::string align(const std::vector<Cells> &Lines) {
   return Text;
 }
 
-void writeTraffic(JsonWriter &J, const Traffic &T) {
-  J.key("launches").number(T.Launches);
-  J.key("cpu_faults").number(T.CpuFaults);
-  J.key("to_gpu_bytes").number(T.DemandToGpu + T.PrefetchedToGpu);
-  J.key("to_host_bytes").number(T.DemandToHost + T.PrefetchedToHost);
-  J.key("prefetched_bytes").number(prefetched(T));
-  J.key("prefetch_requested_bytes").number(T.PrefetchRequested);
-  J.key("demand_bytes_upper_bound").number(demand(T));
-  J.key("demand_bytes_beside_prefetch").number(T.DemandBesidePrefetch);
-  J.key("hint_calls").number(T.HintCalls);
+JsonValue trafficToJson(const Traffic &T) {
+  return {{"launches", T.Launches},
+          {"cpu_faults", T.CpuFaults},
+          {"to_gpu_bytes", T.DemandToGpu + T.PrefetchedToGpu},
+          {"to_host_bytes", T.DemandToHost + T.PrefetchedToHost},
+          {"prefetched_bytes", prefetched(T)},
+          {"prefetch_requested_bytes", T.PrefetchRequested},
+          {"demand_bytes_upper_bound", demand(T)},
+          {"demand_bytes_beside_prefetch", T.DemandBesidePrefetch},
+          {"hint_calls", T.HintCalls}};
 }
 
-void writeRow(JsonWriter &J, const Row &R) {
-  J.key("file").string(relativePath(R.Place.Loc.File, currentDirectory()));
-  J.key("line").number(R.Place.Loc.Line);
-  J.key("function").string(R.Place.Function);
-  if (R.Allocations) {
-    J.key("count").number(R.Allocations);
-    J.key("bytes").number(R.Bytes);
-  } else {
-    J.key("kernel").string(R.Kernel);
+JsonValue rowsToJson(std::span<const Row> Rows) {
+  JsonValue All = JsonValue::array();
+  for (const Row &R : Rows) {
+    JsonValue One{{"file", relativePath(R.Place.Loc.File, currentDirectory())},
+                  {"line", R.Place.Loc.Line},
+                  {"function", R.Place.Function}};
+    if (R.Allocations) {
+      One["count"] = R.Allocations;
+      One["bytes"] = R.Bytes;
+    } else {
+      One["kernel"] = R.Kernel;
+    }
+    One.update(trafficToJson(R.Sum));
+    All.push_back(std::move(One));
   }
-  writeTraffic(J, R.Sum);
+  return All;
 }
 
-void writeEvent(JsonWriter &J, const ProfileSummary::Event &E, int ProcessId,
-                const char *Name, const char *Phase,
-                FunctionRef<void()> WriteArguments) {
-  J.object([&] {
-    J.key("name").string(Name);
-    J.key("ph").string(Phase);
-    J.key("ts").number(E.BeginMicros);
-    if (*Phase == 'X')
-      J.key("dur").number(E.EndMicros - E.BeginMicros);
-    J.key("pid").number(ProcessId);
-    J.key("tid").number(E.Thread);
-    J.key("args").object(WriteArguments);
-  });
+/// `Phase` is "X" for a span of time, "i" for an instant and "C" for a counter.
+JsonValue traceEvent(const ProfileSummary::Event &E, int ProcessId,
+                     std::string_view Name, std::string_view Phase,
+                     JsonValue Arguments) {
+  JsonValue Event{{"name", Name}, {"ph", Phase}, {"ts", E.BeginMicros}};
+  if (Phase == "X")
+    Event["dur"] = E.EndMicros - E.BeginMicros;
+  Event["pid"] = ProcessId;
+  Event["tid"] = E.Thread;
+  Event["args"] = std::move(Arguments);
+  return Event;
 }
 
 } // namespace
@@ -129,44 +134,30 @@ std::string formatProfileTable(const ProfileSummary &Summary) {
 }
 
 std::string formatProfileJson(const ProfileSummary &Summary) {
-  std::string Text;
-  JsonWriter J(Text);
-  auto Write = [&](const Row &R) { writeRow(J, R); };
-  J.object([&] {
-    J.key("version").number(1);
-    J.key("total").object([&] { writeTraffic(J, Summary.Total); });
-    J.key("allocations").objects(Summary.Allocations, Write);
-    J.key("launch_sites").objects(Summary.Launches, Write);
-  });
-  return Text + "\n";
+  return toIndentedText({{"version", 1},
+                         {"total", trafficToJson(Summary.Total)},
+                         {"allocations", rowsToJson(Summary.Allocations)},
+                         {"launch_sites", rowsToJson(Summary.Launches)}});
 }
 
 std::string formatTimeline(const ProfileSummary &Summary, int ProcessId) {
-  std::string Text;
-  JsonWriter J(Text);
+  JsonValue Events = JsonValue::array();
   Traffic SoFar;
-  auto WriteEvents = [&] {
-    for (const ProfileSummary::Event &E : Summary.Events) {
-      writeEvent(J, E, ProcessId, E.Name.c_str(),
-                 E.EndMicros > E.BeginMicros ? "X" : "i", [&] {
-                   J.key("place").string(describePlace(E.Place));
-                   writeTraffic(J, E.Moved);
-                 });
-      SoFar += E.Moved;
-      if (demand(E.Moved) || prefetched(E.Moved))
-        writeEvent(J, E, ProcessId, "bytes moved", "C", [&] {
-          J.key("on demand (upper bound)").number(demand(SoFar));
-          J.key("prefetched").number(prefetched(SoFar));
-        });
-    }
-  };
-  J.object([&] {
-    J.key("traceEvents").array(WriteEvents);
-    J.key("otherData").object([&] {
-      J.key("events_dropped").number(Summary.EventsDropped);
-    });
-  });
-  return Text + "\n";
+  for (const ProfileSummary::Event &E : Summary.Events) {
+    JsonValue Arguments{{"place", describePlace(E.Place)}};
+    Arguments.update(trafficToJson(E.Moved));
+    Events.push_back(traceEvent(E, ProcessId, E.Name,
+                                E.EndMicros > E.BeginMicros ? "X" : "i",
+                                std::move(Arguments)));
+    SoFar += E.Moved;
+    if (demand(E.Moved) || prefetched(E.Moved))
+      Events.push_back(traceEvent(E, ProcessId, "bytes moved", "C",
+                                  {{"on demand (upper bound)", demand(SoFar)},
+                                   {"prefetched", prefetched(SoFar)}}));
+  }
+  return toIndentedText(
+      {{"traceEvents", std::move(Events)},
+       {"otherData", {{"events_dropped", Summary.EventsDropped}}}});
 }
 
 } // namespace umguard

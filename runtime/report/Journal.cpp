@@ -1,8 +1,11 @@
 #include "runtime/report/Journal.h"
 
 #include "common/report/Formats.h"
+#include "common/report/JsonValues.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Text.h"
+
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <tuple>
@@ -10,49 +13,11 @@
 namespace umguard {
 namespace {
 
-// A record is its fields, each ended by `EndOfField`, between two `Border`s.
-constexpr char Border = '\x1e';
-constexpr char EndOfField = '\x1f';
-constexpr std::string_view Complete = ".";
-
-class Writer {
-public:
-  explicit Writer(std::string_view Kind) { *this << Kind; }
-
-  Writer &operator<<(std::string_view Field) {
-    for (const char C : Field)
-      Text += C == Border || C == EndOfField ? '?' : C;
-    Text += EndOfField;
-    return *this;
-  }
-  Writer &operator<<(std::size_t Number) {
-    return *this << std::to_string(Number);
-  }
-  Writer &operator<<(const Location &Loc) {
-    return *this << Loc.File << Loc.Line;
-  }
-
-  std::string finish() const { return Text + std::string(Complete) + Border; }
-
-private:
-  std::string Text{Border};
-};
-
-class Reader {
-public:
-  explicit Reader(std::string_view Record)
-      : Fields(split(Record, EndOfField)) {}
-
-  bool complete() const { return Fields.back() == Complete; }
-  bool more() const { return Next + 1 < Fields.size(); }
-  std::string text() { return std::string(more() ? Fields[Next++] : ""); }
-  unsigned number() { return parseNumber(text()).value_or(0); }
-  Location location() { return {text(), number()}; }
-
-private:
-  std::vector<std::string_view> Fields;
-  std::size_t Next = 0;
-};
+/// A record is a line of JSON, such as `{"suppression":3}`. It starts with a
+/// line break too, in case the writer of the one before it was killed midway.
+std::string makeRecord(const char *Kind, JsonValue Value) {
+  return '\n' + toOneLine({{Kind, std::move(Value)}});
+}
 
 auto identity(const Finding &F) { return std::tie(F.Loc, F.Id, F.Function); }
 
@@ -71,23 +36,6 @@ void merge(std::vector<Finding> &All, Finding New) {
   At->Platforms = std::move(Platforms);
 }
 
-void readFinding(Reader &In, std::vector<Finding> &All) {
-  const std::optional<Rule> Id = findRule(In.text());
-  if (!Id)
-    return;
-  Finding F;
-  F.Id = *Id;
-  F.Level = In.text() == "error" ? Severity::Error : Severity::Warning;
-  F.Loc = In.location();
-  F.Message = In.text();
-  F.Function = In.text();
-  for (unsigned Left = In.number(); Left > 0 && In.more(); --Left)
-    F.Platforms.push_back(In.text());
-  while (In.more())
-    F.Notes.push_back({In.location(), In.text()});
-  merge(All, std::move(F));
-}
-
 } // namespace
 
 bool failsRun(const Finding &Found) {
@@ -95,41 +43,34 @@ bool failsRun(const Finding &Found) {
 }
 
 std::string journalRecord(Milestone Reached) {
-  return (Writer("milestone") << static_cast<std::size_t>(Reached)).finish();
+  return makeRecord("milestone", Reached);
 }
 
 std::string journalRecord(const Finding &Found) {
-  Writer Out("finding");
-  Out << ruleInfo(Found.Id).Name << severityName(Found.Level) << Found.Loc
-      << Found.Message << Found.Function << Found.Platforms.size();
-  for (const std::string &Name : Found.Platforms)
-    Out << Name;
-  for (const Note &N : Found.Notes)
-    Out << N.Loc << N.Message;
-  return Out.finish();
+  return makeRecord("finding", toJson(Found));
 }
 
 std::string journalRecord(const Gap &Unchecked) {
-  return (Writer("gap") << Unchecked.Loc << Unchecked.Reason).finish();
+  return makeRecord("gap", toJson(Unchecked));
 }
 
 std::string journalSuppression(unsigned Line) {
-  return (Writer("suppression") << Line).finish();
+  return makeRecord("suppression", Line);
 }
 
 void Outcome::read(std::string_view Records) {
   std::vector<Gap> &Gaps = Merged.Gaps;
-  for (const std::string_view Record : split(Records, Border)) {
-    Reader In(Record);
-    const std::string Kind = In.complete() ? In.text() : "";
-    if (Kind == "milestone")
-      Reached.insert(static_cast<Milestone>(In.number()));
-    else if (Kind == "finding")
-      readFinding(In, Merged.Findings);
-    else if (Kind == "gap")
-      Gaps.push_back({In.location(), In.text()});
-    else if (Kind == "suppression")
-      UsedSuppressions.insert(In.number());
+  for (const std::string_view Line : split(Records, '\n')) {
+    const JsonValue Record =
+        JsonValue::parse(Line, nullptr, /*allow_exceptions=*/false);
+    if (Record.contains("milestone"))
+      Reached.insert(Record["milestone"].get<Milestone>());
+    else if (Record.contains("finding"))
+      merge(Merged.Findings, findingFromJson(Record["finding"]));
+    else if (Record.contains("gap"))
+      Gaps.push_back(gapFromJson(Record["gap"]));
+    else if (Record.contains("suppression"))
+      UsedSuppressions.insert(Record["suppression"].get<unsigned>());
   }
   std::ranges::sort(Gaps);
   Gaps.erase(std::unique(Gaps.begin(), Gaps.end()), Gaps.end());

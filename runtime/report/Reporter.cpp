@@ -122,7 +122,7 @@ void Reporter::gap(const std::string &Reason, StackRef Calls) {
   const Frame Own = Calls ? placeOf(Symbols.frames(Calls)) : Frame();
   print("umguard: not checked: " + Reason +
         (Calls ? ", at " + describePlace(Own) : "") + "\n");
-  record(journalRecord(Gap{Own.Loc, Reason}));
+  record(journalRecord(Gap{Own.Loc, Reason, GapKind::Unobserved}));
 }
 
 void Reporter::reach(Milestone Reached) {

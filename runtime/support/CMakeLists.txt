@@ -1,2 +1,2 @@
-add_library(umguard_support STATIC Elf.cpp Files.cpp Machine.cpp Outputs.cpp
-            Text.cpp)
+add_library(umguard_support STATIC Elf.cpp Files.cpp Machine.cpp Text.cpp)
+target_link_libraries(umguard_support PUBLIC umguard_common_support)

@@ -1,6 +1,6 @@
 #include "runtime/support/Files.h"
 
-#include "runtime/support/Outputs.h"
+#include "common/support/Outputs.h"
 
 #include <array>
 #include <cerrno>

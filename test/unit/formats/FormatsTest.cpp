@@ -1,5 +1,5 @@
 #include "common/report/Formats.h"
-#include "common/report/JsonWriter.h"
+#include "common/report/RulePatterns.h"
 #include "common/support/ByteSize.h"
 #include "common/support/SourceLines.h"
 
@@ -7,12 +7,6 @@
 
 namespace umguard {
 namespace {
-
-std::string quote(std::string_view Text) {
-  std::string Out;
-  JsonWriter(Out).string(Text);
-  return Out;
-}
 
 /// The rest of the line after the first `"Key": `.
 std::string valueOf(const std::string &Json, const std::string &Key) {
@@ -37,22 +31,28 @@ std::string sarifOf(const Report &R, const std::string &Source) {
   return formatSarif(R, Context);
 }
 
-TEST(JsonWriter, EscapesQuotesAndControls) {
-  EXPECT_EQ(quote("a\"\\\n\x1b\x7f"), R"("a\"\\\n\u001b\u007f")");
-  EXPECT_EQ(quote(std::string_view("\0", 1)), R"("\u0000")");
+std::string quote(const std::string &Text) {
+  return valueOf(formatJson(reportAt({}, Text)), "message");
 }
 
-TEST(JsonWriter, KeepsUtf8) {
-  EXPECT_EQ(quote("\xC3\xA9\xE2\x82\xAC\xF0\x9F\x98\x80"),
-            "\"\xC3\xA9\xE2\x82\xAC\xF0\x9F\x98\x80\"");
+TEST(Json, EscapesQuotesAndControls) {
+  EXPECT_EQ(quote("a\"\\\n\x1b"), R"("a\"\\\n\u001b")");
+  EXPECT_EQ(quote(std::string("\0", 1)), R"("\u0000")");
 }
 
-TEST(JsonWriter, ReplacesWhatIsNotUtf8) {
-  EXPECT_EQ(quote("\xE9x"), R"("\ufffdx")");
-  EXPECT_EQ(quote("\xC0\xAF"), R"("\ufffd\ufffd")") << "overlong";
-  EXPECT_EQ(quote("\xED\xA0\x80"), R"("\ufffd\ufffd\ufffd")") << "surrogate";
-  EXPECT_EQ(quote("\xE2\x82"), R"("\ufffd\ufffd")") << "cut short";
-  EXPECT_EQ(quote("\xF4\x90\x80\x80"), R"("\ufffd\ufffd\ufffd\ufffd")");
+TEST(Json, KeepsUtf8AndReplacesOtherBytes) {
+  EXPECT_EQ(quote("\u00e9\u20ac\U0001F600"), "\"\u00e9\u20ac\U0001F600\"");
+  EXPECT_EQ(quote("\xE9x"), "\"\ufffdx\"");
+  EXPECT_EQ(quote("\xC0\xAF"), "\"\ufffd\ufffd\"") << "overlong";
+  EXPECT_EQ(quote("\xED\xA0\x80"), "\"\ufffd\ufffd\ufffd\"") << "surrogate";
+  EXPECT_EQ(quote("\xE2\x82"), "\"\ufffd\"") << "cut short";
+}
+
+TEST(RulePatterns, MatchWholeNames) {
+  EXPECT_EQ(rulesMatching("use-after-*"),
+            (std::vector{Rule::UseAfterDiscard, Rule::UseAfterFree}));
+  EXPECT_EQ(rulesMatching("*").size(), allRules().size());
+  EXPECT_TRUE(rulesMatching("use-after").empty());
 }
 
 TEST(SourceLines, AcceptsEveryLineEnd) {

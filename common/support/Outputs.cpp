@@ -1,11 +1,9 @@
-#include "runtime/support/Outputs.h"
-
-#include "runtime/support/Files.h"
+#include "common/support/Outputs.h"
 
 #include <algorithm>
 #include <array>
-#include <climits>
-#include <cstdlib>
+#include <filesystem>
+#include <fstream>
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -43,13 +41,6 @@ static bool isNamedAsSource(std::string_view Path) {
       Endings, [&](std::string_view Ending) { return Path.ends_with(Ending); });
 }
 
-static bool holdsBinaryCode(const std::string &Path) {
-  std::string Start;
-  // This stops, with an error, after the first block of a longer file.
-  readFile(Path, Start, /*Limit=*/0);
-  return Start.starts_with("\177ELF");
-}
-
 static bool isSameFile(const struct stat &A, const struct stat &B) {
   return A.st_dev == B.st_dev && A.st_ino == B.st_ino;
 }
@@ -66,20 +57,41 @@ std::optional<int> standardStreamAt(const std::string &Path) {
   return std::nullopt;
 }
 
+bool isJsonOutput(std::string_view Text) {
+  auto Has = [&](auto... Keys) {
+    return ((Text.find(Keys) != Text.npos) && ...);
+  };
+  return Text.starts_with('{') && Text.ends_with("\n}\n") &&
+         (Has(R"("findings":)", R"("incomplete":)") ||
+          Has(R"("runs":)", R"("name": "umguard")") ||
+          Has(R"("allocations":)", R"("launch_sites":)") ||
+          Has(R"("traceEvents":)", R"("events_dropped":)"));
+}
+
 std::string objectionToOutput(const std::string &Path,
-                              std::span<const std::string> Inputs) {
-  struct stat Output;
-  if (stat(Path.c_str(), &Output) != 0 || !S_ISREG(Output.st_mode))
+                              std::span<const std::string> Inputs,
+                              bool (*IsEarlierOutput)(std::string_view)) {
+  namespace fs = std::filesystem;
+  std::error_code Ignored;
+  if (!fs::is_regular_file(Path, Ignored))
     return {};
-  std::array<char, PATH_MAX> Real{};
-  if (isNamedAsSource(absolutePath(Path)) ||
-      (realpath(Path.c_str(), Real.data()) && isNamedAsSource(Real.data())))
+  if (isNamedAsSource(fs::absolute(Path, Ignored).native()) ||
+      isNamedAsSource(fs::canonical(Path, Ignored).native()))
     return "would overwrite the source";
-  for (const std::string &Name : Inputs)
-    if (struct stat Input;
-        stat(Name.c_str(), &Input) == 0 && isSameFile(Input, Output))
+  for (const std::string &Input : Inputs)
+    if (fs::equivalent(Input, Path, Ignored))
       return "would overwrite the input";
-  return holdsBinaryCode(Path) ? "would overwrite the binary" : "";
+  const std::uintmax_t Bytes = fs::file_size(Path, Ignored);
+  if (Bytes == 0 || standardStreamAt(Path))
+    return {};
+  constexpr std::uintmax_t LargestOutput = 256 << 20;
+  std::string Text(std::min(Bytes, LargestOutput), '\0');
+  std::ifstream(Path).read(Text.data(), std::ssize(Text));
+  if (Text.starts_with("\177ELF"))
+    return "would overwrite the binary";
+  return Text.size() == Bytes && IsEarlierOutput(Text)
+             ? ""
+             : "would overwrite text that umguard did not write in";
 }
 
 } // namespace umguard
