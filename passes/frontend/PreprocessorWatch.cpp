@@ -22,9 +22,11 @@ public:
     if (Reason != LexedFileChangeReason::EnterFile || SrcMgr::isSystem(Kind) ||
         !Entry)
       return;
-    Result.UserFiles.insert(Paths[File] = resolvePath(Entry->getName()));
-    if (Sources.getBufferData(File).contains("NOLINT"))
-      WithNolint.insert(File);
+    const UserFile Entered{resolvePath(Entry->getName()),
+                           Sources.getBufferData(File).contains("NOLINT")};
+    Files[File] = Entered;
+    AnyNolint |= Entered.HasNolint;
+    Result.UserFiles.insert(Entered.Path);
   }
 
   void SourceRangeSkipped(SourceRange Range, SourceLocation End) override {
@@ -34,14 +36,15 @@ public:
 
   void MacroExpands(const Token &, const MacroDefinition &Macro,
                     SourceRange Range, const MacroArgs *) override {
-    if (WithNolint.empty())
+    if (!AnyNolint)
       return;
     // The macros in an argument are expanded after the call has been read.
     Range = Sources.getExpansionRange(Range).getAsRange();
     if (Outermost.isInvalid() || !Outermost.fullyContains(Range))
       Outermost = Range;
     const MacroInfo &Info = *Macro.getMacroInfo();
-    if (!WithNolint.contains(Sources.getFileID(Info.getDefinitionLoc())))
+    const UserFile *Definer = userFileAt(Info.getDefinitionLoc());
+    if (!Definer || !Definer->HasNolint)
       return;
     const std::optional<LineSpan> Call = spanOf(Outermost);
     const std::optional<LineSpan> Definition =
@@ -53,20 +56,34 @@ public:
   }
 
 private:
+  struct UserFile {
+    std::string Path;
+    bool HasNolint = false;
+  };
+
+  /// Null outside the user's files. A built-in macro such as `__LINE__` has no
+  /// place at all, and the invalid `FileID` is a key that `DenseMap` reserves.
+  const UserFile *userFileAt(SourceLocation Loc) const {
+    if (Loc.isInvalid())
+      return nullptr;
+    const auto Found = Files.find(Sources.getFileID(Loc));
+    return Found == Files.end() ? nullptr : &Found->second;
+  }
+
   /// Absent outside the user's files.
   std::optional<LineSpan> spanOf(SourceRange Range) const {
-    const auto Path = Paths.find(Sources.getFileID(Range.getBegin()));
-    if (Path == Paths.end())
+    const UserFile *File = userFileAt(Range.getBegin());
+    if (!File)
       return std::nullopt;
-    return LineSpan{Path->second,
+    return LineSpan{File->Path,
                     Sources.getExpansionLineNumber(Range.getBegin()),
                     Sources.getExpansionLineNumber(Range.getEnd())};
   }
 
   const SourceManager &Sources;
   ParseResult &Result;
-  llvm::DenseMap<FileID, std::string> Paths;
-  llvm::DenseSet<FileID> WithNolint;
+  llvm::DenseMap<FileID, UserFile> Files;
+  bool AnyNolint = false;
   SourceRange Outermost;
 };
 
