@@ -18,7 +18,9 @@ add_library(umguard_tool STATIC
   ConfigFile.cpp
   Console.cpp
   Coverage.cpp
+  Definitions.cpp
   Doctor.cpp
+  EarlierOutput.cpp
   Errors.cpp
   Explain.cpp
   Files.cpp
@@ -39,6 +41,7 @@ add_library(umguard_tool STATIC
   Session.cpp
   SourceCache.cpp
   SourceCopies.cpp
+  StagingArea.cpp
   Survey.cpp
   TextReport.cpp
   Threads.cpp)

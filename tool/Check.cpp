@@ -1,10 +1,13 @@
 // `umguard check`: analyses, filters, prints, and decides the exit status.
 
+#include "runtime/support/Outputs.h"
 #include "tool/Baseline.h"
 #include "tool/CheckOutput.h"
 #include "tool/Command.h"
 #include "tool/Console.h"
 #include "tool/Coverage.h"
+#include "tool/Definitions.h"
+#include "tool/EarlierOutput.h"
 #include "tool/Errors.h"
 #include "tool/Files.h"
 #include "tool/Libraries.h"
@@ -12,6 +15,7 @@
 #include "tool/Rewrite.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Regex.h"
 
@@ -86,11 +90,14 @@ public:
     std::unique_ptr<Build> Compiled = S.compile();
     if (Error E = checkOutputs())
       return E;
+    if (Error E = loadBaselineToUpdate())
+      return E;
     if (Error E = checkLibraries(*Compiled, S.config()))
       return E;
     if (Fix && hasFailedUnit(*Compiled)) {
       printError("nothing was repaired, because a file could not be read");
     } else if (Fix) {
+      removeAbandonedFiles(*Compiled);
       if (Error E = repairInPlace(S))
         return E;
       Compiled = S.compile();
@@ -180,9 +187,11 @@ private:
     if (!OutputPath.empty() && !NewBaselinePath.empty() &&
         absolutePath(OutputPath) == absolutePath(NewBaselinePath))
       return failure("-o and --write-baseline name the same file");
-    if (Error E = S.checkOutput("--write-baseline", NewBaselinePath))
+    // Reading the old baseline tells more about a file that is not one.
+    if (Error E = S.checkOutput("--write-baseline", NewBaselinePath,
+                                [](std::string_view) { return true; }))
       return E;
-    return S.checkOutput("-o", OutputPath,
+    return S.checkOutput("-o", OutputPath, isReport,
                          {baselineToRead(), S.config().Baseline});
   }
 
@@ -191,6 +200,22 @@ private:
     if (Path.empty() || BaselinePath == "none" || !NewBaselinePath.empty())
       return Error::success();
     return Baseline::read(Path).moveInto(Known);
+  }
+
+  Error loadBaselineToUpdate() {
+    if (NewBaselinePath.empty())
+      return Error::success();
+    const std::string Path = absolutePath(NewBaselinePath);
+    Known.emplace(Path);
+    if (std::uint64_t Size = 0; sys::fs::file_size(Path, Size) || Size == 0 ||
+                                !sys::fs::is_regular_file(Path) ||
+                                standardStreamAt(Path))
+      return Error::success();
+    if (Error E = Baseline::read(Path).moveInto(Known))
+      return joinErrors(std::move(E),
+                        failure("--write-baseline updates a baseline, and "
+                                "replaces no other file"));
+    return Error::success();
   }
 
   Expected<ExitStatus> check(const Build &Compiled) {
@@ -204,14 +229,18 @@ private:
     std::erase_if(Findings, [&](const Finding &F) { return !S.selects(F); });
     Outcome.Suppressed = std::erase_if(
         Findings, [&](const Finding &F) { return S.suppresses(F); });
-    if (!NewBaselinePath.empty())
-      if (Error E = writeBaseline(Outcome))
-        return E;
-    if (Known)
-      Outcome.Baselined = Known->removeKnown(Findings, S.text());
+    Coverage Seen(S, Compiled, Outcome.Results.Gaps);
     // A finding may be absent only because its file was not read.
     if (!Outcome.Failed)
-      Outcome.Stale = findStale(Compiled, Outcome.Results.Gaps);
+      Outcome.Stale = findStaleComments(Seen);
+    if (!NewBaselinePath.empty()) {
+      if (Error E = updateBaseline(Outcome, Compiled, Seen))
+        return E;
+    } else if (Known) {
+      Outcome.Baselined = removeKnown(Findings, Compiled);
+      if (!Outcome.Failed)
+        append_range(Outcome.Stale, removeStaleEntries(Seen));
+    }
 
     std::erase_if(Findings, [&](const Finding &F) { return !isInView(F); });
     for (Finding &F : Findings)
@@ -227,19 +256,43 @@ private:
     return statusOf(Outcome);
   }
 
-  Error writeBaseline(const CheckOutcome &Outcome) {
+  /// Accepts all findings, and keeps the old entries that were not judged.
+  Error updateBaseline(CheckOutcome &Outcome, const Build &Compiled,
+                       Coverage &Seen) {
     if (Outcome.Failed)
       return failure("no baseline was written, because some files could not "
                      "be checked");
-    Known.emplace(absolutePath(NewBaselinePath));
-    Known->describe(S.config());
-    for (const Finding &F : Outcome.Results.Findings)
-      Known->add(F, S.text());
-    return writeFiles({{NewBaselinePath, Known->serialize()}});
+    std::vector<Finding> Findings = std::exchange(Outcome.Results.Findings, {});
+    Outcome.Baselined = Findings.size();
+    Baseline Updated(absolutePath(NewBaselinePath));
+    Updated.describe(S.config());
+    for (const Finding &F : Findings)
+      Updated.add(F, S.text());
+    removeKnown(Findings, Compiled);
+    removeStaleEntries(Seen);
+    Updated.merge(*Known);
+    return writeFiles({{NewBaselinePath, Updated.serialize()}});
   }
 
-  std::vector<Note> findStale(const Build &Compiled, ArrayRef<Gap> Gaps) {
-    Coverage Seen(S, Compiled, Gaps);
+  std::size_t removeKnown(std::vector<Finding> &Findings,
+                          const Build &Compiled) {
+    Definitions Functions(Compiled, S.text());
+    return Known->removeKnown(Findings, S.text(),
+                              [&](const std::string &File, StringRef Name) {
+                                return Functions.mayHold(File, Name);
+                              });
+  }
+
+  std::vector<Note> removeStaleEntries(Coverage &Seen) {
+    const RuleSet Checked = rulesInForce(S.config());
+    const bool IsReproduced = Known->isReproducedBy(S.config());
+    return Known->removeStale(S.text(), [&](Rule Id, const Location &At) {
+      return IsReproduced && Checked.contains(Id) &&
+             Seen.includes({At.File, At.Line, At.Line});
+    });
+  }
+
+  std::vector<Note> findStaleComments(Coverage &Seen) {
     const RuleSet Checked = rulesInForce(S.config());
     std::vector<Note> Stale;
     for (const std::string &File : Seen.files())
@@ -247,12 +300,6 @@ private:
                               Checked, [&](unsigned First, unsigned Last) {
                                 return Seen.includes({File, First, Last});
                               }));
-    if (Known)
-      append_range(
-          Stale, Known->stale(S.text(), [&](Rule Id, const Location &At) {
-            return Checked.contains(Id) && Known->isReproducedBy(S.config()) &&
-                   Seen.includes({At.File, At.Line, At.Line});
-          }));
     return Stale;
   }
 

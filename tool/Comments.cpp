@@ -7,7 +7,9 @@ using namespace llvm;
 
 namespace umguard {
 
-std::vector<StringRef> findComments(StringRef Source) {
+static void
+forEachToken(StringRef Source,
+             function_ref<void(clang::tok::TokenKind, StringRef Text)> Visit) {
   clang::LangOptions Language;
   Language.CPlusPlus = Language.CPlusPlus11 = Language.CPlusPlus14 = true;
   Language.LineComment = Language.RawStringLiterals = true;
@@ -15,15 +17,31 @@ std::vector<StringRef> findComments(StringRef Source) {
                      Source.begin(), Source.end());
   Lexer.SetCommentRetentionState(true);
 
-  std::vector<StringRef> Comments;
   clang::Token Token;
   do {
     Lexer.LexFromRawLexer(Token);
-    if (Token.is(clang::tok::comment))
-      Comments.emplace_back(Lexer.getBufferLocation() - Token.getLength(),
-                            Token.getLength());
+    Visit(Token.getKind(),
+          {Lexer.getBufferLocation() - Token.getLength(), Token.getLength()});
   } while (Token.isNot(clang::tok::eof));
+}
+
+std::vector<StringRef> findComments(StringRef Source) {
+  std::vector<StringRef> Comments;
+  forEachToken(Source, [&](clang::tok::TokenKind Kind, StringRef Text) {
+    if (Kind == clang::tok::comment)
+      Comments.push_back(Text);
+  });
   return Comments;
+}
+
+bool namesFunction(StringRef Source, StringRef Name) {
+  bool Found = false;
+  StringRef Previous;
+  forEachToken(Source, [&](clang::tok::TokenKind, StringRef Text) {
+    Found |= Previous == Name && Text == "(";
+    Previous = Text;
+  });
+  return Found;
 }
 
 std::string withoutComments(StringRef Code) {

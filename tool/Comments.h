@@ -16,6 +16,10 @@ std::vector<llvm::StringRef> findComments(llvm::StringRef Source);
 /// `Code` without its comments, and without space at its ends.
 std::string withoutComments(llvm::StringRef Code);
 
+/// Whether `Name` stands before a parenthesis in the code of `Source`, which
+/// must be followed by a null byte.
+bool namesFunction(llvm::StringRef Source, llvm::StringRef Name);
+
 } // namespace umguard
 
 #endif

@@ -4,8 +4,10 @@
 #include "runtime/formats/Formats.h"
 #include "runtime/support/Outputs.h"
 #include "tool/Errors.h"
+#include "tool/StagingArea.h"
 
 #include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -13,7 +15,10 @@
 
 #include <csignal>
 #include <deque>
+#include <linux/limits.h>
+#include <map>
 #include <optional>
+#include <sys/xattr.h>
 #include <tuple>
 
 using namespace llvm;
@@ -54,10 +59,40 @@ std::error_code print(int FD, StringRef Bytes) {
   return EC;
 }
 
+/// The extended attributes of a file, by name. Its access control list is one.
+std::map<std::string, std::string> attributesOf(const char *Path) {
+  std::string Names(XATTR_LIST_MAX, '\0');
+  Names.resize(
+      std::max<ssize_t>(listxattr(Path, Names.data(), Names.size()), 0));
+  std::map<std::string, std::string> Attributes;
+  for (const StringRef Name : split(Names, '\0')) {
+    if (Name.empty())
+      continue;
+    std::string &Value = Attributes[Name.str()];
+    Value.resize(XATTR_SIZE_MAX);
+    Value.resize(std::max<ssize_t>(
+        getxattr(Path, Name.str().c_str(), Value.data(), Value.size()), 0));
+  }
+  return Attributes;
+}
+
+/// Gives `To` exactly the attributes of `From`. Returns whether that worked.
+bool copyAttributes(const char *From, const char *To) {
+  const auto Wanted = attributesOf(From);
+  // A new file inherits the default access control list of its directory.
+  for (const auto &[Name, Value] : attributesOf(To))
+    if (!Wanted.contains(Name))
+      removexattr(To, Name.c_str());
+  for (const auto &[Name, Value] : Wanted)
+    setxattr(To, Name.c_str(), Value.data(), Value.size(), 0);
+  return attributesOf(To) == Wanted;
+}
+
 /// One file's change: prepared beside it, then made, and perhaps taken back.
 class Change {
 public:
-  explicit Change(const OutputFile &File) : File(File), Target(File.Path) {}
+  Change(const OutputFile &File, StagingArea &Staging)
+      : File(File), Staging(Staging), Target(absolutePath(File.Path)) {}
   Change(const Change &) = delete;
   Change &operator=(const Change &) = delete;
   ~Change() {
@@ -71,9 +106,8 @@ public:
       return {};
     fs::file_status Status;
     if (fs::status(Target, Status)) {
-      const std::string Path = absolutePath(Target);
       std::error_code EC = fs::create_directories(
-          sys::path::parent_path(Path), /*IgnoreExisting=*/true, fs::all_all);
+          sys::path::parent_path(Target), /*IgnoreExisting=*/true, fs::all_all);
       return EC ? EC : stage(nullptr);
     }
     if (fs::is_directory(Status))
@@ -88,8 +122,10 @@ public:
     if (!Buffer)
       return Buffer.getError();
     Original = (*Buffer)->getBuffer().str();
-    if (Original == File.Bytes)
+    if (Original == File.Bytes) {
+      Staging.enter(sys::path::parent_path(Target));
       return {};
+    }
     if (std::error_code EC = fs::access(Target, fs::AccessMode::Write))
       return EC;
     if (std::error_code EC = fs::real_path(File.Path, Target))
@@ -126,19 +162,21 @@ private:
   std::error_code stage(const fs::file_status *Old) {
     int FD = -1;
     SmallString<128> Unique;
-    if (std::error_code EC =
-            fs::createUniqueFile(Target + ".umguard-%%%%%%", FD, Unique))
+    if (std::error_code EC = Staging.create(Target, FD, Unique))
       return EC;
     Staged = Unique;
-    // A rename would part hard links, or give the file to another owner.
+    // A rename would part hard links, or lose what the new file cannot be
+    // given.
     if (Old)
       InPlace = Old->getLinkCount() > 1 ||
                 fs::changeFileOwnership(FD, Old->getUser(), Old->getGroup()) ||
+                !copyAttributes(Target.c_str(), Staged.c_str()) ||
                 fs::setPermissions(FD, Old->permissions());
     return overwrite(FD, File.Bytes);
   }
 
   const OutputFile &File;
+  StagingArea &Staging;
   SmallString<128> Target;
   SmallString<128> Staged;
   std::optional<std::string> Original;
@@ -209,9 +247,10 @@ std::string findUpwards(StringRef Directory, ArrayRef<StringRef> Names) {
 
 Error writeFiles(ArrayRef<OutputFile> Files) {
   const DeferredSignals Uninterrupted;
+  StagingArea Staging;
   std::deque<Change> Changes;
   for (const OutputFile &File : Files)
-    if (std::error_code EC = Changes.emplace_back(File).prepare())
+    if (std::error_code EC = Changes.emplace_back(File, Staging).prepare())
       return cannot("write", Changes.back(), EC);
 
   for (Change &C : Changes) {

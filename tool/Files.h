@@ -35,8 +35,8 @@ struct OutputFile {
 };
 
 /// Writes all of the files or none, and creates their directories. A file that
-/// exists keeps its permissions, its owner, and its symbolic and hard links; it
-/// is left untouched if it already holds those bytes.
+/// exists keeps its permissions, owner, extended attributes, and symbolic and
+/// hard links; it is left untouched if it already holds those bytes.
 llvm::Error writeFiles(llvm::ArrayRef<OutputFile> Files);
 
 } // namespace umguard

@@ -20,6 +20,9 @@ void attachFixes(Session &S, const Build &Compiled,
 /// Applies the repair passes to the user's files.
 llvm::Error repairInPlace(Session &S);
 
+/// Clears up, beside all the sources, after an edit in place that was killed.
+void removeAbandonedFiles(const Build &Compiled);
+
 /// The deepest directory that holds all the files.
 std::string commonDirectory(llvm::ArrayRef<std::string> Files);
 

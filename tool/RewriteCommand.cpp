@@ -2,6 +2,7 @@
 
 #include "tool/Command.h"
 #include "tool/Console.h"
+#include "tool/EarlierOutput.h"
 #include "tool/Errors.h"
 #include "tool/Libraries.h"
 #include "tool/Rewrite.h"
@@ -117,8 +118,8 @@ public:
       return failure("nothing was rewritten, because a file could not be read");
     if (Error E = checkLibraries(*Compiled, S.config()))
       return E;
-    if (Error E =
-            S.checkOutput("--export-fixes", FixesPath, S.config().Baseline))
+    if (Error E = S.checkOutput("--export-fixes", FixesPath, hasIntactChecksum,
+                                S.config().Baseline))
       return E;
 
     rewrite::RewriteRequest Request = makeRewriteRequest(S);
@@ -138,6 +139,8 @@ public:
 
 private:
   Error write(const RewriteOutput &Output, const Build &Compiled) const {
+    if (InPlace)
+      removeAbandonedFiles(Compiled);
     if (InPlace || !Directory.empty()) {
       Expected<std::vector<OutputFile>> Files =
           InPlace ? Output.inPlace()
@@ -170,7 +173,7 @@ private:
     for (const OutputFile &Header : Files)
       printNote("writing " + displayPath(Header.Path) +
                 ", which the fixes include");
-    Files.push_back({FixesPath, std::move(*Yaml)});
+    Files.push_back({FixesPath, withChecksum(*Yaml)});
     return writeFiles(Files);
   }
 

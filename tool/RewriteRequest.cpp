@@ -6,6 +6,7 @@
 #include "passes/frontend/Paths.h"
 #include "tool/Console.h"
 #include "tool/RewriteBystanders.h"
+#include "tool/StagingArea.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -103,6 +104,15 @@ void attachFixes(Session &S, const Build &Compiled,
         It->Fixes.push_back({File->locate(Edit.Replaced.Begin),
                              File->locate(Edit.Replaced.End), Edit.Text});
     }
+}
+
+void removeAbandonedFiles(const Build &Compiled) {
+  std::set<StringRef> Directories;
+  for (const Unit &U : Compiled.units())
+    for (const std::string &File : U.UserFiles)
+      Directories.insert(sys::path::parent_path(File));
+  for (const StringRef Directory : Directories)
+    StagingArea().enter(Directory);
 }
 
 Error repairInPlace(Session &S) {

@@ -183,6 +183,7 @@ std::unique_ptr<Build> Session::compile() {
 }
 
 Error Session::checkOutput(StringRef Option, const std::string &Path,
+                           bool (*IsEarlierOutput)(std::string_view),
                            ArrayRef<std::string> Others) const {
   std::vector<std::string> Inputs = {Settings.Path, Sources.Database};
   append_range(Inputs, Others);
@@ -190,7 +191,8 @@ Error Session::checkOutput(StringRef Option, const std::string &Path,
     Inputs.push_back(U.Command.File);
     append_range(Inputs, U.UserFiles);
   }
-  if (const std::string Why = objectionToOutput(Path, Inputs); !Why.empty())
+  if (const std::string Why = objectionToOutput(Path, Inputs, IsEarlierOutput);
+      !Why.empty())
     return failure(Option + " " + Why + " " + displayPath(Path));
   return Error::success();
 }

@@ -46,8 +46,10 @@ public:
   std::unique_ptr<Build> compile();
 
   /// Fails if the file that `Option` names is a source, or was read by this
-  /// session, or is one of the `Others`. Call it after `compile`.
+  /// session, or is one of the `Others`, or holds text that `IsEarlierOutput`
+  /// rejects. Call it after `compile`.
   llvm::Error checkOutput(llvm::StringRef Option, const std::string &Path,
+                          bool (*IsEarlierOutput)(std::string_view),
                           llvm::ArrayRef<std::string> Others = {}) const;
 
   /// Whether the finding's rule is on and its file is not excluded.

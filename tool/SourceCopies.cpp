@@ -3,14 +3,15 @@
 #include "passes/frontend/BuiltinHeaders.h"
 #include "passes/frontend/Paths.h"
 #include "passes/frontend/SourceText.h"
+#include "tool/EarlierOutput.h"
 #include "tool/Errors.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
-#include <array>
 #include <set>
 
 using namespace llvm;
@@ -60,20 +61,22 @@ std::string chooseRoot(const Build &Compiled, const Overlay &Edited,
   return Root;
 }
 
-/// Whether an earlier `-o` wrote there, so that its files may be replaced.
-bool holdsCopies(StringRef Directory) {
-  return any_of(std::array{"umguard/hints.h", "umguard/managed.h"},
-                [&](StringRef Header) {
-                  return sys::fs::exists(absolutePath(Header, Directory));
-                });
-}
-
-/// Whether writing there would lose a text that `Source` does not have too.
-bool holdsOtherText(StringRef Path, const SourceText &Source) {
-  if (!sys::fs::is_regular_file(Path))
-    return false;
-  const std::optional<SourceText> There = expectedToOptional(readText(Path));
-  return !There || (!There->Text.empty() && There->Text != Source.Text);
+/// Fails if writing `File` would lose a text that exists nowhere else. What is
+/// there may go if umguard wrote it, or if it is a plain copy of the
+/// `Original`.
+Error checkReplaceable(const OutputFile &File, StringRef Original,
+                       const Manifest &Written) {
+  if (!sys::fs::is_regular_file(File.Path))
+    return Error::success();
+  if (const auto There = MemoryBuffer::getFile(File.Path)) {
+    const StringRef Bytes = (*There)->getBuffer();
+    if (Bytes.empty() || Bytes == File.Bytes || Bytes == Original ||
+        Written.lists(File.Path, Bytes))
+      return Error::success();
+  }
+  return failure("-o would overwrite " + displayPath(File.Path) +
+                 ", which umguard did not write or which has changed since; "
+                 "remove it, or choose another directory");
 }
 
 } // namespace
@@ -98,6 +101,9 @@ Expected<std::vector<OutputFile>> copySources(const Build &Compiled,
   const std::string HeaderCopy = absolutePath(Header, Directory);
   std::vector<OutputFile> Files = {
       {HeaderCopy, frontend::publicHeader(Header).str()}};
+  Manifest Written(Directory);
+  if (Error E = checkReplaceable(Files.front(), "", Written))
+    return E;
   for (const auto &[Path, Source] : All) {
     const std::string Copy =
         absolutePath(StringRef(Path).substr(Root.size()).ltrim('/'), Directory);
@@ -106,16 +112,19 @@ Expected<std::vector<OutputFile>> copySources(const Build &Compiled,
     if (sys::fs::UniqueID Id;
         !sys::fs::getUniqueID(Copy, Id) && Originals.contains(Id))
       return failure("-o would overwrite the source " + displayPath(Copy));
-    if (!holdsCopies(Directory) && holdsOtherText(Copy, Source))
-      return failure("-o would overwrite " + displayPath(Copy) +
-                     ", which umguard did not write");
     const auto Edit = Edited.find(Path);
     Expected<std::string> Bytes =
         Source.encode(Edit == Edited.end() ? Source.Text : Edit->second);
     if (!Bytes)
       return failure(displayPath(Path) + ": " + toString(Bytes.takeError()));
     Files.push_back({Copy, std::move(*Bytes)});
+    if (Error E = checkReplaceable(
+            Files.back(), cantFail(Source.encode(Source.Text)), Written))
+      return E;
   }
+  for (const OutputFile &File : Files)
+    Written.add(File);
+  Files.push_back(Written.serialize());
   return Files;
 }
 

@@ -11,7 +11,7 @@ namespace umguard {
 /// The sources keep their layout below the deepest directory that holds them
 /// and the `Edited` headers, and their encoding. `Header` is one that we ship,
 /// such as "umguard/hints.h". Fails rather than overwrite a source, or any
-/// other text in a directory that holds no earlier copies.
+/// file that an earlier run did not leave as it is.
 llvm::Expected<std::vector<OutputFile>> copySources(const Build &Compiled,
                                                     const Overlay &Edited,
                                                     llvm::StringRef Header,

@@ -1,6 +1,8 @@
 #include "runtime/support/Outputs.h"
 
 #include "runtime/support/Files.h"
+#include "runtime/support/Range.h"
+#include "runtime/support/Text.h"
 
 #include <algorithm>
 #include <array>
@@ -43,13 +45,6 @@ static bool isNamedAsSource(std::string_view Path) {
       Endings, [&](std::string_view Ending) { return Path.ends_with(Ending); });
 }
 
-static bool holdsBinaryCode(const std::string &Path) {
-  std::string Start;
-  // This stops, with an error, after the first block of a longer file.
-  readFile(Path, Start, /*Limit=*/0);
-  return Start.starts_with("\177ELF");
-}
-
 static bool isSameFile(const struct stat &A, const struct stat &B) {
   return A.st_dev == B.st_dev && A.st_ino == B.st_ino;
 }
@@ -66,8 +61,18 @@ std::optional<int> standardStreamAt(const std::string &Path) {
   return std::nullopt;
 }
 
+bool isJsonOutput(std::string_view Text) {
+  auto Has = [&](auto... Keys) { return (contains(Text, Keys) && ...); };
+  return Text.starts_with('{') && Text.ends_with("\n}\n") &&
+         (Has(R"("findings":)", R"("incomplete":)") ||
+          Has(R"("runs":)", R"("name": "umguard")") ||
+          Has(R"("allocations":)", R"("launch_sites":)") ||
+          Has(R"("traceEvents":)", R"("events_dropped":)"));
+}
+
 std::string objectionToOutput(const std::string &Path,
-                              std::span<const std::string> Inputs) {
+                              std::span<const std::string> Inputs,
+                              bool (*IsEarlierOutput)(std::string_view)) {
   struct stat Output;
   if (stat(Path.c_str(), &Output) != 0 || !S_ISREG(Output.st_mode))
     return {};
@@ -79,7 +84,15 @@ std::string objectionToOutput(const std::string &Path,
     if (struct stat Input;
         stat(Name.c_str(), &Input) == 0 && isSameFile(Input, Output))
       return "would overwrite the input";
-  return holdsBinaryCode(Path) ? "would overwrite the binary" : "";
+  if (Output.st_size == 0 || standardStreamAt(Path))
+    return {};
+  std::string Text;
+  const bool IsWhole = readFile(Path, Text, 256 * MiB).empty();
+  if (Text.starts_with("\177ELF"))
+    return "would overwrite the binary";
+  return IsWhole && IsEarlierOutput(Text)
+             ? ""
+             : "would overwrite text that umguard did not write in";
 }
 
 } // namespace umguard

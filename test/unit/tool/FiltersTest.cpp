@@ -98,17 +98,21 @@ protected:
       Findings.push_back(
           findingAt(write("a.cu", Text), Findings.size() + 1, Function));
     SourceCache Sources;
-    Known.removeKnown(Findings, Sources);
+    Known.removeKnown(Findings, Sources,
+                      [&](const std::string &, llvm::StringRef Name) {
+                        return Name == StillDefined;
+                      });
     Lines Left;
     for (const Finding &F : Findings)
       Left.push_back(F.Loc.Line);
     return Left;
   }
 
-  static std::size_t countStale(const Baseline &Known, bool WasChecked) {
+  static std::size_t countStale(Baseline Known, bool WasChecked) {
     SourceCache Sources;
     return Known
-        .stale(Sources, [&](Rule, const Location &) { return WasChecked; })
+        .removeStale(Sources,
+                     [&](Rule, const Location &) { return WasChecked; })
         .size();
   }
 
@@ -116,6 +120,8 @@ protected:
     const std::string Message = errorOf(Baseline::read(write("b.json", Text)));
     return Message.substr(Message.find("': ") + 3);
   }
+
+  std::string StillDefined;
 };
 
 TEST_F(Baselines, FollowMovedAndReformattedCode) {
@@ -136,15 +142,23 @@ TEST_F(Baselines, SurviveARenamedFunction) {
   EXPECT_EQ(reported(Known, "p[0] = 1;", {"renamed"}), Lines{});
 }
 
+TEST_F(Baselines, StayWithAFunctionThatIsStillThere) {
+  Baseline Known = accept("p[0] = 1;");
+  StillDefined = "main";
+  EXPECT_EQ(reported(Known, "p[0] = 1;", {"other"}), Lines{1});
+}
+
 TEST_F(Baselines, FollowAMovedFileButNotACopy) {
   Baseline Known = accept("p[0] = 1;");
   std::filesystem::create_directory(path("new"));
   std::vector<Finding> Findings = {
       findingAt(write("new/a.cu", "p[0] = 1;"), 1)};
   SourceCache Sources;
-  EXPECT_EQ(Known.removeKnown(Findings, Sources), 0U);
+  auto MayHold = [](const std::string &, llvm::StringRef) { return true; };
+  EXPECT_EQ(Known.removeKnown(Findings, Sources, MayHold), 0U);
   std::filesystem::remove(path("a.cu"));
-  EXPECT_EQ(Known.removeKnown(Findings, Sources), 1U);
+  EXPECT_EQ(countStale(Known, false), 0U) << "its new place was not checked";
+  EXPECT_EQ(Known.removeKnown(Findings, Sources, MayHold), 1U);
 }
 
 TEST_F(Baselines, AreStaleOnlyWhereTheCheckLooked) {
@@ -160,7 +174,7 @@ TEST_F(Baselines, AreStaleOnlyWhereTheCheckLooked) {
 TEST_F(Baselines, RejectOtherFiles) {
   EXPECT_EQ(errorIn(R"({"version": 2})"),
             "it has version 2, and this umguard reads version 1");
-  EXPECT_EQ(errorIn("[]"), "it has no \"version\"; --write-baseline makes one");
+  EXPECT_EQ(errorIn("[]"), "it has no \"version\"");
   EXPECT_EQ(errorIn(std::string(1000000, '[')), "it is nested too deeply");
   EXPECT_EQ(errorIn(R"({"version": 1, "entries": [{}]})"),
             "missing value at entry 1.rule");

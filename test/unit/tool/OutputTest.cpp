@@ -5,7 +5,12 @@
 #include "tool/Files.h"
 #include "tool/GithubReport.h"
 #include "tool/RulePages.h"
+#include "tool/StagingArea.h"
 #include "tool/TextReport.h"
+
+#include "llvm/ADT/SmallString.h"
+
+#include <unistd.h>
 
 namespace umguard {
 namespace {
@@ -119,6 +124,27 @@ TEST_F(Writing, KeepsModesAndLinks) {
   EXPECT_EQ(read("b"), "2");
   EXPECT_TRUE(fs::is_symlink(path("soft")));
   EXPECT_EQ(fs::status(path("a")).permissions(), fs::perms(0750));
+}
+
+TEST_F(Writing, TakesAPathWithAPercentSign) {
+  EXPECT_EQ(toString(writeFiles({{path("100%/a%"), "new"}})), "");
+  EXPECT_EQ(read("100%/a%"), "new");
+}
+
+TEST_F(Writing, RemovesOnlyAbandonedFiles) {
+  write("a.umguard-backup", "the user's");
+  llvm::SmallString<64> Staged;
+  {
+    StagingArea OtherRun;
+    int FD = -1;
+    ASSERT_FALSE(OtherRun.create(path("a"), FD, Staged));
+    close(FD);
+    EXPECT_EQ(toString(writeFiles({{path("b"), "1"}})), "");
+    EXPECT_TRUE(fs::exists(Staged.c_str()));
+  }
+  EXPECT_EQ(toString(writeFiles({{path("b"), "1"}})), "");
+  EXPECT_FALSE(fs::exists(Staged.c_str()));
+  EXPECT_EQ(read("a.umguard-backup"), "the user's");
 }
 
 TEST_F(Writing, ChangesNothingIfAFileCannotBePrepared) {
