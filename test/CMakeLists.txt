@@ -18,8 +18,11 @@ umguard_add_unit_test(FormatsTests unit/formats/FormatsTest.cpp
 
 if(UMGUARD_BUILD_TOOL)
   umguard_add_unit_test(ToolTests unit/tool/FiltersTest.cpp
+                        unit/tool/FuzzTest.cpp
                         unit/tool/OutputTest.cpp unit/tool/SettingsTest.cpp
                         LIBRARIES umguard_tool)
+  target_compile_definitions(ToolTests PRIVATE
+    UMGUARD_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/Inputs")
   umguard_add_lit_suite(accuracy)
   umguard_add_lit_suite(docs)
   umguard_add_lit_suite(tool)

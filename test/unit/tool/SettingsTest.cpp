@@ -5,8 +5,6 @@
 #include "tool/Errors.h"
 #include "tool/Options.h"
 
-#include <random>
-
 namespace umguard {
 namespace {
 
@@ -172,19 +170,6 @@ TEST(ConfigFile, ErrorsNameInvisibleCharacters) {
 TEST(ConfigFile, SurvivesDeepNesting) {
   EXPECT_EQ(errorOf(parse("rules: " + std::string(5000, '['))),
             "/p/c.yaml:1: expected a single value here");
-}
-
-TEST(ConfigFile, DamagedTextIsReadOrRejectedWithItsPlace) {
-  std::mt19937 Random(1);
-  const std::string Alphabet = " \t\n:-[]{},#&*!|>'\"%?a0";
-  for (int Round = 0; Round < 3000; ++Round) {
-    std::string Text = FullConfig;
-    for (int Edit = 0; Edit < 3; ++Edit)
-      Text.replace(Random() % Text.size(), Random() % 4, Random() % 2,
-                   Alphabet[Random() % Alphabet.size()]);
-    const std::string Problem = errorOf(parse(Text));
-    EXPECT_TRUE(Problem.empty() || Problem.starts_with("/p/c.yaml:")) << Text;
-  }
 }
 
 } // namespace

@@ -1,0 +1,8 @@
+#include "test/fuzz/Fuzzer.h"
+#include "test/unit/tool/ToolProperties.h"
+
+using namespace umguard;
+
+extern "C" int LLVMFuzzerTestOneInput(const char *Data, std::size_t Size) {
+  return requireIntact(brokenCommentsProperty({Data, Size}));
+}
