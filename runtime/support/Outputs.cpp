@@ -63,7 +63,7 @@ std::optional<int> standardStreamAt(const std::string &Path) {
 
 bool isJsonOutput(std::string_view Text) {
   auto Has = [&](auto... Keys) { return (contains(Text, Keys) && ...); };
-  return Text.starts_with('{') && Text.ends_with("\n}\n") &&
+  return Text.starts_with('{') && trim(Text).ends_with("\n}") &&
          (Has(R"("findings":)", R"("incomplete":)") ||
           Has(R"("runs":)", R"("name": "umguard")") ||
           Has(R"("allocations":)", R"("launch_sites":)") ||
