@@ -61,7 +61,8 @@ bool isJsonOutput(std::string_view Text) {
   auto Has = [&](auto... Keys) {
     return ((Text.find(Keys) != Text.npos) && ...);
   };
-  return Text.starts_with('{') && Text.ends_with("\n}\n") &&
+  Text = Text.substr(0, Text.find_last_not_of("\r\n") + 1);
+  return Text.starts_with('{') && Text.ends_with("\n}") &&
          (Has(R"("findings":)", R"("incomplete":)") ||
           Has(R"("runs":)", R"("name": "umguard")") ||
           Has(R"("allocations":)", R"("launch_sites":)") ||
