@@ -5,7 +5,7 @@
 #define UMGUARD_TOOL_REWRITEBYSTANDERS_H
 
 #include "passes/frontend/CompileCommand.h"
-#include "passes/rewrite/Outline.h"
+#include "passes/rewrite/source/Outline.h"
 
 #include "llvm/ADT/ArrayRef.h"
 

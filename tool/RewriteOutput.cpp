@@ -1,6 +1,6 @@
 #include "tool/Rewrite.h"
 
-#include "passes/rewrite/Diff.h"
+#include "passes/rewrite/source/Diff.h"
 #include "tool/Errors.h"
 #include "tool/SourceCopies.h"
 

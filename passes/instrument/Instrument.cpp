@@ -1,7 +1,7 @@
 #include "passes/instrument/Instrument.h"
 
 #include "passes/frontend/SourceText.h"
-#include "passes/instrument/Dormant.h"
+#include "passes/instrument/InactiveCode.h"
 #include "passes/instrument/Include.h"
 #include "passes/instrument/Inventory.h"
 
@@ -15,13 +15,13 @@ namespace {
 
 bool converts(const Variable &V) { return V.IsManaged && !V.Obstacle; }
 
-bool intersect(const std::set<Spot> &A, const std::set<Spot> &B) {
-  return any_of(A, [&](const Spot &S) { return B.contains(S); });
+bool intersect(const std::set<TokenSpan> &A, const std::set<TokenSpan> &B) {
+  return any_of(A, [&](const TokenSpan &S) { return B.contains(S); });
 }
 
 /// A token has one text, so those who share it convert together or not at all.
-void refuseEntangled(Inventory &Found) {
-  std::set<Spot> Untouchable = Found.OtherNames;
+void refuseSharedTokens(Inventory &Found) {
+  std::set<TokenSpan> Untouchable = Found.OtherNames;
   for (bool Changed = true; std::exchange(Changed, false);) {
     for (Variable &V : make_second_range(Found.Variables)) {
       if (converts(V) && none_of(V.Declarations, [](const Declaration &D) {
@@ -35,7 +35,7 @@ void refuseEntangled(Inventory &Found) {
                              "cannot be converted"};
       if (converts(V))
         continue;
-      for (const Spot &S : concat<const Spot>(V.Uses, V.Keywords))
+      for (const TokenSpan &S : concat<const TokenSpan>(V.Uses, V.Keywords))
         Changed |= Untouchable.insert(S).second;
     }
   }
@@ -44,20 +44,20 @@ void refuseEntangled(Inventory &Found) {
 /// Replaces tokens and adds text after them, in any number of files.
 class Editor {
 public:
-  void replace(const Spot &Token, std::string Text) {
+  void replace(const TokenSpan &Token, std::string Text) {
     Edits[Token].Replacement = std::move(Text);
   }
   /// Adding the same text twice adds it once.
-  void append(const Spot &Token, const std::string &Text) {
+  void append(const TokenSpan &Token, const std::string &Text) {
     std::vector<std::string> &Added = Edits[Token].Added;
     if (!is_contained(Added, Text))
       Added.push_back(Text);
   }
-  void redirect(const Spot &Call) {
+  void redirect(const TokenSpan &Call) {
     Edits[Call].IsRedirected = true;
     needHeader(Call);
   }
-  void needHeader(const Spot &Token) { NeedHeader.insert(Token.File); }
+  void needHeader(const TokenSpan &Token) { NeedHeader.insert(Token.File); }
 
   Expected<Overlay> apply() const {
     Overlay Files;
@@ -96,7 +96,7 @@ private:
     }
   };
 
-  std::map<Spot, Edit> Edits;
+  std::map<TokenSpan, Edit> Edits;
   std::set<std::string> NeedHeader;
 };
 
@@ -117,9 +117,9 @@ void convert(const Variable &V, bool StartsItself, Editor &Edits) {
     if (StartsItself)
       Edits.append(D.Semicolon, " UMGUARD_START_MANAGED(" + V.Name + ")");
   }
-  for (const Spot &Keyword : V.Keywords)
+  for (const TokenSpan &Keyword : V.Keywords)
     Edits.replace(Keyword, "__device__");
-  for (const Spot &Use : V.Uses)
+  for (const TokenSpan &Use : V.Uses)
     Edits.append(Use, "()");
 }
 
@@ -149,9 +149,9 @@ Expected<Overlay> editSources(const Inventory &Found) {
   for (const Variable &V : make_second_range(Found.Variables))
     if (converts(V))
       convert(V, !StartsInMain, Edits);
-  for (const Spot &Call : Found.RuntimeCalls)
+  for (const TokenSpan &Call : Found.RuntimeCalls)
     Edits.redirect(Call);
-  for (const Spot &Brace : Found.MainBodies) {
+  for (const TokenSpan &Brace : Found.MainBodies) {
     Edits.append(Brace, " umguard::managed::start();");
     Edits.needHeader(Brace);
   }
@@ -198,13 +198,13 @@ Expected<Result> instrument(const Build &Compiled,
   Inventory Found;
   if (Error E = takeInventory(Compiled, Options, {}, Found))
     return E;
-  if (Error E = addDormantUses(Compiled.units(), Found))
+  if (Error E = addUsesInInactiveCode(Compiled.units(), Found))
     return E;
 
   Result Outcome;
   Inventory Edited;
   do {
-    refuseEntangled(Found);
+    refuseSharedTokens(Found);
     if (Error E = editSources(Found).moveInto(Outcome.Files))
       return E;
     if (Outcome.Files.empty())

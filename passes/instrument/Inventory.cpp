@@ -45,7 +45,7 @@ public:
       addDeclaration(*Var, *Own);
     } else if (!isa<BaseUsingDecl, UsingShadowDecl>(D)) {
       addOtherName(D->getLocation());
-      Found.Homonyms.insert(D->getNameAsString());
+      Found.OtherDeclarations.insert(D->getNameAsString());
     }
     return true;
   }
@@ -134,18 +134,18 @@ private:
       llvm::omp::OMPC_firstprivate, llvm::omp::OMPC_lastprivate,
       llvm::omp::OMPC_reduction};
 
-  std::optional<Spot> spotOf(SourceLocation Loc) const {
+  std::optional<TokenSpan> spanOf(SourceLocation Loc) const {
     const SourceLocation Spelt = Sources.getSpellingLoc(Loc);
     const StringRef File = Sources.getFilename(Spelt);
     if (File.empty() || Sources.isInSystemHeader(Spelt))
       return std::nullopt;
-    return Spot{
+    return TokenSpan{
         frontend::resolvePath(File), Sources.getFileOffset(Spelt),
         Lexer::MeasureTokenLength(Spelt, Sources, Context.getLangOpts())};
   }
 
-  bool insert(std::set<Spot> &Into, SourceLocation Loc) const {
-    const std::optional<Spot> Place = spotOf(Loc);
+  bool insert(std::set<TokenSpan> &Into, SourceLocation Loc) const {
+    const std::optional<TokenSpan> Place = spanOf(Loc);
     if (Place)
       Into.insert(*Place);
     return Place.has_value();
@@ -153,7 +153,7 @@ private:
 
   /// The name of the system macro that `Loc` comes from, if it does.
   SourceLocation outOfSystemMacros(SourceLocation Loc) const {
-    while (Loc.isMacroID() && !spotOf(Loc))
+    while (Loc.isMacroID() && !spanOf(Loc))
       Loc = Sources.isMacroArgExpansion(Loc)
                 ? Sources.getImmediateSpellingLoc(Loc)
                 : Sources.getImmediateExpansionRange(Loc).getBegin();
@@ -216,7 +216,7 @@ private:
   }
 
   /// Other declarators may follow, with brackets in their initialisers.
-  std::optional<Spot> semicolonAfter(const VarDecl &D) const {
+  std::optional<TokenSpan> semicolonAfter(const VarDecl &D) const {
     SourceLocation Loc = Sources.getExpansionRange(D.getEndLoc()).getEnd();
     int Depth = 0;
     while (auto Next =
@@ -225,7 +225,7 @@ private:
       if (Next->isOneOf(tok::eof, tok::hash))
         break;
       if (Next->is(tok::semi) && Depth <= 0)
-        return spotOf(Loc);
+        return spanOf(Loc);
       Depth += Next->is(tok::l_brace) - Next->is(tok::r_brace);
     }
     return std::nullopt;
@@ -238,8 +238,8 @@ private:
     addKeyword(D, Own);
     if (const char *Reason = obstacleInKind(D))
       return refuse(Own, D.getLocation(), Reason);
-    const std::optional<Spot> Name = spotOf(D.getLocation());
-    const std::optional<Spot> Semicolon = semicolonAfter(D);
+    const std::optional<TokenSpan> Name = spanOf(D.getLocation());
+    const std::optional<TokenSpan> Semicolon = semicolonAfter(D);
     if (D.getLocation().isMacroID() || !Name || !Semicolon)
       return refuse(Own, D.getLocation(),
                     "a macro or a directive makes up its declaration");
@@ -249,7 +249,7 @@ private:
       if (auto Array = D.getTypeSourceInfo()
                            ->getTypeLoc()
                            .getAsAdjusted<IncompleteArrayTypeLoc>())
-        Written.MissingBound = spotOf(Array.getRBracketLoc());
+        Written.MissingBound = spanOf(Array.getRBracketLoc());
     if (const auto *Array = Context.getAsConstantArrayType(D.getType()))
       Own.ArraySize = Array->getSize().getZExtValue();
     Own.IsStatic = !D.isExternallyVisible();

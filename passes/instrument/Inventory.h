@@ -19,19 +19,19 @@ class ASTContext;
 namespace umguard::instrument {
 
 /// A token, where it is spelt in one of the user's files.
-struct Spot {
+struct TokenSpan {
   std::string File;
   unsigned Offset = 0;
   unsigned Length = 0;
 
-  auto operator<=>(const Spot &) const = default;
+  auto operator<=>(const TokenSpan &) const = default;
 };
 
 struct Declaration {
-  Spot Name;
-  Spot Semicolon;
+  TokenSpan Name;
+  TokenSpan Semicolon;
   /// The `]` of an array that is declared without its size.
-  std::optional<Spot> MissingBound;
+  std::optional<TokenSpan> MissingBound;
   bool IsDefinition = false;
 
   auto operator<=>(const Declaration &) const = default;
@@ -46,8 +46,8 @@ struct Variable {
   std::uint64_t ArraySize = 0;
   std::set<Declaration> Declarations;
   /// Each `__managed__`, which may be in a macro.
-  std::set<Spot> Keywords;
-  std::set<Spot> Uses;
+  std::set<TokenSpan> Keywords;
+  std::set<TokenSpan> Uses;
   /// The first reason why it cannot be converted.
   std::optional<Note> Obstacle;
 };
@@ -57,20 +57,20 @@ struct Inventory {
   /// By a key that is the same in every file that shares the variable.
   std::map<std::string, Variable> Variables;
   /// Tokens in macros that, in some expansion, name something else.
-  std::set<Spot> OtherNames;
+  std::set<TokenSpan> OtherNames;
   /// Every name of which some parse knew the meaning.
-  std::set<Spot> Resolved;
+  std::set<TokenSpan> Resolved;
   /// The names that the user declares for anything but a managed variable.
-  std::set<std::string> Homonyms;
+  std::set<std::string> OtherDeclarations;
   /// The strings that `#` made of arguments, at the outermost macro's call.
   std::set<Note> Quotes;
   /// The calls that expand `__FILE__` too. Such a string is part of a
   /// diagnostic, which speaks of the copy in any case.
   std::set<Location> Diagnostics;
   /// The names of calls that the support header stands in for.
-  std::set<Spot> RuntimeCalls;
+  std::set<TokenSpan> RuntimeCalls;
   /// The opening brace of each `main`.
-  std::set<Spot> MainBodies;
+  std::set<TokenSpan> MainBodies;
   /// A `main` is in C or comes from a macro, so it cannot be edited.
   bool HasClosedMain = false;
 

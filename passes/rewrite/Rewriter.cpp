@@ -1,9 +1,9 @@
 #include "passes/rewrite/Rewriter.h"
 
-#include "passes/rewrite/Layout.h"
-#include "passes/rewrite/Plan.h"
-#include "passes/rewrite/Residency.h"
-#include "passes/rewrite/Review.h"
+#include "passes/rewrite/Validation.h"
+#include "passes/rewrite/passes/Passes.h"
+#include "passes/rewrite/placement/Residency.h"
+#include "passes/rewrite/source/Layout.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -16,7 +16,7 @@ namespace {
 constexpr unsigned MaxTrials = 96;
 
 void planHints(Plan &Out) {
-  const View *Concurrent = Out.Now.concurrent();
+  const PlatformView *Concurrent = Out.Now.concurrent();
   if (!Concurrent)
     return;
   Residency Where(Out.Now, Concurrent->Events);
@@ -59,7 +59,7 @@ private:
   bool runStage(const Stage &S);
   void record(const Stage &S, const Plan &Standing);
   std::unique_ptr<Snapshot> tryOut(llvm::ArrayRef<Change> Changes);
-  void reject(const Fault &F, llvm::ArrayRef<Change> Changes);
+  void reject(const Objection &F, llvm::ArrayRef<Change> Changes);
   std::string includePath(const std::string &From) const;
   RewriteResult finish();
 
@@ -84,15 +84,16 @@ std::unique_ptr<Snapshot> Rewriter::tryOut(llvm::ArrayRef<Change> Changes) {
   std::set<const FileDraft *> Touched;
   for (const Change &C : Changes)
     Touched.merge(C.files());
+  const std::vector<EditGroup> Edits(Changes.begin(), Changes.end());
   Draft Files = Now->files();
   for (const FileDraft *File : Touched)
-    Files.edit(File->path(), layOut(*File, Changes, includePath(File->path())));
+    Files.edit(File->path(), layOut(*File, Edits, includePath(File->path())));
   ++Trials;
   return std::make_unique<Snapshot>(Request, std::move(Files));
 }
 
 /// Finds the change to blame by halving the suspects.
-void Rewriter::reject(const Fault &F, llvm::ArrayRef<Change> Changes) {
+void Rewriter::reject(const Objection &F, llvm::ArrayRef<Change> Changes) {
   std::vector<Change> Cleared, Suspects;
   for (const Change &C : Changes)
     if (F.Suspects.empty() || F.Suspects.contains(C.Id))
@@ -143,28 +144,29 @@ bool Rewriter::runStage(const Stage &S) {
       record(S, Out);
       return false;
     }
-    if (const std::vector<Fault> Shared = findOutsideUsers(*Now, Out.Changes);
+    if (const std::vector<Objection> Shared =
+            findOutsideUsers(*Now, Out.Changes);
         !Shared.empty()) {
-      for (const Fault &F : Shared)
+      for (const Objection &F : Shared)
         reject(F, Out.Changes);
       continue;
     }
     std::unique_ptr<Snapshot> After = tryOut(Out.Changes);
     // A change's own test is exact, so it spares the search for a culprit.
-    std::vector<Fault> Faults = findHarm(*Now, *After, Out.Changes);
+    std::vector<Objection> Objections = findHarm(*Now, *After, Out.Changes);
     const bool Blamed = llvm::any_of(
-        Faults, [](const Fault &F) { return !F.Suspects.empty(); });
+        Objections, [](const Objection &F) { return !F.Suspects.empty(); });
     if (After->compiles() && !Blamed)
-      if (std::vector<Fault> Failures = findFailures(*After, Out.Changes);
+      if (std::vector<Objection> Failures = findFailures(*After, Out.Changes);
           !Failures.empty())
-        Faults = std::move(Failures);
-    if (Faults.empty()) {
+        Objections = std::move(Failures);
+    if (Objections.empty()) {
       record(S, Out);
       Now = std::move(After);
       return true;
     }
     std::set<std::set<ChangeId>> Handled;
-    for (const Fault &F : Faults)
+    for (const Objection &F : Objections)
       if ((!Blamed || !F.Suspects.empty()) && Handled.insert(F.Suspects).second)
         reject(F, Out.Changes);
   }
@@ -181,7 +183,7 @@ RewriteResult Rewriter::finish() {
   });
   std::set<std::pair<Rule, Location>> Seen;
   std::set<Gap> Gaps;
-  for (const View &On : Now->views()) {
+  for (const PlatformView &On : Now->views()) {
     if (!On.Selected)
       continue;
     for (const Finding &Edited : On.Results.Findings)

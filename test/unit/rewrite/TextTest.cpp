@@ -1,7 +1,7 @@
 // Everything between a planned change and the bytes of a file or a patch.
 
-#include "passes/rewrite/Diff.h"
-#include "passes/rewrite/Layout.h"
+#include "passes/rewrite/source/Diff.h"
+#include "passes/rewrite/source/Layout.h"
 
 #include "gtest/gtest.h"
 
@@ -21,10 +21,10 @@ std::string insertAt(llvm::StringRef Text, llvm::StringRef After, Side Where,
   Statement Old;
   Old.Range.Begin = Text.find("old();");
   Old.Range.End = Old.Range.Begin + 6;
-  Old.Floor = Text.find(After) + After.size();
+  Old.PrecedingEnd = Text.find(After) + After.size();
   if (Unbraced)
     Old.UnbracedIn = Text.find(After);
-  Change C;
+  EditGroup C;
   C.Insertions = {{&File, Old, Where, std::move(Code), "", "", "", ""}};
   return File.edited(layOut(File, C, HintsHeader)).current().text().str();
 }

@@ -1,0 +1,24 @@
+// The passes. Each reads `Out.Now`, and adds its changes and refusals to `Out`.
+
+#ifndef UMGUARD_PASSES_REWRITE_PASSES_PASSES_H
+#define UMGUARD_PASSES_REWRITE_PASSES_PASSES_H
+
+#include "passes/rewrite/passes/Plan.h"
+#include "passes/rewrite/placement/Residency.h"
+
+namespace umguard::rewrite {
+
+void planGuards(Plan &Out);
+void planAttaches(Plan &Out);
+void planSyncs(Plan &Out);
+void planAttachHints(Plan &Out);
+
+// These three go together and in this order. Each leaves alone memory that has
+// hints already, and learns from `Where` what those before it have planned.
+void planAdvice(Plan &Out, Residency &Where);
+void planDiscards(Plan &Out, Residency &Where);
+void planPrefetches(Plan &Out, Residency &Where);
+
+} // namespace umguard::rewrite
+
+#endif

@@ -1,0 +1,133 @@
+// Moves data to the GPU before a launch, and back before a host sweep, where it
+// may be on the other side.
+
+#include "passes/rewrite/passes/Passes.h"
+#include "passes/rewrite/placement/HintPlacement.h"
+#include "passes/rewrite/program/Violation.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace umguard::rewrite {
+namespace {
+
+/// Whether a kernel that uses the memory may still be running at the sweep.
+bool overlapsGpuWork(const EventGraph &Events, const Demand &D) {
+  std::vector<EventIndex> Accesses;
+  for (const auto &[Access, U] : D.Uses)
+    Accesses.push_back(Access);
+  const std::set<AllocationIndex> Memory = D.allocations();
+  bool Overlaps = false;
+  Events.walkBack(Accesses, {}, [&](EventIndex Index) {
+    const Event &E = Events[Index];
+    Overlaps |= E.Kind == EventKind::Launch && !E.Captured &&
+                llvm::any_of(E.Uses, [&](const Use &U) {
+                  return Memory.contains(U.Allocation);
+                });
+    return !Overlaps && E.Kind != EventKind::Sync &&
+           E.Kind != EventKind::Transfer && E.Kind != EventKind::Free;
+  });
+  return Overlaps;
+}
+
+std::string obstacle(const Residency &Where, const Demand &D) {
+  const EventGraph &Events = Where.events();
+  for (const auto &[Index, U] : D.Uses) {
+    if (U->Through && U->Through->Indirect)
+      return "the kernel indexes it indirectly, and may need little of it";
+    if (Events[Index].InHostFunction || Events[Index].InCapture)
+      return "this runs in a host function or during a capture";
+  }
+  if (llvm::all_of(D.Uses, [&](const auto &Entry) {
+        return Where.isSmall(*Entry.second);
+      }))
+    return "less than 64 KiB cannot pay for a hint";
+  if (D.ByHost && overlapsGpuWork(Events, D))
+    return "a kernel may be using it at the same time";
+  return "";
+}
+
+std::set<int> devicesOf(const EventGraph &Events, const Demand &D) {
+  std::set<int> Devices;
+  for (const auto &[Index, U] : D.Uses)
+    Devices.insert(Events[Index].Device);
+  return Devices;
+}
+
+/// A hint on the default stream waits for the other streams, and they for it.
+bool mayStallOtherWork(const EventGraph &Events, const Event &Consumer,
+                       const InsertionPoint &At) {
+  const bool OwnStream =
+      Consumer.Stream && Events.facts().Streams[*Consumer.Stream].Site;
+  return anyKernelPolls(Events) ||
+         (OwnStream && (Consumer.Threaded || At.Loops > 0));
+}
+
+bool offer(Plan &Out, Residency &Where, const Demand &D, const HintSite &S) {
+  const EventGraph &Events = Where.events();
+  const Event &Consumer = Events[D.Uses.front().first];
+  const std::optional<Rematerialized> Stream =
+      D.ByHost ? std::nullopt : nameStream(Out.Now, Events, Consumer, S.At);
+  if (!D.ByHost && !Stream && mayStallOtherWork(Events, Consumer, S.At))
+    return false;
+  const std::string For =
+      D.ByHost ? "the CPU goes through it" : inQuotes(Consumer.Name) + " runs";
+  Insertion Hint = S.At.insert(
+      D.ByHost ? "umguard::moveToHost(" : "umguard::prefetchToDevice(",
+      D.ByHost ? "Bring the data back in bulk, not one page fault at a time."
+               : "Move the data in bulk before " + For + ".");
+  Hint.Item = printRange(S.Pointer, S.Range);
+  Hint.Tail = streamArgument(Stream) + ");";
+  Change C;
+  C.By = Pass::Prefetch;
+  C.Summary = "prefetch " + std::string(S.Range ? "part of " : "") +
+              inQuotes(print(S.Pointer)) + " before " + For;
+  C.Insertions = {std::move(Hint)};
+  C.Verify = [Reaches = reachesMemory(Events, S),
+              Devices = devicesOf(Events, D)](const Snapshot &After,
+                                              ChangeId Self) {
+    const EventGraph &Edited = After.concurrent()->Events;
+    return llvm::any_of(Edited.eventsOf(Self),
+                        [&](EventIndex Index) {
+                          const Event &E = Edited[Index];
+                          return E.Kind == EventKind::Hint && !E.TargetsHost &&
+                                 !Devices.contains(E.Device);
+                        })
+               ? "another device is current at the place for the hint"
+               : Reaches(After, Self);
+  };
+  if (!Out.propose(std::move(C)))
+    return false;
+  Where.recordMove(D, S.At, /*Whole=*/!S.Range);
+  return true;
+}
+
+} // namespace
+
+void planPrefetches(Plan &Out, Residency &Where) {
+  const EventGraph &Events = Where.events();
+  for (Demand D : Where.demands()) {
+    if (Events[D.Uses.front().first].Kind == EventKind::Transfer)
+      continue;
+    // The user's own hints win, and so a second rewrite adds none.
+    std::erase_if(D.Uses, [&](const auto &Entry) {
+      return Where.hasHint(Entry.second->Allocation, [](HintKind Kind) {
+        return Kind != HintKind::ReadMostly && Kind != HintKind::Unset;
+      });
+    });
+    const std::optional<std::set<EventIndex>> Sources = Where.sources(D);
+    if (!Sources)
+      continue;
+    std::string Why = obstacle(Where, D);
+    if (Why.empty())
+      Why = placeHint(Out.Now, Where, D, *Sources, [&](const HintSite &S) {
+        return offer(Out, Where, D, S);
+      });
+    if (!Why.empty())
+      Out.refuse(Pass::Prefetch, Events.stack(D.Site).front(),
+                 "no prefetch of " +
+                     inQuotes(Events.allocation(*D.allocations().begin()).Name),
+                 Why);
+  }
+}
+
+} // namespace umguard::rewrite

@@ -1,0 +1,35 @@
+// A kernel's range as an expression of its launch.
+
+#ifndef UMGUARD_PASSES_REWRITE_PLACEMENT_EXTENT_H
+#define UMGUARD_PASSES_REWRITE_PLACEMENT_EXTENT_H
+
+#include "passes/footprint/Footprint.h"
+#include "passes/rewrite/source/SourceIndex.h"
+
+namespace umguard::rewrite {
+
+/// Fewer elements than this, as a stencil leaves out, share a page with the
+/// rest.
+inline constexpr std::int64_t MaxHalo = 64;
+
+/// Part of an array, counted from a pointer.
+struct Extent {
+  Expr Begin, End;
+  /// Otherwise in elements.
+  bool InBytes = false;
+};
+
+/// What the call passes for a footprint's path. Null if it cannot be spelt.
+const ArgumentPart *findPart(const Call &Launch, const AccessPath &Path);
+
+/// Unless it is `Exact`, the result may be wider, and so reads better: of `n`
+/// and the size of the grid it keeps `n`.
+std::optional<Extent> extentAt(const Call &Launch, const PointerUse &Through,
+                               bool Exact = false);
+
+/// As an argument for `umguard/hints.h`.
+std::string printRange(const Expr &Pointer, const std::optional<Extent> &Range);
+
+} // namespace umguard::rewrite
+
+#endif

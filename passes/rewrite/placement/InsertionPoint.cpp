@@ -1,0 +1,124 @@
+#include "passes/rewrite/placement/InsertionPoint.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace umguard::rewrite {
+namespace {
+
+unsigned countLoops(llvm::ArrayRef<const Statement *> Chain) {
+  return llvm::count_if(
+      Chain, [](const Statement *S) { return S->Is == Statement::Loop; });
+}
+
+/// New braces, and what follows a statement, must be in its arm of an `#if`.
+bool fits(const Outline &Text, const Statement &S, Side Where) {
+  if (!S.Placeable || (Where == Side::After && S.Is == Statement::Jump))
+    return false;
+  if (Where == Side::Before && !S.UnbracedIn)
+    return true;
+  const Span Arm = Text.armAt(S.Range.Begin);
+  return Arm == Text.armAt(S.Range.End - 1) &&
+         (!S.UnbracedIn || Arm == Text.armAt(S.PrecedingEnd - 1));
+}
+
+} // namespace
+
+Insertion InsertionPoint::insert(std::string Code, std::string Reason) const {
+  return {file(), *At, Where, std::move(Code), "", "", std::move(Reason), ""};
+}
+
+Region InsertionPoint::region(const Snapshot &Now) const {
+  Region R{file(), {offset(), At->SequenceEnd}, {}, {}};
+  for (const Statement &S : In->Statements)
+    if (R.Range.contains(S.Range.Begin) &&
+        (&S == At || (S.SequenceEnd == At->SequenceEnd && !S.UnbracedIn)))
+      R.Statements.emplace_back(S.Range.Begin, S.Is == Statement::Simple);
+  for (const auto &[Range, Inner] : Now.index(*file()).Functions)
+    if (R.Range.contains(Range.Begin))
+      R.Lambdas.push_back(Range);
+  return R;
+}
+
+unsigned loopsAround(const Snapshot &Now, llvm::ArrayRef<Position> Frames) {
+  unsigned Loops = 0;
+  for (const Position &At : Frames)
+    if (const Function *In = Now.functionAt(At))
+      Loops += countLoops(In->statementsAt(At.Offset));
+  return Loops;
+}
+
+std::vector<InsertionPoint> insertionPointsAround(const Snapshot &Now,
+                                                  const Stack &Frames,
+                                                  Side Where, Api Least) {
+  std::vector<InsertionPoint> Points;
+  for (auto At = Frames.begin(); At != Frames.end(); ++At) {
+    const Function *In = Now.functionAt(*At);
+    if (!In || !In->WhyNoCudaCalls.empty() ||
+        Now.index(*At->File).Sees < Least ||
+        !Now.request().MayEdit(At->File->path()))
+      continue;
+    const Stack Outer(At, Frames.end());
+    unsigned Loops = loopsAround(Now, Outer);
+    for (const Statement *S : In->statementsAt(At->Offset)) {
+      Loops -= S->Is == Statement::Loop ? 1 : 0;
+      if (fits(At->File->current(), *S, Where) &&
+          Now.hasCudaAt(*At->File, S->Range.Begin))
+        Points.push_back({Outer, In, S, Where, Loops});
+    }
+  }
+  return Points;
+}
+
+std::string whyNoInsertionPoint(const Snapshot &Now, const Stack &Frames) {
+  const Position &At = Frames.front();
+  const Function *In = Now.functionAt(At);
+  if (!In)
+    return "the code is in no function's body";
+  if (!In->WhyNoCudaCalls.empty())
+    return "'" + In->Name + "' " + In->WhyNoCudaCalls;
+  if (!Now.request().MayEdit(At.File->path()))
+    return "the file is excluded";
+  if (Now.index(*At.File).Sees == Api::None)
+    return "the file does not include CUDA's headers";
+  if (!Now.hasCudaAt(*At.File, At.Offset))
+    return "the code is also compiled without CUDA";
+  return "the code is inside a macro, an initialiser list or one expression";
+}
+
+bool holds(const EventGraph &Events, const InsertionPoint &P, SiteIndex Site) {
+  return Events.isInside(Site, P.file(), P.At->Range);
+}
+
+std::vector<SiteIndex> otherCallers(const EventGraph &Events,
+                                    const InsertionPoint &P) {
+  const llvm::ArrayRef<Position> Callers =
+      llvm::ArrayRef(P.Frames).drop_front();
+  std::vector<SiteIndex> Others;
+  for (const SiteIndex Site : Events.sites()) {
+    const llvm::ArrayRef<Position> Frames = Events.stack(Site);
+    if (holds(Events, P, Site) && Frames.take_back(Callers.size()) != Callers)
+      Others.push_back(Site);
+  }
+  return Others;
+}
+
+bool surelyPrecedes(const Snapshot &Now, const Stack &Earlier,
+                    const InsertionPoint &P) {
+  llvm::ArrayRef<Position> Own = Earlier;
+  llvm::ArrayRef<Position> Later = P.Frames;
+  while (Own.size() > 1 && Later.size() > 1 && Own.back() == Later.back()) {
+    Own = Own.drop_back();
+    Later = Later.drop_back();
+  }
+  const Function *Shared = Now.functionAt(Own.back());
+  if (!Shared || Shared != Now.functionAt(Later.back()) ||
+      !Shared->dominates(Own.back().Offset,
+                         Later.size() == 1 ? P.offset() : Later.back().Offset))
+    return false;
+  return llvm::all_of(Own.drop_back(), [&](const Position &At) {
+    const Function *In = Now.functionAt(At);
+    return In && In->dominates(At.Offset, In->Range.End);
+  });
+}
+
+} // namespace umguard::rewrite

@@ -1,0 +1,57 @@
+// Where a statement can be inserted on the way to an event.
+
+#ifndef UMGUARD_PASSES_REWRITE_PLACEMENT_INSERTIONPOINT_H
+#define UMGUARD_PASSES_REWRITE_PLACEMENT_INSERTIONPOINT_H
+
+#include "passes/rewrite/program/Snapshot.h"
+#include "passes/rewrite/source/Edits.h"
+
+namespace umguard::rewrite {
+
+/// One side of a statement, in one chain of calls.
+struct InsertionPoint {
+  /// The first lies in the statement, and the rest are its callers.
+  Stack Frames;
+  const Function *In = nullptr;
+  const Statement *At = nullptr;
+  Side Where = Side::Before;
+  /// Those around it, in all the frames.
+  unsigned Loops = 0;
+
+  const FileDraft *file() const { return Frames.front().File; }
+  unsigned offset() const {
+    return Where == Side::After ? At->Range.End : At->Range.Begin;
+  }
+  Insertion insert(std::string Code, std::string Reason = "") const;
+  /// What follows it for certain.
+  Region region(const Snapshot &Now) const;
+};
+
+/// The statements around each frame that can take a CUDA call, innermost first.
+/// `Least` is the API that the call needs.
+std::vector<InsertionPoint> insertionPointsAround(const Snapshot &Now,
+                                                  const Stack &Frames,
+                                                  Side Where,
+                                                  Api Least = Api::Runtime);
+
+/// Why `insertionPointsAround` has nothing for the innermost frame.
+std::string whyNoInsertionPoint(const Snapshot &Now, const Stack &Frames);
+
+/// The loops around the frames.
+unsigned loopsAround(const Snapshot &Now, llvm::ArrayRef<Position> Frames);
+
+/// Whether the statement holds a site, in whichever chain of calls.
+bool holds(const EventGraph &Events, const InsertionPoint &P, SiteIndex Site);
+
+/// The sites that the statement holds in other chains of calls.
+std::vector<SiteIndex> otherCallers(const EventGraph &Events,
+                                    const InsertionPoint &P);
+
+/// Whether the code at `Earlier` has run whenever control reaches the place,
+/// early exits aside.
+bool surelyPrecedes(const Snapshot &Now, const Stack &Earlier,
+                    const InsertionPoint &P);
+
+} // namespace umguard::rewrite
+
+#endif

@@ -1,0 +1,7 @@
+# A version of the program, analysed, with its events tied to its text.
+add_library(umguard_rewrite_program STATIC
+  EventGraph.cpp
+  Snapshot.cpp
+  Violation.cpp)
+target_link_libraries(umguard_rewrite_program
+  PUBLIC umguard_analysis umguard_rewrite_source)

@@ -1,0 +1,113 @@
+// A trace tied to the text of the files, and questions about its paths.
+
+#ifndef UMGUARD_PASSES_REWRITE_PROGRAM_EVENTGRAPH_H
+#define UMGUARD_PASSES_REWRITE_PROGRAM_EVENTGRAPH_H
+
+#include "passes/analysis/Trace.h"
+#include "passes/rewrite/source/Draft.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+#include <vector>
+
+namespace umguard::rewrite {
+
+using trace::AllocationIndex;
+using trace::Event;
+using trace::EventIndex;
+using trace::EventKind;
+using trace::SiteIndex;
+using trace::Use;
+
+struct Position {
+  /// Null if the file cannot be read.
+  const FileDraft *File = nullptr;
+  unsigned Offset = 0;
+
+  bool operator==(const Position &) const = default;
+  /// In the file as it was saved.
+  Location location() const;
+};
+
+Position positionOf(const Draft &Files, const Location &Loc);
+
+/// A position and its callers, innermost first.
+using Stack = std::vector<Position>;
+
+/// The code that can run only after a statement inserted at `Range.Begin`.
+struct Region {
+  const FileDraft *File = nullptr;
+  Span Range;
+  /// Where its statements begin, and whether each is free of control flow.
+  std::vector<std::pair<unsigned, bool>> Statements;
+  /// These may run at any time.
+  std::vector<Span> Lambdas;
+};
+
+class EventGraph {
+public:
+  EventGraph(trace::Trace Facts, const Draft &Files);
+
+  const trace::Trace &facts() const { return Facts; }
+  const Event &operator[](EventIndex Index) const {
+    return Facts.Events[Index];
+  }
+  const trace::Allocation &allocation(AllocationIndex Index) const {
+    return Facts.Allocations[Index];
+  }
+  const Stack &stack(SiteIndex Site) const { return Stacks[Site]; }
+  /// The events at a site, in order.
+  const std::vector<EventIndex> &eventsAt(SiteIndex Site) const {
+    return BySite[Site];
+  }
+  /// The events that use an allocation, in order.
+  const std::vector<EventIndex> &eventsOn(AllocationIndex Memory) const {
+    return ByAllocation[Memory];
+  }
+  /// Those with events, in the order of their first.
+  const std::vector<SiteIndex> &sites() const { return SiteOrder; }
+
+  /// Each is the same in the analysis of every version of the files.
+  std::string siteKey(SiteIndex Site) const;
+  std::string allocationKey(AllocationIndex Memory) const;
+
+  /// Whether the site, or a call that leads to it, lies in a range of a file.
+  bool isInside(SiteIndex Site, const FileDraft *File, Span Range) const;
+  /// The events of the code that a change wrote.
+  std::vector<EventIndex> eventsOf(ChangeId Id) const;
+
+  /// Visits what can precede the events `From`, and goes on behind each event
+  /// for which `Passes` is true. No path is followed across the beginning of
+  /// one of the `Barriers`. Returns whether one led to an entry point.
+  bool walkBack(llvm::ArrayRef<EventIndex> From,
+                llvm::ArrayRef<Region> Barriers,
+                llvm::function_ref<bool(EventIndex)> Passes) const;
+
+private:
+  bool crosses(const Region &R, const Event *Earlier, SiteIndex Later) const;
+
+  trace::Trace Facts;
+  std::vector<Stack> Stacks;
+  std::vector<std::vector<EventIndex>> BySite, ByAllocation;
+  std::vector<SiteIndex> SiteOrder;
+};
+
+/// Appends the trace of another program.
+void appendTrace(trace::Trace &To, trace::Trace From);
+
+/// The launches, copies and memsets that use the memory.
+std::vector<EventIndex> gpuUses(const EventGraph &Events,
+                                AllocationIndex Memory);
+
+bool hasAttach(const EventGraph &Events, AllocationIndex Memory);
+
+/// A launch, a copy or a memset.
+bool isGpuWork(const Event &E);
+/// Null if the event does not use it.
+const Use *useOf(const Event &E, AllocationIndex Memory);
+/// The bytes touched, if known.
+std::optional<std::int64_t> extentOf(const Use &U);
+
+} // namespace umguard::rewrite
+
+#endif

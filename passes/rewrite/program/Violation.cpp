@@ -1,0 +1,52 @@
+#include "passes/rewrite/program/Violation.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace umguard::rewrite {
+
+std::vector<Violation> findViolations(const Snapshot &Now,
+                                      const PlatformView &On) {
+  const Rule Broken = On.Target.ConcurrentAccess
+                          ? Rule::HostGpuRace
+                          : Rule::HostAccessWhileGpuActive;
+  std::vector<Violation> All;
+  for (const SiteIndex Site : On.Events.sites()) {
+    Violation V{Site, {}, {}};
+    for (const EventIndex Access : On.Events.eventsAt(Site)) {
+      const std::vector<EventIndex> &Pending = On.Events[Access].Conflicts;
+      if (!Pending.empty())
+        V.Accesses.push_back(Access);
+      V.Conflicts.insert(Pending.begin(), Pending.end());
+    }
+    if (!V.Accesses.empty() &&
+        Now.wants(On, Broken, On.Events.stack(Site).front()))
+      All.push_back(std::move(V));
+  }
+  std::ranges::stable_sort(All, {},
+                           [](const Violation &V) { return V.Accesses[0]; });
+  return All;
+}
+
+std::multiset<std::pair<std::string, std::string>>
+conflictingSites(const EventGraph &Events) {
+  std::multiset<std::pair<std::string, std::string>> Pairs;
+  for (const Event &Access : Events.facts().Events)
+    for (const EventIndex Work : Access.Conflicts)
+      Pairs.emplace(Events.siteKey(*Access.Site),
+                    Events.siteKey(*Events[Work].Site));
+  return Pairs;
+}
+
+std::size_t countConflicts(const EventGraph &Events,
+                           const std::set<std::string> &Sites) {
+  return llvm::count_if(conflictingSites(Events), [&](const auto &Pair) {
+    return Sites.contains(Pair.first);
+  });
+}
+
+bool anyKernelPolls(const EventGraph &Events) {
+  return llvm::any_of(Events.facts().Events,
+                      [](const Event &E) { return E.PollsHost; });
+}
+
+} // namespace umguard::rewrite

@@ -1,0 +1,34 @@
+// Host accesses that need a repair.
+
+#ifndef UMGUARD_PASSES_REWRITE_PROGRAM_VIOLATION_H
+#define UMGUARD_PASSES_REWRITE_PROGRAM_VIOLATION_H
+
+#include "passes/rewrite/program/Snapshot.h"
+
+namespace umguard::rewrite {
+
+struct Violation {
+  SiteIndex Site = 0;
+  std::vector<EventIndex> Accesses;
+  /// The GPU work that may be pending at any of them.
+  std::set<EventIndex> Conflicts;
+};
+
+/// Those that the user wants repaired, in the order of execution.
+std::vector<Violation> findViolations(const Snapshot &Now,
+                                      const PlatformView &On);
+
+/// The keys of the sites of each access and each work that it conflicts with.
+std::multiset<std::pair<std::string, std::string>>
+conflictingSites(const EventGraph &Events);
+
+/// How many of those pairs have their access at one of the sites.
+std::size_t countConflicts(const EventGraph &Events,
+                           const std::set<std::string> &Sites);
+
+/// Whether any GPU work may be waiting for the host.
+bool anyKernelPolls(const EventGraph &Events);
+
+} // namespace umguard::rewrite
+
+#endif

@@ -1,0 +1,6 @@
+# The proofs that an attach corrupts no data, and that a sync cannot hang.
+add_library(umguard_rewrite_safety STATIC
+  AttachSafety.cpp
+  StreamPairing.cpp
+  UntracedUses.cpp)
+target_link_libraries(umguard_rewrite_safety PUBLIC umguard_rewrite_placement)

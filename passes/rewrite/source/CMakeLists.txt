@@ -1,0 +1,23 @@
+# The user's files: their syntax, their layout, and edits to them.
+add_library(umguard_rewrite_source STATIC
+  CallReader.cpp
+  Diff.cpp
+  Draft.cpp
+  Edits.cpp
+  Expr.cpp
+  ExprReader.cpp
+  FunctionIndexer.cpp
+  Layout.cpp
+  Outline.cpp
+  OutlineDirectives.cpp
+  PointerFlows.cpp
+  SourceIndex.cpp
+  StatementIndexer.cpp
+  Style.cpp
+  UnitIndexer.cpp)
+target_link_libraries(umguard_rewrite_source
+  PUBLIC umguard_frontend umguard_text
+  PRIVATE umguard_clang)
+# GCC misreads the lazy pointers in Clang's AST headers.
+set_source_files_properties(CallReader.cpp ExprReader.cpp PROPERTIES
+                            COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-nonnull>)

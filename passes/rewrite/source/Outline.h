@@ -1,0 +1,111 @@
+// The lines, comments and directives of a source file, which no AST has.
+
+#ifndef UMGUARD_PASSES_REWRITE_SOURCE_OUTLINE_H
+#define UMGUARD_PASSES_REWRITE_SOURCE_OUTLINE_H
+
+#include "passes/rewrite/source/Expr.h"
+
+#include "llvm/ADT/StringRef.h"
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace umguard::rewrite {
+
+class Outline {
+public:
+  explicit Outline(std::string Contents);
+
+  llvm::StringRef text() const { return Text; }
+
+  /// Lines and columns count from 1. Column 0 is the line's first token.
+  unsigned offsetOf(unsigned Line, unsigned Column) const;
+  std::pair<unsigned, unsigned> lineAndColumn(unsigned Offset) const;
+  unsigned lineBegin(unsigned Offset) const;
+  /// Before the line break.
+  unsigned lineEnd(unsigned Offset) const;
+  llvm::StringRef indentAt(unsigned Offset) const;
+  /// The line break that is in use near an offset.
+  llvm::StringRef newlineAt(unsigned Offset) const;
+
+  /// Whether the text in a range has that identifier.
+  bool mentions(Span Range, llvm::StringRef Name) const;
+
+  bool anyName(Span Range,
+               llvm::function_ref<bool(llvm::StringRef)> Test) const;
+  /// The indentation of the line, or of the comment that runs into it.
+  llvm::StringRef indentOfCode(unsigned Offset) const;
+
+  /// The arms of every `#if`, each before those around it.
+  std::vector<Span> arms() const;
+  /// The innermost arm of an `#if` around an offset, or else the whole file.
+  Span armAt(unsigned Offset) const;
+
+  /// As `arms`, without an include guard.
+  std::vector<Span> conditionalArms() const;
+  /// For each of those around an offset, outermost first: the lines that open
+  /// it, as in "#ifdef A" and "#else".
+  using Conditions = std::vector<std::vector<std::string>>;
+  Conditions conditionsAt(unsigned Offset) const;
+  /// The macros that are defined in a range.
+  std::vector<llvm::StringRef> macrosIn(Span Range) const;
+
+  /// A launch, a call or an include that cannot be compiled without CUDA.
+  struct CudaUse {
+    Conditions Under;
+    /// For an include: the next line.
+    std::optional<unsigned> AfterInclude;
+  };
+  const std::vector<CudaUse> &cudaUses() const;
+  /// The first that is compiled whenever the offset is, or null.
+  const CudaUse *cudaUseFor(unsigned Offset) const;
+  /// Whether there are some, and each is under a condition.
+  bool isCudaOptional() const;
+
+  /// Where lines can go in front of the statement at `Begin` without parting it
+  /// from its comments and pragmas. Absent if code before `PrecedingEnd` shares
+  /// its line.
+  std::optional<unsigned> lineAbove(unsigned PrecedingEnd,
+                                    unsigned Begin) const;
+  /// The end of the line, if no more than comments follow `Offset` on it.
+  std::optional<unsigned> endOfBareLine(unsigned Offset) const;
+
+  bool includes(llvm::StringRef Header) const;
+  /// As they are spelt, without quotes or brackets.
+  std::vector<llvm::StringRef> includedNames() const;
+  /// The line at which to include a header that the code in `Users` needs.
+  /// Without `AlwaysCuda`, a conditional CUDA include draws it into its arm.
+  unsigned placeForInclude(Span Users, bool AlwaysCuda) const;
+
+private:
+  struct Element {
+    enum Kind : std::uint8_t { Code, Comment, Directive };
+    Kind Is;
+    /// Code ends with its line.
+    Span Range;
+    /// Of a directive.
+    std::string Name;
+
+    bool opensConditional() const { return Name.starts_with("if"); }
+    bool switchesArm() const { return Name.starts_with("el"); }
+  };
+
+  const std::vector<Element> &elements() const;
+  llvm::StringRef textOf(const Element &E) const;
+  unsigned nextLine(unsigned Offset) const;
+  bool isIncludeGuard(const Element &E) const;
+  /// Updates the conditions that hold, as `E` is passed.
+  void track(const Element &E, Conditions &Open) const;
+  bool bindsToStatement(const Element &Pragma) const;
+
+  std::string Text;
+  std::vector<unsigned> Lines;
+  mutable std::optional<std::vector<Element>> Elements;
+  mutable std::optional<std::vector<CudaUse>> CudaUses;
+};
+
+} // namespace umguard::rewrite
+
+#endif

@@ -1,0 +1,108 @@
+// Finds the user's functions in a unit, and the instantiations of its
+// templates.
+
+#include "passes/rewrite/source/FunctionIndexer.h"
+
+#include "clang/AST/DeclFriend.h"
+#include "clang/AST/DeclTemplate.h"
+#include "llvm/Support/Path.h"
+
+#include <algorithm>
+#include <set>
+
+namespace umguard::rewrite {
+namespace {
+
+using llvm::dyn_cast;
+
+class UnitIndexer {
+public:
+  UnitIndexer(clang::ASTContext &Context,
+              llvm::function_ref<bool(const std::string &)> Wanted,
+              SourceIndex &Index)
+      : Context(Context), Sources(Context.getSourceManager()), Wanted(Wanted),
+        Index(Index) {}
+
+  void visit(const clang::Decl *D);
+
+private:
+  Api visibleApi() const;
+  void indexFunction(const clang::FunctionDecl &F);
+
+  clang::ASTContext &Context;
+  const clang::SourceManager &Sources;
+  llvm::function_ref<bool(const std::string &)> Wanted;
+  SourceIndex &Index;
+  std::set<const clang::Decl *> Seen;
+};
+
+Api UnitIndexer::visibleApi() const {
+  auto Declares = [&](llvm::StringRef Name) {
+    return !Context.getTranslationUnitDecl()
+                ->lookup(&Context.Idents.get(Name))
+                .empty();
+  };
+  if (Declares("mcDeviceSynchronize"))
+    return Api::Maca;
+  if (Declares("cudaDeviceSynchronize"))
+    return Context.getLangOpts().CPlusPlus11 ? Api::Runtime : Api::RuntimeInC;
+  return Declares("cuCtxSynchronize") ? Api::Driver : Api::None;
+}
+
+void UnitIndexer::indexFunction(const clang::FunctionDecl &F) {
+  if (!F.doesThisDeclarationHaveABody() || F.isDependentContext() ||
+      F.isImplicit() || F.isDefaulted() || !F.getBody())
+    return;
+  const clang::SourceLocation Last =
+      Sources.getExpansionRange(F.getBody()->getEndLoc()).getEnd();
+  const clang::FileID Id = Sources.getFileID(Last);
+  llvm::SmallString<256> Name(Sources.getFilename(Last));
+  llvm::sys::path::remove_dots(Name, /*remove_dot_dot=*/true);
+  const std::string Path(Name);
+  // A member's instantiation stands where the class declares it.
+  const clang::FunctionDecl *Pattern = F.getTemplateInstantiationPattern();
+  const clang::SourceLocation First =
+      Sources.getExpansionLoc((Pattern ? Pattern : &F)->getLocation());
+  if (Sources.getFileID(First) != Id || !Wanted(Path))
+    return;
+  const Span Range{Sources.getFileOffset(First),
+                   Sources.getFileOffset(Last) + 1};
+  FileIndex &File = Index[Path];
+  File.Sees = std::min(File.Sees, visibleApi());
+  ExprReader Reader(Context, Path, Range);
+  FunctionIndexer(Context, Id, Reader, File, [&](const clang::Decl *Local) {
+    visit(Local);
+  }).index(F, Range, /*IsLambda=*/false);
+}
+
+void UnitIndexer::visit(const clang::Decl *D) {
+  if (!D || Sources.isInSystemHeader(D->getLocation()) ||
+      !Seen.insert(D).second)
+    return;
+  if (const auto *F = dyn_cast<clang::FunctionDecl>(D)) {
+    indexFunction(*F);
+  } else if (const auto *Friend = dyn_cast<clang::FriendDecl>(D)) {
+    visit(Friend->getFriendDecl());
+  } else if (const auto *Generic = dyn_cast<clang::FunctionTemplateDecl>(D)) {
+    for (const clang::FunctionDecl *Instance : Generic->specializations())
+      visit(Instance);
+  } else if (const auto *Class = dyn_cast<clang::ClassTemplateDecl>(D)) {
+    for (const clang::Decl *Instance : Class->specializations())
+      visit(Instance);
+  } else if (const auto *Scope = dyn_cast<clang::DeclContext>(D)) {
+    for (const clang::Decl *Member : Scope->decls())
+      visit(Member);
+  }
+}
+
+} // namespace
+
+void indexUnit(clang::ASTContext &Context,
+               llvm::function_ref<bool(const std::string &)> Wanted,
+               SourceIndex &Index) {
+  UnitIndexer Indexer(Context, Wanted, Index);
+  for (const clang::Decl *D : Context.getTranslationUnitDecl()->noload_decls())
+    Indexer.visit(D);
+}
+
+} // namespace umguard::rewrite
