@@ -191,11 +191,13 @@ RewriteResult Rewriter::finish() {
           Request.Wants(F) && Seen.emplace(F.Id, F.Loc).second)
         Result.Remaining.push_back(std::move(F));
     for (const Gap &G : On.Results.Gaps)
-      Gaps.insert({positionOf(Now->files(), G.Loc).location(), G.Reason});
+      Gaps.insert(
+          {positionOf(Now->files(), G.Loc).location(), G.Reason, G.Kind});
   }
   for (const Unit &U : Now->units())
     for (const Gap &G : U.Gaps)
-      Gaps.insert({positionOf(Now->files(), G.Loc).location(), G.Reason});
+      Gaps.insert(
+          {positionOf(Now->files(), G.Loc).location(), G.Reason, G.Kind});
   Result.Gaps.assign(Gaps.begin(), Gaps.end());
   return Result;
 }

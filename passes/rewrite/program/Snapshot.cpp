@@ -49,7 +49,7 @@ void Snapshot::analyzeAll(const Build &Compiled) {
     const std::string Failure = Linked ? "" : toString(Linked.takeError());
     for (auto [Target, All] : llvm::zip(Targets, Merged)) {
       if (!Failure.empty()) {
-        All.Results.Gaps.push_back({{}, Failure});
+        All.Results.Gaps.push_back({{}, Failure, GapKind::CompileError});
         All.Facts.Complete = false;
         continue;
       }
