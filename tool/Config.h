@@ -10,9 +10,8 @@
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
-#include <array>
 #include <cstdint>
-#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,19 +19,6 @@
 namespace umguard {
 
 inline constexpr llvm::StringLiteral ConfigFileName = ".umguard.yaml";
-
-/// A key of a library entry that numbers one of the function's arguments.
-struct ArgumentKey {
-  llvm::StringRef Name;
-  std::optional<unsigned> LibraryFunction::*Member;
-  bool IsPointer;
-};
-inline constexpr std::array<ArgumentKey, 4> ArgumentKeys = {{
-    {"pointer-argument", &LibraryFunction::PointerArgument, true},
-    {"size-argument", &LibraryFunction::SizeArgument, false},
-    {"stream-argument", &LibraryFunction::StreamArgument, true},
-    {"frees-argument", &LibraryFunction::FreesArgument, true},
-}};
 
 struct Config {
   /// The file that was read, if any. Absolute.
@@ -48,9 +34,9 @@ struct Config {
   std::uint64_t Budget = AnalysisOptions().Budget;
   /// Absolute, or empty.
   std::string Baseline;
-  std::vector<LibraryFunction> Libraries;
-  /// The line of the file that has a key of a library, by the library's index.
-  std::map<std::pair<std::size_t, std::string>, unsigned> LibraryLines;
+  std::vector<libraries::Description> Libraries;
+  /// The file's text, which the locations in `Libraries` point into.
+  std::shared_ptr<const std::string> Text;
 
   bool excludes(llvm::StringRef AbsolutePath) const;
   AnalysisOptions analysisOptions(const Platform &Target) const;

@@ -3,6 +3,7 @@
 #include "tool/Config.h"
 
 #include "passes/frontend/Flags.h"
+#include "passes/libraries/Schema.h"
 #include "tool/Errors.h"
 #include "tool/Files.h"
 #include "tool/Options.h"
@@ -23,21 +24,6 @@ using namespace llvm;
 namespace umguard {
 namespace {
 
-constexpr std::array<StringRef, 3> WaitNames = {"none", "stream", "device"};
-
-Error checkConsistent(const LibraryFunction &F) {
-  if (F.Name.empty())
-    return failure("a library entry needs the key 'function'");
-  if (!F.Allocates && (F.PointerArgument || F.SizeArgument))
-    return failure("'pointer-argument' and 'size-argument' need "
-                   "'allocates: true'");
-  if (F.StreamArgument && !F.Launches &&
-      F.Syncs != LibraryFunction::Wait::Stream)
-    return failure("'stream-argument' needs 'launches: true' or "
-                   "'syncs: stream'");
-  return Error::success();
-}
-
 /// What an editor does not show, and YAML does not accept.
 StringRef invisibleCause(StringRef Line) {
   if (Line.ltrim(' ').starts_with("\t"))
@@ -53,6 +39,7 @@ public:
       : Directory(sys::path::parent_path(Path)),
         Stream(Text, Sources, /*ShowColors=*/false) {
     Result.Path = Path.str();
+    Result.Text = std::make_shared<std::string>(Text);
     Sources.setDiagHandler(recordProblem, this);
   }
 
@@ -70,6 +57,11 @@ public:
         readSettings(*Root);
       if (!Problem.empty())
         break;
+    }
+    if (Problem.empty() && HasLibraries) {
+      yaml::Input Reader(*Result.Text, nullptr, recordProblem, this);
+      Reader.setCurrentDocument();
+      libraries::mapLibraries(Reader, Result.Libraries);
     }
     if (!Problem.empty())
       return failure(Problem);
@@ -102,7 +94,7 @@ private:
             Result.Baseline = absolutePath(File, Directory);
             return Error::success();
           })},
-         {"libraries", each([&](yaml::Node &N) { readLibrary(N); })}});
+         {"libraries", [&](yaml::Node &) { HasLibraries = true; }}});
   }
 
   Error addFlag(StringRef Flag) {
@@ -112,31 +104,6 @@ private:
                      join(frontend::splitCommand(Flag), ", ") + "]");
     Flags.push_back(Flag.str());
     return Error::success();
-  }
-
-  void readLibrary(yaml::Node &Entry) {
-    LibraryFunction &F = Result.Libraries.emplace_back();
-    Keys Known = {{"function", scalar([&](StringRef Name) {
-                     F.Name = Name.str();
-                     return Error::success();
-                   })},
-                  {"allocates", boolean(F.Allocates)},
-                  {"launches", boolean(F.Launches)},
-                  {"syncs", scalar(choiceOf(F.Syncs, {WaitNames.begin(),
-                                                      WaitNames.end()}))}};
-    for (const ArgumentKey &Key : ArgumentKeys)
-      Known.emplace_back(
-          Key.Name, scalar([&F, Key](StringRef Index) {
-            return parseNumber(Index, 0, 255).moveInto(F.*Key.Member);
-          }));
-    for (auto &[Name, Read] : Known)
-      Read = [this, Key = Name.str(), ReadValue = Read](yaml::Node &Value) {
-        Result.LibraryLines[{Result.Libraries.size() - 1, Key}] =
-            Sources.FindLineNumber(Value.getSourceRange().Start);
-        ReadValue(Value);
-      };
-    readMapping(Entry, Known, /*NeedsValues=*/true);
-    reject(Entry, checkConsistent(F));
   }
 
   /// Unless it `NeedsValues`, a key without one leaves its default.
@@ -236,23 +203,11 @@ private:
   Config Result;
   std::string PlatformList;
   std::string Problem;
+  bool HasLibraries = false;
 };
 
 std::string inQuotes(StringRef Text) {
   return '"' + yaml::escape(Text, /*EscapePrintable=*/false) + '"';
-}
-
-void dumpLibrary(raw_ostream &OS, const LibraryFunction &F) {
-  OS << "  - function: " << inQuotes(F.Name) << '\n';
-  if (F.Allocates)
-    OS << "    allocates: true\n";
-  if (F.Launches)
-    OS << "    launches: true\n";
-  if (F.Syncs != LibraryFunction::Wait::None)
-    OS << "    syncs: " << WaitNames[static_cast<std::size_t>(F.Syncs)] << '\n';
-  for (const ArgumentKey &Key : ArgumentKeys)
-    if (const std::optional<unsigned> &Index = F.*Key.Member)
-      OS << "    " << Key.Name << ": " << *Index << '\n';
 }
 
 } // namespace
@@ -283,9 +238,8 @@ std::string dumpConfig(const Config &Settings) {
   OS << "budget: " << Settings.Budget << '\n';
   if (!Settings.Baseline.empty())
     OS << "baseline: " << inQuotes(Settings.Baseline) << '\n';
-  OS << (Settings.Libraries.empty() ? "libraries: []\n" : "libraries:\n");
-  for (const LibraryFunction &F : Settings.Libraries)
-    dumpLibrary(OS, F);
+  const std::string Document = libraries::printLibraries(Settings.Libraries);
+  OS << StringRef(Document).drop_front(4).drop_back(4);
   return Text;
 }
 

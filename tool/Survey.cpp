@@ -1,7 +1,6 @@
 #include "tool/Survey.h"
 
 #include "tool/Console.h"
-#include "tool/Libraries.h"
 #include "tool/Threads.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -35,10 +34,6 @@ std::vector<AnalysisResult> analyzeOnEach(Program &P, const Config &Settings) {
       F.Platforms = {std::string(Target.Spelling)};
     Results.push_back(std::move(Result));
   }
-  AnalysisResult &First = Results.front();
-  if (First.AllocationSites.empty() && First.LaunchSites.empty())
-    if (std::optional<Gap> Hidden = findHiddenGpuUse(P, Settings))
-      First.Results.Gaps.push_back(std::move(*Hidden));
   return Results;
 }
 

@@ -5,6 +5,9 @@
 #include "passes/rules/Checks.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Module.h"
 
 namespace umguard {
 namespace {
@@ -15,9 +18,29 @@ struct Attempt {
   bool Exhausted = false;
 };
 
+/// A program with no CUDA call in view is passed over. If it calls a function
+/// without a body, that may hold them all.
+void noteHiddenGpuUse(const llvm::Module &Host, Functions &Code, Report &Into) {
+  for (const llvm::Function &Caller : Host)
+    for (const llvm::Instruction &I : llvm::instructions(Caller)) {
+      const auto *Call = llvm::dyn_cast<llvm::CallBase>(&I);
+      const llvm::Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+      if (!Callee || !Callee->isDeclaration() || !isUserCode(Caller) ||
+          !has(Code[*Callee].Own, Traits::Unknown))
+        continue;
+      Into.Gaps.push_back(
+          {locationOf(I),
+           "no CUDA call is in view, and " +
+               quoted(Code[*Callee].Name.Qualified) +
+               " has no body to analyse; add its source, or describe "
+               "it under 'libraries' in .umguard.yaml"});
+      return;
+    }
+}
+
 Attempt attempt(Program &P, const AnalysisOptions &Options,
                 FootprintCache &Footprints, bool Thorough) {
-  const Table Effects(Options.Libraries);
+  const libraries::Catalog Effects(Options.Libraries);
   // A fatal hint hides all that follows it, so the analysis starts again with
   // that hint taken to succeed.
   std::vector<Finding> FatalHints;
@@ -41,6 +64,8 @@ Attempt attempt(Program &P, const AnalysisOptions &Options,
     for (const Finding &Known : FatalHints)
       M.Log.add(Known);
     Result.Results = M.Log.take();
+    if (!has(Code.anywhere(), Traits::Gpu))
+      noteHiddenGpuUse(P.host(), Code, Result.Results);
     if (!MoreHints || M.exhausted()) {
       Result.AllocationSites = std::move(M.AllocationSites);
       Result.LaunchSites = std::move(M.LaunchSites);

@@ -7,6 +7,7 @@
 #include "common/report/Report.h"
 #include "passes/analysis/Trace.h"
 #include "passes/frontend/Program.h"
+#include "passes/libraries/Description.h"
 
 #include <cstdint>
 #include <optional>
@@ -16,28 +17,6 @@
 
 namespace umguard {
 
-/// What a function of a closed library does, in the order of the members.
-/// Arguments count from 0, and `this` is the first.
-struct LibraryFunction {
-  /// A glob over the qualified name, without parameters.
-  std::string Name;
-
-  bool Allocates = false;
-  /// The argument that receives the managed pointer. Absent if it is returned.
-  std::optional<unsigned> PointerArgument;
-  std::optional<unsigned> SizeArgument;
-
-  /// Starts GPU work that may touch all that the arguments reach.
-  bool Launches = false;
-  enum class Wait : std::uint8_t { None, Stream, Device };
-  Wait Syncs = Wait::None;
-  /// The stream of the launch and of the sync. Absent for the default stream.
-  std::optional<unsigned> StreamArgument;
-
-  /// The argument that it frees as `cudaFree` does.
-  std::optional<unsigned> FreesArgument;
-};
-
 struct AnalysisOptions {
   Platform Target = defaultPlatform();
   /// Distrust customary syncs.
@@ -46,7 +25,7 @@ struct AnalysisOptions {
   bool PingPong = false;
   /// The size of each device, for `oversubscription`.
   std::optional<std::uint64_t> GpuMemory;
-  std::vector<LibraryFunction> Libraries;
+  std::vector<libraries::Description> Libraries;
   /// Instructions to interpret, in all, before giving up.
   std::uint64_t Budget = 50'000'000;
   /// Fill `AnalysisResult::Facts`. This needs device code.

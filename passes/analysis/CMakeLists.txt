@@ -7,6 +7,6 @@ add_library(umguard_analysis STATIC
   FunctionBody.cpp Functions.cpp HostAccess.cpp Instructions.cpp Intrinsics.cpp
   Join.cpp JoinValues.cpp Kernels.cpp Loops.cpp Machine.cpp Memory.cpp
   PathCondition.cpp Paths.cpp Pools.cpp Range.cpp Streams.cpp
-  Threads.cpp TraceRecorder.cpp Unknown.cpp Value.cpp Work.cpp)
+  Threads.cpp TraceRecorder.cpp Traits.cpp Unknown.cpp Value.cpp Work.cpp)
 target_link_libraries(umguard_analysis PUBLIC umguard_footprint umguard_ownership
-                                              umguard_ir)
+                                              umguard_ir umguard_libraries umguard_api)

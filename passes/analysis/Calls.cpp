@@ -3,7 +3,6 @@
 #include "passes/analysis/Frame.h"
 #include "passes/analysis/FunctionBody.h"
 #include "passes/analysis/Machine.h"
-#include "passes/api/Call.h"
 
 #include "llvm/IR/InstrTypes.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -146,7 +145,7 @@ Outcomes callRow(Machine &M, State S, const llvm::Function &F,
                  const llvm::CallBase *Site) {
   llvm::SmallVector<Value, 8> Known(Arguments);
   for (Value &Argument : Known) {
-    if (Argument.Is != Value::Choice || !has(Info.Model->Is, Traits::Gpu))
+    if (Argument.Is != Value::Choice || !has(Info.Own, Traits::Gpu))
       continue;
     // A stream, a flag or a buffer that differs by path gives each its own
     // state.
@@ -155,8 +154,8 @@ Outcomes callRow(Machine &M, State S, const llvm::Function &F,
       Argument = Cases.front();
     } else if (M.Values.info(Argument.Symbol).Exact &&
                (M.Values.holdsAddress(Argument) ||
-                Info.Model->Shape.find_first_of("fkv") !=
-                    std::string_view::npos)) {
+                Info.Model->has(libraries::Role::Flags) ||
+                Info.Model->has(libraries::Role::Direction))) {
       const Value Choice = Argument;
       const bool Sorted = M.mayHaveSorted(S, Choice);
       return split(M, S, Choice, [&](State Case, const Value &One) {
@@ -169,9 +168,9 @@ Outcomes callRow(Machine &M, State S, const llvm::Function &F,
       });
     }
   }
-  if (has(Info.Model->Is, Traits::Gpu | Traits::Concurrent))
+  if (has(Info.Own, Traits::Gpu | Traits::Concurrent))
     ++M.Effects;
-  return Call(M, S, F, Known, Site).apply();
+  return callDescribed(M, std::move(S), F, Known, Site);
 }
 
 } // namespace

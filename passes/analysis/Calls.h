@@ -26,8 +26,13 @@ Outcomes call(Machine &M, State S, const Value &Callee,
 Outcomes callIntrinsic(Machine &M, State S, const llvm::CallBase &Site,
                        llvm::ArrayRef<Value> Arguments);
 
-/// A call whose callee has no body and no row. `Callee` is null if it is not
-/// even known.
+/// Does what the callee's description says. passes/api defines this.
+Outcomes callDescribed(Machine &M, State S, const llvm::Function &Callee,
+                       llvm::ArrayRef<Value> Arguments,
+                       const llvm::CallBase *Site);
+
+/// A call whose callee has no body and no description. `Callee` is null if it
+/// is not even known.
 Outcomes callUnknown(Machine &M, State S, const llvm::Function *Callee,
                      llvm::ArrayRef<Value> Arguments,
                      const llvm::CallBase *Site);

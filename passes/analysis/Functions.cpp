@@ -1,6 +1,7 @@
 #include "passes/analysis/Functions.h"
 
 #include "passes/frontend/Program.h"
+#include "passes/libraries/Symbols.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
@@ -43,13 +44,15 @@ static Traits ownTraits(const Instruction &I) {
   return Result;
 }
 
-Functions::Functions(const Module &Code, const Table &Effects) {
+Functions::Functions(const Module &Code, const libraries::Catalog &Effects) {
   for (const Function &F : Code) {
     FunctionInfo &Info = Infos[&F];
     if (F.isIntrinsic())
       continue;
     Info.Name = nameOf(F);
-    Info.Model = Effects.find(F, Info.Name);
+    Info.Model = Effects.find(F, Info.Name.Qualified);
+    if (Info.Model)
+      Info.Declared.emplace(F);
     if (F.hasAddressTaken() && !isKernel(F))
       AddressTaken[F.getFunctionType()].push_back(&F);
   }
@@ -60,7 +63,7 @@ Functions::Functions(const Module &Code, const Table &Effects) {
 
 void Functions::scan(const Function &F, FunctionInfo &Info) {
   if (Info.Model) {
-    Info.Own = Info.Model->Is | Traits::Writes;
+    Info.Own = umguard::traitsOf(*Info.Model) | Traits::Writes;
     for (const char *Replaceable : {"_Znwm", "_Znam", "_ZdlPv", "_ZdaPv"})
       if (const Function *Own = F.getParent()->getFunction(Replaceable);
           Own && F.getName().starts_with(StringRef(Replaceable, 3)))
@@ -70,7 +73,7 @@ void Functions::scan(const Function &F, FunctionInfo &Info) {
   } else if (F.isDeclaration()) {
     Info.Own =
         F.isIntrinsic() || F.onlyReadsMemory() ? Traits::None : Traits::Writes;
-    if (!isSystem(F) && !F.isIntrinsic() && !isRuntimeSupport(F))
+    if (!isSystem(F) && !F.isIntrinsic() && !libraries::isRuntimeSupport(F))
       Info.Own |= Traits::Unknown;
   }
   Info.All = Info.Own;

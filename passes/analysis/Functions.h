@@ -3,12 +3,14 @@
 #ifndef UMGUARD_PASSES_ANALYSIS_FUNCTIONS_H
 #define UMGUARD_PASSES_ANALYSIS_FUNCTIONS_H
 
-#include "passes/api/Table.h"
+#include "passes/analysis/Traits.h"
 #include "passes/ir/FunctionKinds.h"
 #include "passes/ir/FunctionNames.h"
 #include "passes/ir/Locations.h"
 #include "passes/ir/TypeInfo.h"
 #include "passes/ir/VariableNames.h"
+#include "passes/libraries/Catalog.h"
+#include "passes/libraries/Signature.h"
 
 #include "llvm/ADT/DenseMap.h"
 
@@ -25,8 +27,10 @@ struct FunctionBody;
 
 struct FunctionInfo {
   FunctionName Name;
-  /// The row of the table of effects that stands in for its body, if any.
-  const Row *Model = nullptr;
+  /// The description that stands in for its body, if any, and the parameters
+  /// that it refers to.
+  const libraries::Description *Model = nullptr;
+  std::optional<libraries::Signature> Declared;
   /// Those of its own instructions, and those that include its callees.
   Traits Own = {};
   Traits All = {};
@@ -41,7 +45,7 @@ struct FunctionInfo {
 
 class Functions {
 public:
-  Functions(const llvm::Module &Code, const Table &Effects);
+  Functions(const llvm::Module &Code, const libraries::Catalog &Effects);
 
   FunctionInfo &operator[](const llvm::Function &F) {
     return Infos.find(&F)->second;

@@ -1,15 +1,12 @@
-// CUDA's allocation calls.
-//
-// Letters: o receives the pointer, p is the pointer, n its size, f flags,
-// P a memory pool, S a stream.
+// Allocating and freeing: memory of every kind, streams, events and handles.
 
-#include "passes/api/Call.h"
+#include "passes/api/Effects.h"
 #include "passes/rules/Checks.h"
 
-namespace umguard {
+namespace umguard::api {
 namespace {
 
-constexpr std::int64_t InvalidValue = 1;
+using libraries::Resource;
 
 void markFreed(Call &C, const Value &Pointer) {
   const Targets All = C.M.Mem.targets(C.S, Pointer);
@@ -34,143 +31,82 @@ void markFreed(Call &C, const Value &Pointer) {
   }
 }
 
-void mallocManaged(Call &C) {
-  const std::int64_t Flags = C.has('f') ? C.number('f').value_or(0) : 1;
-  if (Flags == static_cast<std::int64_t>(AttachKind::Single)) {
-    C.Result = Value::constant(InvalidValue);
-    return;
-  }
-  const bool ForHost = Flags == static_cast<std::int64_t>(AttachKind::Host);
-  allocateManaged(
-      C, C.arg('n'), ForHost ? AttachKind::Host : AttachKind::Global,
-      [&](const Value &Pointer) {
-        C.output('o', Pointer);
-        if (C.has('f') && !C.number('f'))
-          C.M.Mem.editObject(C.S, Pointer.Base).VagueAttachment = true;
-      });
-}
-
-void mallocDevice(Call &C) {
+Value newManaged(Call &C, AttachKind Attach) {
   const ObjectId Id =
-      C.create({.Kind = ObjectKind::Device, .Pooled = C.has('S')}, C.arg('n'),
-               unknownBytes(C.M.Values));
-  C.scrambleArguments();
-  C.output('o', Value::address(Id));
-  if (C.has('S'))
-    submitPassive(C.S, C.stream());
-}
-
-/// A pool's handle holds its `cudaMemAllocationType`.
-void createPool(Call &C) {
-  const Value Pool = Value::address(C.create({.Kind = ObjectKind::Handle}));
-  C.M.Mem.store(C.S, Pool,
-                C.has('p') ? C.M.Mem.load(C.S, C.arg('p'), 4) : C.Args.back(),
-                4);
-  C.output('o', Pool);
-}
-
-void mallocFromPool(Call &C) {
-  constexpr std::int64_t ManagedType = 2;
-  if (C.S.Path.constant(C.M.Mem.load(C.S, C.arg('P'), 4)) != ManagedType) {
-    mallocDevice(C);
-    return;
-  }
-  allocateManaged(C, C.arg('n'), AttachKind::Global, [&](const Value &Pointer) {
-    C.M.Mem.info(Pointer.Base).Pooled = true;
-    C.output('o', Pointer);
-  });
-}
-
-void mallocPinned(Call &C) {
-  C.output('o',
-           Value::address(C.create({.Kind = ObjectKind::Pinned}, C.arg('n'))));
-}
-
-void freeAsync(Call &C) {
-  submitPassive(C.S, C.stream());
-  markFreed(C, C.arg('p'));
-  noteNoWait(C.M, C.S, quoted(C.name()) + " does not wait");
-}
-
-void freePinned(Call &C) {
-  checkDeallocation(C.M, C.S, C.arg('p'), C.name(), MemoryKind::Pinned);
-  noteNoWait(C.M, C.S, quoted(C.name()) + " is not documented to wait");
-}
-
-void registerHost(Call &C) {
-  for (const Value &Address : C.M.Mem.targets(C.S, C.arg('p')).Addresses)
-    C.M.Mem.editObject(C.S, Address.Base).Registered = C.has('n');
-}
-
-void pointerAttributes(Call &C) {
-  // The values of `cudaMemoryType`, in the order of `MemoryKind`.
-  constexpr std::array<std::int64_t, 5> Types{-1, 0, 1, 2, 3};
-  constexpr std::int64_t Size = 24;
-  C.M.Mem.scramble(C.S, C.arg('o'), Size);
-  C.output('o',
-           C.math().map(
-               C.arg('p'),
-               [&](const Value &Pointer) {
-                 const std::int64_t Type =
-                     Types[static_cast<int>(C.M.Mem.memoryKind(C.S, Pointer))];
-                 return Type < 0 ? C.M.Values.derived(Digest(&C.Model, Pointer),
-                                                      {0, 3})
-                                 : Value::constant(Type);
-               }),
-           4);
-  if (C.M.Mem.memoryKind(C.S, C.arg('p')) == MemoryKind::Managed ||
-      C.M.Mem.memoryKind(C.S, C.arg('p')) == MemoryKind::Pinned)
-    for (std::int64_t Offset : {PointerSize, 2 * PointerSize})
-      C.M.Mem.storeAt(C.S, C.arg('o'), Offset, C.arg('p'));
-}
-
-void samePointer(Call &C) { C.output('o', C.arg('p')); }
-
-constexpr Row Rows[] = {
-    {"cudaMallocManaged cuMemAllocManaged", mallocManaged, "onf",
-     Traits::Allocates | Traits::MakesManaged},
-    {"cudaMalloc cuMemAlloc", mallocDevice, "on"},
-    {"cudaMallocPitch cuMemAllocPitch cudaMalloc3D", mallocDevice, "o"},
-    {"cudaMallocAsync cuMemAllocAsync", mallocDevice, "onS"},
-    {"cudaMallocFromPoolAsync cuMemAllocFromPoolAsync", mallocFromPool, "onPS",
-     Traits::Allocates | Traits::MakesManaged},
-    {"cudaMemPoolCreate cuMemPoolCreate", createPool, "op"},
-    {"cudaMemGetDefaultMemPool cudaMemGetMemPool cuMemGetDefaultMemPool",
-     createPool, "o"},
-    {"cudaMallocHost cudaHostAlloc cuMemAllocHost cuMemHostAlloc", mallocPinned,
-     "on"},
-    {"cudaFree cuMemFree", [](Call &C) { freeDeviceMemory(C, C.arg('p')); },
-     "p", Traits::Frees},
-    {"cudaFreeAsync cuMemFreeAsync", freeAsync, "pS", Traits::Frees},
-    {"cudaFreeArray cudaFreeMipmappedArray cuArrayDestroy",
-     [](Call &C) { doubtPending(C.M, C.S, quoted(C.name())); }},
-    {"cudaFreeHost cuMemFreeHost", freePinned, "p"},
-    {"cudaHostRegister cuMemHostRegister", registerHost, "pn"},
-    {"cudaHostUnregister cuMemHostUnregister", registerHost, "p"},
-    {"cudaHostGetDevicePointer cuMemHostGetDevicePointer cudaGetSymbolAddress "
-     "cudaGetFuncBySymbol cudaGetKernel __cudaGetKernel cuKernelGetFunction",
-     samePointer, "op"},
-    {"cudaPointerGetAttributes", pointerAttributes, "op"},
-};
-
-} // namespace
-
-void allocateManaged(Call &C, const Value &Size, AttachKind Attach,
-                     llvm::function_ref<void(const Value &)> Deliver) {
-  const ObjectId Id =
-      C.create({.Kind = ObjectKind::Managed, .Attach = Attach}, Size);
+      C.create({.Kind = ObjectKind::Managed, .Attach = Attach}, C.byteCount());
   C.S.editGpu().release(Id);
   C.M.Callbacks.Building = true;
   C.M.AllocationSites.insert(C.M.Stack.location(C.M.Stack.here()));
   C.M.Trace.add(
       C.S, trace::EventKind::Allocate, C.name(),
       DeviceUse{.Object = Id, .Reads = false, .Writes = false, .Offset = 0});
-  Deliver(Value::address(Id));
-  checkOversubscription(C.M, C.S, Id);
-  checkFallback(C.M, C.S, C.M.Mem.info(Id).Device);
+  return Value::address(Id);
+}
+
+/// This comes after the pointer has been stored, which may itself be an access.
+void announceManaged(Call &C, const Value &Pointer) {
+  checkOversubscription(C.M, C.S, Pointer.Base);
+  checkFallback(C.M, C.S, C.M.Mem.info(Pointer.Base).Device);
   noteNoWait(C.M, C.S,
              quoted(C.name()) + " does not wait, and what it allocates belongs "
                                 "to the GPU while that is active");
+}
+
+/// A pool's handle holds its `cudaMemAllocationType`.
+bool isManagedPool(Call &C, const Value &Pool) {
+  constexpr std::int64_t ManagedType = 2;
+  return C.S.Path.constant(C.M.Mem.load(C.S, Pool, 4)) == ManagedType;
+}
+
+Value newObject(Call &C, Resource Kind) {
+  const bool OnStream = C.has(Role::Stream);
+  switch (Kind) {
+  case Resource::Managed:
+    return newManaged(C, AttachKind::Global);
+  case Resource::Pooled:
+    if (isManagedPool(C, C.arg(Role::Subject))) {
+      const Value Pointer = newManaged(C, AttachKind::Global);
+      C.M.Mem.info(Pointer.Base).Pooled = true;
+      return Pointer;
+    }
+    [[fallthrough]];
+  case Resource::Device:
+    if (OnStream)
+      submitPassive(C.S, C.stream());
+    return Value::address(
+        C.create({.Kind = ObjectKind::Device, .Pooled = OnStream},
+                 C.byteCount(), unknownBytes(C.M.Values)));
+  case Resource::Pinned:
+    return Value::address(
+        C.create({.Kind = ObjectKind::Pinned}, C.byteCount()));
+  case Resource::Host:
+    return Value::address(C.create({.Kind = ObjectKind::Heap}, C.byteCount()));
+  case Resource::Stream: {
+    const bool NonBlocking = C.number(Role::Flags).value_or(0) & 1;
+    return Value::address(
+        C.create({.Kind = ObjectKind::Stream,
+                  .Ordering = NonBlocking ? StreamKind::NonBlocking
+                                          : StreamKind::Blocking}));
+  }
+  case Resource::Event:
+    return Value::address(C.create({.Kind = ObjectKind::Handle}));
+  case Resource::Handle:
+    // Zeros give it the default stream and the host's pointer mode.
+    return Value::address(
+        C.create({.Kind = ObjectKind::Handle}, {}, Value::constant(0)));
+  case Resource::None:
+    break;
+  }
+  return {};
+}
+
+void freeHostMemory(Call &C, const Value &Pointer) {
+  checkDeallocation(C.M, C.S, Pointer, C.name(), MemoryKind::Pageable);
+  const Targets All = C.M.Mem.targets(C.S, Pointer);
+  if (const Value *Only = All.only();
+      Only && C.M.Mem.kind(Only->Base) == ObjectKind::Heap &&
+      !C.M.Mem.object(C.S, Only->Base).Many)
+    C.S.Heap.edit(Only->Base) = {};
 }
 
 void freeDeviceMemory(Call &C, const Value &Pointer) {
@@ -192,6 +128,97 @@ void freeDeviceMemory(Call &C, const Value &Pointer) {
   markFreed(C, Pointer);
 }
 
-llvm::ArrayRef<Row> allocationRows() { return Rows; }
+} // namespace
 
-} // namespace umguard
+Value allocate(Call &C) {
+  const Value Pointer = newObject(C, C.Described.Allocates);
+  C.output(Pointer, C.Described.ValueSize);
+  if (Pointer.isAddress() && C.M.Mem.kind(Pointer.Base) == ObjectKind::Managed)
+    announceManaged(C, Pointer);
+  return Pointer;
+}
+
+void deallocate(Call &C) {
+  const Value Pointer = C.arg(Role::Freed);
+  switch (C.Described.Frees) {
+  case Resource::Managed:
+  case Resource::Device:
+  case Resource::Pooled:
+    return freeDeviceMemory(C, Pointer);
+  case Resource::Pinned:
+    checkDeallocation(C.M, C.S, Pointer, C.name(), MemoryKind::Pinned);
+    return noteNoWait(C.M, C.S,
+                      quoted(C.name()) + " is not documented to wait");
+  case Resource::Host:
+    return freeHostMemory(C, Pointer);
+  case Resource::Stream:
+    return destroyStream(C, Pointer);
+  case Resource::Event:
+    return destroyEvent(C, Pointer);
+  case Resource::Handle:
+  case Resource::None:
+    return;
+  }
+}
+
+void handleMallocManaged(Call &C) {
+  const std::int64_t Flags =
+      C.has(Role::Flags) ? C.number(Role::Flags).value_or(0) : 1;
+  if (Flags == static_cast<std::int64_t>(AttachKind::Single)) {
+    constexpr std::int64_t InvalidValue = 1;
+    C.Result = Value::constant(InvalidValue);
+    return;
+  }
+  const bool ForHost = Flags == static_cast<std::int64_t>(AttachKind::Host);
+  const Value Pointer =
+      newManaged(C, ForHost ? AttachKind::Host : AttachKind::Global);
+  C.output(Pointer);
+  if (C.has(Role::Flags) && !C.number(Role::Flags))
+    C.M.Mem.editObject(C.S, Pointer.Base).VagueAttachment = true;
+  announceManaged(C, Pointer);
+}
+
+void handleCreatePool(Call &C) {
+  const Value Pool = Value::address(C.create({.Kind = ObjectKind::Handle}));
+  C.M.Mem.store(C.S, Pool,
+                C.has(Role::Parameters)
+                    ? C.M.Mem.load(C.S, C.arg(Role::Parameters), 4)
+                    : C.arg(Role::Value),
+                4);
+  C.output(Pool);
+}
+
+void handleFreeAsync(Call &C) {
+  submitPassive(C.S, C.stream());
+  markFreed(C, C.arg(Role::Freed));
+  noteNoWait(C.M, C.S, quoted(C.name()) + " does not wait");
+}
+
+void handleRegisterHost(Call &C) {
+  for (const Value &Address :
+       C.M.Mem.targets(C.S, C.arg(Role::Memory)).Addresses)
+    C.M.Mem.editObject(C.S, Address.Base).Registered = C.has(Role::Size);
+}
+
+void handlePointerAttributes(Call &C) {
+  // The values of `cudaMemoryType`, in the order of `MemoryKind`.
+  constexpr std::array<std::int64_t, 5> Types{-1, 0, 1, 2, 3};
+  constexpr std::int64_t Size = 24;
+  C.M.Mem.scramble(C.S, C.arg(Role::Output), Size);
+  C.output(C.math().map(
+               C.arg(Role::Memory),
+               [&](const Value &Pointer) {
+                 const std::int64_t Type =
+                     Types[static_cast<int>(C.M.Mem.memoryKind(C.S, Pointer))];
+                 return Type < 0 ? C.M.Values.derived(
+                                       Digest(&C.Described, Pointer), {0, 3})
+                                 : Value::constant(Type);
+               }),
+           4);
+  if (C.M.Mem.memoryKind(C.S, C.arg(Role::Memory)) == MemoryKind::Managed ||
+      C.M.Mem.memoryKind(C.S, C.arg(Role::Memory)) == MemoryKind::Pinned)
+    for (std::int64_t Offset : {PointerSize, 2 * PointerSize})
+      C.M.Mem.storeAt(C.S, C.arg(Role::Output), Offset, C.arg(Role::Memory));
+}
+
+} // namespace umguard::api

@@ -1,34 +1,48 @@
 #include "passes/api/Call.h"
 
 #include "passes/analysis/Calls.h"
+#include "passes/api/Effects.h"
+#include "passes/libraries/Symbols.h"
 
 #include "llvm/IR/Instructions.h"
 
-namespace umguard {
+namespace umguard::api {
 
 Call::Call(Machine &M, State &S, const llvm::Function &Callee,
            llvm::ArrayRef<Value> Args, const llvm::CallBase *Site)
-    : M(M), S(S), Callee(Callee), Model(*M.Code[Callee].Model), Args(Args),
-      Site(Site) {}
+    : M(M), S(S), Callee(Callee), Described(*M.Code[Callee].Model),
+      Bound(Described, *M.Code[Callee].Declared, Args.size()), Args(Args),
+      Site(Site) {
+  if (Described.Returns == libraries::Returned::Zero)
+    Result = Value::constant(0);
+  if (Described.Returns == libraries::Returned::NonZero)
+    Result = M.Values.unknown({1, Range::Max});
+}
 
 Outcomes Call::apply() {
-  Model.Apply(*this);
+  switch (Described.HandledBy) {
+  case libraries::Handler::None:
+    applyDescription(*this);
+    break;
+#define UMGUARD_HANDLER(Name, Key)                                             \
+  case libraries::Handler::Name:                                               \
+    handle##Name(*this);                                                       \
+    break;
+#include "passes/libraries/Handlers.def"
+  }
   if (Returns)
     Others.push_back({std::move(S), Result});
   return std::move(Others);
 }
 
 std::string Call::name() const {
-  const std::string Name = canonicalName(M.Code[Callee].Name.Qualified);
-  if (Name.starts_with("thrust::"))
-    return "thrust::" + M.Code[Callee].Name.Base;
-  return M.Code[Callee].Name.Qualified.starts_with("mc")
-             ? M.Code[Callee].Name.Qualified
-             : Name;
+  return libraries::displayName(M.Code[Callee].Name.Qualified);
 }
 
-bool Call::nameContains(llvm::StringRef Part) const {
-  return llvm::StringRef(M.Code[Callee].Name.Base).contains(Part);
+Value Call::byteCount() const {
+  return has(Role::Size) && has(Role::Count)
+             ? math().multiply(arg(Role::Size), arg(Role::Count))
+             : arg(Role::Size);
 }
 
 const llvm::Value *Call::operand(std::size_t Index) const {
@@ -50,13 +64,22 @@ bool Call::resultIsUsed() const {
   return Site && !Site->use_empty() && Outermost && !Outermost->use_empty();
 }
 
+Value Call::streamHandle() {
+  if (has(Role::StreamOwner))
+    return boundStream(*this, arg(Role::StreamOwner));
+  if (!has(Role::Stream))
+    return Value::constant(0);
+  return Described.StreamOffset
+             ? M.Mem.loadAt(S, arg(Role::Stream), *Described.StreamOffset)
+             : arg(Role::Stream);
+}
+
 StreamSet Call::stream(const Value &Handle) const {
   const llvm::Instruction *Caller = M.Stack.userInstruction();
   const bool PerThread =
-      Callee.getName().ends_with("_ptsz") ||
-      Callee.getName().ends_with("_ptds") ||
+      libraries::usesPerThreadStream(Callee) ||
       (Caller && Caller->getFunction()->hasFnAttribute(attr::PerThreadStream));
-  return resolveStream(M, S, Handle, PerThread);
+  return resolveStream(M, S, Handle, PerThread && !Described.LegacyStream);
 }
 
 void Call::read(std::size_t Index, const Value &Size) {
@@ -67,14 +90,30 @@ void Call::write(std::size_t Index, const Value &Size) {
   hostAccess(M, S, {at(Index), Size, false, true, false, operand(Index)});
 }
 
-void Call::output(char Letter, const Value &V, std::int64_t Size) {
-  write(Model.Shape.find(Letter), Value::constant(Size));
-  M.Mem.store(S, arg(Letter), V, Size);
+void Call::storeThrough(std::size_t Index, const Value &V, std::int64_t Size) {
+  write(Index, Value::constant(Size));
+  M.Mem.store(S, at(Index), V, Size);
+}
+
+void Call::output(const Value &V, std::int64_t Size) {
+  if (Described.has(Role::Allocated))
+    storeThrough(index(Role::Allocated), V, Size);
+  else if (Described.has(Role::Output))
+    storeThrough(index(Role::Output), V, Size);
+  else if (Callee.hasStructRetAttr())
+    M.Mem.store(S, at(0), V, Size);
+  else
+    Result = V;
+}
+
+void Call::scramble(std::size_t Index) {
+  if (Index < Args.size())
+    scrambleArgument(M, S, Args[Index], Site, Index);
 }
 
 void Call::scrambleArguments() {
   for (std::size_t I = 0; I < Args.size(); ++I)
-    scrambleArgument(M, S, Args[I], Site, I);
+    scramble(I);
 }
 
 /// A helper that returns what it allocates knows it only as `p`. Its caller has
@@ -108,7 +147,7 @@ ObjectId Call::create(ObjectInfo Info, const Value &Size, const Value &Fill) {
   Info.Device = currentDevice(M, S);
   const auto *Outermost =
       llvm::dyn_cast_or_null<llvm::CallBase>(M.Stack.userInstruction());
-  const Value Receiver = arg('o');
+  const Value Receiver = arg(Role::Allocated);
   if (Info.Name.empty() && Receiver.isAddress() && Receiver.Offset == 0) {
     // A variable of a caller says more than a helper's parameter does.
     const llvm::Value *Variable = M.Mem.info(Receiver.Base).Declaration;
@@ -117,12 +156,13 @@ ObjectId Call::create(ObjectInfo Info, const Value &Size, const Value &Fill) {
         !Local->getAllocatedType()->isStructTy())
       Info.Name = variableName(Local);
   }
-  if (Info.Name.empty() && has('o') && Outermost && Outermost->arg_size() > 0 &&
+  if (Info.Name.empty() && has(Role::Allocated) && Outermost &&
+      Outermost->arg_size() > index(Role::Allocated) &&
       (Outermost == Site ||
        (Outermost->getCalledFunction() &&
         M.Code[*Outermost->getCalledFunction()].Name.Base.starts_with(
             M.Code[Callee].Name.Base))))
-    Info.Name = variableName(Outermost->getArgOperand(0));
+    Info.Name = variableName(Outermost->getArgOperand(index(Role::Allocated)));
   if (Info.Kind != ObjectKind::Handle)
     Info.Name = nameInCaller(M, Info.Origin, std::move(Info.Name));
   const ObjectId Id = M.Mem.name(
@@ -152,4 +192,11 @@ void Call::continueFrom(Outcomes Ends) {
   finishWith(std::move(Ends));
 }
 
-} // namespace umguard
+} // namespace umguard::api
+
+umguard::Outcomes umguard::callDescribed(Machine &M, State S,
+                                         const llvm::Function &Callee,
+                                         llvm::ArrayRef<Value> Arguments,
+                                         const llvm::CallBase *Site) {
+  return api::Call(M, S, Callee, Arguments, Site).apply();
+}

@@ -1,38 +1,47 @@
-// One call of a function that has a row, as the row sees it.
+// One call of a described function, as the code that carries it out sees it.
 
 #ifndef UMGUARD_PASSES_API_CALL_H
 #define UMGUARD_PASSES_API_CALL_H
 
 #include "passes/analysis/Machine.h"
+#include "passes/libraries/Signature.h"
 
 namespace llvm {
 class CallBase;
 } // namespace llvm
 
-namespace umguard {
+namespace umguard::api {
+
+using libraries::Role;
 
 class Call {
 public:
   Call(Machine &M, State &S, const llvm::Function &Callee,
        llvm::ArrayRef<Value> Args, const llvm::CallBase *Site);
 
+  /// Runs the description's handler, or else does what its data says.
   Outcomes apply();
 
   /// As the user wrote it.
   std::string name() const;
-  bool nameContains(llvm::StringRef Part) const;
   Arithmetic math() const { return {M.Values, S.Path}; }
 
-  /// Undefined if there is no such argument.
+  /// An argument by its place in the IR. Undefined if there is none.
   Value at(std::size_t Index) const {
     return Index < Args.size() ? Args[Index] : Value();
   }
-  /// The first argument that the row's shape marks with `Letter`.
-  Value arg(char Letter) const { return at(Model.Shape.find(Letter)); }
-  bool has(char Letter) const { return Model.Shape.find(Letter) < Args.size(); }
-  std::optional<std::int64_t> number(char Letter) const {
-    return S.Path.constant(arg(Letter));
+  /// The place in the IR of the argument that plays a role. It is past the end
+  /// if there is none.
+  std::size_t index(Role R) const {
+    return Bound.find(R).value_or(Args.size());
   }
+  Value arg(Role R) const { return at(index(R)); }
+  bool has(Role R) const { return Bound.find(R).has_value(); }
+  std::optional<std::int64_t> number(Role R) const {
+    return S.Path.constant(arg(R));
+  }
+  /// The size times the count, if there is one. Undefined if there is no size.
+  Value byteCount() const;
   /// The IR of an argument. Null for a callback.
   const llvm::Value *operand(std::size_t Index) const;
   bool isPointer(std::size_t Index) const;
@@ -40,22 +49,25 @@ public:
   unsigned bitsOf(std::size_t Index) const;
   bool resultIsUsed() const;
 
-  /// The argument `S`, or else the default stream.
-  StreamSet stream() const {
-    return stream(has('S') ? arg('S') : Value::constant(0));
-  }
+  /// The stream that the description names, or else the default stream.
+  Value streamHandle();
+  StreamSet stream() { return stream(streamHandle()); }
   StreamSet stream(const Value &Handle) const;
 
   /// The CPU reads, or writes, through an argument.
   void read(std::size_t Index, const Value &Size = {});
   void write(std::size_t Index, const Value &Size = {});
-  /// Stores a result through the argument marked `Letter`, unless that is null.
-  void output(char Letter, const Value &V, std::int64_t Size = PointerSize);
-  /// Makes all that the arguments point to unknown.
+  /// The CPU stores `V` through an argument, unless that is null.
+  void storeThrough(std::size_t Index, const Value &V, std::int64_t Size);
+  /// Hands `V` to the caller: through the argument that receives it, if the
+  /// description names one, and otherwise as the result.
+  void output(const Value &V, std::int64_t Size = PointerSize);
+  /// Makes unknown the numbers that an argument, or each of them, points to.
+  void scramble(std::size_t Index);
   void scrambleArguments();
 
   /// Makes the object that this call creates, named after the variable that
-  /// receives it through the argument `o`.
+  /// receives it.
   ObjectId create(ObjectInfo Info, const Value &Size = {},
                   const Value &Fill = {});
 
@@ -69,38 +81,21 @@ public:
   Machine &M;
   State &S;
   const llvm::Function &Callee;
-  const Row &Model;
+  const libraries::Description &Described;
+  const libraries::BoundCall Bound;
   const llvm::ArrayRef<Value> Args;
   const llvm::CallBase *const Site;
-  /// 0, which is success, unless the row says otherwise.
-  Value Result = Value::constant(0);
+  /// At first, what the description's key `returns` says.
+  Value Result;
 
 private:
   Outcomes Others;
   bool Returns = true;
 };
 
-/// A row that changes nothing, and returns 0.
-inline void doNothing(Call &) {}
+#define UMGUARD_HANDLER(Name, Key) void handle##Name(Call &C);
+#include "passes/libraries/Handlers.def"
 
-// Effects that several files of rows share.
-void allocateManaged(Call &C, const Value &Size, AttachKind Attach,
-                     llvm::function_ref<void(const Value &)> Deliver);
-void freeDeviceMemory(Call &C, const Value &Pointer);
-struct Copy {
-  Value To = {};
-  Value From = {};
-  /// Undefined if it is not known.
-  Value Bytes = {};
-  CopyDirection Direction = CopyDirection::Default;
-  bool Async = false;
-};
-/// A copy with no source is a memset.
-void transfer(Call &C, const Copy &What, const StreamSet &On);
-GpuWork describeTransfer(Call &C, const Copy &What);
-/// From a `cudaMemcpy3DParms`.
-Copy copyFromParameters(Call &C, const Value &Parameters);
-
-} // namespace umguard
+} // namespace umguard::api
 
 #endif

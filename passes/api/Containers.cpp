@@ -1,13 +1,11 @@
 // The parts of libstdc++'s containers that are not in headers, or that are
 // cheaper to model than to follow.
 
-#include "passes/api/Call.h"
+#include "passes/api/Effects.h"
 
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstrTypes.h"
-#include "llvm/IR/Module.h"
 
-namespace umguard {
+namespace umguard::api {
 namespace {
 
 /// Loads and stores links, as the CPU does.
@@ -40,37 +38,6 @@ private:
 constexpr std::int64_t Next = 0;
 constexpr std::int64_t Previous = 8;
 
-void hook(Call &C) {
-  Links L(C);
-  const Value Before = L.get(C.at(1), Previous);
-  L.set(C.at(0), Next, C.at(1));
-  L.set(C.at(0), Previous, Before);
-  L.set(Before, Next, C.at(0));
-  L.set(C.at(1), Previous, C.at(0));
-}
-
-void unhook(Call &C) {
-  Links L(C);
-  const Value After = L.get(C.at(0), Next);
-  const Value Before = L.get(C.at(0), Previous);
-  L.set(Before, Next, After);
-  L.set(After, Previous, Before);
-}
-
-/// Moves the nodes from the second argument up to the third ahead of the first.
-void splice(Call &C) {
-  Links L(C);
-  const Value Last = L.get(C.at(2), Previous);
-  const Value Ahead = L.get(C.at(1), Previous);
-  const Value Before = L.get(C.at(0), Previous);
-  L.set(Ahead, Next, C.at(2));
-  L.set(C.at(2), Previous, Ahead);
-  L.set(Before, Next, C.at(1));
-  L.set(C.at(1), Previous, Before);
-  L.set(Last, Next, C.at(0));
-  L.set(C.at(0), Previous, Last);
-}
-
 // Trees are left unbalanced, which changes no result. The header's links are
 // the root, the first node and the last. Only the header is red, which is 0.
 constexpr std::int64_t Parent = 8;
@@ -80,37 +47,6 @@ constexpr unsigned MaxHeight = 64;
 
 Value isSame(Call &C, const Value &A, const Value &B) {
   return C.math().compare(llvm::CmpInst::ICMP_EQ, A, B);
-}
-
-void insertNode(Call &C) {
-  Links L(C);
-  const Value Node = C.at(1);
-  const Value Above = C.at(2);
-  const Value Header = C.at(3);
-  const Value Null = Value::constant(0);
-  C.M.Mem.store(C.S, Node, Value::constant(1), 4);
-  L.set(Node, Parent, Above);
-  L.set(Node, Left, Null);
-  L.set(Node, Right, Null);
-
-  auto SetIf = [&](const Value &Condition, const Value &Holder,
-                   std::int64_t Link) {
-    if (C.S.Path.truth(Condition) != false)
-      L.set(Holder, Link,
-            C.math().select(Condition, Node, L.get(Holder, Link)));
-  };
-  const Value IsFirst = isSame(C, Above, Header);
-  const Value OnLeft = C.at(0);
-  const Value OnRight = isSame(C, OnLeft, Null);
-  const Value BecomesLeast =
-      C.math().select(OnLeft, isSame(C, Above, L.get(Header, Left)), Null);
-  const Value BecomesMost =
-      C.math().select(OnLeft, IsFirst, isSame(C, Above, L.get(Header, Right)));
-  SetIf(OnLeft, Above, Left);
-  SetIf(OnRight, Above, Right);
-  SetIf(IsFirst, Header, Parent);
-  SetIf(BecomesLeast, Header, Left);
-  SetIf(BecomesMost, Header, Right);
 }
 
 /// Covers the header and all the nodes of the tree that holds `Node`.
@@ -160,17 +96,120 @@ Value neighbour(Call &C, Value Node, std::int64_t Toward) {
   return {};
 }
 
-void step(Call &C) {
-  const std::int64_t Toward = C.nameContains("increment") ? Right : Left;
+void step(Call &C, std::int64_t Toward) {
   C.Result = C.math().map(C.at(0), [&](const Value &Node) {
     const Value Exact = neighbour(C, Node, Toward);
     return Exact.defined() ? Exact : anyNode(C, Node);
   });
 }
 
+/// Where the short string that `Text` points into keeps its characters, if it
+/// lies inside a larger object.
+std::optional<std::int64_t> localBuffer(Call &C, const Value &Text) {
+  constexpr std::int64_t Header = 2 * PointerSize;
+  std::optional<std::int64_t> Found;
+  for (const Cell &Member : C.M.Mem.object(C.S, Text.Base).Bytes.Cells)
+    if (const Value Own = Value::address(Text.Base, Member.Offset + Header);
+        Own.Offset <= std::max(Text.Offset, C.S.Path.range(Text).low()) &&
+        llvm::is_contained(C.M.Values.alternatives(Member.Content), Own))
+      Found = Own.Offset;
+  return Found;
+}
+
+} // namespace
+
+/// Text of unknown length must not spill over the members after its string.
+void handleWriteText(Call &C) {
+  constexpr std::int64_t LocalCapacity = 16;
+  const bool Fills = !C.has(Role::Source);
+  const Value Length =
+      C.has(Role::Size) ? C.arg(Role::Size) : Value::constant(1);
+  if (!Fills)
+    C.read(1, Length);
+  C.write(0, Length);
+  C.Result = C.at(0);
+  const Targets All = C.M.Mem.targets(C.S, C.at(0));
+  const bool Known = C.S.Path.constant(Length) && !Fills;
+  if (Known && llvm::none_of(All.Addresses, std::mem_fn(&Value::Symbol))) {
+    C.M.Mem.copy(C.S, C.at(0), C.at(1), Length);
+    return;
+  }
+  for (const Value &Text : All.Addresses)
+    if (const std::optional<std::int64_t> Buffer = localBuffer(C, Text))
+      C.M.Mem.scramble(C.S, Value::address(Text.Base, *Buffer), LocalCapacity);
+    else
+      C.M.Mem.scramble(C.S, Text);
+}
+
+/// Where a vector's storage is plain memory, moving it changes no verdict. So
+/// it grows once, to a capacity that it never reaches.
+void handleGrowVector(Call &C) { C.Result = Value::constant(EndlessCapacity); }
+
+void handleListInsert(Call &C) {
+  Links L(C);
+  const Value Before = L.get(C.at(1), Previous);
+  L.set(C.at(0), Next, C.at(1));
+  L.set(C.at(0), Previous, Before);
+  L.set(Before, Next, C.at(0));
+  L.set(C.at(1), Previous, C.at(0));
+}
+
+void handleListErase(Call &C) {
+  Links L(C);
+  const Value After = L.get(C.at(0), Next);
+  const Value Before = L.get(C.at(0), Previous);
+  L.set(Before, Next, After);
+  L.set(After, Previous, Before);
+}
+
+/// Moves the nodes from the second argument up to the third ahead of the first.
+void handleListSplice(Call &C) {
+  Links L(C);
+  const Value Last = L.get(C.at(2), Previous);
+  const Value Ahead = L.get(C.at(1), Previous);
+  const Value Before = L.get(C.at(0), Previous);
+  L.set(Ahead, Next, C.at(2));
+  L.set(C.at(2), Previous, Ahead);
+  L.set(Before, Next, C.at(1));
+  L.set(C.at(1), Previous, Before);
+  L.set(Last, Next, C.at(0));
+  L.set(C.at(0), Previous, Last);
+}
+
+void handleTreeInsert(Call &C) {
+  Links L(C);
+  const Value Node = C.at(1);
+  const Value Above = C.at(2);
+  const Value Header = C.at(3);
+  const Value Null = Value::constant(0);
+  C.M.Mem.store(C.S, Node, Value::constant(1), 4);
+  L.set(Node, Parent, Above);
+  L.set(Node, Left, Null);
+  L.set(Node, Right, Null);
+
+  auto SetIf = [&](const Value &Condition, const Value &Holder,
+                   std::int64_t Link) {
+    if (C.S.Path.truth(Condition) != false)
+      L.set(Holder, Link,
+            C.math().select(Condition, Node, L.get(Holder, Link)));
+  };
+  const Value IsFirst = isSame(C, Above, Header);
+  const Value OnLeft = C.at(0);
+  const Value OnRight = isSame(C, OnLeft, Null);
+  const Value BecomesLeast =
+      C.math().select(OnLeft, isSame(C, Above, L.get(Header, Left)), Null);
+  const Value BecomesMost =
+      C.math().select(OnLeft, IsFirst, isSame(C, Above, L.get(Header, Right)));
+  SetIf(OnLeft, Above, Left);
+  SetIf(OnRight, Above, Right);
+  SetIf(IsFirst, Header, Parent);
+  SetIf(BecomesLeast, Header, Left);
+  SetIf(BecomesMost, Header, Right);
+}
+
 /// The right subtree takes the node's place, and the left hangs below its
 /// least.
-void eraseNode(Call &C) {
+void handleTreeErase(Call &C) {
   Links L(C);
   const Value Node = C.at(0);
   const Value Header = C.at(1);
@@ -204,13 +243,19 @@ void eraseNode(Call &C) {
     L.set(Header, Right, Before);
 }
 
+void handleTreeNext(Call &C) { step(C, Right); }
+
+void handleTreePrevious(Call &C) { step(C, Left); }
+
 /// A hash table keeps its one bucket, so a lookup walks a list.
-void neverRehash(Call &C) {
+void handleNeedsRehash(Call &C) {
   C.Result = C.M.Values.pack({{0, 1, Value::constant(0)},
                               {PointerSize, PointerSize, Value::constant(0)}});
 }
 
-void hashBytes(Call &C) {
+void handleBucketCount(Call &C) { C.Result = Value::constant(1); }
+
+void handleHashBytes(Call &C) {
   constexpr std::int64_t Longest = 64;
   C.read(0, C.at(1));
   const std::int64_t Length = C.S.Path.constant(C.at(1)).value_or(Range::Max);
@@ -221,94 +266,4 @@ void hashBytes(Call &C) {
                   : Value();
 }
 
-/// Where a vector's storage is plain memory, moving it changes no verdict. So
-/// it grows once, to a capacity that it never reaches.
-void growForGood(Call &C) { C.Result = Value::constant(EndlessCapacity); }
-
-bool hasPlainStorage(const llvm::Function &F) {
-  if (const llvm::Function *New = F.getParent()->getFunction("_Znwm");
-      New && !New->isDeclaration())
-    return false;
-  // The allocator follows the last comma that is within one pair of brackets.
-  const std::string Name = llvm::demangle(F.getName());
-  llvm::StringRef Allocator;
-  int Depth = 0;
-  for (auto [At, Letter] : llvm::enumerate(Name)) {
-    Depth += (Letter == '<') - (Letter == '>');
-    if (Letter == ',' && Depth == 1)
-      Allocator = llvm::StringRef(Name).drop_front(At);
-  }
-  return Allocator.starts_with(", std::allocator<") &&
-         !Name.starts_with("std::vector<bool,");
-}
-
-/// Where the short string that `Text` points into keeps its characters, if it
-/// lies inside a larger object.
-std::optional<std::int64_t> localBuffer(Call &C, const Value &Text) {
-  constexpr std::int64_t Header = 2 * PointerSize;
-  std::optional<std::int64_t> Found;
-  for (const Cell &Member : C.M.Mem.object(C.S, Text.Base).Bytes.Cells)
-    if (const Value Own = Value::address(Text.Base, Member.Offset + Header);
-        Own.Offset <= std::max(Text.Offset, C.S.Path.range(Text).low()) &&
-        llvm::is_contained(C.M.Values.alternatives(Member.Content), Own))
-      Found = Own.Offset;
-  return Found;
-}
-
-/// Text of unknown length must not spill over the members after its string.
-void writeText(Call &C) {
-  constexpr std::int64_t LocalCapacity = 16;
-  const bool Fills = C.nameContains("assign") && C.Args.size() == 3;
-  const Value Length =
-      C.Args.size() == 2 ? Value::constant(1) : C.at(Fills ? 1 : 2);
-  if (!Fills)
-    C.read(1, Length);
-  C.write(0, Length);
-  C.Result = C.at(0);
-  const Targets All = C.M.Mem.targets(C.S, C.at(0));
-  const bool Known = C.S.Path.constant(Length) && !Fills;
-  if (Known && llvm::none_of(All.Addresses, std::mem_fn(&Value::Symbol))) {
-    C.M.Mem.copy(C.S, C.at(0), C.at(1), Length);
-    return;
-  }
-  for (const Value &Text : All.Addresses)
-    if (const std::optional<std::int64_t> Buffer = localBuffer(C, Text))
-      C.M.Mem.scramble(C.S, Value::address(Text.Base, *Buffer), LocalCapacity);
-    else
-      C.M.Mem.scramble(C.S, Text);
-}
-
-bool isForChar(const llvm::Function &F) {
-  return F.getName().contains("char_traitsIcE");
-}
-
-constexpr Row Rows[] = {
-    {"std::char_traits::copy std::char_traits::move std::char_traits::assign",
-     writeText, "", Traits::HidesBody, isForChar},
-    {"std::vector::_M_check_len", growForGood, "", Traits::HidesBody,
-     hasPlainStorage},
-    {"std::__detail::_List_node_base::_M_hook", hook, "",
-     Traits::StoresPointers},
-    {"std::__detail::_List_node_base::_M_unhook", unhook, "",
-     Traits::StoresPointers},
-    {"std::__detail::_List_node_base::_M_transfer", splice, "",
-     Traits::StoresPointers},
-    {"std::_Rb_tree_insert_and_rebalance", insertNode, "",
-     Traits::StoresPointers},
-    {"std::_Rb_tree_rebalance_for_erase", eraseNode, "",
-     Traits::StoresPointers},
-    {"std::_Rb_tree_increment std::_Rb_tree_decrement", step},
-    {"std::__detail::_Prime_rehash_policy::_M_need_rehash", neverRehash},
-    {"std::__detail::_Prime_rehash_policy::_M_next_bkt",
-     [](Call &C) { C.Result = Value::constant(1); }},
-    {"std::_Hash_bytes", hashBytes},
-    // The insertion sort that follows it does all of the work, and costs far
-    // less.
-    {"std::__introsort_loop", doNothing, "", Traits::HidesBody},
-};
-
-} // namespace
-
-llvm::ArrayRef<Row> containerRows() { return Rows; }
-
-} // namespace umguard
+} // namespace umguard::api

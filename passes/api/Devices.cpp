@@ -1,14 +1,11 @@
-// Devices, contexts and their attributes, and all other CUDA calls.
-//
-// Letters: o receives a result, d is a device, a an attribute and X a context.
+// Devices, contexts and their attributes.
 
-#include "passes/analysis/Calls.h"
-#include "passes/api/Call.h"
+#include "passes/api/Effects.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 
-namespace umguard {
+namespace umguard::api {
 namespace {
 
 /// The attributes that a platform fixes.
@@ -36,20 +33,24 @@ constexpr Attribute Attributes[] = {
     {101, "directManagedMemAccessFromHost", withHardwareCoherence},
 };
 
-void getAttribute(Call &C) {
-  Value Answer =
-      C.M.Values.derived(Digest(&Attributes, C.arg('a'), C.arg('d')));
+Value deviceSlot(Call &C) { return C.M.Mem.slot(Slot::CurrentDevice); }
+
+} // namespace
+
+void handleDeviceAttribute(Call &C) {
+  Value Answer = C.M.Values.derived(
+      Digest(&Attributes, C.arg(Role::Value), C.arg(Role::Device)));
   for (const Attribute &Fixed : Attributes)
     if (std::optional<bool> Set = Fixed.ValueOn(C.M.platform());
-        Set && C.number('a') == Fixed.Number)
+        Set && C.number(Role::Value) == Fixed.Number)
       Answer = Value::constant(*Set);
-  C.output('o', Answer, 4);
+  C.output(Answer, 4);
 }
 
-void getProperties(Call &C) {
+void handleDeviceProperties(Call &C) {
   const llvm::NamedMDNode *Members =
       C.M.Module.getNamedMetadata(DevicePropMetadata);
-  C.write(0);
+  C.write(C.index(Role::Output));
   C.scrambleArguments();
   if (!Members)
     return;
@@ -60,61 +61,69 @@ void getProperties(Call &C) {
         llvm::mdconst::extract<llvm::ConstantInt>(Member->getOperand(1))
             ->getSExtValue();
     if (Name == "totalGlobalMem")
-      C.M.Mem.storeAt(C.S, C.arg('o'), Offset, C.M.deviceSize());
+      C.M.Mem.storeAt(C.S, C.arg(Role::Output), Offset, C.M.deviceSize());
     for (const Attribute &Fixed : Attributes)
       if (std::optional<bool> Set = Fixed.ValueOn(C.M.platform());
           Set && Name == Fixed.Member)
-        C.M.Mem.storeAt(C.S, C.arg('o'), Offset, Value::constant(*Set), 4);
+        C.M.Mem.storeAt(C.S, C.arg(Role::Output), Offset, Value::constant(*Set),
+                        4);
   }
 }
 
-void getMemorySize(Call &C) {
+void handleDeviceMemorySize(Call &C) {
   C.scrambleArguments();
-  C.output('o', C.M.deviceSize());
+  C.output(C.M.deviceSize());
 }
 
-Value deviceSlot(Call &C) { return C.M.Mem.slot(Slot::CurrentDevice); }
-
-void setDevice(Call &C) { C.M.Mem.store(C.S, deviceSlot(C), C.arg('d')); }
-
-void getDevice(Call &C) { C.output('o', C.M.Mem.load(C.S, deviceSlot(C)), 4); }
-
-void countDevices(Call &C) {
-  C.output('o', C.M.Values.derived(Digest(&C.M), {1, Range::Max}), 4);
+void handleSetDevice(Call &C) {
+  C.M.Mem.store(C.S, deviceSlot(C), C.arg(Role::Device));
 }
 
-void canAccessPeer(Call &C) {
-  const Value Answer =
-      C.M.Values.derived(Digest(&C.M, C.math().add(C.at(1), C.at(2))), {0, 1});
+void handleGetDevice(Call &C) { C.output(C.M.Mem.load(C.S, deviceSlot(C)), 4); }
+
+void handleCountDevices(Call &C) {
+  C.output(C.M.Values.derived(Digest(&C.M), {1, Range::Max}), 4);
+}
+
+void handleDeviceByNumber(Call &C) { C.output(C.arg(Role::Device), 4); }
+
+void handleCanAccessPeer(Call &C) {
+  const Value Answer = C.M.Values.derived(
+      Digest(&C.M, C.math().add(C.arg(Role::Device), C.arg(Role::Value))),
+      {0, 1});
   C.M.Mem.store(C.S, C.M.Mem.slot(Slot::PeerAccess), Answer);
-  C.output('o', Answer, 4);
+  C.output(Answer, 4);
 }
 
 /// A context is the number of its device, plus 1 so that it is not null.
-void makeContext(Call &C) {
-  C.output('o', C.math().add(C.Args.back(), 1));
-  if (C.nameContains("Create"))
-    C.M.Mem.store(C.S, deviceSlot(C), C.Args.back());
+void handleRetainContext(Call &C) {
+  C.output(C.math().add(C.arg(Role::Device), 1));
 }
 
-void setContext(Call &C) {
-  if (!C.arg('X').isNull())
-    C.M.Mem.store(C.S, deviceSlot(C), C.math().add(C.arg('X'), -1));
+void handleCreateContext(Call &C) {
+  handleRetainContext(C);
+  handleSetDevice(C);
 }
 
-void getContext(Call &C) {
-  C.output('o', C.math().add(C.M.Mem.load(C.S, deviceSlot(C)), 1));
+void handleSetContext(Call &C) {
+  if (!C.arg(Role::Context).isNull())
+    C.M.Mem.store(C.S, deviceSlot(C), C.math().add(C.arg(Role::Context), -1));
 }
 
-void synchronize(Call &C) {
-  const bool Given = C.has('X') && !C.arg('X').isNull();
+void handleGetContext(Call &C) {
+  C.output(C.math().add(C.M.Mem.load(C.S, deviceSlot(C)), 1));
+}
+
+void handleSynchronizeContext(Call &C) {
+  const bool Given = C.has(Role::Context) && !C.arg(Role::Context).isNull();
   waitForDevice(C.M, C.S,
-                Given ? deviceNumber(C.S, C.math().add(C.arg('X'), -1))
-                      : currentDevice(C.M, C.S),
+                Given
+                    ? deviceNumber(C.S, C.math().add(C.arg(Role::Context), -1))
+                    : currentDevice(C.M, C.S),
                 C.name());
 }
 
-void reset(Call &C) {
+void handleResetDevice(Call &C) {
   const int Device = currentDevice(C.M, C.S);
   waitForDevice(C.M, C.S, Device, C.name());
   C.S.Heap.forEach([&](ObjectId Id, const Shared<ObjectState> &Object) {
@@ -130,48 +139,11 @@ void reset(Call &C) {
   });
 }
 
-void unmodelledWork(Call &C) {
+void handleUnmodelled(Call &C) {
   C.M.Log.gap("the effect of " + quoted(C.name()) + " is not modelled");
   doubtPending(C.M, C.S, quoted(C.name()));
   C.M.Mem.escape(C.S, C.Args);
   C.scrambleArguments();
 }
 
-void other(Call &C) {
-  // Texture objects and the like keep the pointers in their descriptions.
-  if (C.nameContains("Create") || C.nameContains("Bind") ||
-      C.nameContains("Ipc"))
-    C.M.Mem.escape(C.S, C.Args);
-  for (std::size_t I = 0; I < C.Args.size(); ++I)
-    if (C.M.Mem.memoryKind(C.S, C.Args[I]) == MemoryKind::Pageable)
-      scrambleArgument(C.M, C.S, C.Args[I], C.Site, I);
-}
-
-constexpr Row Rows[] = {
-    {"cudaDeviceGetAttribute cuDeviceGetAttribute", getAttribute, "oad"},
-    {"cudaGetDeviceProperties", getProperties, "o"},
-    {"cudaMemGetInfo cuMemGetInfo", getMemorySize, "-o"},
-    {"cuDeviceTotalMem", getMemorySize, "o"},
-    {"cudaSetDevice", setDevice, "d"},
-    {"cudaGetDevice cuCtxGetDevice", getDevice, "o"},
-    {"cudaGetDeviceCount cuDeviceGetCount", countDevices, "o"},
-    {"cuDeviceGet", [](Call &C) { C.output('o', C.arg('d'), 4); }, "od"},
-    {"cudaDeviceCanAccessPeer cuDeviceCanAccessPeer", canAccessPeer, "o"},
-    {"cuCtxCreate cuDevicePrimaryCtxRetain", makeContext, "o"},
-    {"cuCtxSetCurrent cuCtxPushCurrent", setContext, "X"},
-    {"cuCtxGetCurrent", getContext, "o"},
-    {"cudaDeviceSynchronize cudaThreadSynchronize cuCtxSynchronize",
-     synchronize, "X", Traits::Synchronizes},
-    {"cudaDeviceReset cudaThreadExit cuCtxDestroy cuDevicePrimaryCtxReset",
-     reset},
-    {"cuda*Synchronize* cu[A-Z]*Synchronize* cudaLaunch* cuLaunch* cudaMemcpy* "
-     "cuMemcpy* cudaMemset*",
-     unmodelledWork},
-    {"cuda[A-Z]* cu[A-Z]* __cuda*", other},
-};
-
-} // namespace
-
-llvm::ArrayRef<Row> deviceRows() { return Rows; }
-
-} // namespace umguard
+} // namespace umguard::api

@@ -1,11 +1,8 @@
 // Prefetch, advise and discard, and the thread's last error.
-//
-// Letters: p is the pointer, n the size and v the advice. In a batch, p and n
-// are arrays, and c is their length.
 
-#include "passes/api/Call.h"
+#include "passes/api/Effects.h"
 
-namespace umguard {
+namespace umguard::api {
 namespace {
 
 constexpr std::int64_t InvalidDevice = 101;
@@ -22,6 +19,7 @@ bool targetsHost(Call &C, std::size_t Index) {
   return C.S.Path.constant(Location).value_or(DeviceLocation) != DeviceLocation;
 }
 
+/// In a batch, which has a count, the memory and the size are arrays.
 std::vector<DeviceUse> rangesOf(Call &C) {
   constexpr std::int64_t MaxBatch = 64;
   std::vector<DeviceUse> Uses;
@@ -33,14 +31,14 @@ std::vector<DeviceUse> rangesOf(Call &C) {
              .End = C.S.Path.constant(Size)},
             Uses);
   };
-  if (!C.has('c')) {
-    Add(C.arg('p'), C.arg('n'));
+  if (!C.has(Role::Count)) {
+    Add(C.arg(Role::Memory), C.arg(Role::Size));
     return Uses;
   }
   for (std::int64_t I = 0;
-       I < std::min(C.S.Path.range(C.arg('c')).high(), MaxBatch); ++I)
-    Add(C.M.Mem.loadAt(C.S, C.arg('p'), I * PointerSize),
-        C.M.Mem.loadAt(C.S, C.arg('n'), I * PointerSize));
+       I < std::min(C.S.Path.range(C.arg(Role::Count)).high(), MaxBatch); ++I)
+    Add(C.M.Mem.loadAt(C.S, C.arg(Role::Memory), I * PointerSize),
+        C.M.Mem.loadAt(C.S, C.arg(Role::Size), I * PointerSize));
   return Uses;
 }
 
@@ -77,24 +75,28 @@ void give(Call &C, HintKind Kind, bool ToHost, const StreamSet *On) {
   }
 }
 
-void prefetch(Call &C) {
-  const StreamSet On = C.stream(C.Args.back());
-  give(C, HintKind::Prefetch, targetsHost(C, C.has('c') ? 3 : 2), &On);
+} // namespace
+
+void handlePrefetch(Call &C) {
+  const StreamSet On = C.stream();
+  give(C, HintKind::Prefetch, targetsHost(C, C.index(Role::Device)), &On);
 }
 
-void discard(Call &C) {
-  const StreamSet On = C.stream(C.Args.back());
+void handleDiscard(Call &C) {
+  const StreamSet On = C.stream();
   give(C,
-       C.nameContains("Prefetch") ? HintKind::DiscardAndPrefetch
-                                  : HintKind::Discard,
+       C.Described.Hints == libraries::Hint::DiscardAndPrefetch
+           ? HintKind::DiscardAndPrefetch
+           : HintKind::Discard,
        false, &On);
 }
 
-void advise(Call &C) {
-  give(C, adviceKind(C.number('v').value_or(0)), targetsHost(C, 3), nullptr);
+void handleAdvise(Call &C) {
+  give(C, adviceKind(C.number(Role::Flags).value_or(0)),
+       targetsHost(C, C.index(Role::Device)), nullptr);
 }
 
-void lastError(Call &C) {
+void handlePeekLastError(Call &C) {
   noteNoWait(C.M, C.S,
              quoted(C.name()) + " checks the launch, but does not wait");
   if (!C.S.Now->LastError)
@@ -102,32 +104,17 @@ void lastError(Call &C) {
   C.Result = Value::constant(InvalidDevice);
   if (C.resultIsUsed())
     C.M.Hints.resurface(C.M, C.S);
-  if (!C.nameContains("Peek"))
+}
+
+void handleTakeLastError(Call &C) {
+  handlePeekLastError(C);
+  if (C.S.Now->LastError)
     C.S.Now.edit().LastError = 0;
 }
 
-void errorText(Call &C) {
+void handleErrorText(Call &C) {
   C.M.Hints.complain(C.S);
   C.scrambleArguments();
-  if (C.Args.size() == 1)
-    C.Result = C.M.Values.unknown({1, Range::Max});
 }
 
-constexpr Row Rows[] = {
-    {"cudaMemPrefetchAsync cuMemPrefetchAsync", prefetch, "pn"},
-    {"cudaMemPrefetchBatchAsync cuMemPrefetchBatchAsync", prefetch, "pnc"},
-    {"cudaMemDiscardBatchAsync cuMemDiscardBatchAsync "
-     "cudaMemDiscardAndPrefetchBatchAsync cuMemDiscardAndPrefetchBatchAsync",
-     discard, "pnc"},
-    {"cudaMemAdvise cuMemAdvise", advise, "pnv"},
-    {"cudaGetLastError cudaPeekAtLastError", lastError, "",
-     Traits::ReadsLastError},
-    {"cudaGetErrorString cudaGetErrorName cuGetErrorString cuGetErrorName",
-     errorText},
-};
-
-} // namespace
-
-llvm::ArrayRef<Row> hintRows() { return Rows; }
-
-} // namespace umguard
+} // namespace umguard::api

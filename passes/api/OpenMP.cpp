@@ -1,17 +1,14 @@
 // OpenMP, as Clang lowers it. A team has two threads: the first takes a loop's
 // first iteration, and the second all the rest.
-//
-// Letters: l, u and s point to a loop's lower bound, upper bound and stride,
-// and z to the flag for its last iteration. L is a lock.
 
 #include "passes/analysis/Calls.h"
 #include "passes/analysis/Join.h"
-#include "passes/api/Call.h"
+#include "passes/api/Effects.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/IR/InstrTypes.h"
 
-namespace umguard {
+namespace umguard::api {
 namespace {
 
 Value teamSize(Call &C) {
@@ -30,13 +27,35 @@ Outcomes runMember(Call &C, State S, ContextId Team, unsigned Member) {
   C.M.Threads.Infos[Thread].Team = Team;
   C.M.Threads.Infos[Thread].Member = Member;
   const Value Number = Value::address(
-      C.M.Mem.name(Digest(&C.Model, Thread), {.Kind = ObjectKind::Handle}));
+      C.M.Mem.name(Digest(&C.Described, Thread), {.Kind = ObjectKind::Handle}));
   llvm::SmallVector<Value, 8> Arguments{Number, Number};
-  llvm::append_range(Arguments, C.Args.drop_front(3));
+  llvm::append_range(
+      Arguments, C.Args.drop_front(std::min<std::size_t>(3, C.Args.size())));
   return runThread(C.M, std::move(S), Thread, C.at(2), Arguments);
 }
 
-void fork(Call &C) {
+/// The pointers through which a thread learns of its part of a loop. They
+/// follow one another, from the argument in `Role::Output` on.
+enum LoopOutput : std::uint8_t { IsLast, LowerBound, UpperBound, Stride };
+
+std::size_t indexOf(Call &C, LoopOutput Which) {
+  return C.index(Role::Output) + Which;
+}
+
+void share(Call &C, const Value &Lower, const Value &Upper) {
+  const std::int64_t Size = C.Described.ValueSize;
+  const bool First = !isAlone(C) && member(C) == 0;
+  C.storeThrough(indexOf(C, LowerBound),
+                 C.math().add(Lower, isAlone(C) ? 0 : member(C)), Size);
+  C.storeThrough(indexOf(C, UpperBound), First ? Lower : Upper, Size);
+  // A stride past the end leaves each thread one chunk.
+  C.storeThrough(indexOf(C, Stride), C.math().add(Upper, 1), Size);
+  C.storeThrough(indexOf(C, IsLast), Value::constant(!First), 4);
+}
+
+} // namespace
+
+void handleForkTeam(Call &C) {
   const ContextId Team = C.M.Stack.here();
   const Shared<Activity> Before = C.S.Now;
   const bool Single = C.S.Path.constant(teamSize(C)) == 1;
@@ -65,43 +84,40 @@ void fork(Call &C) {
   C.finishWith(std::move(Ends));
 }
 
-void setTeamSize(Call &C) {
-  C.M.Mem.store(C.S, C.M.Mem.slot(Slot::TeamSize), C.Args.back());
+void handleSetTeamSize(Call &C) {
+  C.M.Mem.store(C.S, C.M.Mem.slot(Slot::TeamSize), C.arg(Role::Value));
 }
 
-void getTeamSize(Call &C) {
-  const Value Size = teamSize(C);
-  if (C.nameContains("num_threads") && !C.M.Threads.current().Team)
-    C.Result = Value::constant(1);
+void handleTeamSize(Call &C) {
+  if (C.M.Threads.current().Team)
+    handleMaxThreads(C);
   else
-    C.Result = Size.defined()
-                   ? Size
-                   : C.M.Values.derived(Digest(&C.M.Threads), {2, Range::Max});
+    C.Result = Value::constant(1);
 }
 
-std::int64_t boundSize(Call &C) { return C.nameContains("_8") ? 8 : 4; }
-
-void share(Call &C, const Value &Lower, const Value &Upper) {
-  const std::int64_t Size = boundSize(C);
-  const bool First = !isAlone(C) && member(C) == 0;
-  C.output('l', C.math().add(Lower, isAlone(C) ? 0 : member(C)), Size);
-  C.output('u', First ? Lower : Upper, Size);
-  // A stride past the end leaves each thread one chunk.
-  C.output('s', C.math().add(Upper, 1), Size);
-  C.output('z', Value::constant(!First), 4);
+void handleMaxThreads(Call &C) {
+  const Value Size = teamSize(C);
+  C.Result = Size.defined()
+                 ? Size
+                 : C.M.Values.derived(Digest(&C.M.Threads), {2, Range::Max});
 }
 
-void shareStatically(Call &C) {
-  share(C, C.M.Mem.load(C.S, C.arg('l'), boundSize(C)),
-        C.M.Mem.load(C.S, C.arg('u'), boundSize(C)));
+void handleThreadNumber(Call &C) { C.Result = Value::constant(member(C)); }
+
+void handleTeamBarrier(Call &C) { barrier(C.M, C.S); }
+
+void handleShareLoop(Call &C) {
+  share(C,
+        C.M.Mem.load(C.S, C.at(indexOf(C, LowerBound)), C.Described.ValueSize),
+        C.M.Mem.load(C.S, C.at(indexOf(C, UpperBound)), C.Described.ValueSize));
 }
 
-void beginDispatch(Call &C) {
+void handleBeginDispatch(Call &C) {
   C.M.Mem.store(C.S, C.M.Mem.slot(Slot::LoopBounds), C.at(3));
   C.M.Mem.storeAt(C.S, C.M.Mem.slot(Slot::LoopBounds), PointerSize, C.at(4));
 }
 
-void nextChunk(Call &C) {
+void handleNextChunk(Call &C) {
   const Value Bounds = C.M.Mem.slot(Slot::LoopBounds);
   const Value Lower = C.M.Mem.load(C.S, Bounds);
   if (!Lower.defined())
@@ -111,52 +127,25 @@ void nextChunk(Call &C) {
   C.Result = Value::constant(1);
 }
 
-void isFirst(Call &C) { C.Result = Value::constant(member(C) == 0); }
+void handleIsFirstInTeam(Call &C) {
+  C.Result = Value::constant(member(C) == 0);
+}
 
-void reduce(Call &C) { C.Result = Value::constant(1); }
+void handleReduce(Call &C) { C.Result = Value::constant(1); }
 
 /// A task holds the address of its shared variables, and then its function.
-void allocateTask(Call &C) {
+void handleAllocateTask(Call &C) {
   const Value Task = Value::address(C.create({.Kind = ObjectKind::Heap}));
   C.M.Mem.store(C.S, Task,
                 Value::address(C.create({.Kind = ObjectKind::Handle})));
-  C.M.Mem.storeAt(C.S, Task, PointerSize, C.Args.back());
+  C.M.Mem.storeAt(C.S, Task, PointerSize, C.arg(Role::Callback));
   C.Result = Task;
 }
 
 /// Tasks run where they are made, one after another.
-void runTask(Call &C) {
+void handleRunTask(Call &C) {
   C.continueFrom(call(C.M, C.S, C.M.Mem.loadAt(C.S, C.at(2), PointerSize),
                       {Value::constant(0), C.at(2)}));
 }
 
-constexpr Row Rows[] = {
-    {"__kmpc_fork_call", fork, "", Traits::Concurrent},
-    {"__kmpc_push_num_threads omp_set_num_threads", setTeamSize},
-    {"omp_get_num_threads omp_get_max_threads", getTeamSize},
-    {"omp_get_thread_num",
-     [](Call &C) { C.Result = Value::constant(member(C)); }},
-    {"__kmpc_for_static_init_*", shareStatically, "---zlus"},
-    {"__kmpc_dispatch_init_*", beginDispatch},
-    {"__kmpc_dispatch_next_*", nextChunk, "--zlus"},
-    {"__kmpc_single __kmpc_master __kmpc_masked", isFirst},
-    {"__kmpc_barrier", [](Call &C) { barrier(C.M, C.S); }},
-    {"__kmpc_critical __kmpc_critical_with_hint",
-     [](Call &C) { lock(C.M, C.S, C.arg('L')); }, "--L", Traits::Locks},
-    {"__kmpc_end_critical", [](Call &C) { unlock(C.M, C.S, C.arg('L')); },
-     "--L"},
-    {"omp_set_lock omp_set_nest_lock",
-     [](Call &C) { lock(C.M, C.S, C.arg('L')); }, "L", Traits::Locks},
-    {"omp_unset_lock omp_unset_nest_lock",
-     [](Call &C) { unlock(C.M, C.S, C.arg('L')); }, "L"},
-    {"__kmpc_reduce __kmpc_reduce_nowait", reduce},
-    {"__kmpc_omp_task_alloc", allocateTask},
-    {"__kmpc_omp_task __kmpc_omp_task_with_deps __kmpc_taskloop", runTask},
-    {"__kmpc_*", doNothing},
-};
-
-} // namespace
-
-llvm::ArrayRef<Row> openMPRows() { return Rows; }
-
-} // namespace umguard
+} // namespace umguard::api

@@ -1,59 +1,89 @@
 // Streams, events, waits and attaches.
-//
-// Letters: o receives a result, S is a stream, E an event, f flags, p a pointer
-// and n a length.
 
-#include "passes/api/Call.h"
+#include "passes/api/Effects.h"
 #include "passes/rules/Checks.h"
 
 #include "llvm/ADT/STLExtras.h"
 
-namespace umguard {
+namespace umguard::api {
 namespace {
 
 constexpr std::int64_t NotReady = 600;
 constexpr std::int64_t InvalidValue = 1;
-
-void createStream(Call &C) {
-  const bool NonBlocking = C.has('f') && (C.number('f').value_or(0) & 1);
-  C.output('o', Value::address(C.create(
-                    {.Kind = ObjectKind::Stream,
-                     .Ordering = NonBlocking ? StreamKind::NonBlocking
-                                             : StreamKind::Blocking})));
-}
 
 void endLife(Call &C, const Value &Handle) {
   if (Handle.isAddress() && !C.M.Mem.object(C.S, Handle.Base).Many)
     C.S.Heap.edit(Handle.Base) = {};
 }
 
-void destroyStream(Call &C) {
-  const StreamSet On = C.stream();
+} // namespace
+
+void wait(Call &C) {
+  using libraries::Certainty;
+  using libraries::Wait;
+  const Wait For = C.Described.Syncs;
+  const Certainty When = C.Described.SyncsWhen;
+  if (For == Wait::None || (When == Certainty::ByCustom && C.M.Options.Strict))
+    return;
+  if (When == Certainty::Sometimes)
+    return doubtPending(C.M, C.S, quoted(C.name()));
+  const bool Blocking = When != Certainty::OnSuccess;
+  if (!Blocking)
+    noteNoWait(C.M, C.alsoReturn(Value::constant(NotReady)),
+               quoted(C.name()) + " proves nothing unless it returns success");
+  if (For == Wait::Stream)
+    waitForStream(C.M, C.S, C.stream(), C.name(), Blocking);
+  else if (For == Wait::Event)
+    waitForEvent(C.M, C.S, C.arg(Role::Event), C.name(), Blocking);
+  else
+    waitForDevice(C.M, C.S, currentDevice(C.M, C.S), C.name());
+  if (!Blocking)
+    C.Result = Value::constant(0);
+}
+
+void destroyStream(Call &C, const Value &Handle) {
+  const StreamSet On = C.stream(Handle);
   C.M.Trace.add(C.S, trace::EventKind::DestroyStream, C.name(), {}, &On);
   for (const Stream &One : On.Streams)
     C.S.editGpu().destroyStream(One);
-  endLife(C, C.arg('S'));
+  endLife(C, Handle);
   noteNoWait(C.M, C.S,
              quoted(C.name()) + " does not wait for the stream's work");
 }
 
-void createEvent(Call &C) {
-  C.output('o', Value::address(C.create({.Kind = ObjectKind::Handle})));
-}
-
-void destroyEvent(Call &C) {
-  if (const auto Events = resolveEvent(C.M, C.S, C.arg('E'));
-      Events.size() == 1)
+void destroyEvent(Call &C, const Value &Handle) {
+  if (const auto Events = resolveEvent(C.M, C.S, Handle); Events.size() == 1)
     C.S.editGpu().destroyEvent(Events.front());
-  endLife(C, C.arg('E'));
+  endLife(C, Handle);
 }
 
-void recordEvent(Call &C) {
+GpuWork describeHostFunction(Call &C, const Value &Function,
+                             llvm::ArrayRef<Value> Arguments) {
+  return {.Is = GpuWork::HostFunction,
+          .Name = C.name(),
+          .Function = Function,
+          .Arguments = {Arguments.begin(), Arguments.end()}};
+}
+
+void queueHostFunction(Call &C, llvm::ArrayRef<Value> Arguments) {
+  const GpuWork What =
+      describeHostFunction(C, C.arg(Role::Callback), Arguments);
+  noteNoWait(C.M, C.S, "queueing a host function does not wait");
+  C.finishWith(submitHostFunction(C.M, C.S, What, C.stream()));
+}
+
+/// The callback is told of the stream and its status too.
+void handleAddStreamCallback(Call &C) {
+  queueHostFunction(
+      C, {C.streamHandle(), Value::constant(0), C.arg(Role::CallbackData)});
+}
+
+void handleRecordEvent(Call &C) {
   const StreamSet On = C.stream();
-  const auto Events = resolveEvent(C.M, C.S, C.arg('E'));
+  const auto Events = resolveEvent(C.M, C.S, C.arg(Role::Event));
   const bool Several =
-      Events.size() > 1 ||
-      (C.arg('E').isAddress() && C.M.Mem.object(C.S, C.arg('E').Base).Many);
+      Events.size() > 1 || (C.arg(Role::Event).isAddress() &&
+                            C.M.Mem.object(C.S, C.arg(Role::Event).Base).Many);
   // Where the event or the stream is one of several, each covers all. A stream
   // of no kind that the legacy stream knows gathers what the event covered.
   const Stream Gather{~HandleId{0}, StreamKind::NonBlocking, -1};
@@ -73,42 +103,28 @@ void recordEvent(Call &C) {
   noteNoWait(C.M, C.S, "recording an event does not wait");
 }
 
-void waitEvent(Call &C) {
+void handleWaitEvent(Call &C) {
   for (const Stream &One : C.stream().Streams)
-    for (HandleId Event : resolveEvent(C.M, C.S, C.arg('E')))
+    for (HandleId Event : resolveEvent(C.M, C.S, C.arg(Role::Event)))
       C.S.editGpu().waitEvent(One, Event);
   noteNoWait(C.M, C.S,
              quoted(C.name()) + " makes a stream wait, but not the CPU");
 }
 
-void synchronize(Call &C) {
-  if (C.has('S'))
-    waitForStream(C.M, C.S, C.stream(), C.name(), !C.nameContains("Query"));
-  else
-    waitForEvent(C.M, C.S, C.arg('E'), C.name(), !C.nameContains("Query"));
-}
-
-void query(Call &C) {
-  State &Busy = C.alsoReturn(Value::constant(NotReady));
-  noteNoWait(C.M, Busy,
-             quoted(C.name()) + " proves nothing unless it returns success");
-  synchronize(C);
-}
-
-void elapsedTime(Call &C) {
-  C.output('o', C.M.Values.unknown(), 4);
+void handleElapsedTime(Call &C) {
+  C.output(C.M.Values.unknown(), 4);
   noteNoWait(C.M, C.S, quoted(C.name()) + " does not wait for its events");
 }
 
-void attach(Call &C) {
+void handleAttach(Call &C) {
   const StreamSet On = C.stream();
-  const Value Pointer = C.arg('p');
+  const Value Pointer = C.arg(Role::Memory);
   AttachRequest Request;
 
-  Request.Flags = C.number('f');
-  Request.NullStream =
-      C.arg('S').isNull() && On.Streams.front().Kind == StreamKind::Legacy;
-  if (!checkAttach(C.M, C.S, Pointer, C.arg('n'), Request)) {
+  Request.Flags = C.number(Role::Flags);
+  Request.NullStream = C.arg(Role::Stream).isNull() &&
+                       On.Streams.front().Kind == StreamKind::Legacy;
+  if (!checkAttach(C.M, C.S, Pointer, C.arg(Role::Size), Request)) {
     // The program is analysed on as if it had been mended.
     C.alsoReturn(Value::constant(InvalidValue));
     Request.Flags.reset();
@@ -144,31 +160,31 @@ void attach(Call &C) {
     });
 }
 
-void beginCapture(Call &C) {
+void handleBeginCapture(Call &C) {
   for (const Stream &One : C.stream().Streams) {
     C.S.editGpu().beginCapture(One);
     C.M.Works.Graphs[One.Id].clear();
   }
 }
 
-void endCapture(Call &C) {
+void handleEndCapture(Call &C) {
   const ObjectId Graph = C.create({.Kind = ObjectKind::Handle});
   for (const Stream &One : C.stream().Streams) {
     C.S.editGpu().endCapture(One);
     C.M.Works.Graphs[Graph] = C.M.Works.Graphs[One.Id];
   }
-  C.output('o', Value::address(Graph));
+  C.output(Value::address(Graph));
 }
 
-void captureStatus(Call &C) {
+void handleCaptureStatus(Call &C) {
   const HandleId Id = C.stream().Streams.front().Id;
   C.scrambleArguments();
-  C.output('o', Value::constant(C.S.gpu().captureOf(Id).has_value()), 4);
+  C.output(Value::constant(C.S.gpu().captureOf(Id).has_value()), 4);
 }
 
-void writeValue(Call &C) { submitPassive(C.S, C.stream()); }
+void handleWriteValue(Call &C) { submitPassive(C.S, C.stream()); }
 
-void waitValue(Call &C) {
+void handleWaitValue(Call &C) {
   const StreamSet On = C.stream();
   if (trace::Event *Wait =
           C.M.Trace.add(C.S, trace::EventKind::Launch, C.name(), {}, &On))
@@ -176,41 +192,4 @@ void waitValue(Call &C) {
   submitPassive(C.S, On);
 }
 
-constexpr Row Rows[] = {
-    {"cudaStreamCreate cudaStreamCreateWithFlags cudaStreamCreateWithPriority "
-     "cuStreamCreate cuStreamCreateWithPriority",
-     createStream, "of", Traits::Allocates},
-    {"cudaStreamDestroy cuStreamDestroy", destroyStream, "S", Traits::Frees},
-    {"cudaStreamSynchronize cuStreamSynchronize", synchronize, "S",
-     Traits::Synchronizes},
-    {"cudaStreamQuery cuStreamQuery", query, "S", Traits::Synchronizes},
-    {"cudaStreamWaitEvent cuStreamWaitEvent", waitEvent, "SE",
-     Traits::Synchronizes},
-    {"cudaStreamAttachMemAsync cuStreamAttachMemAsync", attach, "Spnf",
-     Traits::Attaches},
-    {"cudaEventCreate cudaEventCreateWithFlags cuEventCreate", createEvent, "o",
-     Traits::Allocates},
-    {"cudaEventDestroy cuEventDestroy", destroyEvent, "E"},
-    {"cudaEventRecord cudaEventRecordWithFlags cuEventRecord "
-     "cuEventRecordWithFlags",
-     recordEvent, "ES"},
-    {"cudaEventSynchronize cuEventSynchronize", synchronize, "E",
-     Traits::Synchronizes},
-    {"cudaEventQuery cuEventQuery", query, "E", Traits::Synchronizes},
-    {"cudaEventElapsedTime cuEventElapsedTime", elapsedTime, "o"},
-    {"cudaStreamBeginCapture cuStreamBeginCapture "
-     "cudaStreamBeginCaptureToGraph",
-     beginCapture, "S"},
-    {"cudaStreamEndCapture cuStreamEndCapture", endCapture, "So"},
-    {"cudaStreamIsCapturing cuStreamIsCapturing cudaStreamGetCaptureInfo "
-     "cuStreamGetCaptureInfo",
-     captureStatus, "So"},
-    {"cuStreamWriteValue32 cuStreamWriteValue64", writeValue, "S"},
-    {"cuStreamWaitValue32 cuStreamWaitValue64", waitValue, "S"},
-};
-
-} // namespace
-
-llvm::ArrayRef<Row> streamRows() { return Rows; }
-
-} // namespace umguard
+} // namespace umguard::api

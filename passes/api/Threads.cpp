@@ -1,38 +1,18 @@
 // POSIX threads, and the parts of the C++ library that rest on them.
-//
-// Letters: o receives a result, F is a function and u its argument, T a thread
-// and L a mutex.
 
 #include "passes/analysis/Calls.h"
-#include "passes/api/Call.h"
+#include "passes/api/Effects.h"
 
 #include "llvm/IR/Module.h"
 
-namespace umguard {
+namespace umguard::api {
 namespace {
-
-void createThread(Call &C) {
-  const ThreadId Thread = newThread(C.M);
-  C.output('o', threadHandle(C.M, Thread));
-  C.continueFrom(runThread(C.M, C.S, Thread, C.arg('F'), C.arg('u')));
-}
-
-/// It takes over a `unique_ptr` to an object whose third virtual function is
-/// the thread's body.
-void startThread(Call &C) {
-  const ThreadId Thread = newThread(C.M);
-  const Value Closure = C.M.Mem.load(C.S, C.arg('u'));
-  const Value Body = C.M.Mem.virtualFunction(C.S, Closure, 2);
-  C.M.Mem.store(C.S, C.arg('u'), Value::constant(0));
-  C.output('o', threadHandle(C.M, Thread));
-  C.continueFrom(runThread(C.M, C.S, Thread, Body, Closure));
-}
 
 /// Ends a call that blocks. `Then` applies once the workers have had their
 /// turn.
 void block(Call &C, llvm::function_ref<void(State &)> Then) {
   if (C.M.Threads.Worker != ThreadTable::Turn::None &&
-      !C.nameContains("join")) {
+      C.Described.Threads != libraries::ThreadEffect::Joins) {
     C.M.Threads.current().Exited.push_back({C.S, {}});
     C.finishWith({});
     return;
@@ -43,38 +23,89 @@ void block(Call &C, llvm::function_ref<void(State &)> Then) {
   C.continueFrom(std::move(Ends));
 }
 
-void joinPosix(Call &C) {
-  C.output('o', C.M.Values.unknown());
-  block(C, [&](State &S) { joinThreads(C.M, S, C.arg('T')); });
+void await(Call &C) {
+  block(C, [&](State &S) { receiveSignal(C.M, S); });
 }
 
-void letGo(Call &C) {
-  const Value Thread = C.M.Mem.load(C.S, C.at(0));
-  C.M.Mem.store(C.S, C.at(0), Value::constant(0));
-  if (C.nameContains("join"))
-    block(C, [&](State &S) { joinThreads(C.M, S, Thread); });
+} // namespace
+
+void affectThreads(Call &C) {
+  using libraries::ThreadEffect;
+  switch (C.Described.Threads) {
+  case ThreadEffect::Joins:
+    return block(C,
+                 [&](State &S) { joinThreads(C.M, S, C.arg(Role::Subject)); });
+  case ThreadEffect::Waits:
+    return await(C);
+  case ThreadEffect::Signals:
+    return sendSignal(C.M, C.S, C.arg(Role::Subject));
+  case ThreadEffect::Locks:
+    return lock(C.M, C.S, C.arg(Role::Subject));
+  case ThreadEffect::Unlocks:
+    return unlock(C.M, C.S, C.arg(Role::Subject));
+  case ThreadEffect::Sleeps:
+    return noteNoWait(C.M, C.S,
+                      "sleeping proves nothing: work counts as running until a "
+                      "call shows that it is complete");
+  case ThreadEffect::Starts:
+  case ThreadEffect::None:
+    return;
+  }
 }
 
-void exitThread(Call &C) {
+void handleCreatePosixThread(Call &C) {
+  const ThreadId Thread = newThread(C.M);
+  C.output(threadHandle(C.M, Thread));
+  C.continueFrom(runThread(C.M, C.S, Thread, C.arg(Role::Callback),
+                           C.arg(Role::CallbackData)));
+}
+
+/// It takes over a `unique_ptr` to an object whose third virtual function is
+/// the thread's body.
+void handleStartThread(Call &C) {
+  const ThreadId Thread = newThread(C.M);
+  const Value Closure = C.M.Mem.load(C.S, C.arg(Role::CallbackData));
+  const Value Body = C.M.Mem.virtualFunction(C.S, Closure, 2);
+  C.M.Mem.store(C.S, C.arg(Role::CallbackData), Value::constant(0));
+  C.output(threadHandle(C.M, Thread));
+  C.continueFrom(runThread(C.M, C.S, Thread, Body, Closure));
+}
+
+void handleJoinPosixThread(Call &C) {
+  C.output(C.M.Values.unknown());
+  affectThreads(C);
+}
+
+void handleJoinThread(Call &C) {
+  const Value Thread = C.M.Mem.load(C.S, C.arg(Role::Subject));
+  handleDetachThread(C);
+  block(C, [&](State &S) { joinThreads(C.M, S, Thread); });
+}
+
+/// A `std::thread` holds its thread's handle, or 0 once it has let go of it.
+void handleDetachThread(Call &C) {
+  C.M.Mem.store(C.S, C.arg(Role::Subject), Value::constant(0));
+}
+
+void handleExitThread(Call &C) {
   if (C.M.Threads.Current)
     C.M.Threads.current().Exited.push_back({C.S, {}});
   C.finishWith({});
 }
 
-void acquire(Call &C) { lock(C.M, C.S, C.arg('L')); }
-void release(Call &C) { unlock(C.M, C.S, C.arg('L')); }
+void handleArriveAndWait(Call &C) {
+  sendSignal(C.M, C.S);
+  await(C);
+}
 
-void await(Call &C) {
-  if (C.nameContains("barrier") || C.nameContains("arrive"))
-    sendSignal(C.M, C.S);
-  if (C.name().find("cond") != std::string::npos)
-    noteConditionWait(C.M, C.S, C.at(0));
-  block(C, [&](State &S) { receiveSignal(C.M, S); });
+void handleWaitForCondition(Call &C) {
+  noteConditionWait(C.M, C.S, C.arg(Role::Subject));
+  await(C);
 }
 
 /// The future of `std::async` has joined its thread by now, which says nothing
 /// of any other thread.
-void awaitFuture(Call &C) {
+void handleWaitForFuture(Call &C) {
   const Value Table =
       C.M.Mem.load(C.S, Value::address(C.at(0).isAddress() ? C.at(0).Base : 0));
   const llvm::Value *Type = C.M.Mem.declarationOf(Table);
@@ -83,11 +114,11 @@ void awaitFuture(Call &C) {
     await(C);
 }
 
-void runOnce(Call &C) {
+void handleRunOnce(Call &C) {
   if (C.S.Path.truth(C.M.Mem.load(C.S, C.at(0), 4)) == true)
     return;
   C.M.Mem.store(C.S, C.at(0), Value::constant(2), 4);
-  Value Function = C.arg('F');
+  Value Function = C.arg(Role::Callback);
   // `std::call_once` leaves the real function in a thread-local variable.
   const llvm::Value *Given = C.M.Mem.declarationOf(Function);
   if (const llvm::GlobalVariable *Real =
@@ -98,46 +129,8 @@ void runOnce(Call &C) {
   C.continueFrom(call(C.M, C.S, Function, {}));
 }
 
-constexpr Traits Concurrent = Traits::Concurrent;
-constexpr Row Rows[] = {
-    {"pthread_create", createThread, "o-Fu", Concurrent},
-    {"std::thread::_M_start_thread", startThread, "ou", Concurrent},
-    {"pthread_join", joinPosix, "To", Concurrent},
-    {"std::thread::join std::thread::detach", letGo, "", Concurrent},
-    {"pthread_exit", exitThread},
-    {"pthread_once", runOnce, "-F"},
-    {"std::thread::hardware_concurrency",
-     [](Call &C) {
-       C.Result = C.M.Values.derived(Digest(&C.Model), {1, Range::Max});
-     }},
-    {"pthread_mutex_{,try,timed,clock}lock pthread_spin_{,try}lock "
-     "pthread_rwlock_{,try}{rd,wr}lock",
-     acquire, "L", Traits::Locks},
-    {"pthread_{mutex,spin,rwlock}_unlock", release, "L"},
-    {"pthread_cond_{,timed,clock}wait pthread_barrier_wait "
-     "sem_{,timed,try}wait "
-     "std::condition_variable::wait",
-     await, "", Traits::Waits},
-    {"std::latch::{wait,arrive_and_wait} std::barrier::{wait,arrive_and_wait} "
-     "std::counting_semaphore::acquire std::__atomic_base::wait "
-     "std::atomic::wait",
-     await, "", Traits::Waits | Traits::HidesBody},
-    {"std::__atomic_futex_unsigned::_M_load_when_equal", awaitFuture, "",
-     Traits::HidesBody},
-    {"pthread_{mutex,cond,barrier,attr,spin,rwlock}_{init,destroy} "
-     "pthread_detach sem_{init,destroy} "
-     "std::condition_variable::{condition_variable,~condition_variable} "
-     "std::__atomic_futex_unsigned_base::_M_futex_notify_all",
-     doNothing},
-    {"pthread_cond_{signal,broadcast} sem_post "
-     "std::condition_variable::notify_{one,all} std::latch::count_down "
-     "std::counting_semaphore::release "
-     "std::__atomic_futex_unsigned::_M_store_notify_all",
-     [](Call &C) { sendSignal(C.M, C.S, C.at(0)); }, "", Traits::HidesBody},
-};
+void handleCountProcessors(Call &C) {
+  C.Result = C.M.Values.derived(Digest(&C.Described), {1, Range::Max});
+}
 
-} // namespace
-
-llvm::ArrayRef<Row> threadRows() { return Rows; }
-
-} // namespace umguard
+} // namespace umguard::api

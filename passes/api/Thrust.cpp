@@ -1,15 +1,14 @@
 // Thrust and CUB.
 //
 // Thrust's own code picks the host or the device from the policy and the
-// iterators, and is interpreted. The rows are for its CUDA back end.
+// iterators, and is interpreted. The handlers stand in for its CUDA back end.
 
-#include "passes/analysis/Calls.h"
-#include "passes/api/Call.h"
+#include "passes/api/Effects.h"
 
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/Instructions.h"
 
-namespace umguard {
+namespace umguard::api {
 namespace {
 
 const llvm::Argument *parameter(Call &C, llvm::StringRef Name) {
@@ -77,15 +76,20 @@ GpuWork describe(Call &C, llvm::ArrayRef<Value> Pointers, GpuWork::Kind Is) {
 void returnIterator(Call &C, llvm::ArrayRef<Value> Pointers) {
   C.Result = {};
   if (C.Callee.hasStructRetAttr())
-    scrambleArgument(C.M, C.S, C.at(0), C.Site, 0);
+    C.scramble(0);
   else if (C.Callee.getReturnType()->isPointerTy() && !Pointers.empty())
     C.Result = C.math().add(Pointers.back(), C.M.Values.unknown());
 }
 
-void runAlgorithm(Call &C, bool AlwaysWaits) {
+} // namespace
+
+void handleThrustAlgorithm(Call &C) {
+  // The policy's type, which is part of the symbol, says how the work is run.
   const llvm::StringRef Mangled = C.Callee.getName();
   const unsigned Policy = C.Callee.hasStructRetAttr() ? 1 : 0;
   const bool Crosses = Mangled.contains("cross_system");
+  const bool AlwaysWaits =
+      C.Described.SyncsWhen == libraries::Certainty::Always;
   const StreamSet On =
       C.stream(Mangled.contains("execute_on_stream") && !Crosses
                    ? C.M.Mem.load(C.S, C.at(Policy))
@@ -105,7 +109,7 @@ void runAlgorithm(Call &C, bool AlwaysWaits) {
   returnIterator(C, Pointers);
 }
 
-void runDeviceAlgorithm(Call &C) {
+void handleCubAlgorithm(Call &C) {
   unsigned First = 0;
   if (const llvm::Argument *Storage = parameter(C, "d_temp_storage")) {
     First = Storage->getArgNo() + 2;
@@ -123,35 +127,4 @@ void runDeviceAlgorithm(Call &C) {
          C.stream(Stream ? C.at(Stream->getArgNo()) : Value::constant(0)));
 }
 
-constexpr Traits Launches = Traits::Launches | Traits::HidesBody;
-constexpr Row Rows[] = {
-    {"thrust::cuda_cub::{reduce,reduce_n,reduce_by_key,transform_reduce,count,"
-     "count_if,find,find_if,find_if_n,find_if_not,min_element,max_element,"
-     "minmax_element,copy_if,remove,remove_if,remove_copy,remove_copy_if,"
-     "unique,"
-     "unique_copy,unique_count,unique_by_key,unique_by_key_copy,partition,"
-     "partition_copy,stable_partition,stable_partition_copy,is_partitioned,"
-     "set_union*,set_intersection*,set_difference*,set_symmetric_difference*,"
-     "equal,mismatch,inner_product}",
-     [](Call &C) { runAlgorithm(C, /*AlwaysWaits=*/true); }, "", Launches},
-    {"thrust::cuda_cub::{parallel_for,for_each,for_each_n,transform,transform_"
-     "n,"
-     "transform_if,transform_if_n,inclusive_scan*,exclusive_scan*,sort,sort_by_"
-     "key,"
-     "transform_inclusive_scan,transform_exclusive_scan,stable_sort,"
-     "stable_sort_by_key,merge,merge_by_key,adjacent_difference,copy,copy_n,"
-     "fill,"
-     "fill_n,generate,generate_n,uninitialized_copy,uninitialized_copy_n,"
-     "uninitialized_fill,uninitialized_fill_n,tabulate,gather,gather_if,"
-     "scatter,"
-     "scatter_if,replace,replace_if,replace_copy,replace_copy_if,reverse,"
-     "reverse_copy,swap_ranges}",
-     [](Call &C) { runAlgorithm(C, /*AlwaysWaits=*/false); }, "", Launches},
-    {"cub::Device*::[A-Z]*", runDeviceAlgorithm, "", Launches},
-};
-
-} // namespace
-
-llvm::ArrayRef<Row> thrustRows() { return Rows; }
-
-} // namespace umguard
+} // namespace umguard::api

@@ -1,110 +1,27 @@
-// Copies and memsets.
-//
-// Letters: d is the destination, s the source, n the number of bytes, k a
-// `cudaMemcpyKind`, S a stream. D and O are offsets into the destination and
-// the source, and A is a CUDA array, which is device memory.
+// Copies and memsets by the GPU.
 
-#include "passes/api/Call.h"
+#include "passes/api/Effects.h"
 
 #include "llvm/ADT/STLExtras.h"
 
-namespace umguard {
+namespace umguard::api {
 namespace {
 
-CopyDirection directionOf(Call &C) {
-  if (std::optional<std::int64_t> Kind = C.number('k'))
-    return static_cast<CopyDirection>(std::clamp<std::int64_t>(*Kind, 0, 4));
-  if (C.nameContains("HtoD"))
-    return CopyDirection::HostToDevice;
-  if (C.nameContains("DtoH"))
-    return CopyDirection::DeviceToHost;
-  return C.nameContains("DtoD") || C.nameContains("Peer")
-             ? CopyDirection::DeviceToDevice
-             : CopyDirection::Default;
-}
-
-void copy(Call &C) {
-  auto Operand = [&](char Pointer, char Offset) {
-    if (!C.has(Pointer))
-      return C.M.Values.unknown();
-    return C.has(Offset) ? C.math().add(C.arg(Pointer), C.arg(Offset))
-                         : C.arg(Pointer);
-  };
-  transfer(C,
-           {Operand('d', 'D'), Operand('s', 'O'), C.arg('n'), directionOf(C),
-            C.nameContains("Async")},
-           C.stream());
-}
-
-void copy3D(Call &C) {
-  Copy What = copyFromParameters(C, C.at(0));
-  What.Async = C.has('S');
-  transfer(C, What, C.stream());
-}
-
-void copyDescribed(Call &C) {
+/// Reads a `CUDA_MEMCPY2D` or a `CUDA_MEMCPY3D`, given where it keeps the type
+/// of each operand. The host's and the device's pointer follow that.
+Copy copyFromDriverParameters(Call &C, std::int64_t To, std::int64_t From) {
+  const Value Parameters = C.arg(Role::Parameters);
   auto Pointer = [&](std::int64_t Offset) {
     constexpr std::int64_t HostType = 1;
     const bool OnHost =
-        C.S.Path.constant(C.M.Mem.loadAt(C.S, C.at(0), Offset, 4)) == HostType;
+        C.S.Path.constant(C.M.Mem.loadAt(C.S, Parameters, Offset, 4)) ==
+        HostType;
     const Value Found =
-        C.M.Mem.loadAt(C.S, C.at(0), Offset + (OnHost ? 8 : 16));
+        C.M.Mem.loadAt(C.S, Parameters, Offset + (OnHost ? 8 : 16));
     return Found.defined() ? Found : C.M.Values.unknown();
   };
-  // Where `CUDA_MEMCPY2D` and `CUDA_MEMCPY3D` keep the type of each operand.
-  const auto [To, From] =
-      C.nameContains("3D") ? std::pair(120, 32) : std::pair(72, 16);
-  transfer(C,
-           {Pointer(To), Pointer(From), {}, CopyDirection::Default, C.has('S')},
-           C.stream());
+  return {Pointer(To), Pointer(From)};
 }
-
-void copyBatch(Call &C) {
-  const Value Index = C.math().multiply(C.M.Values.unknown({0, Range::Max}),
-                                        Value::constant(PointerSize));
-  auto Any = [&](char Array) {
-    const Value Found = C.M.Mem.load(C.S, C.math().add(C.arg(Array), Index));
-    return Found.defined() ? Found : C.M.Values.unknown();
-  };
-  transfer(C, {Any('d'), Any('s'), {}, CopyDirection::Default, true},
-           C.stream(C.Args.back()));
-}
-
-void set(Call &C) {
-  transfer(
-      C,
-      {C.arg('d'),
-       {},
-       C.arg('n'),
-       CopyDirection::DeviceToDevice,
-       C.nameContains("Async")},
-      C.stream(C.nameContains("Async") ? C.Args.back() : Value::constant(0)));
-}
-
-constexpr Row Rows[] = {
-    {"cudaMemcpy cudaMemcpyAsync", copy, "dsnkS"},
-    {"cuMemcpy cuMemcpyAsync cuMemcpyHtoD cuMemcpyDtoH cuMemcpyDtoD "
-     "cuMemcpyHtoDAsync cuMemcpyDtoHAsync cuMemcpyDtoDAsync",
-     copy, "dsnS"},
-    {"cudaMemcpyPeer cudaMemcpyPeerAsync cuMemcpyPeer cuMemcpyPeerAsync", copy,
-     "d-s-nS"},
-    {"cudaMemcpy2D cudaMemcpy2DAsync", copy, "d-s---kS"},
-    {"cudaMemcpyToSymbol cudaMemcpyToSymbolAsync", copy, "dsnDkS"},
-    {"cudaMemcpyFromSymbol cudaMemcpyFromSymbolAsync", copy, "dsnOkS"},
-    {"cudaMemcpyToArray cudaMemcpyToArrayAsync", copy, "A--snkS"},
-    {"cudaMemcpyFromArray cudaMemcpyFromArrayAsync", copy, "dA--nkS"},
-    {"cudaMemcpy2DToArray cudaMemcpy2DToArrayAsync", copy, "A--s---kS"},
-    {"cudaMemcpy2DFromArray cudaMemcpy2DFromArrayAsync", copy, "d-A----kS"},
-    {"cuMemcpyHtoA cuMemcpyHtoAAsync", copy, "A-snS"},
-    {"cuMemcpyAtoH cuMemcpyAtoHAsync", copy, "dA-nS"},
-    {"cudaMemcpy3D cudaMemcpy3DAsync", copy3D, "-S"},
-    {"cuMemcpy2D cuMemcpy2DUnaligned cuMemcpy2DAsync cuMemcpy3D "
-     "cuMemcpy3DAsync",
-     copyDescribed, "-S"},
-    {"cudaMemcpyBatchAsync cuMemcpyBatchAsync", copyBatch, "ds"},
-    {"cudaMemset cudaMemsetAsync cuMemsetD8 cuMemsetD8Async", set, "d-n"},
-    {"cudaMemset2D cudaMemset2DAsync cuMemsetD*", set, "d"},
-};
 
 /// Where the device may not touch a managed operand, the CPU does.
 bool reachesFromDevice(Call &C, const Value &Pointer, bool HostKind,
@@ -164,14 +81,16 @@ GpuWork describeTransfer(Call &C, const Copy &What) {
   return Work;
 }
 
-void transfer(Call &C, const Copy &What, const StreamSet &On) {
+void transfer(Call &C, const Copy &What) {
+  const StreamSet On = C.stream();
+  const bool Async = C.Described.Syncs == libraries::Wait::None;
   Machine &M = C.M;
   const bool IsSet = !What.From.defined();
   const MemoryKind To = M.Mem.memoryKind(C.S, What.To);
   const TransferEffect Effect =
-      IsSet ? memsetEffect(To, What.Async, M.Options.Strict)
+      IsSet ? memsetEffect(To, Async, M.Options.Strict)
             : copyEffect(To, M.Mem.memoryKind(C.S, What.From), What.Direction,
-                         What.Async, M.Options.Strict);
+                         Async, M.Options.Strict);
   const bool Captured = C.S.gpu().captureOf(On.Streams.front().Id).has_value();
   if (Effect.Drains && !Captured) {
     submitPassive(C.S, On);
@@ -190,8 +109,8 @@ void transfer(Call &C, const Copy &What, const StreamSet &On) {
   if (!Effect.Drains)
     noteNoWait(M, C.S,
                quoted(C.name()) +
-                   (What.Async ? " does not wait"
-                    : IsSet    ? " is not documented to wait"
+                   (Async   ? " does not wait"
+                    : IsSet ? " is not documented to wait"
                     : Effect.Activates
                         ? " of managed memory waits only by custom, which "
                           "--strict distrusts"
@@ -206,6 +125,47 @@ void transfer(Call &C, const Copy &What, const StreamSet &On) {
     M.Mem.copy(C.S, What.To, What.From, What.Bytes);
 }
 
-llvm::ArrayRef<Row> transferRows() { return Rows; }
+Copy copyFromArguments(Call &C) {
+  // The side that has no argument is a CUDA array, which is device memory.
+  auto Operand = [&](Role Pointer, Role Offset) {
+    if (!C.has(Pointer))
+      return C.M.Values.unknown();
+    return C.has(Offset) ? C.math().add(C.arg(Pointer), C.arg(Offset))
+                         : C.arg(Pointer);
+  };
+  Copy What{.To = Operand(Role::Destination, Role::DestinationOffset),
+            .Bytes = C.byteCount(),
+            .Direction = C.Described.Direction};
+  if (C.has(Role::Value))
+    What.Direction = CopyDirection::DeviceToDevice;
+  else
+    What.From = Operand(Role::Source, Role::SourceOffset);
+  if (std::optional<std::int64_t> Kind = C.number(Role::Direction))
+    What.Direction =
+        static_cast<CopyDirection>(std::clamp<std::int64_t>(*Kind, 0, 4));
+  return What;
+}
 
-} // namespace umguard
+void handleCopy3D(Call &C) {
+  transfer(C, copyFromParameters(C, C.arg(Role::Parameters)));
+}
+
+void handleDriverCopy2D(Call &C) {
+  transfer(C, copyFromDriverParameters(C, /*To=*/72, /*From=*/16));
+}
+
+void handleDriverCopy3D(Call &C) {
+  transfer(C, copyFromDriverParameters(C, /*To=*/120, /*From=*/32));
+}
+
+void handleCopyBatch(Call &C) {
+  const Value Index = C.math().multiply(C.M.Values.unknown({0, Range::Max}),
+                                        Value::constant(PointerSize));
+  auto Any = [&](Role Array) {
+    const Value Found = C.M.Mem.load(C.S, C.math().add(C.arg(Array), Index));
+    return Found.defined() ? Found : C.M.Values.unknown();
+  };
+  transfer(C, {Any(Role::Destination), Any(Role::Source)});
+}
+
+} // namespace umguard::api

@@ -126,9 +126,9 @@ TEST(ConfigFile, ReadsEveryKey) {
   EXPECT_EQ(A.GpuMemory, std::uint64_t{8} << 30);
   EXPECT_EQ(A.Budget, 1000U);
   ASSERT_EQ(A.Libraries.size(), 2U);
-  EXPECT_EQ(A.Libraries[0].SizeArgument, 1U);
-  EXPECT_EQ(A.Libraries[1].Syncs, LibraryFunction::Wait::Stream);
-  EXPECT_EQ(A.Libraries[1].StreamArgument, 2U);
+  EXPECT_EQ(A.Libraries[0].Roles.at(libraries::Role::Size).Position, 1U);
+  EXPECT_EQ(A.Libraries[1].Syncs, libraries::Wait::Stream);
+  EXPECT_EQ(A.Libraries[1].Roles.at(libraries::Role::Stream).Position, 2U);
 }
 
 TEST(ConfigFile, ReadsItsOwnDump) {

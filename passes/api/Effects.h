@@ -1,0 +1,90 @@
+// The effects that descriptions state as data. Handlers use them too.
+
+#ifndef UMGUARD_PASSES_API_EFFECTS_H
+#define UMGUARD_PASSES_API_EFFECTS_H
+
+#include "passes/api/Call.h"
+
+namespace umguard::api {
+
+/// Carries out all of a description that has no handler.
+void applyDescription(Call &C);
+
+// Effects.cpp
+
+/// The CPU's reads and writes that the `cpu-` keys list.
+void accessFromCpu(Call &C);
+/// The same question about the same bytes has the same answer.
+Value stableAnswer(Call &C, Range Bounds = {});
+
+// Allocations.cpp
+
+/// Makes what the description allocates, hands it to the caller, and returns
+/// it.
+Value allocate(Call &C);
+/// Frees the argument in `Role::Freed`.
+void deallocate(Call &C);
+
+// Handles.cpp
+
+/// The stream that `Object` has been given.
+Value boundStream(Call &C, const Value &Object);
+void bindStream(Call &C, const Value &Object, const Value &Stream);
+/// The pointers that `Object` has been given to keep.
+llvm::SmallVector<Value> keptPointers(Call &C, const Value &Object);
+void keepPointer(Call &C, const Value &Object, const Value &Pointer);
+/// Where the scalars of a call on `Handle` are, as `cublasSetPointerMode` says.
+enum class PointerMode : std::uint8_t {
+  Host,
+  Device,
+  /// The handle does all its work on the CPU.
+  HostOnly,
+  Unknown
+};
+PointerMode pointerMode(Call &C, const Value &Handle);
+
+// Launches.cpp
+
+/// The `dim3` at an offset in a struct.
+Contents dimensionsAt(Call &C, const Value &Struct, std::int64_t Offset);
+
+// LibraryWork.cpp
+
+/// Queues the GPU work of a library, and waits as the description says.
+void launchLibraryWork(Call &C);
+
+// Streams.cpp
+
+void wait(Call &C);
+void destroyStream(Call &C, const Value &Handle);
+void destroyEvent(Call &C, const Value &Handle);
+/// Ends the call by queueing a host function on its stream.
+void queueHostFunction(Call &C, llvm::ArrayRef<Value> Arguments);
+GpuWork describeHostFunction(Call &C, const Value &Function,
+                             llvm::ArrayRef<Value> Arguments);
+
+// Threads.cpp
+
+void affectThreads(Call &C);
+
+// Transfers.cpp
+
+struct Copy {
+  Value To = {};
+  /// Undefined for a memset.
+  Value From = {};
+  /// Undefined if it is not known.
+  Value Bytes = {};
+  CopyDirection Direction = CopyDirection::Default;
+};
+/// The copy that the call's arguments ask for.
+Copy copyFromArguments(Call &C);
+/// The copy that a `cudaMemcpy3DParms` asks for.
+Copy copyFromParameters(Call &C, const Value &Parameters);
+GpuWork describeTransfer(Call &C, const Copy &What);
+/// Queues the copy on the call's stream, and waits if CUDA would.
+void transfer(Call &C, const Copy &What);
+
+} // namespace umguard::api
+
+#endif

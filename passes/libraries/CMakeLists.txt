@@ -1,0 +1,34 @@
+# umguard_describe(NAME [PREFIX...]) builds builtin/NAME.yaml into the tool.
+# Every function in the file starts with one of the prefixes, so that it is
+# parsed only for a program that has such a name.
+function(umguard_describe name)
+  set(file ${CMAKE_CURRENT_SOURCE_DIR}/builtin/${name}.yaml)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  list(JOIN ARGN " " prefixes)
+  set(literals "${literals}{\"${name}\", \"${prefixes}\", R\"yaml(${text})yaml\"},\n"
+      PARENT_SCOPE)
+endfunction()
+
+# The first file that describes a function decides.
+umguard_describe(cublas cublas)
+umguard_describe(cufft cufft)
+umguard_describe(curand curand)
+umguard_describe(cusolver cusolver)
+umguard_describe(cusparse cusparse)
+umguard_describe(thrust thrust:: cub::)
+umguard_describe(cuda-memory cu)
+umguard_describe(cuda-execution cu __cuda <<<)
+umguard_describe(cuda-devices cu __cuda)
+umguard_describe(openmp __kmpc_ omp_)
+umguard_describe(testing testing::)
+umguard_describe(threads pthread_ sem_ std::)
+umguard_describe(cxx std:: __cxa_ __dynamic_cast operator)
+umguard_describe(libc)
+file(CONFIGURE OUTPUT BuiltinFiles.inc CONTENT "@literals@" @ONLY)
+
+add_library(umguard_libraries STATIC Builtin.cpp Catalog.cpp Description.cpp
+            Fit.cpp Schema.cpp Signature.cpp Symbols.cpp)
+target_include_directories(umguard_libraries PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(umguard_libraries PUBLIC umguard_ir umguard_ownership
+                                               umguard_llvm)

@@ -1,0 +1,138 @@
+# CUDA's runtime and driver: streams, events, launches and graphs.
+libraries:
+- library: CUDA
+  system-only: true
+  uses-gpu: true
+  returns: zero
+  keeps: []
+  entries:
+
+  # Streams
+  - {function: cudaStreamCreate, allocates: stream, pointer-argument: 0}
+  - function: [cudaStreamCreateWithFlags, cudaStreamCreateWithPriority,
+               cuStreamCreate, cuStreamCreateWithPriority]
+    allocates: stream
+    pointer-argument: 0
+    flags-argument: 1
+  - {function: [cudaStreamDestroy, cuStreamDestroy], frees-argument: 0, frees: stream}
+  - stream-argument: 0
+    entries:
+    - {function: [cudaStreamSynchronize, cuStreamSynchronize], syncs: stream}
+    - {function: [cudaStreamQuery, cuStreamQuery], syncs: stream, syncs-when: on-success}
+    - {function: [cudaStreamWaitEvent, cuStreamWaitEvent], handler: wait-event, event-argument: 1}
+    - {function: [cuStreamWriteValue32, cuStreamWriteValue64], handler: write-value}
+    - {function: [cuStreamWaitValue32, cuStreamWaitValue64], handler: wait-value}
+    - function: [cudaLaunchHostFunc, cuLaunchHostFunc]
+      callback-argument: 1
+      callback-data-argument: 2
+      callback-runs: on-stream
+    - function: [cudaStreamAddCallback, cuStreamAddCallback]
+      handler: add-stream-callback
+      callback-argument: 1
+      callback-data-argument: 2
+      callback-runs: on-stream
+    - function: [cudaStreamBeginCapture, cuStreamBeginCapture, cudaStreamBeginCaptureToGraph]
+      handler: begin-capture
+    - function: [cudaStreamEndCapture, cuStreamEndCapture]
+      handler: end-capture
+      output-argument: 1
+    - function: [cudaStreamIsCapturing, cuStreamIsCapturing,
+                 cudaStreamGetCaptureInfo, cuStreamGetCaptureInfo]
+      handler: capture-status
+      output-argument: 1
+
+  # Events
+  - function: [cudaEventCreate, cudaEventCreateWithFlags, cuEventCreate]
+    allocates: event
+    pointer-argument: 0
+  - {function: [cudaEventDestroy, cuEventDestroy], frees-argument: 0, frees: event}
+  - function: [cudaEventRecord, cudaEventRecordWithFlags, cuEventRecord, cuEventRecordWithFlags]
+    handler: record-event
+    event-argument: 0
+    stream-argument: 1
+  - {function: [cudaEventSynchronize, cuEventSynchronize], syncs: event, event-argument: 0}
+  - function: [cudaEventQuery, cuEventQuery]
+    syncs: event
+    syncs-when: on-success
+    event-argument: 0
+  - function: [cudaEventElapsedTime, cuEventElapsedTime]
+    handler: elapsed-time
+    output-argument: 0
+
+  # Kernels. `<<<>>>` pushes its configuration, and the kernel's stub pops it.
+  - function: [__cudaPushCallConfiguration, cudaConfigureCall]
+    handler: push-configuration
+    stream-argument: last
+  - {function: __cudaPopCallConfiguration, handler: pop-configuration}
+  - launches: true
+    entries:
+    # This name stands for any kernel whose source is not in view.
+    - {function: "<<<>>>", handler: launch-undefined}
+    - function: [cudaLaunchKernel, cudaLaunchCooperativeKernel, __cudaLaunchKernel]
+      handler: launch
+      kernel-argument: 0
+      stream-argument: last
+    - function: [cuLaunchKernel, cuLaunchCooperativeKernel]
+      handler: launch-from-driver
+      kernel-argument: 0
+      stream-argument: 8
+      kernel-arguments-argument: 9
+    - function: [cudaLaunchKernelExC, cuLaunchKernelEx]
+      handler: launch-with-configuration
+      parameters-argument: 0
+      stream-argument: 0
+      stream-offset: 32
+      kernel-argument: 1
+      kernel-arguments-argument: 2
+  - function: [cuModuleGetFunction, cuLibraryGetKernel, cudaLibraryGetKernel]
+    handler: find-kernel
+    pointer-argument: 0
+    subject-argument: 2
+  - function: [cudaGetFuncBySymbol, cudaGetKernel, __cudaGetKernel, cuKernelGetFunction]
+    returns-argument: 1
+    output-argument: 0
+
+  # Graphs
+  - {function: [cudaGraphCreate, cuGraphCreate], handler: create-graph, pointer-argument: 0}
+  - pointer-argument: 0
+    graph-argument: 1
+    keeps: 2..
+    entries:
+    - function: [cudaGraphAddKernelNode, cuGraphAddKernelNode]
+      handler: add-kernel-node
+      parameters-argument: 4
+    - function: [cudaGraphAddHostNode, cuGraphAddHostNode]
+      handler: add-host-node
+      parameters-argument: 4
+      callback-runs: on-stream
+    - {function: cudaGraphAddMemcpyNode, handler: add-copy-node, parameters-argument: 4}
+    - function: cudaGraphAddMemcpyNode1D
+      handler: add-copy-node
+      destination-argument: 4
+      source-argument: 5
+      size-argument: 6
+    - function: [cudaGraphAddMemsetNode, cuGraphAddMemsetNode]
+      handler: add-memset-node
+      parameters-argument: 4
+    - function: [cudaGraphAddChildGraphNode, cuGraphAddChildGraphNode,
+                 cudaGraphAddNode, cuGraphAddNode]
+      handler: add-child-graph
+      subject-argument: last
+    - function: [cudaGraphClone, cuGraphClone, "cudaGraphInstantiate*", "cuGraphInstantiate*"]
+      handler: instantiate-graph
+  - function: [cudaGraphExecUpdate, cuGraphExecUpdate]
+    handler: instantiate-graph
+    subject-argument: 0
+    graph-argument: 1
+  - function: ["cudaGraphExec*NodeSetParams*", "cuGraphExec*NodeSetParams*"]
+    handler: change-node
+    graph-argument: 0
+    keeps: all
+  - function: ["cudaGraph*NodeSetParams*", "cuGraph*NodeSetParams*"]
+    handler: change-node
+    keeps: all
+  - function: [cudaGraphLaunch, cuGraphLaunch]
+    handler: launch-graph
+    launches: true
+    graph-argument: 0
+    stream-argument: 1

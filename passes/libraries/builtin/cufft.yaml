@@ -1,0 +1,20 @@
+libraries:
+- library: cuFFT
+  system-only: true
+  uses-gpu: true
+  legacy-stream: true
+  returns: zero
+  keeps: []
+  entries:
+  # A plan is an `int`.
+  - {function: [cufftCreate, "cufftPlan*"], allocates: handle, pointer-argument: 0, value-size: 4}
+  - {function: cufftSetStream, binds-stream-to: 0, stream-argument: 1}
+  - function: ["cufft[GS]et*", "cufftMakePlan*", "cufftEstimate*", cufftDestroy,
+               "cufftXtMakePlan*", "cufftXt[GS]et*"]
+    may-change: all
+
+  - launches: true
+    stream-of: 0
+    entries:
+    - {function: ["cufftExec*", cufftXtExec], gpu-reads: 1, gpu-writes: 2}
+    - {function: "cufftXt*", gpu-may-use: 1..}

@@ -1,0 +1,77 @@
+# The C++ runtime, and the parts of libstdc++ that are not in its headers or are
+# cheaper to describe than to follow.
+libraries:
+- library: C++
+  system-only: true
+  keeps: []
+  entries:
+  - {function: operator new, handler: new, allocates: host, size-argument: 0}
+  - {function: "operator new[]", handler: new-array, allocates: host, size-argument: 0}
+  - {function: operator delete, handler: delete, frees-argument: 0, frees: host}
+  - {function: "operator delete[]", handler: delete-array, frees-argument: 0, frees: host}
+
+  # Exceptions, static locals and casts
+  - {function: __cxa_allocate_exception, allocates: host, size-argument: 0}
+  - {function: __cxa_throw, handler: throw, throws: true, keeps: 0}
+  - {function: [__cxa_rethrow, std::rethrow_exception], handler: rethrow, throws: true}
+  - {function: [__cxa_begin_catch, __cxa_get_exception_ptr], returns-argument: 0}
+  - {function: __cxa_guard_acquire, handler: acquire-guard}
+  - {function: __cxa_guard_release, handler: release-guard}
+  - {function: __dynamic_cast, handler: dynamic-cast, returns-within: 0}
+  - function: [__cxa_end_catch, __cxa_free_exception, __cxa_guard_abort, __cxa_thread_atexit,
+               std::uncaught_exceptions, std::uncaught_exception, std::ios_base::Init::Init]
+    returns: zero
+
+  # Streams. Only the bytes that go in and out matter.
+  - replaces-body: true
+    entries:
+    - function: [std::__ostream_insert, "std::{basic_,}ostream::write"]
+      cpu-reads: 1
+      size-argument: 2
+      returns-argument: 0
+    - function: "std::{basic_,}istream::{read,readsome}"
+      handler: extract-from-stream
+      cpu-writes: 1
+      size-argument: 2
+    - function: [std::__istream_extract, std::getline,
+                 "std::{basic_,}istream::{operator>>,_M_extract,get,getline}"]
+      handler: extract-from-stream
+      cpu-writes: 1
+    - function: ["std::{basic_,}{i,o,io}stream::*", "std::basic_{i,o,}{f,string}stream::*",
+                 "std::basic_ios::*", "std::ios_base::*", std::endl, std::flush]
+      handler: opaque-stream
+
+  # Strings
+  - handler: write-text
+    replaces-body: true
+    destination-argument: 0
+    returns-argument: 0
+    entries:
+    - function: [std::char_traits::copy, std::char_traits::move]
+      signature: "std::char_traits<char>::*"
+      source-argument: 1
+      size-argument: 2
+    - {function: std::char_traits::assign, signature: "*<char>::assign(char&, *", source-argument: 1}
+    - {function: std::char_traits::assign, signature: "*<char>::assign(*", size-argument: 1}
+
+  # Containers
+  - function: std::vector::_M_check_len
+    handler: grow-vector
+    replaces-body: true
+    default-allocator-only: true
+  - cpu-uses: all
+    keeps: all
+    kept-by: all
+    entries:
+    - {function: std::__detail::_List_node_base::_M_hook, handler: list-insert}
+    - {function: std::__detail::_List_node_base::_M_unhook, handler: list-erase}
+    - {function: std::__detail::_List_node_base::_M_transfer, handler: list-splice}
+    - {function: std::_Rb_tree_insert_and_rebalance, handler: tree-insert}
+    - {function: std::_Rb_tree_rebalance_for_erase, handler: tree-erase, returns-argument: 0}
+  - {function: std::_Rb_tree_increment, handler: tree-next, cpu-reads: 0, returns-kept-by: 0}
+  - {function: std::_Rb_tree_decrement, handler: tree-previous, cpu-reads: 0, returns-kept-by: 0}
+  - {function: std::__detail::_Prime_rehash_policy::_M_need_rehash, handler: needs-rehash}
+  - {function: std::__detail::_Prime_rehash_policy::_M_next_bkt, handler: bucket-count}
+  - {function: std::_Hash_bytes, handler: hash-bytes, cpu-reads: 0, size-argument: 1}
+  # The insertion sort that follows it does all of the work, and costs far less.
+  - {function: std::__introsort_loop, replaces-body: true}
