@@ -1,6 +1,7 @@
 // `umguard instrument`: `__managed__` variables that the runtime can watch.
 
 #include "passes/instrument/Instrument.h"
+#include "passes/frontend/Isolation.h"
 
 #include "tool/Command.h"
 #include "tool/Console.h"
@@ -53,6 +54,8 @@ public:
         instrument::instrument(*Compiled, S.frontend());
     if (!Result)
       return Result.takeError();
+    if (Error Crashes = frontend::takeCrashes())
+      return Crashes;
     Expected<std::vector<OutputFile>> Files =
         copySources(*Compiled, Result->Files, instrument::SupportHeader,
                     absolutePath(Directory));

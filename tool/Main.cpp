@@ -4,6 +4,7 @@
 #include "tool/Errors.h"
 #include "tool/Threads.h"
 
+#include "passes/frontend/Isolation.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/InitLLVM.h"
@@ -104,6 +105,10 @@ int finish(Expected<ExitStatus> Result) {
   outs().flush();
   if (Error E = std::move(Result).moveInto(Status))
     printError(toString(std::move(E)));
+  if (Error Crashes = frontend::takeCrashes()) {
+    printError(toString(std::move(Crashes)));
+    Status = ExitStatus::Failure;
+  }
   if (outs().has_error()) {
     printError("cannot write the output: " + outs().error().message());
     outs().clear_error();

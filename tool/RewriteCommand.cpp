@@ -1,5 +1,6 @@
 // `umguard rewrite`: repairs and hints, as a diff or as files.
 
+#include "passes/frontend/Isolation.h"
 #include "tool/Command.h"
 #include "tool/Console.h"
 #include "tool/EarlierOutput.h"
@@ -127,6 +128,8 @@ public:
     if (!Directory.empty())
       Request.HintsPath.clear();
     const RewriteResult Result = rewrite::rewriteProject(Request);
+    if (Error Crashes = frontend::takeCrashes())
+      return Crashes;
     const bool Blocked = FailOnIncomplete && !Result.Gaps.empty();
     if (!Blocked)
       if (Error E = write(RewriteOutput(Request, Result), *Compiled))

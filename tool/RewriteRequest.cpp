@@ -3,6 +3,7 @@
 #include "tool/Rewrite.h"
 
 #include "passes/frontend/BuiltinHeaders.h"
+#include "passes/frontend/Isolation.h"
 #include "passes/frontend/Paths.h"
 #include "tool/Console.h"
 #include "tool/RewriteBystanders.h"
@@ -121,6 +122,8 @@ Error repairInPlace(Session &S) {
     if (Info.Repairs)
       Request.Passes.insert(Info.Id);
   const rewrite::RewriteResult Result = rewrite::rewriteProject(Request);
+  if (Error Crashes = frontend::takeCrashes())
+    return Crashes;
   Expected<std::vector<OutputFile>> Files =
       RewriteOutput(Request, Result).inPlace();
   if (!Files)

@@ -1,6 +1,7 @@
 #include "passes/frontend/Arguments.h"
 
 #include "passes/frontend/BuiltinHeaders.h"
+#include "passes/frontend/CompilerMacros.h"
 #include "passes/frontend/Paths.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -17,14 +18,13 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-/// Jetson Orin, and new enough for nearly every device built-in.
-constexpr unsigned DefaultArchitecture = 87;
 constexpr bool KnowsBlackwell = LLVM_VERSION_MAJOR >= 21;
 
-/// The newest that Clang knows and that is no newer than `Wanted`.
-unsigned supportedArchitecture(unsigned Wanted) {
-  if (Wanted == 0)
+/// The newest that Clang knows and that is no newer than any of the command.
+unsigned supportedArchitecture(const CompileCommand &Command) {
+  if (Command.Architectures.empty())
     return DefaultArchitecture;
+  const unsigned Wanted = *Command.Architectures.begin();
   for (unsigned Known :
        {120, 100, 90, 89, 87, 86, 80, 75, 72, 70, 62, 61, 60, 53, 52})
     if (Known <= Wanted && (Known < 100 || KnowsBlackwell))
@@ -57,8 +57,14 @@ bool isToolkitDirectory(StringRef Flag, const ParseTarget &Target) {
 }
 
 bool applies(StringRef Flag, Language Lang, const ParseTarget &Target) {
-  if (Flag.starts_with("-include") || Flag.starts_with("-std="))
+  if (Flag.starts_with("-include") || Flag.starts_with("-std=") ||
+      Flag.starts_with("-fgpu-") || Flag == "-fno-gpu-rdc")
     return false;
+  if (is_contained({"-D__CUDACC_EXTENDED_LAMBDA__",
+                    "-D__CUDACC_RELAXED_CONSTEXPR__", "-D__CUDACC_DEBUG__",
+                    "-D__CUDACC_EWP__"},
+                   Flag))
+    return hasDeviceSide(Lang);
   if (Flag.starts_with("-m"))
     return suitsThisMachine(Flag);
   if (Flag == "-fgnu89-inline" || Flag == "-fcommon")
@@ -89,7 +95,6 @@ std::string standardOf(const CompileCommand &Command) {
 
 void addCudaMode(Words &Args, const CompileCommand &Command,
                  const ParseTarget &Target) {
-  const unsigned Version = Target.Toolkit ? Target.Toolkit->Version : 13000;
   const bool IsHost = Target.Compiled == Side::Host;
   // We choose the headers ourselves, and need neither ptxas nor libdevice. The
   // SDK version selects launches through __cudaPushCallConfiguration.
@@ -97,18 +102,33 @@ void addCudaMode(Words &Args, const CompileCommand &Command,
       Args,
       Words{"-xcuda", IsHost ? "--cuda-host-only" : "--cuda-device-only",
             "--cuda-gpu-arch=sm_" +
-                std::to_string(supportedArchitecture(Command.Architecture)),
+                std::to_string(supportedArchitecture(Command)),
             KnowsBlackwell ? "--cuda-feature=+ptx87" : "--cuda-feature=+ptx85",
             "--cuda-path=" + BuiltinRoot.str(), "-nogpuinc", "-nogpulib",
             "--no-offload-new-driver", "-fgpu-rdc", "-fuse-cuid=none",
             "-Xclang", "-target-sdk-version=12.5", "-Xclang",
             "-fcuda-allow-variadic-functions",
-            "-isystem" + Target.ResourceDirectory + "/include/cuda_wrappers",
-            "-D__CUDACC_VER_MAJOR__=" + std::to_string(Version / 1000),
-            "-D__CUDACC_VER_MINOR__=" + std::to_string(Version % 1000 / 10),
-            "-D__CUDACC_VER_BUILD__=0"});
+            "-isystem" + Target.ResourceDirectory + "/include/cuda_wrappers"});
+  // Clang always gets -fgpu-rdc, so that device code links. Only the macros
+  // tell whether the build asked for it.
+  if (Command.isRelocatable())
+    Args.emplace_back("-D__CUDACC_RDC__");
+  if (!Command.isRelocatable() || Command.isReadByNvcc())
+    Args.emplace_back("-U__CLANG_RDC__");
+  if (!IsHost)
+    Args.emplace_back("-DCUDA_DOUBLE_MATH_FUNCTIONS");
   if (Command.Lang == Language::Maca)
     Args.emplace_back("-D__MACACC__");
+}
+
+void addNvccVersion(Words &Args, const ParseTarget &Target) {
+  const std::string Major = std::to_string(Target.toolkitVersion() / 1000);
+  const std::string Minor = std::to_string(Target.toolkitVersion() % 1000 / 10);
+  append_range(Args, Words{"-D__CUDACC_VER_MAJOR__=" + Major,
+                           "-D__CUDACC_VER_MINOR__=" + Minor,
+                           "-D__CUDACC_VER_BUILD__=0",
+                           "-D__CUDA_API_VER_MAJOR__=" + Major,
+                           "-D__CUDA_API_VER_MINOR__=" + Minor});
 }
 
 void addCudaHeaders(Words &Args, const ParseTarget &Target) {
@@ -121,6 +141,13 @@ void addCudaHeaders(Words &Args, const ParseTarget &Target) {
     Args.push_back("-isystem" + Target.Toolkit->Path + "/include/cccl");
   }
   Args.push_back("-idirafter" + builtinPath("common"));
+}
+
+/// A `-D__NVCC__` of the user's is meant for the user's files.
+std::string withAlias(std::string Flag) {
+  if (Flag.starts_with("-D") || Flag.starts_with("-U"))
+    copy(aliasOfMacro(StringRef(Flag).substr(2).split('=').first), &Flag[2]);
+  return Flag;
 }
 
 Words makeArguments(const CompileCommand &Command, const ParseTarget &Target,
@@ -145,18 +172,22 @@ Words makeArguments(const CompileCommand &Command, const ParseTarget &Target,
     addCudaMode(Args, Command, Target);
   else
     Args.emplace_back(Command.Lang == Language::C ? "-xc" : "-xc++");
+  if (hasDeviceSide(Command.Lang) || Command.UsesNvcc)
+    addNvccVersion(Args, Target);
 
   for (const std::string &Flag : Command.Flags) {
     if ((ForPreamble && !bearsOnPreamble(Flag)) ||
         !applies(Flag, Command.Lang, Target))
       continue;
     if (Flag != "-fopenmp")
-      Args.push_back(Flag);
+      Args.push_back(withAlias(Flag));
     else if (Target.Compiled == Side::Host)
       Args.emplace_back("-fopenmp=libomp");
     else
       Args.emplace_back("-D_OPENMP=202011");
   }
+  if (Command.hasPerThreadStream())
+    Args.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
   addCudaHeaders(Args, Target);
   Args.push_back(ForPreamble ? builtinPath("preamble.h") : Command.File);
   return Args;

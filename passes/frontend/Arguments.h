@@ -15,11 +15,17 @@ namespace umguard::frontend {
 
 enum class Side : std::uint8_t { Host, Device };
 
+/// Jetson Orin, and new enough for nearly every device built-in.
+inline constexpr unsigned DefaultArchitecture = 87;
+
 struct ParseTarget {
   Side Compiled = Side::Host;
   /// Absent for our own declarations.
   std::optional<CudaToolkit> Toolkit;
   std::string ResourceDirectory;
+
+  /// As `CUDA_VERSION` has it. Our own declarations follow CUDA 13.0.
+  unsigned toolkitVersion() const { return Toolkit ? Toolkit->Version : 13000; }
 };
 
 /// For the CUDA headers alone. They take only the flags that may bear on system

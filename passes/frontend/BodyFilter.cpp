@@ -95,15 +95,15 @@ void BodyFilter::HandleCXXStaticMemberVarInstantiation(VarDecl *Variable) {
     keepManagedOnHost(*Variable);
 }
 
-std::optional<FunctionId>
-BodyFilter::culprit(ArrayRef<SourceLocation> Places, bool NeedsDevice,
-                    const SourceManager &Sources) const {
+const FunctionDecl *BodyFilter::culprit(ArrayRef<SourceLocation> Places,
+                                        bool NeedsDevice,
+                                        const SourceManager &Sources) const {
   for (SourceLocation Place : Places)
     for (const FunctionDecl *Function : Skippable)
       if ((!isHost() || NeedsDevice || isDeviceOnly(*Function)) &&
           holds(*Function, Place, Sources))
-        return identify(*Function);
-  return std::nullopt;
+        return Function;
+  return nullptr;
 }
 
 } // namespace umguard::frontend

@@ -22,7 +22,7 @@ public:
   /// The first function around one of `Places` that the parse could do without.
   /// The host can do without a `__host__ __device__` one only if it
   /// `NeedsDevice`, since it could not run there anyway.
-  std::optional<FunctionId>
+  const clang::FunctionDecl *
   culprit(llvm::ArrayRef<clang::SourceLocation> Places, bool NeedsDevice,
           const clang::SourceManager &Sources) const;
 

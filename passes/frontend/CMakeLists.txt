@@ -18,6 +18,7 @@ add_library(umguard_frontend STATIC
   Arguments.cpp
   Cache.cpp
   CompileDatabase.cpp
+  CompilerMacros.cpp
   Dialect.cpp
   FileStore.cpp
   Frontend.cpp

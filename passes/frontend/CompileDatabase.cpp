@@ -149,7 +149,10 @@ Expected<CompileCommand> translateEntry(const DatabaseEntry &Entry,
     Command.Lang = Language::Cxx;
   Command.Lang = Flags->Lang.value_or(Command.Lang);
   Command.Flags = std::move(Flags->Flags);
-  Command.Architecture = Flags->Architecture;
+  Command.Architectures = Flags->Architectures;
+  Command.UsesNvcc = isNvcc(Compiler);
+  Command.UsesClang =
+      Flags->HostIsClang || sys::path::filename(Compiler).contains("clang");
   Command.CudaPath = Flags->CudaPath;
   if (Command.CudaPath.empty() && isNvcc(Compiler) && Compiler.contains('/'))
     Command.CudaPath = resolvePath(

@@ -1,5 +1,6 @@
 #include "passes/frontend/Dialect.h"
 
+#include "passes/frontend/CompilerMacros.h"
 #include "passes/frontend/SourceText.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -96,17 +97,17 @@ void closeLaunchBrackets(std::string &Text) {
   }
 }
 
-void renameNvccMacro(StringRef Path, std::string &Text) {
-  StringRef Code = Text;
-  const bool IsLibrary = Path.contains("/thrust/") || Path.contains("/cub/") ||
-                         Path.contains("/cuda/std/") || Path.contains("/nv/");
-  if (IsLibrary || !Code.contains("__NVCC__") || Code.contains("__clang__") ||
-      Code.contains("__CUDA__"))
-    return;
-  Scanner Tokens(Code);
-  for (StringRef Token; !(Token = Tokens.next()).empty();)
-    if (Token == "__NVCC__")
-      copy(NvccAlias, &Text[Token.data() - Text.data()]);
+void renameCompilerMacros(StringRef Path, std::string &Text) {
+  bool IsChecked = false;
+  Scanner Tokens(Text);
+  for (StringRef Token; !(Token = Tokens.next()).empty();) {
+    const std::string Alias = aliasOfMacro(Token);
+    if (Alias.empty())
+      continue;
+    if (!std::exchange(IsChecked, true) && needsRealMacros(Path))
+      return;
+    copy(Alias, &Text[Token.data() - Text.data()]);
+  }
 }
 
 constexpr StringLiteral RemovedProperties[] = {
@@ -184,7 +185,7 @@ bool blank(std::string &Text, StringRef Part) {
 
 void adaptUserSource(StringRef Path, std::string &Text) {
   closeLaunchBrackets(Text);
-  renameNvccMacro(Path, Text);
+  renameCompilerMacros(Path, Text);
 }
 
 bool isPatchedHeader(StringRef Path) {
@@ -248,6 +249,28 @@ bool emptyDeviceLambda(std::string &Text, const Location &Inside) {
       return blank(Text, StringRef(Begin, Token.begin() - Begin));
   }
   return false;
+}
+
+std::vector<unsigned> linesThatUseGpu(StringRef Text, unsigned First,
+                                      unsigned Last) {
+  std::vector<unsigned> Lines;
+  unsigned Line = 1;
+  const char *Counted = Text.data();
+  Scanner Tokens(Text);
+  for (StringRef Token; Line <= Last && !(Token = Tokens.next()).empty();) {
+    Line +=
+        std::count(std::exchange(Counted, Token.data()), Token.data(), '\n');
+    const StringRef After(Token.end(), Text.end() - Token.end());
+    StringRef Name = Token;
+    const bool IsCall =
+        (Name.consume_front("cuda") || Name.consume_front("cu")) &&
+        !Name.empty() && isUpper(Name.front()) &&
+        After.ltrim().starts_with("(");
+    if ((IsCall || (Token == "<" && After.starts_with("<<"))) &&
+        First <= Line && Line <= Last && !is_contained(Lines, Line))
+      Lines.push_back(Line);
+  }
+  return Lines;
 }
 
 bool usesDeviceSyntax(StringRef Text) {

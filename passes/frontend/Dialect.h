@@ -8,15 +8,12 @@
 #include "llvm/ADT/StringRef.h"
 
 #include <string>
+#include <vector>
 
 namespace umguard::frontend {
 
-/// Stands for `__NVCC__` in the user's files. Thrust and its kin do not parse
-/// if the real name is defined, yet users hide kernels behind it.
-inline constexpr llvm::StringLiteral NvccAlias = "__NVCU__";
-
-/// Closes up `<< <` and `>> >`, and renames `__NVCC__` in a file that does not
-/// know of Clang. Everything else keeps its offset, line and column.
+/// Closes up `<< <` and `>> >`, and renames the macros of CompilerMacros.h.
+/// Everything keeps its offset, line and column.
 void adaptUserSource(llvm::StringRef Path, std::string &Text);
 
 /// Whether `patchSystemHeader` may change a file with this path.
@@ -28,6 +25,10 @@ void patchSystemHeader(llvm::StringRef Path, std::string &Text);
 
 /// Whether the code, comments and strings aside, has a launch or a kernel.
 bool usesDeviceSyntax(llvm::StringRef Text);
+
+/// The lines from `First` to `Last` that have a launch or call CUDA.
+std::vector<unsigned> linesThatUseGpu(llvm::StringRef Text, unsigned First,
+                                      unsigned Last);
 
 // These mend what Clang has refused. They keep the size of the text, and return
 // whether they changed it.

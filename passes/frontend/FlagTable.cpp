@@ -39,12 +39,14 @@ constexpr FlagSpec Table[] = {
     common("--cuda-path", Value, Action::CudaPath),
     common("--cuda-gpu-arch --offload-arch", Value, Action::Architecture),
     common("-fgpu-default-stream", Value, Action::DefaultStream),
-    common("-Wp,", JoinedValue, Action::HostOptions),
+    common("-Wp,", JoinedValue, Action::PreprocessorOptions),
     common("@", JoinedValue, Action::ResponseFile),
     common("-fopenmp -fopenmp=libomp -fopenmp=libgomp -fopenmp=libiomp5 "
            "-qopenmp -mp",
            Switch, Action::Replace, "-fopenmp"),
-    common("-fgpu-rdc -fcuda-rdc", Switch, Action::Replace, "-D__CUDACC_RDC__"),
+    common("-fgpu-rdc -fcuda-rdc", Switch, Action::Replace, "-fgpu-rdc"),
+    common("-fno-gpu-rdc -fno-cuda-rdc", Switch, Action::Replace,
+           "-fno-gpu-rdc"),
     common("-pthread -fexceptions -fno-exceptions -frtti -fno-rtti "
            "-fsigned-char -funsigned-char -fshort-enums -fshort-wchar "
            "-fms-extensions -fdeclspec -fchar8_t -fno-char8_t -fgnu89-inline "
@@ -73,7 +75,11 @@ constexpr FlagSpec Table[] = {
     nvcc("-rdc --relocatable-device-code", Value, Action::Relocatable),
     nvcc("-Xcompiler --compiler-options", Value, Action::HostOptions),
     nvcc("-optf --options-file", Value, Action::ResponseFile),
-    nvcc("-dc --device-c", Switch, Action::Replace, "-D__CUDACC_RDC__"),
+    nvcc("-dc --device-c", Switch, Action::Replace, "-fgpu-rdc"),
+    nvcc("-dw --device-w", Switch, Action::Replace, "-fno-gpu-rdc"),
+    nvcc("-ewp --extensible-whole-program", Switch, Action::Replace,
+         "-D__CUDACC_EWP__"),
+    nvcc("-ccbin --compiler-bindir", Value, Action::HostCompiler),
     nvcc("-extended-lambda --extended-lambda -expt-extended-lambda "
          "--expt-extended-lambda",
          Switch, Action::Replace, "-D__CUDACC_EXTENDED_LAMBDA__"),
@@ -83,8 +89,8 @@ constexpr FlagSpec Table[] = {
     nvcc("-forward-unknown-to-host-compiler --forward-unknown-to-host-compiler "
          "-forward-unknown-to-host-linker --forward-unknown-to-host-linker "
          "-forward-unknown-opts --forward-unknown-opts -lineinfo "
-         "--generate-line-info -use_fast_math --use_fast_math --compile -dw "
-         "--device-w -dlink --device-link -dlto --dlink-time-opt -ptx --ptx "
+         "--generate-line-info -use_fast_math --use_fast_math --compile "
+         "-dlink --device-link -dlto --dlink-time-opt -ptx --ptx "
          "-cubin --cubin -fatbin --fatbin -lib --lib -keep --keep --debug "
          "--verbose --shared --disable-warnings -restrict --restrict "
          "--m64 -res-usage --resource-usage -src-in-ptx --source-in-ptx "
@@ -92,10 +98,10 @@ constexpr FlagSpec Table[] = {
          "--Wno-deprecated-gpu-targets --Wno-deprecated-declarations "
          "--Wreorder --Wdefault-stream-launch --Wext-lambda-captures-this "
          "-extra-device-vectorization --extra-device-vectorization -err-no "
-         "--display-error-number --generate-dependencies-with-compile -ewp "
-         "--extensible-whole-program --use-local-env -use-local-env",
+         "--display-error-number --generate-dependencies-with-compile "
+         "--use-local-env -use-local-env",
          Switch, Action::Drop),
-    nvcc("-ccbin --compiler-bindir -code --gpu-code -Xptxas --ptxas-options "
+    nvcc("-code --gpu-code -Xptxas --ptxas-options "
          "-Xnvlink --nvlink-options -Xcudafe -Xcicc -Xfatbin --linker-options "
          "--archive-options -Xarchive -maxrregcount --maxrregcount -cudart "
          "--cudart -cudadevrt --cudadevrt -t --threads -ftz --ftz -prec-div "

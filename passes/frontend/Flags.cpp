@@ -7,6 +7,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 #include <utility>
 
@@ -88,6 +89,7 @@ private:
   Error applyItem(const FlagSpec &Spec, StringRef Item, bool IsNvcc,
                   unsigned Depth);
   Error readResponseFile(const std::string &Path, bool IsNvcc, unsigned Depth);
+  Error translateWaiting(std::vector<std::string> &Words);
   void add(const Twine &Flag) { Result.Flags.push_back(Flag.str()); }
   std::string path(StringRef Path) const {
     return resolvePath(unquote(Path), Context.Directory);
@@ -97,6 +99,7 @@ private:
   TranslatedFlags Result;
   /// An option and its value may arrive in two `-Xcompiler`s, so these wait.
   std::vector<std::string> HostWords;
+  std::vector<std::string> PreprocessorWords;
   std::vector<std::string> OpenFiles;
   unsigned FilesRead = 0;
 };
@@ -133,7 +136,7 @@ Error Translator::apply(const FlagSpec &Spec, StringRef Value, bool IsNvcc,
                         unsigned Depth) {
   using enum FlagAction;
   const bool IsList =
-      Spec.Action == HostOptions ||
+      Spec.Action == HostOptions || Spec.Action == PreprocessorOptions ||
       (Spec.Action == ResponseFile && Spec.NvccOnly) ||
       (IsNvcc && is_contained({Directory, ForcedInclude, Macro}, Spec.Action));
   for (const std::string &Item :
@@ -178,16 +181,20 @@ Error Translator::applyItem(const FlagSpec &Spec, StringRef Item, bool IsNvcc,
     break;
   case FlagAction::Architecture:
     if (unsigned Number = parseArchitecture(Item))
-      if (Result.Architecture == 0 || Number < Result.Architecture)
-        Result.Architecture = Number;
+      Result.Architectures.insert(Number);
     break;
   case FlagAction::DefaultStream:
-    if (Item == "per-thread")
-      add("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+    add(Item == "per-thread" ? "-fgpu-default-stream=per-thread"
+                             : "-fgpu-default-stream=legacy");
     break;
   case FlagAction::Relocatable:
-    if (Item == "true")
-      add("-D__CUDACC_RDC__");
+    add(Item == "true" ? "-fgpu-rdc" : "-fno-gpu-rdc");
+    break;
+  case FlagAction::HostCompiler:
+    Result.HostIsClang = sys::path::filename(Item).contains("clang");
+    break;
+  case FlagAction::PreprocessorOptions:
+    append_range(PreprocessorWords, splitCommand(unquote(Item)));
     break;
   case FlagAction::HostOptions:
     append_range(HostWords, splitCommand(unquote(Item)));
@@ -232,12 +239,29 @@ Error Translator::readResponseFile(const std::string &Path, bool IsNvcc,
   return Outcome;
 }
 
+Error Translator::translateWaiting(std::vector<std::string> &Words) {
+  for (unsigned Depth = 1; !Words.empty(); ++Depth)
+    if (Error E = translate(std::exchange(Words, {}), /*IsNvcc=*/false, Depth))
+      return E;
+  return Error::success();
+}
+
 Expected<TranslatedFlags> Translator::finish() {
   const std::size_t Unknown = Result.Unknown.size();
   const std::size_t Inputs = Result.Inputs.size();
-  for (unsigned Depth = 1; !HostWords.empty(); ++Depth)
-    if (Error E = translate(std::exchange(HostWords, {}), false, Depth))
-      return E;
+  // nvcc puts the host compiler's words before its own -I and -D, but after
+  // its -std. GCC in turn puts the words of -Wp last.
+  const std::vector<std::string> Own = std::exchange(Result.Flags, {});
+  const bool HasHostWords = !HostWords.empty();
+  auto GoesFirst = [&](StringRef Flag) {
+    return HasHostWords && Flag.starts_with("-std=");
+  };
+  append_range(Result.Flags, make_filter_range(Own, GoesFirst));
+  if (Error E = translateWaiting(HostWords))
+    return E;
+  append_range(Result.Flags, make_filter_range(Own, std::not_fn(GoesFirst)));
+  if (Error E = translateWaiting(PreprocessorWords))
+    return E;
   // The host compiler may be one whose options we have never heard of.
   Result.Unknown.resize(Unknown);
   Result.Inputs.resize(Inputs);
@@ -266,6 +290,7 @@ bool needsSplitting(StringRef Word, StringRef Previous) {
     return true;
   // A path or a macro may hold a space, and a list for another tool options.
   return First->Spec->Action != FlagAction::HostOptions &&
+         First->Spec->Action != FlagAction::PreprocessorOptions &&
          any_of(drop_begin(Parts), [](StringRef Part) {
            return Part.starts_with("-") && matchFlag(Part);
          });

@@ -11,6 +11,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -29,12 +30,13 @@ struct FlagContext {
 };
 
 struct TranslatedFlags {
-  /// One word for each option, with the value joined on. Translating them again
-  /// changes nothing.
+  /// One word for each option, with the value joined on, in the order in which
+  /// the preprocessor gets them. Translating them again changes nothing.
   std::vector<std::string> Flags;
   std::optional<Language> Lang;
-  /// The lowest that is named, or 0.
-  unsigned Architecture = 0;
+  std::set<unsigned> Architectures;
+  /// nvcc was told to use Clang as its host compiler.
+  bool HostIsClang = false;
   std::string CudaPath;
   /// The absolute path after `-o`.
   std::string Output;

@@ -143,9 +143,12 @@ private:
       F.addFnAttr(attr::System);
     if (Source.isImplicit() || Source.isDefaulted())
       F.addFnAttr(attr::Implicit);
-    if (!Job.Skipped.empty() && Job.Skipped.contains(identify(Source)))
+    // The stub of a kernel launches it, whatever became of the kernel's body.
+    const bool IsKernel = Source.hasAttr<CUDAGlobalAttr>();
+    if (!(IsKernel && isHost()) && !Job.Skipped.empty() &&
+        Job.Skipped.contains(identify(Source)))
       F.addFnAttr(attr::Skipped);
-    if (!Source.hasAttr<CUDAGlobalAttr>())
+    if (!IsKernel)
       return;
     const std::string Name =
         deviceName(GlobalDecl(&Source, KernelReferenceKind::Kernel));

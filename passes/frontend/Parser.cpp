@@ -141,10 +141,21 @@ private:
   }
 
   void EndSourceFileAction() override {
-    for (ErrorRecorder::Entry &Entry : Errors.Entries)
-      Entry.Error.Culprit =
-          Filter->culprit(Entry.Places, Entry.Id == diag::err_ref_bad_target,
-                          getCompilerInstance().getSourceManager());
+    const SourceManager &Sources = getCompilerInstance().getSourceManager();
+    for (ErrorRecorder::Entry &Entry : Errors.Entries) {
+      const FunctionDecl *Culprit = Filter->culprit(
+          Entry.Places, Entry.Id == diag::err_ref_bad_target, Sources);
+      if (!Culprit)
+        continue;
+      Entry.Error.Culprit = identify(*Culprit);
+      if (!Culprit->hasAttr<CUDAHostAttr>())
+        continue;
+      const auto [File, Offset] = Entry.Error.Culprit->Place;
+      Entry.Error.HostLines = {
+          resolvePath(File),
+          Sources.getExpansionLineNumber(Culprit->getLocation()),
+          Sources.getExpansionLineNumber(Culprit->getEndLoc())};
+    }
   }
 
   const ParseJob &Job;

@@ -57,6 +57,8 @@ struct ParseError {
   /// A function that the parse could do without, and that holds the error or
   /// asked for the template that does. On the host side it is device code.
   std::optional<FunctionId> Culprit;
+  /// The lines of the culprit, if the CPU may run it.
+  std::optional<LineSpan> HostLines;
   /// The names of two declarations that may differ only in execution space.
   std::vector<TokenId> Mismatched;
   /// The name between the brackets, if a header was not found.
@@ -70,6 +72,8 @@ struct ParseResult {
   Preprocessing Preprocessed;
   /// The precompiled header or the bitcode.
   std::string Output;
+  /// The only error is a crash, which says nothing about the file.
+  bool HasCrashed = false;
 };
 
 ParseResult precompile(const ParseJob &Job);

@@ -38,7 +38,8 @@ bool mentions(StringRef Source, StringRef Header) {
 /// Makes one command of those that differ only in their targets.
 void mergeRepeats(std::vector<CompileCommand> &Commands) {
   auto Identity = [](const CompileCommand &C) {
-    return std::tie(C.File, C.Lang, C.Flags, C.Architecture, C.CudaPath);
+    return std::tie(C.File, C.Lang, C.Flags, C.Architectures, C.UsesNvcc,
+                    C.UsesClang, C.CudaPath);
   };
   stable_sort(Commands, [&](const auto &A, const auto &B) {
     return Identity(A) < Identity(B);
@@ -308,8 +309,10 @@ Error ProjectLoader::appendFlags(ArrayRef<std::string> Words, StringRef Base) {
        concat<CompileCommand>(Result.Commands, Result.Reserve)) {
     append_range(Command.Flags, Flags->Flags);
     Command.Lang = Flags->Lang.value_or(Command.Lang);
-    if (Flags->Architecture != 0)
-      Command.Architecture = Flags->Architecture;
+    if (!Flags->Architectures.empty())
+      Command.Architectures = Flags->Architectures;
+    Command.UsesNvcc |= IsNvcc || Flags->HostIsClang;
+    Command.UsesClang |= Flags->HostIsClang;
     if (!Flags->CudaPath.empty())
       Command.CudaPath = Flags->CudaPath;
   }

@@ -22,6 +22,15 @@ bool anyUserFile(const ParseResult &Result, FileStore &Files,
   });
 }
 
+/// A gap for each launch and each call of CUDA in code that was left out.
+void reportGpuUses(const LineSpan &Lost, FileStore &Files, const Twine &Cause,
+                   std::vector<Gap> &Gaps) {
+  if (const std::optional<std::string> &Text = Files.get(Lost.File).Text)
+    for (const unsigned Line : linesThatUseGpu(*Text, Lost.First, Lost.Last))
+      Gaps.push_back({{Lost.File, Line, 1},
+                      ("this use of the GPU was left out, as " + Cause).str()});
+}
+
 bool lacksHeader(const ParseError &Error) {
   return !Error.MissingHeader.empty();
 }
@@ -64,9 +73,12 @@ std::string adviceFor(const ParseError &Error, bool HasToolkit,
 
 bool Recovery::learnFrom(const ParseResult &Failure, FileStore &Files) {
   // Errors without nvcc's branches would be about code that nobody compiles.
-  if (Written.AsNvcc || Errors.empty())
+  if (Written.Claimed == Identity::AsBuilt || Errors.empty() ||
+      Failure.HasCrashed) {
     Errors = Failure.Errors;
-  if (++Failures == MaxAttempts)
+    SkippedByBuild = Failure.Preprocessed.Skipped;
+  }
+  if (Failure.HasCrashed || ++Failures == MaxAttempts)
     return false;
   if (any_of(Failure.Errors, lacksHeader))
     return false;
@@ -79,11 +91,11 @@ bool Recovery::learnFrom(const ParseResult &Failure, FileStore &Files) {
     return IsMended || switchToCuda(Failure, Files);
   IsMended |= declareTextures(Failure);
   IsMended |= mergeSpaces(Failure);
-  if (IsMended || skipCulprits(Failure))
+  if (IsMended || skipCulprits(Failure, Files))
     return true;
   return Compiled == Side::Host &&
          (emptyDeviceLambdas(Failure, Files) || showDeviceCode(Failure) ||
-          avoidNvccBranches(Failure, Files));
+          admitToClang(Failure, Files));
 }
 
 std::string *Recovery::textToAmend(const ParseError &Error,
@@ -159,12 +171,17 @@ bool Recovery::declareTextures(const ParseResult &Failure) {
   return Written.TextureReferences;
 }
 
-bool Recovery::skipCulprits(const ParseResult &Failure) {
+bool Recovery::skipCulprits(const ParseResult &Failure, FileStore &Files) {
   const std::size_t Before = Skipped.size();
-  for (const ParseError &Error : Failure.Errors)
-    if (Error.Culprit && Skipped.insert(*Error.Culprit).second)
-      Gaps.push_back({Error.Loc, "the device code of '" + Error.Culprit->Name +
-                                     "' does not compile: " + Error.Message});
+  for (const ParseError &Error : Failure.Errors) {
+    if (!Error.Culprit || !Skipped.insert(*Error.Culprit).second)
+      continue;
+    const std::string Cause = "'" + Error.Culprit->Name + "' does not compile";
+    Gaps.push_back(
+        {Error.Loc, "the device code of " + Cause + ": " + Error.Message});
+    if (Error.HostLines)
+      reportGpuUses(*Error.HostLines, Files, Cause, Gaps);
+  }
   return Skipped.size() > Before;
 }
 
@@ -195,16 +212,35 @@ bool Recovery::emptyDeviceLambdas(const ParseResult &Failure,
   return Gaps.size() > Before;
 }
 
-bool Recovery::avoidNvccBranches(const ParseResult &Failure, FileStore &Files) {
-  if (!Written.AsNvcc || !anyUserFile(Failure, Files, [](StringRef Text) {
-        return Text.contains(NvccAlias);
-      }))
+bool Recovery::admitToClang(const ParseResult &Failure, FileStore &Files) {
+  auto AnyFileTests = [&](StringRef Macro) {
+    return anyUserFile(Failure, Files, [&](StringRef Text) {
+      return Text.contains(aliasOfMacro(Macro));
+    });
+  };
+  if (Written.Claimed == Identity::AsBuilt && AnyFileTests("__clang__"))
+    Written.Claimed = Identity::NvccAndClang;
+  else if (Written.Claimed != Identity::OnlyClang &&
+           (AnyFileTests("__NVCC__") || AnyFileTests("__CUDA__")))
+    Written.Claimed = Identity::OnlyClang;
+  else
     return false;
-  Written.AsNvcc = false;
-  Gaps.push_back({Errors.front().Loc,
-                  "code under '__NVCC__' does not compile, and was left out: " +
-                      Errors.front().Message});
   return true;
+}
+
+std::vector<Gap> Recovery::gaps(const ParseResult &Success,
+                                FileStore &Files) const {
+  std::vector<Gap> All = Gaps;
+  if (Written.Claimed == Identity::AsBuilt)
+    return All;
+  All.push_back({Errors.front().Loc,
+                 "the branches of '#if' for nvcc do not compile, so those for "
+                 "Clang were read: " +
+                     Errors.front().Message});
+  for (const LineSpan &Branch : Success.Preprocessed.Skipped)
+    if (!SkippedByBuild.contains(Branch))
+      reportGpuUses(Branch, Files, "the branches for nvcc do not compile", All);
+  return All;
 }
 
 void explainFailure(ArrayRef<ParseError> Errors, bool HasToolkit,

@@ -3,6 +3,7 @@
 #ifndef UMGUARD_PASSES_FRONTEND_RECOVERY_H
 #define UMGUARD_PASSES_FRONTEND_RECOVERY_H
 
+#include "passes/frontend/CompilerMacros.h"
 #include "passes/frontend/FileStore.h"
 #include "passes/frontend/Parser.h"
 
@@ -19,8 +20,7 @@ struct Dialect {
   bool TextureReferences = false;
   /// It calls functions by the signatures that they had before CUDA 13.
   bool OldCalls = false;
-  /// Take the branches that the user's files keep for nvcc.
-  bool AsNvcc = true;
+  Identity Claimed = Identity::AsBuilt;
   /// Its host code takes the type or the address of a `__device__` function.
   bool HostNamesDeviceCode = false;
   /// It asks for an older C++ than this toolkit's Thrust and libcu++ accept.
@@ -41,8 +41,8 @@ public:
   const std::set<TokenId> &forBothSides() const { return ForBothSides; }
   /// The user's files, where parts of them have been blanked out.
   const Overlay &amended() const { return Amended; }
-  /// What the attempts have left out.
-  const std::vector<Gap> &gaps() const { return Gaps; }
+  /// What the attempts have left out, given the one that succeeded.
+  std::vector<Gap> gaps(const ParseResult &Success, FileStore &Files) const;
   /// The errors to show if the last attempt failed too.
   const std::vector<ParseError> &errors() const { return Errors; }
 
@@ -53,10 +53,10 @@ private:
   bool declareOldCalls(const ParseResult &Failure);
   bool mergeSpaces(const ParseResult &Failure);
   bool mendText(const ParseResult &Failure, FileStore &Files);
-  bool skipCulprits(const ParseResult &Failure);
+  bool skipCulprits(const ParseResult &Failure, FileStore &Files);
   bool showDeviceCode(const ParseResult &Failure);
   bool emptyDeviceLambdas(const ParseResult &Failure, FileStore &Files);
-  bool avoidNvccBranches(const ParseResult &Failure, FileStore &Files);
+  bool admitToClang(const ParseResult &Failure, FileStore &Files);
 
   /// Null unless the error is in a file of the user's.
   std::string *textToAmend(const ParseError &Error, const ParseResult &Failure,
@@ -69,6 +69,8 @@ private:
   Overlay Amended;
   std::vector<Gap> Gaps;
   std::vector<ParseError> Errors;
+  /// The branches of `#if` that the compiler of the build does not take.
+  std::set<LineSpan> SkippedByBuild;
   unsigned Failures = 0;
 };
 

@@ -49,9 +49,14 @@ ParseResult runSafely(function_ref<ParseResult(const ParseJob &)> Run,
   const auto View = makeFileView(Files, Inputs, Preamble, Amended);
   Job.Files = View.get();
   ParseResult Result;
-  if (!runIsolated([&] { Result = Run(Job); }))
-    return failure("Clang crashed on this file, perhaps because its code is "
-                   "nested too deeply");
+  const std::string Task =
+      (Job.Compiled == Side::Host ? "reading '"
+                                  : "reading the device code of '") +
+      Job.Arguments.back() + "'";
+  if (Error Crash = runIsolated(Task, [&] { Result = Run(Job); })) {
+    Result = failure(toString(std::move(Crash)));
+    Result.HasCrashed = true;
+  }
   return Result;
 }
 
@@ -63,7 +68,7 @@ std::vector<std::string> factsOf(const CompiledUnit &Compiled) {
   std::vector<std::string> Facts{utostr(static_cast<unsigned>(Written.Lang)),
                                  utostr(Written.TextureReferences),
                                  utostr(Written.OldCalls),
-                                 utostr(Written.AsNvcc),
+                                 utostr(static_cast<unsigned>(Written.Claimed)),
                                  utostr(Written.HostNamesDeviceCode),
                                  utostr(Written.NeedsCxx17),
                                  utostr(Compiled.Outcome.Gaps.size())};
@@ -92,12 +97,9 @@ CompiledUnit restore(const CompileCommand &Command, Artifact Entry) {
   auto Next = Entry.Facts.begin();
   auto Number = [&] { return static_cast<unsigned>(std::stoul(*Next++)); };
   CompiledUnit Compiled;
-  Compiled.Written = {static_cast<Language>(Number()),
-                      Number() != 0,
-                      Number() != 0,
-                      Number() != 0,
-                      Number() != 0,
-                      Number() != 0};
+  Compiled.Written = {
+      static_cast<Language>(Number()), Number() != 0, Number() != 0,
+      static_cast<Identity>(Number()), Number() != 0, Number() != 0};
   Unit &Outcome = Compiled.Outcome;
   for (unsigned Count = Number(); Count > 0; --Count)
     Outcome.Gaps.push_back({{*Next++, Number(), Number()}, *Next++});
@@ -136,9 +138,12 @@ std::string UnitCompiler::keyOf(const CompileCommand &Command, Side Compiled) {
       fileArguments(Command, targetOf(Command, Compiled));
   // A C++ file may turn out to be CUDA, where more of the command matters.
   append_range(Parts, Command.Flags);
-  Parts.insert(Parts.end(), {utostr(Command.Architecture),
-                             utostr(static_cast<unsigned>(Compiled)),
-                             utostr(Files.get(Command.File).Fingerprint)});
+  for (const unsigned Architecture : Command.Architectures)
+    Parts.push_back(utostr(Architecture));
+  Parts.insert(Parts.end(),
+               {utostr(Command.UsesNvcc), utostr(Command.UsesClang),
+                utostr(static_cast<unsigned>(Compiled)),
+                utostr(Files.get(Command.File).Fingerprint)});
   return Cache::key(Parts);
 }
 
@@ -213,13 +218,15 @@ ParseResult UnitCompiler::parseOnce(CompileCommand Command,
     if (!(Preamble = preamble(Command, Compiled, Failure)))
       return Failure;
     Inputs.insert(Preamble->Inputs.begin(), Preamble->Inputs.end());
-    if (Written.AsNvcc && Written.Lang == Language::Cuda)
-      Command.Flags.push_back(("-D" + NvccAlias).str());
     if (Written.TextureReferences)
       Command.Flags.insert(Command.Flags.begin(),
                            "-includeumguard/compat/textures.h");
   }
-  Job.Arguments = fileArguments(Command, targetOf(Command, Compiled));
+  const ParseTarget Target = targetOf(Command, Compiled);
+  const std::vector<std::string> Aliases =
+      aliasDefinitions(Command, Target, Written.Claimed);
+  Command.Flags.insert(Command.Flags.begin(), Aliases.begin(), Aliases.end());
+  Job.Arguments = fileArguments(Command, Target);
   Job.ForcedIncludes = forcedIncludes(Command);
   Job.Compiled = Compiled;
   Job.HasPreamble = Preamble.has_value();
@@ -252,7 +259,7 @@ Unit UnitCompiler::describe(const CompileCommand &Command,
                            Done.Last.UserFiles.end());
   if (Done.Last.Errors.empty()) {
     Outcome.Preprocessed = Done.Last.Preprocessed;
-    Outcome.Gaps = Done.Progress.gaps();
+    Outcome.Gaps = Done.Progress.gaps(Done.Last, Files);
     Outcome.Status =
         Outcome.Gaps.empty() ? UnitStatus::Compiled : UnitStatus::Partial;
     return Outcome;
@@ -300,6 +307,8 @@ std::optional<Artifact> UnitCompiler::compileDevice(const CompiledUnit &Host) {
   std::optional<Artifact> Entry = Stored.load(Key, Files);
   if (!Entry) {
     Attempts Done = parse(Command, Host.Written, Side::Device, emitBitcode);
+    if (Done.Last.HasCrashed)
+      return std::nullopt;
     // A failure is worth remembering too. It is an entry without data.
     Entry.emplace().setData(Done.Last.Output);
     Entry->Inputs = std::move(Done.Inputs);

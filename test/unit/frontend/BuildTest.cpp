@@ -146,8 +146,13 @@ int descend(volatile int *Depth) {
 TEST(Isolation, SurvivesRunningOutOfStack) {
   volatile int Depth = 0;
   for (int Round = 0; Round < 2; ++Round)
-    EXPECT_FALSE(runIsolated([&] { descend(&Depth); }, 1 << 20));
-  EXPECT_TRUE(runIsolated([&] { Depth = 1; }));
+    EXPECT_EQ(toString(runIsolated(
+                  "falling", [&] { descend(&Depth); }, 1 << 20)),
+              "umguard ran out of stack while falling: its code may be nested "
+              "too deeply");
+  EXPECT_EQ(toString(runIsolated("working", [&] { Depth = 1; })), "");
+  EXPECT_NE(toString(takeCrashes()), "");
+  EXPECT_EQ(toString(takeCrashes()), "");
   EXPECT_EQ(int(Depth), 1);
 }
 

@@ -57,23 +57,36 @@ TEST(Flags, HostOptionsAreUnwrapped) {
   EXPECT_EQ(translate("-Xcompiler=/EHsc,-Zi").Unknown, Words{});
 }
 
-TEST(Flags, NvccSwitchesDefineItsMacros) {
-  EXPECT_EQ(flags("--default-stream per-thread"),
-            "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
-  EXPECT_EQ(flags("-fgpu-default-stream=per-thread"),
-            "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
-  EXPECT_EQ(flags("--default-stream=legacy -rdc=false"), "");
-  EXPECT_EQ(flags("-rdc true --expt-extended-lambda"),
-            "-D__CUDACC_RDC__ -D__CUDACC_EXTENDED_LAMBDA__");
+TEST(Flags, HostOptionsComeFirstAndPreprocessorOptionsLast) {
+  EXPECT_EQ(flags("-DA=1 -I/a -std=c++20 -Xcompiler -DA=2,-I/b,-std=c++14"),
+            "-std=c++20 -DA=2 -I/b -std=c++14 -DA=1 -I/a");
+  EXPECT_EQ(flags("-Wp,-UA -DA"), "-DA -UA");
 }
 
-TEST(Flags, TheLowestArchitectureCounts) {
+TEST(Flags, TheLastSwitchWins) {
+  auto Command = [](llvm::StringRef Words) {
+    CompileCommand Result;
+    Result.Flags = translate(Words).Flags;
+    return Result;
+  };
+  EXPECT_FALSE(Command("").hasPerThreadStream());
+  EXPECT_TRUE(Command("-fgpu-default-stream=per-thread").hasPerThreadStream());
+  EXPECT_TRUE(Command("-default-stream null --default-stream per-thread")
+                  .hasPerThreadStream());
+  EXPECT_FALSE(Command("--default-stream per-thread --default-stream=legacy")
+                   .hasPerThreadStream());
+  EXPECT_TRUE(Command("-rdc false -dc").isRelocatable());
+  EXPECT_FALSE(Command("-rdc true -rdc=false").isRelocatable());
+}
+
+TEST(Flags, EachArchitectureIsKept) {
+  using Set = std::set<unsigned>;
   EXPECT_EQ(translate("--generate-code=arch=compute_90,code=[compute_90,sm_90] "
                       "-gencode arch=compute_75,code=sm_75")
-                .Architecture,
-            75U);
-  EXPECT_EQ(translate("--offload-arch=sm_90a").Architecture, 90U);
-  EXPECT_EQ(translate("-arch=native").Architecture, 0U);
+                .Architectures,
+            (Set{75, 90}));
+  EXPECT_EQ(translate("--offload-arch=sm_90a").Architectures, Set{90});
+  EXPECT_EQ(translate("-arch=native").Architectures, Set{});
 }
 
 TEST(Flags, DroppedOptionsTakeTheirValuesAlong) {

@@ -103,7 +103,7 @@ TEST_F(ProjectTest, LanguageAndToolkitComeFromTheCommand) {
   const CompileCommand Command = cantFail(loadProject(Request)).Commands.at(0);
   EXPECT_EQ(Command.Lang, Language::Cuda);
   EXPECT_EQ(Command.CudaPath, "/opt/cuda-12");
-  EXPECT_EQ(Command.Architecture, 72U);
+  EXPECT_EQ(Command.Architectures, std::set{72U});
 }
 
 TEST_F(ProjectTest, BadDatabasesNameTheirFault) {

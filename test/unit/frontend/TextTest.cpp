@@ -70,9 +70,10 @@ TEST(Dialect, OtherBracketsStay) {
     EXPECT_EQ(adapted(Text), Text);
 }
 
-TEST(Dialect, NvccMacroIsRenamedUnlessTheFileKnowsClang) {
-  EXPECT_EQ(adapted("#ifdef __NVCC__"), "#ifdef " + NvccAlias.str());
-  EXPECT_EQ(adapted("#if __NVCC__ || __clang__"), "#if __NVCC__ || __clang__");
+TEST(Dialect, CompilerMacrosAreRenamedOnlyInCode) {
+  EXPECT_EQ(adapted("#if __NVCC__ || __clang__"), "#if _UNVCC__ || _Uclang__");
+  EXPECT_EQ(adapted("f(\"__NVCC__\", MY__NVCC__);"),
+            "f(\"__NVCC__\", MY__NVCC__);");
 }
 
 TEST(Dialect, DeviceSyntaxCountsOnlyInCode) {
