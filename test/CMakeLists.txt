@@ -20,7 +20,7 @@ if(UMGUARD_BUILD_TOOL)
   umguard_add_unit_test(ToolTests unit/tool/FiltersTest.cpp
                         unit/tool/FuzzTest.cpp
                         unit/tool/OutputTest.cpp unit/tool/SettingsTest.cpp
-                        LIBRARIES umguard_tool)
+                        LIBRARIES umguard_tool_commands)
   target_compile_definitions(ToolTests PRIVATE
     UMGUARD_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/Inputs")
   umguard_add_lit_suite(accuracy)

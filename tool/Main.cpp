@@ -1,10 +1,13 @@
-#include "passes/frontend/Toolchain.h"
-#include "tool/Command.h"
-#include "tool/Console.h"
-#include "tool/Errors.h"
-#include "tool/Threads.h"
+// The `umguard` program: picks the command, and prints its help or its error.
 
+#include "common/ownership/Platform.h"
 #include "passes/frontend/Isolation.h"
+#include "passes/frontend/Toolchain.h"
+#include "tool/commands/Command.h"
+#include "tool/output/Console.h"
+#include "tool/support/Errors.h"
+#include "tool/support/Threads.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/InitLLVM.h"
@@ -15,33 +18,19 @@
 
 using namespace llvm;
 using namespace umguard;
+using namespace umguard::tool;
 
 namespace {
 
-struct CommandInfo {
-  StringRef Name;
-  StringRef Summary;
-  /// Null for `run`, which is another program.
-  std::unique_ptr<Command> (*Make)();
-};
-
-const auto Commands = std::to_array<CommandInfo>({
-    {"check", "Report managed memory bugs in a whole program",
-     makeCheckCommand},
-    {"rewrite", "Repair those bugs, and insert hints against paging",
-     makeRewriteCommand},
-    {"instrument", "Bring __managed__ variables under the runtime",
-     makeInstrumentCommand},
-    {"run", "Check an unmodified binary as it runs on a GPU", nullptr},
-    {"explain", "Print a rule's page", makeExplainCommand},
-    {"doctor", "Show what this machine offers", makeDoctorCommand},
-});
+constexpr std::array Commands = {
+    &CheckCommand,   &RewriteCommand,   &InstrumentCommand, &RunCommand,
+    &ExplainCommand, &LibrariesCommand, &DoctorCommand};
 
 void printOverview(raw_ostream &OS) {
   OS << "umguard finds, catches and repairs CUDA managed memory bugs.\n\n"
         "Usage: umguard COMMAND [OPTIONS]\n\nCommands:\n";
-  for (const CommandInfo &Info : Commands)
-    OS << "  " << left_justify(Info.Name, 12) << Info.Summary << '\n';
+  for (const Command *Info : Commands)
+    OS << "  " << left_justify(Info->Name, 12) << Info->Summary << '\n';
   OS << R"(
 Options:
   --help      This text; 'umguard COMMAND --help' describes a command
@@ -57,47 +46,54 @@ Exit status: 0 clean, 1 findings, 2 failure. 'run' gives 66 for findings.
 )";
 }
 
-Expected<ExitStatus> runCommand(const CommandInfo &Info,
-                                ArrayRef<StringRef> Words) {
-  const std::unique_ptr<Command> Chosen = Info.Make();
-  OptionParser Parser;
-  bool Help = false;
-  Parser.flag("--help", "Print this text", Help);
-  Chosen->declareOptions(Parser);
-  Expected<Arguments> Args = Parser.parse(Words);
-  if (!Args)
-    return Args.takeError();
-  if (!Help)
-    return Chosen->run(*Args);
-
-  outs() << Info.Summary << ".\n\nUsage: umguard " << Info.Name << ' '
-         << Chosen->usage() << '\n'
-         << Parser.help() << "\nExamples:\n"
-         << Chosen->examples();
-  return ExitStatus::Clean;
+void printHelp(const Command &Chosen) {
+  outs() << Chosen.Summary << ".\n\nUsage: umguard " << Chosen.Name << ' '
+         << Chosen.Usage << '\n'
+         << describeOptions(Chosen.Options);
+  if (Chosen.Options & (ForCheck | ForRewrite))
+    outs() << "\nPlatforms:\n  " << platformSpellings() << '\n';
+  outs() << "\nExamples:\n" << Chosen.Examples;
 }
 
-Expected<ExitStatus> dispatch(ArrayRef<StringRef> Words) {
+Expected<ExitStatus> runCommand(const Command &Chosen,
+                                ArrayRef<const char *> Words) {
+  Expected<Arguments> Args = parseArguments(Chosen.Options, Words);
+  if (!Args)
+    return Args.takeError();
+  if (Args->has(OPT_help)) {
+    printHelp(Chosen);
+    return ExitStatus::Clean;
+  }
+  ColorMode Colors = ColorMode::Auto;
+  if (Error E =
+          Args->readChoice(OPT_color, Colors, {"auto", "always", "never"}))
+    return E;
+  setColorMode(Colors);
+  return Chosen.Run(*Args);
+}
+
+Expected<ExitStatus> dispatch(ArrayRef<const char *> Words) {
   if (Words.empty()) {
     printOverview(errs());
     return ExitStatus::Failure;
   }
-  if (is_contained({"--help", "-help", "-h"}, Words.front())) {
+  const StringRef First = Words.front();
+  if (is_contained({"--help", "-help", "-h"}, First)) {
     printOverview(outs());
     return ExitStatus::Clean;
   }
-  if (is_contained({"--version", "-version"}, Words.front())) {
+  if (is_contained({"--version", "-version"}, First)) {
     outs() << "umguard " UMGUARD_VERSION " (Clang " << clangVersion() << ")\n";
     return ExitStatus::Clean;
   }
 
   std::vector<StringRef> Names;
-  for (const CommandInfo &Info : Commands)
-    Names.push_back(Info.Name);
-  Expected<std::size_t> Index = parseChoice("command", Words.front(), Names);
+  for (const Command *Info : Commands)
+    Names.push_back(Info->Name);
+  Expected<std::size_t> Index = parseChoice("command", First, Names);
   if (!Index)
     return Index.takeError();
-  return runCommand(Commands[*Index], Words.drop_front());
+  return runCommand(*Commands[*Index], Words.drop_front());
 }
 
 int finish(Expected<ExitStatus> Result) {
@@ -121,13 +117,13 @@ int finish(Expected<ExitStatus> Result) {
 
 int main(int Argc, char **Argv) {
   setColorMode(ColorMode::Auto);
-  std::vector<StringRef> Words(Argv + 1, Argv + Argc);
-  if (!Words.empty() && Words.front() == "help") {
+  std::vector<const char *> Words(Argv + 1, Argv + Argc);
+  if (!Words.empty() && StringRef(Words.front()) == "help") {
     Words.erase(Words.begin());
     Words.emplace_back("--help");
   }
   // Before any handler or thread exists that the user's program could inherit.
-  if (!Words.empty() && Words.front() == "run")
+  if (!Words.empty() && Words.front() == RunCommand.Name)
     return finish(execRuntime(ArrayRef(Words).drop_front()));
 
   const InitLLVM Crashes(Argc, Argv);

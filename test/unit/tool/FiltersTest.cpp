@@ -1,12 +1,12 @@
 // NOLINT comments, baselines, line filters and the merging of findings.
 
 #include "test/unit/tool/ScratchDirectory.h"
-#include "tool/Baseline.h"
-#include "tool/LineFilter.h"
-#include "tool/Nolint.h"
-#include "tool/Survey.h"
+#include "tool/commands/Survey.h"
+#include "tool/filters/Baseline.h"
+#include "tool/filters/LineFilter.h"
+#include "tool/filters/Nolint.h"
 
-namespace umguard {
+namespace umguard::tool {
 namespace {
 
 using Lines = std::vector<unsigned>;
@@ -198,7 +198,7 @@ TEST(LineFilters, AdmitByFindingOrByNote) {
 
 TEST(Merging, JoinsPlatformsAndSorts) {
   Report R = {{findingAt("b", 1), findingAt("a", 2), findingAt("b", 1)},
-              {{{"a"}, "x"}, {{"a"}, "x"}}};
+              {{{"a"}, "x", GapKind::Limit}, {{"a"}, "x", GapKind::Limit}}};
   R.Findings[0].Platforms = {"wsl"};
   R.Findings[2].Platforms = {"full"};
   mergeRepeats(R);
@@ -208,4 +208,4 @@ TEST(Merging, JoinsPlatformsAndSorts) {
 }
 
 } // namespace
-} // namespace umguard
+} // namespace umguard::tool

@@ -9,7 +9,7 @@
 #include <random>
 #include <sstream>
 
-namespace umguard {
+namespace umguard::tool {
 namespace {
 
 /// Replaces a few bytes of `Text` with punctuation, or with another part of it.
@@ -44,4 +44,4 @@ TEST(Fuzz, Baseline) { fuzz("Baseline", brokenBaselineProperty); }
 TEST(Fuzz, Comments) { fuzz("Comments", brokenCommentsProperty); }
 
 } // namespace
-} // namespace umguard
+} // namespace umguard::tool

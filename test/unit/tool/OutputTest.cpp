@@ -1,18 +1,19 @@
 // Text and GitHub reports, and the writing of files.
 
 #include "test/unit/tool/ScratchDirectory.h"
-#include "tool/Console.h"
-#include "tool/Files.h"
-#include "tool/GithubReport.h"
-#include "tool/RulePages.h"
-#include "tool/StagingArea.h"
-#include "tool/TextReport.h"
+#include "tool/output/Console.h"
+#include "tool/output/GithubReport.h"
+#include "tool/output/OutputFiles.h"
+#include "tool/output/RulePages.h"
+#include "tool/output/StagingArea.h"
+#include "tool/output/TextReport.h"
+#include "tool/support/Paths.h"
 
 #include "llvm/ADT/SmallString.h"
 
 #include <unistd.h>
 
-namespace umguard {
+namespace umguard::tool {
 namespace {
 
 namespace fs = std::filesystem;
@@ -164,4 +165,4 @@ TEST_F(Writing, TakesChangesBackIfALaterWriteFails) {
 }
 
 } // namespace
-} // namespace umguard
+} // namespace umguard::tool

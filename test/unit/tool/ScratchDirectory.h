@@ -11,7 +11,7 @@
 #include <sstream>
 #include <string>
 
-namespace umguard {
+namespace umguard::tool {
 
 /// A fixture with a directory of its own.
 class ScratchDirectory : public testing::Test {
@@ -38,6 +38,6 @@ template <typename T> std::string errorOf(llvm::Expected<T> Result) {
   return llvm::toString(Result.takeError());
 }
 
-} // namespace umguard
+} // namespace umguard::tool
 
 #endif

@@ -1,56 +1,52 @@
 // Options, rule lists, path patterns and the configuration file.
 
 #include "test/unit/tool/ScratchDirectory.h"
-#include "tool/Config.h"
-#include "tool/Errors.h"
-#include "tool/Options.h"
+#include "tool/commands/Options.h"
+#include "tool/config/Config.h"
+#include "tool/config/ConfigFile.h"
+#include "tool/support/Errors.h"
 
-namespace umguard {
+namespace umguard::tool {
 namespace {
 
 using Words = std::vector<std::string>;
 
-class Options : public testing::Test {
-protected:
-  Options() {
-    Parser.flag("--strict", "", Strict);
-    Parser.value("--platform", "LIST", "", Target);
-    Parser.value("-j", "N", "", Jobs);
-  }
+llvm::Expected<Arguments> check(llvm::ArrayRef<const char *> Line) {
+  return parseArguments(ForCheck, Line);
+}
 
-  OptionParser Parser;
-  bool Strict = false;
-  std::string Target;
-  std::string Jobs;
-};
-
-TEST_F(Options, MayStandAmongOperands) {
+TEST(Options, MayStandAmongOperands) {
   const Arguments Args = llvm::cantFail(
-      Parser.parse({"a.cu", "--platform", "wsl", "b.cu", "--", "--strict"}));
-  EXPECT_EQ(Args.Operands, (Words{"a.cu", "b.cu"}));
+      check({"a.cu", "--platform", "wsl", "/b.cu", "-", "--", "--strict"}));
+  EXPECT_EQ(Args.Operands, (Words{"a.cu", "/b.cu", "-"}));
   EXPECT_EQ(Args.Flags, Words{"--strict"});
-  EXPECT_EQ(Target, "wsl");
-  EXPECT_FALSE(Strict);
+  EXPECT_EQ(Args.value(OPT_platform), "wsl");
+  EXPECT_FALSE(Args.has(OPT_strict));
 }
 
-TEST_F(Options, AcceptEachSpellingOfAValue) {
-  EXPECT_EQ(errorOf(Parser.parse({"-j4", "-platform=a=b", "-strict"})), "");
-  EXPECT_EQ(Jobs, "4");
-  EXPECT_EQ(Target, "a=b");
-  EXPECT_TRUE(Strict);
-  EXPECT_EQ(errorOf(Parser.parse({"-j=5"})), "");
-  EXPECT_EQ(Jobs, "5");
+TEST(Options, AcceptEachSpellingOfAValue) {
+  const Arguments Args =
+      llvm::cantFail(check({"-j4", "-j=5", "-j", "6", "-platform=a=b",
+                            "-strict", "--extra-arg", "-DX"}));
+  EXPECT_EQ(Args.values(OPT_jobs), (Words{"4", "5", "6"}));
+  EXPECT_EQ(Args.value(OPT_jobs), "6");
+  EXPECT_EQ(Args.value(OPT_platform), "a=b");
+  EXPECT_EQ(Args.value(OPT_extra_arg), "-DX");
+  EXPECT_TRUE(Args.has(OPT_strict));
 }
 
-TEST_F(Options, ErrorsSayWhatToType) {
-  EXPECT_EQ(errorOf(Parser.parse({"--platfrom=wsl"})),
+TEST(Options, ErrorsSayWhatToType) {
+  EXPECT_EQ(errorOf(check({"--platfrom=wsl"})),
             "unknown option '--platfrom'; did you mean '--platform'?");
-  EXPECT_EQ(errorOf(Parser.parse({"--zebra"})),
+  EXPECT_EQ(errorOf(check({"--zebra"})),
             "unknown option '--zebra'; see --help");
-  EXPECT_EQ(errorOf(Parser.parse({"-Iinclude"})),
+  EXPECT_EQ(errorOf(check({"--in-place"})),
+            "unknown option '--in-place'; see --help");
+  EXPECT_EQ(errorOf(check({"-Iinclude"})),
             "unknown option '-Iinclude'; compiler flags go after '--'");
-  EXPECT_EQ(errorOf(Parser.parse({"--strict=1"})), "--strict takes no value");
-  EXPECT_EQ(errorOf(Parser.parse({"-j", "--", "4"})), "-j needs a value: N");
+  EXPECT_EQ(errorOf(check({"--strict=1"})), "--strict takes no value");
+  EXPECT_EQ(errorOf(check({"-j", "--", "4"})), "-j needs a value: N");
+  EXPECT_EQ(errorOf(check({"--config="})), "--config needs a value: FILE");
 }
 
 TEST(Suggestions, NeedAResemblance) {
@@ -145,10 +141,18 @@ TEST(ConfigFile, MayBeEmpty) {
 TEST(ConfigFile, ErrorsGiveThePlaceAndTheCure) {
   EXPECT_EQ(errorOf(parse("strict: true\nplatfroms: wsl")),
             "/p/c.yaml:2: unknown key 'platfroms'; did you mean 'platforms'?");
+  EXPECT_EQ(errorOf(parse("exlude:\n  - a")),
+            "/p/c.yaml:1: unknown key 'exlude'; did you mean 'exclude'?");
+  EXPECT_EQ(errorOf(parse("budget: [1]")),
+            "/p/c.yaml:1: expected a single value here");
+  EXPECT_EQ(errorOf(parse("- strict")),
+            "/p/c.yaml:1: expected 'key: value' pairs");
+  EXPECT_EQ(errorOf(parse("strict: no\n---\nstrict: yes")),
+            "/p/c.yaml:3: expected one YAML document");
   EXPECT_EQ(errorOf(parse("platforms: [wsl, jetsn]")),
             "/p/c.yaml:1: unknown platform 'jetsn'; did you mean 'jetson'?");
   EXPECT_EQ(errorOf(parse("strict: no\nstrict: yes")),
-            "/p/c.yaml:2: the key 'strict' is given twice");
+            "/p/c.yaml:2: duplicated mapping key 'strict'");
   EXPECT_EQ(errorOf(parse("exclude: [*.cu]")),
             "/p/c.yaml:1: put a value that starts with '*' in quotes");
   EXPECT_EQ(errorOf(parse("libraries:\n  - launches: true")),
@@ -169,8 +173,8 @@ TEST(ConfigFile, ErrorsNameInvisibleCharacters) {
 
 TEST(ConfigFile, SurvivesDeepNesting) {
   EXPECT_EQ(errorOf(parse("rules: " + std::string(5000, '['))),
-            "/p/c.yaml:1: expected a single value here");
+            "/p/c.yaml:1: this is nested too deeply");
 }
 
 } // namespace
-} // namespace umguard
+} // namespace umguard::tool

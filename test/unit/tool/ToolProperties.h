@@ -4,17 +4,18 @@
 #ifndef UMGUARD_TEST_UNIT_TOOL_TOOLPROPERTIES_H
 #define UMGUARD_TEST_UNIT_TOOL_TOOLPROPERTIES_H
 
-#include "tool/Baseline.h"
-#include "tool/Comments.h"
-#include "tool/Config.h"
-#include "tool/Nolint.h"
+#include "passes/text/Scanner.h"
+#include "tool/config/Config.h"
+#include "tool/config/ConfigFile.h"
+#include "tool/filters/Baseline.h"
+#include "tool/filters/Nolint.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/JSON.h"
 
 #include <string>
 
-namespace umguard {
+namespace umguard::tool {
 
 inline std::string brokenConfigProperty(const std::string &Text) {
   const std::string Path = "/nonexistent/c.yaml";
@@ -54,7 +55,7 @@ inline std::string brokenCommentsProperty(const std::string &Text) {
   const llvm::StringRef All = Source.text();
   const char *End = All.begin();
   bool HasMarker = false;
-  for (const llvm::StringRef Comment : findComments(All)) {
+  for (const llvm::StringRef Comment : text::findComments(All)) {
     if (Comment.begin() < End || Comment.end() > All.end())
       return "comments lie in the text, in order";
     End = Comment.end();
@@ -74,6 +75,6 @@ inline std::string brokenCommentsProperty(const std::string &Text) {
   return {};
 }
 
-} // namespace umguard
+} // namespace umguard::tool
 
 #endif

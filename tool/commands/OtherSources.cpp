@@ -1,0 +1,113 @@
+#include "tool/commands/OtherSources.h"
+
+#include "passes/frontend/CompileDatabase.h"
+#include "passes/frontend/Paths.h"
+#include "passes/frontend/SourceSearch.h"
+#include "passes/frontend/SourceText.h"
+#include "passes/text/Scanner.h"
+#include "tool/support/Paths.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace umguard::tool {
+
+std::vector<CompileCommand>
+OtherSources::candidates(const std::string &Path) const {
+  std::vector<CompileCommand> All;
+  if (!Database.empty()) {
+    std::vector<std::string> Unknown;
+    for (const frontend::DatabaseEntry &Entry :
+         expectedToOptional(frontend::readDatabase(Database))
+             .value_or(std::vector<frontend::DatabaseEntry>())) {
+      All.push_back(
+          expectedToOptional(frontend::translateEntry(Entry, {}, Unknown))
+              .value_or(CompileCommand()));
+      All.back().File = Entry.File;
+    }
+    return All;
+  }
+  std::vector<std::string> Known = {Path};
+  for (const CompileCommand &Command : Analysed)
+    Known.push_back(Command.File);
+  for (const std::string &Source :
+       expectedToOptional(frontend::findSources(commonDirectory(Known)))
+           .value_or(std::vector<std::string>())) {
+    All.push_back(Analysed.front());
+    All.back().File = Source;
+  }
+  return All;
+}
+
+const OtherSources::Mentions &
+OtherSources::mentionsIn(const std::string &Path) {
+  const auto [It, IsNew] = Scanned.try_emplace(Path);
+  Mentions &Found = It->second;
+  const auto Source = IsNew ? expectedToOptional(readText(Path)) : std::nullopt;
+  if (!Source)
+    return Found;
+  const std::vector<text::Token> Tokens = text::scan(Source->Text);
+  for (const text::Token &Token : Tokens)
+    if (Token.isWord())
+      Found.Words.insert(Token.Text);
+  for (const ArrayRef<text::Token> Line : text::splitLines(Tokens))
+    if (text::directiveName(Line) == "include" && Line.size() > 2)
+      Found.Includes.emplace_back(
+          StringRef(Source->Text)
+              .slice(Line[2].Offset, Line.back().endOffset())
+              .trim("\"<>"));
+  return Found;
+}
+
+/// Follows every include, whatever `#if` it is under.
+bool OtherSources::uses(const CompileCommand &Other, const std::string &Path,
+                        ArrayRef<std::string> Exports) {
+  std::vector<std::string> Directories = {""};
+  std::vector<std::string> Files = {Other.File};
+  for (StringRef Flag : Other.Flags)
+    if (Flag.consume_front("-I") || Flag.consume_front("-iquote") ||
+        Flag.consume_front("-isystem"))
+      Directories.push_back(Flag.str());
+    else if (Flag.consume_front("-include") || sys::path::is_absolute(Flag))
+      Files.push_back(Flag.str());
+  for (std::size_t Next = 0; Next < Files.size(); ++Next) {
+    const std::string File = Files[Next];
+    const Mentions &Text = mentionsIn(File);
+    if (sys::fs::equivalent(File, Path) || any_of(Exports, [&](StringRef Name) {
+          return Text.Words.contains(Name);
+        }))
+      return true;
+    Directories.front() = sys::path::parent_path(File).str();
+    for (const StringRef Header : Text.Includes) {
+      const auto Home = find_if(Directories, [&](const std::string &In) {
+        return sys::fs::is_regular_file(frontend::resolvePath(Header, In));
+      });
+      // The flags that would find it may not be known.
+      if (Home == Directories.end() &&
+          StringRef(Path).ends_with(("/" + Header).str()))
+        return true;
+      if (Home != Directories.end())
+        if (std::string Found = frontend::resolvePath(Header, *Home);
+            !is_contained(Files, Found))
+          Files.push_back(std::move(Found));
+    }
+  }
+  return false;
+}
+
+std::string OtherSources::userOf(const std::string &Path,
+                                 ArrayRef<std::string> Exports) {
+  for (const CompileCommand &Other : candidates(Path))
+    if (none_of(Analysed,
+                [&](const CompileCommand &Own) {
+                  return sys::fs::equivalent(Own.File, Other.File);
+                }) &&
+        uses(Other, Path, Exports))
+      return Other.File;
+  return "";
+}
+
+} // namespace umguard::tool

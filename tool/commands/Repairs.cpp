@@ -1,0 +1,143 @@
+#include "tool/commands/Repairs.h"
+
+#include "passes/frontend/BuiltinHeaders.h"
+#include "passes/frontend/Isolation.h"
+#include "tool/commands/OtherSources.h"
+#include "tool/output/Console.h"
+#include "tool/output/RewriteOutput.h"
+#include "tool/output/StagingArea.h"
+#include "tool/support/Paths.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace umguard::tool {
+
+/// Whether a unit that the user asked for reads the file, or no unit does.
+static bool isInScope(const Build &Compiled, const std::string &Path) {
+  bool IsBorrowed = false;
+  for (const Unit &U : Compiled.units())
+    if (is_contained(U.UserFiles, Path)) {
+      if (!U.IsBorrowed)
+        return true;
+      IsBorrowed = true;
+    }
+  return !IsBorrowed;
+}
+
+rewrite::RewriteRequest makeRewriteRequest(Session &S) {
+  rewrite::RewriteRequest Request;
+  for (const Unit &U : S.build().units())
+    Request.Commands.push_back(U.Command);
+  Request.Frontend = S.frontend();
+  Request.Platforms = S.config().Platforms;
+  Request.Analysis = S.config().analysisOptions(Request.Platforms.front());
+  Request.Wants = [&S](const Finding &F) {
+    return S.config().selects(F) && !S.comments().suppresses(F);
+  };
+  Request.MayEdit = [&S](const std::string &Path) {
+    return isInScope(S.build(), Path) && !S.config().excludes(Path);
+  };
+  Request.OutsideUser =
+      [Others = std::make_shared<OtherSources>(Request.Commands,
+                                               S.project().Database)](
+          const std::string &Path, ArrayRef<std::string> Exports) {
+        const std::string User = Others->userOf(Path, Exports);
+        return User.empty() ? User : displayPath(User);
+      };
+
+  std::vector<std::string> Sources;
+  for (const CompileCommand &Command : S.project().Commands)
+    Sources.push_back(Command.File);
+  const std::string Root = commonDirectory(Sources);
+  const StringRef Header = rewrite::HintsHeader;
+  // A header from another project, higher up, would not be checked out with it.
+  std::string Home = findUpwards(Root, {Header, ".git"});
+  if (Home.empty() || !sys::fs::exists(absolutePath(Header, Home))) {
+    Home = Root;
+    Request.HintsText = frontend::publicHeader(Header).str();
+  }
+  Request.HintsPath = absolutePath(Header, Home);
+  return Request;
+}
+
+/// The commands of just the programs that have a finding for a sync to repair.
+static std::vector<CompileCommand>
+commandsToRepair(const Build &Compiled, ArrayRef<Finding> Findings) {
+  std::set<std::string> Files;
+  for (const Finding &F : Findings)
+    if (F.Id == Rule::HostAccessWhileGpuActive || F.Id == Rule::HostGpuRace)
+      Files.insert(F.Loc.File);
+  auto HasFinding = [&](std::size_t Index) {
+    return any_of(
+        Compiled.units()[Index].UserFiles,
+        [&](const std::string &File) { return Files.contains(File); });
+  };
+  std::set<std::size_t> Needed;
+  for (const ProgramPlan &Plan : Compiled.plans())
+    if (any_of(Plan.Units, HasFinding))
+      Needed.insert(Plan.Units.begin(), Plan.Units.end());
+  std::vector<CompileCommand> Commands;
+  for (const std::size_t Index : Needed)
+    Commands.push_back(Compiled.units()[Index].Command);
+  return Commands;
+}
+
+void attachFixes(Session &S, std::vector<Finding> &Findings) {
+  rewrite::RewriteRequest Request = makeRewriteRequest(S);
+  Request.Commands = commandsToRepair(S.build(), Findings);
+  if (Request.Commands.empty())
+    return;
+  Request.Passes = {rewrite::Pass::Sync};
+  Request.SelfContained = true;
+  const rewrite::RewriteResult Result = rewrite::rewriteProject(Request);
+  for (const auto &[Path, File] : Result.Files.edited())
+    for (const rewrite::TextEdit &Edit : File->replacements()) {
+      auto IsRepairedByEdit = [&](const Finding &F) {
+        return any_of(Result.Decisions, [&](const rewrite::Decision &D) {
+          return D.Made && Edit.Owners.contains(*D.Made) &&
+                 any_of(D.Repairs, [&](const Location &Loc) {
+                   return Loc.File == F.Loc.File && Loc.Line == F.Loc.Line;
+                 });
+        });
+      };
+      if (const auto It = find_if(Findings, IsRepairedByEdit);
+          It != Findings.end())
+        It->Fixes.push_back({File->locate(Edit.Replaced.Begin),
+                             File->locate(Edit.Replaced.End), Edit.Text});
+    }
+}
+
+void removeAbandonedFiles(const Build &Compiled) {
+  std::set<StringRef> Directories;
+  for (const Unit &U : Compiled.units())
+    for (const std::string &File : U.UserFiles)
+      Directories.insert(sys::path::parent_path(File));
+  for (const StringRef Directory : Directories)
+    StagingArea().enter(Directory);
+}
+
+Error repairInPlace(Session &S) {
+  removeAbandonedFiles(S.build());
+  rewrite::RewriteRequest Request = makeRewriteRequest(S);
+  for (const rewrite::PassInfo &Info : rewrite::AllPasses)
+    if (Info.Repairs)
+      Request.Passes.insert(Info.Id);
+  const rewrite::RewriteResult Result = rewrite::rewriteProject(Request);
+  if (Error Crashes = frontend::takeCrashes())
+    return Crashes;
+  Expected<std::vector<OutputFile>> Files =
+      RewriteOutput(Request, Result).inPlace();
+  if (!Files)
+    return Files.takeError();
+  if (Error E = writeFiles(*Files))
+    return E;
+  if (!S.quiet() && !Files->empty())
+    printNote("repaired " + counted(Result.Files.edited().size(), "file"));
+  return Error::success();
+}
+
+} // namespace umguard::tool

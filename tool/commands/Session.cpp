@@ -1,0 +1,113 @@
+#include "tool/commands/Session.h"
+
+#include "common/support/Outputs.h"
+#include "passes/libraries/Fit.h"
+#include "tool/commands/Settings.h"
+#include "tool/config/ConfigFile.h"
+#include "tool/output/Console.h"
+#include "tool/support/Errors.h"
+#include "tool/support/Paths.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace umguard::tool {
+
+Error Session::load(const Arguments &Args) {
+  if (Error E = loadSettings(Args).moveInto(Settings))
+    return E;
+  if (Error E = Args.read(OPT_jobs, [&](StringRef Count) {
+        return parseNumber(Count, 0, 4096).moveInto(Frontend.Jobs);
+      }))
+    return E;
+  Frontend.CudaPath = Args.value(OPT_cuda_path);
+  if (!Args.has(OPT_no_cache))
+    Frontend.CacheDirectory = defaultCacheDirectory();
+  Quiet = Args.has(OPT_quiet);
+
+  ProjectRequest Request;
+  Request.Paths = Args.Operands;
+  Request.Database = Args.value(OPT_database);
+  Request.Targets = Args.values(OPT_target);
+  Request.Flags = Args.Flags;
+  Request.AddedFlags = Args.values(OPT_extra_arg);
+  Request.RemovedFlags = Args.values(OPT_removed_arg);
+  Request.ExtraFlags = Settings.ExtraFlags;
+  Request.ExtraFlagsDirectory = sys::path::parent_path(Settings.Path).str();
+  Request.IsExcluded = [&](StringRef Path) { return Settings.excludes(Path); };
+  if (Error E = loadProject(Request).moveInto(Sources))
+    return E;
+  for (const std::string &Message : Sources.Notes)
+    noteOnce(Message);
+  return Error::success();
+}
+
+void Session::noteOnce(const std::string &Message) {
+  if (!Quiet && Noted.insert(Message).second)
+    printNote(Message);
+}
+
+const Build &Session::compile() {
+  {
+    const ProgressLine Line("Compiling", !Quiet);
+    Line.show(0, Sources.Commands.size(), "");
+    Compiled = umguard::compile(
+        Sources.Commands, Frontend, {},
+        [&](std::size_t Done, std::size_t Total, const Unit &Last) {
+          Line.show(Done, Total, displayPath(Last.Command.File));
+        },
+        Sources.Reserve);
+  }
+  Text = {};
+  Comments = std::make_unique<NolintIndex>(*Compiled, Text);
+  for (const std::string &Message : Compiled->notes())
+    noteOnce(Message);
+  for (const Unit &U : Compiled->units())
+    if (U.Status == UnitStatus::Failed)
+      printError("cannot compile '" + displayPath(U.Command.File) + "':\n" +
+                 U.Diagnostics);
+  return *Compiled;
+}
+
+Error Session::checkOutput(StringRef Option, const std::string &Path,
+                           bool (*IsEarlierOutput)(std::string_view),
+                           ArrayRef<std::string> Others) const {
+  std::vector<std::string> Inputs = {Settings.Path, Sources.Database};
+  append_range(Inputs, Others);
+  for (const Unit &U : Compiled->units()) {
+    Inputs.push_back(U.Command.File);
+    append_range(Inputs, U.UserFiles);
+  }
+  if (const std::string Why = objectionToOutput(Path, Inputs, IsEarlierOutput);
+      !Why.empty())
+    return failure(Option + " " + Why + " " + displayPath(Path));
+  return Error::success();
+}
+
+Error Session::checkLibraries() const {
+  if (Settings.Libraries.empty())
+    return Error::success();
+  libraries::FitCheck Check(Settings.Libraries);
+  // A failure to link is reported with the findings.
+  for (const ProgramPlan &Plan : Compiled->plans())
+    if (const auto Linked = expectedToOptional(Compiled->link(Plan)))
+      Check.add((*Linked)->host());
+  for (const libraries::Misfit &Problem : Check.misfits()) {
+    const std::string Message =
+        placeInConfig(Settings, Problem.Loc) + ": " + Problem.Message;
+    if (Problem.Is == libraries::Misfit::Always)
+      return failure(Message);
+    if (Problem.Is == libraries::Misfit::Sometimes)
+      printNote(Message);
+  }
+  return Error::success();
+}
+
+bool hasFailedUnit(const Build &Compiled) {
+  return any_of(Compiled.units(),
+                [](const Unit &U) { return U.Status == UnitStatus::Failed; });
+}
+
+} // namespace umguard::tool

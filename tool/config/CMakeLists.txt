@@ -1,0 +1,10 @@
+add_library(umguard_tool_config STATIC
+  Config.cpp
+  ConfigFile.cpp
+  PathPattern.cpp
+  RuleSet.cpp
+  YamlShape.cpp)
+target_link_libraries(umguard_tool_config PUBLIC
+  umguard_analysis
+  umguard_libraries
+  umguard_tool_support)

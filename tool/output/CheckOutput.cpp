@@ -1,0 +1,127 @@
+#include "tool/output/CheckOutput.h"
+
+#include "common/report/Formats.h"
+#include "tool/output/Console.h"
+#include "tool/output/GithubReport.h"
+#include "tool/output/RulePages.h"
+#include "tool/output/TextReport.h"
+#include "tool/support/Paths.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
+
+using namespace llvm;
+
+namespace umguard::tool {
+namespace {
+
+void printText(raw_ostream &OS, const CheckOutcome &Outcome,
+               SourceCache &Sources, bool AllGaps) {
+  TextReport Text(OS, Sources);
+  Text.findings(Outcome.Results.Findings, Outcome.Platforms.size() > 1);
+  for (const Note &N : Outcome.Stale)
+    Text.warning({N.Loc, N.Message + " [stale]"});
+
+  constexpr std::size_t FewGaps = 10;
+  const ArrayRef<Gap> Gaps = Outcome.Results.Gaps;
+  const ArrayRef<Gap> Listed = AllGaps ? Gaps : Gaps.take_front(FewGaps);
+  for (const Gap &G : Listed)
+    Text.gap(G);
+  if (Listed.size() < Gaps.size())
+    Text.note({{},
+               "--verbose lists " +
+                   counted(Gaps.size() - Listed.size(), "more gap")});
+}
+
+FormatContext contextOf(const CheckOutcome &Outcome, SourceCache &Sources) {
+  FormatContext Context;
+  Context.Succeeded = !Outcome.Failed;
+  Context.Counts = {{"files", Outcome.Files},
+                    {"partial_files", Outcome.PartialFiles},
+                    {"failed_files", Outcome.FailedFiles},
+                    {"allocations", Outcome.Allocations},
+                    {"launches", Outcome.Launches},
+                    {"suppressed", Outcome.Suppressed},
+                    {"baselined", Outcome.Baselined}};
+  Context.Stale = Outcome.Stale;
+  for (Note &N : Context.Stale)
+    N.Loc.File = displayPath(N.Loc.File);
+  Context.Source = [&Sources](const std::string &File) {
+    return Sources.file(absolutePath(File));
+  };
+  Context.RulePage = rulePage;
+  return Context;
+}
+
+std::string describeInput(const CheckOutcome &Outcome) {
+  std::vector<std::string> Platforms;
+  for (const Platform &P : Outcome.Platforms)
+    Platforms.emplace_back(P.Spelling);
+  std::string Files = counted(Outcome.Files - Outcome.FailedFiles, "file");
+  if (Outcome.PartialFiles > 0)
+    Files += " (" + std::to_string(Outcome.PartialFiles) + " in part)";
+  return "Checked " + Files + " for " + join(Platforms, ", ") + ": " +
+         counted(Outcome.Allocations, "managed allocation") + ", " +
+         counted(Outcome.Launches, "launch", "launches") + ".";
+}
+
+std::string describeResult(const CheckOutcome &Outcome) {
+  const std::vector<Finding> &Findings = Outcome.Results.Findings;
+  const auto Errors = static_cast<std::size_t>(count_if(
+      Findings, [](const Finding &F) { return F.Level == Severity::Error; }));
+
+  std::vector<std::string> Parts;
+  auto Mention = [&](std::size_t Count, StringRef One, StringRef Many = "") {
+    if (Count > 0)
+      Parts.push_back(counted(Count, One, Many));
+  };
+  Mention(Errors, "error");
+  Mention(Findings.size() - Errors, "warning");
+  if (Findings.empty())
+    Parts.emplace_back(Outcome.Results.Gaps.empty() && !Outcome.Failed
+                           ? "No findings"
+                           : "No findings in what was analysed");
+  Mention(Outcome.Suppressed, "suppressed", "suppressed");
+  Mention(Outcome.Baselined, "in the baseline", "in the baseline");
+  Mention(Outcome.Stale.size(), "stale suppression");
+  Mention(Outcome.FailedFiles, "file could not be read",
+          "files could not be read");
+  Mention(Outcome.Results.Gaps.size(), "gap in the analysis",
+          "gaps in the analysis");
+  return join(Parts, "; ") + ".";
+}
+
+} // namespace
+
+void printOutcome(raw_ostream &OS, const CheckOutcome &Outcome,
+                  OutputFormat Format, SourceCache &Sources, bool AllGaps) {
+  if (Format == OutputFormat::Text)
+    return printText(OS, Outcome, Sources, AllGaps);
+
+  Report Relative = Outcome.Results;
+  mapPaths(Relative, displayPath);
+  const FormatContext Context = contextOf(Outcome, Sources);
+  if (Format == OutputFormat::Json)
+    OS << formatJson(Relative, Context);
+  else if (Format == OutputFormat::Sarif)
+    OS << formatSarif(Relative, Context);
+  else
+    OS << formatGithub(Relative, Context.Stale);
+}
+
+void printSummary(raw_ostream &OS, const CheckOutcome &Outcome) {
+  OS << describeInput(Outcome) << '\n';
+  OS.changeColor(raw_ostream::SAVEDCOLOR, /*Bold=*/true)
+      << describeResult(Outcome);
+  OS.resetColor() << '\n';
+}
+
+void printStatistics(raw_ostream &OS, const Report &R) {
+  for (const RuleInfo &Info : allRules())
+    if (const auto Count = count_if(
+            R.Findings, [&](const Finding &F) { return F.Id == Info.Id; }))
+      OS << format_decimal(Count, 5) << "  " << Info.Name << '\n';
+}
+
+} // namespace umguard::tool

@@ -1,0 +1,85 @@
+#include "tool/output/Console.h"
+
+#include "common/support/SourceLines.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/raw_ostream.h"
+
+using namespace llvm;
+
+namespace umguard::tool {
+namespace {
+
+constexpr StringLiteral EraseLine = "\r\033[K";
+
+void printMessage(StringRef Kind, raw_ostream::Colors Color,
+                  const Twine &Message) {
+  errs() << "umguard: ";
+  errs().changeColor(Color, /*Bold=*/true) << Kind << ": ";
+  errs().resetColor();
+  const std::string Text = Message.str();
+  for (StringRef Line : split(StringRef(Text).rtrim(), '\n'))
+    errs() << printable(Line) << '\n';
+}
+
+} // namespace
+
+void setColorMode(ColorMode Mode) {
+  const bool Declined = !sys::Process::GetEnv("NO_COLOR").value_or("").empty();
+  for (raw_ostream *OS : {&outs(), &errs()})
+    OS->enable_colors(Mode == ColorMode::Auto ? OS->has_colors() && !Declined
+                                              : Mode == ColorMode::Always);
+}
+
+void printError(const Twine &Message) {
+  printMessage("error", raw_ostream::RED, Message);
+}
+
+void printNote(const Twine &Message) {
+  printMessage("note", raw_ostream::CYAN, Message);
+}
+
+std::string printable(StringRef Text) {
+  std::string Shown;
+  for (std::string_view Rest = Text; !Rest.empty();) {
+    const StringRef Before = Rest;
+    const char32_t C = takeCodePoint(Rest);
+    const StringRef Bytes = Before.drop_back(Rest.size());
+    const bool Reorders =
+        (C >= 0x202A && C <= 0x202E) || (C >= 0x2066 && C <= 0x2069);
+    if (C == ReplacementCharacter && Bytes.size() == 1)
+      Shown += "<" + toHex(Bytes) + ">";
+    else if (isControl(C) || Reorders)
+      Shown += "<U+" + utohexstr(C, /*LowerCase=*/false, /*Width=*/4) + ">";
+    else
+      Shown += Bytes;
+  }
+  return Shown;
+}
+
+std::string counted(std::size_t Count, StringRef One, StringRef Many) {
+  const std::string Plural = Many.empty() ? One.str() + "s" : Many.str();
+  return std::to_string(Count) + " " + (Count == 1 ? One.str() : Plural);
+}
+
+ProgressLine::ProgressLine(StringRef Activity, bool Wanted)
+    : Activity(Activity), Visible(Wanted && errs().is_displayed() &&
+                                  sys::Process::GetEnv("TERM") != "dumb") {}
+
+ProgressLine::~ProgressLine() {
+  if (Visible)
+    errs() << EraseLine;
+}
+
+void ProgressLine::show(std::size_t Done, std::size_t Total,
+                        StringRef Item) const {
+  if (!Visible)
+    return;
+  // A line that wraps could not be erased.
+  constexpr std::size_t ItemWidth = 40;
+  errs() << EraseLine << '[' << Done << '/' << Total << "] " << Activity << ' '
+         << printable(Item.take_back(ItemWidth));
+}
+
+} // namespace umguard::tool

@@ -1,0 +1,51 @@
+// Messages and progress on standard error, and the use of colour.
+
+#ifndef UMGUARD_TOOL_OUTPUT_CONSOLE_H
+#define UMGUARD_TOOL_OUTPUT_CONSOLE_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/Twine.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace umguard::tool {
+
+enum class ColorMode : std::uint8_t { Auto, Always, Never };
+
+/// Sets `colors_enabled()` of `outs()` and `errs()`. `Auto` colours a terminal,
+/// unless `NO_COLOR` is set.
+void setColorMode(ColorMode Mode);
+
+/// "umguard: error: ..." and "umguard: note: ...".
+void printError(const llvm::Twine &Message);
+void printNote(const llvm::Twine &Message);
+
+/// `Text` with control characters and invalid bytes spelt out, so that it stays
+/// on one line and cannot drive a terminal.
+std::string printable(llvm::StringRef Text);
+
+/// "1 file", "2 files".
+std::string counted(std::size_t Count, llvm::StringRef One,
+                    llvm::StringRef Many = "");
+
+/// One line that is redrawn in place, on a terminal only, and erased at the
+/// end.
+class ProgressLine {
+public:
+  ProgressLine(llvm::StringRef Activity, bool Wanted);
+  ProgressLine(const ProgressLine &) = delete;
+  ProgressLine &operator=(const ProgressLine &) = delete;
+  ~ProgressLine();
+
+  void show(std::size_t Done, std::size_t Total, llvm::StringRef Item) const;
+
+private:
+  std::string Activity;
+  bool Visible;
+};
+
+} // namespace umguard::tool
+
+#endif

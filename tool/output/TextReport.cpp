@@ -1,0 +1,187 @@
+#include "tool/output/TextReport.h"
+
+#include "tool/output/Console.h"
+#include "tool/support/Paths.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/Unicode.h"
+
+#include <map>
+
+using namespace llvm;
+
+namespace umguard::tool {
+namespace {
+
+constexpr unsigned GutterWidth = 5;
+constexpr std::size_t TabWidth = 8;
+/// Bytes of a source line to show on each side of the caret.
+constexpr std::size_t Reach = 120;
+
+std::size_t widthOf(StringRef Shown) {
+  const int Width = sys::unicode::columnWidthUTF8(Shown);
+  return Width < 0 ? Shown.size() : static_cast<std::size_t>(Width);
+}
+
+std::string displayCode(StringRef Code) {
+  std::string Shown;
+  while (true) {
+    auto [Before, After] = Code.split('\t');
+    Shown += printable(Before);
+    if (Before.size() == Code.size())
+      return Shown;
+    Shown.append(TabWidth - widthOf(Shown) % TabWidth, ' ');
+    Code = After;
+  }
+}
+
+/// The start of the character at `Offset`, or else the end of the line.
+std::size_t characterAt(StringRef Line, std::size_t Offset) {
+  Offset = std::min(Offset, Line.size());
+  while (Offset > 0 && Offset < Line.size() && (Line[Offset] & 0xC0) == 0x80)
+    --Offset;
+  return Offset;
+}
+
+SmallVector<StringRef> linesOf(StringRef Text) {
+  SmallVector<StringRef> Lines;
+  for (StringRef Line : split(Text, '\n'))
+    Lines.push_back(Line.rtrim('\r'));
+  return Lines;
+}
+
+} // namespace
+
+void TextReport::findings(ArrayRef<Finding> Findings, bool NamePlatforms) {
+  auto GroupOf = [](const Finding &F) {
+    return std::tuple(F.Cause, F.Id, F.Platforms);
+  };
+  std::map<decltype(GroupOf(Finding())), std::vector<const Finding *>> Groups;
+  for (const Finding &F : Findings)
+    Groups[GroupOf(F)].push_back(&F);
+
+  for (const Finding &F : Findings) {
+    const Finding *Alone = &F;
+    const ArrayRef<const Finding *> Group =
+        F.Cause.empty() ? ArrayRef(Alone) : ArrayRef(Groups[GroupOf(F)]);
+    if (Group.front() != &F)
+      continue;
+    finding(F, NamePlatforms);
+    for (const Finding *Other : Group.drop_front())
+      note({Other->Loc, "same cause: " + Other->Message});
+
+    std::vector<FixIt> Shown;
+    for (const Finding *Member : Group)
+      for (const FixIt &Fix : Member->Fixes)
+        if (!is_contained(Shown, Fix))
+          fix(Shown.emplace_back(Fix));
+    OS << '\n';
+  }
+}
+
+void TextReport::finding(const Finding &F, bool NamePlatforms) {
+  std::string Message = F.Message;
+  if (NamePlatforms)
+    Message += " (on " + join(F.Platforms, ", ") + ")";
+  heading(F.Loc, severityName(F.Level),
+          F.Level == Severity::Error ? raw_ostream::RED : raw_ostream::MAGENTA,
+          Message + " [" + std::string(ruleInfo(F.Id).Name) + "]");
+  snippet(F.Loc);
+  const Location *Shown = &F.Loc;
+  for (const Note &N : F.Notes) {
+    heading(N.Loc, "note", raw_ostream::CYAN, N.Message);
+    if (N.Loc != *Shown)
+      snippet(N.Loc);
+    Shown = &N.Loc;
+  }
+}
+
+void TextReport::gap(const Gap &G) {
+  heading(G.Loc, "incomplete", raw_ostream::BLUE, G.Reason);
+}
+
+void TextReport::warning(const Note &N) {
+  heading(N.Loc, "warning", raw_ostream::MAGENTA, N.Message);
+  snippet(N.Loc);
+}
+
+void TextReport::note(const Note &N) {
+  heading(N.Loc, "note", raw_ostream::CYAN, N.Message);
+  snippet(N.Loc);
+}
+
+void TextReport::heading(const Location &Loc, StringRef Kind,
+                         raw_ostream::Colors Color, StringRef Message) {
+  if (!Loc.File.empty()) {
+    OS.changeColor(raw_ostream::SAVEDCOLOR, /*Bold=*/true)
+        << printable(displayPath(Loc.File)) << ':';
+    if (Loc.Line != 0)
+      OS << Loc.Line << ':';
+    if (Loc.Line != 0 && Loc.Column != 0)
+      OS << Loc.Column << ':';
+    OS.resetColor() << ' ';
+  }
+  OS.changeColor(Color, /*Bold=*/true) << Kind << ": ";
+  OS.resetColor() << printable(Message) << '\n';
+}
+
+void TextReport::snippet(const Location &Loc) {
+  const StringRef Line = Sources.line(Loc);
+  if (Line.empty())
+    return;
+  const std::size_t Caret = characterAt(Line, std::max(Loc.Column, 1U) - 1);
+  const std::size_t Begin = characterAt(Line, Caret - std::min(Caret, Reach));
+  const std::size_t End = characterAt(Line, Caret + Reach);
+  const StringRef Lead = Begin > 0 ? "..." : "";
+
+  const std::string Number = std::to_string(Loc.Line);
+  OS << right_justify(Number, GutterWidth) << " | " << Lead
+     << displayCode(Line.slice(Begin, End)) << (End < Line.size() ? "..." : "")
+     << '\n';
+  if (Loc.Column == 0)
+    return;
+  OS.indent(std::max<std::size_t>(GutterWidth, Number.size())) << " | ";
+  OS.indent(Lead.size() + widthOf(displayCode(Line.slice(Begin, Caret))));
+  OS.changeColor(raw_ostream::GREEN, /*Bold=*/true) << '^';
+  OS.resetColor() << '\n';
+}
+
+void TextReport::fix(const FixIt &Fix) {
+  SmallVector<StringRef> OldLines;
+  for (Location At = Fix.Begin; At.Line <= Fix.End.Line; ++At.Line)
+    OldLines.push_back(Sources.line(At));
+  const std::string Edited =
+      (Sources.line(Fix.Begin).take_front(Fix.Begin.Column - 1) + Fix.Text +
+       Sources.line(Fix.End).substr(Fix.End.Column - 1))
+          .str();
+  const SmallVector<StringRef> NewLines = linesOf(Edited);
+
+  // Only the lines that change are shown.
+  ArrayRef<StringRef> Old = OldLines;
+  ArrayRef<StringRef> New = NewLines;
+  while (!Old.empty() && !New.empty() && Old.back() == New.back()) {
+    Old = Old.drop_back();
+    New = New.drop_back();
+  }
+  while (!Old.empty() && !New.empty() && Old.front() == New.front()) {
+    Old = Old.drop_front();
+    New = New.drop_front();
+  }
+
+  heading(Fix.Begin, "fix", raw_ostream::GREEN,
+          Old.empty() ? "insert this" : "change this");
+  auto Print = [&](ArrayRef<StringRef> Lines, StringRef Sign,
+                   raw_ostream::Colors Color) {
+    for (StringRef Line : Lines) {
+      OS << right_justify(Sign, GutterWidth) << " | ";
+      OS.changeColor(Color) << displayCode(Line);
+      OS.resetColor() << '\n';
+    }
+  };
+  Print(Old, "-", raw_ostream::RED);
+  Print(New, "+", raw_ostream::GREEN);
+}
+
+} // namespace umguard::tool

@@ -1,0 +1,40 @@
+// Reports for people, in the manner of Clang's diagnostics.
+
+#ifndef UMGUARD_TOOL_OUTPUT_TEXTREPORT_H
+#define UMGUARD_TOOL_OUTPUT_TEXTREPORT_H
+
+#include "common/report/Report.h"
+#include "tool/support/SourceCache.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace umguard::tool {
+
+/// Prints with source lines, in colour if the stream has that enabled. Paths
+/// may be absolute or relative.
+class TextReport {
+public:
+  TextReport(llvm::raw_ostream &OS, SourceCache &Sources)
+      : OS(OS), Sources(Sources) {}
+
+  /// Findings with one `Cause` are printed under the first of them.
+  void findings(llvm::ArrayRef<Finding> Findings, bool NamePlatforms = false);
+  void gap(const Gap &G);
+  void warning(const Note &N);
+  void note(const Note &N);
+
+private:
+  void finding(const Finding &F, bool NamePlatforms);
+  void heading(const Location &Loc, llvm::StringRef Kind,
+               llvm::raw_ostream::Colors Color, llvm::StringRef Message);
+  void snippet(const Location &Loc);
+  void fix(const FixIt &Fix);
+
+  llvm::raw_ostream &OS;
+  SourceCache &Sources;
+};
+
+} // namespace umguard::tool
+
+#endif
