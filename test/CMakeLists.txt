@@ -75,6 +75,6 @@ umguard_add_unit_test(ModelTests unit/model/CallsTest.cpp
                       umguard_common_report)
 if(TARGET umguard)
   umguard_add_unit_test(AnalysisTests unit/analysis/PersistentMapTest.cpp
-                        unit/analysis/RangeTest.cpp LIBRARIES umguard_analysis)
+                        unit/analysis/RangeTest.cpp LIBRARIES umguard_domain)
   umguard_add_lit_suite(check)
 endif()

@@ -1,22 +1,25 @@
 #include "passes/api/Call.h"
 
-#include "passes/analysis/Calls.h"
+#include "passes/analysis/engine/UnknownCalls.h"
 #include "passes/api/Effects.h"
+#include "passes/frontend/Program.h"
+#include "passes/ir/FunctionKinds.h"
+#include "passes/ir/VariableNames.h"
 #include "passes/libraries/Symbols.h"
 
 #include "llvm/IR/Instructions.h"
 
 namespace umguard::api {
 
-Call::Call(Machine &M, State &S, const llvm::Function &Callee,
-           llvm::ArrayRef<Value> Args, const llvm::CallBase *Site)
-    : M(M), S(S), Callee(Callee), Described(*M.Code[Callee].Model),
-      Bound(Described, *M.Code[Callee].Declared, Args.size()), Args(Args),
-      Site(Site) {
+Call::Call(Engine &E, State &S, const Invocation &Made)
+    : E(E), Mem(E.memory()), Values(E.values()), S(S), Callee(*Made.Callee),
+      Described(*E.functions()[Callee].Model),
+      Bound(Described, *E.functions()[Callee].Declared, Made.Arguments.size()),
+      Args(Made.Arguments), Site(Made.Site) {
   if (Described.Returns == libraries::Returned::Zero)
     Result = Value::constant(0);
   if (Described.Returns == libraries::Returned::NonZero)
-    Result = M.Values.unknown({1, Range::Max});
+    Result = Values.unknown({1, Range::Max});
 }
 
 Outcomes Call::apply() {
@@ -36,7 +39,7 @@ Outcomes Call::apply() {
 }
 
 std::string Call::name() const {
-  return libraries::displayName(M.Code[Callee].Name.Qualified);
+  return libraries::displayName(E.functions()[Callee].Name.Qualified);
 }
 
 Value Call::byteCount() const {
@@ -60,7 +63,7 @@ unsigned Call::bitsOf(std::size_t Index) const {
 
 bool Call::resultIsUsed() const {
   // The wrappers in CUDA's headers hand the result on to their caller.
-  const llvm::Instruction *Outermost = M.Stack.userInstruction();
+  const llvm::Instruction *Outermost = E.stack().userInstruction();
   return Site && !Site->use_empty() && Outermost && !Outermost->use_empty();
 }
 
@@ -70,29 +73,32 @@ Value Call::streamHandle() {
   if (!has(Role::Stream))
     return Value::constant(0);
   return Described.StreamOffset
-             ? M.Mem.loadAt(S, arg(Role::Stream), *Described.StreamOffset)
+             ? Mem.loadAt(S, arg(Role::Stream), *Described.StreamOffset)
              : arg(Role::Stream);
 }
 
 StreamSet Call::stream(const Value &Handle) const {
-  const llvm::Instruction *Caller = M.Stack.userInstruction();
+  const llvm::Instruction *Caller = E.stack().userInstruction();
   const bool PerThread =
       libraries::usesPerThreadStream(Callee) ||
       (Caller && Caller->getFunction()->hasFnAttribute(attr::PerThreadStream));
-  return resolveStream(M, S, Handle, PerThread && !Described.LegacyStream);
+  return resolveStream(Mem, E.stack(), S, Handle,
+                       PerThread && !Described.LegacyStream);
 }
 
 void Call::read(std::size_t Index, const Value &Size) {
-  hostAccess(M, S, {at(Index), Size, true, false, false, operand(Index)});
+  E.accesses().announce(S,
+                        {at(Index), Size, true, false, false, operand(Index)});
 }
 
 void Call::write(std::size_t Index, const Value &Size) {
-  hostAccess(M, S, {at(Index), Size, false, true, false, operand(Index)});
+  E.accesses().announce(S,
+                        {at(Index), Size, false, true, false, operand(Index)});
 }
 
 void Call::storeThrough(std::size_t Index, const Value &V, std::int64_t Size) {
   write(Index, Value::constant(Size));
-  M.Mem.store(S, at(Index), V, Size);
+  Mem.store(S, at(Index), V, Size);
 }
 
 void Call::output(const Value &V, std::int64_t Size) {
@@ -101,26 +107,26 @@ void Call::output(const Value &V, std::int64_t Size) {
   else if (Described.has(Role::Output))
     storeThrough(index(Role::Output), V, Size);
   else if (Callee.hasStructRetAttr())
-    M.Mem.store(S, at(0), V, Size);
+    Mem.store(S, at(0), V, Size);
   else
     Result = V;
 }
 
-void Call::scramble(std::size_t Index) {
+void Call::havoc(std::size_t Index) {
   if (Index < Args.size())
-    scrambleArgument(M, S, Args[Index], Site, Index);
+    havocArgument(Mem, S, {&Callee, Args, Site}, Index);
 }
 
-void Call::scrambleArguments() {
+void Call::havocArguments() {
   for (std::size_t I = 0; I < Args.size(); ++I)
-    scramble(I);
+    havoc(I);
 }
 
 /// A helper that returns what it allocates knows it only as `p`. Its caller has
 /// a better name: a variable, or the container that asked.
-static std::string nameInCaller(Machine &M, ContextId Origin,
+static std::string nameInCaller(const CallStack &Stack, ContextId Origin,
                                 std::string Name) {
-  const llvm::SmallVector<UserFrame, 4> Frames = M.Stack.frames(Origin);
+  const llvm::SmallVector<UserFrame, 4> Frames = Stack.frames(Origin);
   for (const llvm::Instruction *At :
        llvm::map_range(Frames, std::mem_fn(&UserFrame::At))) {
     // A method of the user's that returns memory is no container.
@@ -143,14 +149,14 @@ static std::string nameInCaller(Machine &M, ContextId Origin,
 }
 
 ObjectId Call::create(ObjectInfo Info, const Value &Size, const Value &Fill) {
-  Info.Origin = M.Stack.here();
-  Info.Device = currentDevice(M, S);
+  Info.Origin = E.stack().here();
+  Info.Device = currentDevice(Mem, S);
   const auto *Outermost =
-      llvm::dyn_cast_or_null<llvm::CallBase>(M.Stack.userInstruction());
+      llvm::dyn_cast_or_null<llvm::CallBase>(E.stack().userInstruction());
   const Value Receiver = arg(Role::Allocated);
   if (Info.Name.empty() && Receiver.isAddress() && Receiver.Offset == 0) {
     // A variable of a caller says more than a helper's parameter does.
-    const llvm::Value *Variable = M.Mem.info(Receiver.Base).Declaration;
+    const llvm::Value *Variable = Mem.info(Receiver.Base).Declaration;
     const auto *Local = llvm::dyn_cast_or_null<llvm::AllocaInst>(Variable);
     if (Local && isUserCode(*Local->getFunction()) &&
         !Local->getAllocatedType()->isStructTy())
@@ -160,22 +166,42 @@ ObjectId Call::create(ObjectInfo Info, const Value &Size, const Value &Fill) {
       Outermost->arg_size() > index(Role::Allocated) &&
       (Outermost == Site ||
        (Outermost->getCalledFunction() &&
-        M.Code[*Outermost->getCalledFunction()].Name.Base.starts_with(
-            M.Code[Callee].Name.Base))))
+        E.functions()[*Outermost->getCalledFunction()].Name.Base.starts_with(
+            E.functions()[Callee].Name.Base))))
     Info.Name = variableName(Outermost->getArgOperand(index(Role::Allocated)));
   if (Info.Kind != ObjectKind::Handle)
-    Info.Name = nameInCaller(M, Info.Origin, std::move(Info.Name));
-  const ObjectId Id = M.Mem.name(
-      Digest(Info.Origin, static_cast<int>(Info.Kind),
-             static_cast<int>(Info.Attach), static_cast<int>(Info.Ordering),
-             std::max(Info.Device, -1)),
-      Info);
-  M.Mem.create(S, Id, Size, Fill);
+    Info.Name = nameInCaller(E.stack(), Info.Origin, std::move(Info.Name));
+  const ObjectId Id = Mem.name(Digest(Info.Origin, static_cast<int>(Info.Kind),
+                                      static_cast<int>(Info.Attach),
+                                      static_cast<int>(Info.Ordering),
+                                      std::max(Info.Device, -1)),
+                               Info);
+  Mem.create(S, Id, Size, Fill);
   return Id;
 }
 
+WaitCall Call::asWait() const {
+  if (Described.SyncsWhen == libraries::Certainty::OnSuccess)
+    return {name(), WaitCall::Query};
+  return {name(),
+          Described.onlyWaits() ? WaitCall::Explicit : WaitCall::SideEffect};
+}
+
+void Call::fail(Failure Cause, std::int64_t Code) {
+  const ContextId Here = E.stack().callPath(E.stack().here());
+  if (E.options().AssumedToSucceed.contains(E.stack().location(Here)))
+    return;
+  Result = Value::constant(Code);
+  Cause.Call = name();
+  Cause.ResultIsUsed = resultIsUsed();
+  announce(&Observer::onFailure, Cause);
+  // An error that nothing reads would only keep paths apart.
+  if (umguard::has(E.functions().anywhere(), Traits::ReadsLastError))
+    S.Now.edit().LastError = {Here, Code};
+}
+
 State &Call::alsoReturn(const Value &Returned) {
-  ++M.Forks;
+  ++E.tally().Forks;
   Others.push_back({S, Returned});
   return Others.back().After;
 }
@@ -193,10 +219,3 @@ void Call::continueFrom(Outcomes Ends) {
 }
 
 } // namespace umguard::api
-
-umguard::Outcomes umguard::callDescribed(Machine &M, State S,
-                                         const llvm::Function &Callee,
-                                         llvm::ArrayRef<Value> Arguments,
-                                         const llvm::CallBase *Site) {
-  return api::Call(M, S, Callee, Arguments, Site).apply();
-}

@@ -3,7 +3,8 @@
 #ifndef UMGUARD_PASSES_API_CALL_H
 #define UMGUARD_PASSES_API_CALL_H
 
-#include "passes/analysis/Machine.h"
+#include "passes/analysis/engine/Engine.h"
+#include "passes/analysis/events/DeviceUses.h"
 #include "passes/libraries/Signature.h"
 
 namespace llvm {
@@ -14,17 +15,21 @@ namespace umguard::api {
 
 using libraries::Role;
 
+/// Values of `cudaError_t`.
+inline constexpr std::int64_t InvalidValue = 1;
+inline constexpr std::int64_t InvalidDevice = 101;
+inline constexpr std::int64_t NotReady = 600;
+
 class Call {
 public:
-  Call(Machine &M, State &S, const llvm::Function &Callee,
-       llvm::ArrayRef<Value> Args, const llvm::CallBase *Site);
+  Call(Engine &E, State &S, const Invocation &Made);
 
   /// Runs the description's handler, or else does what its data says.
   Outcomes apply();
 
   /// As the user wrote it.
   std::string name() const;
-  Arithmetic math() const { return {M.Values, S.Path}; }
+  Arithmetic math() const { return {Values, S.Path}; }
 
   /// An argument by its place in the IR. Undefined if there is none.
   Value at(std::size_t Index) const {
@@ -63,13 +68,37 @@ public:
   /// description names one, and otherwise as the result.
   void output(const Value &V, std::int64_t Size = PointerSize);
   /// Makes unknown the numbers that an argument, or each of them, points to.
-  void scramble(std::size_t Index);
-  void scrambleArguments();
+  void havoc(std::size_t Index);
+  void havocArguments();
 
   /// Makes the object that this call creates, named after the variable that
   /// receives it.
   ObjectId create(ObjectInfo Info, const Value &Size = {},
                   const Value &Fill = {});
+
+  /// As the functions of these names in DeviceUses.h, on this path.
+  void addUses(const Value &Pointer, DeviceUse Pattern,
+               std::vector<DeviceUse> &Into) const {
+    umguard::addUses(Mem, E.stack(), S, Pointer, std::move(Pattern), Into);
+  }
+  void addReachable(llvm::ArrayRef<Value> Roots,
+                    std::vector<DeviceUse> &Into) const {
+    umguard::addReachable(Mem, E.stack(), S, Roots, Into);
+  }
+
+  /// Tells the observers of an event on this path.
+  template <typename Event, typename... Arguments>
+  void announce(Event Which, const Arguments &...Details) {
+    E.observers().announce(Which, S, Details...);
+  }
+  /// The call does not wait, though it may look as if it did.
+  void noteNoWait(const std::string &Reason) {
+    announce(&Observer::onNoWait, Reason);
+  }
+  /// The call, as one that waits for GPU work.
+  WaitCall asWait() const;
+  /// The call returns the error `Code`, unless it is taken to succeed.
+  void fail(Failure Cause, std::int64_t Code);
 
   /// Adds another way for the call to return, with a copy of the present state.
   State &alsoReturn(const Value &Returned);
@@ -78,7 +107,9 @@ public:
   /// Likewise, but each that does not throw returns `Result`.
   void continueFrom(Outcomes Ends);
 
-  Machine &M;
+  Engine &E;
+  Memory &Mem;
+  ValueTable &Values;
   State &S;
   const llvm::Function &Callee;
   const libraries::Description &Described;

@@ -15,21 +15,21 @@ public:
 
   Value get(const Value &Node, std::int64_t Link) {
     touch(Node, Link, /*Writes=*/false);
-    const Value Found = C.M.Mem.loadAt(C.S, Node, Link);
+    const Value Found = C.Mem.loadAt(C.S, Node, Link);
     const llvm::SmallVector<Value, 4> Possible = C.S.Path.alternatives(Found);
     return Possible.size() == 1 ? Possible.front() : Found;
   }
   void set(const Value &Node, std::int64_t Link, const Value &To) {
     touch(Node, Link, /*Writes=*/true);
-    C.M.Mem.storeAt(C.S, Node, Link, To);
-    ++C.M.PointerStores;
+    C.Mem.storeAt(C.S, Node, Link, To);
+    ++C.E.tally().PointerStores;
   }
 
 private:
   void touch(const Value &Node, std::int64_t Link, bool Writes) {
-    hostAccess(C.M, C.S,
-               {C.math().add(Node, Link), Value::constant(PointerSize), !Writes,
-                Writes});
+    C.E.accesses().announce(C.S,
+                            {C.math().add(Node, Link),
+                             Value::constant(PointerSize), !Writes, Writes});
   }
 
   Call &C;
@@ -43,7 +43,6 @@ constexpr std::int64_t Previous = 8;
 constexpr std::int64_t Parent = 8;
 constexpr std::int64_t Left = 16;
 constexpr std::int64_t Right = 24;
-constexpr unsigned MaxHeight = 64;
 
 Value isSame(Call &C, const Value &A, const Value &B) {
   return C.math().compare(llvm::CmpInst::ICMP_EQ, A, B);
@@ -54,8 +53,9 @@ Value anyNode(Call &C, const Value &Node) {
   Links L(C);
   llvm::SmallVector<Value, 8> Nodes;
   auto Add = [&](const Value &Link) {
-    C.M.Values.forEachAddress(Link, [&](const Value &Address) {
-      if (!llvm::is_contained(Nodes, Address) && Nodes.size() < MaxAlternatives)
+    C.Values.forEachAddress(Link, [&](const Value &Address) {
+      if (!llvm::is_contained(Nodes, Address) &&
+          Nodes.size() <= most(Limit::Targets))
         Nodes.push_back(Address);
     });
   };
@@ -63,7 +63,7 @@ Value anyNode(Call &C, const Value &Node) {
   for (std::size_t I = 0; I < Nodes.size(); ++I)
     for (std::int64_t Link : {Parent, Left, Right})
       Add(L.get(Value(Nodes[I]), Link));
-  return C.math().cover(Nodes, Digest(C.M.Values.freshSymbol()));
+  return C.math().anyOf(Nodes, Digest(C.Values.freshSymbol()));
 }
 
 /// The neighbour of `Node` on the side `Toward`. Undefined unless every link on
@@ -72,7 +72,7 @@ Value neighbour(Call &C, Value Node, std::int64_t Toward) {
   Links L(C);
   const std::int64_t Away = Left + Right - Toward;
   auto IsHeader = [&](const Value &N) {
-    return C.M.Mem.load(C.S, N, 4).isNull();
+    return C.Mem.load(C.S, N, 4).isNull();
   };
   if (!Node.isAddress())
     return {};
@@ -81,7 +81,8 @@ Value neighbour(Call &C, Value Node, std::int64_t Toward) {
   const bool Descends = !L.get(Node, Toward).isNull();
   if (Descends)
     Node = L.get(Node, Toward);
-  for (unsigned Step = 0; Step < MaxHeight && Node.isAddress(); ++Step) {
+  for (unsigned Step = 0; Step < most(Limit::TreeHeight) && Node.isAddress();
+       ++Step) {
     const Value Further = L.get(Node, Descends ? Away : Parent);
     if (Descends && Further.isNull())
       return Node;
@@ -108,10 +109,10 @@ void step(Call &C, std::int64_t Toward) {
 std::optional<std::int64_t> localBuffer(Call &C, const Value &Text) {
   constexpr std::int64_t Header = 2 * PointerSize;
   std::optional<std::int64_t> Found;
-  for (const Cell &Member : C.M.Mem.object(C.S, Text.Base).Bytes.Cells)
+  for (const Cell &Member : C.Mem.object(C.S, Text.Base).Bytes.Cells)
     if (const Value Own = Value::address(Text.Base, Member.Offset + Header);
         Own.Offset <= std::max(Text.Offset, C.S.Path.range(Text).low()) &&
-        llvm::is_contained(C.M.Values.alternatives(Member.Content), Own))
+        llvm::is_contained(C.Values.alternatives(Member.Content), Own))
       Found = Own.Offset;
   return Found;
 }
@@ -128,17 +129,17 @@ void handleWriteText(Call &C) {
     C.read(1, Length);
   C.write(0, Length);
   C.Result = C.at(0);
-  const Targets All = C.M.Mem.targets(C.S, C.at(0));
+  const Targets All = C.Mem.targets(C.S, C.at(0));
   const bool Known = C.S.Path.constant(Length) && !Fills;
   if (Known && llvm::none_of(All.Addresses, std::mem_fn(&Value::Symbol))) {
-    C.M.Mem.copy(C.S, C.at(0), C.at(1), Length);
+    C.Mem.copy(C.S, C.at(0), C.at(1), Length);
     return;
   }
   for (const Value &Text : All.Addresses)
     if (const std::optional<std::int64_t> Buffer = localBuffer(C, Text))
-      C.M.Mem.scramble(C.S, Value::address(Text.Base, *Buffer), LocalCapacity);
+      C.Mem.havoc(C.S, Value::address(Text.Base, *Buffer), LocalCapacity);
     else
-      C.M.Mem.scramble(C.S, Text);
+      C.Mem.havoc(C.S, Text);
 }
 
 /// Where a vector's storage is plain memory, moving it changes no verdict. So
@@ -182,7 +183,7 @@ void handleTreeInsert(Call &C) {
   const Value Above = C.at(2);
   const Value Header = C.at(3);
   const Value Null = Value::constant(0);
-  C.M.Mem.store(C.S, Node, Value::constant(1), 4);
+  C.Mem.store(C.S, Node, Value::constant(1), 4);
   L.set(Node, Parent, Above);
   L.set(Node, Left, Null);
   L.set(Node, Right, Null);
@@ -249,18 +250,18 @@ void handleTreePrevious(Call &C) { step(C, Left); }
 
 /// A hash table keeps its one bucket, so a lookup walks a list.
 void handleNeedsRehash(Call &C) {
-  C.Result = C.M.Values.pack({{0, 1, Value::constant(0)},
-                              {PointerSize, PointerSize, Value::constant(0)}});
+  C.Result = C.Values.pack({{0, 1, Value::constant(0)},
+                            {PointerSize, PointerSize, Value::constant(0)}});
 }
 
 void handleBucketCount(Call &C) { C.Result = Value::constant(1); }
 
 void handleHashBytes(Call &C) {
-  constexpr std::int64_t Longest = 64;
+  constexpr std::int64_t Longest = most(Limit::ComparedLength);
   C.read(0, C.at(1));
   const std::int64_t Length = C.S.Path.constant(C.at(1)).value_or(Range::Max);
   const auto Text =
-      Length <= Longest ? C.M.Mem.string(C.S, C.at(0), Length) : std::nullopt;
+      Length <= Longest ? C.Mem.string(C.S, C.at(0), Length) : std::nullopt;
   C.Result = Text ? Value::constant(static_cast<std::int64_t>(
                         std::hash<std::string>()(*Text) >> 1))
                   : Value();

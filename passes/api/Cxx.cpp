@@ -2,20 +2,21 @@
 // GoogleTest.
 
 #include "passes/api/Effects.h"
+#include "passes/ir/TypeInfo.h"
 
 #include "llvm/IR/Function.h"
 
 namespace umguard::api {
 
 void handleThrow(Call &C) {
-  for (const Value &Exception : C.M.Mem.targets(C.S, C.at(0)).Addresses)
-    C.M.Mem.info(Exception.Base).Declaration =
-        C.M.Mem.info(C.at(1).Base).Declaration;
+  for (const Value &Exception : C.Mem.targets(C.S, C.at(0)).Addresses)
+    C.Mem.info(Exception.Base).Declaration =
+        C.Mem.info(C.at(1).Base).Declaration;
   C.finishWith({{C.S, C.at(0), /*Threw=*/true}});
 }
 
 void handleRethrow(Call &C) {
-  C.finishWith({{C.S, C.M.Mem.load(C.S, C.M.Mem.slot(Slot::Exception)),
+  C.finishWith({{C.S, C.Mem.load(C.S, C.Mem.slot(Slot::Exception)),
                  /*Threw=*/true}});
 }
 
@@ -23,19 +24,18 @@ void handleRethrow(Call &C) {
 void handleAcquireGuard(Call &C) { C.Result = Value::constant(1); }
 
 void handleReleaseGuard(Call &C) {
-  C.M.Mem.store(C.S, C.at(0), Value::constant(1), 1);
+  C.Mem.store(C.S, C.at(0), Value::constant(1), 1);
 }
 
 /// It gives the object itself or null. The offset of a second base is ignored.
 void handleDynamicCast(Call &C) {
   C.Result = C.math().map(C.at(0), [&](const Value &Object) {
-    const Value Type =
-        C.M.Mem.loadAt(C.S, C.M.Mem.load(C.S, Object), -PointerSize);
+    const Value Type = C.Mem.loadAt(C.S, C.Mem.load(C.S, Object), -PointerSize);
     const Value Matches =
-        Type.isAddress() ? Value::constant(derivesFrom(
-                               C.M.Mem.info(Type.Base).Declaration,
-                               C.M.Mem.info(C.at(2).Base).Declaration))
-                         : C.M.Values.derived(Digest(Object, C.at(2)), {0, 1});
+        Type.isAddress()
+            ? Value::constant(derivesFrom(C.Mem.info(Type.Base).Declaration,
+                                          C.Mem.info(C.at(2).Base).Declaration))
+            : C.Values.derived(Digest(Object, C.at(2)), {0, 1});
     return C.math().select(Matches, Object, Value::constant(0));
   });
 }
@@ -44,29 +44,26 @@ void handleDynamicCast(Call &C) {
 void handleExtractFromStream(Call &C) {
   if (C.isPointer(1)) {
     C.write(1, C.byteCount());
-    C.scramble(1);
+    C.havoc(1);
   }
-  C.M.Mem.scramble(C.S, C.at(0));
+  C.Mem.havoc(C.S, C.at(0));
   C.Result = C.Callee.getReturnType()->isPointerTy() ? C.at(0) : Value();
 }
 
 void handleOpaqueStream(Call &C) {
   if (C.Callee.hasStructRetAttr())
-    C.scramble(0);
+    C.havoc(0);
   C.Result = C.Callee.getReturnType()->isPointerTy() ? C.at(0) : Value();
 }
 
 void handleRegisterTest(Call &C) {
-  C.M.Callbacks.Tests.push_back(
+  C.E.callbacks().addTest(
       {C.at(C.Args.size() - 3),
-       C.M.Mem.virtualFunction(C.S, C.at(C.Args.size() - 1), 2)});
+       C.Mem.virtualFunction(C.S, C.at(C.Args.size() - 1), 2)});
   C.Result = {};
 }
 
 /// The tests run later, from this state.
-void handleRunTests(Call &C) {
-  C.M.Callbacks.Ready = C.S;
-  C.M.Callbacks.Building = false;
-}
+void handleRunTests(Call &C) { C.E.callbacks().noteEventLoop(C.S); }
 
 } // namespace umguard::api

@@ -1,6 +1,7 @@
 // Devices, contexts and their attributes.
 
 #include "passes/api/Effects.h"
+#include "passes/frontend/Program.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
@@ -33,15 +34,15 @@ constexpr Attribute Attributes[] = {
     {101, "directManagedMemAccessFromHost", withHardwareCoherence},
 };
 
-Value deviceSlot(Call &C) { return C.M.Mem.slot(Slot::CurrentDevice); }
+Value deviceSlot(Call &C) { return C.Mem.slot(Slot::CurrentDevice); }
 
 } // namespace
 
 void handleDeviceAttribute(Call &C) {
-  Value Answer = C.M.Values.derived(
+  Value Answer = C.Values.derived(
       Digest(&Attributes, C.arg(Role::Value), C.arg(Role::Device)));
   for (const Attribute &Fixed : Attributes)
-    if (std::optional<bool> Set = Fixed.ValueOn(C.M.platform());
+    if (std::optional<bool> Set = Fixed.ValueOn(C.E.platform());
         Set && C.number(Role::Value) == Fixed.Number)
       Answer = Value::constant(*Set);
   C.output(Answer, 4);
@@ -49,9 +50,9 @@ void handleDeviceAttribute(Call &C) {
 
 void handleDeviceProperties(Call &C) {
   const llvm::NamedMDNode *Members =
-      C.M.Module.getNamedMetadata(DevicePropMetadata);
+      C.E.program().Code.getNamedMetadata(DevicePropMetadata);
   C.write(C.index(Role::Output));
-  C.scrambleArguments();
+  C.havocArguments();
   if (!Members)
     return;
   for (const llvm::MDNode *Member : Members->operands()) {
@@ -61,37 +62,38 @@ void handleDeviceProperties(Call &C) {
         llvm::mdconst::extract<llvm::ConstantInt>(Member->getOperand(1))
             ->getSExtValue();
     if (Name == "totalGlobalMem")
-      C.M.Mem.storeAt(C.S, C.arg(Role::Output), Offset, C.M.deviceSize());
+      C.Mem.storeAt(C.S, C.arg(Role::Output), Offset,
+                    C.E.options().Machine.deviceSize(C.Values));
     for (const Attribute &Fixed : Attributes)
-      if (std::optional<bool> Set = Fixed.ValueOn(C.M.platform());
+      if (std::optional<bool> Set = Fixed.ValueOn(C.E.platform());
           Set && Name == Fixed.Member)
-        C.M.Mem.storeAt(C.S, C.arg(Role::Output), Offset, Value::constant(*Set),
-                        4);
+        C.Mem.storeAt(C.S, C.arg(Role::Output), Offset, Value::constant(*Set),
+                      4);
   }
 }
 
 void handleDeviceMemorySize(Call &C) {
-  C.scrambleArguments();
-  C.output(C.M.deviceSize());
+  C.havocArguments();
+  C.output(C.E.options().Machine.deviceSize(C.Values));
 }
 
 void handleSetDevice(Call &C) {
-  C.M.Mem.store(C.S, deviceSlot(C), C.arg(Role::Device));
+  C.Mem.store(C.S, deviceSlot(C), C.arg(Role::Device));
 }
 
-void handleGetDevice(Call &C) { C.output(C.M.Mem.load(C.S, deviceSlot(C)), 4); }
+void handleGetDevice(Call &C) { C.output(C.Mem.load(C.S, deviceSlot(C)), 4); }
 
 void handleCountDevices(Call &C) {
-  C.output(C.M.Values.derived(Digest(&C.M), {1, Range::Max}), 4);
+  C.output(C.Values.derived(Digest(&C.E), {1, Range::Max}), 4);
 }
 
 void handleDeviceByNumber(Call &C) { C.output(C.arg(Role::Device), 4); }
 
 void handleCanAccessPeer(Call &C) {
-  const Value Answer = C.M.Values.derived(
-      Digest(&C.M, C.math().add(C.arg(Role::Device), C.arg(Role::Value))),
+  const Value Answer = C.Values.derived(
+      Digest(&C.E, C.math().add(C.arg(Role::Device), C.arg(Role::Value))),
       {0, 1});
-  C.M.Mem.store(C.S, C.M.Mem.slot(Slot::PeerAccess), Answer);
+  C.Mem.store(C.S, C.Mem.slot(Slot::PeerAccess), Answer);
   C.output(Answer, 4);
 }
 
@@ -107,43 +109,44 @@ void handleCreateContext(Call &C) {
 
 void handleSetContext(Call &C) {
   if (!C.arg(Role::Context).isNull())
-    C.M.Mem.store(C.S, deviceSlot(C), C.math().add(C.arg(Role::Context), -1));
+    C.Mem.store(C.S, deviceSlot(C), C.math().add(C.arg(Role::Context), -1));
 }
 
 void handleGetContext(Call &C) {
-  C.output(C.math().add(C.M.Mem.load(C.S, deviceSlot(C)), 1));
+  C.output(C.math().add(C.Mem.load(C.S, deviceSlot(C)), 1));
 }
 
 void handleSynchronizeContext(Call &C) {
   const bool Given = C.has(Role::Context) && !C.arg(Role::Context).isNull();
-  waitForDevice(C.M, C.S,
-                Given
-                    ? deviceNumber(C.S, C.math().add(C.arg(Role::Context), -1))
-                    : currentDevice(C.M, C.S),
-                C.name());
+  C.E.waits().forDevice(
+      C.S,
+      Given ? deviceNumber(C.S, C.math().add(C.arg(Role::Context), -1))
+            : currentDevice(C.Mem, C.S),
+      C.asWait());
 }
 
 void handleResetDevice(Call &C) {
-  const int Device = currentDevice(C.M, C.S);
-  waitForDevice(C.M, C.S, Device, C.name());
+  const int Device = currentDevice(C.Mem, C.S);
+  C.E.waits().forDevice(C.S, Device, C.asWait());
   C.S.Heap.forEach([&](ObjectId Id, const Shared<ObjectState> &Object) {
-    const ObjectInfo &Info = C.M.Mem.info(Id);
+    const ObjectInfo &Info = C.Mem.info(Id);
     if (Info.Kind != ObjectKind::Managed || Info.Device != Device ||
         !Info.Origin || C.S.Path.truth(Object->Freed) != false)
       return;
-    ObjectState &Destroyed = C.M.Mem.editObject(C.S, Id);
+    ObjectState &Destroyed = C.Mem.editObject(C.S, Id);
     Destroyed.Freed = Value::constant(1);
-    Destroyed.FreedAt = C.M.Stack.here();
+    Destroyed.FreedAt = C.E.stack().here();
     Destroyed.Reset = true;
     C.S.editGpu().release(Id);
   });
 }
 
 void handleUnmodelled(Call &C) {
-  C.M.Log.gap("the effect of " + quoted(C.name()) + " is not modelled");
-  doubtPending(C.M, C.S, quoted(C.name()));
-  C.M.Mem.escape(C.S, C.Args);
-  C.scrambleArguments();
+  C.E.gaps().add(GapKind::Unmodelled,
+                 "the effect of " + quoted(C.name()) + " is not modelled");
+  C.E.waits().forAnything(C.S, quoted(C.name()));
+  C.Mem.escape(C.S, C.Args);
+  C.havocArguments();
 }
 
 } // namespace umguard::api

@@ -1,8 +1,7 @@
 // Carries out a description's data, in the order that docs/libraries.md gives.
 
 #include "passes/api/Effects.h"
-
-#include "passes/analysis/Calls.h"
+#include "passes/analysis/engine/RunThreads.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -14,8 +13,8 @@ using libraries::Resource;
 
 void changeOutputs(Call &C) {
   for (unsigned Index : C.Bound.find(C.Described.MayChange))
-    if (C.M.Mem.memoryKind(C.S, C.at(Index)) == MemoryKind::Pageable)
-      C.scramble(Index);
+    if (C.Mem.memoryKind(C.S, C.at(Index)) == MemoryKind::Pageable)
+      C.havoc(Index);
 }
 
 void copyOnCpu(Call &C) {
@@ -24,11 +23,11 @@ void copyOnCpu(Call &C) {
   C.read(C.index(Role::Source), Size);
   C.write(C.index(Role::Destination), Size);
   if (C.has(Role::Source))
-    C.M.Mem.copy(C.S, To, C.arg(Role::Source), Size);
+    C.Mem.copy(C.S, To, C.arg(Role::Source), Size);
   else
-    C.M.Mem.fill(C.S, To,
-                 C.has(Role::Value) ? C.arg(Role::Value) : Value::constant(0),
-                 Size);
+    C.Mem.fill(C.S, To,
+               C.has(Role::Value) ? C.arg(Role::Value) : Value::constant(0),
+               Size);
 }
 
 /// The objects that `Picked` names. What the call has `Created` is named by the
@@ -64,9 +63,9 @@ void letEscape(Call &C) {
   for (unsigned Index : C.Bound.kept())
     Kept.push_back(C.at(Index));
   if (!Kept.empty())
-    C.M.Mem.escape(C.S, Kept);
+    C.Mem.escape(C.S, Kept);
   if (!C.Described.Keeps)
-    C.M.Callbacks.noteCall(C.M, C.S, C.Args);
+    C.E.callbacks().noteCall(C.S, C.Args);
 }
 
 void setResult(Call &C) {
@@ -81,8 +80,8 @@ void setResult(Call &C) {
     const llvm::SmallVector<Value> Kept =
         keptPointers(C, C.arg(Role::ResultKeptBy));
     C.output(Kept.empty()
-                 ? C.M.Values.unknown()
-                 : C.math().cover(Kept, Digest(C.M.Values.freshSymbol())));
+                 ? C.Values.unknown()
+                 : C.math().anyOf(Kept, Digest(C.Values.freshSymbol())));
   }
   if (C.has(Role::StreamSource))
     C.output(boundStream(C, C.arg(Role::StreamSource)));
@@ -93,19 +92,18 @@ void runCallback(Call &C) {
   const Value Data = C.arg(Role::CallbackData);
   switch (C.Described.CallbackRuns) {
   case CallbackTime::Later:
-    return C.M.Callbacks.noteCall(C.M, C.S, {Function, Data});
+    return C.E.callbacks().noteCall(C.S, {Function, Data});
   case CallbackTime::Now:
     if (!Function.isNull())
-      C.continueFrom(call(C.M, C.S, Function, Data));
+      C.continueFrom(C.E.calls().call(C.S, Function, Data));
     return;
   case CallbackTime::Thread:
-    return C.continueFrom(runThread(C.M, C.S, newThread(C.M), Function, Data));
+    return C.continueFrom(
+        runThread(C.E, C.S, C.E.threads().create(), Function, Data));
   case CallbackTime::Stream:
     return queueHostFunction(C, Data);
   case CallbackTime::Exit:
-    if (!llvm::is_contained(C.M.ExitHandlers, std::pair(Function, Data)))
-      C.M.ExitHandlers.emplace_back(Function, Data);
-    return;
+    return C.E.callbacks().addExitHandler({Function, Data});
   }
 }
 
@@ -123,9 +121,9 @@ void accessFromCpu(Call &C) {
     if (!Access.Writes && !Access.MayWrite)
       continue;
     if (std::optional<std::int64_t> Bytes = C.S.Path.constant(Size))
-      C.M.Mem.scramble(C.S, C.at(Access.Index), Bytes);
+      C.Mem.havoc(C.S, C.at(Access.Index), Bytes);
     else
-      C.scramble(Access.Index);
+      C.havoc(Access.Index);
   }
 }
 
@@ -133,18 +131,18 @@ Value stableAnswer(Call &C, Range Bounds) {
   Digest Key(&C.Callee);
   for (const Value &Argument : C.Args) {
     Key.add(Argument);
-    for (const Value &Address : C.M.Mem.targets(C.S, Argument).Addresses)
-      Key.add(C.M.Mem.object(C.S, Address.Base).Version);
+    for (const Value &Address : C.Mem.targets(C.S, Argument).Addresses)
+      Key.add(C.Mem.object(C.S, Address.Base).Version);
   }
-  return C.M.Values.derived(Key, Bounds);
+  return C.Values.derived(Key, Bounds);
 }
 
 void applyDescription(Call &C) {
   const libraries::Description &D = C.Described;
   if (!D.Keeps)
-    C.scrambleArguments();
+    C.havocArguments();
   else if (C.Callee.hasStructRetAttr())
-    C.scramble(0);
+    C.havoc(0);
   changeOutputs(C);
   accessFromCpu(C);
   if (!D.Launches && C.has(Role::Destination))

@@ -1,6 +1,6 @@
 // CUDA graphs. A graph is a list of work, which its launch queues in order.
 
-#include "passes/analysis/Join.h"
+#include "passes/analysis/engine/RunThreads.h"
 #include "passes/api/Effects.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -10,43 +10,42 @@ namespace {
 
 void addNode(Call &C, const GpuWork &Node) {
   if (Node.Is != GpuWork::Transfer || !Node.Uses.empty())
-    for (const Value &Graph :
-         C.M.Mem.targets(C.S, C.arg(Role::Graph)).Addresses)
-      C.M.Works.Graphs[Graph.Base].push_back(Node);
-  C.output(C.M.Values.unknown());
+    for (const Value &Graph : C.Mem.targets(C.S, C.arg(Role::Graph)).Addresses)
+      C.E.queue().graphs()[Graph.Base].push_back(Node);
+  C.output(C.Values.unknown());
 }
 
 /// Null if the program got the graph from outside.
 const std::vector<GpuWork> *nodesOf(Call &C, const Value &Graph) {
-  auto Known = C.M.Works.Graphs.find(Graph.isAddress() ? Graph.Base : 0);
-  return Known == C.M.Works.Graphs.end() ? nullptr : &Known->second;
+  auto Known = C.E.queue().graphs().find(Graph.isAddress() ? Graph.Base : 0);
+  return Known == C.E.queue().graphs().end() ? nullptr : &Known->second;
 }
 
 GpuWork unknownNode(Call &C) {
-  return {.Is = GpuWork::Library, .Name = C.name(), .Bounded = false};
+  return {.Is = GpuWork::Library, .Name = C.name(), .AllTargetsKnown = false};
 }
 
 } // namespace
 
 void handleCreateGraph(Call &C) {
   const ObjectId Graph = C.create({.Kind = ObjectKind::Handle});
-  C.M.Works.Graphs[Graph].clear();
+  C.E.queue().graphs()[Graph].clear();
   C.output(Value::address(Graph));
 }
 
 void handleAddKernelNode(Call &C) {
   // The offsets in `cudaKernelNodeParams` and in its twin in the driver.
   const Value Node = C.arg(Role::Parameters);
-  const KernelLaunch Launch{
-      C.M.Mem.load(C.S, Node), C.M.Mem.loadAt(C.S, Node, 40),
-      dimensionsAt(C, Node, 8), dimensionsAt(C, Node, 20)};
-  addNode(C, describeKernel(C.M, C.S, Launch, std::nullopt));
+  const KernelLaunch Launch{C.Mem.load(C.S, Node), C.Mem.loadAt(C.S, Node, 40),
+                            dimensionsAt(C, Node, 8),
+                            dimensionsAt(C, Node, 20)};
+  addNode(C, C.E.kernels().describe(C.S, Launch, std::nullopt));
 }
 
 void handleAddHostNode(Call &C) {
   addNode(C, describeHostFunction(
-                 C, C.M.Mem.load(C.S, C.arg(Role::Parameters)),
-                 C.M.Mem.loadAt(C.S, C.arg(Role::Parameters), PointerSize)));
+                 C, C.Mem.load(C.S, C.arg(Role::Parameters)),
+                 C.Mem.loadAt(C.S, C.arg(Role::Parameters), PointerSize)));
 }
 
 void handleAddCopyNode(Call &C) {
@@ -57,8 +56,8 @@ void handleAddCopyNode(Call &C) {
 }
 
 void handleAddMemsetNode(Call &C) {
-  addNode(C, describeTransfer(
-                 C, {.To = C.M.Mem.load(C.S, C.arg(Role::Parameters))}));
+  addNode(
+      C, describeTransfer(C, {.To = C.Mem.load(C.S, C.arg(Role::Parameters))}));
 }
 
 void handleAddChildGraph(Call &C) {
@@ -73,9 +72,9 @@ void handleInstantiateGraph(Call &C) {
       C.has(Role::Allocated)
           ? Value::address(C.create({.Kind = ObjectKind::Handle}))
           : C.arg(Role::Subject);
-  C.scrambleArguments();
+  C.havocArguments();
   if (Nodes && Instance.isAddress())
-    C.M.Works.Graphs[Instance.Base] = *Nodes;
+    C.E.queue().graphs()[Instance.Base] = *Nodes;
   if (C.has(Role::Allocated))
     C.output(Instance);
 }
@@ -90,20 +89,20 @@ void handleLaunchGraph(Call &C) {
       llvm::append_range(Nodes, *Known);
     else if (!Graph.isNull())
       Nodes.push_back(unknownNode(C));
-  submitPassive(C.S, On);
+  WorkQueue::submitPassive(C.S, On);
 
   Outcomes States{{C.S, {}}};
   for (const GpuWork &Node : Nodes) {
     Outcomes Next;
     for (Outcome &Start : States) {
       if (Node.Is != GpuWork::HostFunction) {
-        submit(C.M, Start.After, Node, On);
+        C.E.queue().submit(Start.After, Node, On);
         Next.push_back(std::move(Start));
         continue;
       }
       for (Outcome &End :
-           submitHostFunction(C.M, std::move(Start.After), Node, On))
-        addOutcome(C.M, Next, std::move(End));
+           runHostFunction(C.E, std::move(Start.After), Node, On))
+        C.E.paths().add(Next, std::move(End));
     }
     States = std::move(Next);
   }
@@ -112,14 +111,14 @@ void handleLaunchGraph(Call &C) {
 
 /// After an update, what the nodes touch is no longer known.
 void handleChangeNode(Call &C) {
-  for (auto &[Handle, Nodes] : C.M.Works.Graphs)
+  for (auto &[Handle, Nodes] : C.E.queue().graphs())
     for (GpuWork &Node : Nodes)
       if (Node.Is != GpuWork::HostFunction &&
           (!C.has(Role::Graph) || Handle == C.arg(Role::Graph).Base)) {
         Node.Uses.clear();
-        Node.Bounded = Node.Exact = false;
+        Node.AllTargetsKnown = Node.FootprintComplete = false;
       }
-  C.M.Mem.escape(C.S, C.Args);
+  C.Mem.escape(C.S, C.Args);
 }
 
 } // namespace umguard::api

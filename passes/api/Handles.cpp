@@ -19,15 +19,15 @@ constexpr std::int64_t KeptPointersAt = 16;
 /// has members of its own, so its state lies in a separate object.
 Value stateOf(Call &C, const Value &Object) {
   return C.math().map(Object, [&](const Value &One) {
-    if (One.isAddress() && C.M.Mem.kind(One.Base) == ObjectKind::Handle)
+    if (One.isAddress() && C.Mem.kind(One.Base) == ObjectKind::Handle)
       return One;
-    const Targets Where = C.M.Mem.targets(C.S, One);
+    const Targets Where = C.Mem.targets(C.S, One);
     const Value *Address = Where.only();
     if (!Address)
       return Value();
     // What an object from outside has been given so far is not known.
-    const bool IsForeign = C.M.Mem.kind(Address->Base) == ObjectKind::External;
-    return Value::address(C.M.Mem.name(
+    const bool IsForeign = C.Mem.kind(Address->Base) == ObjectKind::External;
+    return Value::address(C.Mem.name(
         Digest(&BoundStreamAt, Address->Base, Address->Offset),
         {.Kind = IsForeign ? ObjectKind::External : ObjectKind::Handle}));
   });
@@ -36,55 +36,55 @@ Value stateOf(Call &C, const Value &Object) {
 } // namespace
 
 Value boundStream(Call &C, const Value &Object) {
-  const Value Stream = C.M.Mem.loadAt(C.S, stateOf(C, Object), BoundStreamAt);
-  return Stream.defined() ? Stream : C.M.Values.derived(Digest(Object));
+  const Value Stream = C.Mem.loadAt(C.S, stateOf(C, Object), BoundStreamAt);
+  return Stream.defined() ? Stream : C.Values.derived(Digest(Object));
 }
 
 void bindStream(Call &C, const Value &Object, const Value &Stream) {
-  C.M.Mem.storeAt(C.S, stateOf(C, Object), BoundStreamAt, Stream);
+  C.Mem.storeAt(C.S, stateOf(C, Object), BoundStreamAt, Stream);
 }
 
 llvm::SmallVector<Value> keptPointers(Call &C, const Value &Object) {
   llvm::SmallVector<Value> Kept;
-  for (const Value &State : C.M.Mem.targets(C.S, stateOf(C, Object)).Addresses)
-    for (const Cell &Member : C.M.Mem.object(C.S, State.Base).Bytes.Cells)
+  for (const Value &State : C.Mem.targets(C.S, stateOf(C, Object)).Addresses)
+    for (const Cell &Member : C.Mem.object(C.S, State.Base).Bytes.Cells)
       if (Member.Offset >= KeptPointersAt &&
-          C.M.Values.holdsAddress(Member.Content))
+          C.Values.holdsAddress(Member.Content))
         Kept.push_back(Member.Content);
   return Kept;
 }
 
 void keepPointer(Call &C, const Value &Object, const Value &Pointer) {
-  if (!C.M.Values.holdsAddress(Pointer))
+  if (!C.Values.holdsAddress(Pointer))
     return;
   // A place for each object that it leads to keeps the state of a loop finite.
-  C.M.Values.forEachAddress(Pointer, [&](const Value &Address) {
-    C.M.Mem.storeAt(C.S, stateOf(C, Object),
-                    KeptPointersAt + (PointerSize * Address.Base), Pointer);
+  C.Values.forEachAddress(Pointer, [&](const Value &Address) {
+    C.Mem.storeAt(C.S, stateOf(C, Object),
+                  KeptPointersAt + (PointerSize * Address.Base), Pointer);
   });
 }
 
 PointerMode pointerMode(Call &C, const Value &Handle) {
   const std::optional<std::int64_t> Mode =
-      C.S.Path.constant(C.M.Mem.loadAt(C.S, stateOf(C, Handle), PointerModeAt));
+      C.S.Path.constant(C.Mem.loadAt(C.S, stateOf(C, Handle), PointerModeAt));
   constexpr auto Unknown = static_cast<std::int64_t>(PointerMode::Unknown);
   return static_cast<PointerMode>(Mode >= 0 ? std::min(*Mode, Unknown)
                                             : Unknown);
 }
 
 void handleSetPointerMode(Call &C) {
-  C.M.Mem.storeAt(C.S, stateOf(C, C.arg(Role::Subject)), PointerModeAt,
-                  C.arg(Role::Value));
+  C.Mem.storeAt(C.S, stateOf(C, C.arg(Role::Subject)), PointerModeAt,
+                C.arg(Role::Value));
 }
 
 void handleGetPointerMode(Call &C) {
-  C.output(C.M.Mem.loadAt(C.S, stateOf(C, C.arg(Role::Subject)), PointerModeAt),
+  C.output(C.Mem.loadAt(C.S, stateOf(C, C.arg(Role::Subject)), PointerModeAt),
            4);
 }
 
 void handleCreateHostGenerator(Call &C) {
   const Value Generator = allocate(C);
-  C.M.Mem.storeAt(
+  C.Mem.storeAt(
       C.S, Generator, PointerModeAt,
       Value::constant(static_cast<std::int64_t>(PointerMode::HostOnly)));
 }
@@ -92,9 +92,9 @@ void handleCreateHostGenerator(Call &C) {
 void handleReplacePointers(Call &C) {
   for (unsigned Keeper : C.Bound.find(C.Described.KeptBy)) {
     for (const Value &Old : keptPointers(C, C.at(Keeper)))
-      C.M.Values.forEachAddress(Old, [&](const Value &Address) {
-        C.M.Mem.storeAt(C.S, stateOf(C, C.at(Keeper)),
-                        KeptPointersAt + (PointerSize * Address.Base), {});
+      C.Values.forEachAddress(Old, [&](const Value &Address) {
+        C.Mem.storeAt(C.S, stateOf(C, C.at(Keeper)),
+                      KeptPointersAt + (PointerSize * Address.Base), {});
       });
     for (unsigned Index : C.Bound.kept())
       keepPointer(C, C.at(Keeper), C.at(Index));

@@ -5,8 +5,6 @@
 namespace umguard::api {
 namespace {
 
-constexpr std::int64_t InvalidDevice = 101;
-
 /// CUDA 13 takes a `cudaMemLocation` where older releases take a device number.
 bool targetsHost(Call &C, std::size_t Index) {
   constexpr std::int64_t CpuDevice = -1;
@@ -14,64 +12,88 @@ bool targetsHost(Call &C, std::size_t Index) {
   if (C.bitsOf(Index) == 32)
     return C.S.Path.constant(C.at(Index)) == CpuDevice;
   const Value Location = C.isPointer(Index)
-                             ? C.M.Mem.load(C.S, C.at(Index), 4)
+                             ? C.Mem.load(C.S, C.at(Index), 4)
                              : C.math().resize(C.at(Index), 64, 32, true);
   return C.S.Path.constant(Location).value_or(DeviceLocation) != DeviceLocation;
 }
 
+/// The memory and the size that a hint is about.
+struct HintedRange {
+  Value Pointer;
+  Value Size;
+};
+
 /// In a batch, which has a count, the memory and the size are arrays.
-std::vector<DeviceUse> rangesOf(Call &C) {
-  constexpr std::int64_t MaxBatch = 64;
-  std::vector<DeviceUse> Uses;
-  auto Add = [&](const Value &Pointer, const Value &Size) {
-    addUses(C.M, C.S, Pointer,
-            {.Reads = false,
-             .Writes = false,
-             .Begin = 0,
-             .End = C.S.Path.constant(Size)},
-            Uses);
-  };
-  if (!C.has(Role::Count)) {
-    Add(C.arg(Role::Memory), C.arg(Role::Size));
-    return Uses;
-  }
+llvm::SmallVector<HintedRange, 1> rangesOf(Call &C) {
+  if (!C.has(Role::Count))
+    return {{C.arg(Role::Memory), C.arg(Role::Size)}};
+  const Range Count = C.S.Path.range(C.arg(Role::Count));
+  // Only a batch that is known to be longer loses something by the cap.
+  C.E.budget().exceeds(Limit::BatchSize,
+                       std::max<std::int64_t>(Count.low(), 0));
+  llvm::SmallVector<HintedRange, 1> Ranges;
   for (std::int64_t I = 0;
-       I < std::min(C.S.Path.range(C.arg(Role::Count)).high(), MaxBatch); ++I)
-    Add(C.M.Mem.loadAt(C.S, C.arg(Role::Memory), I * PointerSize),
-        C.M.Mem.loadAt(C.S, C.arg(Role::Size), I * PointerSize));
-  return Uses;
+       I < std::min<std::int64_t>(Count.high(), most(Limit::BatchSize)); ++I)
+    Ranges.push_back({C.Mem.loadAt(C.S, C.arg(Role::Memory), I * PointerSize),
+                      C.Mem.loadAt(C.S, C.arg(Role::Size), I * PointerSize)});
+  return Ranges;
+}
+
+/// Why the driver refuses a hint for this range, if it surely does.
+std::optional<Failure> findInvalid(Call &C, const HintedRange &Hinted) {
+  if (C.S.Path.truth(Hinted.Pointer) == false)
+    return Failure{.Why = Failure::NullHint};
+  if (C.S.Path.constant(Hinted.Size) == 0)
+    return Failure{.Why = Failure::EmptyHint};
+  // A device that reaches all of the host's memory takes hints for it too.
+  const MemoryKind Kind = C.Mem.memoryKind(C.S, Hinted.Pointer);
+  if (Kind == MemoryKind::Managed || Kind == MemoryKind::Unknown ||
+      (Kind != MemoryKind::Device && C.E.platform().PageableAccess))
+    return std::nullopt;
+  return Failure{.Why = Failure::UnmanagedHint,
+                 .Object =
+                     C.Mem.targets(C.S, Hinted.Pointer).Addresses.front().Base};
 }
 
 void give(Call &C, HintKind Kind, bool ToHost, const StreamSet *On) {
-  const bool Refused = hintFails(Kind, ToHost, C.M.platform());
-  const std::vector<DeviceUse> Uses = rangesOf(C);
-  if (trace::Event *Hint =
-          C.M.Trace.add(C.S, trace::EventKind::Hint, C.name(), Uses, On)) {
-    Hint->Hint = Kind;
-    Hint->TargetsHost = ToHost;
-    Hint->Fails = Refused;
-  }
+  const bool Unsupported = hintFails(Kind, ToHost, C.E.platform());
+  const llvm::SmallVector<HintedRange, 1> Ranges = rangesOf(C);
+  std::vector<DeviceUse> Uses;
+  for (const auto &[Pointer, Size] : Ranges)
+    C.addUses(Pointer,
+              {.Reads = false,
+               .Writes = false,
+               .Begin = 0,
+               .End = C.S.Path.constant(Size)},
+              Uses);
+  C.announce(&Observer::onHint,
+             HintCall{C.name(), Kind, ToHost, Uses, On, Unsupported});
   if (On)
-    noteNoWait(C.M, C.S, quoted(C.name()) + " does not wait");
-  if (Refused) {
-    if (!C.M.Hints.Forgiven.contains(C.M.Stack.location(C.M.Stack.here()))) {
-      C.Result = Value::constant(InvalidDevice);
-      C.M.Hints.fail(C.M, C.S, C.name(), C.resultIsUsed());
-    }
-    return;
+    C.noteNoWait(quoted(C.name()) + " does not wait");
+  if (Unsupported)
+    return C.fail({.Why = Failure::UnsupportedHint}, InvalidDevice);
+  // Where hints move nothing, the vendor does not say that they are checked.
+  if (C.E.platform().Migrates || !C.E.platform().ConcurrentAccess) {
+    const std::int64_t Given =
+        C.has(Role::Count) ? C.S.Path.range(C.arg(Role::Count)).low() : 1;
+    for (const HintedRange &One :
+         llvm::ArrayRef(Ranges).take_front(std::max<std::int64_t>(Given, 0)))
+      if (std::optional<Failure> Invalid = findInvalid(C, One))
+        return C.fail(*Invalid, InvalidValue);
   }
-  if (!On || !C.M.platform().Migrates)
+  if (!On || !C.E.platform().Migrates)
     return;
-  submitPassive(C.S, *On);
+  WorkQueue::submitPassive(C.S, *On);
   for (const DeviceUse &Use : Uses) {
-    if (C.M.Mem.kind(Use.Object) != ObjectKind::Managed)
+    if (C.Mem.kind(Use.Object) != ObjectKind::Managed)
       continue;
-    ObjectState &Object = C.M.Mem.editObject(C.S, Use.Object);
-    const bool Discards = Kind == HintKind::Discard && !Use.Vague && Use.Begin;
+    ObjectState &Object = C.Mem.editObject(C.S, Use.Object);
+    const bool Discards =
+        Kind == HintKind::Discard && Use.Identity.must() && Use.Begin;
     Object.Discarded =
         Discards ? Range(*Use.Begin, Use.End ? *Use.End - 1 : Range::Max)
                  : Range::none();
-    Object.DiscardedAt = C.M.Stack.here();
+    Object.DiscardedAt = C.E.stack().here();
   }
 }
 
@@ -97,24 +119,23 @@ void handleAdvise(Call &C) {
 }
 
 void handlePeekLastError(Call &C) {
-  noteNoWait(C.M, C.S,
-             quoted(C.name()) + " checks the launch, but does not wait");
+  C.noteNoWait(quoted(C.name()) + " checks the launch, but does not wait");
   if (!C.S.Now->LastError)
     return;
-  C.Result = Value::constant(InvalidDevice);
+  C.Result = Value::constant(C.S.Now->LastError.Code);
   if (C.resultIsUsed())
-    C.M.Hints.resurface(C.M, C.S);
+    C.announce(&Observer::onErrorRead);
 }
 
 void handleTakeLastError(Call &C) {
   handlePeekLastError(C);
   if (C.S.Now->LastError)
-    C.S.Now.edit().LastError = 0;
+    C.S.Now.edit().LastError = {};
 }
 
 void handleErrorText(Call &C) {
-  C.M.Hints.complain(C.S);
-  C.scrambleArguments();
+  C.announce(&Observer::onErrorText);
+  C.havocArguments();
 }
 
 } // namespace umguard::api

@@ -13,10 +13,10 @@ std::pair<Contents, Contents> dimensions(Call &C, std::size_t First) {
   const bool Split = C.bitsOf(First + 1) == 32;
   auto Read = [&](std::size_t Index) {
     Contents Sizes;
-    Sizes.write(C.M.Values, 0, Split ? PointerSize : 2 * PointerSize,
+    Sizes.write(C.Values, 0, Split ? PointerSize : 2 * PointerSize,
                 C.at(Index));
     if (Split)
-      Sizes.write(C.M.Values, PointerSize, 4, C.at(Index + 1));
+      Sizes.write(C.Values, PointerSize, 4, C.at(Index + 1));
     return Sizes;
   };
   return {Read(First), Read(First + (Split ? 2 : 1))};
@@ -31,26 +31,26 @@ constexpr std::int64_t ConfigurationSize = 48;
 
 /// Changes the depth of the stack, and returns the entry that comes or goes.
 Value moveConfiguration(Call &C, std::int64_t By) {
-  const Value Top = C.M.Mem.slot(Slot::LaunchConfiguration);
+  const Value Top = C.Mem.slot(Slot::LaunchConfiguration);
   const std::int64_t Depth =
-      C.S.Path.constant(C.M.Mem.load(C.S, Top)).value_or(0);
+      C.S.Path.constant(C.Mem.load(C.S, Top)).value_or(0);
   const std::int64_t Now = std::max<std::int64_t>(Depth + By, 0);
-  C.M.Mem.store(C.S, Top, Value::constant(Now));
+  C.Mem.store(C.S, Top, Value::constant(Now));
   return C.math().add(Top, ConfigurationSize *
                                std::max({Depth, Now, std::int64_t{1}}));
 }
 
 void start(Call &C, const KernelLaunch &Launch) {
   const StreamSet On = C.stream();
-  submit(C.M, C.S, describeKernel(C.M, C.S, Launch, On), On);
+  C.E.queue().submit(C.S, C.E.kernels().describe(C.S, Launch, On), On);
 }
 
 } // namespace
 
 Contents dimensionsAt(Call &C, const Value &Struct, std::int64_t Offset) {
   Contents Sizes;
-  Sizes.write(C.M.Values, 0, Dim3Size,
-              C.M.Mem.loadAt(C.S, Struct, Offset, Dim3Size));
+  Sizes.write(C.Values, 0, Dim3Size,
+              C.Mem.loadAt(C.S, Struct, Offset, Dim3Size));
   return Sizes;
 }
 
@@ -59,31 +59,34 @@ void handlePushConfiguration(Call &C) {
   const Value Entry = moveConfiguration(C, 1);
   for (auto [Sizes, At] :
        {std::pair(&Grid, GridAt), std::pair(&Block, BlockAt)})
-    C.M.Mem.storeAt(C.S, Entry, At,
-                    Sizes->read(C.M.Values, C.S.Path, 0, Dim3Size), Dim3Size);
-  C.M.Mem.storeAt(C.S, Entry, StreamAt, C.streamHandle());
+    C.Mem.storeAt(C.S, Entry, At, Sizes->read(C.Values, C.S.Path, 0, Dim3Size),
+                  Dim3Size);
+  C.Mem.storeAt(C.S, Entry, StreamAt, C.streamHandle());
 }
 
 void handlePopConfiguration(Call &C) {
   const Value Entry = moveConfiguration(C, -1);
-  C.M.Mem.copy(C.S, C.at(0), C.math().add(Entry, GridAt),
-               Value::constant(Dim3Size));
-  C.M.Mem.copy(C.S, C.at(1), C.math().add(Entry, BlockAt),
-               Value::constant(Dim3Size));
-  C.M.Mem.store(C.S, C.at(3), C.M.Mem.loadAt(C.S, Entry, StreamAt));
-  C.M.Mem.store(C.S, Entry, {}, ConfigurationSize);
+  C.Mem.copy(C.S, C.at(0), C.math().add(Entry, GridAt),
+             Value::constant(Dim3Size));
+  C.Mem.copy(C.S, C.at(1), C.math().add(Entry, BlockAt),
+             Value::constant(Dim3Size));
+  C.Mem.store(C.S, C.at(3), C.Mem.loadAt(C.S, Entry, StreamAt));
+  C.Mem.store(C.S, Entry, {}, ConfigurationSize);
 }
 
 /// The kernel's stub is in a file that was not given.
 void handleLaunchUndefined(Call &C) {
   const StreamSet On =
-      C.stream(C.M.Mem.loadAt(C.S, moveConfiguration(C, -1), StreamAt));
-  GpuWork What{.Is = GpuWork::Library, .Name = C.name(), .Bounded = false};
-  addReachable(C.M, C.S, C.Args, What.Uses);
-  submit(C.M, C.S, What, On);
-  if (C.M.Log.firstMention(&C.Callee))
-    C.M.Log.gap("the kernel " + quoted(C.name()) +
-                " has no source here, so what it touches is not checked");
+      C.stream(C.Mem.loadAt(C.S, moveConfiguration(C, -1), StreamAt));
+  GpuWork What{
+      .Is = GpuWork::Library, .Name = C.name(), .AllTargetsKnown = false};
+  C.addReachable(C.Args, What.Uses);
+  C.E.queue().submit(C.S, What, On);
+  if (C.E.gaps().firstMention(&C.Callee))
+    C.E.gaps().add(
+        GapKind::UnknownFunction,
+        "the kernel " + quoted(C.name()) +
+            " has no source here, so what it touches is not checked");
 }
 
 void handleLaunch(Call &C) {
@@ -97,8 +100,8 @@ void handleLaunchFromDriver(Call &C) {
   KernelLaunch Launch{
       C.arg(Role::Kernel), C.arg(Role::KernelArguments), {}, {}};
   for (int Axis = 0; Axis < 3; ++Axis) {
-    Launch.Grid.write(C.M.Values, std::int64_t{4} * Axis, 4, C.at(1 + Axis));
-    Launch.Block.write(C.M.Values, std::int64_t{4} * Axis, 4, C.at(4 + Axis));
+    Launch.Grid.write(C.Values, std::int64_t{4} * Axis, 4, C.at(1 + Axis));
+    Launch.Block.write(C.Values, std::int64_t{4} * Axis, 4, C.at(4 + Axis));
   }
   start(C, Launch);
 }
@@ -114,7 +117,7 @@ void handleLaunchWithConfiguration(Call &C) {
 void handleFindKernel(Call &C) {
   C.output(Value::address(C.create(
       {.Kind = ObjectKind::Handle,
-       .Name = C.M.Mem.string(C.S, C.arg(Role::Subject)).value_or("kernel")})));
+       .Name = C.Mem.string(C.S, C.arg(Role::Subject)).value_or("kernel")})));
 }
 
 } // namespace umguard::api

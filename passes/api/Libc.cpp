@@ -1,6 +1,5 @@
 // The C library, and the operators `new` and `delete`.
 
-#include "passes/analysis/Calls.h"
 #include "passes/api/Effects.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -11,8 +10,7 @@ namespace {
 
 /// The arguments that a format's `%s` conversions read.
 void readStrings(Call &C, std::size_t FormatIndex) {
-  const std::string Format =
-      C.M.Mem.string(C.S, C.at(FormatIndex)).value_or("");
+  const std::string Format = C.Mem.string(C.S, C.at(FormatIndex)).value_or("");
   std::size_t Next = FormatIndex + 1;
   for (std::size_t At = Format.find('%'); At != std::string::npos;
        At = Format.find('%', At + 1)) {
@@ -29,18 +27,18 @@ void readStrings(Call &C, std::size_t FormatIndex) {
 }
 
 void compareTexts(Call &C, bool StopsAtNul) {
-  constexpr std::int64_t Longest = 64;
+  constexpr std::int64_t Longest = most(Limit::ComparedLength);
   handleInspect(C);
-  const std::int64_t Limit =
+  const std::int64_t Length =
       C.has(Role::Size) ? C.number(Role::Size).value_or(Range::Max) : Longest;
-  if (Limit > Longest)
+  if (Length > Longest)
     return;
-  const auto A = C.M.Mem.string(C.S, C.at(0), Limit);
-  const auto B = C.M.Mem.string(C.S, C.at(1), Limit);
+  const auto A = C.Mem.string(C.S, C.at(0), Length);
+  const auto B = C.Mem.string(C.S, C.at(1), Length);
   // `memcmp` goes on after a NUL.
   if (A && B &&
       (*A != *B ||
-       (StopsAtNul ? std::ssize(*A) < Longest : std::ssize(*A) == Limit)))
+       (StopsAtNul ? std::ssize(*A) < Longest : std::ssize(*A) == Length)))
     C.Result = Value::constant(A->compare(*B));
 }
 
@@ -55,9 +53,10 @@ bool forwardToReplacement(Call &C, llvm::ArrayRef<llvm::StringRef> Symbols) {
   if (C.Callee.getName().contains("align_val_t"))
     return false;
   for (llvm::StringRef Name : Symbols)
-    if (const llvm::Function *Own = C.M.Module.getFunction(Name);
+    if (const llvm::Function *Own = C.E.program().Code.getFunction(Name);
         Own && !Own->isDeclaration()) {
-      C.finishWith(call(C.M, C.S, C.M.Mem.valueOf(*Own, C.S.Path), C.at(0)));
+      C.finishWith(
+          C.E.calls().call(C.S, C.Mem.valueOf(*Own, C.S.Path), C.at(0)));
       return true;
     }
   return false;
@@ -69,13 +68,13 @@ void handlePrint(Call &C) {
   const std::size_t Format = C.index(Role::Subject);
   for (unsigned Buffer : C.Bound.find(C.Described.CpuWrites)) {
     C.write(Buffer);
-    C.scramble(Buffer);
+    C.havoc(Buffer);
   }
   C.read(Format);
   if (Format < C.Args.size() &&
       llvm::any_of(
           C.Args.drop_front(Format + 1),
-          [&](const Value &V) { return C.M.Values.holdsAddress(V); }))
+          [&](const Value &V) { return C.Values.holdsAddress(V); }))
     readStrings(C, Format);
 }
 
@@ -85,10 +84,10 @@ void handleInspect(Call &C) {
 }
 
 void handleStringLength(Call &C) {
-  constexpr std::int64_t Longest = 255;
+  constexpr std::int64_t Longest = most(Limit::StringLength) - 1;
   accessFromCpu(C);
   const std::optional<std::string> Text =
-      C.M.Mem.string(C.S, C.at(0), Longest + 1);
+      C.Mem.string(C.S, C.at(0), Longest + 1);
   C.Result = Text && std::ssize(*Text) <= Longest
                  ? Value::constant(std::ssize(*Text))
                  : stableAnswer(C, {0, Range::Max});
@@ -125,25 +124,25 @@ void handleDeleteArray(Call &C) {
 
 void handleReallocate(Call &C) {
   allocate(C);
-  C.M.Mem.copy(C.S, C.Result, C.arg(Role::Freed), C.arg(Role::Size));
+  C.Mem.copy(C.S, C.Result, C.arg(Role::Freed), C.arg(Role::Size));
   if (C.arg(Role::Freed) != C.Result)
     deallocate(C);
 }
 
 void handleSortOrSearch(Call &C) {
   accessFromCpu(C);
-  C.M.Callbacks.noteCall(C.M, C.S, C.Args);
+  C.E.callbacks().noteCall(C.S, C.Args);
 }
 
 void handleExit(Call &C) {
-  C.M.Hints.terminate(C.S, !C.at(0).isNull());
+  C.announce(&Observer::onExit,
+             C.at(0).isNull() ? ExitKind::Success : ExitKind::Failure);
   C.finishWith({});
 }
 
 void handleSetEnvironment(Call &C) {
-  const std::string Name = C.M.Mem.string(C.S, C.at(0)).value_or("");
-  C.M.ChoosesDevices |= Name.starts_with("CUDA_VISIBLE_DEVICES") ||
-                        Name.starts_with("CUDA_MANAGED_FORCE_DEVICE_ALLOC");
+  if (const std::optional<std::string> Setting = C.Mem.string(C.S, C.at(0)))
+    C.E.observers().announceGlobally(&Observer::onEnvironmentChange, *Setting);
 }
 
 } // namespace umguard::api

@@ -21,13 +21,13 @@ void addOperand(Call &C, const ArgumentAccess &Access, bool Certain,
   const bool Writes = Access.Writes || Access.MayWrite;
   DeviceUse Use{.Reads = Access.Reads,
                 .Writes = Writes,
-                .Certain = Certain,
+                .Happens = Confidence::mustIf(Certain),
                 .ReadsFirst = Certain && !Writes};
   const Value Operand = C.at(Access.Index);
   DeviceUse OfKept = Use;
-  OfKept.Certain = true;
+  OfKept.Happens = Confidence();
   for (const Value &Kept : keptPointers(C, Operand))
-    addUses(C.M, C.S, Kept, OfKept, What.Uses);
+    C.addUses(Kept, OfKept, What.Uses);
 
   PointerUse Through;
   Through.Pointer.Parameter = Access.Index;
@@ -35,7 +35,7 @@ void addOperand(Call &C, const ArgumentAccess &Access, bool Certain,
   Through.Reads = Use.Reads;
   Through.Writes = Use.Writes;
   Use.Through = std::make_shared<PointerUse>(Through);
-  addUses(C.M, C.S, Operand, Use, What.Uses);
+  C.addUses(Operand, Use, What.Uses);
 }
 
 /// Adds a possible use of all that `Roots` lead to, or keep.
@@ -44,11 +44,11 @@ void addAllReachable(Call &C, llvm::ArrayRef<Value> Roots, GpuWork &What) {
   llvm::SmallVector<Value> All(Roots);
   for (std::size_t Next = 0; Next < All.size(); ++Next)
     for (const Value &Kept : keptPointers(C, Value(All[Next])))
-      C.M.Values.forEachAddress(Kept, [&](const Value &Address) {
+      C.Values.forEachAddress(Kept, [&](const Value &Address) {
         if (Seen.insert(Address.Base))
           All.push_back(Address);
       });
-  addReachable(C.M, C.S, All, What.Uses);
+  C.addReachable(All, What.Uses);
 }
 
 /// The arguments that the GPU touches, each with whether that is certain.
@@ -86,14 +86,14 @@ GpuWork describeLibraryWork(Call &C, const Operands &Touched) {
   const libraries::Description &D = C.Described;
   GpuWork What{.Is = GpuWork::Library,
                .Name = C.name(),
-               .Bounded = D.listsGpuOperands(),
-               .Exact = !Touched.empty() && D.GpuMayUse.empty()};
+               .AllTargetsKnown = D.listsGpuOperands(),
+               .FootprintComplete = !Touched.empty() && D.GpuMayUse.empty()};
   for (const auto &[Access, Certain] : Touched)
     addOperand(C, Access, Certain, What);
   llvm::SmallVector<Value, 8> Roots;
   for (unsigned Index : C.Bound.find(D.GpuMayReach))
     Roots.push_back(C.at(Index));
-  addAllReachable(C, What.Bounded ? Roots : C.Args, What);
+  addAllReachable(C, What.AllTargetsKnown ? Roots : C.Args, What);
   return What;
 }
 
@@ -121,9 +121,9 @@ void launchLibraryWork(Call &C) {
         !Returns &&
         ((D.Syncs != Wait::None && D.SyncsWhen == Certainty::Sometimes) ||
          (!Results.empty() && Mode != PointerMode::Device));
-    submit(C.M, C.S, What, C.stream());
+    C.E.queue().submit(C.S, What, C.stream());
     if (Returns)
-      waitForStream(C.M, C.S, C.stream(), C.name());
+      C.E.waits().forStream(C.S, C.stream(), C.asWait());
     else if (!What.MayBlock)
       wait(C);
   }
@@ -131,11 +131,11 @@ void launchLibraryWork(Call &C) {
   for (unsigned Index : Results) {
     if (Mode == PointerMode::Host)
       C.write(Index, Value::constant(ScalarSize));
-    C.scramble(Index);
+    C.havoc(Index);
   }
   for (const auto &[Access, Certain] : Touched)
     if (Access.Writes || Access.MayWrite)
-      C.scramble(Access.Index);
+      C.havoc(Access.Index);
 }
 
 } // namespace umguard::api

@@ -1,8 +1,7 @@
 // OpenMP, as Clang lowers it. A team has two threads: the first takes a loop's
 // first iteration, and the second all the rest.
 
-#include "passes/analysis/Calls.h"
-#include "passes/analysis/Join.h"
+#include "passes/analysis/engine/RunThreads.h"
 #include "passes/api/Effects.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -11,27 +10,25 @@
 namespace umguard::api {
 namespace {
 
-Value teamSize(Call &C) {
-  return C.M.Mem.load(C.S, C.M.Mem.slot(Slot::TeamSize));
-}
+Value teamSize(Call &C) { return C.Mem.load(C.S, C.Mem.slot(Slot::TeamSize)); }
 
 bool isAlone(Call &C) {
-  return !C.M.Threads.current().Team || C.S.Path.constant(teamSize(C)) == 1;
+  return !C.E.threads().current().Team || C.S.Path.constant(teamSize(C)) == 1;
 }
 
-unsigned member(Call &C) { return C.M.Threads.current().Member; }
+unsigned member(Call &C) { return C.E.threads().current().Member; }
 
 Outcomes runMember(Call &C, State S, ContextId Team, unsigned Member) {
-  const CallStack::Scope Turn(C.M.Stack, static_cast<std::int32_t>(Member));
-  const ThreadId Thread = newThread(C.M);
-  C.M.Threads.Infos[Thread].Team = Team;
-  C.M.Threads.Infos[Thread].Member = Member;
+  const CallStack::Scope Turn(C.E.stack(), static_cast<std::int32_t>(Member));
+  const ThreadId Thread = C.E.threads().create();
+  C.E.threads()[Thread].Team = Team;
+  C.E.threads()[Thread].Member = Member;
   const Value Number = Value::address(
-      C.M.Mem.name(Digest(&C.Described, Thread), {.Kind = ObjectKind::Handle}));
+      C.Mem.name(Digest(&C.Described, Thread), {.Kind = ObjectKind::Handle}));
   llvm::SmallVector<Value, 8> Arguments{Number, Number};
   llvm::append_range(
       Arguments, C.Args.drop_front(std::min<std::size_t>(3, C.Args.size())));
-  return runThread(C.M, std::move(S), Thread, C.at(2), Arguments);
+  return runThread(C.E, std::move(S), Thread, C.at(2), Arguments);
 }
 
 /// The pointers through which a thread learns of its part of a loop. They
@@ -56,13 +53,13 @@ void share(Call &C, const Value &Lower, const Value &Upper) {
 } // namespace
 
 void handleForkTeam(Call &C) {
-  const ContextId Team = C.M.Stack.here();
+  const ContextId Team = C.E.stack().here();
   const Shared<Activity> Before = C.S.Now;
   const bool Single = C.S.Path.constant(teamSize(C)) == 1;
   Outcomes Ends;
   auto Finish = [&](Outcome End) {
     End.After.Now.edit().Running = Before->Running;
-    addOutcome(C.M, Ends, {std::move(End.After), {}});
+    C.E.paths().add(Ends, {std::move(End.After), {}});
   };
   for (Outcome &First : runMember(C, C.S, Team, 0)) {
     if (Single) {
@@ -85,11 +82,11 @@ void handleForkTeam(Call &C) {
 }
 
 void handleSetTeamSize(Call &C) {
-  C.M.Mem.store(C.S, C.M.Mem.slot(Slot::TeamSize), C.arg(Role::Value));
+  C.Mem.store(C.S, C.Mem.slot(Slot::TeamSize), C.arg(Role::Value));
 }
 
 void handleTeamSize(Call &C) {
-  if (C.M.Threads.current().Team)
+  if (C.E.threads().current().Team)
     handleMaxThreads(C);
   else
     C.Result = Value::constant(1);
@@ -99,31 +96,30 @@ void handleMaxThreads(Call &C) {
   const Value Size = teamSize(C);
   C.Result = Size.defined()
                  ? Size
-                 : C.M.Values.derived(Digest(&C.M.Threads), {2, Range::Max});
+                 : C.Values.derived(Digest(&C.E.threads()), {2, Range::Max});
 }
 
 void handleThreadNumber(Call &C) { C.Result = Value::constant(member(C)); }
 
-void handleTeamBarrier(Call &C) { barrier(C.M, C.S); }
+void handleTeamBarrier(Call &C) { C.E.synchronizer().barrier(C.S); }
 
 void handleShareLoop(Call &C) {
-  share(C,
-        C.M.Mem.load(C.S, C.at(indexOf(C, LowerBound)), C.Described.ValueSize),
-        C.M.Mem.load(C.S, C.at(indexOf(C, UpperBound)), C.Described.ValueSize));
+  share(C, C.Mem.load(C.S, C.at(indexOf(C, LowerBound)), C.Described.ValueSize),
+        C.Mem.load(C.S, C.at(indexOf(C, UpperBound)), C.Described.ValueSize));
 }
 
 void handleBeginDispatch(Call &C) {
-  C.M.Mem.store(C.S, C.M.Mem.slot(Slot::LoopBounds), C.at(3));
-  C.M.Mem.storeAt(C.S, C.M.Mem.slot(Slot::LoopBounds), PointerSize, C.at(4));
+  C.Mem.store(C.S, C.Mem.slot(Slot::LoopBounds), C.at(3));
+  C.Mem.storeAt(C.S, C.Mem.slot(Slot::LoopBounds), PointerSize, C.at(4));
 }
 
 void handleNextChunk(Call &C) {
-  const Value Bounds = C.M.Mem.slot(Slot::LoopBounds);
-  const Value Lower = C.M.Mem.load(C.S, Bounds);
+  const Value Bounds = C.Mem.slot(Slot::LoopBounds);
+  const Value Lower = C.Mem.load(C.S, Bounds);
   if (!Lower.defined())
     return;
-  share(C, Lower, C.M.Mem.loadAt(C.S, Bounds, PointerSize));
-  C.M.Mem.store(C.S, Bounds, {}, 2 * PointerSize);
+  share(C, Lower, C.Mem.loadAt(C.S, Bounds, PointerSize));
+  C.Mem.store(C.S, Bounds, {}, 2 * PointerSize);
   C.Result = Value::constant(1);
 }
 
@@ -136,16 +132,16 @@ void handleReduce(Call &C) { C.Result = Value::constant(1); }
 /// A task holds the address of its shared variables, and then its function.
 void handleAllocateTask(Call &C) {
   const Value Task = Value::address(C.create({.Kind = ObjectKind::Heap}));
-  C.M.Mem.store(C.S, Task,
-                Value::address(C.create({.Kind = ObjectKind::Handle})));
-  C.M.Mem.storeAt(C.S, Task, PointerSize, C.arg(Role::Callback));
+  C.Mem.store(C.S, Task,
+              Value::address(C.create({.Kind = ObjectKind::Handle})));
+  C.Mem.storeAt(C.S, Task, PointerSize, C.arg(Role::Callback));
   C.Result = Task;
 }
 
 /// Tasks run where they are made, one after another.
 void handleRunTask(Call &C) {
-  C.continueFrom(call(C.M, C.S, C.M.Mem.loadAt(C.S, C.at(2), PointerSize),
-                      {Value::constant(0), C.at(2)}));
+  C.continueFrom(C.E.calls().call(C.S, C.Mem.loadAt(C.S, C.at(2), PointerSize),
+                                  {Value::constant(0), C.at(2)}));
 }
 
 } // namespace umguard::api

@@ -1,19 +1,42 @@
 // Streams, events, waits and attaches.
 
+#include "passes/analysis/engine/RunThreads.h"
 #include "passes/api/Effects.h"
-#include "passes/rules/Checks.h"
 
 #include "llvm/ADT/STLExtras.h"
 
 namespace umguard::api {
 namespace {
 
-constexpr std::int64_t NotReady = 600;
-constexpr std::int64_t InvalidValue = 1;
-
 void endLife(Call &C, const Value &Handle) {
-  if (Handle.isAddress() && !C.M.Mem.object(C.S, Handle.Base).Many)
+  if (Handle.isAddress() && !C.Mem.object(C.S, Handle.Base).IsSummary)
     C.S.Heap.edit(Handle.Base) = {};
+}
+
+/// What is known of the arguments of an attach.
+AttachRequest describeAttach(Call &C, const StreamSet &On) {
+  const Value Pointer = C.arg(Role::Memory);
+  const Value Length = C.arg(Role::Size);
+  AttachRequest Request;
+  Request.Memory =
+      Pointer.isNull() ? MemoryKind::Device : C.Mem.memoryKind(C.S, Pointer);
+  Request.Length = C.S.Path.constant(Length);
+  Request.Flags = C.number(Role::Flags);
+  Request.NullStream = C.arg(Role::Stream).isNull() &&
+                       On.Streams.front().Kind == StreamKind::Legacy;
+  const Targets All = C.Mem.targets(C.S, Pointer);
+  if (!All.only() || Request.Memory == MemoryKind::Unknown)
+    return Request;
+  const Value Size = C.Mem.object(C.S, All.only()->Base).Size;
+  Request.AllocationSize = C.S.Path.constant(Size);
+  // With one unknown in both, as in `n` and `4 * n`, try a large value of it.
+  if (!Request.Length && Length.Is == Value::Affine &&
+      Size.Is == Value::Affine && Length.Symbol == Size.Symbol) {
+    constexpr std::int64_t Large = 1 << 20;
+    Request.Length = (Length.Scale * Large) + Length.Offset;
+    Request.AllocationSize = (Size.Scale * Large) + Size.Offset;
+  }
+  return Request;
 }
 
 } // namespace
@@ -23,36 +46,38 @@ void wait(Call &C) {
   using libraries::Wait;
   const Wait For = C.Described.Syncs;
   const Certainty When = C.Described.SyncsWhen;
-  if (For == Wait::None || (When == Certainty::ByCustom && C.M.Options.Strict))
+  if (For == Wait::None ||
+      (When == Certainty::ByCustom && C.E.options().Machine.Strict))
     return;
   if (When == Certainty::Sometimes)
-    return doubtPending(C.M, C.S, quoted(C.name()));
+    return C.E.waits().forAnything(C.S, quoted(C.name()));
   const bool Blocking = When != Certainty::OnSuccess;
   if (!Blocking)
-    noteNoWait(C.M, C.alsoReturn(Value::constant(NotReady)),
-               quoted(C.name()) + " proves nothing unless it returns success");
+    C.E.observers().announce(
+        &Observer::onNoWait, C.alsoReturn(Value::constant(NotReady)),
+        quoted(C.name()) + " proves nothing unless it returns success");
   if (For == Wait::Stream)
-    waitForStream(C.M, C.S, C.stream(), C.name(), Blocking);
+    C.E.waits().forStream(C.S, C.stream(), C.asWait());
   else if (For == Wait::Event)
-    waitForEvent(C.M, C.S, C.arg(Role::Event), C.name(), Blocking);
+    C.E.waits().forEvent(C.S, C.arg(Role::Event), C.asWait());
   else
-    waitForDevice(C.M, C.S, currentDevice(C.M, C.S), C.name());
+    C.E.waits().forDevice(C.S, currentDevice(C.Mem, C.S), C.asWait());
   if (!Blocking)
     C.Result = Value::constant(0);
 }
 
 void destroyStream(Call &C, const Value &Handle) {
   const StreamSet On = C.stream(Handle);
-  C.M.Trace.add(C.S, trace::EventKind::DestroyStream, C.name(), {}, &On);
+  C.announce(&Observer::onStreamDestruction, C.name(), On);
   for (const Stream &One : On.Streams)
     C.S.editGpu().destroyStream(One);
   endLife(C, Handle);
-  noteNoWait(C.M, C.S,
-             quoted(C.name()) + " does not wait for the stream's work");
+  C.noteNoWait(quoted(C.name()) + " does not wait for the stream's work");
 }
 
 void destroyEvent(Call &C, const Value &Handle) {
-  if (const auto Events = resolveEvent(C.M, C.S, Handle); Events.size() == 1)
+  if (const auto Events = resolveEvent(C.E.stack(), C.S, Handle);
+      Events.size() == 1)
     C.S.editGpu().destroyEvent(Events.front());
   endLife(C, Handle);
 }
@@ -68,8 +93,8 @@ GpuWork describeHostFunction(Call &C, const Value &Function,
 void queueHostFunction(Call &C, llvm::ArrayRef<Value> Arguments) {
   const GpuWork What =
       describeHostFunction(C, C.arg(Role::Callback), Arguments);
-  noteNoWait(C.M, C.S, "queueing a host function does not wait");
-  C.finishWith(submitHostFunction(C.M, C.S, What, C.stream()));
+  C.noteNoWait("queueing a host function does not wait");
+  C.finishWith(runHostFunction(C.E, C.S, What, C.stream()));
 }
 
 /// The callback is told of the stream and its status too.
@@ -80,10 +105,10 @@ void handleAddStreamCallback(Call &C) {
 
 void handleRecordEvent(Call &C) {
   const StreamSet On = C.stream();
-  const auto Events = resolveEvent(C.M, C.S, C.arg(Role::Event));
-  const bool Several =
-      Events.size() > 1 || (C.arg(Role::Event).isAddress() &&
-                            C.M.Mem.object(C.S, C.arg(Role::Event).Base).Many);
+  const auto Events = resolveEvent(C.E.stack(), C.S, C.arg(Role::Event));
+  const bool Several = Events.size() > 1 ||
+                       (C.arg(Role::Event).isAddress() &&
+                        C.Mem.object(C.S, C.arg(Role::Event).Base).IsSummary);
   // Where the event or the stream is one of several, each covers all. A stream
   // of no kind that the legacy stream knows gathers what the event covered.
   const Stream Gather{~HandleId{0}, StreamKind::NonBlocking, -1};
@@ -100,70 +125,65 @@ void handleRecordEvent(Call &C) {
     }
     Gpu.recordEvent(Event, Gather);
   }
-  noteNoWait(C.M, C.S, "recording an event does not wait");
+  C.noteNoWait("recording an event does not wait");
 }
 
 void handleWaitEvent(Call &C) {
   for (const Stream &One : C.stream().Streams)
-    for (HandleId Event : resolveEvent(C.M, C.S, C.arg(Role::Event)))
+    for (HandleId Event : resolveEvent(C.E.stack(), C.S, C.arg(Role::Event)))
       C.S.editGpu().waitEvent(One, Event);
-  noteNoWait(C.M, C.S,
-             quoted(C.name()) + " makes a stream wait, but not the CPU");
+  C.noteNoWait(quoted(C.name()) + " makes a stream wait, but not the CPU");
 }
 
 void handleElapsedTime(Call &C) {
-  C.output(C.M.Values.unknown(), 4);
-  noteNoWait(C.M, C.S, quoted(C.name()) + " does not wait for its events");
+  C.output(C.Values.unknown(), 4);
+  C.noteNoWait(quoted(C.name()) + " does not wait for its events");
 }
 
 void handleAttach(Call &C) {
   const StreamSet On = C.stream();
   const Value Pointer = C.arg(Role::Memory);
-  AttachRequest Request;
-
-  Request.Flags = C.number(Role::Flags);
-  Request.NullStream = C.arg(Role::Stream).isNull() &&
-                       On.Streams.front().Kind == StreamKind::Legacy;
-  if (!checkAttach(C.M, C.S, Pointer, C.arg(Role::Size), Request)) {
+  AttachRequest Request = describeAttach(C, On);
+  const auto Error = attachError(Request, C.E.platform());
+  if (Error) {
     // The program is analysed on as if it had been mended.
     C.alsoReturn(Value::constant(InvalidValue));
     Request.Flags.reset();
   }
 
   std::vector<DeviceUse> Uses;
-  addUses(C.M, C.S, Pointer, {.Reads = false, .Writes = false}, Uses);
+  C.addUses(Pointer, {.Reads = false, .Writes = false}, Uses);
   const auto Kind = static_cast<AttachKind>(Request.Flags.value_or(1));
-  if (trace::Event *Attach =
-          C.M.Trace.add(C.S, trace::EventKind::Attach, C.name(), Uses, &On))
-    Attach->Attach = Kind;
+  C.announce(&Observer::onAttach,
+             AttachCall{C.name(), Pointer, Uses, On, Kind, Request, Error});
   for (const DeviceUse &Use : Uses) {
-    if (C.M.Mem.kind(Use.Object) != ObjectKind::Managed)
+    if (C.Mem.kind(Use.Object) != ObjectKind::Managed)
       continue;
-    ObjectState &Object = C.M.Mem.editObject(C.S, Use.Object);
-    Object.AttachedAt = C.M.Stack.here();
-    Object.VagueAttachment =
-        !Request.Flags || Use.Ambiguous || Use.Vague ||
-        (Kind == AttachKind::Single && On.Streams.size() > 1);
+    ObjectState &Object = C.Mem.editObject(C.S, Use.Object);
+    Object.AttachedAt = C.E.stack().here();
+    Object.Attachment =
+        Use.Identity & Confidence::mustIf(Request.Flags && Use.SoleTarget &&
+                                          (Kind != AttachKind::Single ||
+                                           On.Streams.size() == 1));
     // A guess is recorded as the attachment that raises no alarm, and that
     // keeps no paths apart.
-    if (Object.VagueAttachment)
+    if (!Object.Attachment.must())
       C.S.editGpu().release(Use.Object);
     else
-      C.S.editGpu().attach(On.Streams.front(), C.M.Mem.managed(Use.Object),
-                           Kind);
+      C.S.editGpu().attach(On.Streams.front(), C.Mem.managed(Use.Object), Kind);
   }
   // It may be memory that the analysis knows by another name.
   if (Uses.empty() && !Pointer.isNull())
     C.S.Heap.forEach([&](ObjectId Id, const Shared<ObjectState> &) {
-      if (C.M.Mem.kind(Id) == ObjectKind::Managed && C.M.Mem.info(Id).Escaped)
-        C.M.Mem.editObject(C.S, Id).VagueAttachment = true;
+      if (C.Mem.kind(Id) == ObjectKind::Managed && C.Mem.info(Id).Escaped)
+        C.Mem.editObject(C.S, Id).Attachment = Confidence::may();
     });
 }
 
 void handleBeginCapture(Call &C) {
   for (const Stream &One : C.stream().Streams) {
     C.S.editGpu().beginCapture(One);
-    C.M.Works.Graphs[One.Id].clear();
+    C.E.queue().graphs()[One.Id].clear();
   }
 }
 
@@ -171,25 +191,28 @@ void handleEndCapture(Call &C) {
   const ObjectId Graph = C.create({.Kind = ObjectKind::Handle});
   for (const Stream &One : C.stream().Streams) {
     C.S.editGpu().endCapture(One);
-    C.M.Works.Graphs[Graph] = C.M.Works.Graphs[One.Id];
+    C.E.queue().graphs()[Graph] = C.E.queue().graphs()[One.Id];
   }
   C.output(Value::address(Graph));
 }
 
 void handleCaptureStatus(Call &C) {
   const HandleId Id = C.stream().Streams.front().Id;
-  C.scrambleArguments();
+  C.havocArguments();
   C.output(Value::constant(C.S.gpu().captureOf(Id).has_value()), 4);
 }
 
-void handleWriteValue(Call &C) { submitPassive(C.S, C.stream()); }
+void handleWriteValue(Call &C) { WorkQueue::submitPassive(C.S, C.stream()); }
 
 void handleWaitValue(Call &C) {
   const StreamSet On = C.stream();
-  if (trace::Event *Wait =
-          C.M.Trace.add(C.S, trace::EventKind::Launch, C.name(), {}, &On))
-    Wait->PollsHost = true;
-  submitPassive(C.S, On);
+  C.E.queue().submit(C.S,
+                     {.Is = GpuWork::ValueWait,
+                      .Name = C.name(),
+                      .PollsHost = true,
+                      .PollsBeyondDevice = true},
+                     On, /*StaysPending=*/false);
+  WorkQueue::submitPassive(C.S, On);
 }
 
 } // namespace umguard::api

@@ -1,6 +1,6 @@
 // POSIX threads, and the parts of the C++ library that rest on them.
 
-#include "passes/analysis/Calls.h"
+#include "passes/analysis/engine/RunThreads.h"
 #include "passes/api/Effects.h"
 
 #include "llvm/IR/Module.h"
@@ -11,20 +11,20 @@ namespace {
 /// Ends a call that blocks. `Then` applies once the workers have had their
 /// turn.
 void block(Call &C, llvm::function_ref<void(State &)> Then) {
-  if (C.M.Threads.Worker != ThreadTable::Turn::None &&
+  if (C.E.threads().inTurn() &&
       C.Described.Threads != libraries::ThreadEffect::Joins) {
-    C.M.Threads.current().Exited.push_back({C.S, {}});
+    C.E.threads().current().Exited.push_back({C.S, {}});
     C.finishWith({});
     return;
   }
-  Outcomes Ends = runWorkers(C.M, C.S);
+  Outcomes Ends = runWorkers(C.E, C.S);
   for (Outcome &End : Ends)
     Then(End.After);
   C.continueFrom(std::move(Ends));
 }
 
 void await(Call &C) {
-  block(C, [&](State &S) { receiveSignal(C.M, S); });
+  block(C, [&](State &S) { C.E.synchronizer().receiveSignal(S); });
 }
 
 } // namespace
@@ -33,20 +33,20 @@ void affectThreads(Call &C) {
   using libraries::ThreadEffect;
   switch (C.Described.Threads) {
   case ThreadEffect::Joins:
-    return block(C,
-                 [&](State &S) { joinThreads(C.M, S, C.arg(Role::Subject)); });
+    return block(
+        C, [&](State &S) { C.E.synchronizer().join(S, C.arg(Role::Subject)); });
   case ThreadEffect::Waits:
     return await(C);
   case ThreadEffect::Signals:
-    return sendSignal(C.M, C.S, C.arg(Role::Subject));
+    return C.E.synchronizer().sendSignal(C.S, C.arg(Role::Subject));
   case ThreadEffect::Locks:
-    return lock(C.M, C.S, C.arg(Role::Subject));
+    return C.E.synchronizer().lock(C.S, C.arg(Role::Subject));
   case ThreadEffect::Unlocks:
-    return unlock(C.M, C.S, C.arg(Role::Subject));
+    return C.E.synchronizer().unlock(C.S, C.arg(Role::Subject));
   case ThreadEffect::Sleeps:
-    return noteNoWait(C.M, C.S,
-                      "sleeping proves nothing: work counts as running until a "
-                      "call shows that it is complete");
+    return C.noteNoWait(
+        "sleeping proves nothing: work counts as running until a "
+        "call shows that it is complete");
   case ThreadEffect::Starts:
   case ThreadEffect::None:
     return;
@@ -54,52 +54,52 @@ void affectThreads(Call &C) {
 }
 
 void handleCreatePosixThread(Call &C) {
-  const ThreadId Thread = newThread(C.M);
-  C.output(threadHandle(C.M, Thread));
-  C.continueFrom(runThread(C.M, C.S, Thread, C.arg(Role::Callback),
+  const ThreadId Thread = C.E.threads().create();
+  C.output(C.E.threads().handleOf(Thread));
+  C.continueFrom(runThread(C.E, C.S, Thread, C.arg(Role::Callback),
                            C.arg(Role::CallbackData)));
 }
 
 /// It takes over a `unique_ptr` to an object whose third virtual function is
 /// the thread's body.
 void handleStartThread(Call &C) {
-  const ThreadId Thread = newThread(C.M);
-  const Value Closure = C.M.Mem.load(C.S, C.arg(Role::CallbackData));
-  const Value Body = C.M.Mem.virtualFunction(C.S, Closure, 2);
-  C.M.Mem.store(C.S, C.arg(Role::CallbackData), Value::constant(0));
-  C.output(threadHandle(C.M, Thread));
-  C.continueFrom(runThread(C.M, C.S, Thread, Body, Closure));
+  const ThreadId Thread = C.E.threads().create();
+  const Value Closure = C.Mem.load(C.S, C.arg(Role::CallbackData));
+  const Value Body = C.Mem.virtualFunction(C.S, Closure, 2);
+  C.Mem.store(C.S, C.arg(Role::CallbackData), Value::constant(0));
+  C.output(C.E.threads().handleOf(Thread));
+  C.continueFrom(runThread(C.E, C.S, Thread, Body, Closure));
 }
 
 void handleJoinPosixThread(Call &C) {
-  C.output(C.M.Values.unknown());
+  C.output(C.Values.unknown());
   affectThreads(C);
 }
 
 void handleJoinThread(Call &C) {
-  const Value Thread = C.M.Mem.load(C.S, C.arg(Role::Subject));
+  const Value Thread = C.Mem.load(C.S, C.arg(Role::Subject));
   handleDetachThread(C);
-  block(C, [&](State &S) { joinThreads(C.M, S, Thread); });
+  block(C, [&](State &S) { C.E.synchronizer().join(S, Thread); });
 }
 
 /// A `std::thread` holds its thread's handle, or 0 once it has let go of it.
 void handleDetachThread(Call &C) {
-  C.M.Mem.store(C.S, C.arg(Role::Subject), Value::constant(0));
+  C.Mem.store(C.S, C.arg(Role::Subject), Value::constant(0));
 }
 
 void handleExitThread(Call &C) {
-  if (C.M.Threads.Current)
-    C.M.Threads.current().Exited.push_back({C.S, {}});
+  if (C.E.threads().currentId())
+    C.E.threads().current().Exited.push_back({C.S, {}});
   C.finishWith({});
 }
 
 void handleArriveAndWait(Call &C) {
-  sendSignal(C.M, C.S);
+  C.E.synchronizer().sendSignal(C.S);
   await(C);
 }
 
 void handleWaitForCondition(Call &C) {
-  noteConditionWait(C.M, C.S, C.arg(Role::Subject));
+  C.E.synchronizer().noteConditionWait(C.S, C.arg(Role::Subject));
   await(C);
 }
 
@@ -107,30 +107,30 @@ void handleWaitForCondition(Call &C) {
 /// of any other thread.
 void handleWaitForFuture(Call &C) {
   const Value Table =
-      C.M.Mem.load(C.S, Value::address(C.at(0).isAddress() ? C.at(0).Base : 0));
-  const llvm::Value *Type = C.M.Mem.declarationOf(Table);
+      C.Mem.load(C.S, Value::address(C.at(0).isAddress() ? C.at(0).Base : 0));
+  const llvm::Value *Type = C.Mem.declarationOf(Table);
   if (!Type || !(Type->getName().contains("_Async_state") ||
                  Type->getName().contains("_Deferred_state")))
     await(C);
 }
 
 void handleRunOnce(Call &C) {
-  if (C.S.Path.truth(C.M.Mem.load(C.S, C.at(0), 4)) == true)
+  if (C.S.Path.truth(C.Mem.load(C.S, C.at(0), 4)) == true)
     return;
-  C.M.Mem.store(C.S, C.at(0), Value::constant(2), 4);
+  C.Mem.store(C.S, C.at(0), Value::constant(2), 4);
   Value Function = C.arg(Role::Callback);
   // `std::call_once` leaves the real function in a thread-local variable.
-  const llvm::Value *Given = C.M.Mem.declarationOf(Function);
+  const llvm::Value *Given = C.Mem.declarationOf(Function);
   if (const llvm::GlobalVariable *Real =
-          C.M.Module.getNamedGlobal("_ZSt11__once_call");
+          C.E.program().Code.getNamedGlobal("_ZSt11__once_call");
       Real && Given && Given->getName() == "__once_proxy")
-    Function =
-        C.M.Mem.load(C.S, threadLocal(C.M, C.M.Mem.valueOf(*Real, C.S.Path)));
-  C.continueFrom(call(C.M, C.S, Function, {}));
+    Function = C.Mem.load(
+        C.S, C.E.threads().localInstance(C.Mem.valueOf(*Real, C.S.Path)));
+  C.continueFrom(C.E.calls().call(C.S, Function, {}));
 }
 
 void handleCountProcessors(Call &C) {
-  C.Result = C.M.Values.derived(Digest(&C.Described), {1, Range::Max});
+  C.Result = C.Values.derived(Digest(&C.Described), {1, Range::Max});
 }
 
 } // namespace umguard::api

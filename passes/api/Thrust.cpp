@@ -4,6 +4,8 @@
 // iterators, and is interpreted. The handlers stand in for its CUDA back end.
 
 #include "passes/api/Effects.h"
+#include "passes/ir/FunctionKinds.h"
+#include "passes/ir/VariableNames.h"
 
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/Instructions.h"
@@ -23,15 +25,15 @@ const llvm::Argument *parameter(Call &C, llvm::StringRef Name) {
 std::optional<std::int64_t> wrapperSize(Call &C,
                                         const llvm::Argument &Parameter) {
   if (Parameter.hasByValAttr())
-    return C.M.Layout.getTypeStoreSize(Parameter.getParamByValType());
+    return C.Mem.layout().getTypeStoreSize(Parameter.getParamByValType());
   if (std::uint64_t Bytes = Parameter.getDereferenceableBytes())
     return Bytes;
   const Value Given = C.at(Parameter.getArgNo());
   const auto *Temporary = llvm::dyn_cast_or_null<llvm::AllocaInst>(
-      Given.isAddress() ? C.M.Mem.info(Given.Base).Declaration : nullptr);
+      Given.isAddress() ? C.Mem.info(Given.Base).Declaration : nullptr);
   if (Temporary &&
       (isSystem(*Temporary->getFunction()) || variableName(Temporary).empty()))
-    return C.M.Layout.getTypeStoreSize(Temporary->getAllocatedType());
+    return C.Mem.layout().getTypeStoreSize(Temporary->getAllocatedType());
   return std::nullopt;
 }
 
@@ -44,27 +46,27 @@ llvm::SmallVector<Value> operands(Call &C, unsigned First) {
       continue;
     if (const std::optional<std::int64_t> Size = wrapperSize(C, Parameter)) {
       for (std::int64_t At = 0; At + PointerSize <= *Size; At += PointerSize)
-        Pointers.push_back(C.M.Mem.loadAt(C.S, Given, At));
-    } else if (Given.Is == Value::Packed) {
-      for (const Cell &Member : C.M.Values.cells(Given))
+        Pointers.push_back(C.Mem.loadAt(C.S, Given, At));
+    } else if (Given.Is == Value::Aggregate) {
+      for (const Cell &Member : C.Values.cells(Given))
         Pointers.push_back(Member.Content);
     } else {
       Pointers.push_back(Given);
     }
   }
   llvm::erase_if(Pointers,
-                 [&](const Value &V) { return !C.M.Values.holdsAddress(V); });
+                 [&](const Value &V) { return !C.Values.holdsAddress(V); });
   return Pointers;
 }
 
 GpuWork describe(Call &C, llvm::ArrayRef<Value> Pointers, GpuWork::Kind Is) {
   GpuWork What{.Is = Is, .Name = C.name()};
   for (const Value &Pointer : Pointers)
-    addUses(C.M, C.S, Pointer, {.Certain = true}, What.Uses);
+    C.addUses(Pointer, {.Happens = Confidence()}, What.Uses);
   const std::size_t Direct = What.Uses.size();
-  addReachable(C.M, C.S, Pointers, What.Uses);
+  C.addReachable(Pointers, What.Uses);
   std::erase_if(What.Uses, [&](const DeviceUse &Use) {
-    return !Use.Certain &&
+    return !Use.Happens.certain() &&
            std::any_of(
                What.Uses.begin(), What.Uses.begin() + Direct,
                [&](const DeviceUse &U) { return U.Object == Use.Object; });
@@ -76,9 +78,9 @@ GpuWork describe(Call &C, llvm::ArrayRef<Value> Pointers, GpuWork::Kind Is) {
 void returnIterator(Call &C, llvm::ArrayRef<Value> Pointers) {
   C.Result = {};
   if (C.Callee.hasStructRetAttr())
-    C.scramble(0);
+    C.havoc(0);
   else if (C.Callee.getReturnType()->isPointerTy() && !Pointers.empty())
-    C.Result = C.math().add(Pointers.back(), C.M.Values.unknown());
+    C.Result = C.math().add(Pointers.back(), C.Values.unknown());
 }
 
 } // namespace
@@ -92,20 +94,20 @@ void handleThrustAlgorithm(Call &C) {
       C.Described.SyncsWhen == libraries::Certainty::Always;
   const StreamSet On =
       C.stream(Mangled.contains("execute_on_stream") && !Crosses
-                   ? C.M.Mem.load(C.S, C.at(Policy))
+                   ? C.Mem.load(C.S, C.at(Policy))
                    : Value::constant(0));
   const llvm::SmallVector<Value> Pointers = operands(C, Policy + 1);
   GpuWork What =
       describe(C, Pointers, Crosses ? GpuWork::Transfer : GpuWork::Library);
-  submit(C.M, C.S, What, On);
+  C.E.queue().submit(C.S, What, On);
   if (Crosses)
     for (const Value &Pointer : llvm::ArrayRef(Pointers).take_back())
-      C.M.Mem.scramble(C.S, Pointer);
+      C.Mem.havoc(C.S, Pointer);
   if (AlwaysWaits || Crosses || !Mangled.contains("nosync"))
-    waitForStream(C.M, C.S, On, C.name());
+    C.E.waits().forStream(C.S, On, C.asWait());
   // Thrust clears the last error as it goes.
   if (C.S.Now->LastError)
-    C.S.Now.edit().LastError = 0;
+    C.S.Now.edit().LastError = {};
   returnIterator(C, Pointers);
 }
 
@@ -114,8 +116,8 @@ void handleCubAlgorithm(Call &C) {
   if (const llvm::Argument *Storage = parameter(C, "d_temp_storage")) {
     First = Storage->getArgNo() + 2;
     if (C.S.Path.truth(C.at(Storage->getArgNo())) != true) {
-      C.M.Mem.store(C.S, C.at(First - 1), C.M.Values.unknown({1, Range::Max}));
-      if (!C.M.Values.holdsAddress(C.at(Storage->getArgNo())))
+      C.Mem.store(C.S, C.at(First - 1), C.Values.unknown({1, Range::Max}));
+      if (!C.Values.holdsAddress(C.at(Storage->getArgNo())))
         return;
     }
   }
@@ -123,8 +125,9 @@ void handleCubAlgorithm(Call &C) {
   llvm::SmallVector<Value> Pointers = operands(C, First);
   if (First)
     Pointers.push_back(C.at(First - 2));
-  submit(C.M, C.S, describe(C, Pointers, GpuWork::Library),
-         C.stream(Stream ? C.at(Stream->getArgNo()) : Value::constant(0)));
+  C.E.queue().submit(
+      C.S, describe(C, Pointers, GpuWork::Library),
+      C.stream(Stream ? C.at(Stream->getArgNo()) : Value::constant(0)));
 }
 
 } // namespace umguard::api

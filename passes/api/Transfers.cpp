@@ -14,11 +14,10 @@ Copy copyFromDriverParameters(Call &C, std::int64_t To, std::int64_t From) {
   auto Pointer = [&](std::int64_t Offset) {
     constexpr std::int64_t HostType = 1;
     const bool OnHost =
-        C.S.Path.constant(C.M.Mem.loadAt(C.S, Parameters, Offset, 4)) ==
-        HostType;
+        C.S.Path.constant(C.Mem.loadAt(C.S, Parameters, Offset, 4)) == HostType;
     const Value Found =
-        C.M.Mem.loadAt(C.S, Parameters, Offset + (OnHost ? 8 : 16));
-    return Found.defined() ? Found : C.M.Values.unknown();
+        C.Mem.loadAt(C.S, Parameters, Offset + (OnHost ? 8 : 16));
+    return Found.defined() ? Found : C.Values.unknown();
   };
   return {Pointer(To), Pointer(From)};
 }
@@ -26,17 +25,17 @@ Copy copyFromDriverParameters(Call &C, std::int64_t To, std::int64_t From) {
 /// Where the device may not touch a managed operand, the CPU does.
 bool reachesFromDevice(Call &C, const Value &Pointer, bool HostKind,
                        bool Writes, const Value &Bytes, const StreamSet &On) {
-  const Targets All = C.M.Mem.targets(C.S, Pointer);
+  const Targets All = C.Mem.targets(C.S, Pointer);
   const bool Visible = llvm::any_of(All.Addresses, [&](const Value &Address) {
-    return C.M.Mem.kind(Address.Base) == ObjectKind::Managed &&
-           (C.M.platform().ConcurrentAccess ||
-            C.S.gpu().deviceMayAccess(C.M.Mem.managed(Address.Base),
+    return C.Mem.kind(Address.Base) == ObjectKind::Managed &&
+           (C.E.platform().ConcurrentAccess ||
+            C.S.gpu().deviceMayAccess(C.Mem.managed(Address.Base),
                                       On.Streams.front()));
   });
   if (Visible || !HostKind)
     return true;
-  if (C.M.Mem.memoryKind(C.S, Pointer) == MemoryKind::Managed)
-    hostAccess(C.M, C.S, {Pointer, Bytes, !Writes, Writes});
+  if (C.Mem.memoryKind(C.S, Pointer) == MemoryKind::Managed)
+    C.E.accesses().announce(C.S, {Pointer, Bytes, !Writes, Writes});
   return false;
 }
 
@@ -45,10 +44,10 @@ bool reachesFromDevice(Call &C, const Value &Pointer, bool HostKind,
 Copy copyFromParameters(Call &C, const Value &Parameters) {
   // The offsets of `srcPtr.ptr`, `dstPtr.ptr` and `kind`.
   auto Pointer = [&](std::int64_t Offset) {
-    const Value Found = C.M.Mem.loadAt(C.S, Parameters, Offset);
-    return C.M.Values.holdsAddress(Found) ? Found : C.M.Values.unknown();
+    const Value Found = C.Mem.loadAt(C.S, Parameters, Offset);
+    return C.Values.holdsAddress(Found) ? Found : C.Values.unknown();
   };
-  const auto Kind = C.S.Path.constant(C.M.Mem.loadAt(C.S, Parameters, 152, 4));
+  const auto Kind = C.S.Path.constant(C.Mem.loadAt(C.S, Parameters, 152, 4));
   return {Pointer(96),
           Pointer(32),
           {},
@@ -57,7 +56,8 @@ Copy copyFromParameters(Call &C, const Value &Parameters) {
 }
 
 GpuWork describeTransfer(Call &C, const Copy &What) {
-  GpuWork Work{.Is = GpuWork::Transfer, .Name = C.name(), .Exact = true};
+  GpuWork Work{
+      .Is = GpuWork::Transfer, .Name = C.name(), .FootprintComplete = true};
   for (const Value *Operand : {&What.To, &What.From}) {
     const bool Writes = Operand == &What.To;
     PointerUse Through;
@@ -65,18 +65,18 @@ GpuWork describeTransfer(Call &C, const Copy &What) {
     Through.Pointer.Steps = {0};
     Through.Reads = !Writes;
     Through.Writes = Writes;
-    addUses(C.M, C.S, *Operand,
-            {.Reads = !Writes,
-             .Writes = Writes,
-             .Certain = true,
-             .ReadsFirst = !Writes,
-             .Begin = 0,
-             .End = C.S.Path.constant(What.Bytes),
-             .Through = std::make_shared<PointerUse>(Through)},
-            Work.Uses);
+    C.addUses(*Operand,
+              {.Reads = !Writes,
+               .Writes = Writes,
+               .Happens = Confidence(),
+               .ReadsFirst = !Writes,
+               .Begin = 0,
+               .End = C.S.Path.constant(What.Bytes),
+               .Through = std::make_shared<PointerUse>(Through)},
+              Work.Uses);
   }
   std::erase_if(Work.Uses, [&](const DeviceUse &Use) {
-    return C.M.Mem.kind(Use.Object) != ObjectKind::Managed;
+    return C.Mem.kind(Use.Object) != ObjectKind::Managed;
   });
   return Work;
 }
@@ -84,17 +84,16 @@ GpuWork describeTransfer(Call &C, const Copy &What) {
 void transfer(Call &C, const Copy &What) {
   const StreamSet On = C.stream();
   const bool Async = C.Described.Syncs == libraries::Wait::None;
-  Machine &M = C.M;
   const bool IsSet = !What.From.defined();
-  const MemoryKind To = M.Mem.memoryKind(C.S, What.To);
+  const MemoryKind To = C.Mem.memoryKind(C.S, What.To);
   const TransferEffect Effect =
-      IsSet ? memsetEffect(To, Async, M.Options.Strict)
-            : copyEffect(To, M.Mem.memoryKind(C.S, What.From), What.Direction,
-                         Async, M.Options.Strict);
+      IsSet ? memsetEffect(To, Async, C.E.options().Machine.Strict)
+            : copyEffect(To, C.Mem.memoryKind(C.S, What.From), What.Direction,
+                         Async, C.E.options().Machine.Strict);
   const bool Captured = C.S.gpu().captureOf(On.Streams.front().Id).has_value();
   if (Effect.Drains && !Captured) {
-    submitPassive(C.S, On);
-    waitForStream(M, C.S, On, C.name());
+    WorkQueue::submitPassive(C.S, On);
+    C.E.waits().forStream(C.S, On, C.asWait());
   }
 
   const bool FromHost = What.Direction <= CopyDirection::HostToDevice ||
@@ -107,29 +106,28 @@ void transfer(Call &C, const Copy &What) {
   if (!reachesFromDevice(C, What.From, FromHost, false, What.Bytes, On))
     OnDevice.From = {};
   if (!Effect.Drains)
-    noteNoWait(M, C.S,
-               quoted(C.name()) +
-                   (Async   ? " does not wait"
-                    : IsSet ? " is not documented to wait"
-                    : Effect.Activates
-                        ? " of managed memory waits only by custom, which "
-                          "--strict distrusts"
-                        : " from device to device does not wait"));
+    C.noteNoWait(quoted(C.name()) +
+                 (Async   ? " does not wait"
+                  : IsSet ? " is not documented to wait"
+                  : Effect.Activates
+                      ? " of managed memory waits only by custom, which "
+                        "--strict distrusts"
+                      : " from device to device does not wait"));
   if (const GpuWork Work = describeTransfer(C, OnDevice); !Work.Uses.empty())
-    submit(M, C.S, Work, On, /*StaysPending=*/Effect.Activates);
-  submitPassive(C.S, On);
+    C.E.queue().submit(C.S, Work, On, /*StaysPending=*/Effect.Activates);
+  WorkQueue::submitPassive(C.S, On);
 
   if (IsSet)
-    M.Mem.scramble(C.S, What.To, C.S.Path.constant(What.Bytes));
+    C.Mem.havoc(C.S, What.To, C.S.Path.constant(What.Bytes));
   else
-    M.Mem.copy(C.S, What.To, What.From, What.Bytes);
+    C.Mem.copy(C.S, What.To, What.From, What.Bytes);
 }
 
 Copy copyFromArguments(Call &C) {
   // The side that has no argument is a CUDA array, which is device memory.
   auto Operand = [&](Role Pointer, Role Offset) {
     if (!C.has(Pointer))
-      return C.M.Values.unknown();
+      return C.Values.unknown();
     return C.has(Offset) ? C.math().add(C.arg(Pointer), C.arg(Offset))
                          : C.arg(Pointer);
   };
@@ -159,11 +157,11 @@ void handleDriverCopy3D(Call &C) {
 }
 
 void handleCopyBatch(Call &C) {
-  const Value Index = C.math().multiply(C.M.Values.unknown({0, Range::Max}),
+  const Value Index = C.math().multiply(C.Values.unknown({0, Range::Max}),
                                         Value::constant(PointerSize));
   auto Any = [&](Role Array) {
-    const Value Found = C.M.Mem.load(C.S, C.math().add(C.arg(Array), Index));
-    return Found.defined() ? Found : C.M.Values.unknown();
+    const Value Found = C.Mem.load(C.S, C.math().add(C.arg(Array), Index));
+    return Found.defined() ? Found : C.Values.unknown();
   };
   transfer(C, {Any(Role::Destination), Any(Role::Source)});
 }

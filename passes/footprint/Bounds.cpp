@@ -1,19 +1,13 @@
 #include "passes/footprint/Bounds.h"
 
+#include "passes/limits/Limits.h"
+
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 
 namespace umguard::footprint {
-namespace {
-
-constexpr unsigned FuelPerQuery = 1500;
-constexpr unsigned MaxSearchDepth = 24;
-/// The operands of the `min` and `max` in a result.
-constexpr std::size_t MaxLimits = 4;
-constexpr std::size_t MaxDistinctAccesses = 6;
-
-} // namespace
+namespace {} // namespace
 
 const Bounds::Context &Bounds::contextAt(const BasicBlock &Block) {
   // While it is being built, a context is valid but knows less.
@@ -71,7 +65,7 @@ Bounds::Limits Bounds::upper(const Polynomial &P, const Context &Known) {
   const std::optional<Symbol> Leading = Symbols.leadingSymbol(P);
   if (!Leading)
     return {P};
-  if (QueryFuel == 0 || TotalFuel == 0 || Depth > MaxSearchDepth)
+  if (QueryFuel == 0 || TotalFuel == 0 || Depth > most(Limit::BoundDepth))
     return {};
   --QueryFuel;
   --TotalFuel;
@@ -89,7 +83,7 @@ Bounds::Limits Bounds::upper(const Polynomial &P, const Context &Known) {
       continue;
     erase_if(Best,
              [&](const Polynomial &Old) { return follows(Old - New, Known); });
-    if (Best.size() < MaxLimits)
+    if (Best.size() < most(Limit::BoundOperands))
       Best.push_back(New);
   }
   return Best;
@@ -284,14 +278,14 @@ Polynomial Bounds::edgeOf(ArrayRef<const Access *> Accesses, int Sign) {
     });
   };
   for (const Access *A : Accesses) {
-    QueryFuel = FuelPerQuery;
+    QueryFuel = most(Limit::BoundFuel);
     const Context &Known = contextAt(*A->At->getParent());
-    QueryFuel = FuelPerQuery;
+    QueryFuel = most(Limit::BoundFuel);
     const Polynomial Start = Index.valueOf(A->Address);
     const AccessLimits &New = All.emplace_back(AccessLimits{
         upper(Sign > 0 ? Start + Index.valueOf(A->Size) : -Start, Known),
         &Known});
-    if (New.Upper.empty() || Outermost.size() > MaxDistinctAccesses)
+    if (New.Upper.empty() || Outermost.size() > most(Limit::DistinctAccesses))
       return Polynomial::unknown();
     if (IsCovered(New))
       continue;
@@ -301,9 +295,9 @@ Polynomial Bounds::edgeOf(ArrayRef<const Access *> Accesses, int Sign) {
   }
   // Covering is not transitive, as each access brings its own assumptions.
   for (const AccessLimits &Each : All)
-    if (!IsCovered(Each) && Outermost.size() <= MaxDistinctAccesses)
+    if (!IsCovered(Each) && Outermost.size() <= most(Limit::DistinctAccesses))
       Outermost.push_back(Each);
-  if (Outermost.size() > MaxDistinctAccesses)
+  if (Outermost.size() > most(Limit::DistinctAccesses))
     return Polynomial::unknown();
 
   std::optional<Polynomial> Edge;

@@ -9,13 +9,10 @@ using namespace llvm;
 namespace umguard::footprint {
 namespace {
 
-constexpr unsigned MaxDominators = 256;
-constexpr std::size_t MaxConditions = 24;
-
 void addLeaves(Condition C, std::vector<Condition> &Leaves) {
   SmallVector<Condition> Work{C};
-  for (std::size_t Step = 0; Step < 2 * MaxConditions && !Work.empty();
-       ++Step) {
+  for (std::size_t Step = 0;
+       Step < 2 * most(Limit::Conditions) && !Work.empty(); ++Step) {
     const Condition Next = Work.pop_back_val();
     const std::optional<Compound> Whole = split(Next);
     if (!Whole)
@@ -50,8 +47,9 @@ std::optional<Compound> split(Condition C) {
 std::vector<Condition> Indexing::conditionsAt(const BasicBlock &Block) const {
   std::vector<Condition> Leaves;
   const DomTreeNode *Node = Dominators.getNode(&Block);
-  for (unsigned Step = 0; Node && Node->getIDom() && Step < MaxDominators &&
-                          Leaves.size() < MaxConditions;
+  for (unsigned Step = 0;
+       Node && Node->getIDom() && Step < most(Limit::Dominators) &&
+       Leaves.size() < most(Limit::Conditions);
        ++Step, Node = Node->getIDom()) {
     const BasicBlock *From = Node->getIDom()->getBlock();
     const Value *Test = branchTest(*From);

@@ -1,5 +1,7 @@
 #include "passes/footprint/Control.h"
 
+#include "passes/limits/Limits.h"
+
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -8,11 +10,6 @@
 using namespace llvm;
 
 namespace umguard::footprint {
-
-constexpr unsigned MaxTestDepth = 6;
-/// Past this many dependent values, a read is taken to decide its loop.
-constexpr std::size_t MaxDependents = 2000;
-constexpr unsigned MaxReadsTried = 16;
 
 /// Whether no thread runs `B` before it first runs `A`.
 static bool comesFirst(const Instruction &A, const Instruction &B,
@@ -91,7 +88,7 @@ bool Control::isIndirect(const Access &A) const {
 bool Control::readsFirst(ArrayRef<const Access *> Group) const {
   unsigned Tried = 0;
   return any_of(Group, [&](const Access *Read) {
-    if (!Read->Reads || ++Tried > MaxReadsTried)
+    if (!Read->Reads || ++Tried > most(Limit::ReadsTried))
       return false;
     return all_of(Group, [&](const Access *Write) {
       return !Write->Writes || Write->At == Read->At ||
@@ -121,7 +118,7 @@ bool Control::canForce(Condition C, const AccessPath &Present,
       Index.Pointers.launchValue(Compare->getOperand(0)) == Present)
     return C.Holds == (Compare->getPredicate() == ICmpInst::ICMP_NE);
   const std::optional<Compound> Whole = split(C);
-  if (!Whole || Depth > MaxTestDepth)
+  if (!Whole || Depth > most(Limit::TestDepth))
     return isSwitch(C.Test);
   auto Forced = [&](Condition Part) {
     return canForce(Part, Present, Depth + 1);
@@ -219,7 +216,7 @@ bool Control::polls(const Access &A) const {
   const Loop &Outer = *Inner->getOutermostLoop();
   SmallVector<const Value *> Work{A.At};
   ValueSet Seen;
-  while (!Work.empty() && Seen.size() < MaxDependents) {
+  while (!Work.empty() && Seen.size() < most(Limit::Dependents)) {
     const auto *I = cast<Instruction>(Work.pop_back_val());
     if (!Outer.contains(I) || !Seen.insert(I).second)
       continue;

@@ -1,5 +1,7 @@
 #include "passes/footprint/Flatten.h"
 
+#include "passes/limits/Limits.h"
+
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -20,13 +22,6 @@ using namespace llvm;
 
 namespace umguard::footprint {
 namespace {
-
-/// Instructions to inline, into one function and in all.
-constexpr unsigned FunctionBudget = 40'000;
-constexpr unsigned TotalBudget = 400'000;
-constexpr unsigned MaxCallDepth = 128;
-/// Simplifying can reveal the target of an indirect call.
-constexpr unsigned InlineRounds = 3;
 
 /// Copies globals on demand, so the cost does not grow with the source module.
 class Importer final : public ValueMaterializer {
@@ -139,9 +134,9 @@ public:
   }
 
   void expand(Function &F, unsigned Depth = 0) {
-    if (Depth > MaxCallDepth || !Started.insert(&F).second)
+    if (Depth > most(Limit::InlineDepth) || !Started.insert(&F).second)
       return;
-    for (unsigned Round = 0; Round < InlineRounds; ++Round) {
+    for (unsigned Round = 0; Round < most(Limit::InlineRounds); ++Round) {
       if (!inlineCalls(F, Depth) && Round > 0)
         break;
       simplify(F);
@@ -163,8 +158,8 @@ private:
       Function &Callee = *Call->getCalledFunction();
       expand(Callee, Depth + 1);
       const unsigned Cost = Sizes.lookup(&Callee);
-      if (Cost == 0 || Size + Cost > FunctionBudget ||
-          Spent + Cost > TotalBudget)
+      if (Cost == 0 || Size + Cost > most(Limit::InlinedPerFunction) ||
+          Spent + Cost > most(Limit::InlinedInAll))
         continue;
       InlineFunctionInfo Info;
       Changed |= InlineFunction(*Call, Info, false, nullptr,

@@ -1,5 +1,7 @@
 #include "passes/footprint/Indexing.h"
 
+#include "passes/limits/Limits.h"
+
 #include "llvm/IR/Operator.h"
 
 using namespace llvm;
@@ -7,8 +9,6 @@ using namespace llvm;
 namespace umguard::footprint {
 namespace {
 
-constexpr unsigned MaxExpressionDepth = 96;
-constexpr unsigned MaxStepLength = 8;
 /// Arithmetic with greater constants is a hash, which overflows on purpose.
 constexpr std::int64_t MaxCoefficient32 = std::int64_t{1} << 28;
 
@@ -23,7 +23,7 @@ StringRef calleeName(const Value *V) {
 std::optional<unsigned> operandTowards(const Value *V, const PHINode &Phi,
                                        unsigned Length = 0) {
   const auto *I = dyn_cast<Instruction>(V);
-  if (!I || Length > MaxStepLength)
+  if (!I || Length > most(Limit::StepLength))
     return std::nullopt;
   const bool Resizes =
       isa<SExtInst, ZExtInst, TruncInst>(I) && isIndexType(I->getType());
@@ -91,7 +91,7 @@ Polynomial Indexing::valueOf(const Value *V) {
     Values[V] = Opaque();
   ++Depth;
   Polynomial Result =
-      Depth > MaxExpressionDepth ? Polynomial::unknown() : translate(*V);
+      Depth > most(Limit::IndexDepth) ? Polynomial::unknown() : translate(*V);
   --Depth;
   const bool IsHash = V->getType()->isIntegerTy(32) && !Result.constant() &&
                       any_of(Result.terms(), [](const auto &Term) {

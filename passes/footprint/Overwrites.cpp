@@ -1,14 +1,13 @@
 #include "passes/footprint/Overwrites.h"
 
+#include "passes/limits/Limits.h"
+
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
 namespace umguard::footprint {
 namespace {
-
-constexpr std::size_t MaxStores = 64;
-constexpr unsigned MaxTestDepth = 6;
 
 using BlockSet = SmallPtrSet<const BasicBlock *, 4>;
 
@@ -110,7 +109,7 @@ private:
   /// Whether `C` is met for every element in the range.
   bool isImplied(Condition C, unsigned Depth = 0) const {
     const std::optional<Compound> Whole = split(C);
-    if (!Whole || Depth > MaxTestDepth)
+    if (!Whole || Depth > most(Limit::TestDepth))
       return is_contained(Guards, C);
     auto Implied = [&](Condition Part) { return isImplied(Part, Depth + 1); };
     return Whole->NeedsAll ? all_of(Whole->Parts, Implied)
@@ -182,7 +181,8 @@ std::optional<LaunchRange> overwrittenRange(ArrayRef<const Access *> Accesses,
     return !A->Reads && isa<StoreInst, MemIntrinsic>(A->At) &&
            Index.Pointers.targets(A->Address).size() == 1;
   };
-  if (Accesses.size() > MaxStores || !all_of(Accesses, IsPlainStore))
+  if (Accesses.size() > most(Limit::Overwrites) ||
+      !all_of(Accesses, IsPlainStore))
     return std::nullopt;
   for (const BasicBlock &Block : *Accesses.front()->At->getFunction())
     if (any_of(Block, mayExitThread))

@@ -1,6 +1,7 @@
 #include "passes/footprint/PointsTo.h"
 
 #include "passes/footprint/Flatten.h"
+#include "passes/limits/Limits.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"
@@ -20,11 +21,6 @@ constexpr unsigned SharedAddressSpace = 3;
 constexpr std::int64_t PointerSize = 8;
 constexpr OffsetPattern AnyOffset{0, 1};
 
-/// Past these limits a pointer leads anywhere. They also end the iteration.
-constexpr std::size_t MaxPathLength = 8;
-constexpr std::size_t MaxTargets = 64;
-constexpr unsigned MaxCopyChain = 4;
-constexpr std::uint64_t WorkBudget = 4'000'000;
 /// No real offset is this large, and sums of smaller ones cannot overflow.
 constexpr std::int64_t MaxOffset = std::int64_t{1} << 48;
 
@@ -136,7 +132,7 @@ RegionId PointsTo::addRegion(Region New) {
 }
 
 RegionId PointsTo::pointee(RegionId Holder, OffsetPattern At) {
-  if (Regions[Holder].Path.Steps.size() >= MaxPathLength)
+  if (Regions[Holder].Path.Steps.size() >= most(Limit::KernelPathLength))
     return Anywhere;
   // A pattern may leave room for just one element.
   if (Regions[Holder].Size != 0 &&
@@ -198,7 +194,7 @@ void PointsTo::solve(ArrayRef<const Instruction *> Order) {
   do {
     Changed = false;
     for (const Instruction *I : Order) {
-      if (++Work > WorkBudget) {
+      if (++Work > most(Limit::KernelPointerWork)) {
         Converged = false;
         return;
       }
@@ -225,7 +221,7 @@ void PointsTo::join(const Value *V, Target New) {
   auto Find = [&] {
     return find_if(Set, [&](const Target &T) { return T.In == New.In; });
   };
-  if (Set.size() >= MaxTargets && Find() == Set.end())
+  if (Set.size() >= most(Limit::KernelTargets) && Find() == Set.end())
     New.In = Anywhere;
   New.Certain |= V->getType()->isPointerTy();
   Target *Old = Find();
@@ -309,7 +305,8 @@ void PointsTo::recordWrite(const Access &A) {
 
 void PointsTo::load(const Instruction &Into, Target From, std::int64_t Size,
                     unsigned Depth) {
-  if (Depth > MaxCopyChain || Work > WorkBudget) {
+  if (Depth > most(Limit::KernelCopyChain) ||
+      Work > most(Limit::KernelPointerWork)) {
     join(&Into, {Anywhere, AnyOffset, false});
     return;
   }

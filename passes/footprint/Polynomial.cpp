@@ -1,5 +1,7 @@
 #include "passes/footprint/Polynomial.h"
 
+#include "passes/limits/Limits.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -7,9 +9,6 @@
 #include <numeric>
 
 namespace umguard::footprint {
-
-constexpr std::size_t MaxTerms = 32;
-constexpr std::size_t MaxDegree = 8;
 
 Polynomial Polynomial::of(Symbol S) {
   Polynomial Result;
@@ -28,7 +27,8 @@ void Polynomial::add(const Monomial &Product, std::int64_t Coefficient) {
     return;
   std::int64_t &Sum = Terms[Product];
   if (llvm::AddOverflow(Sum, Coefficient, Sum) || Sum == INT64_MIN ||
-      Terms.size() > MaxTerms || Product.size() > MaxDegree)
+      Terms.size() > most(Limit::PolynomialTerms) ||
+      Product.size() > most(Limit::PolynomialDegree))
     *this = unknown();
   else if (Sum == 0)
     Terms.erase(Product);

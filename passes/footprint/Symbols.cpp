@@ -1,5 +1,7 @@
 #include "passes/footprint/Symbols.h"
 
+#include "passes/limits/Limits.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 #include <numeric>
@@ -8,12 +10,6 @@ using namespace llvm;
 
 namespace umguard::footprint {
 namespace {
-
-constexpr unsigned MaxProofDepth = 3;
-/// Keeps the search for an equal symbol short.
-constexpr std::size_t MaxSharedSymbols = 1024;
-/// Keeps an expression, whose operands are not shared, from exploding.
-constexpr std::int64_t MaxExpressionSize = 128;
 
 LaunchExpr constantExpr(std::int64_t Value) {
   return {LaunchExpr::Constant, Value, {}, {}};
@@ -36,14 +32,14 @@ Polynomial SymbolTable::get(SymbolInfo Info) {
         for (Symbol S : Product)
           Info.Value += hasOperands(Infos[S]) ? Infos[S].Value + 1 : 1;
     if (!Info.A.isKnown() || !Info.B.isKnown() ||
-        Info.Value > MaxExpressionSize)
+        Info.Value > most(Limit::ExpressionSize))
       return Polynomial::unknown();
   }
   if (Info.Is != SymbolInfo::Opaque) {
     for (Symbol S : Shared)
       if (Infos[S] == Info)
         return Polynomial::of(S);
-    if (Shared.size() >= MaxSharedSymbols)
+    if (Shared.size() >= most(Limit::SharedSymbols))
       return Polynomial::unknown();
     Shared.push_back(Infos.size());
   }
@@ -163,7 +159,7 @@ bool SymbolTable::isNonNegativeByCases(const Polynomial &P, Symbol S,
 
 bool SymbolTable::isNonNegative(const Polynomial &P, ArrayRef<Symbol> Assumed,
                                 unsigned Depth) const {
-  if (!P.isKnown() || Depth > MaxProofDepth)
+  if (!P.isKnown() || Depth > most(Limit::ProofDepth))
     return false;
   if (hasNonNegativeTerms(P, Assumed, Depth))
     return true;

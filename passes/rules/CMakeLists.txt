@@ -1,5 +1,6 @@
-target_sources(umguard_analysis PRIVATE
-  Checks.cpp GpuAccessToPageable.cpp HostAccessWhileGpuActive.cpp
-  HostGpuRace.cpp InvalidAttach.cpp ManagedDeallocMismatch.cpp
-  MigrationPingPong.cpp MultiGpuFallback.cpp Oversubscription.cpp
-  UnguardedHint.cpp UseAfterDiscard.cpp UseAfterFree.cpp WrongStreamAccess.cpp)
+add_subdirectory(support)
+
+# A file for each rule, so a new one needs no entry here.
+file(GLOB rules CONFIGURE_DEPENDS *.cpp)
+add_library(umguard_rules STATIC ${rules})
+target_link_libraries(umguard_rules PUBLIC umguard_rule_support)

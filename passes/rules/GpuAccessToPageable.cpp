@@ -1,31 +1,51 @@
-#include "passes/analysis/Machine.h"
-#include "passes/rules/Checks.h"
+// A kernel that dereferences `malloc`, `new` or stack memory faults.
+
+#include "passes/rules/support/Checker.h"
 
 namespace umguard {
+namespace {
 
-void checkPageable(Machine &M, const State &S, const GpuWork &What,
-                   const DeviceUse &Use) {
-  constexpr Rule Id = Rule::GpuAccessToPageable;
-  // Copies stage pageable memory, and library routines take host scalars.
-  if (M.platform().PageableAccess || What.Is == GpuWork::Transfer ||
-      (What.Is == GpuWork::Library && !Use.Certain) ||
-      M.Mem.memoryKind(S, Use.Object) != MemoryKind::Pageable)
-    return;
-  const std::string Name = describe(M, Use.Object);
-  if (!Use.Certain) {
-    M.Log.suspect(Id, M.Stack.here(),
-                  quoted(What.Name) + " can reach " + Name +
-                      ", which is pageable, and whether it dereferences it "
-                      "could not be decided");
-    return;
+class GpuAccessToPageable final : public Checker {
+public:
+  using Checker::Checker;
+
+  static bool appliesTo(const Target &On) { return !On.Profile.PageableAccess; }
+
+  bool needsFootprint(const State &S, const DeviceUse &Use,
+                      const StreamSet &) const override {
+    return Mem.memoryKind(S, Use.Object) == MemoryKind::Pageable;
   }
-  std::vector<Note> Notes;
-  if (M.Mem.kind(Use.Object) != ObjectKind::Global)
-    Notes.push_back(allocationNote(M, Use.Object));
-  reportHere(M, Id,
-             quoted(What.Name) + (Use.Writes ? " writes " : " reads ") + Name +
-                 ", which is pageable and out of the GPU's reach",
-             std::move(Notes));
+
+  void onSubmission(ObservedPath Path, const Submission &Work) override {
+    // A copy stages pageable memory.
+    if (Work.Captured || !Work.What.runsKernels())
+      return;
+    for (const DeviceUse &Use : Work.What.Uses)
+      // A library's routine may take a host pointer to a scalar.
+      if (Mem.memoryKind(*Path, Use.Object) == MemoryKind::Pageable &&
+          (Work.What.Is == GpuWork::Kernel || Use.Happens.certain()))
+        reportUse(quoted(Work.What.Name), Use);
+  }
+
+private:
+  void reportUse(const std::string &Kernel, const DeviceUse &Use) {
+    const std::string Name = describe(Use.Object);
+    Claim New{.Trust = Use.Happens,
+              .Message = Kernel + (Use.Writes ? " writes " : " reads ") + Name +
+                         ", which is pageable and out of the GPU's reach",
+              .Undecided = Kernel + " can reach " + Name +
+                           ", which is pageable, and whether it dereferences "
+                           "it could not be decided"};
+    if (Mem.kind(Use.Object) != ObjectKind::Global)
+      New.Notes.push_back(allocationNote(Use.Object));
+    reportHere(std::move(New));
+  }
+};
+
+} // namespace
+
+RuleDefinition defineGpuAccessToPageable() {
+  return RuleDefinition::of<GpuAccessToPageable>();
 }
 
 } // namespace umguard

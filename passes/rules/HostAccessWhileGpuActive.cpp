@@ -1,90 +1,124 @@
-#include "passes/analysis/Machine.h"
-#include "passes/rules/Checks.h"
+// Without concurrent access, pending GPU work owns all the managed memory that
+// its stream can see, whether or not it uses it.
+
+#include "passes/rules/support/PendingWorkChecker.h"
 
 #include "llvm/ADT/STLExtras.h"
 
 namespace umguard {
+namespace {
 
-/// `S` is null if the work belongs to another thread.
-static void report(Machine &M, const State *S, const Touch &T, WorkTag Tag,
-                   HandleId Stream, bool Certain) {
-  const WorkRecord &Record = M.Works[Tag];
-  const std::string Work = quoted(Record.What.Name);
-  // Which of several buffers goes with which of several streams is a guess.
-  if (T.Attached.Kind == AttachKind::Single)
-    Certain &= !T.Vague && !Record.VagueStream;
-  if (!Certain || !T.Certain) {
-    M.Log.suspect(Rule::HostAccessWhileGpuActive, T.At,
-                  describe(M, T) + ", and whether " + Work +
-                      " may own that memory then could not be decided");
-    return;
+class HostAccessWhileGpuActive final : public PendingWorkChecker {
+public:
+  using PendingWorkChecker::PendingWorkChecker;
+
+  static bool appliesTo(const Target &On) {
+    return !On.Profile.ConcurrentAccess;
   }
-  M.Trace.noteConflict(T.Event, Tag, !S);
-  if (!M.Log.isNew(Rule::HostAccessWhileGpuActive, T.At))
-    return;
 
-  const std::string Name = describe(M, T.Object);
-  std::vector<Note> Notes{allocationNote(M, T.Object)};
-  if (S && M.Mem.object(*S, T.Object).AttachedAt) {
-    std::string Text = "it is attached here, to " +
-                       (T.Attached.Kind == AttachKind::Single
-                            ? describeStream(M, T.Attached.Owner)
-                        : T.Attached.Kind == AttachKind::Host ? "the host"
-                                                              : "all streams");
-    if (T.Attached.Kind != AttachKind::Global && T.Attached.Owner != Stream)
-      Text += ", but that takes effect only once the stream is synchronised";
-    Notes.push_back(M.Log.note(M.Mem.object(*S, T.Object).AttachedAt, Text));
-  }
-  addLaunchNotes(M, S, Tag, Stream, Notes);
-  if (Record.What.Bounded &&
-      llvm::none_of(Record.What.Uses, [&](const DeviceUse &Use) {
-        // It would puzzle if the kernel used a sibling of the same name.
-        return describe(M, Use.Object) == Name;
-      }))
-    Notes.push_back(M.Log.note(
-        Record.At, Work + " never touches " + Name +
-                       ", but without concurrent access it owns all managed "
-                       "memory that is visible to its stream"));
-  blameWork(M,
-            M.Log.report(Rule::HostAccessWhileGpuActive, T.At,
-                         describe(M, T) + " while " + Work + " may be running",
-                         std::move(Notes)),
-            Tag, S != nullptr);
-}
-
-void checkOwnership(Machine &M, const State &S, const Touch &T,
-                    const Targets &All) {
-  const ManagedMemory Memory = M.Mem.managed(T.Object);
-  const Work *Blocker = S.gpu().blocker(Memory);
-  if (!Blocker)
-    return;
-  const bool Certain =
-      Blocker->IsPending.must() &&
-      (All.Exact || llvm::all_of(All.Addresses, [&](const Value &Address) {
-         return S.gpu().blocker(M.Mem.managed(Address.Base)) != nullptr;
-       }));
-  // Work that touches the memory makes the most convincing story.
-  const Work *Shown = Blocker;
-  for (const Work &W : S.gpu().pending()) {
-    if (!S.gpu().blocks(W, Memory))
-      continue;
-    if (Certain && T.Certain)
-      M.Trace.noteConflict(T.Event, W.Tag,
-                           M.Works[W.Tag].Thread != M.Threads.Current &&
-                               (M.Threads.Current || !S.Now->Running.empty()));
-    if (W.IsPending.must() &&
-        llvm::any_of(M.Works[W.Tag].What.Uses, [&](const DeviceUse &Use) {
-          return Use.Object == T.Object;
+  void onHostAccess(ObservedPath Path, const ObjectAccess &Access,
+                    const Targets &All) override {
+    const Ownership &Gpu = Path->gpu();
+    const ManagedMemory Memory = Mem.managed(Access.Object);
+    const Work *Blocker = Gpu.blocker(Memory);
+    if (!Blocker || Mem.kind(Access.Object) != ObjectKind::Managed)
+      return;
+    // Which target it is does not matter if the GPU owns them all.
+    Confidence Owned = Blocker->IsPending;
+    if (llvm::any_of(All.Addresses, [&](const Value &Address) {
+          return !Gpu.blocker(Mem.managed(Address.Base));
         }))
-      Shown = &W;
-  }
-  report(M, &S, T, Shown->Tag, Shown->On.Id, Certain);
-}
+      Owned &= All.Each;
 
-void checkConcurrentOwnership(Machine &M, const Touch &T, WorkTag Tag,
-                              HandleId Stream) {
-  if (T.Attached.Kind == AttachKind::Global || T.Attached.Owner == Stream)
-    report(M, nullptr, T, Tag, Stream, /*Certain=*/true);
+    // Work that uses the memory makes the most convincing story.
+    const Work *Shown = Blocker;
+    for (const Work &W : Gpu.pending()) {
+      if (!Gpu.blocks(W, Memory))
+        continue;
+      const ThreadId Me = Stack.enclosing().Thread;
+      if ((Owned & Access.Happens).certain())
+        traceConflict(Access, W.Tag,
+                      Works[W.Tag].Thread != Me &&
+                          (Me || !Path->Now->Running.empty()));
+      if (W.IsPending.must() &&
+          llvm::any_of(Works[W.Tag].What.Uses, [&](const DeviceUse &Use) {
+            return Use.Object == Access.Object;
+          }))
+        Shown = &W;
+    }
+    check(Access, {Shown->Tag, Shown->On.Id, &*Path}, Owned);
+  }
+
+  void onConcurrentAccess(const ConcurrentAccess &Pair) override {
+    const Attachment &To = Pair.Access.Attached;
+    if (To.Kind != AttachKind::Global && To.Owner != Pair.Stream)
+      return;
+    if (Pair.Unordered.certain())
+      check(Pair.Access, {Pair.Work, Pair.Stream}, {});
+    else
+      reportUnknownOrder(Pair);
+  }
+
+private:
+  void check(const ObjectAccess &Access, const Culprit &Work,
+             Confidence Trust) {
+    Trust &= Access.Happens;
+    // Which of several buffers goes with which of several streams is a guess.
+    if (Access.Attached.Kind == AttachKind::Single)
+      Trust &= Access.Identity & Works[Work.Tag].Stream;
+    if (Trust.certain())
+      traceConflict(Access, Work.Tag, !Work.Path);
+    if (!isNew(Access.At))
+      return;
+    const std::string Name = workName(Work.Tag);
+    reportConflict(
+        {Access.At, Trust,
+         describe(Access) + " while " + Name + " may be running",
+         describe(Access) + ", and whether " + Name +
+             " may own that memory then could not be decided",
+         Trust.certain() ? notes(Access, Work) : std::vector<Note>()},
+        Work);
+  }
+
+  std::vector<Note> notes(const ObjectAccess &Access,
+                          const Culprit &Work) const {
+    std::vector<Note> Notes{allocationNote(Access.Object)};
+    if (Work.Path)
+      if (const ContextId At = Mem.object(*Work.Path, Access.Object).AttachedAt)
+        Notes.push_back(note(At, explainAttach(Access.Attached, *Work.Stream)));
+    addLaunchNotes(Work, Notes);
+
+    // By name, as it would puzzle if the kernel used a sibling called the same.
+    const std::string Name = describe(Access.Object);
+    const WorkRecord &Record = Works[Work.Tag];
+    if (Record.What.AllTargetsKnown &&
+        llvm::none_of(Record.What.Uses, [&](const DeviceUse &Use) {
+          return describe(Use.Object) == Name;
+        }))
+      Notes.push_back(note(
+          Record.At, workName(Work.Tag) + " never touches " + Name +
+                         ", but without concurrent access it owns all managed "
+                         "memory that is visible to its stream"));
+    return Notes;
+  }
+
+  std::string explainAttach(const Attachment &To, HandleId Busy) const {
+    const std::string Start = "it is attached here, to ";
+    if (To.Kind == AttachKind::Global)
+      return Start + "all streams";
+    return Start +
+           (To.Kind == AttachKind::Host ? "the host"
+                                        : describeStream(To.Owner)) +
+           (To.Owner == Busy ? ""
+                             : ", but that takes effect only once the stream "
+                               "is synchronised");
+  }
+};
+
+} // namespace
+
+RuleDefinition defineHostAccessWhileGpuActive() {
+  return RuleDefinition::of<HostAccessWhileGpuActive>();
 }
 
 } // namespace umguard

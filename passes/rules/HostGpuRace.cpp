@@ -1,75 +1,91 @@
-#include "passes/analysis/Machine.h"
-#include "passes/rules/Checks.h"
+// With concurrent access, the CPU and pending GPU work may share memory, but
+// not the same bytes while one of them writes.
+
+#include "passes/rules/support/PendingWorkChecker.h"
 
 namespace umguard {
 namespace {
 
-enum class Overlap : std::uint8_t { None, Possible, Likely };
-
-Overlap overlap(const Touch &T, const DeviceUse &Use) {
-  if (Use.Object != T.Object || !(T.Writes || Use.Writes))
-    return Overlap::None;
+/// The confidence that the two conflict. Absent if they cannot.
+std::optional<Confidence> overlap(const ObjectAccess &Access,
+                                  const DeviceUse &Use) {
+  if (Use.Object != Access.Object || !(Access.Writes || Use.Writes))
+    return std::nullopt;
   // Atomics, and flags that a kernel polls, are meant to be shared.
-  if (T.Atomic || (Use.Through && Use.Through->Polls))
-    return Overlap::None;
+  if (Access.Atomic || (Use.Through && Use.Through->Polls))
+    return std::nullopt;
   const std::int64_t Begin = Use.Begin.value_or(Use.Offset.value_or(0));
   const Range Device(Begin, Use.End ? *Use.End - 1 : Range::Max);
-  const Range Host = T.Start + Range(0, T.Size ? *T.Size - 1 : Range::Max);
+  const Range Host =
+      Access.Start + Range(0, Access.Size ? *Access.Size - 1 : Range::Max);
   if (Host.intersect(Device).empty())
-    return Overlap::None;
+    return std::nullopt;
 
   // Offsets that are not known may well come from splitting the array.
-  const bool Guessed =
+  const bool MayBeSplit =
       !Use.Offset || (Use.Through && Use.Through->Range && !Use.Begin) ||
-      (!(T.Start.single() && T.OnePlace) && !Use.End) ||
+      (!(Access.Start.single() && Access.OnePlace) && !Use.End) ||
       (Host.high() == Range::Max && !Device.contains(Host.low()));
   const bool Optional = Use.Through && Use.Through->Optional;
-  return Guessed || Optional || !T.Certain || (T.Vague && Use.Vague)
-             ? Overlap::Possible
-             : Overlap::Likely;
+  const bool SameObject = Access.Identity.must() || Use.Identity.must();
+  return Access.Happens &
+         Confidence::mustIf(SameObject && !MayBeSplit && !Optional);
 }
 
-void check(Machine &M, const State *S, const Touch &T, WorkTag Tag,
-           std::optional<HandleId> Stream, bool Certain) {
-  const GpuWork &What = M.Works[Tag].What;
-  for (const DeviceUse &Use : What.Uses) {
-    const Overlap Verdict = overlap(T, Use);
-    if (Verdict == Overlap::None)
-      continue;
-    const std::string Work = quoted(What.Name);
-    // A kernel may be given host memory that it has no use for.
-    const bool Incidental =
-        !Use.Certain && M.Mem.kind(T.Object) != ObjectKind::Managed;
-    if (Verdict == Overlap::Possible || !Certain || Incidental) {
-      M.Log.suspect(Rule::HostGpuRace, T.At,
-                    describe(M, T) + ", and whether " + Work +
-                        " uses the same bytes then could not be decided");
-      continue;
-    }
-    M.Trace.noteConflict(T.Event, Tag, !S);
-    if (!M.Log.isNew(Rule::HostGpuRace, T.At))
-      return;
-    std::vector<Note> Notes{allocationNote(M, T.Object)};
-    addLaunchNotes(M, S, Tag, Stream, Notes);
-    blameWork(M,
-              M.Log.report(Rule::HostGpuRace, T.At,
-                           describe(M, T) + " while " + Work + " may be " +
-                               (Use.Writes ? "writing" : "reading") + " it",
-                           std::move(Notes)),
-              Tag, S != nullptr);
+class HostGpuRace final : public PendingWorkChecker {
+public:
+  using PendingWorkChecker::PendingWorkChecker;
+
+  static bool appliesTo(const Target &On) {
+    return On.Profile.ConcurrentAccess;
   }
-}
+
+  bool needsAllFootprints() const override { return true; }
+
+  void onHostAccess(ObservedPath Path, const ObjectAccess &Access,
+                    const Targets &) override {
+    if (Mem.kind(Access.Object) == ObjectKind::Device)
+      return;
+    for (const Work &W : Path->gpu().pending())
+      if (W.Kind == WorkKind::Active)
+        check(Access, {W.Tag, W.On.Id, &*Path}, W.IsPending);
+  }
+
+  void onConcurrentAccess(const ConcurrentAccess &Pair) override {
+    check(Pair.Access, {Pair.Work, std::nullopt}, Pair.Unordered);
+  }
+
+private:
+  void check(const ObjectAccess &Access, const Culprit &Work,
+             Confidence IsPending) {
+    for (const DeviceUse &Use : Works[Work.Tag].What.Uses) {
+      const std::optional<Confidence> Overlaps = overlap(Access, Use);
+      if (!Overlaps)
+        continue;
+      Confidence Trust = IsPending & *Overlaps;
+      // A kernel may be given host memory that it has no use for.
+      if (Mem.kind(Access.Object) != ObjectKind::Managed)
+        Trust &= Use.Happens;
+      if (Trust.certain())
+        traceConflict(Access, Work.Tag, !Work.Path);
+      if (!isNew(Access.At))
+        continue;
+      const std::string Name = workName(Work.Tag);
+      Claim New{Access.At,
+                Trust,
+                describe(Access) + " while " + Name + " may be " +
+                    (Use.Writes ? "writing" : "reading") + " it",
+                describe(Access) + ", and whether " + Name +
+                    " uses the same bytes then could not be decided",
+                {allocationNote(Access.Object)}};
+      addLaunchNotes(Work, New.Notes);
+      reportConflict(std::move(New), Work);
+    }
+  }
+};
 
 } // namespace
 
-void checkRace(Machine &M, const State &S, const Touch &T) {
-  for (const Work &W : S.gpu().pending())
-    if (W.Kind == WorkKind::Active)
-      check(M, &S, T, W.Tag, W.On.Id, W.IsPending.must());
-}
-
-void checkConcurrentRace(Machine &M, const Touch &T, WorkTag Tag) {
-  check(M, nullptr, T, Tag, std::nullopt, /*Certain=*/true);
-}
+RuleDefinition defineHostGpuRace() { return RuleDefinition::of<HostGpuRace>(); }
 
 } // namespace umguard

@@ -1,6 +1,8 @@
-#include "passes/analysis/FindingLog.h"
-#include "passes/ir/FunctionNames.h"
-#include "passes/rules/Checks.h"
+// A loop in which the CPU and a kernel take turns on one allocation moves it
+// back and forth in each iteration.
+
+#include "passes/rules/support/Checker.h"
+#include "passes/trace/TraceRecorder.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -26,7 +28,7 @@ struct History {
   const Event *Before = nullptr;
 };
 
-Finding describe(const trace::Trace &Facts, const trace::Allocation &Memory,
+Finding pingPong(const trace::Trace &Facts, const trace::Allocation &Memory,
                  const Event &Host, const Event &Launch, const Location &Loop,
                  const Platform &On) {
   const trace::Frame &Access = Facts.Sites[*Host.Site].Frames.front();
@@ -49,41 +51,55 @@ Finding describe(const trace::Trace &Facts, const trace::Allocation &Memory,
   return Found;
 }
 
-} // namespace
+class MigrationPingPong final : public Checker {
+public:
+  using Checker::Checker;
 
-void checkPingPong(const trace::Trace &Facts, const Platform &On,
-                   FindingLog &Log) {
-  // Where the CPU reaches the GPU's memory in place, nothing moves.
-  if (On.ConcurrentAccess && !On.Migrates)
-    return;
-  std::vector<History> Histories(Facts.Allocations.size());
-  for (const Event &Now : Facts.Events) {
-    const bool OnHost = Now.Kind == EventKind::HostAccess;
-    if ((!OnHost && Now.Kind != EventKind::Launch) || Now.Captured ||
-        Facts.Sites[*Now.Site].Frames.empty())
-      continue;
-    for (const trace::Use &Use : Now.Uses) {
-      if (Use.Ambiguous || (!OnHost && !Use.Through))
+  /// Where the CPU reaches the GPU's memory in place, nothing moves.
+  static bool appliesTo(const Target &On) {
+    return !On.Profile.ConcurrentAccess || On.Profile.Migrates;
+  }
+  static constexpr bool NeedsTrace = true;
+
+  void onEnd() override {
+    const trace::Trace &Facts = Trace->finish();
+    std::vector<History> Histories(Facts.Allocations.size());
+    for (const Event &Now : Facts.Events) {
+      const bool OnHost = Now.Kind == EventKind::HostAccess;
+      if ((!OnHost && Now.Kind != EventKind::Launch) || Now.Captured ||
+          Facts.Sites[*Now.Site].Frames.empty())
         continue;
-      History &Past = Histories[Use.Allocation];
-      const bool Turns = Past.Latest && Past.Latest->Kind != Now.Kind;
-      if (Turns && Past.Before) {
-        const trace::Site &Here = Facts.Sites[*Now.Site];
-        const auto Loop = commonLoop(Here, Facts.Sites[*Past.Latest->Site]);
-        const auto Trip = commonLoop(Facts.Sites[*Past.Before->Site],
-                                     Facts.Sites[*Past.Latest->Site]);
-        if (Loop && Loop == Trip)
-          Log.add(describe(Facts, Facts.Allocations[Use.Allocation],
-                           OnHost ? Now : *Past.Latest,
-                           OnHost ? *Past.Latest : Now, *Loop, On));
+      for (const trace::Use &Use : Now.Uses) {
+        if (Use.Ambiguous || (!OnHost && !Use.Through))
+          continue;
+        History &Past = Histories[Use.Allocation];
+        const bool Turns = Past.Latest && Past.Latest->Kind != Now.Kind;
+        if (Turns && Past.Before) {
+          const trace::Site &Here = Facts.Sites[*Now.Site];
+          const auto Loop = commonLoop(Here, Facts.Sites[*Past.Latest->Site]);
+          const auto Trip = commonLoop(Facts.Sites[*Past.Before->Site],
+                                       Facts.Sites[*Past.Latest->Site]);
+          if (Loop && Loop == Trip)
+            Findings.add(pingPong(Facts, Facts.Allocations[Use.Allocation],
+                                  OnHost ? Now : *Past.Latest,
+                                  OnHost ? *Past.Latest : Now, *Loop,
+                                  Machine.Profile));
+        }
+        if (Turns)
+          Past.Before = Past.Latest;
+        if (Turns || !Past.Latest ||
+            !commonLoop(Facts.Sites[*Now.Site],
+                        Facts.Sites[*Past.Latest->Site]))
+          Past.Latest = &Now;
       }
-      if (Turns)
-        Past.Before = Past.Latest;
-      if (Turns || !Past.Latest ||
-          !commonLoop(Facts.Sites[*Now.Site], Facts.Sites[*Past.Latest->Site]))
-        Past.Latest = &Now;
     }
   }
+};
+
+} // namespace
+
+RuleDefinition defineMigrationPingPong() {
+  return RuleDefinition::of<MigrationPingPong>();
 }
 
 } // namespace umguard

@@ -1,37 +1,91 @@
-#include "passes/analysis/Machine.h"
-#include "passes/rules/Checks.h"
+// Without concurrent access, using two devices that are not peers moves managed
+// memory to the host for good. The machine is not known, so this reports only
+// where the program has itself found that they are not, and goes on to use
+// both.
 
-#include "llvm/ADT/STLExtras.h"
+#include "passes/rules/support/Checker.h"
+
+#include <set>
 
 namespace umguard {
+namespace {
 
-// The machine is not known, so this reports only where the program has itself
-// found that its devices are not peers, and goes on to use both.
-void checkFallback(Machine &M, State &S, int Device) {
-  if (M.platform().ConcurrentAccess || Device < 0)
-    return;
-  if (!llvm::is_contained(S.Now->DevicesUsed, Device))
-    S.Now.edit().DevicesUsed.push_back(Device);
-  const Value Peers = M.Mem.load(S, M.Mem.slot(Slot::PeerAccess));
-  if (S.Now->DevicesUsed.size() < 2 || M.ChoosesDevices ||
-      S.Path.truth(Peers) != false)
-    return;
-  ObjectId Elsewhere = 0;
-  S.Heap.forEach([&](ObjectId Id, const Shared<ObjectState> &Object) {
-    const ObjectInfo &Info = M.Mem.info(Id);
-    if (!Elsewhere && Info.Kind == ObjectKind::Managed &&
-        Info.Device != Device && S.Path.truth(Object->Freed) == false)
-      Elsewhere = Id;
-  });
-  if (!Elsewhere || !M.Log.firstMention(&M.Mem.info(Elsewhere)))
-    return;
-  M.Log.report(Rule::MultiGpuFallback, M.Stack.here(),
-               "using device " + std::to_string(Device) +
-                   ", which has no peer access, moves " +
-                   describe(M, Elsewhere) +
-                   " to system memory; set CUDA_VISIBLE_DEVICES or "
-                   "CUDA_MANAGED_FORCE_DEVICE_ALLOC",
-               {allocationNote(M, Elsewhere)});
+/// The devices on which a path has allocated or launched.
+struct DevicesUsed : PathFact {
+  std::set<int> All;
+
+  void join(const DevicesUsed &Other) {
+    std::erase_if(All, [&](int Device) { return !Other.All.contains(Device); });
+  }
+  bool operator==(const DevicesUsed &) const = default;
+};
+
+class MultiGpuFallback final : public Checker {
+public:
+  using Checker::Checker;
+
+  static bool appliesTo(const Target &On) {
+    return !On.Profile.ConcurrentAccess;
+  }
+
+  void onEnvironmentChange(llvm::StringRef Setting) override {
+    ChoosesDevices |= Setting.starts_with("CUDA_VISIBLE_DEVICES") ||
+                      Setting.starts_with("CUDA_MANAGED_FORCE_DEVICE_ALLOC");
+  }
+
+  void onAllocation(ObservedPath Path, const std::string &,
+                    ObjectId Object) override {
+    use(Path, Mem.info(Object).Device);
+  }
+
+  void onSubmission(ObservedPath Path, const Submission &Work) override {
+    if (!Work.Captured && Work.What.runsKernels())
+      use(Path, Work.On.Streams.front().Device);
+  }
+
+private:
+  void use(ObservedPath Path, int Device) {
+    if (Device < 0)
+      return;
+    if (!Path.get<DevicesUsed>().All.contains(Device)) {
+      DevicesUsed Now = Path.get<DevicesUsed>();
+      Now.All.insert(Device);
+      Path.set(std::move(Now));
+    }
+    if (Path.get<DevicesUsed>().All.size() < 2 || ChoosesDevices ||
+        Path->Path.truth(Mem.load(*Path, Mem.slot(Slot::PeerAccess))) != false)
+      return;
+    const ObjectId Moved = liveElsewhere(*Path, Device);
+    if (Moved && Reported.insert(Moved).second)
+      reportHere({.Message = "using device " + std::to_string(Device) +
+                             ", which has no peer access, moves " +
+                             describe(Moved) +
+                             " to system memory; set CUDA_VISIBLE_DEVICES or "
+                             "CUDA_MANAGED_FORCE_DEVICE_ALLOC",
+                  .Notes = {allocationNote(Moved)}});
+  }
+
+  /// The first managed object of another device, or 0.
+  ObjectId liveElsewhere(const State &S, int Device) const {
+    ObjectId Found = 0;
+    S.Heap.forEach([&](ObjectId Other, const Shared<ObjectState> &Object) {
+      const ObjectInfo &Info = Mem.info(Other);
+      if (!Found && Info.Kind == ObjectKind::Managed && Info.Device != Device &&
+          S.Path.truth(Object->Freed) == false)
+        Found = Other;
+    });
+    return Found;
+  }
+
+  /// The program sets a variable that prevents the fallback.
+  bool ChoosesDevices = false;
+  std::set<ObjectId> Reported;
+};
+
+} // namespace
+
+RuleDefinition defineMultiGpuFallback() {
+  return RuleDefinition::of<MultiGpuFallback>();
 }
 
 } // namespace umguard

@@ -1,52 +1,73 @@
-#include "passes/analysis/Machine.h"
-#include "passes/rules/Checks.h"
+// Without concurrent access, all managed memory must fit on the device.
 
+#include "passes/rules/support/Checker.h"
+
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace umguard {
+namespace {
 
-/// For a size that the program has worked out from the device's.
-static void checkRelativeSize(Machine &M, const State &S, ObjectId Allocated) {
-  const auto Sizes = S.Path.alternatives(M.Mem.object(S, Allocated).Size);
-  if (!Sizes.empty() && llvm::all_of(Sizes, [&](const Value &Size) {
-        return Size.Symbol == M.deviceSize().Symbol && Size.Scale > 0 &&
-               Size.Offset >= 0 && (Size.Scale > 1 || Size.Offset > 0);
-      }))
-    reportHere(M, Rule::Oversubscription,
-               describe(M, Allocated) +
-                   " is made larger than the device's whole memory",
-               {});
-}
+class Oversubscription final : public Checker {
+public:
+  using Checker::Checker;
 
-void checkOversubscription(Machine &M, const State &S, ObjectId Allocated) {
-  if (M.platform().ConcurrentAccess)
-    return;
-  if (!M.Options.GpuMemory) {
-    checkRelativeSize(M, S, Allocated);
-    return;
+  static bool appliesTo(const Target &On) {
+    return !On.Profile.ConcurrentAccess;
   }
-  const std::uint64_t Capacity = *M.Options.GpuMemory;
-  std::uint64_t Total = 0;
-  std::uint64_t Latest = 0;
-  S.Heap.forEach([&](ObjectId Id, const Shared<ObjectState> &Object) {
-    const ObjectInfo &Info = M.Mem.info(Id);
-    if ((Info.Kind != ObjectKind::Managed && Info.Kind != ObjectKind::Device) ||
-        Info.Device != M.Mem.info(Allocated).Device ||
-        S.Path.truth(Object->Freed) != false)
-      return;
-    const std::uint64_t Least =
-        std::max<std::int64_t>(S.Path.range(Object->Size).low(), 0);
-    Total = llvm::SaturatingAdd(Total, Least);
-    if (Id == Allocated)
-      Latest = Least;
-  });
-  // Only the allocation that crosses the line is to blame.
-  if (Total > Capacity && Total - Latest <= Capacity)
-    M.Log.report(Rule::Oversubscription, M.Stack.here(),
-                 "allocating " + describe(M, Allocated) +
-                     " brings the total to " + std::to_string(Total) +
-                     " bytes, but the device holds " +
-                     std::to_string(Capacity));
+
+  static bool isComplete(const Target &On) { return On.GpuMemory.has_value(); }
+
+  void onAllocation(ObservedPath Path, const std::string &,
+                    ObjectId Object) override {
+    if (Machine.GpuMemory)
+      checkTotal(*Path, Object, *Machine.GpuMemory);
+    else
+      checkRelativeSize(*Path, Object);
+  }
+
+private:
+  /// For a size that the program works out from the device's, as `2 * total`.
+  void checkRelativeSize(const State &S, ObjectId Allocated) {
+    const SymbolId Device = Machine.deviceSize(Mem.values()).Symbol;
+    const auto Sizes = S.Path.alternatives(Mem.object(S, Allocated).Size);
+    if (!Sizes.empty() && llvm::all_of(Sizes, [&](const Value &Size) {
+          return Size.Symbol == Device && Size.Scale > 0 && Size.Offset >= 0 &&
+                 (Size.Scale > 1 || Size.Offset > 0);
+        }))
+      reportHere({.Message = describe(Allocated) +
+                             " is made larger than the device's whole memory"});
+  }
+
+  void checkTotal(const State &S, ObjectId Allocated, std::uint64_t Capacity) {
+    std::uint64_t Total = 0;
+    std::uint64_t Latest = 0;
+    S.Heap.forEach([&](ObjectId Other, const Shared<ObjectState> &Object) {
+      const ObjectInfo &Info = Mem.info(Other);
+      if ((Info.Kind != ObjectKind::Managed &&
+           Info.Kind != ObjectKind::Device) ||
+          Info.Device != Mem.info(Allocated).Device ||
+          S.Path.truth(Object->Freed) != false)
+        return;
+      const std::uint64_t Least =
+          std::max<std::int64_t>(S.Path.range(Object->Size).low(), 0);
+      Total = llvm::SaturatingAdd(Total, Least);
+      if (Other == Allocated)
+        Latest = Least;
+    });
+    // Only the allocation that crosses the line is to blame.
+    if (Total > Capacity && Total - Latest <= Capacity)
+      reportHere({.Message = "allocating " + describe(Allocated) +
+                             " brings the total to " + std::to_string(Total) +
+                             " bytes, but the device holds " +
+                             std::to_string(Capacity)});
+  }
+};
+
+} // namespace
+
+RuleDefinition defineOversubscription() {
+  return RuleDefinition::of<Oversubscription>();
 }
 
 } // namespace umguard

@@ -1,41 +1,54 @@
-#include "passes/analysis/Machine.h"
-#include "passes/rules/Checks.h"
+// After a discard, memory holds arbitrary bytes until it is written again.
+
+#include "passes/rules/support/Checker.h"
 
 namespace umguard {
+namespace {
 
-static void report(Machine &M, const State &S, ObjectId Object,
-                   const std::string &Action) {
-  reportHere(M, Rule::UseAfterDiscard,
-             Action + " after its contents were discarded",
-             {allocationNote(M, Object),
-              M.Log.note(M.Mem.object(S, Object).DiscardedAt,
-                         "they are discarded here")});
-}
+class UseAfterDiscard final : public Checker {
+public:
+  using Checker::Checker;
 
-// Any write counts as a refill, since the bytes that a loop or a kernel writes
-// are seldom known exactly.
+  static bool appliesTo(const Target &On) {
+    return On.Profile.ConcurrentAccess;
+  }
 
-void checkUseAfterDiscard(Machine &M, State &S, const Touch &T) {
-  const Range Discarded = M.Mem.object(S, T.Object).Discarded;
-  if (Discarded.empty())
-    return;
-  if (T.Reads && !T.Vague && Discarded.contains(T.Start.low()))
-    report(M, S, T.Object, "host reads " + describe(M, T.Object, T.Operand));
-  if (T.Writes && !Discarded.intersect(T.Start).empty())
-    M.Mem.editObject(S, T.Object).Discarded = Range::none();
-}
+  void onHostAccess(ObservedPath Path, const ObjectAccess &Access,
+                    const Targets &) override {
+    if (Access.Reads && isDiscarded(*Path, Access.Object, Access.Start.low()))
+      reportRead(*Path, Access.Object, Access.Identity,
+                 "host reads " + describe(Access.Object, Access.Operand));
+  }
 
-void checkUseAfterDiscard(Machine &M, State &S, const GpuWork &What,
-                          const DeviceUse &Use) {
-  const Range Discarded = M.Mem.object(S, Use.Object).Discarded;
-  if (Discarded.empty())
-    return;
-  if (Use.Certain && Use.ReadsFirst && !Use.Vague && Use.Offset &&
-      Discarded.contains(Use.Begin.value_or(*Use.Offset)))
-    report(M, S, Use.Object,
-           quoted(What.Name) + " reads " + describe(M, Use.Object));
-  if (Use.Writes)
-    M.Mem.editObject(S, Use.Object).Discarded = Range::none();
+  void onSubmission(ObservedPath Path, const Submission &Work) override {
+    if (Work.Captured)
+      return;
+    for (const DeviceUse &Use : Work.What.Uses)
+      if (Use.ReadsFirst && Use.Offset &&
+          isDiscarded(*Path, Use.Object, Use.Begin.value_or(*Use.Offset)))
+        reportRead(*Path, Use.Object, Use.Happens & Use.Identity,
+                   quoted(Work.What.Name) + " reads " + describe(Use.Object));
+  }
+
+private:
+  bool isDiscarded(const State &S, ObjectId Object, std::int64_t Offset) const {
+    return Mem.object(S, Object).Discarded.contains(Offset);
+  }
+
+  void reportRead(const State &S, ObjectId Object, Confidence Trust,
+                  const std::string &Action) {
+    reportHere({.Trust = Trust,
+                .Message = Action + " after its contents were discarded",
+                .Notes = {allocationNote(Object),
+                          note(Mem.object(S, Object).DiscardedAt,
+                               "they are discarded here")}});
+  }
+};
+
+} // namespace
+
+RuleDefinition defineUseAfterDiscard() {
+  return RuleDefinition::of<UseAfterDiscard>();
 }
 
 } // namespace umguard

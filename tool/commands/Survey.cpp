@@ -38,25 +38,6 @@ std::vector<AnalysisResult> analyzeOnEach(Program &P, const Config &Settings) {
   return Results;
 }
 
-bool canHold(Rule Id, const Platform &Target, const Config &Settings) {
-  switch (Id) {
-  case Rule::HostAccessWhileGpuActive:
-  case Rule::WrongStreamAccess:
-  case Rule::UnguardedHint:
-  case Rule::MultiGpuFallback:
-    return !Target.ConcurrentAccess;
-  case Rule::Oversubscription:
-    return !Target.ConcurrentAccess && Settings.GpuMemory;
-  case Rule::HostGpuRace:
-  case Rule::UseAfterDiscard:
-    return Target.ConcurrentAccess;
-  case Rule::GpuAccessToPageable:
-    return !Target.PageableAccess;
-  default:
-    return true;
-  }
-}
-
 /// The files with the given status, each counted once.
 std::size_t countFiles(const Build &Compiled,
                        std::optional<UnitStatus> Status = std::nullopt) {
@@ -153,7 +134,7 @@ RuleSet rulesInForce(const Config &Settings) {
   for (const RuleInfo &Info : allRules())
     for (const Platform &Target : Settings.Platforms)
       if (Settings.Rules.contains(Info.Id) &&
-          canHold(Info.Id, Target, Settings))
+          checksFully(Info.Id, Settings.analysisOptions(Target)))
         Rules.insert(Info.Id);
   return Rules;
 }

@@ -5,6 +5,6 @@ add_library(umguard_tool_config STATIC
   RuleSet.cpp
   YamlShape.cpp)
 target_link_libraries(umguard_tool_config PUBLIC
-  umguard_analysis
+  umguard_check
   umguard_libraries
   umguard_tool_support)

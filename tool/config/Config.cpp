@@ -25,7 +25,9 @@ AnalysisOptions Config::analysisOptions(const Platform &Target) const {
   AnalysisOptions Options;
   Options.Target = Target;
   Options.Strict = Strict;
-  Options.PingPong = Rules.contains(Rule::MigrationPingPong);
+  for (const RuleInfo &Info : allRules())
+    if (!Info.OnByDefault && Rules.contains(Info.Id))
+      Options.OptionalRules.push_back(Info.Id);
   Options.GpuMemory = GpuMemory;
   Options.Libraries = Libraries;
   Options.Budget = Budget;

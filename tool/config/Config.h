@@ -3,7 +3,7 @@
 #ifndef UMGUARD_TOOL_CONFIG_CONFIG_H
 #define UMGUARD_TOOL_CONFIG_CONFIG_H
 
-#include "passes/analysis/Analysis.h"
+#include "passes/check/Check.h"
 #include "tool/config/PathPattern.h"
 #include "tool/config/RuleSet.h"
 

@@ -4,4 +4,4 @@ add_library(umguard_rewrite_program STATIC
   Snapshot.cpp
   Violation.cpp)
 target_link_libraries(umguard_rewrite_program
-  PUBLIC umguard_analysis umguard_rewrite_source)
+  PUBLIC umguard_check umguard_rewrite_source)

@@ -3,8 +3,8 @@
 #ifndef UMGUARD_PASSES_REWRITE_PROGRAM_EVENTGRAPH_H
 #define UMGUARD_PASSES_REWRITE_PROGRAM_EVENTGRAPH_H
 
-#include "passes/analysis/Trace.h"
 #include "passes/rewrite/source/Draft.h"
+#include "passes/trace/Trace.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 

@@ -3,7 +3,7 @@
 #ifndef UMGUARD_PASSES_REWRITE_PROGRAM_REQUEST_H
 #define UMGUARD_PASSES_REWRITE_PROGRAM_REQUEST_H
 
-#include "passes/analysis/Analysis.h"
+#include "passes/check/Check.h"
 #include "passes/frontend/Frontend.h"
 #include "passes/rewrite/program/PassKind.h"
 

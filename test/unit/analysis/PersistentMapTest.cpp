@@ -1,4 +1,4 @@
-#include "passes/analysis/PersistentMap.h"
+#include "passes/analysis/domain/PersistentMap.h"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 // Each operation must cover the exact result, which a small window of integers
 // lets us compute by brute force.
-#include "passes/analysis/Range.h"
+#include "passes/analysis/domain/Range.h"
 
 #include <gtest/gtest.h>
 

@@ -1,0 +1,68 @@
+// Operations on abstract values.
+
+#ifndef UMGUARD_PASSES_ANALYSIS_DOMAIN_ARITHMETIC_H
+#define UMGUARD_PASSES_ANALYSIS_DOMAIN_ARITHMETIC_H
+
+#include "passes/analysis/domain/PathCondition.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+namespace umguard {
+
+/// Constants are exact, and kept sign-extended, except that true is 1.
+/// Arithmetic on symbols is taken not to wrap. The same operation on the same
+/// operands gives the same symbol, so a condition that a program evaluates
+/// twice has one outcome.
+class Arithmetic {
+public:
+  Arithmetic(ValueTable &Values, const PathCondition &Path)
+      : Values(Values), Path(Path) {}
+
+  Value add(const Value &A, const Value &B);
+  Value add(const Value &A, std::int64_t N) {
+    return add(A, Value::constant(N));
+  }
+  Value multiply(const Value &A, const Value &B);
+  /// `Opcode` is an `llvm::Instruction::BinaryOps` on integers of `Bits` bits.
+  Value binary(unsigned Opcode, const Value &A, const Value &B, unsigned Bits);
+  /// `Predicate` is an integer `llvm::CmpInst::Predicate`.
+  Value compare(unsigned Predicate, const Value &A, const Value &B);
+  Value resize(const Value &V, unsigned From, unsigned To, bool Signed);
+  Value select(const Value &Condition, const Value &A, const Value &B);
+
+  /// A value that may be any of `Candidates`, with no record of when it is
+  /// which. It is the same for one `Key`.
+  Value anyOf(llvm::ArrayRef<Value> Candidates, const Digest &Key);
+  /// Applies `Operation` to each possible alternative, keeping the selector.
+  Value map(const Value &V, llvm::function_ref<Value(const Value &)> Operation);
+
+private:
+  using Operation = llvm::function_ref<Value(const Value &, const Value &)>;
+  /// Applies an operation to the pairs of alternatives that can occur together.
+  Value zip(const Value &A, const Value &B, const Digest &Key, Operation Apply);
+  Value zipRelated(const Value &A, const Value &B, Operation Apply);
+  Value affine(const Value &V);
+  Value combine(const Value &A, std::int64_t Factor, const Value &B);
+  using Term = std::pair<SymbolId, std::int64_t>;
+  using Terms = llvm::SmallVector<Term, 4>;
+  void collect(Terms &Into, Term New, unsigned Depth) const;
+  Term sum(const Term &A, const Term &B);
+  Value quotient(const Value &A, std::int64_t N);
+  Value scale(const Value &V, std::int64_t Factor);
+  Value test(const Value &V, Range Passing);
+  Value binaryAffine(unsigned Opcode, const Value &A, const Value &B,
+                     unsigned Bits);
+  Value withConstant(unsigned Opcode, const Value &A, std::int64_t N);
+  Value compareAffine(unsigned Predicate, const Value &A, const Value &B);
+
+  ValueTable &Values;
+  const PathCondition &Path;
+};
+
+/// The capacity that a vector of plain memory is given, so that it never has to
+/// move. An offset that is not known is taken to stay below it.
+inline constexpr std::int64_t EndlessCapacity = std::int64_t{1} << 40;
+
+} // namespace umguard
+
+#endif

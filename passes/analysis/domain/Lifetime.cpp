@@ -1,0 +1,70 @@
+#include "passes/analysis/domain/Lifetime.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace umguard {
+
+static bool isFreed(const Memory &Mem, const State &S, ObjectId Object,
+                    FreedOn Paths) {
+  if (Mem.kind(Object) != ObjectKind::Managed)
+    return false;
+  const Value Freed = Mem.object(S, Object).Freed;
+  if (std::optional<std::int64_t> Known = S.Path.constant(Freed))
+    return Known == 1;
+  if (Paths == FreedOn::EveryPath || Freed.Is != Value::Choice ||
+      !Mem.values().info(Freed.Symbol).Trust.must() ||
+      !llvm::is_contained(S.Path.alternatives(Freed), Value::constant(1)))
+    return false;
+  const llvm::ArrayRef<Guard> Guards = Mem.values().guards(Freed.Symbol);
+  return Guards.size() == 2 &&
+         llvm::all_of(Guards, [](const Guard &G) { return G.size() == 1; });
+}
+
+/// A number in the object itself, such as a reference count, is as good as
+/// forgotten: a launch makes it unknown, though the program controls it.
+static FreedObject withTrust(const Memory &Mem, const State &S,
+                             ObjectId Object) {
+  const ValueTable &Values = Mem.values();
+  const Value Freed = Mem.object(S, Object).Freed;
+  if (Freed.Is == Value::Choice)
+    for (const Guard &G : Values.guards(Freed.Symbol))
+      for (const Constraint &C : G)
+        for (SymbolId Id = C.Symbol; Id; Id = Values.info(Id).A)
+          if (!Values.info(Id).Trust.known() || Values.sourceOf(Id) == Object)
+            return {Object, Confidence::forgotten()};
+  return {Object};
+}
+
+FreedObject findFreed(const Memory &Mem, const State &S, ObjectId Object,
+                      FreedOn Paths) {
+  return isFreed(Mem, S, Object, Paths) ? withTrust(Mem, S, Object)
+                                        : FreedObject();
+}
+
+FreedObject findFreed(const Memory &Mem, const State &S, const Targets &All,
+                      FreedOn Paths) {
+  if (All.Addresses.empty())
+    return {};
+  if (const Value *Only = All.only())
+    return findFreed(Mem, S, Only->Base, Paths);
+  if (llvm::all_of(All.Addresses, [&](const Value &Address) {
+        return isFreed(Mem, S, Address.Base, FreedOn::EveryPath);
+      }))
+    return withTrust(Mem, S, All.Addresses.front().Base);
+  if (Paths == FreedOn::EveryPath || !All.Each.must())
+    return {};
+
+  for (unsigned I : S.Path.feasible(All.Pointer)) {
+    const ObjectId Object = Mem.values().alternatives(All.Pointer)[I].Base;
+    const Value Freed = Mem.object(S, Object).Freed;
+    PathCondition Case = S.Path;
+    // One that is freed on every path may be left over from an earlier round.
+    if (Mem.kind(Object) == ObjectKind::Managed && Freed.Is == Value::Choice &&
+        Case.assume(Value::symbol(All.Pointer.Symbol), Range::exactly(I)) &&
+        Case.constant(Freed) == 1)
+      return withTrust(Mem, S, Object);
+  }
+  return {};
+}
+
+} // namespace umguard

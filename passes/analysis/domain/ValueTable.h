@@ -1,0 +1,158 @@
+// Owns the symbols and the lists that values refer to.
+
+#ifndef UMGUARD_PASSES_ANALYSIS_DOMAIN_VALUETABLE_H
+#define UMGUARD_PASSES_ANALYSIS_DOMAIN_VALUETABLE_H
+
+#include "common/support/Confidence.h"
+#include "passes/analysis/domain/Digest.h"
+#include "passes/analysis/domain/Range.h"
+#include "passes/limits/Budget.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SmallVector.h"
+
+#include <deque>
+#include <vector>
+
+namespace umguard {
+
+/// Says that a symbol lies in a range.
+struct Constraint {
+  SymbolId Symbol = 0;
+  Range Allowed;
+};
+/// Constraints that all hold.
+using Guard = llvm::SmallVector<Constraint, 2>;
+
+/// How a symbol derives from the symbols `A` and `B`, so that a condition on it
+/// says something about them.
+struct SymbolInfo {
+  enum Kind : std::uint8_t {
+    Opaque,
+    /// `First * A + Second * B`.
+    Linear,
+    /// 1 if `A` is from `First` to `Second`, else 0.
+    Test,
+    /// `(A + First) % Second`.
+    Remainder,
+    /// `(A + First) / Second`, rounded toward zero.
+    Quotient,
+    /// The index of a choice. Index `i` implies `guards(...)[i]`.
+    Selector,
+  };
+
+  Range Bounds = {};
+  Kind Is = Opaque;
+  /// A selector is "must" if each index stands for a path that the program can
+  /// take, and "may" if its choice only covers values that were not told apart.
+  /// Any symbol is forgotten if it stands for a value that was dropped.
+  Confidence Trust = {};
+  SymbolId A = 0;
+  SymbolId B = 0;
+  /// The loop summary in which this symbol stands for any iteration's value.
+  std::uint32_t Summary = 0;
+  std::int64_t First = 0;
+  std::int64_t Second = 0;
+};
+
+class ValueTable {
+public:
+  explicit ValueTable(Budget &Work) : Work(Work) {}
+
+  SymbolId freshSymbol() { return (++Unconstrained * 2) - 1; }
+  Value unknown() { return Value::symbol(freshSymbol()); }
+  Value unknown(Range Bounds);
+  /// The same unknown for the same `Key`, so that a condition which the program
+  /// evaluates twice has one outcome.
+  Value derived(const Digest &Key, Range Bounds = {});
+
+  /// Likewise, for a number that the analysis has lost track of.
+  Value forgotten(const Digest &Key, Range Bounds = {});
+  bool isForgotten(const Value &V) const;
+  SymbolId addSymbol(const SymbolInfo &Info);
+  SymbolId internSymbol(const Digest &Key, const SymbolInfo &Info);
+  SymbolId addSelector(llvm::SmallVector<Guard, 2> Guards, Confidence Trust);
+  const SymbolInfo &info(SymbolId S) const {
+    return Symbols[S % 2 ? 0 : S / 2];
+  }
+  /// Selectors that come later have greater numbers.
+  SymbolId nextSelector() const { return Symbols.size() * 2; }
+  /// Empty if nothing is implied.
+  llvm::ArrayRef<Guard> guards(SymbolId Selector) const {
+    return GuardLists[info(Selector).First];
+  }
+  /// The `Remainder` symbols of `S`.
+  llvm::ArrayRef<SymbolId> remainders(SymbolId S) const;
+
+  Value choice(SymbolId Selector, llvm::ArrayRef<Value> Alternatives);
+  /// Those of a choice, or else `V` itself.
+  llvm::ArrayRef<Value> alternatives(const Value &V) const {
+    return V.Is == Value::Choice ? llvm::ArrayRef<Value>(Choices[V.Base])
+                                 : llvm::ArrayRef<Value>(V);
+  }
+  Value pack(llvm::ArrayRef<Cell> Cells);
+  llvm::ArrayRef<Cell> cells(const Value &Aggregate) const {
+    return Packs[Aggregate.Base];
+  }
+
+  /// Calls `Visit` with each address in `V`.
+  template <typename Visitor>
+  void forEachAddress(const Value &V, const Visitor &Visit) const {
+    if (V.Is == Value::Aggregate)
+      for (const Cell &C : cells(V))
+        forEachAddress(C.Content, Visit);
+    for (const Value &Alternative : alternatives(V))
+      if (Alternative.isAddress())
+        Visit(Alternative);
+  }
+  bool holdsAddress(const Value &V) const {
+    bool Found = false;
+    forEachAddress(V, [&](const Value &) { Found = true; });
+    return Found;
+  }
+
+  Budget &budget() const { return Work; }
+
+  /// Remembers the ranges of selectors, whose guards are slow to evaluate.
+  struct CachedRange {
+    std::uint64_t Key = 0;
+    Range Result;
+  };
+  CachedRange &cached(std::uint64_t Key) { return Cache[Key % Cache.size()]; }
+
+  /// An object is *relevant* if it is managed memory, a function or a handle,
+  /// or has held the address of one. When a pointer has too many targets, the
+  /// others are dropped first.
+  void markRelevant(ObjectId Object) { Relevant.insert(Object); }
+  bool isRelevant(ObjectId Object) const { return Relevant.contains(Object); }
+
+  /// Remembers that the unknown number `S` was read from `Object`.
+  void noteSource(SymbolId S, ObjectId Object) { Sources[S] = Object; }
+  ObjectId sourceOf(SymbolId S) const { return Sources.lookup(S); }
+
+  /// Notes that an address in `V` is no longer followed.
+  void loseTrackOf(const Value &V);
+  bool isLost(ObjectId Object) const { return Lost.contains(Object); }
+
+private:
+  Budget &Work;
+  /// Even symbols index this. Odd ones, of which nothing is known, share the
+  /// first entry.
+  std::deque<SymbolInfo> Symbols{1};
+  SymbolId Unconstrained = 0;
+  std::deque<llvm::SmallVector<Guard, 2>> GuardLists{1};
+  std::deque<llvm::SmallVector<Value, 2>> Choices;
+  std::deque<llvm::SmallVector<Cell, 2>> Packs;
+  llvm::DenseMap<std::uint64_t, std::uint32_t> Interned;
+  llvm::DenseMap<SymbolId, llvm::SmallVector<SymbolId, 1>> Remainders;
+  llvm::DenseMap<SymbolId, ObjectId> Sources;
+  llvm::DenseSet<ObjectId> Lost;
+  llvm::DenseSet<ObjectId> Relevant;
+  std::vector<CachedRange> Cache{4096};
+};
+
+} // namespace umguard
+
+#endif

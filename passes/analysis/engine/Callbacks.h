@@ -1,0 +1,71 @@
+// The user's functions that code out of view may call.
+
+#ifndef UMGUARD_PASSES_ANALYSIS_ENGINE_CALLBACKS_H
+#define UMGUARD_PASSES_ANALYSIS_ENGINE_CALLBACKS_H
+
+#include "passes/analysis/domain/Memory.h"
+#include "passes/analysis/events/CallStack.h"
+
+#include "llvm/ADT/SetVector.h"
+
+namespace umguard {
+
+/// A test that GoogleTest has been told of.
+struct UnitTest {
+  /// Null if the suite has no such function.
+  Value SetUpSuite = {};
+  /// The function that makes its fixture.
+  Value Create = {};
+};
+
+/// A function that was given to `atexit`.
+struct ExitHandler {
+  Value Function;
+  Value Argument;
+
+  bool operator==(const ExitHandler &) const = default;
+};
+
+/// Collects callbacks, and the state in which to run them. That is the state at
+/// the last call out of view before the program begins to free what it has set
+/// up, which is where an event loop starts.
+class Callbacks {
+public:
+  Callbacks(const Memory &Mem, const CallStack &Stack)
+      : Mem(Mem), Stack(Stack) {}
+
+  /// Notes a call into code out of view, and the functions that it is given:
+  /// directly, in a struct, or as the virtual functions of an object.
+  void noteCall(const State &S, llvm::ArrayRef<Value> Arguments);
+  /// A call had an unknown target, which may be any callback.
+  void noteUnknownTarget() { UnknownTarget = true; }
+  void noteAllocation() { SettingUp = true; }
+  void noteRelease() { SettingUp = false; }
+  /// The callbacks run from here, whatever the program does later.
+  void noteEventLoop(const State &S);
+  void addTest(UnitTest New) { Tests.push_back(New); }
+  void addExitHandler(ExitHandler New);
+
+  /// All that was handed over, and all that this names in turn.
+  llvm::SetVector<const llvm::Value *> handedOver() const;
+  bool sawUnknownTarget() const { return UnknownTarget; }
+  const std::optional<State> &stateAfterSetUp() const { return Ready; }
+  std::vector<UnitTest> takeTests() { return std::exchange(Tests, {}); }
+  std::vector<ExitHandler> takeExitHandlers() {
+    return std::exchange(ExitHandlers, {});
+  }
+
+private:
+  const Memory &Mem;
+  const CallStack &Stack;
+  llvm::SetVector<const llvm::Value *> Given;
+  bool UnknownTarget = false;
+  bool SettingUp = true;
+  std::optional<State> Ready;
+  std::vector<UnitTest> Tests;
+  std::vector<ExitHandler> ExitHandlers;
+};
+
+} // namespace umguard
+
+#endif

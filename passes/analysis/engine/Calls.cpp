@@ -1,0 +1,193 @@
+#include "passes/analysis/engine/Calls.h"
+
+#include "passes/analysis/engine/Engine.h"
+#include "passes/analysis/engine/Frame.h"
+#include "passes/analysis/engine/Intrinsics.h"
+#include "passes/analysis/engine/SkippedCalls.h"
+#include "passes/analysis/engine/UnknownCalls.h"
+#include "passes/analysis/events/DeviceUses.h"
+#include "passes/frontend/Program.h"
+#include "passes/ir/CxxAbi.h"
+#include "passes/ir/FunctionKinds.h"
+
+#include "llvm/IR/InstrTypes.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace umguard {
+
+/// Whether `F` is the library's `==` or `!=` on strings.
+static bool comparesStrings(const llvm::Function &F, const FunctionInfo &Info) {
+  return isSystem(F) && F.getReturnType()->isIntegerTy(1) &&
+         (Info.Name.Base == "operator==" || Info.Name.Base == "operator!=") &&
+         concernsStrings(F) &&
+         !has(Info.All, Traits::Gpu | Traits::Waits | Traits::Unknown);
+}
+
+/// A pure function gives the same result for the same bytes. The paths through
+/// a comparison are too many to keep, so one symbol stands for its result, and
+/// a second `if (mode == "gpu")` goes the way of the first.
+static Value sameForSameBytes(const Memory &Mem, const State &S,
+                              llvm::ArrayRef<Value> Arguments, bool Negated) {
+  Digest Key(Value::Choice);
+  bool Located = true;
+  for (const Value &Argument : Arguments) {
+    Key.add(Argument);
+    Located &= Argument.isAddress() && !Argument.Symbol;
+  }
+  for (const Value &Address : Mem.reachable(S, Arguments))
+    Key.add(Mem.object(S, Address.Base).Version);
+  ValueTable &Values = Mem.values();
+  return Arithmetic(Values, S.Path)
+      .binary(llvm::Instruction::Xor,
+              Located ? Values.derived(Key, {0, 1})
+                      : Values.forgotten(Key, {0, 1}),
+              Value::constant(Negated), 1);
+}
+
+bool Calls::reached(const llvm::Function &F) const {
+  const auto Known = Records.find(&F);
+  return Known != Records.end() &&
+         (Known->second.Completed || Known->second.Active);
+}
+
+Outcomes Calls::interpret(State S, const Invocation &Call, CallRecord &Record) {
+  const llvm::Function &F = *Call.Callee;
+  const std::uint64_t FirstStep = E.budget().spent();
+  if (Record.Active == 0) {
+    Record.FirstStep = FirstStep;
+    Record.FirstFork = E.tally().Forks;
+  }
+  std::optional<std::uint64_t> &Since = E.stack().enclosing().HostOnlySince;
+  const llvm::SaveAndRestore<std::optional<std::uint64_t>> HostOnly(
+      Since, has(E.functions()[F].All, Traits::Gpu | Traits::Concurrent)
+                 ? std::nullopt
+                 : std::optional(Since.value_or(FirstStep)));
+  Outcomes Result =
+      Frame(E, F, ++Record.Active).run(std::move(S), Call.Arguments);
+  if (--Record.Active == 0) {
+    Record.Cost += E.budget().spent() - FirstStep;
+    ++Record.Completed;
+  }
+  return Result;
+}
+
+/// One call with unknown numbers stands for all deeper ones. Its own recursive
+/// calls do not return, so it ends through the base case.
+Outcomes Calls::summarizeRecursion(State S, const Invocation &Call,
+                                   CallRecord &Record) {
+  llvm::SmallVector<Value, 8> General(Call.Arguments);
+  for (auto [Argument, Parameter] : llvm::zip(General, Call.Callee->args()))
+    if (!Parameter.getType()->isPointerTy() &&
+        !E.values().holdsAddress(Argument) &&
+        !Parameter.getType()->isIntegerTy(1))
+      Argument = E.values().unknown();
+  const llvm::SaveAndRestore<bool> Deepest(Record.InRecursionSummary, true);
+  Outcomes Result = interpret(S, {Call.Callee, General, Call.Site}, Record);
+  if (Result.empty())
+    return abandonCall(E, std::move(S), Call, Limit::Recursion);
+  return Result;
+}
+
+Outcomes Calls::callBody(State S, const Invocation &Call) {
+  const llvm::Function &F = *Call.Callee;
+  Budget &Steps = E.budget();
+  if (Steps.exceeds(Limit::CallDepth, E.stack().depth()))
+    return abandonCall(E, std::move(S), Call, Limit::CallDepth);
+  CallRecord &Record = Records[&F];
+  if (Record.InRecursionSummary)
+    return {};
+  const std::uint64_t InRecursion = Steps.spent() - Record.FirstStep;
+  if (Record.Active > 0 && !isSystem(F) &&
+      InRecursion > Steps.share(Limit::RecursionShare))
+    return abandonCall(E, std::move(S), Call, Limit::RecursionShare);
+  // Library templates such as `std::function` recur without any recursion.
+  const bool Decided = E.tally().Forks == Record.FirstFork || isSystem(F);
+  if (Steps.exceeds(Limit::Recursion, Record.Active + 1) &&
+      (!Decided || Steps.exceeds(Limit::DecidedRecursion, Record.Active + 1) ||
+       Steps.exceeds(Limit::RecursionSteps, InRecursion)))
+    return summarizeRecursion(std::move(S), Call, Record);
+  if (std::optional<Outcomes> Skipped = trySkipping(E, S, Call, Record))
+    return std::move(*Skipped);
+
+  Outcomes Ends = interpret(std::move(S), Call, Record);
+  if (const FunctionInfo &Info = E.functions()[F]; comparesStrings(F, Info))
+    for (Outcome &End : Ends)
+      if (!End.Threw && !End.After.Path.truth(End.Result))
+        End.Result = sameForSameBytes(E.memory(), End.After, Call.Arguments,
+                                      Info.Name.Base == "operator!=");
+  return Ends;
+}
+
+/// Calls `Run` with a copy of `S` for each alternative of `Choice`.
+Outcomes
+Calls::forEachCase(const State &S, const Value &Choice,
+                   llvm::function_ref<Outcomes(State, const Value &)> Run) {
+  ++E.tally().Forks;
+  Outcomes Result;
+  for (unsigned I : S.Path.feasible(Choice)) {
+    State Case = S;
+    if (Case.Path.assume(Value::symbol(Choice.Symbol), Range::exactly(I)))
+      for (Outcome &End :
+           Run(std::move(Case), E.values().alternatives(Choice)[I]))
+        E.paths().add(Result, std::move(End));
+  }
+  return Result;
+}
+
+/// A stream, a flag or a buffer that differs by path gives each case a call of
+/// its own, so that handlers deal with single values.
+Outcomes Calls::callDescribed(State S, const Invocation &Call) {
+  const FunctionInfo &Info = E.functions()[*Call.Callee];
+  llvm::SmallVector<Value, 8> Arguments(Call.Arguments);
+  const Invocation Narrowed{Call.Callee, Arguments, Call.Site};
+  for (Value &Argument : Arguments) {
+    if (Argument.Is != Value::Choice || !has(Info.Own, Traits::Gpu))
+      continue;
+    const Value Choice = Argument;
+    const bool IsPointer = E.values().holdsAddress(Choice);
+    if (const auto Cases = S.Path.alternatives(Choice); Cases.size() == 1) {
+      Argument = Cases.front();
+    } else if (E.values().info(Choice.Symbol).Trust.must() &&
+               (IsPointer || Info.Model->has(libraries::Role::Flags) ||
+                Info.Model->has(libraries::Role::Direction))) {
+      const Confidence Arrives =
+          confidenceInKinds(E.memory(), E.stack(), S, Choice);
+      return forEachCase(S, Choice, [&](State Case, const Value &One) {
+        // A buffer is null when it is empty, which the program may rule out.
+        Confidence &Path = E.stack().enclosing().Path;
+        const llvm::SaveAndRestore<Confidence> Within(
+            Path,
+            Path & Arrives & Confidence::knownIf(!(IsPointer && One.isNull())));
+        Argument = One;
+        return callDescribed(std::move(Case), Narrowed);
+      });
+    }
+  }
+  if (has(Info.Own, Traits::Gpu | Traits::Concurrent))
+    ++E.tally().Effects;
+  return E.program().CallDescribed(E, std::move(S), Narrowed);
+}
+
+Outcomes Calls::call(State S, const Value &Callee,
+                     llvm::ArrayRef<Value> Arguments,
+                     const llvm::CallBase *Site) {
+  if (E.budget().exhausted() || Callee.isNull())
+    return {};
+  if (Callee.Is == Value::Choice)
+    return forEachCase(S, Callee, [&](State Case, const Value &One) {
+      return One.defined() ? call(std::move(Case), One, Arguments, Site)
+                           : Outcomes();
+    });
+  const auto *F =
+      llvm::dyn_cast_or_null<llvm::Function>(E.memory().declarationOf(Callee));
+  const Invocation Call{F, Arguments, Site};
+  if (F && F->isIntrinsic())
+    return callIntrinsic(E, std::move(S), Call);
+  if (F && E.functions()[*F].Model)
+    return callDescribed(std::move(S), Call);
+  if (!F || F->isDeclaration() || F->hasFnAttribute(attr::Skipped))
+    return callUnknown(E, std::move(S), Call);
+  return callBody(std::move(S), Call);
+}
+
+} // namespace umguard

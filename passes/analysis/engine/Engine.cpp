@@ -1,0 +1,31 @@
+#include "passes/analysis/engine/Engine.h"
+
+#include "passes/frontend/Program.h"
+
+#include "llvm/IR/Module.h"
+
+namespace umguard {
+
+/// Whether there is any memory that both sides can use.
+static bool sharesMemory(const PreparedProgram &Input, const Platform &On) {
+  return On.PageableAccess ||
+         has(Input.Summaries.anywhere(), Traits::MakesManaged) ||
+         llvm::any_of(Input.Code.globals(), [](const llvm::GlobalVariable &V) {
+           return V.hasAttribute(attr::ManagedVariable);
+         });
+}
+
+Engine::Engine(const PreparedProgram &Input, const EngineOptions &Options,
+               Budget &Steps)
+    : Input(Input), Options(Options), Values(Steps),
+      Mem(Values, Input.Code.getDataLayout()),
+      Queue(Options.Machine, sharesMemory(Input, platform()), Mem, Stack,
+            Audience, Works, Pairs),
+      Launches(Input.Code, Mem, Stack, Audience, Input.Footprints,
+               Options.AllFootprints) {
+  Steps.onGap([this](std::string_view Reason) {
+    Gaps.add(GapKind::Limit, std::string(Reason));
+  });
+}
+
+} // namespace umguard

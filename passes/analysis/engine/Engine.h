@@ -1,0 +1,107 @@
+// The abstract interpreter. It runs a program on all its paths at once, and
+// announces what happens to observers. docs/analysis.md follows an example.
+
+#ifndef UMGUARD_PASSES_ANALYSIS_ENGINE_ENGINE_H
+#define UMGUARD_PASSES_ANALYSIS_ENGINE_ENGINE_H
+
+#include "passes/analysis/engine/Callbacks.h"
+#include "passes/analysis/engine/Calls.h"
+#include "passes/analysis/engine/FunctionBody.h"
+#include "passes/analysis/engine/LoopHints.h"
+#include "passes/analysis/engine/PathMerger.h"
+#include "passes/analysis/gpu/HostAccesses.h"
+#include "passes/analysis/gpu/Kernels.h"
+#include "passes/analysis/gpu/Waits.h"
+#include "passes/analysis/gpu/WorkQueue.h"
+#include "passes/analysis/threads/Synchronizer.h"
+#include "passes/summary/Functions.h"
+
+namespace umguard {
+
+/// What is worked out once for a program, however often it is run.
+struct PreparedProgram {
+  const llvm::Module &Code;
+  const Functions &Summaries;
+  FunctionBodies &Bodies;
+  FootprintCache &Footprints;
+  /// Carries out a call of a function that has a description.
+  DescribedCall CallDescribed;
+};
+
+struct EngineOptions {
+  Target Machine;
+  /// Analyse every kernel that is launched, whether or not an observer asks.
+  bool AllFootprints = false;
+  /// Calls that would fail, and are taken to succeed.
+  std::set<Location> AssumedToSucceed = {};
+};
+
+/// Owns the parts of one run, and connects them. It has no behaviour of its
+/// own.
+class Engine {
+public:
+  Engine(const PreparedProgram &Input, const EngineOptions &Options,
+         Budget &Steps);
+  Engine(const Engine &) = delete;
+  Engine &operator=(const Engine &) = delete;
+
+  const PreparedProgram &program() const { return Input; }
+  const Functions &functions() const { return Input.Summaries; }
+  const EngineOptions &options() const { return Options; }
+  const Platform &platform() const { return Options.Machine.Profile; }
+
+  Budget &budget() const { return Values.budget(); }
+  ValueTable &values() { return Values; }
+  Memory &memory() { return Mem; }
+  CallStack &stack() { return Stack; }
+  Observers &observers() { return Audience; }
+  GapLog &gaps() { return Gaps; }
+  Tally &tally() { return Counts; }
+  LoopHints &loopHints() { return Hints; }
+  const PathMerger &paths() const { return Merger; }
+
+  ThreadTable &threads() { return Threads; }
+  JobLog &jobs() { return Jobs; }
+  Interleavings &interleavings() { return Pairs; }
+  Synchronizer &synchronizer() { return Sync; }
+
+  const WorkTable &works() const { return Works; }
+  WorkQueue &queue() { return Queue; }
+  Waits &waits() { return Waiting; }
+  Kernels &kernels() { return Launches; }
+  HostAccesses &accesses() { return Accesses; }
+
+  Callbacks &callbacks() { return HandedOut; }
+  Calls &calls() { return Dispatcher; }
+
+private:
+  const PreparedProgram &Input;
+  const EngineOptions &Options;
+
+  ValueTable Values;
+  Memory Mem;
+  CallStack Stack;
+  Observers Audience;
+  GapLog Gaps{Stack};
+  Tally Counts;
+  LoopHints Hints;
+  PathMerger Merger{Options.Machine, Mem, Audience};
+
+  WorkTable Works;
+  ThreadTable Threads{Mem, Stack};
+  JobLog Jobs{Stack, Counts, Values.budget()};
+  Interleavings Pairs{Threads, Jobs, Stack, Audience};
+  Synchronizer Sync{Threads, Jobs, Pairs, Stack, Works};
+
+  WorkQueue Queue;
+  Waits Waiting{Mem, Stack, Audience, Gaps, Counts};
+  Kernels Launches;
+  HostAccesses Accesses{Options.Machine, Mem, Stack, Audience, Threads, Pairs};
+
+  Callbacks HandedOut{Mem, Stack};
+  Calls Dispatcher{*this};
+};
+
+} // namespace umguard
+
+#endif

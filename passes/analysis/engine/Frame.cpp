@@ -1,0 +1,297 @@
+// Control flow within a call, apart from loops.
+
+#include "passes/analysis/engine/Frame.h"
+
+#include "passes/analysis/engine/Engine.h"
+
+#include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace umguard {
+
+using llvm::BasicBlock;
+using llvm::dyn_cast;
+
+Frame::Frame(Engine &E, const llvm::Function &F, unsigned Depth)
+    : E(E), F(F), Body(E.program().Bodies.of(F)), Depth(Depth) {}
+
+Outcomes Frame::run(State S, llvm::ArrayRef<Value> Arguments) {
+  Path P{std::move(S), {}};
+  for (const llvm::Argument &Parameter : F.args()) {
+    const unsigned Index = Parameter.getArgNo();
+    Value Given = Index < Arguments.size() ? Arguments[Index] : Value();
+    if (!Given.defined())
+      Given = E.values().unknown();
+    if (Parameter.hasByValAttr()) {
+      const Value Size = Value::constant(sizeOf(Parameter.getParamByValType()));
+      const Value Copy = local(Parameter);
+      E.accesses().announce(P.S, {.Pointer = Given, .Size = Size});
+      E.memory().copy(P.S, Copy, Given, Size);
+      Given = Copy;
+    }
+    set(P, &Parameter, Given);
+  }
+  const CallStack::Scope Inside(E.stack(), CallStack::Call);
+  Region Whole;
+  Paths Entering;
+  Entering.push_back(std::move(P));
+  runRegion(Whole, &F.getEntryBlock(), std::move(Entering));
+  return std::move(Results);
+}
+
+void Frame::runRegion(Region &R, const BasicBlock *Entry, Paths Entering) {
+  // Only a cycle with several entries brings a region back to a block.
+  llvm::SmallDenseMap<unsigned, unsigned> Revisits;
+  unsigned Furthest = 0;
+
+  runBlock(R, *Entry, std::move(Entering));
+  while (!R.Ahead.empty() && !E.budget().exhausted()) {
+    auto Next = R.Ahead.extract(R.Ahead.begin());
+    auto &[Block, Waiting, Since] = Next.mapped();
+    if (Next.key() <= Furthest &&
+        ++Revisits[Next.key()] > most(Limit::CycleVisits)) {
+      E.stack().moveTo(&Block->front());
+      E.budget().pass(Limit::CycleVisits);
+      E.gaps().notePathsMissing();
+      continue;
+    }
+    Furthest = std::max(Furthest, Next.key());
+    const llvm::Loop *Inner = Body.Loops.getLoopFor(Block);
+    if (Inner != R.Loop)
+      runLoop(R, *Inner, std::move(Waiting));
+    else
+      runBlock(R, *Block, std::move(Waiting));
+  }
+}
+
+void Frame::runBlock(Region &R, const BasicBlock &Block, Paths Running) {
+  Enclosing &Around = E.stack().enclosing();
+  const llvm::SaveAndRestore<Confidence> Trust(
+      Around.Path,
+      Around.Path &
+          Confidence::knownIf(llvm::none_of(Doubtful, [&](const BasicBlock *B) {
+            return Body.Dominators.dominates(B, &Block);
+          })));
+  const llvm::SaveAndRestore<SymbolId> Divergence(Around.LastDivergence);
+  for (const auto &[Order, Elsewhere] : R.Ahead)
+    Around.LastDivergence = std::max(Around.LastDivergence, Elsewhere.Since);
+  for (const llvm::Instruction &I : Block) {
+    if (llvm::isa<llvm::PHINode>(I))
+      continue;
+    if (Running.empty())
+      return;
+    E.stack().moveTo(&I);
+    E.budget().charge(Running.size());
+    if (const auto *Call = dyn_cast<llvm::CallBase>(&I)) {
+      runCall(R, *Call, Running);
+      if (!I.isTerminator())
+        continue;
+    }
+    for (Path &P : Running)
+      if (I.isTerminator())
+        leave(R, std::move(P), I);
+      else
+        set(P, &I, evaluate(P, I));
+  }
+}
+
+void Frame::runCall(Region &R, const llvm::CallBase &Call, Paths &Running) {
+  const auto *Invoke = dyn_cast<llvm::InvokeInst>(&Call);
+  const std::uint64_t EffectsBefore = E.tally().Effects;
+  Paths After;
+  llvm::SmallVector<Value, 8> Arguments;
+  for (Path &P : Running) {
+    Arguments.clear();
+    for (const llvm::Value *Argument : Call.args())
+      Arguments.push_back(get(P, Argument));
+    const Value Callee = get(P, Call.getCalledOperand());
+    Outcomes Ends = E.calls().call(std::move(P.S), Callee, Arguments, &Call);
+    for (Outcome &End : Ends) {
+      Path Next{std::move(End.After),
+                &End == &Ends.back() ? std::move(P.Registers) : P.Registers};
+      if (!End.Threw) {
+        set(Next, &Call,
+            End.Result.defined() ? End.Result : E.values().unknown());
+        // Paths that were apart can only meet if their activity has changed.
+        if (Ends.size() > 1 || E.tally().Effects != EffectsBefore)
+          add(After, std::move(Next), Call.getParent(), /*Inside=*/true);
+        else
+          After.push_back(std::move(Next));
+      } else if (Invoke) {
+        E.memory().store(Next.S, E.memory().slot(Slot::Exception), End.Result);
+        follow(R, std::move(Next), Call.getParent(), Invoke->getUnwindDest());
+      } else {
+        finish(std::move(Next.S), End.Result, /*Threw=*/true);
+      }
+    }
+  }
+  Running = std::move(After);
+}
+
+void Frame::leave(Region &R, Path P, const llvm::Instruction &Terminator) {
+  if (const auto *Branch = dyn_cast<llvm::BranchInst>(&Terminator)) {
+    branch(R, std::move(P), *Branch);
+  } else if (const auto *Switch = dyn_cast<llvm::SwitchInst>(&Terminator)) {
+    dispatch(R, std::move(P), *Switch);
+  } else if (const auto *Return = dyn_cast<llvm::ReturnInst>(&Terminator)) {
+    const llvm::Value *Result = Return->getReturnValue();
+    const Value Returned = Result ? get(P, Result) : Value();
+    finish(std::move(P.S), Returned, /*Threw=*/false);
+  } else if (llvm::isa<llvm::ResumeInst>(Terminator)) {
+    const Value Thrown = E.memory().load(P.S, E.memory().slot(Slot::Exception));
+    finish(std::move(P.S), Thrown, /*Threw=*/true);
+  } else if (const auto *Invoke = dyn_cast<llvm::InvokeInst>(&Terminator)) {
+    follow(R, std::move(P), Invoke->getParent(), Invoke->getNormalDest());
+  } else {
+    for (const BasicBlock *Next : llvm::successors(&Terminator))
+      follow(R, P, Terminator.getParent(), Next);
+  }
+}
+
+void Frame::branch(Region &R, Path P, const llvm::BranchInst &Branch) {
+  const BasicBlock *From = Branch.getParent();
+  if (Branch.isUnconditional()) {
+    follow(R, std::move(P), From, Branch.getSuccessor(0));
+    return;
+  }
+  const bool Exiting = R.Loop && R.Loop->isLoopExiting(From);
+  const Value Condition = Exiting && R.OpenExits
+                              ? E.values().unknown()
+                              : get(P, Branch.getCondition());
+  if (std::optional<bool> Truth = P.S.Path.truth(Condition)) {
+    if (Exiting && E.loopHints().Distance)
+      R.Distances[&Branch] = *E.loopHints().Distance;
+    R.SeeksSentinel |=
+        R.Loop && From == R.Loop->getHeader() && !E.loopHints().Distance;
+    follow(R, std::move(P), From, Branch.getSuccessor(*Truth ? 0 : 1));
+    return;
+  }
+  ++E.tally().Forks;
+  R.Undecided |= Exiting;
+  if (E.values().isForgotten(Condition))
+    branchOnForgotten(R, P, Branch);
+  Path Otherwise = P;
+  if (P.S.Path.assumeTruth(Condition, true))
+    follow(R, std::move(P), From, Branch.getSuccessor(0));
+  if (Otherwise.S.Path.assumeTruth(Condition, false))
+    follow(R, std::move(Otherwise), From, Branch.getSuccessor(1));
+}
+
+void Frame::dispatch(Region &R, Path P, const llvm::SwitchInst &Switch) {
+  const Value Condition = get(P, Switch.getCondition());
+  const Range Possible = P.S.Path.range(Condition);
+  if (!Possible.single()) {
+    ++E.tally().Forks;
+    R.Undecided |= R.Loop && R.Loop->isLoopExiting(Switch.getParent());
+    if (E.values().isForgotten(Condition))
+      branchOnForgotten(R, P, Switch);
+  }
+  for (const auto &Case : Switch.cases()) {
+    const std::int64_t Label = get(P, Case.getCaseValue()).Offset;
+    if (!Possible.contains(Label))
+      continue;
+    Path Taken = P;
+    if (Taken.S.Path.assume(Condition, Range::exactly(Label)))
+      follow(R, std::move(Taken), Switch.getParent(), Case.getCaseSuccessor());
+    if (!P.S.Path.assume(Condition, Range().without(Label)))
+      return;
+  }
+  follow(R, std::move(P), Switch.getParent(), Switch.getDefaultDest());
+}
+
+/// A test of a forgotten number may really have only one outcome. So the blocks
+/// that it chooses between are doubtful. If one of them waits for the GPU, as
+/// in `if (slots[i].busy) wait();`, then the pending work is doubtful on both.
+void Frame::branchOnForgotten(const Region &R, Path &P,
+                              const llvm::Instruction &Terminator) {
+  const auto Successors = llvm::successors(&Terminator);
+  // Neither the bound of a loop nor an assertion is in doubt.
+  if ((R.Loop && R.Loop->isLoopExiting(Terminator.getParent())) ||
+      (Terminator.getNumSuccessors() == 2 &&
+       llvm::any_of(Successors, [](const BasicBlock *Next) {
+         return llvm::isa<llvm::UnreachableInst>(Next->getTerminator());
+       })))
+    return;
+  for (const BasicBlock *Next : Successors) {
+    // The body of `if (a || b)` has several entries, but is not where all meet.
+    if (!Next->getUniquePredecessor() &&
+        llvm::all_of(Successors, [&](const BasicBlock *Other) {
+          return Body.Order.lookup(Other) <= Body.Order.lookup(Next);
+        }))
+      continue;
+    if (!llvm::is_contained(Doubtful, Next))
+      Doubtful.push_back(Next);
+    if (P.S.gpu().pending().empty())
+      continue;
+    Traits Governed = Traits::None;
+    for (const llvm::DomTreeNode *Node :
+         llvm::depth_first(Body.Dominators.getNode(Next)))
+      for (const llvm::Instruction &I : *Node->getBlock())
+        Governed |= E.functions().traitsOf(I);
+    if (has(Governed, Traits::Synchronizes))
+      P.S.editGpu().doubtAll();
+  }
+}
+
+void Frame::follow(Region &R, Path P, const BasicBlock *From,
+                   const BasicBlock *To) {
+  if (R.Runs != Region::Whole && From == R.Loop->getHeader() &&
+      R.Loop->contains(To) == (R.Runs == Region::HeaderExits))
+    return;
+  llvm::SmallVector<Value, 4> Incoming;
+  for (const llvm::PHINode &Phi : To->phis())
+    Incoming.push_back(get(P, Phi.getIncomingValueForBlock(From)));
+  for (auto [Phi, V] : llvm::zip(To->phis(), Incoming))
+    set(P, &Phi, V);
+  route(R, std::move(P), To);
+}
+
+void Frame::route(Region &R, Path P, const BasicBlock *To) {
+  if (R.Loop && To == R.Loop->getHeader()) {
+    add(R.Repeating, std::move(P), To);
+    return;
+  }
+  Agenda &Into = R.Loop && !R.Loop->contains(To) ? *R.Exits : R.Ahead;
+  Arrivals &At = Into[Body.Order.lookup(To)];
+  At.Block = To;
+  At.Since = E.values().nextSelector();
+  add(At.Waiting, std::move(P), To);
+}
+
+void Frame::finish(State S, const Value &Result, bool Threw) {
+  for (ObjectId Local : Locals)
+    if (S.Heap.get(Local))
+      S.Heap.edit(Local) = {};
+  E.paths().add(Results, {std::move(S), Result, Threw});
+}
+
+std::size_t Frame::partnerOf(const Paths &Kept, const Path &New) const {
+  llvm::SmallVector<const State *, 4> States;
+  for (const Path &P : Kept)
+    States.push_back(&P.S);
+  return E.paths().choosePartner(States, New.S);
+}
+
+void Frame::add(Paths &Into, Path New, const BasicBlock *At, bool Inside) {
+  const std::size_t Index = Into.empty() ? 0 : partnerOf(Into, New);
+  if (Index == Into.size())
+    Into.push_back(std::move(New));
+  else
+    join(Into[Index], New, At, Inside, Join::Merge);
+}
+
+bool Frame::join(Path &Into, const Path &Other, const BasicBlock *At,
+                 bool Inside, Join::Mode How, LoopSummary Loop) {
+  Join Both = E.paths().join(Into.S, Other.S, How, Loop);
+  Into.Registers.forEachDifference(
+      Other.Registers,
+      [&](unsigned Register, const Value &Mine, const Value &Theirs) {
+        if (Body.isLive(Register, At, Inside))
+          Into.Registers.edit(Register) = Both.value(Mine, Theirs);
+      });
+  return Both.changed();
+}
+
+} // namespace umguard

@@ -1,0 +1,293 @@
+// The instructions that do not change the flow of control.
+
+#include "passes/analysis/engine/Engine.h"
+#include "passes/analysis/engine/Frame.h"
+#include "passes/ir/TypeInfo.h"
+
+#include "llvm/IR/GetElementPtrTypeIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Operator.h"
+
+namespace umguard {
+
+using llvm::dyn_cast;
+using llvm::Instruction;
+
+namespace {
+
+std::optional<llvm::APFloat> floatOf(const Value &V, const llvm::Type *Type) {
+  if (!V.isConstant() || !(Type->isFloatTy() || Type->isDoubleTy()))
+    return std::nullopt;
+  return llvm::APFloat(
+      Type->getFltSemantics(),
+      llvm::APInt(64, V.Offset).trunc(Type->getScalarSizeInBits()));
+}
+
+} // namespace
+
+std::int64_t Frame::sizeOf(llvm::Type *Type) const {
+  return static_cast<std::int64_t>(
+      E.memory().layout().getTypeStoreSize(Type).getKnownMinValue());
+}
+
+Value Frame::get(const Path &P, const llvm::Value *V) {
+  if (const auto *Constant = dyn_cast<llvm::Constant>(V))
+    return E.threads().currentId()
+               ? E.threads().localInstance(
+                     E.memory().valueOf(*Constant, P.S.Path))
+               : E.memory().valueOf(*Constant, P.S.Path);
+  auto Register = Body.Registers.find(V);
+  return Register == Body.Registers.end() ? Value()
+                                          : P.Registers.get(Register->second);
+}
+
+void Frame::set(Path &P, const llvm::Value *V, const Value &New) {
+  if (!V->use_empty())
+    P.Registers.edit(Body.Registers.lookup(V)) = New;
+}
+
+Value Frame::local(const llvm::Value &Variable) {
+  const ObjectId Id =
+      E.memory().name(Digest(&Variable, Depth),
+                      {.Kind = ObjectKind::Stack, .Declaration = &Variable});
+  if (!llvm::isa<llvm::AllocaInst>(Variable) ||
+      llvm::cast<llvm::AllocaInst>(Variable).isStaticAlloca() ||
+      !llvm::is_contained(Locals, Id))
+    Locals.push_back(Id);
+  return Value::address(Id);
+}
+
+Value Frame::address(const Path &P, const llvm::GEPOperator &GEP) {
+  Arithmetic Math(E.values(), P.S.Path);
+  Value Distance = Value::constant(0);
+  for (auto Step = llvm::gep_type_begin(GEP); Step != llvm::gep_type_end(GEP);
+       ++Step) {
+    const Value Index = get(P, Step.getOperand());
+    if (llvm::StructType *Struct = Step.getStructTypeOrNull()) {
+      const std::uint64_t Offset =
+          E.memory().layout().getStructLayout(Struct)->getElementOffset(
+              Index.Offset);
+      Distance = Math.add(Distance, static_cast<std::int64_t>(Offset));
+    } else if (!Index.isNull()) {
+      const std::uint64_t Stride =
+          Step.getSequentialElementStride(E.memory().layout());
+      Distance = Math.add(
+          Distance,
+          Math.multiply(Index,
+                        Value::constant(static_cast<std::int64_t>(Stride))));
+    }
+  }
+  const Value Base = get(P, GEP.getPointerOperand());
+  if (Distance.isConstant() ||
+      llvm::none_of(E.values().alternatives(Base), std::mem_fn(&Value::isNull)))
+    return Math.add(Base, Distance);
+  // The only valid index into an empty array is 0.
+  return Math.map(Base, [&](const Value &One) {
+    return One.isNull() ? One : Math.add(One, Distance);
+  });
+}
+
+Value Frame::load(Path &P, const Instruction &I) {
+  const auto &Load = llvm::cast<llvm::LoadInst>(I);
+  const Value Pointer = get(P, Load.getPointerOperand());
+  const std::int64_t Size = sizeOf(I.getType());
+  E.accesses().announce(P.S, {.Pointer = Pointer,
+                              .Size = Value::constant(Size),
+                              .Atomic = !Load.isSimple(),
+                              .Operand = Load.getPointerOperand()});
+  const Value Loaded = E.memory().load(P.S, Pointer, Size);
+  // Another thread, or a kernel, may change a flag at any time.
+  const bool Changeable =
+      isSignal(I) && !E.values().holdsAddress(Loaded) &&
+      (Load.isVolatile() || has(E.functions().anywhere(), Traits::Concurrent));
+  return noteSource(I, Pointer,
+                    Loaded.defined() && !Changeable ? Loaded
+                                                    : E.values().unknown());
+}
+
+Value Frame::noteSource(const Instruction &I, const Value &Pointer,
+                        const Value &Loaded) {
+  if (I.getType()->isIntegerTy() && Loaded.Symbol && Pointer.isAddress() &&
+      E.memory().kind(Pointer.Base) == ObjectKind::Managed)
+    E.values().noteSource(Loaded.Symbol, Pointer.Base);
+  return Loaded;
+}
+
+Value Frame::atomicUpdate(Path &P, const Instruction &I) {
+  const Value Pointer = get(P, I.getOperand(0));
+  const Value Operand = get(P, I.getOperand(1));
+  const std::int64_t Size = sizeOf(I.getOperand(1)->getType());
+  E.accesses().announce(P.S, {.Pointer = Pointer,
+                              .Size = Value::constant(Size),
+                              .Writes = true,
+                              .Atomic = true,
+                              .Operand = I.getOperand(0)});
+  Value Old = E.memory().load(P.S, Pointer, Size);
+  if (!Old.defined())
+    Old = E.values().unknown();
+  Arithmetic Math(E.values(), P.S.Path);
+  const auto *Update = dyn_cast<llvm::AtomicRMWInst>(&I);
+  if (!Update) {
+    const Value Equal = Math.compare(llvm::CmpInst::ICMP_EQ, Old, Operand);
+    E.memory().store(P.S, Pointer,
+                     Math.select(Equal, get(P, I.getOperand(2)), Old), Size);
+    return E.values().pack({{0, Size, Old}, {Size, 1, Equal}});
+  }
+  Value New = E.values().unknown();
+  if (Update->getOperation() == llvm::AtomicRMWInst::Xchg)
+    New = Operand;
+  else if (Update->getOperation() == llvm::AtomicRMWInst::Add)
+    New = Math.binary(Instruction::Add, Old, Operand, 8 * Size);
+  else if (Update->getOperation() == llvm::AtomicRMWInst::Sub)
+    New = Math.binary(Instruction::Sub, Old, Operand, 8 * Size);
+  E.memory().store(P.S, Pointer, New, Size);
+  return noteSource(I, Pointer, Old);
+}
+
+Value Frame::cast(const Path &P, const Instruction &I) {
+  const Value Operand = get(P, I.getOperand(0));
+  llvm::Type *From = I.getOperand(0)->getType();
+  if (llvm::isa<llvm::TruncInst, llvm::ZExtInst, llvm::SExtInst>(I) &&
+      From->isIntegerTy())
+    return Arithmetic(E.values(), P.S.Path)
+        .resize(Operand, From->getIntegerBitWidth(),
+                I.getType()->getIntegerBitWidth(),
+                llvm::isa<llvm::SExtInst>(I));
+  if (!From->isFPOrFPVectorTy() && !I.getType()->isFPOrFPVectorTy())
+    return Operand;
+  return E.values().derived(Digest(I.getOpcode(), I.getType(), Operand));
+}
+
+Value Frame::compare(const Path &P, const Instruction &I) {
+  const Value A = get(P, I.getOperand(0));
+  const Value B = get(P, I.getOperand(1));
+  const llvm::CmpInst::Predicate Test =
+      llvm::cast<llvm::CmpInst>(I).getPredicate();
+  E.loopHints().Distance.reset();
+  if (llvm::isa<llvm::FCmpInst>(I)) {
+    const auto X = floatOf(A, I.getOperand(0)->getType());
+    const auto Y = floatOf(B, I.getOperand(0)->getType());
+    if (X && Y)
+      return Value::constant(llvm::FCmpInst::compare(*X, *Y, Test));
+    // A test and its opposite share a symbol, as if there were no NaN.
+    const unsigned Ordered = Test & 7U;
+    const unsigned Opposite = Ordered ^ 7U;
+    const Value Truth =
+        E.values().derived(Digest(std::min(Ordered, Opposite), A, B), {0, 1});
+    return Ordered < Opposite
+               ? Truth
+               : Arithmetic(E.values(), P.S.Path)
+                     .binary(Instruction::Xor, Truth, Value::constant(1), 1);
+  }
+  if (A.Is == Value::Affine && B.Is == Value::Affine && A.Base == B.Base &&
+      A.Symbol == B.Symbol && A.Scale == B.Scale)
+    E.loopHints().Distance =
+        static_cast<std::uint64_t>(std::max(A.Offset, B.Offset)) -
+        static_cast<std::uint64_t>(std::min(A.Offset, B.Offset));
+  return Arithmetic(E.values(), P.S.Path).compare(Test, A, B);
+}
+
+Value Frame::aggregate(const Path &P, const Instruction &I) {
+  const auto *Insert = dyn_cast<llvm::InsertValueInst>(&I);
+  llvm::Type *Type = I.getOperand(0)->getType();
+  const std::int64_t Whole = sizeOf(Type);
+  std::uint64_t Offset = 0;
+  for (unsigned Index :
+       Insert ? Insert->getIndices()
+              : llvm::cast<llvm::ExtractValueInst>(I).getIndices()) {
+    auto *Struct = dyn_cast<llvm::StructType>(Type);
+    Type = llvm::ExtractValueInst::getIndexedType(Type, Index);
+    Offset +=
+        Struct ? E.memory().layout().getStructLayout(Struct)->getElementOffset(
+                     Index)
+               : E.memory().layout().getTypeAllocSize(Type) * Index;
+  }
+  const auto At = static_cast<std::int64_t>(Offset);
+  Contents Bytes;
+  Bytes.write(E.values(), 0, Whole, get(P, I.getOperand(0)));
+  if (!Insert)
+    return Bytes.read(E.values(), P.S.Path, At, sizeOf(Type));
+  Bytes.write(E.values(), At, sizeOf(Type), get(P, I.getOperand(1)));
+  return E.values().pack(Bytes.Cells);
+}
+
+/// A type's identifier is the address of its information, as for the intrinsic
+/// that the handlers compare it with.
+Value Frame::land(const Path &P, const llvm::LandingPadInst &Pad) {
+  const Value Thrown = E.memory().load(P.S, E.memory().slot(Slot::Exception));
+  const Value Selector =
+      Arithmetic(E.values(), P.S.Path).map(Thrown, [&](const Value &Exception) {
+        const llvm::Value *Type = E.memory().info(Exception.Base).Declaration;
+        for (unsigned I = 0; Type && I < Pad.getNumClauses(); ++I)
+          if (Pad.isCatch(I) && derivesFrom(Type, Pad.getClause(I)))
+            return get(P, Pad.getClause(I));
+        return Value::constant(0);
+      });
+  return E.values().pack(
+      {{0, PointerSize, Thrown}, {PointerSize, 4, Selector}});
+}
+
+Value Frame::evaluate(Path &P, const Instruction &I) {
+  auto Operand = [&](unsigned Index) { return get(P, I.getOperand(Index)); };
+  if (I.mayWriteToMemory() && !llvm::isa<llvm::LoadInst>(I) && isSignal(I))
+    E.synchronizer().sendSignal(P.S);
+  if (I.isCast())
+    return cast(P, I);
+  if (I.getOpcode() == Instruction::URem || I.getOpcode() == Instruction::SRem)
+    if (const Value Modulus = Operand(1);
+        Modulus.isConstant() && Modulus.Offset > 0 &&
+        Modulus.Offset <= most(Limit::RingSize))
+      E.loopHints().Period =
+          std::max<std::uint64_t>(E.loopHints().Period, Modulus.Offset);
+  if (I.isBinaryOp() && I.getType()->isIntegerTy())
+    return Arithmetic(E.values(), P.S.Path)
+        .binary(I.getOpcode(), Operand(0), Operand(1),
+                I.getType()->getIntegerBitWidth());
+  switch (I.getOpcode()) {
+  case Instruction::Alloca:
+    return local(I);
+  case Instruction::GetElementPtr:
+    return address(P, llvm::cast<llvm::GEPOperator>(I));
+  case Instruction::Load:
+    return load(P, I);
+  case Instruction::Store: {
+    const Value Stored = Operand(0);
+    const Value Pointer = Operand(1);
+    const std::int64_t Size = sizeOf(I.getOperand(0)->getType());
+    E.accesses().announce(P.S,
+                          {.Pointer = Pointer,
+                           .Size = Value::constant(Size),
+                           .Reads = false,
+                           .Writes = true,
+                           .Atomic = !llvm::cast<llvm::StoreInst>(I).isSimple(),
+                           .Operand = I.getOperand(1)});
+    // Stepping an iterator does not count as building a structure.
+    if (E.values().holdsAddress(Stored) && Pointer.isAddress() &&
+        (Pointer.Offset != 0 ||
+         E.memory().kind(Pointer.Base) != ObjectKind::Stack))
+      ++E.tally().PointerStores;
+    E.memory().store(P.S, Pointer, Stored, Size);
+    return {};
+  }
+  case Instruction::AtomicRMW:
+  case Instruction::AtomicCmpXchg:
+    return atomicUpdate(P, I);
+  case Instruction::ICmp:
+  case Instruction::FCmp:
+    return compare(P, I);
+  case Instruction::Select:
+    return Arithmetic(E.values(), P.S.Path)
+        .select(Operand(0), Operand(1), Operand(2));
+  case Instruction::ExtractValue:
+  case Instruction::InsertValue:
+    return aggregate(P, I);
+  case Instruction::LandingPad:
+    return land(P, llvm::cast<llvm::LandingPadInst>(I));
+  case Instruction::Freeze:
+    return Operand(0);
+  default:
+    return E.values().unknown();
+  }
+}
+
+} // namespace umguard

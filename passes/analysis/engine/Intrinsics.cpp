@@ -1,0 +1,68 @@
+#include "passes/analysis/engine/Intrinsics.h"
+
+#include "passes/analysis/engine/Engine.h"
+
+#include "llvm/IR/IntrinsicInst.h"
+
+namespace umguard {
+
+static Value compute(Engine &E, State &S, const llvm::CallBase &Site,
+                     llvm::ArrayRef<Value> Args) {
+  Arithmetic Math(E.values(), S.Path);
+  if (const auto *Bulk = llvm::dyn_cast<llvm::MemIntrinsic>(&Site)) {
+    const bool Copies = llvm::isa<llvm::MemTransferInst>(Bulk);
+    if (Copies)
+      E.accesses().announce(
+          S, {Args[1], Args[2], true, false, false, Site.getOperand(1)});
+    E.accesses().announce(
+        S, {Args[0], Args[2], false, true, false, Site.getOperand(0)});
+    if (Copies)
+      E.memory().copy(S, Args[0], Args[1], Args[2]);
+    else
+      E.memory().fill(S, Args[0], Args[1], Args[2]);
+    return {};
+  }
+  if (const auto *Extreme = llvm::dyn_cast<llvm::MinMaxIntrinsic>(&Site))
+    return Math.select(Math.compare(Extreme->getPredicate(), Args[0], Args[1]),
+                       Args[0], Args[1]);
+  if (const auto *Checked = llvm::dyn_cast<llvm::WithOverflowInst>(&Site)) {
+    const unsigned Bits = Checked->getLHS()->getType()->getScalarSizeInBits();
+    const std::int64_t Size = Bits / 8;
+    return E.values().pack(
+        {{0, Size, Math.binary(Checked->getBinaryOp(), Args[0], Args[1], Bits)},
+         {Size, 1, Value::constant(0)}});
+  }
+  switch (Site.getIntrinsicID()) {
+  case llvm::Intrinsic::expect:
+  case llvm::Intrinsic::expect_with_probability:
+  case llvm::Intrinsic::launder_invariant_group:
+  case llvm::Intrinsic::strip_invariant_group:
+  case llvm::Intrinsic::ptr_annotation:
+  case llvm::Intrinsic::ptrmask:
+  case llvm::Intrinsic::eh_typeid_for:
+  case llvm::Intrinsic::threadlocal_address:
+    return Args[0];
+  case llvm::Intrinsic::is_constant:
+    return Value::constant(0);
+  case llvm::Intrinsic::objectsize:
+    return Value::constant(-1);
+  case llvm::Intrinsic::vastart:
+    E.memory().havoc(S, Args[0]);
+    return {};
+  default:
+    return {};
+  }
+}
+
+Outcomes callIntrinsic(Engine &E, State S, const Invocation &Call) {
+  Outcomes Result;
+  if (Call.Site->doesNotReturn()) {
+    E.observers().announce(&Observer::onExit, S, ExitKind::Failure);
+    return Result;
+  }
+  const Value Computed = compute(E, S, *Call.Site, Call.Arguments);
+  Result.push_back({std::move(S), Computed});
+  return Result;
+}
+
+} // namespace umguard

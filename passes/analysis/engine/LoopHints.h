@@ -1,0 +1,25 @@
+// What the instructions of a loop reveal about its length.
+
+#ifndef UMGUARD_PASSES_ANALYSIS_ENGINE_LOOPHINTS_H
+#define UMGUARD_PASSES_ANALYSIS_ENGINE_LOOPHINTS_H
+
+#include <cstdint>
+#include <optional>
+
+namespace umguard {
+
+/// Any instruction may leave these, also in a callee such as an iterator's
+/// `operator!=`. They decide only how far a loop is unrolled.
+struct LoopHints {
+  /// How far apart the operands of the latest comparison were, if that is
+  /// known. At `i < 10` with `i` at 7, it is 3. How fast it shrinks gives the
+  /// length.
+  std::optional<std::uint64_t> Distance;
+  /// The largest small modulus in the innermost loop so far. A loop that uses
+  /// `slots[i % 3]` first reuses a slot in its fourth iteration.
+  std::uint64_t Period = 0;
+};
+
+} // namespace umguard
+
+#endif

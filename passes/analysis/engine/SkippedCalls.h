@@ -1,0 +1,22 @@
+// Passes over calls that have a body, to stay within the budget.
+
+#ifndef UMGUARD_PASSES_ANALYSIS_ENGINE_SKIPPEDCALLS_H
+#define UMGUARD_PASSES_ANALYSIS_ENGINE_SKIPPEDCALLS_H
+
+#include "passes/analysis/engine/Calls.h"
+
+namespace umguard {
+
+/// Passes over a call that has proved costly, if it can change no verdict or
+/// has used up its share of the budget. Absent if it must be interpreted.
+std::optional<Outcomes> trySkipping(Engine &E, const State &S,
+                                    const Invocation &Call,
+                                    const CallRecord &Record);
+
+/// Passes over a call that has met the cap `Why`, and reports what that may
+/// hide.
+Outcomes abandonCall(Engine &E, State S, const Invocation &Call, Limit Why);
+
+} // namespace umguard
+
+#endif

@@ -1,0 +1,148 @@
+#include "passes/analysis/engine/UnknownCalls.h"
+
+#include "passes/analysis/engine/Engine.h"
+#include "passes/ir/CxxAbi.h"
+#include "passes/ir/FunctionKinds.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/DataLayout.h"
+#include "llvm/IR/Instructions.h"
+
+namespace umguard {
+
+namespace {
+
+std::optional<std::int64_t> pointeeSize(const llvm::DataLayout &Layout,
+                                        const llvm::CallBase &Site,
+                                        unsigned Index) {
+  if (std::uint64_t Bytes = Site.getParamDereferenceableBytes(Index))
+    return Bytes;
+  llvm::Type *Type = Site.getParamStructRetType(Index);
+  if (const auto *Member =
+          llvm::dyn_cast<llvm::GetElementPtrInst>(Site.getArgOperand(Index)))
+    if (Member->getSourceElementType()->isStructTy() &&
+        Member->getNumIndices() == 2)
+      Type = Member->getResultElementType();
+  if (!Type)
+    return std::nullopt;
+  return Layout.getTypeStoreSize(Type);
+}
+
+/// Whether an indirect call with an unknown target may run code of the user's.
+bool mayCallUser(const Memory &Mem, const Invocation &Call) {
+  if (!Call.Site)
+    return true;
+  if (Call.Site->isInlineAsm())
+    return false;
+  const llvm::Function &Caller = *Call.Site->getFunction();
+  // A known object with an unknown table was made by a library, as the
+  // exception behind `what()` is.
+  const bool OnLibraryObject =
+      isVirtualCall(*Call.Site) && !Call.Arguments.empty() &&
+      Mem.declarationOf(Call.Arguments[0]) &&
+      Mem.kind(Call.Arguments[0].Base) != ObjectKind::External;
+  return isInvoker(Caller) || (!isSystem(Caller) && !OnLibraryObject);
+}
+
+/// A system function is taken to be unaware of CUDA, unless it is given a
+/// stream.
+void callSystem(Engine &E, State &S, const Invocation &Call,
+                const std::string &Name) {
+  if (includesKind(E.memory(), Call.Arguments, ObjectKind::Stream)) {
+    E.waits().forAnything(S, Name);
+    E.gaps().add(GapKind::UnknownFunction,
+                 Name +
+                     " takes a stream, and what it queues there is not known");
+  }
+  if (includesKind(E.memory(), Call.Arguments, ObjectKind::Managed) &&
+      gpuMayBeBusy(E.stack(), S))
+    E.gaps().add(GapKind::Undecided,
+                 Name + " is given managed memory while GPU work may be "
+                        "pending, and whether it touches it is not known");
+  for (const Value &Argument : Call.Arguments)
+    E.values().loseTrackOf(Argument);
+}
+
+/// The user's own code may do anything, such as wait for the GPU.
+void callUnseenUserCode(Engine &E, State &S, const Invocation &Call,
+                        const std::string &Name) {
+  GapLog &Gaps = E.gaps();
+  if (!Call.Callee && E.queue().sharesMemory())
+    Gaps.add(GapKind::UnknownTarget, "the target of this call is not known");
+  else if (!Call.Callee && Gaps.firstMention(nullptr))
+    Gaps.add(GapKind::UnknownTarget,
+             "the target of this call is not known, nor perhaps of others; "
+             "no managed memory is allocated in the code that is in view");
+  else if (Call.Callee && Gaps.firstMention(Call.Callee))
+    Gaps.add(GapKind::UnknownFunction,
+             Name + " has no body to analyse; add its source, or describe "
+                    "it under 'libraries' in .umguard.yaml");
+  E.waits().forAnything(S, Name);
+  E.memory().escape(S, Call.Arguments);
+}
+
+} // namespace
+
+bool includesKind(const Memory &Mem, llvm::ArrayRef<Value> Values,
+                  ObjectKind Kind) {
+  return llvm::any_of(Values, [&](const Value &V) {
+    return V.isAddress() && Mem.kind(V.Base) == Kind;
+  });
+}
+
+bool gpuMayBeBusy(const CallStack &Stack, const State &S) {
+  return !S.gpu().pending().empty() || !S.Now->Running.empty() ||
+         Stack.enclosing().Thread || Stack.enclosing().HostFunction;
+}
+
+void havocArgument(Memory &Mem, State &S, const Invocation &Call,
+                   unsigned Index) {
+  const Value &Argument = Call.Arguments[Index];
+  if (!Mem.values().holdsAddress(Argument) ||
+      (Call.Site && Call.Site->onlyReadsMemory(Index)))
+    return;
+  if (!Argument.isAddress() || Mem.kind(Argument.Base) < ObjectKind::Function)
+    Mem.havoc(S, Argument,
+              Call.Site ? pointeeSize(Mem.layout(), *Call.Site, Index)
+                        : std::nullopt);
+}
+
+Outcomes callUnknown(Engine &E, State S, const Invocation &Call) {
+  const auto &[Callee, Arguments, Site] = Call;
+  if (Site && Site->doesNotReturn()) {
+    // The library's own complaints, such as `length_error`, are not followed.
+    if (!Callee || !isLibraryThrower(*Callee))
+      E.observers().announce(&Observer::onExit, S, ExitKind::Failure);
+    return {};
+  }
+  bool IsUsers = Callee && has(E.functions()[*Callee].Own, Traits::Unknown);
+  if (!Callee && mayCallUser(E.memory(), Call)) {
+    E.callbacks().noteUnknownTarget();
+    // A worker's jobs are followed when it has its turn.
+    IsUsers = !E.threads().current().FirstWait;
+  }
+  E.callbacks().noteCall(S, Arguments);
+  const std::string Name = Callee
+                               ? quoted(E.functions()[*Callee].Name.Qualified)
+                               : "an indirect call";
+  if (IsUsers)
+    callUnseenUserCode(E, S, Call, Name);
+  else
+    callSystem(E, S, Call, Name);
+
+  Value Result;
+  if (Site && Site->doesNotAccessMemory()) {
+    Digest Key(Callee);
+    for (const Value &Argument : Arguments)
+      Key.add(Argument);
+    Result = E.values().derived(Key);
+  } else if (!Site || !Site->onlyReadsMemory()) {
+    for (unsigned I = 0; I < Arguments.size(); ++I)
+      havocArgument(E.memory(), S, Call, I);
+  }
+  Outcomes Ends;
+  Ends.push_back({std::move(S), Result});
+  return Ends;
+}
+
+} // namespace umguard

@@ -1,0 +1,27 @@
+// What is assumed of a call that has neither a body nor a description.
+
+#ifndef UMGUARD_PASSES_ANALYSIS_ENGINE_UNKNOWNCALLS_H
+#define UMGUARD_PASSES_ANALYSIS_ENGINE_UNKNOWNCALLS_H
+
+#include "passes/analysis/domain/Memory.h"
+#include "passes/analysis/engine/Calls.h"
+#include "passes/analysis/events/CallStack.h"
+
+namespace umguard {
+
+Outcomes callUnknown(Engine &E, State S, const Invocation &Call);
+
+/// Gives arbitrary values to the numbers that argument `Index` points to,
+/// unless the IR says that the call only reads them.
+void havocArgument(Memory &Mem, State &S, const Invocation &Call,
+                   unsigned Index);
+
+/// Whether one of `Values` is the address of an object of that kind.
+bool includesKind(const Memory &Mem, llvm::ArrayRef<Value> Values,
+                  ObjectKind Kind);
+/// Whether an access by the CPU now may meet GPU work, of any thread.
+bool gpuMayBeBusy(const CallStack &Stack, const State &S);
+
+} // namespace umguard
+
+#endif

@@ -1,0 +1,79 @@
+#include "passes/analysis/events/CallStack.h"
+
+#include "passes/analysis/domain/Digest.h"
+#include "passes/ir/FunctionKinds.h"
+#include "passes/ir/Locations.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/Instruction.h"
+
+namespace umguard {
+
+static bool isIteration(std::int32_t Step) {
+  return Step >= 0 || Step == CallStack::AnyIteration;
+}
+
+ContextId CallStack::intern(ContextId Parent, const llvm::Instruction *At,
+                            std::int32_t Step) const {
+  const auto Id = static_cast<ContextId>(Nodes.size());
+  auto [It, Added] = Interned.try_emplace(Digest(Parent, At, Step).key(), Id);
+  if (!Added)
+    return It->second;
+  Nodes.push_back({At, Step, Parent, Id});
+  const ContextId Outer = Nodes[Parent].CallPath;
+  if (isIteration(Step)) {
+    Nodes[Id].CallPath = Outer;
+  } else if (Outer != Parent) {
+    const ContextId Plain = intern(Outer, At, Step);
+    Nodes[Id].CallPath = Plain;
+  }
+  return Id;
+}
+
+ContextId CallStack::here() const {
+  std::size_t Named = Entries.size();
+  while (Named > 0 && !Entries[Named - 1].Id)
+    --Named;
+  ContextId Parent = Named ? Entries[Named - 1].Id : 0;
+  for (const Entry &E : llvm::drop_begin(Entries, Named))
+    Parent = E.Id = intern(Parent, E.At, E.Step);
+  return intern(Parent, Current, Call);
+}
+
+const llvm::Instruction *CallStack::userInstruction() const {
+  if (Current && isUserCode(*Current->getFunction()))
+    return Current;
+  for (const Entry &E : llvm::reverse(Entries))
+    if (E.At && !isIteration(E.Step) && isUserCode(*E.At->getFunction()))
+      return E.At;
+  return nullptr;
+}
+
+llvm::SmallVector<UserFrame, 4> CallStack::frames(ContextId C) const {
+  llvm::SmallVector<UserFrame, 4> Frames;
+  UserFrame Next;
+  for (C = callPath(C); C; C = Nodes[C].Parent) {
+    const Node &N = Nodes[C];
+    Next.StartsThread |= N.Step == ThreadStart;
+    if (!N.At)
+      continue;
+    const llvm::Function &F = *N.At->getFunction();
+    if (!isUserCode(F)) {
+      Next.CallsLibrary = isSystem(F) || (Next.CallsLibrary && !isKernel(F));
+      continue;
+    }
+    Next.At = N.At;
+    Next.Loc = locationOf(*N.At);
+    Frames.push_back(std::exchange(Next, {}));
+  }
+  return Frames;
+}
+
+Location CallStack::location(ContextId C) const {
+  for (ContextId Up = callPath(C); Up; Up = Nodes[Up].Parent)
+    if (Nodes[Up].At && isUserCode(*Nodes[Up].At->getFunction()))
+      return locationOf(*Nodes[Up].At);
+  return {};
+}
+
+} // namespace umguard

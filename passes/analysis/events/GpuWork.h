@@ -1,0 +1,93 @@
+// Describes the work that a program gives to the GPU.
+
+#ifndef UMGUARD_PASSES_ANALYSIS_EVENTS_GPUWORK_H
+#define UMGUARD_PASSES_ANALYSIS_EVENTS_GPUWORK_H
+
+#include "passes/analysis/domain/State.h"
+#include "passes/footprint/Footprint.h"
+
+#include <deque>
+#include <memory>
+#include <string>
+
+namespace umguard {
+
+/// What GPU work does to one object.
+struct DeviceUse {
+  ObjectId Object = 0;
+  bool Reads = true;
+  bool Writes = true;
+  /// "Must" if the work dereferences the pointer, and "may" if it merely could.
+  Confidence Happens = Confidence::may();
+  /// It depends on what the memory held before.
+  bool ReadsFirst = false;
+  /// The pointer leads to no other object.
+  bool SoleTarget = true;
+  /// "May" if the object is one of several that are not told apart.
+  Confidence Identity = {};
+  /// Where the pointer points, and the bytes that are used.
+  std::optional<std::int64_t> Offset = {};
+  std::optional<std::int64_t> Begin = {};
+  std::optional<std::int64_t> End = {};
+  /// The entry of the footprint that this comes from, if any.
+  std::shared_ptr<const PointerUse> Through = {};
+};
+
+struct GpuWork {
+  enum Kind : std::uint8_t {
+    Kernel,
+    /// A routine of a library, which launches kernels that are out of view.
+    Library,
+    /// A copy or a memset.
+    Transfer,
+    HostFunction,
+    /// The stream waits for a value in memory.
+    ValueWait,
+  };
+
+  bool runsKernels() const { return Is == Kernel || Is == Library; }
+
+  Kind Is = Kernel;
+  std::string Name = {};
+  std::vector<DeviceUse> Uses = {};
+  /// It touches no object but those of `Uses`.
+  bool AllTargetsKnown = true;
+  /// `Uses` comes from its code or its description, and is not merely all that
+  /// it can reach.
+  bool FootprintComplete = false;
+  /// It may wait for a store by the CPU.
+  bool PollsHost = false;
+  /// What it waits for may lie outside device memory.
+  bool PollsBeyondDevice = false;
+  /// It may be complete when its call returns.
+  bool MayBlock = false;
+  /// What a host function calls.
+  Value Function = {};
+  llvm::SmallVector<Value, 3> Arguments = {};
+};
+
+/// Work, with where and by whom it was queued.
+struct WorkRecord {
+  GpuWork What;
+  ContextId At = 0;
+  ThreadId Thread = 0;
+  /// "May" if its stream is one of several.
+  Confidence Stream = {};
+};
+
+/// Gives the same tag to the same work from the same calls, whatever the loop
+/// iteration, so that the states of a loop converge.
+class WorkTable {
+public:
+  WorkTag intern(ContextId CallPath, WorkRecord Record);
+  const WorkRecord &operator[](WorkTag Tag) const { return Records[Tag]; }
+
+private:
+  /// Tag 0 is work that only passes ordering on.
+  std::deque<WorkRecord> Records{1};
+  llvm::DenseMap<std::uint64_t, WorkTag> Tags;
+};
+
+} // namespace umguard
+
+#endif

@@ -1,0 +1,76 @@
+// Works out what a kernel launch touches.
+
+#ifndef UMGUARD_PASSES_ANALYSIS_GPU_KERNELS_H
+#define UMGUARD_PASSES_ANALYSIS_GPU_KERNELS_H
+
+#include "passes/analysis/events/Observer.h"
+
+#include <map>
+
+namespace llvm {
+class Function;
+class Module;
+} // namespace llvm
+
+namespace umguard {
+
+class Program;
+
+/// Analyses each kernel when it is first asked for, as that compiles its file's
+/// device code.
+class FootprintCache {
+public:
+  explicit FootprintCache(Program &Input) : Input(Input) {}
+
+  /// Null if the kernel has no device code.
+  std::shared_ptr<const Footprint> find(const llvm::Function &Stub);
+
+private:
+  Program &Input;
+  std::map<const llvm::Function *, std::shared_ptr<const Footprint>> Known;
+};
+
+struct KernelLaunch {
+  Value Kernel;
+  /// The array of the addresses of the arguments.
+  Value Arguments;
+  /// Three 32-bit numbers each.
+  Contents Grid, Block;
+};
+
+class Kernels {
+public:
+  /// Without `AllFootprints`, a kernel whose footprint no observer needs is
+  /// taken to read and write all that it can reach.
+  Kernels(const llvm::Module &Code, Memory &Mem, const CallStack &Stack,
+          const Observers &Audience, FootprintCache &Footprints,
+          bool AllFootprints);
+
+  /// There is no stream yet for the node of a graph.
+  GpuWork describe(const State &S, const KernelLaunch &Launch,
+                   const std::optional<StreamSet> &On);
+  /// Whether a launch without its footprint has made numbers unknown that the
+  /// kernel may leave alone.
+  bool lostNumbers() const { return LostNumbers; }
+
+private:
+  class Binding;
+
+  const std::string &nameOfKernel(const llvm::Function &Stub);
+  bool needsFootprint(const State &S, llvm::ArrayRef<DeviceUse> Reachable,
+                      const std::optional<StreamSet> &On) const;
+
+  Memory &Mem;
+  const CallStack &Stack;
+  const Observers &Audience;
+  FootprintCache &Footprints;
+  const bool AllFootprints;
+  bool LostNumbers = false;
+  /// The `__managed__` and `__device__` variables, by device-side name.
+  std::map<std::string, Value> DeviceVariables;
+  llvm::DenseMap<const llvm::Function *, std::string> Names;
+};
+
+} // namespace umguard
+
+#endif

@@ -1,0 +1,108 @@
+#include "passes/analysis/gpu/WorkQueue.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace umguard {
+
+bool WorkQueue::capture(const State &S, const GpuWork &What,
+                        const StreamSet &On) {
+  for (const Stream &One : On.Streams)
+    if (std::optional<HandleId> Capture = S.gpu().captureOf(One.Id)) {
+      Graphs[*Capture].push_back(What);
+      return true;
+    }
+  return false;
+}
+
+WorkTag WorkQueue::tagOf(const GpuWork &What, const StreamSet &On) {
+  const ContextId At = Stack.here();
+  return Works.intern(Stack.callPath(At), {What, At, Stack.enclosing().Thread,
+                                           Confidence::mustIf(On.isOne())});
+}
+
+void WorkQueue::applyWrites(State &S, const GpuWork &What) {
+  for (const DeviceUse &Use : What.Uses) {
+    if (!Use.Writes)
+      continue;
+    if (!Mem.object(S, Use.Object).Discarded.empty())
+      Mem.editObject(S, Use.Object).Discarded = Range::none();
+    // A transfer's caller knows the bytes, and stores them itself.
+    if (What.Is == GpuWork::Transfer ||
+        (!Machine.Profile.PageableAccess &&
+         Mem.memoryKind(S, Use.Object) == MemoryKind::Pageable))
+      continue;
+    const std::int64_t Begin = Use.Begin.value_or(Use.Offset.value_or(0));
+    Mem.havoc(S, Value::address(Use.Object, Begin),
+              Use.End ? std::optional(*Use.End - Begin) : std::nullopt);
+  }
+}
+
+/// Bounds the size of a state in a long run of launches, by dropping work that
+/// has later work behind it on its stream.
+void WorkQueue::dropOldest(State &S) const {
+  const std::vector<Work> &Pending = S.gpu().pending();
+  if (Pending.size() <= most(Limit::PendingWork))
+    return;
+  for (auto Old = Pending.begin(); Old != Pending.end(); ++Old) {
+    if (Old->Kind != WorkKind::Active ||
+        std::none_of(Old + 1, Pending.end(), [&](const Work &W) {
+          return W.On == Old->On && W.Kind == Old->Kind && W.IsPending.must();
+        }))
+      continue;
+    // Without concurrent access nothing is lost: the later work owns the same.
+    if (Machine.Profile.ConcurrentAccess)
+      Mem.values().budget().pass(Limit::PendingWork);
+    const Work Oldest = *Old;
+    S.editGpu().assumeComplete([&](const Work &W) { return W == Oldest; });
+    return;
+  }
+}
+
+void WorkQueue::submit(State &S, const GpuWork &What, const StreamSet &On,
+                       bool StaysPending) {
+  const bool Captured = capture(S, What, On);
+  std::optional<WorkTag> Tag;
+  if (!Captured && StaysPending && SharesMemory)
+    Tag = tagOf(What, On);
+  Audience.announce(&Observer::onSubmission, S,
+                    Submission{What, On, Captured, Tag});
+  if (!Captured)
+    applyWrites(S, What);
+  if (!Tag)
+    return;
+
+  Mem.values().budget().charge(4 * S.gpu().pending().size());
+  for (const Stream &One : On.Streams) {
+    S.editGpu().enqueue(One, *Tag);
+    if (What.MayBlock)
+      S.editGpu().doubt(
+          [&](const Work &W) { return Ownership::covers(One, W); });
+    else
+      Pairs.noteLaunch(S, *Tag, One);
+    dropOldest(S);
+  }
+}
+
+std::optional<WorkTag> WorkQueue::submitHostFunction(State &S,
+                                                     const GpuWork &What,
+                                                     const StreamSet &On) {
+  const bool Captured = capture(S, What, On);
+  Audience.announce(&Observer::onSubmission, S,
+                    Submission{What, On, Captured, std::nullopt});
+  if (Captured)
+    return std::nullopt;
+  const WorkTag Tag = tagOf(What, On);
+  S.editGpu().enqueue(On.Streams.front(), Tag, WorkKind::HostFunction);
+  if (!On.isOne())
+    S.editGpu().doubtAll();
+  return Tag;
+}
+
+void WorkQueue::submitPassive(State &S, const StreamSet &On) {
+  // No event has the number 0, so this only brings in the legacy ordering.
+  if (!S.gpu().pending().empty())
+    for (const Stream &One : On.Streams)
+      S.editGpu().waitEvent(One, 0);
+}
+
+} // namespace umguard

@@ -1,0 +1,55 @@
+// Queues GPU work on streams, or records it into graphs.
+
+#ifndef UMGUARD_PASSES_ANALYSIS_GPU_WORKQUEUE_H
+#define UMGUARD_PASSES_ANALYSIS_GPU_WORKQUEUE_H
+
+#include "passes/analysis/events/Target.h"
+#include "passes/analysis/threads/Interleavings.h"
+
+#include <map>
+
+namespace umguard {
+
+class WorkQueue {
+public:
+  /// Without `SharesMemory` there is nothing that both sides can use. Then no
+  /// work is kept pending, and so all paths merge.
+  WorkQueue(const Target &On, bool SharesMemory, Memory &Mem,
+            const CallStack &Stack, const Observers &Audience, WorkTable &Works,
+            Interleavings &Pairs)
+      : Machine(On), SharesMemory(SharesMemory), Mem(Mem), Stack(Stack),
+        Audience(Audience), Works(Works), Pairs(Pairs) {}
+
+  /// Queues work other than a host function, or records it if `On` is being
+  /// captured. Work that does not stay pending is complete on return.
+  void submit(State &S, const GpuWork &What, const StreamSet &On,
+              bool StaysPending = true);
+  /// Returns the tag under which the caller must run it, unless it is captured.
+  std::optional<WorkTag> submitHostFunction(State &S, const GpuWork &What,
+                                            const StreamSet &On);
+  /// Queues work that takes no ownership, but is ordered like any other.
+  static void submitPassive(State &S, const StreamSet &On);
+
+  /// The nodes of each graph, or capture in progress, by its handle.
+  std::map<HandleId, std::vector<GpuWork>> &graphs() { return Graphs; }
+  bool sharesMemory() const { return SharesMemory; }
+
+private:
+  bool capture(const State &S, const GpuWork &What, const StreamSet &On);
+  WorkTag tagOf(const GpuWork &What, const StreamSet &On);
+  void applyWrites(State &S, const GpuWork &What);
+  void dropOldest(State &S) const;
+
+  const Target &Machine;
+  const bool SharesMemory;
+  Memory &Mem;
+  const CallStack &Stack;
+  const Observers &Audience;
+  WorkTable &Works;
+  Interleavings &Pairs;
+  std::map<HandleId, std::vector<GpuWork>> Graphs;
+};
+
+} // namespace umguard
+
+#endif

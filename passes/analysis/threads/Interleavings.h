@@ -1,0 +1,59 @@
+// Pairs each access with the GPU work that other threads may have pending then.
+
+#ifndef UMGUARD_PASSES_ANALYSIS_THREADS_INTERLEAVINGS_H
+#define UMGUARD_PASSES_ANALYSIS_THREADS_INTERLEAVINGS_H
+
+#include "passes/analysis/threads/JobLog.h"
+
+#include <map>
+
+namespace umguard {
+
+/// Threads are run one after another, so an access and a launch are each kept
+/// for the other to be checked against. A pair is announced unless one of these
+/// orders it:
+///  - a lock that is held at the access, and from the launch until the work is
+///    complete;
+///  - a barrier between the two;
+///  - a signal that is sent after the work is complete, and awaited before the
+///    access.
+class Interleavings {
+public:
+  Interleavings(ThreadTable &Threads, JobLog &Jobs, const CallStack &Stack,
+                const Observers &Audience)
+      : Threads(Threads), Jobs(Jobs), Stack(Stack), Audience(Audience) {}
+
+  void noteAccess(const State &S, const ObjectAccess &Access);
+  void noteLaunch(const State &S, WorkTag Tag, Stream On);
+  /// Decides the pairs that a signal may order, once all signals are known.
+  void finish();
+
+private:
+  /// An access after a wait, and a launch by a thread that the wait may be for.
+  struct SignalledPair {
+    ObjectAccess Access;
+    /// The access follows several waits, so it may be in a consumer's loop.
+    bool Repeated = false;
+    ThreadId Launcher = 0;
+    std::size_t Launch = 0;
+  };
+
+  SyncPoint now(const State &S);
+  void remember(std::vector<ThreadAccess> &Into, const ThreadAccess &New) const;
+  void pair(const ThreadAccess &Made, ThreadId By, ThreadId LauncherId,
+            std::size_t Launch);
+  void pairWithHostFunctions(const State &S, WorkTag Tag, Stream On);
+  void announce(const ObjectAccess &Access, WorkTag Tag, HandleId Stream,
+                Confidence Unordered = {}) const;
+
+  ThreadTable &Threads;
+  JobLog &Jobs;
+  const CallStack &Stack;
+  const Observers &Audience;
+  std::map<WorkTag, std::vector<ThreadAccess>> ByHostFunction;
+  std::vector<SignalledPair> Signalled;
+};
+
+} // namespace umguard
+
+#endif

@@ -1,0 +1,135 @@
+// The host threads of a program.
+//
+// A thread is run to its end at the place that starts it. What it launched and
+// touched is kept here, to be checked against all that other threads do until
+// it is joined.
+
+#ifndef UMGUARD_PASSES_ANALYSIS_THREADS_THREADTABLE_H
+#define UMGUARD_PASSES_ANALYSIS_THREADS_THREADTABLE_H
+
+#include "passes/analysis/events/Events.h"
+
+#include <deque>
+
+namespace umguard {
+
+/// How far a thread has come in synchronising with others.
+struct SyncPoint {
+  LockSet Locks;
+  /// The barriers that it has passed.
+  unsigned Phase = 0;
+  /// The times that it has waited for a signal.
+  unsigned Waits = 0;
+
+  bool operator==(const SyncPoint &) const = default;
+};
+
+struct ThreadAccess {
+  ObjectAccess Access;
+  SyncPoint When;
+};
+
+struct ThreadLaunch {
+  WorkTag Tag = 0;
+  HandleId Stream = 0;
+  /// Its locks are those held from the launch until the work is complete.
+  SyncPoint When;
+  /// It was pending at its thread's last signal, or came after that.
+  bool OutlivesSignals = true;
+  /// It came between two signals from one place, as in a producer's loop.
+  bool Recurs = false;
+  /// The signals that its thread had sent.
+  std::size_t Signals = 0;
+};
+
+struct ThreadInfo {
+  Value Function;
+  llvm::SmallVector<Value, 1> Arguments;
+  /// The parallel region, and the number within it, of an OpenMP thread.
+  ContextId Team = 0;
+  unsigned Member = 0;
+  /// What held when it was started: the locks of its parent, and the waits that
+  /// the main thread had made.
+  LockSet ParentLocks;
+  unsigned MainWaits = 0;
+
+  /// As in `SyncPoint`.
+  unsigned Phase = 0;
+  unsigned Waits = 0;
+  /// For each barrier, whether it got there with no GPU work pending.
+  std::vector<bool> IdleAtBarrier;
+  /// Where it has sent signals, in order.
+  std::vector<ContextId> Signals;
+  std::vector<ThreadAccess> Accesses;
+  std::vector<ThreadLaunch> Launches;
+
+  /// Where `pthread_exit` left it, or where it waits for more to do.
+  Outcomes Exited;
+  /// Where it waits on a condition variable, on which, and its state when it
+  /// first did.
+  llvm::SmallVector<ContextId, 1> WaitSites;
+  Value Condition;
+  std::optional<State> FirstWait;
+
+  /// A *worker* waits in one place, as a thread that serves a queue does. It
+  /// has nothing to do when it starts, so it takes another *turn* whenever the
+  /// main thread blocks.
+  bool isWorker() const { return WaitSites.size() == 1; }
+};
+
+enum class Turn : std::uint8_t {
+  None,
+  /// The worker has not yet taken a lock. It repeats what it did when it was
+  /// started, which is not checked again.
+  Starting,
+  Serving,
+};
+
+class ThreadTable {
+public:
+  ThreadTable(Memory &Mem, const CallStack &Stack) : Mem(Mem), Stack(Stack) {}
+
+  /// Names the thread that the current instruction starts.
+  ThreadId create();
+  ThreadInfo &operator[](ThreadId Id) { return Infos[Id]; }
+  const std::deque<ThreadInfo> &all() const { return Infos; }
+  ThreadId currentId() const { return Stack.enclosing().Thread; }
+  ThreadInfo &current() { return Infos[currentId()]; }
+  /// Whether some other thread may be running.
+  bool hasCompany(const State &S) const {
+    return currentId() || !S.Now->Running.empty();
+  }
+
+  /// What the program holds in its `pthread_t` or `std::thread`.
+  Value handleOf(ThreadId Id);
+  /// 0 if `Handle` is none of those.
+  ThreadId threadOf(const Value &Handle) const {
+    return Handles.lookup(Handle.Base);
+  }
+  /// The current thread's instance, if `Variable` is the address of a
+  /// `thread_local` one.
+  Value localInstance(const Value &Variable) const;
+
+  Turn &turn() { return WorkerTurn; }
+  bool inTurn() const { return WorkerTurn != Turn::None; }
+
+private:
+  Memory &Mem;
+  const CallStack &Stack;
+  std::deque<ThreadInfo> Infos{1};
+  llvm::DenseMap<ContextId, ThreadId> Started;
+  llvm::DenseMap<ObjectId, ThreadId> Handles;
+  Turn WorkerTurn = Turn::None;
+};
+
+bool shareALock(const LockSet &A, const LockSet &B);
+
+template <typename Set, typename Item> void insertSorted(Set &Into, Item New) {
+  auto *At = llvm::lower_bound(Into, New);
+  if (At == Into.end() || *At != New)
+    Into.insert(At, New);
+}
+
+} // namespace umguard
+
+#endif

@@ -1,0 +1,50 @@
+// Checks one program for one machine.
+
+#ifndef UMGUARD_PASSES_CHECK_CHECK_H
+#define UMGUARD_PASSES_CHECK_CHECK_H
+
+#include "common/ownership/Platform.h"
+#include "common/report/Report.h"
+#include "passes/frontend/Program.h"
+#include "passes/libraries/Description.h"
+#include "passes/trace/Trace.h"
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <vector>
+
+namespace umguard {
+
+struct AnalysisOptions {
+  Platform Target = defaultPlatform();
+  /// Distrust customary syncs.
+  bool Strict = false;
+  /// The size of each device, for `oversubscription`.
+  std::optional<std::uint64_t> GpuMemory;
+  /// Those of the rules that are off by default to run too.
+  std::vector<Rule> OptionalRules;
+  std::vector<libraries::Description> Libraries;
+  /// Instructions to interpret, in all, before giving up.
+  std::uint64_t Budget = 50'000'000;
+  /// Fill `AnalysisResult::Facts`. This needs device code.
+  bool RecordTrace = false;
+};
+
+struct AnalysisResult {
+  /// Sorted, with one finding for each rule and line. Paths are absolute.
+  Report Results;
+  /// The places that were reached.
+  std::set<Location> AllocationSites, LaunchSites;
+  trace::Trace Facts;
+};
+
+AnalysisResult analyze(Program &P, const AnalysisOptions &Options);
+
+/// Whether `analyze` looks for all that the rule can find. If not, a
+/// suppression of it that hides nothing may still be needed elsewhere.
+bool checksFully(Rule Id, const AnalysisOptions &Options);
+
+} // namespace umguard
+
+#endif

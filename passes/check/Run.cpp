@@ -1,0 +1,119 @@
+#include "passes/check/Run.h"
+
+#include "passes/analysis/engine/EntryPoints.h"
+#include "passes/ir/Locations.h"
+#include "passes/rules/AllRules.h"
+#include "passes/trace/TraceRecorder.h"
+
+#include "llvm/IR/Module.h"
+
+namespace umguard {
+
+namespace {
+
+/// Collects the places that the summary counts.
+class SiteCounter final : public Observer {
+public:
+  SiteCounter(const llvm::Module &Code, const CallStack &Stack,
+              AnalysisResult &Into)
+      : Stack(Stack), Into(Into) {
+    for (const llvm::GlobalVariable &Variable : Code.globals())
+      if (Variable.hasAttribute(attr::ManagedVariable))
+        Into.AllocationSites.insert(locationOf(Variable));
+  }
+
+  void onAllocation(ObservedPath, const std::string &, ObjectId) override {
+    Into.AllocationSites.insert(Stack.location(Stack.here()));
+  }
+  void onSubmission(ObservedPath, const Submission &Work) override {
+    if (Work.What.runsKernels())
+      Into.LaunchSites.insert(Stack.location(Stack.here()));
+  }
+
+private:
+  const CallStack &Stack;
+  AnalysisResult &Into;
+};
+
+std::vector<Rule> rulesToRun(const AnalysisOptions &Options, const Target &On) {
+  std::vector<Rule> Chosen;
+  for (const RuleInfo &Info : allRules())
+    if ((Info.OnByDefault ||
+         llvm::is_contained(Options.OptionalRules, Info.Id)) &&
+        definitionOf(Info.Id).AppliesTo(On))
+      Chosen.push_back(Info.Id);
+  return Chosen;
+}
+
+/// Whether there is a function without a body, or a callback that was not
+/// followed. Those may use whatever the program has stored.
+bool hasUnseenCode(Engine &E) {
+  return E.callbacks().sawUnknownTarget() ||
+         has(E.functions().anywhere(), Traits::Unknown) ||
+         llvm::any_of(E.callbacks().handedOver(),
+                      [&](const llvm::Value *Given) {
+                        const auto *F = llvm::dyn_cast<llvm::Function>(Given);
+                        return F && has(E.functions()[*F].All, Traits::Gpu);
+                      });
+}
+
+trace::Trace takeTrace(Engine &E, TraceRecorder &Recorder) {
+  trace::Trace Facts = std::move(Recorder.finish());
+  Facts.Complete &= E.gaps().allPathsRun();
+  if (!Facts.Allocations.empty() && hasUnseenCode(E))
+    for (trace::Allocation &Memory : Facts.Allocations)
+      Memory.BesideUnseenCode = true;
+  return Facts;
+}
+
+/// A finding on its line answers a gap that only says "undecided".
+void addGaps(const GapLog &Log, Report &Into) {
+  for (const Gap &G : Log.gaps())
+    if (G.Kind != GapKind::Undecided ||
+        llvm::none_of(Into.Findings, [&](const Finding &F) {
+          return F.Loc.Line == G.Loc.Line && F.Loc.File == G.Loc.File;
+        }))
+      Into.Gaps.push_back(G);
+  llvm::sort(Into.Gaps);
+}
+
+} // namespace
+
+RunResult runOnce(const PreparedProgram &Input, const AnalysisOptions &Options,
+                  const EngineOptions &Mode, Budget &Steps) {
+  RunResult Result;
+  Engine E(Input, Mode, Steps);
+  SiteCounter Sites(Input.Code, E.stack(), Result.Analysis);
+  E.observers().add(Sites);
+
+  const std::vector<Rule> Rules = rulesToRun(Options, Mode.Machine);
+  std::optional<TraceRecorder> Recorder;
+  if (Options.RecordTrace ||
+      llvm::any_of(Rules, [](Rule Id) { return definitionOf(Id).NeedsTrace; }))
+    E.observers().add(Recorder.emplace(E.memory(), E.stack(),
+                                       [&](const llvm::Instruction &I) {
+                                         return Input.Bodies.loopsAround(I);
+                                       }));
+
+  Reporter Findings(E.stack());
+  const RuleContext Context{Mode.Machine, E.memory(),
+                            E.stack(),    E.works(),
+                            Findings,     Recorder ? &*Recorder : nullptr};
+  std::vector<std::unique_ptr<Checker>> Checkers;
+  for (Rule Id : Rules)
+    E.observers().add(
+        *Checkers.emplace_back(definitionOf(Id).Create(Id, Context)));
+
+  if (has(Input.Summaries.anywhere(), Traits::Gpu))
+    runProgram(E);
+
+  Result.Analysis.Results = Findings.take();
+  addGaps(E.gaps(), Result.Analysis.Results);
+  if (Recorder)
+    Result.Analysis.Facts = takeTrace(E, *Recorder);
+  Result.FatalCalls = Findings.fatalCalls();
+  Result.LostNumbers = E.kernels().lostNumbers();
+  return Result;
+}
+
+} // namespace umguard

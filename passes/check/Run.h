@@ -1,0 +1,25 @@
+// One run of the interpreter, with the rules and recorders listening.
+
+#ifndef UMGUARD_PASSES_CHECK_RUN_H
+#define UMGUARD_PASSES_CHECK_RUN_H
+
+#include "passes/analysis/engine/Engine.h"
+#include "passes/check/Check.h"
+
+namespace umguard {
+
+struct RunResult {
+  AnalysisResult Analysis;
+  /// Calls whose failure ended the program, and so hid what follows them.
+  std::set<Location> FatalCalls;
+  /// Kernels without a footprint made numbers unknown, which may have opened
+  /// paths that the program cannot take.
+  bool LostNumbers = false;
+};
+
+RunResult runOnce(const PreparedProgram &Input, const AnalysisOptions &Options,
+                  const EngineOptions &Mode, Budget &Steps);
+
+} // namespace umguard
+
+#endif

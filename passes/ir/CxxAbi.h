@@ -1,0 +1,31 @@
+// Recognises what Clang and libstdc++ generate for features of C++.
+
+#ifndef UMGUARD_PASSES_IR_CXXABI_H
+#define UMGUARD_PASSES_IR_CXXABI_H
+
+namespace llvm {
+class CallBase;
+class Function;
+class Value;
+} // namespace llvm
+
+namespace umguard {
+
+/// Whether `V` is the flag that says that a static local is initialised.
+bool isStaticGuard(const llvm::Value &V);
+/// Whether `V` is a table of virtual functions or type information.
+bool isTypeData(const llvm::Value &V);
+bool isVirtualCall(const llvm::CallBase &Call);
+
+/// Whether `F` is a member of `std::atomic`.
+bool isAtomicMember(const llvm::Function &F);
+/// Whether `F` is how `std::function` or `std::invoke` calls its target.
+bool isInvoker(const llvm::Function &F);
+/// Whether `F` is a helper such as `std::__throw_length_error`.
+bool isLibraryThrower(const llvm::Function &F);
+/// Whether `F` takes or belongs to a `std::basic_string`.
+bool concernsStrings(const llvm::Function &F);
+
+} // namespace umguard
+
+#endif

@@ -1,0 +1,1 @@
+add_library(umguard_limits STATIC Budget.cpp)

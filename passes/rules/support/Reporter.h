@@ -1,0 +1,57 @@
+// Turns what rules claim into findings and gaps.
+
+#ifndef UMGUARD_PASSES_RULES_SUPPORT_REPORTER_H
+#define UMGUARD_PASSES_RULES_SUPPORT_REPORTER_H
+
+#include "passes/analysis/events/CallStack.h"
+
+#include <map>
+#include <set>
+
+namespace umguard {
+
+/// What a rule has to say about one place.
+struct Claim {
+  ContextId At = 0;
+  Confidence Trust = {};
+  std::string Message = {};
+  /// How a gap says it, if it only may hold. Without this, it uses `Message`.
+  std::string Undecided = {};
+  std::vector<Note> Notes = {};
+};
+
+/// Whether `N` is one of the calls that end the notes of a finding.
+bool isCallNote(const Note &N);
+
+/// Keeps the first finding of each rule on each line. This is the one place
+/// where confidence decides: a claim that is not certain becomes a gap, unless
+/// its line also gets a finding of that rule.
+class Reporter {
+public:
+  explicit Reporter(const CallStack &Stack) : Stack(Stack) {}
+
+  /// Whether `At` has no such finding yet, so that one is worth composing.
+  bool isNew(Rule Id, ContextId At) const;
+  /// Returns the finding, if this made one. The calls that lead to it are its
+  /// last notes.
+  Finding *report(Rule Id, Claim New);
+  void add(Finding New);
+  /// Notes that the call at `At` ends the program, and so hides what follows.
+  void noteFatalCall(ContextId At) { FatalCalls.insert(Stack.location(At)); }
+  const std::set<Location> &fatalCalls() const { return FatalCalls; }
+
+  /// Sorted by file, line and rule.
+  Report take();
+
+private:
+  using Key = std::tuple<std::string, unsigned, Rule>;
+
+  const CallStack &Stack;
+  std::map<Key, Finding> Findings;
+  std::map<Key, Gap> Undecided;
+  std::set<Location> FatalCalls;
+};
+
+} // namespace umguard
+
+#endif

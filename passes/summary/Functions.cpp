@@ -1,0 +1,162 @@
+#include "passes/summary/Functions.h"
+
+#include "passes/ir/CxxAbi.h"
+#include "passes/ir/FunctionKinds.h"
+#include "passes/libraries/Symbols.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace umguard {
+
+bool isSignal(const Instruction &I) {
+  if ((!I.isAtomic() && !I.isVolatile()) || isa<FenceInst, CallBase>(I))
+    return false;
+  // Reference counts and the guards of static locals are no signals.
+  const Function &F = *I.getFunction();
+  if (isStaticGuard(*I.getOperand(0)))
+    return false;
+  return !isSystem(F) || isAtomicMember(F);
+}
+
+static const Function *calleeOf(const CallBase &Call) {
+  return dyn_cast<Function>(
+      Call.getCalledOperand()->stripPointerCastsAndAliases());
+}
+
+static Traits ownTraits(const Instruction &I) {
+  Traits Result =
+      isa<LoadInst>(I) && isSignal(I) ? Traits::Waits : Traits::None;
+  if (const auto *Store = dyn_cast<StoreInst>(&I)) {
+    Result |= Traits::Writes;
+    if (Store->getValueOperand()->getType()->isPointerTy() &&
+        !isa<AllocaInst>(Store->getPointerOperand()))
+      Result |= Traits::StoresPointers;
+  } else if (isa<MemTransferInst>(I)) {
+    Result |= Traits::Writes | Traits::StoresPointers;
+  } else if (isa<MemSetInst, AtomicRMWInst, AtomicCmpXchgInst>(I)) {
+    Result |= Traits::Writes;
+  }
+  return Result;
+}
+
+Functions::Functions(const Module &Code, const libraries::Catalog &Effects) {
+  for (const Function &F : Code) {
+    FunctionInfo &Info = Infos[&F];
+    if (F.isIntrinsic())
+      continue;
+    Info.Name = nameOf(F);
+    Info.Model = Effects.find(F, Info.Name.Qualified);
+    if (Info.Model)
+      Info.Declared.emplace(F);
+    if (F.hasAddressTaken() && !isKernel(F))
+      AddressTaken[F.getFunctionType()].push_back(&F);
+  }
+  for (const Function &F : Code)
+    scan(F, Infos[&F]);
+  propagate(Code);
+}
+
+void Functions::scan(const Function &F, FunctionInfo &Info) {
+  if (Info.Model) {
+    Info.Own = umguard::traitsOf(*Info.Model) | Traits::Writes;
+    for (const char *Replaceable : {"_Znwm", "_Znam", "_ZdlPv", "_ZdaPv"})
+      if (const Function *Own = F.getParent()->getFunction(Replaceable);
+          Own && F.getName().starts_with(StringRef(Replaceable, 3)))
+        Info.Callees.push_back(Own);
+  } else if (isKernel(F)) {
+    Info.Own = Traits::Gpu | Traits::Launches;
+  } else if (F.isDeclaration()) {
+    Info.Own =
+        F.isIntrinsic() || F.onlyReadsMemory() ? Traits::None : Traits::Writes;
+    if (!isSystem(F) && !F.isIntrinsic() && !libraries::isRuntimeSupport(F))
+      Info.Own |= Traits::Unknown;
+  }
+  Info.All = Info.Own;
+  if (Info.Model)
+    return;
+
+  SmallSetVector<const Function *, 8> Callees;
+  for (const Instruction &I : instructions(F)) {
+    Info.Own |= ownTraits(I);
+    const auto *Call = dyn_cast<CallBase>(&I);
+    if (!Call)
+      continue;
+    if (const Function *Callee = calleeOf(*Call)) {
+      Callees.insert(Callee);
+    } else if (Call->isIndirectCall()) {
+      const auto &Possible = AddressTaken[Call->getFunctionType()];
+      Callees.insert(Possible.begin(), Possible.end());
+    }
+  }
+  Info.All = Info.Own;
+  Info.Callees.assign(Callees.begin(), Callees.end());
+}
+
+void Functions::propagate(const Module &Code) {
+  DenseMap<const Function *, SmallVector<const Function *, 2>> Callers;
+  std::vector<const Function *> Changed;
+  for (const Function &F : Code) {
+    Changed.push_back(&F);
+    if (!F.use_empty() || !F.isDeclaration())
+      Anywhere |= (*this)[F].Own;
+    for (const Function *Callee : (*this)[F].Callees)
+      Callers[Callee].push_back(&F);
+  }
+  while (!Changed.empty()) {
+    const Function *Callee = Changed.back();
+    Changed.pop_back();
+    const Traits Inherited = (*this)[*Callee].All;
+    for (const Function *Caller : Callers[Callee]) {
+      Traits &All = Infos[Caller].All;
+      if ((All | Inherited) != All) {
+        All |= Inherited;
+        Changed.push_back(Caller);
+      }
+    }
+  }
+}
+
+Traits Functions::traitsOf(const Instruction &I) const {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  const Function *Callee = Call ? calleeOf(*Call) : nullptr;
+  return ownTraits(I) | (Callee ? (*this)[*Callee].All : Traits::None);
+}
+
+Traits Functions::traitsOf(const Loop &L) const {
+  Traits All = Traits::None;
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block)
+      All |= traitsOf(I);
+  return All;
+}
+
+const std::vector<const GlobalVariable *> &
+Functions::variablesOf(const Function &F) const {
+  if (auto Known = Variables.find(&F); Known != Variables.end())
+    return Known->second;
+  SetVector<const Function *> Reached;
+  SetVector<const GlobalVariable *> Found;
+  Reached.insert(&F);
+  for (std::size_t Next = 0; Next < Reached.size(); ++Next) {
+    const FunctionInfo &Info = (*this)[*Reached[Next]];
+    if (Info.Model)
+      continue;
+    for (const Instruction &I : instructions(*Reached[Next]))
+      for (const llvm::Value *Operand : I.operands())
+        if (isa<Constant>(Operand) && Operand->getType()->isPointerTy())
+          if (const auto *Variable =
+                  dyn_cast<GlobalVariable>(Operand->stripInBoundsOffsets());
+              Variable && !Variable->isConstant())
+            Found.insert(Variable);
+    Reached.insert(Info.Callees.begin(), Info.Callees.end());
+  }
+  return Variables[&F] = {Found.begin(), Found.end()};
+}
+
+} // namespace umguard

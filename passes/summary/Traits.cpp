@@ -1,0 +1,41 @@
+#include "passes/summary/Traits.h"
+
+namespace umguard {
+
+Traits traitsOf(const libraries::Description &D) {
+  using namespace libraries;
+  const bool FreesForGpu =
+      D.has(Role::Freed) &&
+      (D.Frees == Resource::Managed || D.Frees == Resource::Stream);
+  const bool AllocatesForGpu =
+      D.mayAllocateManaged() || D.Allocates == Resource::Stream ||
+      D.Allocates == Resource::Event || D.Allocates == Resource::Handle;
+  const bool Concurrent = D.Threads == ThreadEffect::Starts ||
+                          D.Threads == ThreadEffect::Joins ||
+                          D.CallbackRuns == CallbackTime::Thread ||
+                          D.CallbackRuns == CallbackTime::Stream;
+  const bool Synchronizes = (D.Syncs != Wait::None && !D.listsGpuOperands() &&
+                             (D.SyncsWhen == Certainty::Always ||
+                              D.SyncsWhen == Certainty::OnSuccess)) ||
+                            D.HandledBy == Handler::WaitEvent;
+  const bool StoresPointers = (D.has(Role::Source) && !D.usesGpu() &&
+                               D.HandledBy != Handler::WriteText) ||
+                              (!D.KeptBy.empty() && !D.usesGpu());
+
+  auto If = [](bool Holds, Traits Is) { return Holds ? Is : Traits::None; };
+  return If(D.usesGpu(), Traits::Gpu) |
+         If(D.Launches && !D.transfers(), Traits::Launches) |
+         If(AllocatesForGpu, Traits::Allocates) |
+         If(D.mayAllocateManaged(), Traits::MakesManaged) |
+         If(FreesForGpu, Traits::Frees) |
+         If(D.Hints == Hint::Attach, Traits::Attaches) |
+         If(D.ReadsLastError, Traits::ReadsLastError) |
+         If(Concurrent, Traits::Concurrent) |
+         If(D.Threads == ThreadEffect::Waits, Traits::Waits) |
+         If(D.Threads == ThreadEffect::Sleeps, Traits::Sleeps) |
+         If(D.Threads == ThreadEffect::Locks, Traits::Locks) |
+         If(StoresPointers, Traits::StoresPointers) |
+         If(Synchronizes, Traits::Synchronizes);
+}
+
+} // namespace umguard
