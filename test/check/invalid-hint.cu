@@ -1,0 +1,52 @@
+// RUN: %verify --platform=managed --label=managed %s
+// RUN: %verify --platform=full %s
+#include "Inputs/prelude.h"
+
+#define CHECK(call) do { if ((call) != cudaSuccess) exit(1); } while (0)
+
+static const cudaMemLocation gpu = {cudaMemLocationTypeDevice, 0};
+
+void deviceMemory_bad() {
+  CHECK(cudaMemPrefetchAsync(device(), 64, gpu, 0)); // expect: invalid-hint
+}
+
+void hostMemory_bad() {
+  void *plain = malloc(64);
+  CHECK(cudaMemAdvise(plain, 64, cudaMemAdviseSetReadMostly, gpu)); // managed: invalid-hint
+}
+
+void eachFailureHidesNoLaterOne_bad() {
+  CHECK(cudaMemPrefetchAsync(nullptr, 64, gpu, 0)); // expect: invalid-hint
+  CHECK(cudaMemPrefetchAsync(managed(), 0, gpu, 0)); // expect: invalid-hint
+}
+
+void surfacesAfterTheLaunch_bad() {
+  int *p = device();
+  cudaMemPrefetchAsync(p, 64, gpu, 0); // expect: invalid-hint
+  work<<<1, 1>>>(p);
+  CHECK(cudaGetLastError());
+}
+
+void oneRangeOfABatch_bad() {
+  void *ranges[] = {managed(), device()};
+  size_t sizes[] = {64, 64};
+  CHECK(cudaMemDiscardBatchAsync(ranges, sizes, 2, 0, stream())); // expect: invalid-hint
+}
+
+void failureIsIgnored_ok() {
+  int *p = device();
+  if (cudaMemPrefetchAsync(p, 64, gpu, 0) != cudaSuccess)
+    cudaGetLastError();
+  work<<<1, 1>>>(p);
+  CHECK(cudaGetLastError());
+}
+
+void onlyTheManagedOne_ok(bool unified, size_t bytes) {
+  int *p = unified ? managed() : device();
+  if (unified)
+    CHECK(cudaMemPrefetchAsync(p, bytes, gpu, 0));
+}
+
+void memoryOfTheCaller_ok(void *p, size_t bytes) {
+  CHECK(cudaMemPrefetchAsync(p, bytes, gpu, 0));
+}
