@@ -45,7 +45,6 @@ function(umguard_package name component config)
 endfunction()
 
 # The package umguard holds the runtime too, so either one is complete alone.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS binutils)
 set(CPACK_PACKAGE_DESCRIPTION
     "umguard-run applies a Jetson's managed memory rules to a binary on any GPU.")
 umguard_package(umguard-runtime runtime CPackRuntimeConfig.cmake)

@@ -69,7 +69,7 @@ public:
 
   /// Held pages stay open, because a system call is using them.
   void hold(Range Pages) { count(Pages, +1); }
-  void letGo(Range Pages) { count(Pages, -1); }
+  void release(Range Pages) { count(Pages, -1); }
   bool held(Range Pages) const;
 
 private:

@@ -23,15 +23,16 @@ constexpr std::uint64_t PinUnit = 4 * MiB;
 constexpr std::uint64_t SmallestPinnedMove = 256 * KiB;
 
 /// A stream of the runtime's own.
-struct Lane {
+struct CopyStream {
   cu::Context Owner = nullptr;
   cu::StreamHandle Stream = nullptr;
 };
 
 class TwinRegion final : public Region {
 public:
-  TwinRegion(const Lane &Usual, const std::atomic<const Lane *> &Aside)
-      : Usual(Usual), Aside(Aside) {}
+  TwinRegion(const CopyStream &Usual,
+             const std::atomic<const CopyStream *> &Side)
+      : Usual(Usual), Side(Side) {}
 
   ~TwinRegion() override {
     release();
@@ -45,8 +46,8 @@ public:
   char *view(Address At) override { return Host.view(At); }
   void expectDenseUse(Range Part) override { Host.useHugePages(Part); }
 
-  const Lane &lane(bool MayStall) const {
-    return MayStall && Aside ? *Aside : Usual;
+  const CopyStream &copyStream(bool MayStall) const {
+    return MayStall && Side ? *Side : Usual;
   }
   cu::Result enqueue(Range Pages, Toward To, bool MayStall);
 
@@ -59,8 +60,8 @@ private:
     return Range::sized(Start, PinUnit).within(Addresses);
   }
 
-  const Lane Usual;
-  const std::atomic<const Lane *> &Aside;
+  const CopyStream Usual;
+  const std::atomic<const CopyStream *> &Side;
   Range Reserved;
   Range OnDevice;
   HostMemory Host;
@@ -124,7 +125,7 @@ void TwinRegion::release() {
 }
 
 cu::Result TwinRegion::enqueue(Range Pages, Toward To, bool MayStall) {
-  const cu::StreamHandle Stream = lane(MayStall).Stream;
+  const cu::StreamHandle Stream = copyStream(MayStall).Stream;
   // One copy cannot span two pinned pieces.
   while (!Pages.empty() && Host.view(Pages.Begin)) {
     const Range Unit = pinUnitAt(Pages.Begin);
@@ -162,7 +163,7 @@ public:
 
   void forget(cu::Context Owner) override {
     const std::lock_guard Guard(Lock);
-    Lanes.erase(Owner);
+    CopyStreams.erase(Owner);
   }
 
 private:
@@ -172,16 +173,16 @@ private:
     /// Streams of one context share hardware queues and driver locks, so a copy
     /// that a host function waits for could itself wait for that function. It
     /// goes through a context of its own instead.
-    std::atomic<const Lane *> Aside = nullptr;
-    std::unique_ptr<Lane> AsideStorage;
+    std::atomic<const CopyStream *> Side = nullptr;
+    std::unique_ptr<CopyStream> SideStorage;
   };
 
-  void openSideLanes();
+  void openSideStreams();
 
   /// Guards what follows, and is never taken by `move`.
   std::mutex Lock;
   std::vector<Device> Devices;
-  std::map<cu::Context, Lane> Lanes;
+  std::map<cu::Context, CopyStream> CopyStreams;
   std::unique_ptr<ServiceThread> Service;
 };
 
@@ -189,7 +190,7 @@ cu::Result TwinBacking::create(std::uint64_t Bytes, const Placement &Where,
                                std::unique_ptr<Region> &Out) {
   const cu::PrivateCalls Scope;
   std::unique_lock Guard(Lock);
-  Lane &Usual = Lanes[Where.Owner];
+  CopyStream &Usual = CopyStreams[Where.Owner];
   Usual.Owner = Where.Owner;
   if (!Usual.Stream)
     if (const cu::Result R =
@@ -198,8 +199,8 @@ cu::Result TwinBacking::create(std::uint64_t Bytes, const Placement &Where,
   Device &Home = Devices[Where.Device];
   Home.Used = true;
   if (Service)
-    openSideLanes();
-  auto New = std::make_unique<TwinRegion>(Usual, Home.Aside);
+    openSideStreams();
+  auto New = std::make_unique<TwinRegion>(Usual, Home.Side);
   Guard.unlock();
 
   const cu::Result R = New->allocate(Bytes, Where.Device, Home.Peers);
@@ -214,19 +215,19 @@ void TwinBacking::expectHostFunctions() {
     return;
   Service = std::make_unique<ServiceThread>();
   const cu::PrivateCalls Scope;
-  openSideLanes();
+  openSideStreams();
 }
 
-void TwinBacking::openSideLanes() {
+void TwinBacking::openSideStreams() {
   for (std::size_t I = 0; I < Devices.size(); ++I) {
     Device &D = Devices[I];
-    if (!D.Used || D.AsideStorage)
+    if (!D.Used || D.SideStorage)
       continue;
-    Lane &New = *(D.AsideStorage = std::make_unique<Lane>());
+    CopyStream &New = *(D.SideStorage = std::make_unique<CopyStream>());
     if (cu::CtxCreate(&New.Owner, 0, static_cast<int>(I)) != cu::Success)
       continue;
     if (cu::StreamCreate(&New.Stream, cu::StreamNonBlocking) == cu::Success)
-      D.Aside = &New;
+      D.Side = &New;
     cu::CtxPopCurrent(&New.Owner);
   }
 }
@@ -237,10 +238,10 @@ cu::Result TwinBacking::move(std::span<const Move> Moves, Toward To,
   auto Twin = [](const Move &M) { return static_cast<TwinRegion *>(M.In); };
   auto MoveAll = [&] {
     for (auto Next = Moves.begin(); Next != Moves.end() && !Status;) {
-      const Lane &Through = Twin(*Next)->lane(MayStall);
+      const CopyStream &Through = Twin(*Next)->copyStream(MayStall);
       const cu::PrivateCalls Scope(Through.Owner);
       for (; Next != Moves.end() && !Status &&
-             Twin(*Next)->lane(MayStall).Stream == Through.Stream;
+             Twin(*Next)->copyStream(MayStall).Stream == Through.Stream;
            ++Next)
         Status = Twin(*Next)->enqueue(Next->Pages, To, MayStall);
       const cu::Result Finished = cu::StreamSynchronize(Through.Stream);

@@ -1,5 +1,5 @@
-add_library(umguard_core STATIC Access.cpp Allocate.cpp Allocations.cpp
-            Arguments.cpp Devices.cpp GraphOrder.cpp Graphs.cpp Handles.cpp
-            Hints.cpp HostFunctions.cpp Kernels.cpp Order.cpp Process.cpp
-            Races.cpp Runtime.cpp Submit.cpp Transfer.cpp)
-target_link_libraries(umguard_core PUBLIC umguard_backing umguard_profile)
+add_library(umguard_core STATIC Allocator.cpp DeviceMemory.cpp GraphOrder.cpp
+            GraphPlan.cpp Graphs.cpp Hints.cpp HostAccesses.cpp
+            HostFunctions.cpp Launches.cpp Ordering.cpp Process.cpp Runtime.cpp
+            Transfers.cpp)
+target_link_libraries(umguard_core PUBLIC umguard_runtime_rules)

@@ -1,27 +1,57 @@
-// Executable graphs. One runs as a single piece of work, described by what its
-// nodes were when it was instantiated.
+// Executable graphs. The kernels and copies of one count as a single piece of
+// work.
 
 #ifndef UMGUARD_RUNTIME_CORE_GRAPHS_H
 #define UMGUARD_RUNTIME_CORE_GRAPHS_H
 
-#include "runtime/core/Operations.h"
+#include "runtime/core/GraphPlan.h"
+#include "runtime/core/HostFunctions.h"
+#include "runtime/core/Launches.h"
+#include "runtime/core/Ordering.h"
+
+#include <map>
+#include <memory>
 
 namespace umguard {
 
-/// A host node that tells the runtime when it runs. It lives for ever, since
-/// graphs are cloned and updated out of sight.
-cu::HostNode wrapHostNode(Runtime &R, cu::HostNode Own);
-/// The program's own node again. Any other is returned as it is.
-cu::HostNode unwrapHostNode(cu::HostNode Wrapped);
+class Graphs : Operation {
+public:
+  Graphs(State &Now, Observers &Rules, Ordering &Order, Launches &Submitter,
+         HostFunctions &Callbacks)
+      : Operation(Now, Rules), Order(Order), Submitter(Submitter),
+        Callbacks(Callbacks) {}
 
-/// After `Exec` was made or updated from `Source`.
-void describeGraph(Runtime &R, cu::GraphExec Exec, cu::Graph Source);
-/// After a node of `Exec` was changed, so that its arguments are out of date.
-void forgetGraphArguments(Runtime &R, cu::GraphExec Exec);
-void forgetGraph(Runtime &R, cu::GraphExec Exec);
+  /// The host node to give to the driver in place of the program's own.
+  cu::HostNode wrap(cu::HostNode Own);
+  /// The program's own node again. Any other is returned as it is.
+  static cu::HostNode unwrap(cu::HostNode Wrapped);
+  void runHostNode(WrappedHostNode &Node);
 
-cu::Result launchGraph(Runtime &R, cu::GraphExec Exec, StreamArgument On,
-                       Forward Launch);
+  /// After `Exec` was made or updated.
+  void describe(cu::GraphExec Exec, GraphPlan Plan);
+  /// After a node of `Exec` was changed, so that its arguments are out of date.
+  void forgetArguments(cu::GraphExec Exec);
+  void forget(cu::GraphExec Exec);
+
+  cu::Result launch(cu::GraphExec Exec, StreamArgument On, Forward Launch);
+
+private:
+  struct Executable {
+    std::shared_ptr<const GraphPlan> Plan;
+    /// The tag that stands for all of its host nodes, or 0.
+    WorkTag HostNodes = 0;
+    /// The site of its latest launch, or 0.
+    std::shared_ptr<WorkTag> LatestSite = std::make_shared<WorkTag>();
+  };
+
+  Executable &find(cu::GraphExec Exec);
+  void awaitLastNode(WrappedHostNode &Last, Stream On);
+
+  Ordering &Order;
+  Launches &Submitter;
+  HostFunctions &Callbacks;
+  std::map<cu::GraphExec, Executable> Known;
+};
 
 } // namespace umguard
 

@@ -1,9 +1,7 @@
-// Prefetch, advise and discard. An emulated backing moves nothing for them: it
-// fails them where the platform does, and otherwise records them.
+#include "runtime/core/Hints.h"
 
-#include "runtime/core/Operations.h"
-
-#include <utility>
+#include "runtime/rules/Notes.h"
+#include "runtime/state/ForeignMemory.h"
 
 namespace umguard {
 namespace {
@@ -21,114 +19,104 @@ bool namesProcessor(const Hint &Asked) {
          Asked.Given >= Advice::SetAccessedBy;
 }
 
-/// What the platform's driver would say of one range.
-cu::Result validate(Runtime &R, const Hint &Asked, const Hint::Target &T,
-                    Origin By) {
-  if (namesProcessor(Asked) &&
-      (T.Processor < cu::CpuDevice || T.Processor >= std::ssize(R.Devices)))
-    return cu::InvalidDevice;
-  const MemoryKind Foreign =
-      mayBeManaged(T.At) ? MemoryKind::Device : foreignMemoryKind(T.At);
-  const std::lock_guard Guard(R.Lock);
-  const Allocation *A = R.Memory.find(T.At);
-  if (A && A->Freed) {
-    R.report(
-        useAfterFree(std::string(Asked.Name) + " is given freed managed memory",
-                     scene("called", By), *A));
-    return cu::InvalidValue;
-  }
-  if (hintFails(Asked.Kind, T.Processor == cu::CpuDevice, R.On)) {
-    R.LastFailedHint = {Asked.Name, By};
-    return cu::InvalidDevice;
-  }
-  const bool Accepted =
-      A ? Range::sized(T.At, T.Bytes).End <= A->Pages.End
-        : Foreign == MemoryKind::Managed ||
-              (Foreign == MemoryKind::Pageable && R.On.PageableAccess && T.At);
-  return Accepted && T.Bytes ? cu::Success : cu::InvalidValue;
-}
-
-void discard(Runtime &R, Allocation &A, Range Bytes, Origin By) {
-  // Only whole pages go, but nothing follows an allocation on its last page.
-  const Range Pages{roundUp(Bytes.Begin, pageSize()),
-                    Bytes.End >= A.Bytes.End
-                        ? roundUp(A.Bytes.End, pageSize())
-                        : roundDown(Bytes.End, pageSize())};
-  R.Where.discard(Pages);
-  R.Discarded.assign(
-      Pages, &R.Discards.try_emplace({By.Calls, By.Thread}, By).first->second);
-}
-
-void apply(Runtime &R, const Hint &Asked, const Hint::Target &T, Origin By,
-           bool CountsAsCall) {
-  Allocation *A = R.Memory.find(T.At);
-  if (!A || A->Freed || (!R.On.Migrates && !isAdvice(Asked)))
-    return;
-  const Range Bytes = Range::sized(T.At, T.Bytes).within(A->Bytes);
-  const Range Pages = Bytes.widened(pageSize());
-  Traffic Moved;
-  if (isAdvice(Asked))
-    R.Where.advise(Pages, Asked.Given, T.Processor);
-  if (discards(Asked.Kind))
-    discard(R, *A, Bytes, By);
-  if (!isAdvice(Asked) && Asked.Kind != HintKind::Discard) {
-    Moved = R.Where.prefetch(Pages, T.Processor);
-    R.Discarded.assign(Pages, nullptr);
-  }
-  // The CPU's next access must be seen.
-  if (R.Store->Is.Emulated && (R.Counts || discards(Asked.Kind)))
-    R.Pages.shut(Pages);
-  Moved.HintCalls = CountsAsCall;
-  if (R.Counts)
-    R.Counts->hint(Asked.Name, A->Memory.Id, Moved, By.Calls);
+/// Only whole pages are discarded, but nothing follows an allocation on its
+/// last page.
+Range wholePages(const Allocation &A, Range Bytes) {
+  return {roundUp(Bytes.Begin, pageSize()),
+          Bytes.End >= A.Bytes.End ? roundUp(A.Bytes.End, pageSize())
+                                   : roundDown(Bytes.End, pageSize())};
 }
 
 } // namespace
 
-cu::Result giveHint(Runtime &R, const Hint &Asked, Forward Give) {
-  const Origin By = Origin::here();
-  if (!R.Store->Is.Emulated) {
+/// What the platform's driver would say of one range.
+cu::Result Hints::validate(const Hint &Asked, const Hint::Target &T,
+                           CallSite By) {
+  if (namesProcessor(Asked) && (T.Processor < cu::CpuDevice ||
+                                T.Processor >= std::ssize(Now.Target.Devices)))
+    return cu::InvalidDevice;
+  const MemoryKind Foreign =
+      mayBeManaged(T.At) ? MemoryKind::Device : foreignMemoryKind(T.At);
+  const std::lock_guard Guard(Now.Lock);
+  const Allocation *A = Now.Memory.find(T.At);
+  if (A && A->Freed) {
+    Now.report(
+        useAfterFree(std::string(Asked.Name) + " is given freed managed memory",
+                     note("called", By), *A));
+    return cu::InvalidValue;
+  }
+  if (hintFails(Asked.Kind, T.Processor == cu::CpuDevice, Now.Target.On)) {
+    Rules.notify(&Observer::hintFailed, Asked.Name, By);
+    return cu::InvalidDevice;
+  }
+  const bool Accepted = A ? Range::sized(T.At, T.Bytes).End <= A->Pages.End
+                          : Foreign == MemoryKind::Managed ||
+                                (Foreign == MemoryKind::Pageable &&
+                                 Now.Target.On.PageableAccess && T.At);
+  return Accepted && T.Bytes ? cu::Success : cu::InvalidValue;
+}
+
+void Hints::apply(const Hint &Asked, const Hint::Target &T, CallSite By) {
+  Allocation *A = Now.Memory.find(T.At);
+  if (!A || A->Freed || (!Now.Target.On.Migrates && !isAdvice(Asked)))
+    return;
+  const Range Bytes = Range::sized(T.At, T.Bytes).within(A->Bytes);
+  const Range Pages = Bytes.widened(pageSize());
+  AppliedHint Done{Asked.Name, Asked.Kind, By};
+  if (isAdvice(Asked))
+    Now.Hinted.advise(Pages, Asked.Given, T.Processor);
+  if (discards(Asked.Kind)) {
+    Done.Discarded = wholePages(*A, Bytes);
+    Now.Hinted.discard(Done.Discarded);
+  }
+  if (!isAdvice(Asked) && Asked.Kind != HintKind::Discard) {
+    Done.Prefetched = Pages;
+    Done.Moved = Now.Hinted.prefetch(Pages, T.Processor);
+  }
+  if (Now.Target.Opts.profiles() || discards(Asked.Kind))
+    Now.Pages.watch(Pages);
+  // A batch is one call.
+  Done.Moved.HintCalls = &T == Asked.Targets.data();
+  Rules.notify(&Observer::hinted, *A, Done);
+}
+
+cu::Result Hints::give(const Hint &Asked, Forward Give) {
+  const CallSite By = CallSite::here();
+  if (!Now.Target.Store.Emulated) {
     const cu::Result Status = Give();
-    const std::lock_guard Guard(R.Lock);
+    const std::lock_guard Guard(Now.Lock);
     if (Status == cu::InvalidDevice)
-      R.LastFailedHint = {Asked.Name, By};
+      Rules.notify(&Observer::hintFailed, Asked.Name, By);
     return Status;
   }
 
   for (const Hint::Target &T : Asked.Targets)
-    if (const cu::Result Status = validate(R, Asked, T, By))
+    if (const cu::Result Status = validate(Asked, T, By))
       return Status;
   if (Asked.Targets.empty() || (Asked.IsBatch && Asked.On->isLegacy()))
     return cu::InvalidValue;
   if (Asked.On) {
-    if (isCapturing(R, *Asked.On)) {
-      R.Reports.gap("a hint during stream capture is ignored", By.Calls);
+    if (Order.isCapturing(*Asked.On)) {
+      Now.Reports.gap(GapKind::Unmodelled,
+                      "a hint during stream capture is ignored", By.Calls);
       return cu::Success;
     }
-    orderLikeWork(R, *Asked.On);
-    enqueuePassive(R, *Asked.On, [] { return cu::Success; });
+    Order.orderLikeWork(*Asked.On);
+    Order.enqueuePassive(*Asked.On, [] { return cu::Success; });
   }
-  const std::lock_guard Guard(R.Lock);
+  const std::lock_guard Guard(Now.Lock);
   for (const Hint::Target &T : Asked.Targets)
-    apply(R, Asked, T, By, &T == Asked.Targets.data());
+    apply(Asked, T, By);
   return cu::Success;
 }
 
-void blameFailedHint(Runtime &R) {
-  std::unique_lock Guard(R.Lock);
-  const FailedHint Last = std::exchange(R.LastFailedHint, {});
-  Guard.unlock();
-  if (!Last.From)
-    return;
-  const bool WentOn = Last.Progress == FailedHint::Since::WentOn;
-  R.Reports.report(
-      {Rule::UnguardedHint,
-       std::string(Last.Name) + " fails on this platform, and the program " +
-           (WentOn ? "failed later" : "then gave up"),
-       {scene("called", Last.From),
-        {"the call returned cudaErrorInvalidDevice, and so does the next "
-         "cudaGetLastError"}},
-       !WentOn});
+std::optional<RangeHints> Hints::query(Range Bytes) {
+  const std::lock_guard Guard(Now.Lock);
+  const Allocation *A = Now.Memory.find(Bytes.Begin);
+  if (!Now.Target.Store.Emulated || !A || A->Freed || Bytes.empty() ||
+      Bytes.End > A->Pages.End)
+    return std::nullopt;
+  return Now.Hinted.hints(Bytes);
 }
 
 } // namespace umguard

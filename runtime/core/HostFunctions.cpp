@@ -1,60 +1,53 @@
-// Host functions, which run between pieces of GPU work on a thread of the
-// driver's.
+#include "runtime/core/HostFunctions.h"
 
-#include "runtime/core/Operations.h"
+#include <algorithm>
 
 namespace umguard {
 
-void awaitRoomForHostFunction(Runtime &R,
-                              std::unique_lock<RuntimeLock> &Guard) {
+void HostFunctions::awaitRoom() {
   constexpr std::chrono::milliseconds Patience(100);
   auto Fits = [&] {
-    return std::ranges::count(R.Model.pending(), WorkKind::HostFunction,
-                              &Work::Kind) < R.HostFunctionRoom;
+    return std::ranges::count(model().pending(), WorkKind::HostFunction,
+                              &Work::Kind) < Room;
   };
   // They may be waiting for this very thread.
-  if (!R.Changed.wait_for(Guard, Patience, Fits))
-    R.HostFunctionRoom *= 2;
+  if (!Now.Lock.waitFor(Patience, Fits))
+    Room *= 2;
 }
 
-WorkTag enqueueHostFunction(Runtime &R, StreamArgument On) {
-  R.Store->expectHostFunctions();
-  std::unique_lock Guard(R.Lock);
-  awaitRoomForHostFunction(R, Guard);
-  const WorkTag Tag = HostFunctionBit | ++R.HostFunctionCount;
-  R.Model.enqueue(R.Names.stream(On), Tag, WorkKind::HostFunction);
+WorkTag HostFunctions::enqueue(StreamArgument On) {
+  Store.expectHostFunctions();
+  const std::lock_guard Guard(Now.Lock);
+  awaitRoom();
+  const WorkTag Tag = Now.Queued.newHostFunctionTag();
+  model().enqueue(Now.Queued.stream(On), Tag, WorkKind::HostFunction);
   return Tag;
 }
 
-void runHostFunction(Runtime &R, WorkTag Tag, FunctionRef<void()> Body,
-                     FunctionRef<void()> Finish) {
-  std::unique_lock Guard(R.Lock);
-  R.Running.push_back(Tag);
-  R.Changed.notify_all();
+void HostFunctions::run(WorkTag Tag, FunctionRef<void()> Body) {
+  runAs(Tag, Body, [&] { model().completeHostFunction(Tag); });
+}
+
+void HostFunctions::runAs(WorkTag Tag, FunctionRef<void()> Body,
+                          FunctionRef<void()> Finish) {
+  const std::lock_guard Guard(Now.Lock);
+  Now.Queued.beginHostFunction(Tag);
+  Now.Lock.notifyAll();
   InHostFunction = true;
-  if (R.Opts.OpenAtSync)
-    R.withPresentModel([&](const Ownership &Present) {
-      for (Allocation *A : R.Memory.live())
-        if (!Present.blocker(A->Memory))
-          R.open(*A, A->Pages, Access::Write);
-    });
-  Guard.unlock();
+  if (Now.Target.Opts.OpenAtSync)
+    Now.Queued.withPresentModel(
+        [&](const Ownership &Present) { Now.Pages.openAll(Present); });
 
-  Body();
+  withoutLock(Now.Lock, Body);
 
-  Guard.lock();
   // Work behind the function starts as soon as it returns, perhaps before the
   // thread that queued that work has told the model.
-  for (const Address Start : R.OpenedForHostFunctions)
-    if (Allocation *A = R.Memory.find(Start); A && !A->Freed)
-      R.close(*A);
-  R.Running.erase(std::ranges::find(R.Running, Tag));
-  if (R.Running.empty())
-    R.OpenedForHostFunctions.clear();
+  Now.Pages.closeAfterHostFunction();
+  Now.Queued.endHostFunction(Tag);
   Finish();
-  R.Snapshots.clear();
+  Rules.notify(&Observer::workCompleted);
   InHostFunction = false;
-  R.Changed.notify_all();
+  Now.Lock.notifyAll();
 }
 
 } // namespace umguard

@@ -1,6 +1,5 @@
 #include "runtime/core/Process.h"
 
-#include "runtime/core/Operations.h"
 #include "runtime/driver/Driver.h"
 #include "runtime/support/Elf.h"
 #include "runtime/support/Files.h"
@@ -8,6 +7,7 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <filesystem>
 
 #include <dlfcn.h>
 #include <link.h>
@@ -32,18 +32,16 @@ constinit std::atomic<Runtime *> Active = nullptr;
 constinit std::atomic<pid_t> StartedIn = 0;
 
 Process::Process() {
-  const char *Text = std::getenv(OptionsVariable);
-  const char *Journal = std::getenv(JournalVariable);
   std::vector<Setting> Settings;
   std::vector<Suppression> Suppressions;
-  std::string Error = parseSettings(Text ? Text : "", Settings);
+  std::string Error = parseSettings(environment(OptionsVariable), Settings);
   if (Error.empty())
     Error = applySettings(Settings, Opts);
   if (Error.empty())
     Error = loadSuppressions(Opts.Suppressions, Suppressions);
   if (Error.empty() && Opts.platforms().size() > 1)
     Error = "only umguard-run can run as several platforms";
-  Reports.emplace(Opts, std::move(Suppressions), Journal ? Journal : "");
+  Reports.emplace(Opts, std::move(Suppressions), environment(JournalVariable));
   if (!Error.empty())
     Reports->fail(std::string(OptionsVariable) + ": " + Error);
   Reports->reach(Milestone::Loaded);
@@ -62,15 +60,21 @@ std::unique_ptr<Backing> makeBacking(BackingKind Kind,
                                    : makeMappedBacking();
 }
 
-void announce(Process &P, const Runtime &R) {
+void announceStart(Process &P, const Emulation &Target) {
   P.Reports->reach(Milestone::Checking);
+  const std::string Name(Target.On.Spelling);
   if (P.Opts.Verbose)
-    P.Reports->print("umguard: running as " + std::string(R.On.Spelling) +
-                     " on " + R.Devices[0].Name + ", with the " +
+    P.Reports->print("umguard: running as " + Name + " on " +
+                     Target.Devices[0].Name + ", with the " +
                      backingName(P.Kind) + " backing\n");
-  if (R.On.PageableAccess && !R.Devices[0].PageableAccess)
-    P.Reports->gap("this device cannot reach malloc memory, as the " +
-                   std::string(R.On.Spelling) + " platform can");
+  if (Target.On.PageableAccess && !Target.Devices[0].PageableAccess)
+    P.Reports->gap(GapKind::Unobserved,
+                   "this device cannot reach malloc memory, as the " + Name +
+                       " platform can");
+}
+
+std::string quotedFileName(const std::filesystem::path &Path) {
+  return quote(Path.filename().native());
 }
 
 std::vector<std::string> loadedBinaries() {
@@ -78,8 +82,7 @@ std::vector<std::string> loadedBinaries() {
   dl_iterate_phdr(
       [](dl_phdr_info *Module, std::size_t, void *Out) {
         static_cast<std::vector<std::string> *>(Out)->push_back(
-            *Module->dlpi_name ? Module->dlpi_name
-                               : linkTarget("/proc/self/exe"));
+            *Module->dlpi_name ? Module->dlpi_name : ownExecutable());
         return 0;
       },
       &Paths);
@@ -89,7 +92,7 @@ std::vector<std::string> loadedBinaries() {
 void meetManagedVariables(Process &P, const std::string &Binary) {
   if (!P.Opts.AllowManagedVariables)
     P.Reports->fail(managedVariablesRefusal(Binary));
-  P.Reports->gap("the __managed__ variables of " + Binary);
+  P.Reports->gap(GapKind::Unobserved, "the __managed__ variables of " + Binary);
 }
 
 /// Whether the program got to a driver without passing the hooks.
@@ -97,26 +100,6 @@ bool driverWasBypassed() {
   void *Handle = dlopen(cu::LibraryName, RTLD_NOW | RTLD_NOLOAD);
   cu::Context Current = nullptr;
   return Handle && cu::CtxGetCurrent(&Current) == cu::Success && Current;
-}
-
-void writeProfile(Runtime &R) {
-  const std::lock_guard Guard(R.Lock);
-  const ProfileSummary Summary =
-      R.Counts->summarise([&](std::span<const StackRef> Stacks) {
-        return R.Reports.places(Stacks);
-      });
-  if (R.Opts.Profile)
-    R.Reports.print(formatProfileTable(Summary));
-  auto Write = [&](std::string Path, const std::string &Text) {
-    if (const std::size_t At = Path.find("%p"); At != Path.npos)
-      Path.replace(At, 2, std::to_string(getpid()));
-    if (const std::string Error = replaceFile(Path, Text); !Error.empty())
-      R.Reports.fail(Error);
-  };
-  if (!R.Opts.ProfileJson.empty())
-    Write(R.Opts.ProfileJson, formatProfileJson(Summary));
-  if (!R.Opts.Timeline.empty())
-    Write(R.Opts.Timeline, formatTimeline(Summary, getpid()));
 }
 
 } // namespace
@@ -169,7 +152,7 @@ void startRuntime(void (*Prepare)()) {
 
   auto *R = new Runtime(P.Opts, *P.Reports, Probe.Devices,
                         makeBacking(P.Kind, Probe.Devices));
-  announce(P, *R);
+  announceStart(P, R->target());
   // A forked child has neither the memory nor a usable driver.
   pthread_atfork(nullptr, nullptr, [] { Active = nullptr; });
   Prepare();
@@ -186,14 +169,14 @@ void refuseManagedVariables(const char *Image) {
   for (const std::string &Path : Paths)
     if (P.InspectedBinaries.insert(Path).second &&
         inspectElf(Path).value_or(ElfFacts()).ManagedVariables)
-      meetManagedVariables(P, quote(baseName(Path)));
+      meetManagedVariables(P, quotedFileName(Path));
 }
 
 void refuseManagedVariablesInFile(const char *Path) {
   std::string Image;
   readFile(Path, Image, GiB);
   if (deviceCodeHasManagedVariables(Image.c_str(), Image.size()))
-    meetManagedVariables(process(), quote(baseName(Path)));
+    meetManagedVariables(process(), quotedFileName(Path));
 }
 
 int finishProcess(int Status) {
@@ -202,10 +185,9 @@ int finishProcess(int Status) {
   if (!R || StartedIn != getpid() || RuntimeLock::heldByThisThread())
     return Status;
   if (Status != 0)
-    blameFailedHint(*R);
-  if (R->Counts)
-    writeProfile(*R);
-  return R->Reports.conclude(Status);
+    R->announce(&Observer::programFailed);
+  R->announce(&Observer::exiting);
+  return R->reports().conclude(Status);
 }
 
 void checkHooksWereReached() {

@@ -16,7 +16,8 @@ using enum Operand::Side;
 template <typename... Async>
 cu::Result run(Call C, std::span<Operand> Operands, Forward Start,
                Async... On) {
-  return transfer(C.R, {C.stream(On...), sizeof...(On) > 0, Operands}, Start);
+  return C.R.transfers().run({C.stream(On...), sizeof...(On) > 0, Operands},
+                             Start);
 }
 
 /// One of four entry points: blocking or not, and per thread or not.
@@ -113,9 +114,8 @@ cu::Result fromArray(Call C, Address To, cu::Array From, Size Offset,
 
 cu::Result betweenArrays(Call C, cu::Array To, Size ToOffset, cu::Array From,
                          Size FromOffset, Size Bytes) {
-  return enqueuePassive(C.R, C.stream(), [&] {
-    return C(To, ToOffset, From, FromOffset, Bytes);
-  });
+  return C.R.ordering().enqueuePassive(
+      C.stream(), [&] { return C(To, ToOffset, From, FromOffset, Bytes); });
 }
 
 /// The stream is the last of the others.

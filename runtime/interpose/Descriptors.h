@@ -3,7 +3,7 @@
 #ifndef UMGUARD_RUNTIME_INTERPOSE_DESCRIPTORS_H
 #define UMGUARD_RUNTIME_INTERPOSE_DESCRIPTORS_H
 
-#include "runtime/core/Operations.h"
+#include "runtime/core/Transfers.h"
 
 #include <array>
 

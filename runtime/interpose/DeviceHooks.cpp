@@ -8,12 +8,12 @@ namespace {
 cu::Result getAttribute(Call C, int *Out, cu::DeviceAttribute Which,
                         int Device) {
   const cu::Result Status = viaLocal(C, Out, Which, Device);
-  if (Status != cu::Success || !C.R.Store->Is.Emulated)
+  if (Status != cu::Success || !C.R.target().Store.Emulated)
     return Status;
   using enum cu::DeviceAttribute;
   if (Which == ConcurrentAccess)
-    *Out = C.R.On.ConcurrentAccess;
-  else if (!C.R.On.PageableAccess &&
+    *Out = C.R.target().On.ConcurrentAccess;
+  else if (!C.R.target().On.PageableAccess &&
            (Which == PageableAccess || Which == HostPageTables ||
             Which == DirectHostAccess))
     *Out = 0;
@@ -22,8 +22,8 @@ cu::Result getAttribute(Call C, int *Out, cu::DeviceAttribute Which,
 
 cu::Result totalMemory(Call C, std::size_t *Out, int Device) {
   const cu::Result Status = viaLocal(C, Out, Device);
-  if (Status == cu::Success && C.R.Opts.GpuMemory)
-    *Out = C.R.Opts.GpuMemory;
+  if (Status == cu::Success && C.R.target().Opts.GpuMemory)
+    *Out = C.R.target().Opts.GpuMemory;
   return Status;
 }
 
@@ -31,10 +31,9 @@ cu::Result memoryInfo(Call C, std::size_t *FreeOut, std::size_t *TotalOut) {
   std::size_t Free = 0, Total = 0;
   if (const cu::Result Status = C(&Free, &Total))
     return Status;
-  if (C.R.Opts.GpuMemory) {
-    const std::lock_guard Guard(C.R.Lock);
-    Free = roomOn(C.R, cu::currentDevice());
-    Total = C.R.Opts.GpuMemory;
+  if (C.R.target().Opts.GpuMemory) {
+    Free = C.R.deviceMemory().freeBytes(cu::currentDevice());
+    Total = C.R.target().Opts.GpuMemory;
   }
   if (FreeOut)
     *FreeOut = Free;
@@ -49,22 +48,18 @@ int deviceOf(cu::Context Owner) {
 }
 
 cu::Result synchronizeCurrent(Call C) {
-  return awaitDevice(C.R, cu::currentDevice(), [&] { return C(); });
+  return C.R.ordering().awaitDevice(cu::currentDevice(), [&] { return C(); });
 }
 
 cu::Result synchronize(Call C, cu::Context Owner) {
-  return awaitDevice(C.R, Owner ? deviceOf(Owner) : cu::currentDevice(),
-                     [&] { return C(Owner); });
+  return C.R.ordering().awaitDevice(
+      Owner ? deviceOf(Owner) : cu::currentDevice(), [&] { return C(Owner); });
 }
 
 cu::Result recordContext(Call C, cu::Context Owner, cu::Event Event) {
   if (const cu::Result Status = C(Owner, Event))
     return Status;
-  const int Device = deviceOf(Owner);
-  const std::lock_guard Guard(C.R.Lock);
-  const HandleId Id = C.R.Names.event(Event);
-  C.R.Model.destroyEvent(Id);
-  C.R.Model.markDevice(Id, Device);
+  C.R.ordering().contextEventRecorded(Event, deviceOf(Owner));
   return cu::Success;
 }
 
@@ -75,18 +70,15 @@ cu::Result orderContext(Call C, void *Owner, cu::Event Event) {
 
 cu::Result destroyContext(Call C, cu::Context Owner) {
   if (Owner)
-    endContext(C.R, Owner);
+    C.R.allocator().endContext(Owner);
+  C.R.kernels().forgetHandles();
   return C(Owner);
 }
 
 cu::Result resetDevice(Call C, int Device) {
-  std::unique_lock Guard(C.R.Lock);
-  const auto Primary = C.R.PrimaryContexts.extract(Device);
-  Guard.unlock();
-  if (Primary && Primary.mapped())
-    endContext(C.R, Primary.mapped());
-  C.R.Kernels.forgetHandles();
-  return awaitDevice(C.R, Device, [&] { return C(Device); });
+  C.R.allocator().endPrimaryContext(Device);
+  C.R.kernels().forgetHandles();
+  return C.R.ordering().awaitDevice(Device, [&] { return C(Device); });
 }
 
 template <typename... Rest>
@@ -103,7 +95,7 @@ cu::Result loadFile(Call C, void **Out, const char *Path, Rest... Others) {
 }
 
 cu::Result unload(Call C, void *Module) {
-  C.R.Kernels.forgetHandles();
+  C.R.kernels().forgetHandles();
   return C(Module);
 }
 

@@ -1,6 +1,5 @@
 // From a signal to an access.
 
-#include "runtime/core/Operations.h"
 #include "runtime/core/Process.h"
 #include "runtime/interpose/Signals.h"
 #include "runtime/support/Machine.h"
@@ -23,15 +22,16 @@ bool onFault(Runtime &R, Address At, ucontext_t &Context) {
   if (!mayBeManaged(At) || mayBeManaged(programCounter(Context)))
     return false;
   if (RuntimeLock::heldByThisThread()) {
-    if (!R.Memory.find(At))
+    if (!R.find(At))
       return false;
-    R.Reports.fail("a signal handler touched managed memory while the runtime "
-                   "was at work on the same thread");
+    R.reports().fail(
+        "a signal handler touched managed memory while the runtime "
+        "was at work on the same thread");
   }
   const MemoryOperand Operand = faultingOperand(Context);
-  const FaultVerdict Verdict =
-      handleFault(R, {Range::sized(At, Operand.Bytes), faultWasWrite(Context),
-                      nullptr, Operand.Atomic});
+  const FaultVerdict Verdict = R.accesses().handleFault(
+      {Range::sized(At, Operand.Bytes), faultWasWrite(Context), nullptr,
+       Operand.Atomic});
   if (Verdict == FaultVerdict::OpenedOnce && Step.Count < Step.At.size() &&
       setSingleStep(Context, true))
     Step.At[Step.Count++] = At;
@@ -43,7 +43,7 @@ bool onTrap(Runtime &R, ucontext_t &Context) {
     return false;
   setSingleStep(Context, false);
   while (Step.Count > 0)
-    shutAgain(R, Step.At[--Step.Count]);
+    R.accesses().endStep(Step.At[--Step.Count]);
   return true;
 }
 
@@ -55,7 +55,7 @@ bool handleOwnSignal(int Signal, const siginfo_t &Info, ucontext_t &Context) {
     return false;
   if (Signal == SIGABRT) {
     if (!RuntimeLock::heldByThisThread())
-      blameFailedHint(*R);
+      R->announce(&Observer::programFailed);
     return false;
   }
   // Only the kernel sets a positive code.
@@ -63,7 +63,7 @@ bool handleOwnSignal(int Signal, const siginfo_t &Info, ucontext_t &Context) {
     return false;
   if (Signal == SIGTRAP)
     return onTrap(*R, Context);
-  return (Signal == SIGSEGV || !R->Store->Is.Emulated) &&
+  return (Signal == SIGSEGV || !R->target().Store.Emulated) &&
          onFault(*R, addressOf(Info.si_addr), Context);
 }
 

@@ -1,6 +1,5 @@
 // Graphs. Copy nodes are translated as copies are, and host nodes are wrapped.
 
-#include "runtime/core/Graphs.h"
 #include "runtime/interpose/Descriptors.h"
 #include "runtime/interpose/Hook.h"
 
@@ -12,12 +11,12 @@ namespace {
 cu::Copy3D adapt(Runtime &R, const cu::Copy3D &Given) {
   CopyDescriptor Copy(Given);
   for (Operand &O : Copy.Operands)
-    translate(R, O);
+    R.transfers().translate(O);
   return *Copy.updated();
 }
 
 cu::HostNode adapt(Runtime &R, const cu::HostNode &Given) {
-  return wrapHostNode(R, Given);
+  return R.graphs().wrap(Given);
 }
 
 /// Calls `Use` with the adapted parameters. Other kinds of `AnyNode` have
@@ -62,7 +61,7 @@ template <typename Node> cu::Result set(Call C, cu::GraphNode In, Node *Given) {
 template <typename Node, typename... Rest>
 cu::Result setInExec(Call C, cu::GraphExec Exec, cu::GraphNode In, Node *Given,
                      Rest... Others) {
-  forgetGraphArguments(C.R, Exec);
+  C.R.graphs().forgetArguments(Exec);
   return withAdapted<Node>(C.R, Given, [&](Node *Adapted) {
     return C(Exec, In, Adapted, Others...);
   });
@@ -70,14 +69,14 @@ cu::Result setInExec(Call C, cu::GraphExec Exec, cu::GraphNode In, Node *Given,
 
 template <typename... Rest>
 cu::Result changeExec(Call C, cu::GraphExec Exec, Rest... Others) {
-  forgetGraphArguments(C.R, Exec);
+  C.R.graphs().forgetArguments(Exec);
   return C(Exec, Others...);
 }
 
 cu::Result getHostNode(Call C, cu::GraphNode In, cu::HostNode *Out) {
   const cu::Result Status = C(In, Out);
   if (Status == cu::Success)
-    *Out = unwrapHostNode(*Out);
+    *Out = Graphs::unwrap(*Out);
   return Status;
 }
 
@@ -86,7 +85,8 @@ cu::Result instantiate(Call C, cu::GraphExec *Out, cu::Graph Source,
                        Rest... Others) {
   const cu::Result Status = viaLocal(C, Out, Source, Others...);
   if (Status == cu::Success)
-    describeGraph(C.R, *Out, Source);
+    C.R.graphs().describe(*Out,
+                          readGraph(Source, C.R.kernels(), C.R.transfers()));
   return Status;
 }
 
@@ -95,17 +95,18 @@ cu::Result update(Call C, cu::GraphExec Exec, cu::Graph Source,
                   Rest... Others) {
   const cu::Result Status = C(Exec, Source, Others...);
   if (Status == cu::Success)
-    describeGraph(C.R, Exec, Source);
+    C.R.graphs().describe(Exec,
+                          readGraph(Source, C.R.kernels(), C.R.transfers()));
   return Status;
 }
 
 cu::Result destroy(Call C, cu::GraphExec Exec) {
-  forgetGraph(C.R, Exec);
+  C.R.graphs().forget(Exec);
   return C(Exec);
 }
 
 cu::Result launch(Call C, cu::GraphExec Exec, cu::StreamHandle On) {
-  return launchGraph(C.R, Exec, C.stream(On), [&] { return C(Exec, On); });
+  return C.R.graphs().launch(Exec, C.stream(On), [&] { return C(Exec, On); });
 }
 
 using P = void *;

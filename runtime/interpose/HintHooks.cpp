@@ -27,7 +27,7 @@ cu::Result prefetch(Call C, Address At, Size Bytes, Where To, Rest... Others) {
       .Kind = HintKind::Prefetch,
       .On = C.stream(std::get<sizeof...(Rest) - 1>(std::tie(Others...))),
       .Targets = {{At, Bytes, processorOf(To)}}};
-  return giveHint(C.R, Asked, [&] { return C(At, Bytes, To, Others...); });
+  return C.R.hints().give(Asked, [&] { return C(At, Bytes, To, Others...); });
 }
 
 template <typename Where>
@@ -39,7 +39,7 @@ cu::Result advise(Call C, Address At, Size Bytes, Advice Given, Where To) {
                    .On = std::nullopt,
                    .Given = Given,
                    .Targets = {{At, Bytes, processorOf(To)}}};
-  return giveHint(C.R, Asked, [&] { return C(At, Bytes, Given, To); });
+  return C.R.hints().give(Asked, [&] { return C(At, Bytes, Given, To); });
 }
 
 Hint makeBatch(const char *Name, HintKind Kind, StreamArgument On, Address *At,
@@ -65,7 +65,7 @@ cu::Result prefetchBatch(Call C, Address *At, Size *Bytes, Size Count,
     Place += Place + 1 < PlaceCount && Firsts[Place + 1] <= I;
     Asked.Targets[I].Processor = processorOf(Places[Place]);
   }
-  return giveHint(C.R, Asked, [&] {
+  return C.R.hints().give(Asked, [&] {
     return C(At, Bytes, Count, Places, Firsts, PlaceCount, Flags, On);
   });
 }
@@ -74,10 +74,10 @@ cu::Result discardBatch(Call C, Address *At, Size *Bytes, Size Count,
                         std::uint64_t Flags, S On) {
   if (Flags)
     return cu::InvalidValue;
-  return giveHint(C.R,
-                  makeBatch("cudaMemDiscardBatchAsync", HintKind::Discard,
-                            C.stream(On), At, Bytes, Count),
-                  [&] { return C(At, Bytes, Count, Flags, On); });
+  return C.R.hints().give(makeBatch("cudaMemDiscardBatchAsync",
+                                    HintKind::Discard, C.stream(On), At, Bytes,
+                                    Count),
+                          [&] { return C(At, Bytes, Count, Flags, On); });
 }
 
 int locationType(int Processor) {
@@ -88,7 +88,7 @@ int locationType(int Processor) {
 }
 
 /// The answer's words. Empty for an attribute that does not exist.
-std::vector<int> answer(const Hints &Given, cu::RangeAttribute Which,
+std::vector<int> answer(const RangeHints &Given, cu::RangeAttribute Which,
                         Size Words) {
   using enum cu::RangeAttribute;
   switch (Which) {
@@ -107,7 +107,7 @@ std::vector<int> answer(const Hints &Given, cu::RangeAttribute Which,
   case AccessedBy:
     std::vector<int> Processors;
     for (int P = cu::CpuDevice; P < 63; ++P)
-      if (Given.AccessedBy & Hints::bit(P))
+      if (Given.AccessedBy & RangeHints::bit(P))
         Processors.push_back(P);
     Processors.resize(Words, cu::NoSuchDevice);
     return Processors;
@@ -115,18 +115,7 @@ std::vector<int> answer(const Hints &Given, cu::RangeAttribute Which,
   return {};
 }
 
-/// Nothing if the range is not the runtime's to answer for.
-std::optional<Hints> hintsOf(Runtime &R, Address At, Size Bytes) {
-  const std::lock_guard Guard(R.Lock);
-  const Allocation *A = R.Memory.find(At);
-  const Range Asked = Range::sized(At, Bytes);
-  if (!R.Store->Is.Emulated || !A || A->Freed || Asked.empty() ||
-      Asked.End > A->Pages.End)
-    return std::nullopt;
-  return R.Where.hints(Asked);
-}
-
-cu::Result store(void *Out, Size OutBytes, const Hints &Given,
+cu::Result store(void *Out, Size OutBytes, const RangeHints &Given,
                  cu::RangeAttribute Which) {
   const std::vector<int> Words = answer(Given, Which, OutBytes / sizeof(int));
   if (!Out || Words.empty() || Words.size() * sizeof(int) != OutBytes)
@@ -137,7 +126,8 @@ cu::Result store(void *Out, Size OutBytes, const Hints &Given,
 
 cu::Result getAttribute(Call C, void *Out, Size OutBytes,
                         cu::RangeAttribute Which, Address At, Size Bytes) {
-  const std::optional<Hints> Given = hintsOf(C.R, At, Bytes);
+  const std::optional<RangeHints> Given =
+      C.R.hints().query(Range::sized(At, Bytes));
   return Given ? store(Out, OutBytes, *Given, Which)
                : C(Out, OutBytes, Which, At, Bytes);
 }
@@ -145,7 +135,8 @@ cu::Result getAttribute(Call C, void *Out, Size OutBytes,
 cu::Result getAttributes(Call C, void **Out, Size *OutBytes,
                          cu::RangeAttribute *Which, Size Count, Address At,
                          Size Bytes) {
-  const std::optional<Hints> Given = hintsOf(C.R, At, Bytes);
+  const std::optional<RangeHints> Given =
+      C.R.hints().query(Range::sized(At, Bytes));
   if (!Given || !Out || !OutBytes || !Which)
     return C(Out, OutBytes, Which, Count, At, Bytes);
   for (Size I = 0; I < Count; ++I)

@@ -1,10 +1,10 @@
 // How a driver entry point is replaced. A file of hooks holds handlers, and a
 // table with one row for each entry point:
 //
-//   cu::Result streamQuery(Call C, cu::StreamHandle On) { ... C(On) ... }
+//   cu::Result query(Call C, cu::StreamHandle On) { ... C(On) ... }
 //
-//   #define STREAM_HOOKS(ONE, BOTH) BOTH(cuStreamQuery, 2000, , _ptsz, 1,
-//   streamQuery) UMGUARD_DEFINE_HOOKS(streamHooks, STREAM_HOOKS)
+//   #define HOOKS(ONE, BOTH) BOTH(cuStreamQuery, 2000, , _ptsz, 1, query)
+//   UMGUARD_DEFINE_HOOKS(streamHooks, HOOKS)
 //
 // A row gives the name and first release under which `cuGetProcAddress` finds
 // the function, the version suffix of its symbol, for `BOTH` the suffix of its
@@ -14,7 +14,6 @@
 #ifndef UMGUARD_RUNTIME_INTERPOSE_HOOK_H
 #define UMGUARD_RUNTIME_INTERPOSE_HOOK_H
 
-#include "runtime/core/Operations.h"
 #include "runtime/core/Process.h"
 #include "runtime/driver/Driver.h"
 #include "runtime/interpose/Export.h"
@@ -56,7 +55,7 @@ struct Call {
 
   /// Names what the call makes the runtime miss.
   void unsupported(const char *Reason) const {
-    R.Reports.gap(Reason, captureStack());
+    R.reports().gap(GapKind::Unobserved, Reason, captureStack());
   }
 };
 
@@ -74,8 +73,9 @@ cu::Result viaLocal(Call C, T *Out, Rest... Others) {
 /// A handler for a call that only orders the stream in parameter `Index`.
 template <std::size_t Index, typename... Args>
 cu::Result passive(Call C, Args... Arguments) {
-  return enqueuePassive(C.R, C.stream(std::get<Index>(std::tie(Arguments...))),
-                        [&] { return C(Arguments...); });
+  return C.R.ordering().enqueuePassive(
+      C.stream(std::get<Index>(std::tie(Arguments...))),
+      [&] { return C(Arguments...); });
 }
 
 template <auto Handler, typename... Args>
@@ -85,9 +85,9 @@ cu::Result dispatch(cu::Symbol &Real, bool PerThread, Args... Arguments) {
     return Real.call(Arguments...);
   const cu::Result Status = Handler(Call{*R, Real, PerThread}, Arguments...);
   if (Status == cu::IllegalAddress)
-    explainGpuFault(*R);
+    R->announce(&Observer::gpuFaulted);
   if (cu::isContextLost(Status))
-    abandonWork(*R);
+    R->ordering().abandonWork(cu::currentDevice());
   return Status;
 }
 

@@ -1,6 +1,5 @@
 // Kernels and host functions.
 
-#include "runtime/core/Graphs.h"
 #include "runtime/interpose/Hook.h"
 
 namespace umguard {
@@ -14,7 +13,7 @@ cu::Result launch(Call C, cu::KernelHandle Handle, S On, void **Values,
                   void **Extra, FunctionRef<cu::Result(void **)> Start) {
   if (!Handle)
     return Start(Values);
-  const Kernel &Code = C.R.Kernels.find(Handle);
+  const Kernel &Code = C.R.kernels().find(Handle);
   if (!Code.Described)
     C.unsupported("the arguments of launches, which only the driver of CUDA "
                   "12.4 or later describes");
@@ -22,8 +21,8 @@ cu::Result launch(Call C, cu::KernelHandle Handle, S On, void **Values,
   const Submission Work{.On = C.stream(On),
                         .Code = &Code,
                         .RunsKernels = true,
-                        .Words = Arguments.Words};
-  return submit(C.R, Work, [&] { return Start(Arguments.values()); });
+                        .Arguments = Arguments.Words};
+  return C.R.launches().submit(Work, [&] { return Start(Arguments.values()); });
 }
 
 /// A cooperative launch has no `Extra`.
@@ -82,19 +81,17 @@ template <typename... Leading> struct Queued {
 
   static void run(Leading... Arguments, void *Self) {
     const std::unique_ptr<Queued> Q(static_cast<Queued *>(Self));
-    runHostFunction(
-        Q->R, Q->Tag, [&] { Q->Body(Arguments..., Q->Data); },
-        [&] { Q->R.Model.completeHostFunction(Q->Tag); });
+    Q->R.hostFunctions().run(Q->Tag, [&] { Q->Body(Arguments..., Q->Data); });
   }
 };
 
 template <typename Wrapper, typename... Rest>
 cu::Result enqueue(Call C, S On, typename Wrapper::Function Body, void *Data,
                    Rest... Others) {
-  if (!Body || InHostFunction || isCapturing(C.R, C.stream(On)))
+  if (!Body || InHostFunction || C.R.ordering().isCapturing(C.stream(On)))
     return C(On, Body, Data, Others...);
   auto *Wrapped =
-      new Wrapper{C.R, enqueueHostFunction(C.R, C.stream(On)), Body, Data};
+      new Wrapper{C.R, C.R.hostFunctions().enqueue(C.stream(On)), Body, Data};
   const cu::Result Status = C(On, Wrapper::run, Wrapped, Others...);
   if (Status != cu::Success)
     delete Wrapped;
@@ -102,9 +99,9 @@ cu::Result enqueue(Call C, S On, typename Wrapper::Function Body, void *Data,
 }
 
 cu::Result launchOnHost(Call C, S On, void (*Body)(void *), void *Data) {
-  if (!isCapturing(C.R, C.stream(On)))
+  if (!C.R.ordering().isCapturing(C.stream(On)))
     return enqueue<Queued<>>(C, On, Body, Data);
-  const cu::HostNode Node = wrapHostNode(C.R, {Body, Data});
+  const cu::HostNode Node = C.R.graphs().wrap({Body, Data});
   return C(On, Node.Function, Node.Data);
 }
 

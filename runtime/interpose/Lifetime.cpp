@@ -1,9 +1,9 @@
 // The C library's ways to free memory, to start programs and to end this one.
 
-#include "runtime/core/Operations.h"
 #include "runtime/core/Process.h"
 #include "runtime/interpose/Export.h"
 #include "runtime/interpose/Signals.h"
+#include "runtime/stacks/Addr2line.h"
 #include "runtime/support/Text.h"
 
 #include <array>
@@ -37,7 +37,7 @@ bool findAllocator() {
 bool isMismatchedFree(void *Pointer, const char *Function) {
   Runtime *R = mayBeManaged(addressOf(Pointer)) ? activeRuntime() : nullptr;
   return R && !RuntimeLock::heldByThisThread() &&
-         rejectForeignFree(*R, addressOf(Pointer), Function);
+         R->allocator().rejectForeignFree(addressOf(Pointer), Function);
 }
 
 constexpr std::array Inherited{"LD_PRELOAD", OptionsVariable, JournalVariable};
@@ -58,7 +58,7 @@ template <typename Fn> int withRuntimeKept(char *const *Given, Fn Start) {
   std::size_t Count = 0;
   while (Given && Given[Count])
     ++Count;
-  if (!Entries[0] || StartingOwnTool)
+  if (!Entries[0] || StartingSymbolizer)
     return Start(Given);
   auto **Kept = static_cast<char **>(
       alloca((Count + Entries.size() + 1) * sizeof(char *)));

@@ -104,12 +104,12 @@ UMGUARD_EXPORT cu::Result cuMemAllocManaged(cu::Pointer *Out, std::size_t Bytes,
   if (!R || !Out)
     return R ? cu::InvalidValue : cu::NotInitialized;
   Address Start = 0;
-  const cu::Result Status = allocateManaged(*R, Bytes, Flags, Start);
+  const cu::Result Status = R->allocator().allocate(Bytes, Flags, Start);
   *Out = Start;
   // Registered after the driver's own handler, so it runs before that.
   [[maybe_unused]] static const int Once = std::atexit([] {
     if (activeRuntime() && !RuntimeLock::heldByThisThread())
-      fetchBeforeExit(*activeRuntime());
+      activeRuntime()->allocator().fetchBeforeExit();
   });
   return Status;
 }

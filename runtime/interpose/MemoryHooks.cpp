@@ -9,33 +9,21 @@ namespace {
 
 using Attribute = cu::PointerAttribute;
 
-/// A copy of what the queries need, to be used without the lock.
-struct Known {
-  Range Bytes;
-  Placement Where;
-  MemoryId Id;
-  bool Freed;
-};
-
-std::optional<Known> lookUp(Runtime &R, Address Pointer) {
-  if (!mayBeManaged(Pointer) || !R.Store->Is.Emulated)
-    return std::nullopt;
-  const std::lock_guard Guard(R.Lock);
-  const Allocation *A = R.Memory.find(Pointer);
-  if (!A)
-    return std::nullopt;
-  return Known{A->Bytes, A->Where, A->Memory.Id, bool(A->Freed)};
+/// Nothing if the driver's own answers about the pointer are right.
+std::optional<AllocationInfo> lookUp(Runtime &R, Address Pointer) {
+  return R.target().Store.Emulated ? R.find(Pointer) : std::nullopt;
 }
 
 /// A pointer of which the driver knows as little as it would of a freed one.
-Address askedFor(Address Pointer, const std::optional<Known> &Memory) {
+Address askedFor(Address Pointer, const std::optional<AllocationInfo> &Memory) {
   static const char Ordinary = 0;
   return Memory && Memory->Freed ? addressOf(&Ordinary) : Pointer;
 }
 
 /// Corrects the driver's answer to that for managed memory. False if it needs
 /// no correction.
-bool answer(void *Out, Attribute Which, Address Pointer, const Known &Memory) {
+bool answer(void *Out, Attribute Which, Address Pointer,
+            const AllocationInfo &Memory) {
   auto Store = [&](auto Value) {
     std::memcpy(Out, &Value, sizeof Value);
     return true;
@@ -54,7 +42,7 @@ bool answer(void *Out, Attribute Which, Address Pointer, const Known &Memory) {
   case Attribute::Mapped:
     return Store(true);
   case Attribute::BufferId:
-    return Store(Memory.Id | std::uint64_t(1) << 62);
+    return Store(Memory.Memory.Id | std::uint64_t(1) << 62);
   case Attribute::DeviceOrdinal:
     return Store(Memory.Where.Device);
   case Attribute::RangeStart:
@@ -67,7 +55,7 @@ bool answer(void *Out, Attribute Which, Address Pointer, const Known &Memory) {
 }
 
 cu::Result getAttribute(Call C, void *Out, Attribute Which, Address Pointer) {
-  const std::optional<Known> Memory = lookUp(C.R, Pointer);
+  const std::optional<AllocationInfo> Memory = lookUp(C.R, Pointer);
   const cu::Result Status = C(Out, Which, askedFor(Pointer, Memory));
   return Out && Memory && !Memory->Freed && answer(Out, Which, Pointer, *Memory)
              ? cu::Success
@@ -76,7 +64,7 @@ cu::Result getAttribute(Call C, void *Out, Attribute Which, Address Pointer) {
 
 cu::Result getAttributes(Call C, unsigned Count, Attribute *Which, void **Out,
                          Address Pointer) {
-  const std::optional<Known> Memory = lookUp(C.R, Pointer);
+  const std::optional<AllocationInfo> Memory = lookUp(C.R, Pointer);
   const cu::Result Status = C(Count, Which, Out, askedFor(Pointer, Memory));
   if (Status == cu::Success && Memory && !Memory->Freed)
     for (unsigned I = 0; I < Count; ++I)
@@ -93,7 +81,7 @@ cu::Result setAttribute(Call C, const void *Value, Attribute Which,
 
 cu::Result getRange(Call C, Address *Start, std::size_t *Bytes,
                     Address Pointer) {
-  const std::optional<Known> Memory = lookUp(C.R, Pointer);
+  const std::optional<AllocationInfo> Memory = lookUp(C.R, Pointer);
   if (!Memory || Memory->Freed)
     return C(Start, Bytes, askedFor(Pointer, Memory));
   if (Start)
@@ -139,8 +127,8 @@ cu::Result importHandle(Call C, void *Out, IpcHandle Handle, Rest... Others) {
 
 cu::Result allocate(Call C, Address *Out, std::size_t Bytes) {
   Address Start = 0;
-  const cu::Result Status = allocateOnDevice(
-      C.R, Bytes, Start, [&] { return C(Out ? &Start : nullptr, Bytes); });
+  const cu::Result Status = C.R.deviceMemory().allocate(
+      Bytes, Start, [&] { return C(Out ? &Start : nullptr, Bytes); });
   if (Out)
     *Out = Start;
   return Status;
@@ -153,9 +141,10 @@ cu::Result allocatePitched(Call C, Address *Out, std::size_t *PitchOut,
     return C(Out, PitchOut, Width, Height, Element);
   Address Start = 0;
   std::size_t Pitch = 0;
-  const cu::Result Status = allocateOnDevice(C.R, Width * Height, Start, [&] {
-    return C(&Start, &Pitch, Width, Height, Element);
-  });
+  const cu::Result Status =
+      C.R.deviceMemory().allocate(Width * Height, Start, [&] {
+        return C(&Start, &Pitch, Width, Height, Element);
+      });
   *Out = Start;
   *PitchOut = Pitch;
   return Status;
@@ -167,21 +156,24 @@ cu::Result allocateAsync(Call C, Address *Out, std::size_t Bytes,
                          Rest... Others) {
   const StreamArgument On =
       C.stream(std::get<sizeof...(Rest) - 1>(std::tie(Others...)));
-  return enqueuePassive(C.R, On,
-                        [&] { return viaLocal(C, Out, Bytes, Others...); });
+  return C.R.ordering().enqueuePassive(
+      On, [&] { return viaLocal(C, Out, Bytes, Others...); });
 }
 
 cu::Result release(Call C, Address Pointer) {
-  return freeMemory(C.R, Pointer, std::nullopt, [&] { return C(Pointer); });
+  return C.R.allocator().free(Pointer, std::nullopt,
+                              [&] { return C(Pointer); });
 }
 
 cu::Result releaseAsync(Call C, Address Pointer, cu::StreamHandle On) {
-  return freeMemory(C.R, Pointer, C.stream(On), [&] { return C(Pointer, On); });
+  return C.R.allocator().free(Pointer, C.stream(On),
+                              [&] { return C(Pointer, On); });
 }
 
 cu::Result releaseHost(Call C, Address Pointer) {
-  return rejectForeignFree(C.R, Pointer, "cudaFreeHost") ? cu::InvalidValue
-                                                         : C(Pointer);
+  return C.R.allocator().rejectForeignFree(Pointer, "cudaFreeHost")
+             ? cu::InvalidValue
+             : C(Pointer);
 }
 
 /// Such a pool would hand out the driver's own managed memory.

@@ -11,48 +11,44 @@ using S = cu::StreamHandle;
 /// call makes a node instead of an edge.
 constexpr unsigned External = 1;
 
-/// Makes the call, and if it succeeds tells the model.
+/// Makes the call, and if it succeeds tells the runtime.
 template <typename... Args>
-cu::Result thenUpdate(Call C, FunctionRef<void(Runtime &)> Update,
+cu::Result thenUpdate(Call C, FunctionRef<void(Ordering &)> Update,
                       Args... Arguments) {
-  if (const cu::Result Status = C(Arguments...))
-    return Status;
-  const std::lock_guard Guard(C.R.Lock);
-  Update(C.R);
-  return cu::Success;
+  const cu::Result Status = C(Arguments...);
+  if (Status == cu::Success)
+    Update(C.R.ordering());
+  return Status;
 }
 
 template <typename... Rest>
 cu::Result create(Call C, S *Out, unsigned Flags, Rest... Others) {
-  S New = nullptr;
-  const cu::Result Status = thenUpdate(
-      C, [&](Runtime &R) { R.Names.created(New, Flags); }, Out ? &New : nullptr,
-      Flags, Others...);
+  const cu::Result Status = viaLocal(C, Out, Flags, Others...);
   if (Status == cu::Success)
-    *Out = New;
+    C.R.ordering().streamCreated(*Out, Flags);
   return Status;
 }
 
-cu::Result destroy(Call C, S On) {
-  return destroyStream(C.R, On, [&] { return C(On); });
+template <typename Handle> cu::Result destroy(Call C, Handle Old) {
+  C.R.ordering().forget(Old);
+  return C(Old);
 }
 
 cu::Result waitForStream(Call C, S On) {
-  return awaitStream(C.R, C.stream(On), [&] { return C(On); });
+  return C.R.ordering().awaitStream(C.stream(On), [&] { return C(On); });
 }
 
 cu::Result attachMemory(Call C, S On, Address Pointer, std::size_t Length,
                         unsigned Flags) {
-  return attach(C.R, C.stream(On), Pointer, Length, Flags,
-                [&] { return C(On, Pointer, Length, Flags); });
+  return C.R.ordering().attach(C.stream(On), Pointer, Length, Flags,
+                               [&] { return C(On, Pointer, Length, Flags); });
 }
 
 template <typename... Rest>
 cu::Result beginCapture(Call C, S On, Rest... Others) {
   return thenUpdate(
-      C,
-      [&](Runtime &R) { R.Model.beginCapture(R.Names.stream(C.stream(On))); },
-      On, Others...);
+      C, [&](Ordering &Order) { Order.captureBegan(C.stream(On)); }, On,
+      Others...);
 }
 
 cu::Result endCapture(Call C, S On, cu::Graph *Out) {
@@ -63,31 +59,28 @@ cu::Result endCapture(Call C, S On, cu::Graph *Out) {
   // A capture that was spoilt ends too, though the call fails.
   int Capturing = 0;
   cu::StreamIsCapturing(C.stream(On).handle(), &Capturing);
-  const std::lock_guard Guard(C.R.Lock);
   if (!Capturing)
-    C.R.Model.endCapture(C.R.Names.stream(C.stream(On)));
+    C.R.ordering().captureEnded(C.stream(On));
   return Status;
 }
 
 template <typename... Flags>
 cu::Result record(Call C, cu::Event Event, S On, Flags... Given) {
-  auto Update = [&](Runtime &R) {
-    const Stream In = R.Names.stream(C.stream(On));
-    if (!((Given | ... | 0U) & External) || !R.Model.captureOf(In.Id))
-      R.Model.recordEvent(R.Names.event(Event), In);
+  auto Update = [&](Ordering &Order) {
+    Order.eventRecorded(Event, C.stream(On), (Given | ... | 0U) & External);
   };
   return thenUpdate(C, Update, Event, On, Given...);
 }
 
 cu::Result orderAfter(Call C, S On, cu::Event Event, unsigned Flags) {
-  auto Update = [&](Runtime &R) {
-    R.Model.waitEvent(R.Names.stream(C.stream(On)), R.Names.event(Event));
+  auto Update = [&](Ordering &Order) {
+    Order.streamWaitsFor(C.stream(On), Event);
   };
   return thenUpdate(C, Update, On, Event, Flags);
 }
 
 cu::Result waitForEvent(Call C, cu::Event Event) {
-  return awaitEvent(C.R, Event, [&] { return C(Event); });
+  return C.R.ordering().awaitEvent(Event, [&] { return C(Event); });
 }
 
 /// Behaves as if the GPU were always fast enough, so that whether the program
@@ -99,15 +92,6 @@ cu::Result elapsedTime(Call C, float *Out, cu::Event Start, cu::Event End) {
   cu::EventSynchronize(Start);
   cu::EventSynchronize(End);
   return viaLocal(C, Out, Start, End);
-}
-
-cu::Result destroyEvent(Call C, cu::Event Event) {
-  {
-    const std::lock_guard Guard(C.R.Lock);
-    C.R.Model.destroyEvent(C.R.Names.event(Event));
-    C.R.Names.destroyed(Event);
-  }
-  return C(Event);
 }
 
 template <typename... Args>
@@ -131,7 +115,7 @@ using U64 = std::uint64_t;
 #define STREAM_HOOKS(ONE, BOTH)                                                \
   ONE(cuStreamCreate, 2000, , 2, create<>)                                     \
   ONE(cuStreamCreateWithPriority, 5050, , 3, create<int>)                      \
-  ONE(cuStreamDestroy, 4000, _v2, 1, destroy)                                  \
+  ONE(cuStreamDestroy, 4000, _v2, 1, destroy<S>)                               \
   BOTH(cuStreamSynchronize, 2000, , _ptsz, 1, waitForStream)                   \
   BOTH(cuStreamQuery, 2000, , _ptsz, 1, waitForStream)                         \
   BOTH(cuStreamWaitEvent, 3020, , _ptsz, 3, orderAfter)                        \
@@ -148,7 +132,7 @@ using U64 = std::uint64_t;
   BOTH(cuEventRecordWithFlags, 11010, , _ptsz, 3, record<U>)                   \
   ONE(cuEventSynchronize, 2000, , 1, waitForEvent)                             \
   ONE(cuEventQuery, 2000, , 1, waitForEvent)                                   \
-  ONE(cuEventDestroy, 4000, _v2, 1, destroyEvent)                              \
+  ONE(cuEventDestroy, 4000, _v2, 1, destroy<cu::Event>)                        \
   BOTH(cuStreamWaitValue32, 11070, _v2, _ptsz, 4, memoryOperation<U64, U, U>)  \
   BOTH(cuStreamWaitValue64, 11070, _v2, _ptsz, 4, memoryOperation<U64, U64, U>)\
   BOTH(cuStreamWriteValue32, 11070, _v2, _ptsz, 4, passive<0, S, U64, U, U>)   \

@@ -1,7 +1,6 @@
 // A system call on a closed page fails with EFAULT and raises no signal. So the
 // functions that hand a buffer to the kernel open it first.
 
-#include "runtime/core/Operations.h"
 #include "runtime/core/Process.h"
 #include "runtime/interpose/Export.h"
 
@@ -53,7 +52,7 @@ public:
 
   ~OpenBuffers() {
     for (const Range &Part : Held)
-      letGo(*activeRuntime(), Part);
+      activeRuntime()->accesses().release(Part);
   }
 
 private:
@@ -62,7 +61,8 @@ private:
     if (!R || Bytes == 0 || RuntimeLock::heldByThisThread())
       return;
     const int Saved = errno;
-    Held.push_back(holdOpen(*R, {Range::sized(Start, Bytes), Write, Function}));
+    Held.push_back(
+        R->accesses().hold({Range::sized(Start, Bytes), Write, Function}));
     errno = Saved;
   }
 

@@ -1,8 +1,7 @@
-add_library(umguard_launcher STATIC Child.cpp CommandLine.cpp)
-target_link_libraries(umguard_launcher PUBLIC umguard_options)
+add_library(umguard_launcher STATIC Child.cpp CommandLine.cpp Plan.cpp)
+target_link_libraries(umguard_launcher PUBLIC umguard_driver umguard_options)
 
 add_executable(umguard-run Main.cpp)
-target_link_libraries(umguard-run PRIVATE umguard_launcher umguard_driver
-                      umguard_report)
+target_link_libraries(umguard-run PRIVATE umguard_launcher umguard_report)
 target_compile_definitions(umguard-run PRIVATE
                            UMGUARD_VERSION="${PROJECT_VERSION}")

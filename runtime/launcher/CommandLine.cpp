@@ -1,34 +1,51 @@
 #include "runtime/launcher/CommandLine.h"
 
+#include <getopt.h>
+
 namespace umguard {
 
-std::string parseCommandLine(std::span<const char *const> Arguments,
+static std::vector<option> longOptions() {
+  std::vector<option> All{{"help", no_argument, nullptr, 'h'},
+                          {"version", no_argument, nullptr, 'v'}};
+  for (const auto &[Name, Option] : optionSpellings())
+    All.push_back(
+        {Name.c_str(),
+         Option->Value.empty() ? optional_argument : required_argument, nullptr,
+         0});
+  All.emplace_back();
+  return All;
+}
+
+/// "report" for "--report=a.json".
+static std::string_view flagName(std::string_view Word) {
+  Word.remove_prefix(Word.starts_with("--") ? 2 : 1);
+  return Word.substr(0, Word.find('='));
+}
+
+std::string parseCommandLine(std::span<const char *const> Words,
                              CommandLine &Out) {
-  auto Next = Arguments.begin();
-  while (Next != Arguments.end() && **Next == '-') {
-    std::string_view Flag = *Next++;
-    if (Flag == "--")
+  const std::vector<option> Known = longOptions();
+  optind = opterr = 0;
+  for (int Next = 1;; Next = optind) {
+    const int Kind = getopt_long_only(static_cast<int>(Words.size()),
+                                      const_cast<char *const *>(Words.data()),
+                                      "+:h", Known.data(), nullptr);
+    if (Kind == -1)
       break;
-    Flag.remove_prefix(Flag.starts_with("--") ? 2 : 1);
-    if (Flag == "help" || Flag == "h" || Flag == "version") {
-      (Flag == "version" ? Out.Version : Out.Help) = true;
+    if (Kind == 'h' || Kind == 'v') {
+      (Kind == 'h' ? Out.Help : Out.Version) = true;
       return {};
     }
-    const std::string_view Name = Flag.substr(0, Flag.find('='));
+    // An abbreviation is refused, since a new option would change its meaning.
+    const std::string_view Name = flagName(Words[Next]);
     const OptionInfo *Option = findOption(Name);
-    if (!Option)
+    if (!Option || Kind == '?')
       return unknownOption(Name);
-    if (Name.size() < Flag.size())
-      Out.Settings.push_back(
-          {Option, std::string(Flag.substr(Name.size() + 1))});
-    else if (Option->Value.empty())
-      Out.Settings.push_back({Option, "1"});
-    else if (Next != Arguments.end() && *Next != std::string_view("--"))
-      Out.Settings.push_back({Option, *Next++});
-    else
+    if (Kind == ':' || Words[optind - 1] == std::string_view("--"))
       return "--" + std::string(Name) + " needs a value";
+    Out.Settings.push_back({Option, optarg ? optarg : "1"});
   }
-  Out.Program.assign(Next, Arguments.end());
+  Out.Program.assign(Words.begin() + optind, Words.end());
   return Out.Program.empty() ? "no program to run; see --help" : "";
 }
 

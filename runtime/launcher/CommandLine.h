@@ -15,9 +15,9 @@ struct CommandLine {
   bool Version = false;
 };
 
-/// Flags end at `--` or at the first word that is not one. Returns an error, or
-/// nothing.
-std::string parseCommandLine(std::span<const char *const> Arguments,
+/// `Words` are those of `main`. Flags end at `--` or at the first word that is
+/// not one. Returns an error, or nothing.
+std::string parseCommandLine(std::span<const char *const> Words,
                              CommandLine &Out);
 
 std::string helpText();

@@ -1,7 +1,7 @@
 #include "runtime/options/Options.h"
 
+#include "common/report/RulePatterns.h"
 #include "common/support/ByteSize.h"
-#include "runtime/options/Suppressions.h"
 #include "runtime/support/Text.h"
 
 #include <algorithm>
@@ -50,18 +50,14 @@ std::string setRules(Options &O, std::string_view Value) {
     const bool Off = Glob.starts_with('-');
     if (Off || Glob.starts_with('+'))
       Glob.remove_prefix(1);
-    bool Known = false;
-    for (const RuleInfo &Info : allRules()) {
-      if (!matchesGlob(Glob, Info.Name))
-        continue;
-      Known = true;
-      if (Off)
-        O.Rules.erase(Info.Id);
-      else
-        O.Rules.insert(Info.Id);
-    }
-    if (!Known)
+    const std::vector<Rule> Matching = rulesMatching(Glob);
+    if (Matching.empty())
       return "rule names, but no rule matches " + quote(Glob);
+    for (const Rule Id : Matching)
+      if (Off)
+        O.Rules.erase(Id);
+      else
+        O.Rules.insert(Id);
   }
   return {};
 }
@@ -114,7 +110,8 @@ constexpr auto Table = std::to_array<OptionInfo>({
      setSwitch<&Options::FailOnIncomplete>},
     {"symbolize", "", "Look up functions and lines (on)",
      setSwitch<&Options::Symbolize>},
-    {"symbolizer", "PROGRAM", "A program that behaves as addr2line",
+    {"symbolizer", "PROGRAM",
+     "Look them up with this, which behaves as addr2line",
      setText<&Options::Symbolizer>},
     {"color", "", "Colour the text (on for a terminal)",
      setSwitch<&Options::Color>},

@@ -8,6 +8,7 @@
 #include "common/report/Rules.h"
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -90,7 +91,9 @@ struct Setting {
   bool operator==(const Setting &) const = default;
 };
 
-/// Accepts `-` and `_` alike, and the sanitizers' names for the same option.
+/// Every name that an option has: with `-` or with `_`, and the sanitizers'
+/// name for it.
+const std::map<std::string, const OptionInfo *> &optionSpellings();
 const OptionInfo *findOption(std::string_view Name);
 /// The error for a name that `findOption` rejects, with a suggestion.
 std::string unknownOption(std::string_view Name);

@@ -14,12 +14,10 @@ constexpr std::string_view Separators = ":, \t\r\n";
 
 bool isSeparator(char C) { return Separators.find(C) != Separators.npos; }
 
-std::string canonical(std::string_view Name) {
-  std::string Dashed(Name);
-  std::ranges::replace(Dashed, '_', '-');
-  if (Dashed == "exitcode")
-    return "error-exitcode";
-  return Dashed == "verbosity" ? "verbose" : Dashed;
+std::string replaced(std::string_view Name, char Old, char New) {
+  std::string Result(Name);
+  std::ranges::replace(Result, Old, New);
+  return Result;
 }
 
 std::size_t editDistance(std::string_view A, std::string_view B) {
@@ -73,14 +71,26 @@ std::optional<std::string> takeValue(std::string_view &Text, bool IsList) {
 
 } // namespace
 
+const std::map<std::string, const OptionInfo *> &optionSpellings() {
+  static const auto Spellings = [] {
+    std::map<std::string, const OptionInfo *> All;
+    for (const OptionInfo &Option : allOptions())
+      All[std::string(Option.Name)] = All[replaced(Option.Name, '-', '_')] =
+          &Option;
+    All["exitcode"] = All["error-exitcode"];
+    All["verbosity"] = All["verbose"];
+    return All;
+  }();
+  return Spellings;
+}
+
 const OptionInfo *findOption(std::string_view Name) {
-  const auto All = allOptions();
-  const auto Found = std::ranges::find(All, canonical(Name), &OptionInfo::Name);
-  return Found == All.end() ? nullptr : &*Found;
+  const auto Found = optionSpellings().find(replaced(Name, '_', '-'));
+  return Found == optionSpellings().end() ? nullptr : Found->second;
 }
 
 std::string unknownOption(std::string_view Name) {
-  const std::string Given = canonical(Name.substr(0, 64));
+  const std::string Given = replaced(Name.substr(0, 64), '_', '-');
   auto Distance = [&](const OptionInfo &O) {
     return editDistance(Given, O.Name);
   };

@@ -4,34 +4,28 @@
 #include "runtime/support/Range.h"
 #include "runtime/support/Text.h"
 
-namespace umguard {
+#include <fnmatch.h>
 
-bool matchesGlob(std::string_view Glob, std::string_view Text) {
-  const std::vector<std::string_view> Parts = split(Glob, '*');
-  if (Parts.size() == 1)
-    return Glob == Text;
-  if (!Text.starts_with(Parts.front()))
-    return false;
-  Text.remove_prefix(Parts.front().size());
-  for (std::size_t I = 1; I + 1 < Parts.size(); ++I) {
-    const std::size_t At = Text.find(Parts[I]);
-    if (At == Text.npos)
-      return false;
-    Text.remove_prefix(At + Parts[I].size());
-  }
-  return Text.ends_with(Parts.back());
-}
+namespace umguard {
 
 bool Suppression::matches(Rule Broken, std::string_view Name) const {
   if ((Id && *Id != Broken) || Name.empty())
     return false;
-  std::string Glob =
-      Pattern.starts_with('^') ? Pattern.substr(1) : "*" + Pattern;
-  if (Glob.ends_with('$'))
-    Glob.pop_back();
-  else
-    Glob += '*';
-  return matchesGlob(Glob, Name);
+  std::string_view Body = Pattern;
+  const bool AtStart = Body.starts_with('^');
+  Body.remove_prefix(AtStart);
+  const bool AtEnd = Body.ends_with('$');
+  Body.remove_suffix(AtEnd);
+
+  std::string Glob = AtStart ? "" : "*";
+  for (const char C : Body) {
+    // These are plain characters in names such as `operator[]`.
+    if (C == '[' || C == '?' || C == '\\')
+      Glob += '\\';
+    Glob += C;
+  }
+  Glob += AtEnd ? "" : "*";
+  return fnmatch(Glob.c_str(), std::string(Name).c_str(), 0) == 0;
 }
 
 static std::string parseLine(std::string_view Line, Suppression &Out) {

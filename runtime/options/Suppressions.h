@@ -12,13 +12,11 @@
 
 namespace umguard {
 
-/// Whether all of `Text` matches `Glob`, in which `*` stands for any run.
-bool matchesGlob(std::string_view Glob, std::string_view Text);
-
 struct Suppression {
   /// Nothing stands for every rule.
   std::optional<Rule> Id;
-  /// Matches anywhere in a name, unless `^` or `$` ties it to an end.
+  /// Matches anywhere in a name, unless `^` or `$` ties it to an end. `*` is
+  /// the only wildcard.
   std::string Pattern;
   unsigned Line = 0;
 

@@ -4,7 +4,7 @@
 
 #include "common/report/Formats.h"
 #include "common/report/JsonValues.h"
-#include "runtime/report/Reporter.h"
+#include "runtime/stacks/Frames.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Text.h"
 

@@ -1,8 +1,7 @@
 #include "runtime/profile/Profile.h"
 
-#include "runtime/report/Reporter.h"
+#include "runtime/stacks/Frames.h"
 
-#include <set>
 #include <utility>
 
 namespace umguard {
@@ -92,19 +91,7 @@ void Profile::hint(const char *Name, Key Memory, const Traffic &Moved,
   note(Name, Calls, Moved);
 }
 
-ProfileSummary Profile::summarise(
-    FunctionRef<std::vector<Frame>(std::span<const StackRef>)> Locate) const {
-  std::set<StackRef> Distinct;
-  for (const auto &[Origin, Counted] : Rows)
-    Distinct.insert(Origin.first);
-  for (const Event &E : Events)
-    Distinct.insert(E.Calls);
-  const std::vector<StackRef> Stacks(Distinct.begin(), Distinct.end());
-  const std::vector<Frame> Places = Locate(Stacks);
-  auto PlaceOf = [&](StackRef Calls) {
-    return Places[std::ranges::lower_bound(Stacks, Calls) - Stacks.begin()];
-  };
-
+ProfileSummary Profile::summarise(FunctionRef<Frame(StackRef)> PlaceOf) const {
   // Many stacks can end on one line.
   std::map<std::pair<std::string, std::string>, Row> ByLine;
   for (const auto &[Origin, Counted] : Rows) {

@@ -5,7 +5,7 @@
 #define UMGUARD_RUNTIME_PROFILE_PROFILE_H
 
 #include "runtime/profile/Residency.h"
-#include "runtime/report/Symbolizer.h"
+#include "runtime/stacks/Frames.h"
 #include "runtime/support/FunctionRef.h"
 
 #include <chrono>
@@ -63,9 +63,8 @@ public:
   void hostAccess(Key Memory, const Traffic &Moved);
   void hint(const char *Name, Key Memory, const Traffic &Moved, StackRef Calls);
 
-  /// `Locate` gives the user's frame for each stack.
-  ProfileSummary summarise(
-      FunctionRef<std::vector<Frame>(std::span<const StackRef>)> Locate) const;
+  /// `PlaceOf` gives the user's frame in a stack.
+  ProfileSummary summarise(FunctionRef<Frame(StackRef)> PlaceOf) const;
 
 private:
   using Row = ProfileSummary::Row;

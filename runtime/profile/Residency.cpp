@@ -12,14 +12,14 @@ Traffic &Traffic::operator+=(const Traffic &Other) {
   return *this;
 }
 
-bool Hints::reachesRemotely(int Processor) const {
+bool RangeHints::reachesRemotely(int Processor) const {
   return !ReadMostly && Preferred != cu::NoSuchDevice &&
          Preferred != Processor && (AccessedBy & bit(Processor));
 }
 
 void Residency::advise(Range Pages, Advice What, int Processor) {
   State.update(Pages, [&](Range, Page &P) {
-    Hints &H = P.Given;
+    RangeHints &H = P.Given;
     switch (What) {
     case Advice::SetReadMostly:
       H.ReadMostly = true;
@@ -35,17 +35,17 @@ void Residency::advise(Range Pages, Advice What, int Processor) {
       H.Preferred = cu::NoSuchDevice;
       break;
     case Advice::SetAccessedBy:
-      H.AccessedBy |= Hints::bit(Processor);
+      H.AccessedBy |= RangeHints::bit(Processor);
       break;
     case Advice::UnsetAccessedBy:
-      H.AccessedBy &= ~Hints::bit(Processor);
+      H.AccessedBy &= ~RangeHints::bit(Processor);
       break;
     }
   });
 }
 
-Hints Residency::hints(Range Pages) const {
-  Hints Common = State.at(Pages.Begin).Given;
+RangeHints Residency::hints(Range Pages) const {
+  RangeHints Common = State.at(Pages.Begin).Given;
   State.forEach(Pages, [&](Range, const Page &P) {
     Common.ReadMostly &= P.Given.ReadMostly;
     Common.AccessedBy &= P.Given.AccessedBy;

@@ -46,7 +46,7 @@ enum class Advice : int {
 };
 
 /// Processors are device ordinals, `cu::CpuDevice` or `cu::NoSuchDevice`.
-struct Hints {
+struct RangeHints {
   bool ReadMostly = false;
   int Preferred = cu::NoSuchDevice;
   int LastPrefetch = cu::NoSuchDevice;
@@ -59,14 +59,14 @@ struct Hints {
   /// Whether `Processor` reaches the data in its preferred place, elsewhere.
   bool reachesRemotely(int Processor) const;
 
-  bool operator==(const Hints &) const = default;
+  bool operator==(const RangeHints &) const = default;
 };
 
 class Residency {
 public:
   void advise(Range Pages, Advice What, int Processor);
   /// What holds for all of the pages.
-  Hints hints(Range Pages) const;
+  RangeHints hints(Range Pages) const;
 
   /// Each returns what it moves.
   Traffic prefetch(Range Pages, int Processor);
@@ -87,7 +87,7 @@ private:
     bool Prefetched = false;
     /// It went to the GPU as `Traffic::DemandBesidePrefetch`.
     bool Beside = false;
-    Hints Given;
+    RangeHints Given;
 
     bool operator==(const Page &) const = default;
   };

@@ -1,4 +1,2 @@
-add_library(umguard_report STATIC Frames.cpp Journal.cpp LineTable.cpp
-            Reporter.cpp Stack.cpp Symbolizer.cpp TextReport.cpp)
-target_link_libraries(umguard_report PUBLIC umguard_common_report umguard_options
-                      Threads::Threads)
+add_library(umguard_report STATIC Journal.cpp Reporter.cpp Violation.cpp)
+target_link_libraries(umguard_report PUBLIC umguard_options umguard_stacks)

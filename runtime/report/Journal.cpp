@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <filesystem>
 #include <tuple>
 
 namespace umguard {
@@ -95,8 +96,11 @@ std::string Outcome::writeReport(const Options &Opts,
   Context.Program =
       relativePath(Program.starts_with("./") ? Program.substr(2) : Program,
                    currentDirectory());
-  const bool Sarif = Opts.Format ? *Opts.Format == ReportFormat::Sarif
-                                 : contains(baseName(Opts.Report), ".sarif");
+  const bool Sarif =
+      Opts.Format
+          ? *Opts.Format == ReportFormat::Sarif
+          : contains(std::filesystem::path(Opts.Report).filename().native(),
+                     ".sarif");
   return replaceFile(Opts.Report, Sarif ? formatSarif(Relative, Context)
                                         : formatJson(Relative, Context));
 }

@@ -1,5 +1,6 @@
 #include "runtime/report/Reporter.h"
 
+#include "runtime/stacks/Signatures.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Text.h"
 
@@ -17,7 +18,7 @@ Frame placeOf(std::span<const Frame> Frames) {
   return Own ? *Own : Frame();
 }
 
-Finding makeFinding(const Incident &Seen,
+Finding makeFinding(const Violation &Seen,
                     std::span<const std::vector<Frame>> Stacks) {
   const Frame Own = placeOf(Stacks[0]);
   Finding Found;
@@ -30,9 +31,9 @@ Finding makeFinding(const Incident &Seen,
     Found.Function += (Own.Function.empty() ? "" : " ") + describePlace(Own);
   Found.Message = Seen.Message;
   for (std::size_t I = 1; I < Stacks.size(); ++I) {
-    const Scene &Step = Seen.Scenes[I];
+    const StackNote &Step = Seen.Notes[I];
     Found.Notes.push_back(
-        {Step.Calls ? placeOf(Stacks[I]).Loc : Own.Loc, Step.Title});
+        {Step.Calls ? placeOf(Stacks[I]).Loc : Own.Loc, Step.Text});
   }
   return Found;
 }
@@ -57,29 +58,23 @@ Reporter::Reporter(const Options &Opts, std::vector<Suppression> Suppressions,
                    std::string JournalPath)
     : Opts(Opts), Suppressions(std::move(Suppressions)),
       JournalPath(std::move(JournalPath)),
-      Symbols(Opts.Symbolize ? Symbolizer::locate(Opts.Symbolizer) : "") {}
+      Symbols(Opts.Symbolize, Opts.Symbolizer) {}
 
-bool Reporter::report(const Incident &Seen) {
+bool Reporter::report(const Violation &Seen) {
   if (!Opts.Rules.contains(Seen.Id))
     return false;
   const std::lock_guard Guard(Lock);
-  const StackRef Cause =
-      Seen.Scenes.size() > 1 ? Seen.Scenes[1].Calls : nullptr;
+  const StackRef Cause = Seen.Notes.size() > 1 ? Seen.Notes[1].Calls : nullptr;
   const auto [Verdict, IsNew] =
-      Verdicts.try_emplace({Seen.Id, Seen.Proven, Seen.Scenes[0].Calls, Cause});
+      Verdicts.try_emplace({Seen.Id, Seen.Proven, Seen.Notes[0].Calls, Cause});
   if (IsNew)
     Verdict->second = publish(Seen);
   return Verdict->second;
 }
 
-bool Reporter::publish(const Incident &Seen) {
-  std::vector<StackRef> All;
-  for (const Scene &Step : Seen.Scenes)
-    if (Step.Calls)
-      All.push_back(Step.Calls);
-  Symbols.prepare(All);
+bool Reporter::publish(const Violation &Seen) {
   std::vector<std::vector<Frame>> Stacks;
-  for (const Scene &Step : Seen.Scenes)
+  for (const StackNote &Step : Seen.Notes)
     Stacks.push_back(Step.Calls ? Symbols.frames(Step.Calls)
                                 : std::vector<Frame>());
   if (suppressed(Seen, Stacks))
@@ -92,13 +87,13 @@ bool Reporter::publish(const Incident &Seen) {
       Printed.emplace(Seen.Id, Seen.Proven, Place).second) {
     const bool Color = Opts.Color.value_or(
         Opts.LogPath.empty() && isatty(STDERR_FILENO) && !getenv("NO_COLOR"));
-    print(formatIncident(Seen, Found, Stacks, Color));
+    print(formatViolation(Seen, Found, Stacks, Color));
     record(journalRecord(Found));
   }
   return Found.Level == Severity::Error;
 }
 
-bool Reporter::suppressed(const Incident &Seen,
+bool Reporter::suppressed(const Violation &Seen,
                           std::span<const std::vector<Frame>> Stacks) {
   std::vector<std::string> Names;
   for (const std::vector<Frame> &Frames : Stacks)
@@ -115,14 +110,14 @@ bool Reporter::suppressed(const Incident &Seen,
   return false;
 }
 
-void Reporter::gap(const std::string &Reason, StackRef Calls) {
+void Reporter::gap(GapKind Kind, const std::string &Reason, StackRef Calls) {
   const std::lock_guard Guard(Lock);
   if (!Gaps.insert(Reason).second)
     return;
   const Frame Own = Calls ? placeOf(Symbols.frames(Calls)) : Frame();
   print("umguard: not checked: " + Reason +
         (Calls ? ", at " + describePlace(Own) : "") + "\n");
-  record(journalRecord(Gap{Own.Loc, Reason, GapKind::Unobserved}));
+  record(journalRecord(Gap{Own.Loc, Reason, Kind}));
 }
 
 void Reporter::reach(Milestone Reached) {
@@ -146,13 +141,9 @@ void Reporter::print(std::string_view Text) const {
     writeAll(STDERR_FILENO, Text);
 }
 
-std::vector<Frame> Reporter::places(std::span<const StackRef> Stacks) {
+Frame Reporter::place(StackRef Calls) {
   const std::lock_guard Guard(Lock);
-  Symbols.prepare(Stacks);
-  std::vector<Frame> Places;
-  for (const StackRef Calls : Stacks)
-    Places.push_back(placeOf(Symbols.frames(Calls)));
-  return Places;
+  return placeOf(Symbols.frames(Calls));
 }
 
 int Reporter::conclude(int Status) {
@@ -160,9 +151,7 @@ int Reporter::conclude(int Status) {
   Outcome Own;
   Own.read(Records);
   if (const std::string Error =
-          JournalPath.empty()
-              ? Own.writeReport(Opts, linkTarget("/proc/self/exe"))
-              : "";
+          JournalPath.empty() ? Own.writeReport(Opts, ownExecutable()) : "";
       !Error.empty()) {
     print("umguard: error: " + Error + "\n");
     return FailureStatus;

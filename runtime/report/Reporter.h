@@ -7,7 +7,8 @@
 #include "runtime/options/Options.h"
 #include "runtime/options/Suppressions.h"
 #include "runtime/report/Journal.h"
-#include "runtime/report/Symbolizer.h"
+#include "runtime/report/Violation.h"
+#include "runtime/stacks/Symbolizer.h"
 
 #include <map>
 #include <mutex>
@@ -15,23 +16,6 @@
 #include <tuple>
 
 namespace umguard {
-
-/// One step of a finding's story.
-struct Scene {
-  /// A phrase without capital or full stop, such as "allocated by thread 7".
-  std::string Title;
-  /// Null for a remark that has no place.
-  StackRef Calls = nullptr;
-};
-
-struct Incident {
-  Rule Id;
-  std::string Message;
-  /// The finding sits on the first.
-  std::vector<Scene> Scenes;
-  /// False if a correct program could look the same.
-  bool Proven = true;
-};
 
 /// Safe to use from any thread.
 class Reporter {
@@ -42,16 +26,16 @@ public:
            std::string JournalPath);
 
   /// Returns whether it is an error that the user wants to hear of.
-  bool report(const Incident &Seen);
+  bool report(const Violation &Seen);
 
   /// Names something that goes unchecked, once for each reason.
-  void gap(const std::string &Reason, StackRef Calls = nullptr);
+  void gap(GapKind Kind, const std::string &Reason, StackRef Calls = nullptr);
 
   void reach(Milestone Reached);
   void print(std::string_view Text) const;
 
-  /// The user's own frame in each stack.
-  std::vector<Frame> places(std::span<const StackRef> Stacks);
+  /// The user's own frame in the stack.
+  Frame place(StackRef Calls);
 
   /// The status with which this process should exit, given the program's own.
   int conclude(int Status);
@@ -62,8 +46,8 @@ public:
   [[noreturn]] void fail(const std::string &Cause);
 
 private:
-  bool publish(const Incident &Seen);
-  bool suppressed(const Incident &Seen,
+  bool publish(const Violation &Seen);
+  bool suppressed(const Violation &Seen,
                   std::span<const std::vector<Frame>> Stacks);
   void record(const std::string &Record);
 
@@ -78,17 +62,6 @@ private:
   std::set<std::tuple<Rule, bool, std::string>> Printed;
   std::set<std::string> Gaps;
 };
-
-/// "the main thread" or "thread 1234".
-std::string describeThread(int Id);
-
-/// "file.cu:12", or "(module+0x12)" without line tables.
-std::string describePlace(const Frame &F);
-
-/// A finding as text, with the stack of each scene.
-std::string formatIncident(const Incident &Seen, const Finding &Found,
-                           std::span<const std::vector<Frame>> Stacks,
-                           bool Color);
 
 } // namespace umguard
 

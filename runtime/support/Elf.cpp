@@ -41,96 +41,66 @@ std::string_view contents(std::string_view Image, const Elf64_Shdr &Section) {
   return Image.substr(Section.sh_offset, Section.sh_size);
 }
 
-/// The name of the first symbol that `Wanted` accepts.
-template <typename Fn>
-std::optional<std::string_view> findSymbol(std::string_view Image, Fn Wanted) {
-  for (unsigned I = 0; I < load<Elf64_Ehdr>(Image, 0).e_shnum; ++I) {
-    const Elf64_Shdr Section = sectionHeader(Image, I);
-    if (Section.sh_type != SHT_SYMTAB && Section.sh_type != SHT_DYNSYM)
-      continue;
-    const std::string_view Table = contents(Image, Section);
-    for (Elf64_Off At = 0; At < Table.size(); At += sizeof(Elf64_Sym))
-      if (const auto Entry = load<Elf64_Sym>(Table, At); Wanted(Entry))
-        return stringAt(contents(Image, sectionHeader(Image, Section.sh_link)),
-                        Entry.st_name);
-  }
-  return std::nullopt;
-}
-
-bool isFunction(const Elf64_Sym &Entry) {
-  return ELF64_ST_TYPE(Entry.st_info) == STT_FUNC;
-}
-
-} // namespace
-
-ElfFile::ElfFile(const std::string &Path) {
-  const OwnedFile File(open(Path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat Status;
-  if (fstat(File.get(), &Status) != 0)
-    return;
-  const void *Start =
-      mmap(nullptr, Status.st_size, PROT_READ, MAP_PRIVATE, File.get(), 0);
-  if (Start != MAP_FAILED)
-    Image = std::string_view(static_cast<const char *>(Start), Status.st_size);
-}
-
-ElfFile::~ElfFile() {
-  if (!Image.empty())
-    munmap(const_cast<char *>(Image.data()), Image.size());
-}
-
-bool ElfFile::empty() const {
-  return Image.size() < sizeof(Elf64_Ehdr) || !isElf64(Image);
-}
-
-bool ElfFile::namesInterpreter() const {
+bool namesInterpreter(std::string_view Image) {
   const auto Header = load<Elf64_Ehdr>(Image, 0);
-  for (unsigned I = 0; !empty() && I < Header.e_phnum; ++I)
+  for (unsigned I = 0; I < Header.e_phnum; ++I)
     if (load<Elf64_Phdr>(Image, Header.e_phoff + I * sizeof(Elf64_Phdr))
             .p_type == PT_INTERP)
       return true;
   return false;
 }
 
-std::optional<std::string_view> ElfFile::section(std::string_view Name) const {
+bool hasSection(std::string_view Image, std::string_view Name) {
   const auto Header = load<Elf64_Ehdr>(Image, 0);
   const std::string_view Names =
       contents(Image, sectionHeader(Image, Header.e_shstrndx));
-  for (unsigned I = 0; !empty() && I < Header.e_shnum; ++I)
-    if (const Elf64_Shdr Section = sectionHeader(Image, I);
-        stringAt(Names, Section.sh_name) == Name)
-      return contents(Image, Section);
-  return std::nullopt;
+  for (unsigned I = 0; I < Header.e_shnum; ++I)
+    if (const std::size_t At = sectionHeader(Image, I).sh_name;
+        At < Names.size() &&
+        Names.substr(At, Names.find('\0', At) - At) == Name)
+      return true;
+  return false;
 }
 
-std::string_view ElfFile::functionAt(std::uint64_t Offset) const {
-  auto Covers = [&](const Elf64_Sym &Entry) {
-    return isFunction(Entry) && Offset - Entry.st_value < Entry.st_size;
-  };
-  return empty() ? "" : findSymbol(Image, Covers).value_or("");
+bool hasManagedSymbol(std::string_view Cubin) {
+  for (unsigned I = 0; I < load<Elf64_Ehdr>(Cubin, 0).e_shnum; ++I) {
+    const Elf64_Shdr Section = sectionHeader(Cubin, I);
+    if (Section.sh_type != SHT_SYMTAB && Section.sh_type != SHT_DYNSYM)
+      continue;
+    const std::string_view Table = contents(Cubin, Section);
+    for (Elf64_Off At = 0; At < Table.size(); At += sizeof(Elf64_Sym))
+      if (const auto Entry = load<Elf64_Sym>(Table, At);
+          ELF64_ST_TYPE(Entry.st_info) != STT_FUNC &&
+          (Entry.st_other & ManagedSymbol))
+        return true;
+  }
+  return false;
 }
 
-std::string_view stringAt(std::string_view Table, std::uint64_t Offset) {
-  Table.remove_prefix(std::min<std::uint64_t>(Offset, Table.size()));
-  return Table.substr(0, Table.find('\0'));
-}
+} // namespace
 
 std::optional<ElfFacts> inspectElf(const std::string &Path) {
-  const ElfFile File(Path);
-  if (File.empty())
+  const OwnedFile File(open(Path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat Status;
+  if (fstat(File.get(), &Status) != 0)
     return std::nullopt;
-  return ElfFacts{File.namesInterpreter(),
-                  File.section(ManagedSection).has_value()};
+  void *Start =
+      mmap(nullptr, Status.st_size, PROT_READ, MAP_PRIVATE, File.get(), 0);
+  if (Start == MAP_FAILED)
+    return std::nullopt;
+  const std::string_view Image(static_cast<char *>(Start), Status.st_size);
+  std::optional<ElfFacts> Facts;
+  if (Image.size() >= sizeof(Elf64_Ehdr) && isElf64(Image))
+    Facts = {namesInterpreter(Image), hasSection(Image, ManagedSection)};
+  munmap(Start, Image.size());
+  return Facts;
 }
 
 bool deviceCodeHasManagedVariables(const char *Image, std::size_t Bytes) {
   // Read as text, a fat binary ends at a zero byte within its header.
   if (!isElf64(Image))
     return contains(Image, ".attribute(.managed)");
-  auto IsManaged = [](const Elf64_Sym &Entry) {
-    return !isFunction(Entry) && (Entry.st_other & ManagedSymbol);
-  };
-  return findSymbol({Image, Bytes}, IsManaged).has_value();
+  return hasManagedSymbol({Image, Bytes});
 }
 
 std::string managedVariablesRefusal(std::string_view Binary) {

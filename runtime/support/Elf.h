@@ -10,28 +10,6 @@
 
 namespace umguard {
 
-/// A binary on disk. One that is unreadable, or is not 64-bit ELF, is empty.
-class ElfFile {
-public:
-  explicit ElfFile(const std::string &Path);
-  ~ElfFile();
-  ElfFile(const ElfFile &) = delete;
-  ElfFile &operator=(const ElfFile &) = delete;
-
-  bool empty() const;
-  bool namesInterpreter() const;
-  /// Nothing if it is absent. One that is compressed has no contents.
-  std::optional<std::string_view> section(std::string_view Name) const;
-  /// The mangled name of the function that covers `Offset`, if it has a symbol.
-  std::string_view functionAt(std::uint64_t Offset) const;
-
-private:
-  std::string_view Image;
-};
-
-/// The text that starts at `Offset` in a table of strings.
-std::string_view stringAt(std::string_view Table, std::uint64_t Offset);
-
 struct ElfFacts {
   /// It names a dynamic loader, and so honours `LD_PRELOAD`.
   bool Dynamic = false;

@@ -1,19 +1,22 @@
 #include "runtime/support/Files.h"
 
 #include "common/support/Outputs.h"
+#include "runtime/support/Text.h"
 
 #include <array>
 #include <cerrno>
-#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 namespace umguard {
+
+namespace fs = std::filesystem;
 
 static std::string failure(const char *Action, const std::string &Path) {
   const char *Cause = std::strerror(errno);
@@ -86,35 +89,30 @@ std::string appendToFile(const std::string &Path, std::string_view Text) {
   return writeWith(O_APPEND, Path, Text) ? "" : failure("write", Path);
 }
 
-std::string linkTarget(const char *Path) {
-  std::string Target(PATH_MAX, '\0');
-  const ssize_t Length = readlink(Path, Target.data(), Target.size());
-  return Target.substr(0, Length < 0 ? 0 : Length);
+std::string ownExecutable() {
+  std::error_code Ignored;
+  return fs::read_symlink("/proc/self/exe", Ignored);
 }
 
-std::string currentDirectory() { return linkTarget("/proc/self/cwd"); }
-
-std::string absolutePath(const std::string &Path) {
-  return Path.empty() || Path[0] == '/' ? Path
-                                        : currentDirectory() + "/" + Path;
+std::string currentDirectory() {
+  std::error_code Ignored;
+  return fs::current_path(Ignored);
 }
 
-std::string_view baseName(std::string_view Path) {
-  return Path.substr(Path.rfind('/') + 1);
+std::string environment(const char *Variable) {
+  const char *Value = std::getenv(Variable);
+  return Value ? Value : "";
 }
 
 std::string findProgram(const std::string &Name) {
-  if (Name.find('/') != std::string::npos)
+  if (contains(Name, "/"))
     return Name;
   const char *Variable = std::getenv("PATH");
-  const std::string List = std::string(Variable ? Variable : "/usr/bin:/bin");
-  for (std::size_t From = 0, To = 0; From <= List.size(); From = To + 1) {
-    To = std::min(List.find(':', From), List.size());
-    std::string Path =
-        (To == From ? "." : List.substr(From, To - From)) + "/" + Name;
-    struct stat Status;
-    if (stat(Path.c_str(), &Status) == 0 && S_ISREG(Status.st_mode) &&
-        access(Path.c_str(), X_OK) == 0)
+  for (const std::string_view Folder :
+       split(Variable ? Variable : "/usr/bin:/bin", ':')) {
+    const fs::path Path = fs::path(Folder.empty() ? "." : Folder) / Name;
+    std::error_code Ignored;
+    if (fs::is_regular_file(Path, Ignored) && access(Path.c_str(), X_OK) == 0)
       return Path;
   }
   return {};

@@ -37,12 +37,10 @@ std::string replaceFile(const std::string &Path, std::string_view Text);
 /// In one write, so that processes can share the file.
 std::string appendToFile(const std::string &Path, std::string_view Text);
 
-/// Where a symbolic link points, or nothing.
-std::string linkTarget(const char *Path);
+/// Each is empty if the system does not say.
+std::string ownExecutable();
 std::string currentDirectory();
-/// Resolves a relative path against the current directory. Keeps an empty one.
-std::string absolutePath(const std::string &Path);
-std::string_view baseName(std::string_view Path);
+std::string environment(const char *Variable);
 
 /// The file that `execvp` would run, or nothing.
 std::string findProgram(const std::string &Name);

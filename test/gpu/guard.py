@@ -1,6 +1,6 @@
 """Runs programs under umguard-run so that no real managed memory reaches the GPU.
 
-Real managed memory can hang a shared card. So nothing runs until a canary has
+Real managed memory can hang a card. So nothing runs until a canary has
 shown the interposition in place, only the `twin` and `mapped` backings are
 used (`native` only on the stand-in), and a binary with `__managed__` variables
 is refused: the driver would allocate those itself.

@@ -1,8 +1,11 @@
-// A fault in an inline function, whose file GNU addr2line gets wrong, reached
-// through a library without symbols.
+// A fault in an inline function, reached through a library without symbols.
 //
 // RUN: standin-nvcc -Xcompiler=-gdwarf-5 %s -o %t
 // RUN: exits 66 %umguard-run -- %t 2>&1 | FileCheck %s --implicit-check-not=cudafe
+// RUN: exits 66 %umguard-run --symbolizer=llvm-addr2line -- %t 2>&1 | FileCheck %s --check-prefix=EXTERNAL
+// EXTERNAL: SUMMARY: umguard: {{.*}}inline.cu:{{[0-9]+}} in Table::clear
+// RUN: exits 66 %umguard-run --symbolize=0 -- %t 2>&1 | FileCheck %s --check-prefix=BARE
+// BARE: SUMMARY: umguard: host-access-while-gpu-active (inline.cu.tmp+0x{{[0-9a-f]+}})
 
 #include <cstring>
 

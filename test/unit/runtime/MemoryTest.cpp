@@ -2,8 +2,8 @@
 
 #include "runtime/backing/HostMemory.h"
 #include "runtime/backing/ServiceThread.h"
-#include "runtime/core/Allocations.h"
 #include "runtime/core/GraphOrder.h"
+#include "runtime/state/Allocations.h"
 
 #include <gtest/gtest.h>
 
@@ -241,8 +241,8 @@ TEST_F(Memory, FreedAllocationsStayKnownForAWhile) {
   AllocationTable Table;
   auto AllocateAndFree = [&] {
     Allocation &A =
-        Table.add(allocate(256 * KiB), 256 * KiB, {}, Origin::here());
-    Table.markFreed(A, Origin::here());
+        Table.add(allocate(256 * KiB), 256 * KiB, {}, CallSite::here());
+    Table.markFreed(A, CallSite::here());
     return Table.quarantine(A);
   };
   AllocateAndFree();

@@ -67,14 +67,33 @@ TEST(Options, AProfileImpliesDemandPaging) {
 
 TEST(CommandLine, FlagsEndAtTheProgram) {
   CommandLine Given;
-  const char *Words[] = {"--strict", "--report", "r.json", "app", "--help"};
+  const char *Words[] = {"run",    "--strict", "--report",
+                         "r.json", "app",      "--help"};
   ASSERT_EQ(parseCommandLine(Words, Given), "");
   EXPECT_EQ(formatSettings(Given.Settings), "strict='1':report='r.json'");
   EXPECT_EQ(Given.Program, (std::vector<std::string>{"app", "--help"}));
   EXPECT_FALSE(Given.Help);
 
-  const char *Valueless[] = {"--report", "--", "app"};
+  const char *Valueless[] = {"run", "--report", "--", "app"};
   EXPECT_EQ(parseCommandLine(Valueless, Given), "--report needs a value");
+}
+
+TEST(CommandLine, TakesEverySpellingButNoAbbreviation) {
+  CommandLine Given;
+  const char *Words[] = {"run", "-exitcode=3", "--halt_on_error=0", "--",
+                         "-app"};
+  ASSERT_EQ(parseCommandLine(Words, Given), "");
+  EXPECT_EQ(formatSettings(Given.Settings),
+            "error-exitcode='3':halt-on-error='0'");
+  EXPECT_EQ(Given.Program, std::vector<std::string>{"-app"});
+  const char *Short[] = {"run", "--back=native", "app"};
+  EXPECT_EQ(parseCommandLine(Short, Given), "unknown option 'back'");
+}
+
+TEST(Suppressions, OnlyTheStarIsAWildcard) {
+  const Suppression Entry{std::nullopt, "^T::operator[]?"};
+  EXPECT_TRUE(Entry.matches(Rule::UseAfterFree, "T::operator[]?(int)"));
+  EXPECT_FALSE(Entry.matches(Rule::UseAfterFree, "T::operator[](int)"));
 }
 
 TEST(Backing, FollowsTheDevicesAndThePlatform) {

@@ -1,7 +1,8 @@
-#include "runtime/core/Kernels.h"
 #include "runtime/profile/Residency.h"
-#include "runtime/report/LineTable.h"
 #include "runtime/report/Reporter.h"
+#include "runtime/stacks/Addr2line.h"
+#include "runtime/stacks/Signatures.h"
+#include "runtime/state/Kernels.h"
 #include "runtime/support/Elf.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Machine.h"
@@ -48,64 +49,19 @@ TEST(Stack, ARememberedStackIsNeverAnotherOne) {
 }
 
 TEST(Frames, ReadsAddr2line) {
-  const auto Addresses =
-      parseAddr2line("0x10\nf(int)\n/a/../b.h:3 (discriminator "
-                     "2)\nmain\n/m.cu:9\n0x20\n??\n??:0\n");
-  ASSERT_EQ(Addresses.size(), 2U);
-  ASSERT_EQ(Addresses[0].size(), 2U);
-  EXPECT_EQ(Addresses[0][0].Loc, (Location{"/b.h", 3}));
-  EXPECT_EQ(Addresses[0][1].Function, "main");
-  EXPECT_EQ(Addresses[1][0].Function, "");
+  const std::vector<Frame> Frames = parseAddr2line(
+      "0x10\nf(int)\n/a/../b.h:3 (discriminator 2)\nmain\n/m.cu:9\n");
+  ASSERT_EQ(Frames.size(), 2U);
+  EXPECT_EQ(Frames[0].Loc, (Location{"/b.h", 3}));
+  EXPECT_EQ(Frames[1].Function, "main");
+  EXPECT_EQ(parseAddr2line("0x20\n??\n??:0\n").at(0).Function, "");
 }
 
-using namespace std::string_literals;
-
-/// File 1 is /src/inc/a.h. Its rows lie at 0x1000 and 0x1008, and from 0x1010
-/// to 0x1020 the table names file 0.
-std::string lineTable() {
-  const std::string Header = "\1\1\1\xFB\x0E\x0D\0\1\1\1\1\0\0\0\1\0\0\1"
-                             "\1\1\x08\2/src\0inc\0"
-                             "\2\1\x08\2\x0F\2m.cpp\0\0a.h\0\1"s;
-  const std::string Program = "\0\x09\2\0\x10\0\0\0\0\0\0\1\x82"
-                              "\4\0\x82\2\x10\0\1\1"s;
-  auto Sized = [](const std::string &Bytes) {
-    return static_cast<char>(Bytes.size()) + "\0\0\0"s + Bytes;
-  };
-  return Sized("\5\0\x08\0"s + Sized(Header) + Program);
-}
-
-std::string impliedFile(std::string_view Tables, Address At) {
-  std::map<Address, std::string> Files{{At, ""}};
-  findImpliedFiles({Tables, "", ""}, Files);
-  return Files[At];
-}
-
-TEST(LineTable, ASequenceStartsInFileOne) {
-  EXPECT_EQ(impliedFile(lineTable(), 0x1000), "/src/inc/a.h");
-  EXPECT_EQ(impliedFile(lineTable(), 0x100F), "/src/inc/a.h");
-  EXPECT_EQ(impliedFile(lineTable(), 0x1010), "");
-  EXPECT_EQ(impliedFile(lineTable(), 0xFFF), "");
-}
-
-TEST(LineTable, ADamagedTableDoesNotSpoilAnEarlierOne) {
-  std::mt19937 Random(6);
-  for (int Round = 0; Round < 5000; ++Round) {
-    std::string Damaged = lineTable();
-    for (int I = 0; I < 3; ++I)
-      Damaged[Random() % Damaged.size()] = static_cast<char>(Random());
-    Damaged.resize(Damaged.size() - Random() % 8);
-    ASSERT_NE(impliedFile(lineTable() + Damaged, 0x1000), "") << Round;
-  }
-}
-
-TEST(Elf, NamesOnlyTheFunctionThatCoversAnAddress) {
-  const Frame Own = locateInModule(reinterpret_cast<Address>(&demangle));
-  const ElfFile Binary(Own.Module);
-  EXPECT_TRUE(Binary.functionAt(Own.Offset + 1).starts_with("_ZN7umguard8dem"));
-  EXPECT_EQ(Binary.functionAt(Own.Offset + GiB), "");
-  EXPECT_TRUE(Binary.section(".text"));
-  EXPECT_FALSE(Binary.section(".tex"));
-  EXPECT_TRUE(ElfFile("/").empty());
+TEST(Elf, KnowsADynamicProgram) {
+  const ElfFacts Own = inspectElf(ownExecutable()).value_or(ElfFacts());
+  EXPECT_TRUE(Own.Dynamic);
+  EXPECT_FALSE(Own.ManagedVariables);
+  EXPECT_FALSE(inspectElf("/"));
 }
 
 TEST(Frames, LongNamesLoseTheirTemplateArguments) {
@@ -214,7 +170,7 @@ TEST(Reporter, PrintsOnceWhatManyThreadsFind) {
     std::vector<std::jthread> Threads;
     for (int I = 0; I < 4; ++I)
       Threads.emplace_back([&] {
-        const Scene Here{"read", stackThrough<1>()};
+        const StackNote Here{"read", stackThrough<1>()};
         EXPECT_TRUE(Reports.report({Rule::UseAfterFree, "too late", {Here}}));
         EXPECT_FALSE(Reports.report({Rule::InvalidAttach, "hidden", {Here}}));
         EXPECT_FALSE(Reports.report({Rule::MigrationPingPong, "off", {Here}}));

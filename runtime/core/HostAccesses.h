@@ -1,0 +1,52 @@
+// The CPU's accesses to closed pages: checked first, then let in.
+
+#ifndef UMGUARD_RUNTIME_CORE_HOSTACCESSES_H
+#define UMGUARD_RUNTIME_CORE_HOSTACCESSES_H
+
+#include "runtime/core/Operation.h"
+
+#include <map>
+
+namespace umguard {
+
+enum class FaultVerdict : std::uint8_t {
+  /// The program has crashed by itself.
+  Foreign,
+  Opened,
+  /// The access broke a rule. `endStep` should follow the one instruction, so
+  /// that later lines which touch the same page are seen too.
+  OpenedOnce,
+};
+
+class HostAccesses : Operation {
+public:
+  using Operation::Operation;
+
+  FaultVerdict handleFault(const HostAccess &Fault);
+  void endStep(Address At);
+
+  /// Checks an access that a library function makes, and keeps its pages open
+  /// until `release`. Returns them; they are empty if the memory is not
+  /// managed.
+  Range hold(const HostAccess &Use);
+  void release(Range Held);
+
+private:
+  struct Checked {
+    /// Null if the memory is not managed.
+    Allocation *A = nullptr;
+    bool BrokeRule = false;
+  };
+
+  Checked check(const HostAccess &Use);
+  Access accessFor(Allocation &A, const HostAccess &Use, Range Part);
+  void open(Allocation &A, const HostAccess &Use, Range Part);
+  Range blockFor(Allocation &A, Address At) const;
+
+  /// How often each faulty instruction was let through alone.
+  std::map<StackRef, unsigned> Steps;
+};
+
+} // namespace umguard
+
+#endif

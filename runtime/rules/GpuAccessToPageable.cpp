@@ -1,0 +1,74 @@
+// gpu-access-to-pageable. An argument that points to stack or heap memory is a
+// warning, since the kernel may not use it, and an error once the GPU faults.
+
+#include "runtime/rules/Notes.h"
+#include "runtime/rules/Rules.h"
+#include "runtime/state/ForeignMemory.h"
+#include "runtime/state/Reachability.h"
+
+namespace umguard {
+namespace {
+
+class GpuAccessToPageable final : public Observer {
+public:
+  using Observer::Observer;
+
+  void willLaunch(const LaunchSite &Site) override {
+    if (Site.Runs > 1 || !Site.RunsKernels)
+      return;
+    LaunchSite Suspect = Site;
+    // Where the launch cannot fault, a warning is all that there will be.
+    if (Now.Target.Devices[Site.On.Device].PageableAccess)
+      Suspect.Arguments = withMembers(Now.Memory, Site.Arguments);
+    else
+      std::erase_if(Suspect.Arguments,
+                    [](const PointerArgument &Word) { return !Word.Declared; });
+    withoutLock(Now.Lock, [&] {
+      // Libraries pass host pointers for a mode that the kernel does not take.
+      if (!Suspect.Arguments.empty() &&
+          !passesThroughCudaLibrary(Suspect.From.Calls))
+        reportFirst(Suspect, /*Faulted=*/false);
+    });
+  }
+
+  void gpuFaulted() override {
+    std::vector<LaunchSite> Suspects;
+    for (const Work &W : Now.Queued.model().pending())
+      if (W.Kind == WorkKind::Active) {
+        LaunchSite &Suspect = Suspects.emplace_back(Now.Queued.site(W.Tag));
+        Suspect.Arguments = withMembers(Now.Memory, Suspect.Arguments);
+      }
+    withoutLock(Now.Lock, [&] {
+      for (const LaunchSite &Suspect : Suspects)
+        reportFirst(Suspect, /*Faulted=*/true);
+    });
+  }
+
+private:
+  /// Reports the first argument that points to ordinary host memory.
+  void reportFirst(const LaunchSite &Site, bool Faulted) const {
+    for (const PointerArgument &Word : Site.Arguments) {
+      const char *Kind = Word.To ? pageableKind(Word.Value) : nullptr;
+      if (!Kind)
+        continue;
+      Now.report(
+          {Rule::GpuAccessToPageable,
+           Word.describe() + " points to " + Kind +
+               " memory, which the GPU cannot reach" +
+               (Faulted ? "" : " on this platform"),
+           {launchNote(Site),
+            {Faulted ? "the GPU then faulted on an illegal address"
+                     : "this is harmless if the kernel does not use it"}},
+           Faulted});
+      return;
+    }
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Observer> makeGpuAccessToPageable(State &Now) {
+  return std::make_unique<GpuAccessToPageable>(Now);
+}
+
+} // namespace umguard

@@ -1,0 +1,76 @@
+#include "runtime/rules/Notes.h"
+
+#include "runtime/support/Text.h"
+
+#include <algorithm>
+
+namespace umguard {
+
+StackNote allocationNote(const Allocation &A) {
+  return note(formatByteSize(A.Bytes.size()) + " of managed memory allocated" +
+                  (A.Memory.Initial == AttachKind::Host ? " for the host" : ""),
+              A.Allocated);
+}
+
+StackNote launchNote(const LaunchSite &Site) {
+  return note(Site.What + " queued on " + Handles::describe(Site.On.Id),
+              Site.From);
+}
+
+std::string subjectAndVerb(const HostAccess &Use) {
+  return std::string(Use.By ? Use.By : "host") +
+         (Use.Write ? " writes" : " reads");
+}
+
+StackNote accessNote(const Allocation &A, const HostAccess &Use) {
+  return note((Use.Write ? "write at offset " : "read at offset ") +
+                  std::to_string(Use.Bytes.Begin - A.Bytes.Begin) +
+                  (InHostFunction ? " in a host function," : ""),
+              {Use.stack(), threadId()});
+}
+
+std::string describeAttachment(const Ownership &Model, const Allocation &A) {
+  const Attachment To = Model.attachment(A.Memory);
+  return To.Kind == AttachKind::Host ? "the host" : Handles::describe(To.Owner);
+}
+
+void addAttachmentNotes(Violation &Seen, const Allocation &A) {
+  if (A.Attached)
+    Seen.Notes.push_back(note("last attached", A.Attached));
+  Seen.Notes.push_back(allocationNote(A));
+}
+
+Violation useAfterFree(std::string Message, StackNote Use,
+                       const Allocation &A) {
+  return {Rule::UseAfterFree,
+          std::move(Message),
+          {std::move(Use), note("freed", A.Freed), allocationNote(A)}};
+}
+
+Violation conflict(Rule Id, const Allocation &A, const HostAccess &Use,
+                   const LaunchSite &Site, Stream On) {
+  StackNote Pending =
+      note(Site.What + " queued on " + Handles::describe(On.Id), Site.From);
+  Pending.Text += ", and not waited for";
+  Violation Seen{Id,
+                 subjectAndVerb(Use) + " managed memory ",
+                 {accessNote(A, Use), std::move(Pending)}};
+  addAttachmentNotes(Seen, A);
+  if (Id == Rule::HostGpuRace) {
+    Seen.Message += "that " + Site.What + " is still using";
+    return Seen;
+  }
+  Seen.Message += "while " + Site.What + " may be running";
+  auto Names = [&](const PointerArgument &Word) {
+    return A.Bytes.contains(Word.Value);
+  };
+  auto Uses = [&](const MemoryAccess &T) { return T.Bytes.overlaps(A.Bytes); };
+  if (std::ranges::none_of(Site.Arguments, Names) &&
+      std::ranges::none_of(Site.Accesses, Uses))
+    Seen.Notes.push_back(
+        {"the work was not given this allocation, but without concurrent "
+         "access it owns all memory attached globally or to its stream"});
+  return Seen;
+}
+
+} // namespace umguard

@@ -1,0 +1,60 @@
+// use-after-free, by the CPU and by kernels. A CUDA call that is given freed
+// memory has to fail as well, so core/ reports those.
+
+#include "runtime/rules/Notes.h"
+#include "runtime/rules/Rules.h"
+#include "runtime/state/Reachability.h"
+
+namespace umguard {
+namespace {
+
+class UseAfterFree final : public Observer {
+public:
+  using Observer::Observer;
+
+  bool forbids(Allocation &A, const HostAccess &Use) override {
+    if (A.Freed)
+      Now.report(useAfterFree(subjectAndVerb(Use) + " freed managed memory",
+                              accessNote(A, Use), A));
+    return bool(A.Freed);
+  }
+
+  void willLaunch(const LaunchSite &Site) override {
+    // Padding and unused members of a struct hold stale pointers too often to
+    // report those.
+    for (const PointerArgument &Word : Site.Arguments)
+      if (const Allocation *A = pointee(Now.Memory, Word);
+          A && A->Freed && Word.Declared)
+        report(Site, Word, *A);
+  }
+
+  /// Only an allocation with a region of its own is unmapped when it is freed,
+  /// and so can explain a fault.
+  void gpuFaulted() override {
+    for (const Work &W : Now.Queued.model().pending()) {
+      if (W.Kind != WorkKind::Active)
+        continue;
+      const LaunchSite &Site = Now.Queued.site(W.Tag);
+      for (const PointerArgument &Word :
+           withMembers(Now.Memory, Site.Arguments))
+        if (const Allocation *A = pointee(Now.Memory, Word);
+            A && A->Freed && !A->Shared && Word.To)
+          report(Site, Word, *A);
+    }
+  }
+
+private:
+  void report(const LaunchSite &Site, const PointerArgument &Word,
+              const Allocation &A) {
+    Now.report(useAfterFree(Word.describe() + " points to freed managed memory",
+                            launchNote(Site), A));
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Observer> makeUseAfterFree(State &Now) {
+  return std::make_unique<UseAfterFree>(Now);
+}
+
+} // namespace umguard

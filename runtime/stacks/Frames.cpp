@@ -1,0 +1,136 @@
+#include "runtime/stacks/Frames.h"
+
+#include "common/report/Formats.h"
+#include "runtime/stacks/Signatures.h"
+#include "runtime/support/Files.h"
+#include "runtime/support/Text.h"
+
+#include <array>
+#include <filesystem>
+
+#include <link.h>
+
+namespace umguard {
+namespace {
+
+constexpr std::array SystemPaths{
+    "/usr/include/",    "/usr/lib/",       "/usr/local/include/",
+    "/usr/local/cuda",  "/include/c++/",   "/include/cccl/",
+    "/include/thrust/", "/include/cub/",   "/include/cuda/",
+    "/include/crt/",    "-linux/include/", "/cuda_runtime.h",
+    "/umguard/hints.h", "/lib/clang/",     "/lib/gcc/"};
+
+constexpr std::array SystemModules{
+    "libc.so", "libc-",    "libm.so", "libpthread", "libstdc++",
+    "libc++",  "libgcc_s", "libgomp", "libomp",     "ld-linux",
+    "libasan", "libtsan",  "libcuda"};
+
+constexpr std::array CudaLibraries{"libcublas", "libcusparse", "libcusolver",
+                                   "libcufft",  "libcurand",   "libcudnn",
+                                   "libnccl",   "libnpp",      "libnvinfer"};
+
+/// What static cudart and header-only libraries are called without line tables.
+constexpr std::array SystemFunctions{
+    "cuda", "__cuda", "libcudart", "std::", "thrust::", "cub::", "__gnu_cxx::"};
+
+template <typename List>
+bool startsWithAny(std::string_view Text, const List &Prefixes) {
+  return std::ranges::any_of(
+      Prefixes, [&](const char *Prefix) { return Text.starts_with(Prefix); });
+}
+
+bool isLaunchStub(const Frame &F) {
+  return contains(F.Function, "__device_stub_") ||
+         F.Loc.File.ends_with(".stub.c");
+}
+
+bool isSystem(const Frame &F) {
+  if (isLaunchStub(F) || startsWithAny(F.moduleName(), SystemModules) ||
+      startsWithAny(F.moduleName(), CudaLibraries))
+    return true;
+  if (F.Loc.File.empty())
+    return startsWithAny(functionName(F.Function), SystemFunctions);
+  return std::ranges::any_of(SystemPaths, [&](const char *Part) {
+    return contains(F.Loc.File, Part);
+  });
+}
+
+/// nvcc calls its stub from a host function that has the kernel's name and
+/// line. The launch is one frame further out.
+bool isKernelWrapper(const Frame &Stub, const Frame &Caller) {
+  const std::string Name(identifier(Caller.Function));
+  return isLaunchStub(Stub) && !Name.empty() &&
+         (contains(Stub.Function, std::to_string(Name.size()) + Name) ||
+          identifier(Stub.Function) == "__wrapper__device_stub_" + Name);
+}
+
+} // namespace
+
+const Frame *userFrame(std::span<const Frame> Frames) {
+  const Frame *WithoutLine = nullptr;
+  for (std::size_t I = 0; I < Frames.size(); ++I) {
+    const Frame &F = Frames[I];
+    if (isSystem(F) || (I > 0 && isKernelWrapper(Frames[I - 1], F)))
+      continue;
+    if (F.Loc.Line)
+      return &F;
+    if (!WithoutLine)
+      WithoutLine = &F;
+  }
+  return WithoutLine || Frames.empty() ? WithoutLine : &Frames.front();
+}
+
+std::span<const Frame> withoutCudaInternals(std::span<const Frame> Frames) {
+  const Frame *Own = userFrame(Frames);
+  std::size_t First = 0;
+  for (std::size_t I = 0; Frames.data() + I < Own; ++I) {
+    if (isLaunchStub(Frames[I]) ||
+        (I > 0 && isKernelWrapper(Frames[I - 1], Frames[I])))
+      First = I + 1;
+    else if (First == 0 && Frames[I].Function.starts_with("cuda"))
+      First = I;
+  }
+  return Frames.subspan(First);
+}
+
+bool passesThroughCudaLibrary(StackRef Calls) {
+  return std::ranges::any_of(*Calls, [](Address At) {
+    return startsWithAny(locateInModule(At).moduleName(), CudaLibraries);
+  });
+}
+
+Frame locateInModule(Address At) {
+  Frame Found;
+  Found.Offset = At;
+  dl_iterate_phdr(
+      [](dl_phdr_info *Module, std::size_t, void *Out) {
+        Frame &Found = *static_cast<Frame *>(Out);
+        const Address Offset = Found.Offset - Module->dlpi_addr;
+        for (const auto &Segment :
+             std::span(Module->dlpi_phdr, Module->dlpi_phnum)) {
+          if (Segment.p_type != PT_LOAD ||
+              !Range::sized(Segment.p_vaddr, Segment.p_memsz).contains(Offset))
+            continue;
+          Found.Offset = Offset;
+          Found.Module =
+              *Module->dlpi_name ? Module->dlpi_name : ownExecutable();
+          return 1;
+        }
+        return 0;
+      },
+      &Found);
+  return Found;
+}
+
+std::string describePlace(const Frame &F) {
+  if (F.Loc.Line)
+    return relativePath(F.Loc.File, currentDirectory()) + ":" +
+           std::to_string(F.Loc.Line);
+  return "(" + F.moduleName() + "+" + formatHex(F.Offset) + ")";
+}
+
+std::string Frame::moduleName() const {
+  return std::filesystem::path(Module).filename();
+}
+
+} // namespace umguard

@@ -1,0 +1,4 @@
+add_library(umguard_state STATIC Allocations.cpp ForeignMemory.cpp Handles.cpp
+            Kernels.cpp Protection.cpp Reachability.cpp Schedule.cpp)
+target_link_libraries(umguard_state PUBLIC umguard_backing umguard_profile
+                      umguard_report)

@@ -1,0 +1,128 @@
+#include "runtime/state/Kernels.h"
+
+#include "runtime/backing/Heap.h"
+#include "runtime/driver/Driver.h"
+#include "runtime/stacks/Signatures.h"
+#include "runtime/support/Text.h"
+
+#include <array>
+#include <cstring>
+
+namespace umguard {
+namespace {
+
+Kernel describeKernel(cu::KernelHandle Handle) {
+  Kernel Code;
+  Code.Name = "(unnamed)";
+  const char *Mangled = nullptr;
+  const bool IsFunction = cu::FuncGetName(&Mangled, Handle) == cu::Success;
+  if (!IsFunction && cu::KernelGetName(&Mangled, Handle) != cu::Success)
+    return Code;
+  const std::string Signature = demangle(Mangled);
+  Code.Name = abbreviate(functionName(Signature));
+
+  auto &Ask = IsFunction ? cu::FuncGetParamInfo : cu::KernelGetParamInfo;
+  Kernel::Parameter Next;
+  cu::Result Status;
+  while ((Status = Ask(Handle, Code.Parameters.size(), &Next.Offset,
+                       &Next.Size)) == cu::Success)
+    Code.Parameters.push_back(Next);
+  Code.Described = Status == cu::InvalidValue;
+  if (!Code.Described)
+    Code.Parameters.clear();
+
+  const std::vector<std::string_view> Types = parameterTypes(Signature);
+  if (Types.size() == Code.Parameters.size())
+    for (std::size_t I = 0; I < Types.size(); ++I)
+      Code.Parameters[I].Kind = parameterKind(Types[I]);
+  return Code;
+}
+
+/// The packed arguments that a launch's `extra` list gives, if any.
+const char *packedArguments(void **Extra) {
+  for (; Extra && *Extra; Extra += 2)
+    if (addressOf(*Extra) == cu::ExtraBuffer)
+      return static_cast<const char *>(Extra[1]);
+  return nullptr;
+}
+
+} // namespace
+
+ParameterKind parameterKind(std::string_view Type) {
+  for (const std::string_view Qualifier : {" restrict", " volatile", " const"})
+    if (Type.ends_with(Qualifier))
+      Type.remove_suffix(Qualifier.size());
+  if (Type.ends_with('*') || Type.ends_with('&'))
+    return ParameterKind::Pointer;
+  // Narrower numbers cannot hold an address anyway.
+  constexpr std::array Numbers{
+      "long",   "unsigned long", "long long",        "unsigned long long",
+      "double", "__int128",      "unsigned __int128"};
+  return std::ranges::find(Numbers, Type) == Numbers.end()
+             ? ParameterKind::Opaque
+             : ParameterKind::Number;
+}
+
+std::string PointerArgument::describe() const {
+  const char *Relation = Indirect   ? "a pointer reached through "
+                         : Declared ? ""
+                                    : "a value in ";
+  return Relation + ("argument " + std::to_string(Parameter)) + " of kernel " +
+         quote(To->Name);
+}
+
+LaunchArguments::LaunchArguments(const Kernel &Code, void **Values,
+                                 void **Extra)
+    : Given(Values) {
+  const char *Packed = Values ? nullptr : packedArguments(Extra);
+  if (!Values && !Packed)
+    return;
+  bool Managed = mayBeManaged(addressOf(Values));
+  for (unsigned I = 0; I < Code.Parameters.size(); ++I) {
+    const char *Value = Packed ? Packed + Code.Parameters[I].Offset
+                               : static_cast<const char *>(Values[I]);
+    if (!Value)
+      return;
+    scan(Code, I, Value);
+    Managed |= mayBeManaged(addressOf(Value));
+  }
+  if (!Managed || Packed || Code.Parameters.empty())
+    return;
+  Storage.resize(Code.Parameters.back().Offset + Code.Parameters.back().Size);
+  for (const Kernel::Parameter &P : Code.Parameters)
+    Moved.push_back(
+        std::memcpy(&Storage[P.Offset], Values[Moved.size()], P.Size));
+}
+
+void LaunchArguments::scan(const Kernel &Code, unsigned Index,
+                           const char *Value) {
+  const Kernel::Parameter &P = Code.Parameters[Index];
+  if (P.Kind == ParameterKind::Number || P.Offset % sizeof(Address) != 0)
+    return;
+  for (std::size_t At = 0; At + sizeof(Address) <= P.Size;
+       At += sizeof(Address)) {
+    Address Word;
+    std::memcpy(&Word, Value + At, sizeof Word);
+    if (looksLikePointer(Word))
+      Words.push_back(
+          {Word, &Code, Index + 1, P.Kind == ParameterKind::Pointer, false});
+  }
+}
+
+const Kernel &KernelTable::find(cu::KernelHandle Handle) {
+  std::unique_lock Guard(Lock);
+  if (const auto Found = ByHandle.find(Handle); Found != ByHandle.end())
+    return *Found->second;
+  // Asking may load the kernel's module, which may wait for the GPU.
+  Guard.unlock();
+  Kernel Code = describeKernel(Handle);
+  Guard.lock();
+  return *(ByHandle[Handle] = &Known.emplace_back(std::move(Code)));
+}
+
+void KernelTable::forgetHandles() {
+  const std::lock_guard Guard(Lock);
+  ByHandle.clear();
+}
+
+} // namespace umguard

@@ -1,0 +1,163 @@
+#include "runtime/state/Protection.h"
+
+#include "runtime/driver/Driver.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+namespace umguard {
+
+Protection::Protection(const Emulation &Target, Backing &Store,
+                       Reporter &Reports, const Schedule &Queued,
+                       AllocationTable &Memory)
+    : Target(Target), Store(Store), Reports(Reports), Queued(Queued),
+      Memory(Memory),
+      Pages(Store.Is.TwoCopies
+                ? Pager::Mover(std::bind_front(&Protection::move, this))
+                : nullptr,
+            Pager::systemBudget()) {}
+
+void Protection::move(std::span<const Move> Moves, Toward To) {
+  const cu::Result Status = Store.move(Moves, To, Queued.hostFunctionPending());
+  // After a kernel has crashed, the data is lost on a real device too.
+  if (Status != cu::Success && !cu::isContextLost(Status))
+    Reports.fail("cannot move managed memory: " + cu::describe(Status));
+  if (Status != cu::Success && Exiting && To == Toward::Host)
+    Reports.gap(GapKind::Unobserved,
+                "managed memory was used after CUDA had shut down, so it may "
+                "lack what kernels wrote; use --backing=mapped");
+}
+
+void Protection::add(Allocation &A) {
+  if (A.Reused)
+    Pager::clear(A);
+  Memory.list(A);
+  if (Target.Opts.OpenAtSync && !Queued.model().blocker(A.Memory))
+    open(A, A.Pages, Access::Write);
+}
+
+void Protection::drop(Allocation &A) { Pages.drop(A); }
+
+void Protection::open(Allocation &A, Range Part, Access Wanted) {
+  if (!Store.Is.Emulated)
+    return;
+  if (!Pages.open(A, Part, Wanted))
+    Reports.fail(std::string("cannot open managed memory to the CPU: ") +
+                 std::strerror(errno));
+  if (A.Freed)
+    return;
+  Memory.list(A);
+  if (Queued.hostFunctionRunning())
+    OpenedForHostFunctions.insert(A.Pages.Begin);
+}
+
+void Protection::openAll(const Ownership &Present) {
+  for (Allocation *A : Memory.live())
+    if ((InHostFunction || !busy(*A)) && !Present.blocker(A->Memory))
+      open(*A, A->Pages, Access::Write);
+}
+
+void Protection::openBeforeExit() {
+  constexpr std::uint64_t MostMoved = 256 * MiB;
+  // However small a copy is, it takes about as long as one of this size.
+  constexpr std::uint64_t CopyOverhead = 16 * KiB;
+
+  Exiting = true;
+  if (!Store.Is.TwoCopies)
+    return;
+  std::vector<Allocation *> Live = Memory.live();
+  std::ranges::sort(Live, {}, [](const Allocation *A) {
+    return std::pair(A->Pages.size(), A->Pages.Begin);
+  });
+  std::uint64_t Moved = 0;
+  for (Allocation *A : Live) {
+    Moved += std::max(A->Pages.size(), CopyOverhead);
+    if (Moved <= MostMoved && !busy(*A) && !Queued.model().blocker(A->Memory))
+      open(*A, A->Pages, Access::Read);
+  }
+}
+
+/// Lists an allocation that stays open under the stream whose work takes it.
+void Protection::relist(Allocation &A) {
+  const Ownership &Model = Queued.model();
+  const bool Changing =
+      std::ranges::any_of(Model.pending(), [&](const Work &W) {
+        return W.Kind == WorkKind::Attach && W.Memory == A.Memory;
+      });
+  const Attachment To = Model.attachment(A.Memory);
+  if (Changing || To.Kind == AttachKind::Global)
+    Memory.list(A);
+  else if (To.Kind == AttachKind::Single)
+    Memory.list(A, To.Owner);
+}
+
+void Protection::closeForWork(Stream Next) {
+  std::vector<Allocation *> Open;
+  Memory.takeListed(AllocationTable::AnyStream, Open);
+  Memory.takeListed(Next.Id, Open);
+  if (Open.empty() || !Store.Is.Emulated)
+    return;
+  const Ownership &Model = Queued.model();
+  std::vector<Extent *> Closing;
+  for (Allocation *A : Open) {
+    if (Target.On.ConcurrentAccess || Model.blocker(A->Memory) ||
+        Model.deviceMayAccess(A->Memory, Next)) {
+      Closing.push_back(A);
+      if (Pages.held(A->Pages))
+        Memory.list(*A);
+    } else {
+      relist(*A);
+    }
+  }
+  Pages.close(Closing);
+}
+
+void Protection::close(Allocation &A) {
+  Extent *One = &A;
+  if (Store.Is.Emulated)
+    Pages.close({&One, 1});
+}
+
+void Protection::closeAfterHostFunction() {
+  for (const Address Start : OpenedForHostFunctions)
+    if (Allocation *A = Memory.find(Start); A && !A->Freed)
+      close(*A);
+  OpenedForHostFunctions.clear();
+}
+
+void Protection::watch(Range Part) {
+  if (Store.Is.Emulated)
+    Pages.shut(Part.widened(pageSize()));
+}
+
+void Protection::attached(Allocation &A) {
+  Memory.list(A);
+  if (!Target.On.ConcurrentAccess && Queued.model().blocker(A.Memory))
+    close(A);
+}
+
+void Protection::streamDestroyed(Stream Old) {
+  std::vector<Allocation *> Open;
+  Memory.takeListed(Old.Id, Open);
+  for (Allocation *A : Open) {
+    Memory.list(*A);
+    if (Queued.model().blocker(A->Memory))
+      close(*A);
+  }
+}
+
+void Protection::beginCopy(Allocation &A, const MemoryAccess &Operand) {
+  ++A.Busy;
+  if (Store.Is.Emulated)
+    Pages.close(A, Operand.Bytes, Operand.Write);
+}
+
+void Protection::endCopy(Allocation &A) { A.Busy -= A.Busy > 0; }
+
+bool Protection::busy(const Allocation &A) const {
+  return Store.Is.TwoCopies &&
+         (A.Busy || (Queued.launchesInFlight() && Target.takesTurns()));
+}
+
+} // namespace umguard

@@ -1,0 +1,68 @@
+// Decides when managed memory is closed to the CPU, so that touching it faults.
+// The pager then changes the pages and moves their data.
+
+#ifndef UMGUARD_RUNTIME_STATE_PROTECTION_H
+#define UMGUARD_RUNTIME_STATE_PROTECTION_H
+
+#include "runtime/report/Reporter.h"
+#include "runtime/state/Allocations.h"
+#include "runtime/state/Emulation.h"
+#include "runtime/state/Schedule.h"
+
+#include <set>
+
+namespace umguard {
+
+/// It changes nothing with the native backing. The caller serialises all use.
+class Protection {
+public:
+  Protection(const Emulation &Target, Backing &Store, Reporter &Reports,
+             const Schedule &Queued, AllocationTable &Memory);
+
+  /// Starts to manage a new allocation, and stops for a freed one.
+  void add(Allocation &A);
+  void drop(Allocation &A);
+
+  void open(Allocation &A, Range Part, Access Wanted);
+  /// Opens each allocation that `Present` lets the CPU touch.
+  void openAll(const Ownership &Present);
+  /// Opens what can be fetched cheaply, while the driver still works.
+  void openBeforeExit();
+
+  /// Closes what the GPU owns, and what it would own after work on `Next`.
+  void closeForWork(Stream Next);
+  void close(Allocation &A);
+  /// Closes what was opened while a host function ran.
+  void closeAfterHostFunction();
+  /// Makes the next access fault, and leaves the data where it is.
+  void watch(Range Part);
+
+  /// Both follow the matching change to the model.
+  void attached(Allocation &A);
+  void streamDestroyed(Stream Old);
+
+  /// Hands part of `A` to a copy, and makes it busy until the copy ends.
+  void beginCopy(Allocation &A, const MemoryAccess &Operand);
+  void endCopy(Allocation &A);
+  /// Whether the CPU has to wait, because only the GPU's copy is up to date.
+  bool busy(const Allocation &A) const;
+
+  Pager &pager() { return Pages; }
+
+private:
+  void move(std::span<const Move> Moves, Toward To);
+  void relist(Allocation &A);
+
+  const Emulation &Target;
+  Backing &Store;
+  Reporter &Reports;
+  const Schedule &Queued;
+  AllocationTable &Memory;
+  Pager Pages;
+  std::set<Address> OpenedForHostFunctions;
+  bool Exiting = false;
+};
+
+} // namespace umguard
+
+#endif

@@ -1,0 +1,73 @@
+#include "runtime/state/Schedule.h"
+
+#include "runtime/backing/Backing.h"
+#include "runtime/support/Text.h"
+
+#include <algorithm>
+
+namespace umguard {
+
+bool Schedule::isCapturing(StreamArgument On) {
+  return Model.capturing() && Model.captureOf(Names.stream(On).Id);
+}
+
+const LaunchSite &Schedule::beginLaunch(const Submission &Work, Stream On,
+                                        CallSite By) {
+  const void *Identity =
+      Work.Code ? static_cast<const void *>(Work.Code) : Work.What;
+  LaunchSite *&Site = SitesByOrigin[{By.Calls, Identity, By.Thread}];
+  if (!Site) {
+    Site = &Sites.emplace_back();
+    Site->Tag = Sites.size();
+    Site->What = Work.Code ? "kernel " + quote(Work.Code->Name) : Work.What;
+    Site->Code = Work.Code;
+    Site->From = By;
+  }
+  ++Site->Runs;
+  Site->On = On;
+  Site->RunsKernels = Work.RunsKernels;
+  Site->Arguments.assign(Work.Arguments.begin(), Work.Arguments.end());
+  Site->Accesses.assign(Work.Accesses.begin(), Work.Accesses.end());
+  if (Work.SiteOut)
+    *Work.SiteOut = Site->Tag;
+  ++InFlight;
+  return *(Latest = Site);
+}
+
+void Schedule::endHostFunction(WorkTag Tag) {
+  Running.erase(std::ranges::find(Running, Tag));
+}
+
+void Schedule::withPresentModel(
+    FunctionRef<void(const Ownership &)> Use) const {
+  if (Running.empty())
+    return Use(Model);
+  // A function may hand its turn to helper threads. One that has queued work
+  // itself is no helper, and cannot know that the work has yet to begin.
+  const bool HasTurn =
+      InHostFunction ||
+      std::ranges::none_of(Model.pending(), [&](const Work &W) {
+        return W.Kind == WorkKind::Active &&
+               site(W.Tag).From.Thread == threadId();
+      });
+  Ownership Present = Model;
+  for (const WorkTag Function : Running)
+    for (const Work &W : Model.pending()) {
+      const bool Runs = W.Tag == Function || (Function & W.Tag & GraphBit);
+      // A host node's graph counts as behind it, yet may be all but done.
+      if (Runs && (HasTurn || (W.Tag & GraphBit)))
+        Present = Present.insideHostFunction(W.Tag);
+      else if (Runs)
+        Present.completeHostFunction(W.Tag);
+    }
+  Use(Present);
+}
+
+bool Schedule::hostFunctionPending() const {
+  return !Running.empty() ||
+         std::ranges::any_of(Model.pending(), [](const Work &W) {
+           return W.Kind == WorkKind::HostFunction;
+         });
+}
+
+} // namespace umguard

@@ -1,0 +1,117 @@
+// The work that the program has queued and not yet waited for, and the calls
+// that queued it.
+
+#ifndef UMGUARD_RUNTIME_STATE_SCHEDULE_H
+#define UMGUARD_RUNTIME_STATE_SCHEDULE_H
+
+#include "common/ownership/Ownership.h"
+#include "runtime/stacks/Stack.h"
+#include "runtime/state/Handles.h"
+#include "runtime/state/Kernels.h"
+#include "runtime/support/FunctionRef.h"
+
+#include <deque>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace umguard {
+
+/// Bytes that a copy or a memset is known to read or write.
+struct MemoryAccess {
+  Range Bytes;
+  bool Write = false;
+};
+
+/// Work that makes the GPU active: a kernel, a graph, or a copy or memset of
+/// managed memory.
+struct Submission {
+  StreamArgument On;
+  /// One of these names the work.
+  const Kernel *Code = nullptr;
+  const char *What = nullptr;
+  /// It runs kernels, which may touch more than `Accesses`.
+  bool RunsKernels = false;
+  std::span<const PointerArgument> Arguments = {};
+  std::span<const MemoryAccess> Accesses = {};
+  /// Receives the site's tag, under the lock and before the work can start.
+  WorkTag *SiteOut = nullptr;
+};
+
+/// A stack from which one thread submits such work.
+struct LaunchSite {
+  /// What the ownership model calls the work from here.
+  WorkTag Tag = 0;
+  /// Such as "kernel 'scale'" or "a copy".
+  std::string What;
+  /// Null unless the work is one kernel.
+  const Kernel *Code = nullptr;
+  CallSite From;
+  unsigned Runs = 0;
+
+  // These describe the latest run.
+  Stream On;
+  bool RunsKernels = false;
+  std::vector<PointerArgument> Arguments;
+  std::vector<MemoryAccess> Accesses;
+};
+
+/// The tags of host functions have this bit.
+inline constexpr WorkTag HostFunctionBit = WorkTag(1) << 63;
+/// One tag, which has this bit too, stands for all the host nodes of a graph.
+inline constexpr WorkTag GraphBit = WorkTag(1) << 62;
+/// A host node runs under this tag, since it does not know its graph.
+inline constexpr WorkTag AnyHostNode = HostFunctionBit | GraphBit;
+
+/// While a thread runs a host node that may overlap other work of its own
+/// graph: the site that launched the graph. Otherwise 0.
+inline constinit thread_local WorkTag GraphBesideHostNode = 0;
+
+/// The caller serialises all use.
+class Schedule {
+public:
+  explicit Schedule(bool Strict) : Model(Strict) {}
+
+  Ownership &model() { return Model; }
+  const Ownership &model() const { return Model; }
+  Handles &handles() { return Names; }
+  /// The stream that a call names, ready to be given work or waited for.
+  Stream stream(StreamArgument On) { return Names.stream(On); }
+  bool isCapturing(StreamArgument On);
+
+  /// A launch is in flight from before its memory is closed until the driver
+  /// has returned, and the model has it. While the CPU and the GPU take turns,
+  /// it stays so until the work is done.
+  const LaunchSite &beginLaunch(const Submission &Work, Stream On, CallSite By);
+  void endLaunch() { --InFlight; }
+  unsigned launchesInFlight() const { return InFlight; }
+  const LaunchSite &site(WorkTag Tag) const { return Sites[Tag - 1]; }
+  /// Null before the first launch.
+  const LaunchSite *latestSite() const { return Latest; }
+
+  WorkTag newHostFunctionTag() { return HostFunctionBit | ++HostFunctions; }
+  void beginHostFunction(WorkTag Tag) { Running.push_back(Tag); }
+  void endHostFunction(WorkTag Tag);
+  bool hostFunctionRunning() const { return !Running.empty(); }
+  bool hostFunctionPending() const;
+
+  /// Calls `Use` with the model as the CPU sees it now: while a host function
+  /// runs, the work ahead of it is done and the work behind it has not begun.
+  void withPresentModel(FunctionRef<void(const Ownership &)> Use) const;
+
+private:
+  Ownership Model;
+  Handles Names;
+  std::deque<LaunchSite> Sites;
+  /// By stack, kernel or other kind of work, and thread.
+  std::map<std::tuple<StackRef, const void *, int>, LaunchSite *> SitesByOrigin;
+  const LaunchSite *Latest = nullptr;
+  unsigned InFlight = 0;
+  WorkTag HostFunctions = 0;
+  std::vector<WorkTag> Running;
+};
+
+} // namespace umguard
+
+#endif
