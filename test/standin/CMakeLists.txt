@@ -19,6 +19,9 @@ target_link_options(standin_cuda PRIVATE -static-libstdc++ LINKER:-Bsymbolic
   LINKER:-z,nodelete
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
+# NVIDIA's cudart has no line tables, which is how a report tells it from the
+# user's code.
+add_compile_options(-g0)
 add_library(standin_cudart_per_thread OBJECT cudart/Work.cpp)
 target_compile_definitions(standin_cudart_per_thread
                            PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
