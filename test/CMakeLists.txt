@@ -74,7 +74,10 @@ umguard_add_unit_test(ModelTests unit/model/CallsTest.cpp
                       unit/model/OwnershipTest.cpp LIBRARIES umguard_ownership
                       umguard_common_report)
 if(TARGET umguard)
-  umguard_add_unit_test(AnalysisTests unit/analysis/PersistentMapTest.cpp
+  umguard_add_unit_test(AnalysisTests unit/analysis/ContentsTest.cpp
+                        unit/analysis/JoinTest.cpp
+                        unit/analysis/PathConditionTest.cpp
+                        unit/analysis/PersistentMapTest.cpp
                         unit/analysis/RangeTest.cpp LIBRARIES umguard_domain)
   umguard_add_lit_suite(check)
 endif()
