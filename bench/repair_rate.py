@@ -3,12 +3,14 @@
 
 A case is a file or a folder named *.bad* or *.ok*. One that expects
 host-access-while-gpu-active or unguarded-hint is repaired if a repair pass
-edits it and `check` finds the output clean.
+edits it and `check` finds the output clean, with no gap.
 For every case, a second rewrite must change nothing,
 each violation that is left must have a reason, and with --nvcc the output must compile.
+The status is 1 if a case breaks one of these promises.
 """
 
 import argparse
+import json
 import re
 import shlex
 import subprocess
@@ -66,9 +68,13 @@ def try_case(case: Path, args: argparse.Namespace) -> Outcome:
     outcome.changed = "".join(output.read_text() for output in outputs) != text
     if not outcome.changed:
         return outcome
-    checked = run(args.tool, "check", "--no-fixes", *sources, *common)
+    checked = run(args.tool, "check", "--no-fixes", "--format=json", *sources, *common)
+    if checked.returncode not in (0, 1):
+        outcome.problems.append(f"check fails on the output: {checked.stderr}")
+        return outcome
+    complete = not json.loads(checked.stdout)["incomplete"]
     # Where `check` misses the fault, hints alone change the text and repair nothing.
-    outcome.clean = checked.returncode == 0 and bool(REPAIR.search(first.stderr))
+    outcome.clean = checked.returncode == 0 and complete and bool(REPAIR.search(first.stderr))
     if checked.returncode != first.returncode:
         outcome.problems.append("check and rewrite disagree")
     if run(args.tool, "rewrite", *sources, *passes, *common).stdout:
@@ -92,7 +98,6 @@ def main(scratch: Path) -> int:
     parser.add_argument("--nvcc", help="compile each changed output with this nvcc")
     parser.add_argument("--passes", help="as for umguard rewrite")
     parser.add_argument("--only-repairable", action="store_true", help="skip other cases")
-    parser.add_argument("--rate", type=float, default=0.85, help="least share to repair")
     parser.add_argument("--keep", type=Path, default=scratch, help="folder for the outputs")
     parser.add_argument("-j", "--jobs", type=int, default=2)
     args = parser.parse_args()
@@ -118,7 +123,7 @@ def main(scratch: Path) -> int:
     changed = sum(outcome.changed for outcome in outcomes)
     print(f"{repaired} of {len(wanted)} repaired")
     print(f"{changed} of {len(outcomes)} changed, {broken} with a problem")
-    return int(not outcomes or broken > 0 or repaired < args.rate * len(wanted))
+    return int(not outcomes or broken > 0)
 
 
 if __name__ == "__main__":

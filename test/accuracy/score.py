@@ -3,7 +3,8 @@
 
 A program is a file or folder named *.bad* or *.ok*. Its faulty lines end in
 `// expect: RULE`, and it may hold the lines `// platform: NAME` and `// flags: FLAGS`.
-The status is 0 if each faulty program is reported on a labelled line, and nothing else is.
+Each missed line, false alarm, gap and failed check is a disagreement. The status is 0
+if the disagreements are exactly those that --known lists, by default none.
 """
 
 import argparse
@@ -15,6 +16,7 @@ import subprocess
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +29,14 @@ class Fault(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line} [{self.rule}]"
+
+
+@dataclass
+class Result:
+    findings: set[Fault] = field(default_factory=set)
+    #: The file and line of each gap.
+    gaps: set[tuple[str, int]] = field(default_factory=set)
+    failed: bool = False
 
 
 class Program:
@@ -42,34 +52,41 @@ class Program:
                 for rule in re.findall(r"[\w-]+", line.partition("// expect:")[2]):
                     self.labels.add(Fault(file.name, number, rule))
 
-    def findings(self, umguard: str) -> set[Fault] | None:
-        """None if the check itself failed."""
+    def check(self, umguard: str) -> Result:
         run = subprocess.run(
             [umguard, "check", "--quiet", "--config=none", "--format=json", "-j1",
              "--platform", self.settings["platform"], str(self.path),
              "--", "-std=c++17", *shlex.split(self.settings["flags"])],
             stdout=subprocess.PIPE, check=False)
         if run.returncode not in (0, 1):
-            return None
-        return {Fault(Path(finding["file"]).name, finding["line"], finding["rule"])
-                for finding in json.loads(run.stdout)["findings"]}
+            return Result(failed=True)
+        report = json.loads(run.stdout)
+        return Result(
+            {Fault(Path(f["file"]).name, f["line"], f["rule"]) for f in report["findings"]},
+            {(Path(gap["file"]).name, gap["line"]) for gap in report["incomplete"]})
+
+    def disagreements(self, result: Result) -> list[str]:
+        problems = ["the check failed"] if result.failed else []
+        problems += [f"missed at {fault}" for fault in sorted(self.labels - result.findings)]
+        problems += [f"false alarm at {fault}" for fault in sorted(result.findings - self.labels)]
+        problems += [f"gap at {file}:{line}" for file, line in sorted(result.gaps)]
+        return [f"{self.path.name}: {problem}" for problem in problems]
+
+    def tally(self, result: Result) -> Counter[str]:
+        return Counter(
+            faulty=int(bool(self.labels)),
+            caught=int(bool(self.labels & result.findings)),
+            lines=len(self.labels),
+            lines_caught=len(self.labels & result.findings),
+            alarms=len(result.findings - self.labels),
+            gaps=len(result.gaps),
+            failures=int(result.failed),
+        )
 
 
-def judge(program: Program, found: set[Fault] | None) -> Counter[str]:
-    """Prints each disagreement, and returns the program's share of the totals."""
-    if found is None:
-        print(f"{program.path}: the check failed")
-    reported = found or set()
-    for fault in sorted(program.labels ^ reported):
-        print(f"{program.path}: {'false alarm' if fault in reported else 'missed'} at {fault}")
-    return Counter(
-        faulty=int(bool(program.labels)),
-        caught=int(bool(program.labels & reported)),
-        lines=len(program.labels),
-        lines_caught=len(program.labels & reported),
-        alarms=len(reported - program.labels),
-        failures=int(found is None),
-    )
+def read_known(path: Path | None) -> set[str]:
+    lines = path.read_text().splitlines() if path else []
+    return {line for line in lines if line and not line.startswith("#")}
 
 
 def main() -> int:
@@ -77,6 +94,8 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--umguard", default="umguard", help="the command to score")
+    parser.add_argument("--known", type=Path, metavar="FILE",
+                        help="the expected disagreements, one a line as they are printed")
     options = parser.parse_args()
 
     programs = [Program(path) for path in sorted(options.folder.rglob("*"))
@@ -84,15 +103,22 @@ def main() -> int:
     if not programs:
         parser.error(f"{options.folder} holds no labelled program")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        reports = pool.map(Program.findings, programs, repeat(options.umguard))
-        total: Counter[str] = Counter()
-        for program, found in zip(programs, reports):
-            total += judge(program, found)
+        results = list(pool.map(Program.check, programs, repeat(options.umguard)))
 
+    known = read_known(options.known)
+    found: list[str] = []
+    total: Counter[str] = Counter()
+    for program, result in zip(programs, results):
+        found += program.disagreements(result)
+        total += program.tally(result)
+    for line in found:
+        print(f"{line} (known)" if line in known else line)
+    for line in sorted(known - set(found)):
+        print(f"{line} (listed as known, but it did not happen)")
     print(f"{len(programs)} programs: {total['caught']} of {total['faulty']} faulty ones caught, "
-          f"on {total['lines_caught']} of {total['lines']} lines; "
-          f"{total['alarms']} false alarms; {total['failures']} failed checks")
-    return int(total["caught"] < total["faulty"] or total["alarms"] + total["failures"] > 0)
+          f"on {total['lines_caught']} of {total['lines']} lines; {total['alarms']} false alarms; "
+          f"{total['gaps']} gaps; {total['failures']} failed checks")
+    return int(set(found) != known)
 
 
 if __name__ == "__main__":

@@ -111,6 +111,9 @@ def rewrite(session: Session, samples: Sequence[Sample]) -> list[Problems]:
     if len(samples) > 1:
         faulty = sum(bool(sample.labels) for sample in samples)
         repaired = sum(bool(s.labels and output) for s, (output, _) in zip(samples, results))
+        for sample, (output, _) in zip(samples, results):
+            if sample.labels and not output:
+                print(f"{sample.source.stem}: not repaired")
         print(f"rewrite repaired {repaired} of {faulty} faulty programs")
 
     def run_output(index: int) -> Problems:

@@ -1,10 +1,11 @@
 """Runs `umguard check` and compares its report with the labels in the sources.
 
-    verify.py [--label=WORD] ARGUMENTS...
+    verify.py [--label=WORD] [--gap=TEXT] ARGUMENTS...
 
 A line with a finding ends in `// expect: RULE`, and one with a gap in
 `// expect: incomplete`. Every label must be met, and nothing else reported.
 `--label=WORD` also reads `// WORD: ...`, for what holds in this run alone.
+A gap that has no line needs a `--gap=TEXT`, where TEXT is part of its reason.
 """
 
 import json
@@ -14,7 +15,8 @@ import sys
 from pathlib import Path
 
 words = ["expect"] + [a[8:] for a in sys.argv[1:] if a.startswith("--label=")]
-arguments = [a for a in sys.argv[1:] if not a.startswith("--label=")]
+expected_gaps = [a[6:] for a in sys.argv[1:] if a.startswith("--gap=")]
+arguments = [a for a in sys.argv[1:] if not a.startswith(("--label=", "--gap="))]
 label = re.compile(rf"// (?:{'|'.join(words)}): ([\w, -]+)")
 
 expected = {
@@ -37,12 +39,14 @@ report = json.loads(run.stdout)
 reported = {
     (Path(entry["file"]).name, entry["line"], entry.get("rule", "incomplete")): text
     for entry in report["findings"] + report["incomplete"]
-    # Without a toolkit, each file says so once.
-    if entry["line"] and (text := entry.get("message") or entry["reason"])
+    if (entry["line"] or "rule" in entry) and (text := entry.get("message") or entry["reason"])
 }
 problems = [f"{f}:{n}: missed {r}" for f, n, r in sorted(expected - reported.keys())]
 problems += [
     f"{f}:{n}: unexpected {r}: {reported[f, n, r]}"
     for f, n, r in sorted(reported.keys() - expected)
 ]
+gaps = [gap["reason"] for gap in report["incomplete"] if not gap["line"]]
+problems += [f"missed gap: {t}" for t in expected_gaps if not any(t in g for g in gaps)]
+problems += [f"unexpected gap: {g}" for g in gaps if not any(t in g for t in expected_gaps)]
 sys.exit("\n".join(problems) or None)
