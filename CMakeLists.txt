@@ -4,6 +4,8 @@ project(umguard VERSION 0.1.0 LANGUAGES C CXX
 
 option(UMGUARD_BUILD_TOOL "Build the umguard command, which needs LLVM" ON)
 option(UMGUARD_BUILD_TESTS "Build the tests, which need GoogleTest" OFF)
+option(UMGUARD_FORBID_SKIPS "Fail a test that this machine cannot run" OFF)
+option(UMGUARD_SANITIZE_TOOL "Build the umguard command with ASan and UBSan" OFF)
 option(UMGUARD_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -23,6 +23,14 @@ target_link_libraries(umguard_llvm INTERFACE LLVM)
 if(NOT LLVM_ENABLE_RTTI)
   target_compile_options(umguard_llvm INTERFACE -fno-rtti)
 endif()
+# The static tool is all that links LLVM. The runtime stays uninstrumented, as
+# the tests load it into programs that nvcc built.
+if(UMGUARD_SANITIZE_TOOL)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr)
+  target_compile_options(umguard_llvm INTERFACE ${sanitizers} -g1
+                         -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  target_link_options(umguard_llvm INTERFACE ${sanitizers})
+endif()
 
 add_library(umguard_clang INTERFACE)
 target_link_libraries(umguard_clang INTERFACE ${UMGUARD_CLANG_CPP} umguard_llvm)

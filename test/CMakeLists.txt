@@ -1,6 +1,9 @@
 find_package(GTest REQUIRED)
 include(Lit.cmake)
 
+# scripts/sanitize runs the tests with the label `static`: all units, and the lit
+# suites of the static tool.
+
 # umguard_add_unit_test(NAME SOURCES... LIBRARIES targets...)
 function(umguard_add_unit_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LIBRARIES)
@@ -9,6 +12,11 @@ function(umguard_add_unit_test name)
   set_target_properties(${name} PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
   add_test(NAME ${name} COMMAND ${name})
+  set_property(TEST ${name} PROPERTY LABELS static)
+  if(UMGUARD_FORBID_SKIPS)
+    set_property(TEST ${name} PROPERTY FAIL_REGULAR_EXPRESSION
+                 "SKIPPED|DISABLED TEST")
+  endif()
 endfunction()
 
 add_subdirectory(fuzz)
@@ -23,9 +31,9 @@ if(UMGUARD_BUILD_TOOL)
                         LIBRARIES umguard_tool)
   target_compile_definitions(ToolTests PRIVATE
     UMGUARD_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/Inputs")
-  umguard_add_lit_suite(accuracy)
+  umguard_add_lit_suite(accuracy static)
   umguard_add_lit_suite(docs)
-  umguard_add_lit_suite(tool)
+  umguard_add_lit_suite(tool static)
   umguard_add_lit_suite(package)
 endif()
 
@@ -45,13 +53,13 @@ if(TARGET umguard_footprint)
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
   umguard_add_unit_test(FootprintTests unit/footprint/LaunchExprTest.cpp
                         LIBRARIES umguard_footprint)
-  umguard_add_lit_suite(footprint)
+  umguard_add_lit_suite(footprint static)
 endif()
 
 if(TARGET umguard)
   umguard_add_unit_test(RewriteTests unit/rewrite/TextTest.cpp
                         LIBRARIES umguard_rewrite umguard_clang)
-  umguard_add_lit_suite(rewrite)
+  umguard_add_lit_suite(rewrite static)
   umguard_add_lit_suite(random)
 endif()
 
@@ -60,8 +68,8 @@ if(TARGET umguard_frontend)
                         unit/frontend/FlagsTest.cpp
                         unit/frontend/ProjectTest.cpp unit/frontend/TextTest.cpp
                         LIBRARIES umguard_instrument)
-  umguard_add_lit_suite(frontend)
-  umguard_add_lit_suite(instrument)
+  umguard_add_lit_suite(frontend static)
+  umguard_add_lit_suite(instrument static)
 endif()
 
 umguard_add_unit_test(RuntimeTests unit/runtime/MemoryTest.cpp
@@ -73,5 +81,5 @@ umguard_add_unit_test(ModelTests unit/model/CallsTest.cpp
 if(TARGET umguard)
   umguard_add_unit_test(AnalysisTests unit/analysis/PersistentMapTest.cpp
                         unit/analysis/RangeTest.cpp LIBRARIES umguard_analysis)
-  umguard_add_lit_suite(check)
+  umguard_add_lit_suite(check static)
 endif()

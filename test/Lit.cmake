@@ -24,12 +24,19 @@ else()
 endif()
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
-# umguard_add_lit_suite(FOLDER) runs test/FOLDER as the CTest test FOLDER. It is
-# reported as skipped if this machine can run none of its files.
+# umguard_add_lit_suite(FOLDER [LABEL...]) runs test/FOLDER as the CTest test
+# FOLDER. It is reported as skipped if this machine can run none of its files.
+# With UMGUARD_FORBID_SKIPS, it fails unless this machine can run them all.
 function(umguard_add_lit_suite folder)
   add_test(NAME ${folder}
            COMMAND ${UMGUARD_LIT} -sv --no-progress-bar --show-unsupported
                    ${PROJECT_BINARY_DIR}/test/${folder})
-  set_tests_properties(${folder} PROPERTIES LABELS lit SKIP_REGULAR_EXPRESSION
-                       "Unsupported *: +[0-9]+ \\(100\\.00%\\)")
+  set_property(TEST ${folder} PROPERTY LABELS lit ${ARGN})
+  if(UMGUARD_FORBID_SKIPS)
+    set_property(TEST ${folder} PROPERTY FAIL_REGULAR_EXPRESSION
+                 "(Unsupported|Skipped|Excluded) *: +[0-9]+")
+  else()
+    set_property(TEST ${folder} PROPERTY SKIP_REGULAR_EXPRESSION
+                 "Unsupported *: +[0-9]+ \\(100\\.00%\\)")
+  endif()
 endfunction()

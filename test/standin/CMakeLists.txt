@@ -4,8 +4,9 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 get_filename_component(nvcc_dir ${UMGUARD_NVCC} REALPATH)
 get_filename_component(nvcc_dir ${nvcc_dir} DIRECTORY)
-find_path(UMGUARD_CUDA_INCLUDE cudaTypedefs.h HINTS ${nvcc_dir}/../include
-          REQUIRED)
+find_path(UMGUARD_CUDA_INCLUDE cudaTypedefs.h REQUIRED HINTS ${nvcc_dir}/../include
+          ${nvcc_dir}/../targets/x86_64-linux/include
+          ${nvcc_dir}/../targets/sbsa-linux/include)
 include_directories(SYSTEM ${UMGUARD_CUDA_INCLUDE})
 
 add_library(standin_cuda SHARED
