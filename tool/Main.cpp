@@ -1,8 +1,8 @@
 // The `umguard` program: picks the command, and prints its help or its error.
 
 #include "common/ownership/Platform.h"
-#include "passes/frontend/Isolation.h"
-#include "passes/frontend/Toolchain.h"
+#include "passes/frontend/parse/Isolation.h"
+#include "passes/frontend/build/Toolchain.h"
 #include "tool/commands/Command.h"
 #include "tool/output/Console.h"
 #include "tool/support/Errors.h"

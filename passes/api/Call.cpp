@@ -2,7 +2,7 @@
 
 #include "passes/analysis/engine/UnknownCalls.h"
 #include "passes/api/Effects.h"
-#include "passes/frontend/Program.h"
+#include "passes/frontend/link/Program.h"
 #include "passes/ir/FunctionKinds.h"
 #include "passes/ir/VariableNames.h"
 #include "passes/libraries/Symbols.h"

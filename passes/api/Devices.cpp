@@ -1,7 +1,7 @@
 // Devices, contexts and their attributes.
 
 #include "passes/api/Effects.h"
-#include "passes/frontend/Program.h"
+#include "passes/frontend/link/Program.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"

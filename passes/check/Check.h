@@ -5,7 +5,7 @@
 
 #include "common/ownership/Platform.h"
 #include "common/report/Report.h"
-#include "passes/frontend/Program.h"
+#include "passes/frontend/link/Program.h"
 #include "passes/libraries/Description.h"
 #include "passes/trace/Trace.h"
 

@@ -11,8 +11,8 @@ add_custom_command(
   VERBATIM)
 
 # The parser of compiler flags stands alone, for its fuzzer.
-add_library(umguard_flags STATIC Flags.cpp FlagTable.cpp Paths.cpp SourceText.cpp)
-target_link_libraries(umguard_flags PUBLIC umguard_llvm)
+add_library(umguard_build STATIC Flags.cpp FlagTable.cpp Paths.cpp SourceText.cpp)
+target_link_libraries(umguard_build PUBLIC umguard_llvm)
 
 add_library(umguard_frontend STATIC
   Arguments.cpp
@@ -40,7 +40,7 @@ add_library(umguard_frontend STATIC
   Parser.cpp
   PreprocessorWatch.cpp
   TokenWatch.cpp)
-target_link_libraries(umguard_frontend PUBLIC umguard_clang umguard_flags
+target_link_libraries(umguard_frontend PUBLIC umguard_clang umguard_build
                       PRIVATE ${CMAKE_DL_LIBS})
 set_source_files_properties(Toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
                             UMGUARD_LLVM_LIBRARY_DIR="${LLVM_LIBRARY_DIR}")

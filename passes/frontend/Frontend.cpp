@@ -1,9 +1,9 @@
 #include "passes/frontend/Frontend.h"
 
-#include "passes/frontend/Linking.h"
-#include "passes/frontend/Paths.h"
-#include "passes/frontend/Reserve.h"
-#include "passes/frontend/UnitCompiler.h"
+#include "passes/frontend/link/Linking.h"
+#include "passes/text/Paths.h"
+#include "passes/frontend/link/Reserve.h"
+#include "passes/frontend/parse/UnitCompiler.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/ThreadPool.h"

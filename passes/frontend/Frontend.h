@@ -4,8 +4,8 @@
 #define UMGUARD_PASSES_FRONTEND_FRONTEND_H
 
 #include "common/report/Report.h"
-#include "passes/frontend/CompileCommand.h"
-#include "passes/frontend/Program.h"
+#include "passes/frontend/build/CompileCommand.h"
+#include "passes/frontend/link/Program.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLFunctionalExtras.h"

@@ -1,7 +1,7 @@
 #include "passes/instrument/InactiveCode.h"
 
-#include "passes/frontend/Paths.h"
-#include "passes/frontend/SourceText.h"
+#include "passes/text/Paths.h"
+#include "passes/text/SourceText.h"
 #include "passes/instrument/TokenRuns.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -104,7 +104,7 @@ private:
     for (const std::string &Path : U.UserFiles) {
       auto [It, IsNew] = Files.try_emplace(Path);
       ScannedFile &File = It->second;
-      File.IsCuda &= frontend::hasDeviceSide(U.Command.Lang);
+      File.IsCuda &= hasDeviceSide(U.Command.Lang);
       if (!IsNew)
         continue;
       if (Error E = readText(Path).moveInto(File.Source))

@@ -1,6 +1,6 @@
 #include "passes/instrument/Instrument.h"
 
-#include "passes/frontend/SourceText.h"
+#include "passes/text/SourceText.h"
 #include "passes/instrument/InactiveCode.h"
 #include "passes/instrument/Include.h"
 #include "passes/instrument/Inventory.h"

@@ -1,7 +1,7 @@
 #include "passes/instrument/Inventory.h"
 
-#include "passes/frontend/ClangRun.h"
-#include "passes/frontend/Paths.h"
+#include "passes/frontend/parse/ClangRun.h"
+#include "passes/text/Paths.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
@@ -140,7 +140,7 @@ private:
     if (File.empty() || Sources.isInSystemHeader(Spelt))
       return std::nullopt;
     return TokenSpan{
-        frontend::resolvePath(File), Sources.getFileOffset(Spelt),
+        text::resolvePath(File), Sources.getFileOffset(Spelt),
         Lexer::MeasureTokenLength(Spelt, Sources, Context.getLangOpts())};
   }
 

@@ -1,6 +1,6 @@
 #include "passes/ir/FunctionKinds.h"
 
-#include "passes/frontend/Program.h"
+#include "passes/frontend/link/Program.h"
 
 #include "llvm/IR/Function.h"
 

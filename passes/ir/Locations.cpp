@@ -1,6 +1,6 @@
 #include "passes/ir/Locations.h"
 
-#include "passes/frontend/Program.h"
+#include "passes/frontend/link/Program.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/IR/DebugInfoMetadata.h"

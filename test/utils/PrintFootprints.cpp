@@ -3,7 +3,7 @@
 
 #include "passes/footprint/Footprint.h"
 #include "passes/frontend/Frontend.h"
-#include "passes/frontend/Project.h"
+#include "passes/frontend/build/Project.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Module.h"

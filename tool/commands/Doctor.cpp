@@ -1,7 +1,7 @@
 // `umguard doctor`: what this machine offers to each command.
 
 #include "passes/frontend/Frontend.h"
-#include "passes/frontend/Toolchain.h"
+#include "passes/frontend/build/Toolchain.h"
 #include "runtime/driver/Probe.h"
 #include "tool/commands/Command.h"
 #include "tool/output/Console.h"

@@ -2,7 +2,7 @@
 
 #include "passes/instrument/Instrument.h"
 
-#include "passes/frontend/Isolation.h"
+#include "passes/frontend/parse/Isolation.h"
 #include "tool/commands/Command.h"
 #include "tool/commands/Session.h"
 #include "tool/output/Console.h"

@@ -1,9 +1,9 @@
 #include "tool/commands/OtherSources.h"
 
-#include "passes/frontend/CompileDatabase.h"
-#include "passes/frontend/Paths.h"
-#include "passes/frontend/SourceSearch.h"
-#include "passes/frontend/SourceText.h"
+#include "passes/frontend/build/CompileDatabase.h"
+#include "passes/text/Paths.h"
+#include "passes/frontend/build/SourceSearch.h"
+#include "passes/text/SourceText.h"
 #include "passes/text/Scanner.h"
 #include "tool/support/Paths.h"
 
@@ -83,14 +83,14 @@ bool OtherSources::uses(const CompileCommand &Other, const std::string &Path,
     Directories.front() = sys::path::parent_path(File).str();
     for (const StringRef Header : Text.Includes) {
       const auto Home = find_if(Directories, [&](const std::string &In) {
-        return sys::fs::is_regular_file(frontend::resolvePath(Header, In));
+        return sys::fs::is_regular_file(text::resolvePath(Header, In));
       });
       // The flags that would find it may not be known.
       if (Home == Directories.end() &&
           StringRef(Path).ends_with(("/" + Header).str()))
         return true;
       if (Home != Directories.end())
-        if (std::string Found = frontend::resolvePath(Header, *Home);
+        if (std::string Found = text::resolvePath(Header, *Home);
             !is_contained(Files, Found))
           Files.push_back(std::move(Found));
     }

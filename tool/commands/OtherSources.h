@@ -4,7 +4,7 @@
 #ifndef UMGUARD_TOOL_COMMANDS_OTHERSOURCES_H
 #define UMGUARD_TOOL_COMMANDS_OTHERSOURCES_H
 
-#include "passes/frontend/CompileCommand.h"
+#include "passes/frontend/build/CompileCommand.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringSet.h"

@@ -1,7 +1,7 @@
 #include "tool/commands/Repairs.h"
 
-#include "passes/frontend/BuiltinHeaders.h"
-#include "passes/frontend/Isolation.h"
+#include "passes/frontend/parse/BuiltinHeaders.h"
+#include "passes/frontend/parse/Isolation.h"
 #include "tool/commands/OtherSources.h"
 #include "tool/output/Console.h"
 #include "tool/output/RewriteOutput.h"

@@ -1,6 +1,6 @@
 // `umguard rewrite`: repairs and hints, as a diff or as files.
 
-#include "passes/frontend/Isolation.h"
+#include "passes/frontend/parse/Isolation.h"
 #include "tool/commands/Command.h"
 #include "tool/commands/Repairs.h"
 #include "tool/output/Console.h"

@@ -1,6 +1,6 @@
 #include "tool/commands/Settings.h"
 
-#include "passes/frontend/SourceText.h"
+#include "passes/text/SourceText.h"
 #include "tool/config/ConfigFile.h"
 #include "tool/support/Paths.h"
 

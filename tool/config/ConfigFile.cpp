@@ -1,6 +1,6 @@
 #include "tool/config/ConfigFile.h"
 
-#include "passes/frontend/Flags.h"
+#include "passes/frontend/build/Flags.h"
 #include "passes/libraries/Schema.h"
 #include "tool/config/YamlShape.h"
 #include "tool/support/Errors.h"

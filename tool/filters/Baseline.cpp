@@ -1,7 +1,7 @@
 #include "tool/filters/Baseline.h"
 
-#include "passes/frontend/JsonText.h"
-#include "passes/frontend/SourceText.h"
+#include "passes/text/JsonText.h"
+#include "passes/text/SourceText.h"
 #include "passes/text/Scanner.h"
 #include "tool/support/Errors.h"
 #include "tool/support/Paths.h"
@@ -64,7 +64,7 @@ Expected<Baseline> Baseline::parse(StringRef Text, std::string Path) {
 Error Baseline::readEntries(StringRef Text) {
   if (Text.trim().empty())
     return failure("it is empty; --write-baseline makes one");
-  if (frontend::isNestedTooDeeply(Text))
+  if (text::isNestedTooDeeply(Text))
     return failure("it is nested too deeply");
   Expected<json::Value> Document = json::parse(Text);
   if (!Document)

@@ -1,6 +1,6 @@
 #include "tool/filters/Coverage.h"
 
-#include "passes/frontend/SourceSearch.h"
+#include "passes/frontend/build/SourceSearch.h"
 #include "tool/support/Paths.h"
 
 #include "llvm/ADT/STLExtras.h"

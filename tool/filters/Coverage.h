@@ -4,7 +4,7 @@
 #define UMGUARD_TOOL_FILTERS_COVERAGE_H
 
 #include "passes/frontend/Frontend.h"
-#include "passes/frontend/Project.h"
+#include "passes/frontend/build/Project.h"
 #include "tool/config/Config.h"
 #include "tool/support/SourceCache.h"
 

@@ -1,6 +1,6 @@
 #include "tool/filters/LineFilter.h"
 
-#include "passes/frontend/JsonText.h"
+#include "passes/text/JsonText.h"
 #include "tool/support/Errors.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -13,7 +13,7 @@ using namespace llvm;
 namespace umguard::tool {
 
 Error LineFilter::add(StringRef Json) {
-  if (frontend::isNestedTooDeeply(Json))
+  if (text::isNestedTooDeeply(Json))
     return failure("it is nested too deeply");
   Expected<json::Value> Document = json::parse(Json);
   if (!Document)

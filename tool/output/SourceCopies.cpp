@@ -1,8 +1,8 @@
 #include "tool/output/SourceCopies.h"
 
-#include "passes/frontend/BuiltinHeaders.h"
-#include "passes/frontend/Paths.h"
-#include "passes/frontend/SourceText.h"
+#include "passes/frontend/parse/BuiltinHeaders.h"
+#include "passes/text/Paths.h"
+#include "passes/text/SourceText.h"
 #include "tool/output/EarlierOutput.h"
 #include "tool/support/Errors.h"
 #include "tool/support/Paths.h"
@@ -16,7 +16,7 @@
 #include <set>
 
 using namespace llvm;
-using umguard::frontend::isWithin;
+using umguard::text::isWithin;
 
 namespace umguard::tool {
 namespace {

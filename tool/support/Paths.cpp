@@ -1,7 +1,7 @@
 #include "tool/support/Paths.h"
 
 #include "common/report/Formats.h"
-#include "passes/frontend/Paths.h"
+#include "passes/text/Paths.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
@@ -23,7 +23,7 @@ const std::string &workingDirectory() {
 }
 
 std::string absolutePath(StringRef Path, StringRef Base) {
-  return frontend::resolvePath(Path, Base);
+  return text::resolvePath(Path, Base);
 }
 
 std::string pathFrom(StringRef Base, StringRef Path) {
@@ -58,7 +58,7 @@ std::string realPath(StringRef Path) {
 std::string commonAncestor(ArrayRef<std::string> Paths) {
   StringRef Ancestor = Paths.front();
   for (const StringRef Path : Paths)
-    while (!frontend::isWithin(Path, Ancestor))
+    while (!text::isWithin(Path, Ancestor))
       Ancestor = sys::path::parent_path(Ancestor);
   return Ancestor.str();
 }

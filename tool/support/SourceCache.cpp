@@ -1,6 +1,6 @@
 #include "tool/support/SourceCache.h"
 
-#include "passes/frontend/SourceText.h"
+#include "passes/text/SourceText.h"
 
 namespace umguard::tool {
 

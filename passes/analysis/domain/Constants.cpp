@@ -1,7 +1,7 @@
 // The part of `Memory` that reads constants and initialisers out of the IR.
 
 #include "passes/analysis/domain/Memory.h"
-#include "passes/frontend/Program.h"
+#include "passes/frontend/link/Program.h"
 #include "passes/ir/CxxAbi.h"
 #include "passes/ir/VariableNames.h"
 

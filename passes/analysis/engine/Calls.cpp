@@ -6,7 +6,7 @@
 #include "passes/analysis/engine/SkippedCalls.h"
 #include "passes/analysis/engine/UnknownCalls.h"
 #include "passes/analysis/events/DeviceUses.h"
-#include "passes/frontend/Program.h"
+#include "passes/frontend/link/Program.h"
 #include "passes/ir/CxxAbi.h"
 #include "passes/ir/FunctionKinds.h"
 

@@ -1,6 +1,6 @@
 #include "passes/analysis/engine/Engine.h"
 
-#include "passes/frontend/Program.h"
+#include "passes/frontend/link/Program.h"
 
 #include "llvm/IR/Module.h"
 

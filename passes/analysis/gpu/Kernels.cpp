@@ -1,7 +1,7 @@
 #include "passes/analysis/gpu/Kernels.h"
 
 #include "passes/analysis/events/DeviceUses.h"
-#include "passes/frontend/Program.h"
+#include "passes/frontend/link/Program.h"
 #include "passes/ir/FunctionKinds.h"
 #include "passes/ir/FunctionNames.h"
 

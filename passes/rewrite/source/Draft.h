@@ -5,7 +5,7 @@
 #define UMGUARD_PASSES_REWRITE_SOURCE_DRAFT_H
 
 #include "common/report/Report.h"
-#include "passes/frontend/SourceText.h"
+#include "passes/text/SourceText.h"
 #include "passes/rewrite/source/Outline.h"
 
 #include "llvm/ADT/ArrayRef.h"

@@ -1,6 +1,6 @@
 #include "passes/rewrite/source/Outline.h"
 
-#include "passes/frontend/SourceText.h"
+#include "passes/text/SourceText.h"
 
 #include "clang/Basic/LangOptions.h"
 #include "clang/Lex/Lexer.h"

@@ -2,7 +2,7 @@
 
 #include "passes/rewrite/source/Outline.h"
 
-#include "passes/frontend/SourceText.h"
+#include "passes/text/SourceText.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,6 +1,6 @@
-#include "passes/frontend/Cache.h"
+#include "passes/frontend/parse/Cache.h"
 #include "passes/frontend/Frontend.h"
-#include "passes/frontend/Isolation.h"
+#include "passes/frontend/parse/Isolation.h"
 #include "test/unit/tool/ScratchDirectory.h"
 
 #include <thread>

@@ -3,7 +3,7 @@
 #ifndef UMGUARD_TEST_UNIT_FRONTEND_FLAGPROPERTIES_H
 #define UMGUARD_TEST_UNIT_FRONTEND_FLAGPROPERTIES_H
 
-#include "passes/frontend/Flags.h"
+#include "passes/frontend/build/Flags.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,6 +1,6 @@
-#include "passes/frontend/Project.h"
+#include "passes/frontend/build/Project.h"
 
-#include "passes/frontend/Planning.h"
+#include "passes/frontend/link/Planning.h"
 #include "test/unit/tool/ScratchDirectory.h"
 
 #include "llvm/ADT/StringExtras.h"

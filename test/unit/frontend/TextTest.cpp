@@ -1,5 +1,5 @@
-#include "passes/frontend/Dialect.h"
-#include "passes/frontend/SourceText.h"
+#include "passes/frontend/parse/Dialect.h"
+#include "passes/text/SourceText.h"
 #include "passes/instrument/Include.h"
 
 #include <gtest/gtest.h>

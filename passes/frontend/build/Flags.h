@@ -1,0 +1,63 @@
+// The options of nvcc, GCC and Clang, reduced to those that shape the source.
+
+#ifndef UMGUARD_PASSES_FRONTEND_FLAGS_H
+#define UMGUARD_PASSES_FRONTEND_FLAGS_H
+
+#include "passes/frontend/build/CompileCommand.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace umguard::frontend {
+
+struct FlagContext {
+  /// Where relative paths start.
+  std::string Directory = "/";
+  /// Values are lists with commas, as nvcc reads them. An option that only nvcc
+  /// has implies this.
+  bool IsNvcc = false;
+  /// Words to drop, in response files too.
+  std::vector<std::string> Removed;
+  /// Gives the text of a response file. Empty to read the disk.
+  std::function<llvm::Expected<std::string>(llvm::StringRef Path)> ReadFile;
+};
+
+struct TranslatedFlags {
+  /// One word for each option, with the value joined on, in the order in which
+  /// the preprocessor gets them. Translating them again changes nothing.
+  std::vector<std::string> Flags;
+  std::optional<Language> Lang;
+  std::set<unsigned> Architectures;
+  /// nvcc was told to use Clang as its host compiler.
+  bool HostIsClang = false;
+  std::string CudaPath;
+  /// The absolute path after `-o`.
+  std::string Output;
+  /// Options that no table lists.
+  std::vector<std::string> Unknown;
+  /// Words that are not options.
+  std::vector<std::string> Inputs;
+};
+
+/// `Words` does not begin with the compiler. Fails on a missing value, and on a
+/// response file that cannot be read or that names itself.
+llvm::Expected<TranslatedFlags>
+translateFlags(llvm::ArrayRef<std::string> Words, const FlagContext &Context);
+
+/// Whether `Word`, which follows `Previous` in a list, is really an option with
+/// its value, or several options, that only a shell would part.
+bool needsSplitting(llvm::StringRef Word, llvm::StringRef Previous);
+
+/// Splits a command as a POSIX shell does, expanding nothing.
+std::vector<std::string> splitCommand(llvm::StringRef Command);
+
+} // namespace umguard::frontend
+
+#endif

@@ -1,0 +1,59 @@
+// From the paths, database and flags of a command line to compile commands.
+
+#ifndef UMGUARD_PASSES_FRONTEND_PROJECT_H
+#define UMGUARD_PASSES_FRONTEND_PROJECT_H
+
+#include "passes/frontend/build/CompileCommand.h"
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace umguard {
+
+/// Relative paths, in flags too, start at `Directory`.
+struct ProjectRequest {
+  /// Source files, headers, and directories to search. With none: all of the
+  /// database, or else all the sources under `Directory`.
+  std::vector<std::string> Paths;
+  /// `-p`: a compile database or its directory. If neither this nor `Flags` is
+  /// given, one is looked for beside and above the sources.
+  std::string Database;
+  /// If any are given, only the database's entries for these targets count.
+  std::vector<std::string> Targets;
+  /// After `--`: nvcc's or Clang's. They follow those of the database.
+  std::vector<std::string> Flags;
+  /// From the configuration. They come just before `Flags`.
+  std::vector<std::string> ExtraFlags;
+  /// Where relative paths in `ExtraFlags` start, if not at `Directory`.
+  std::string ExtraFlagsDirectory;
+  /// As `Flags`, but they do not stop the search for a database.
+  std::vector<std::string> AddedFlags;
+  /// Words to drop from the commands of the database.
+  std::vector<std::string> RemovedFlags;
+  /// Given an absolute path, whether to leave that source out. May be empty.
+  std::function<bool(llvm::StringRef)> IsExcluded;
+  /// Empty for the working directory.
+  std::string Directory;
+};
+
+struct Project {
+  /// Never empty. Sorted by file, which repeats only with different flags.
+  std::vector<CompileCommand> Commands;
+  /// The rest of the database, but for what is excluded.
+  std::vector<CompileCommand> Reserve;
+  /// The compile database that was used, if any.
+  std::string Database;
+  /// What the user should be told, such as a flag that was not understood.
+  std::vector<std::string> Notes;
+};
+
+/// The error is ready to print. It means that nothing can be checked.
+llvm::Expected<Project> loadProject(const ProjectRequest &Request);
+
+} // namespace umguard
+
+#endif

@@ -1,0 +1,187 @@
+#include "passes/frontend/link/Planning.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Path.h"
+
+#include <optional>
+
+using namespace llvm;
+
+namespace umguard::frontend {
+namespace {
+
+bool hasMain(const LinkInput &Input) {
+  return is_contained(Input.Strong, "main");
+}
+
+bool shareTarget(const LinkInput &A, const LinkInput &B) {
+  return any_of(A.Targets, [&](const std::string &Target) {
+    return is_contained(B.Targets, Target);
+  });
+}
+
+bool shareDirectory(const LinkInput &A, const LinkInput &B) {
+  return sys::path::parent_path(A.File) == sys::path::parent_path(B.File);
+}
+
+/// A program while its files are being chosen.
+struct Draft {
+  std::vector<std::size_t> Units;
+  StringSet<> Strong, Weak;
+};
+
+class Planner {
+public:
+  explicit Planner(ArrayRef<LinkInput> Inputs)
+      : Inputs(Inputs), IsPlaced(Inputs.size()) {
+    for (auto [Index, Input] : enumerate(Inputs)) {
+      if (hasMain(Input)) {
+        if (!Input.IsReserve)
+          Mains.push_back(Index);
+        ExecutableTargets.insert(Input.Targets.begin(), Input.Targets.end());
+        continue;
+      }
+      for (const std::string &Name :
+           concat<const std::string>(Input.Strong, Input.Weak))
+        Providers[Name].push_back(Index);
+    }
+  }
+
+  std::vector<ProgramPlan> plan() {
+    for (std::size_t Main : Mains)
+      planAround(Main);
+    for (std::size_t Index = 0; Index < Inputs.size(); ++Index)
+      if (!IsPlaced[Index] && !Inputs[Index].IsOptional)
+        planAround(Index);
+    return std::move(Plans);
+  }
+
+private:
+  bool fits(const Draft &Program, std::size_t Index) const {
+    return !is_contained(Program.Units, Index) &&
+           none_of(Inputs[Index].Strong, [&](const std::string &Name) {
+             return Program.Strong.contains(Name);
+           });
+  }
+
+  void add(Draft &Program, std::size_t Index) {
+    Program.Units.push_back(Index);
+    Program.Strong.insert(Inputs[Index].Strong.begin(),
+                          Inputs[Index].Strong.end());
+    Program.Weak.insert(Inputs[Index].Weak.begin(), Inputs[Index].Weak.end());
+    IsPlaced[Index] = true;
+  }
+
+  bool belongsToOtherExecutable(const LinkInput &Input,
+                                const LinkInput &Lead) const {
+    return !Input.Targets.empty() && !shareTarget(Input, Lead) &&
+           all_of(Input.Targets, [&](const std::string &Target) {
+             return ExecutableTargets.contains(Target);
+           });
+  }
+
+  /// The nearest file that defines `Name`. Only a close one may replace a
+  /// system function, since every program needs those.
+  std::optional<std::size_t> findProvider(const Draft &Program, StringRef Name,
+                                          const LinkInput &User,
+                                          bool IsSystem) const {
+    auto Found = Providers.find(Name);
+    if (Found == Providers.end() || Program.Strong.contains(Name) ||
+        Program.Weak.contains(Name))
+      return std::nullopt;
+    const LinkInput &Lead = Inputs[Program.Units.front()];
+    auto Closeness = [&](std::size_t Index) {
+      const LinkInput &Input = Inputs[Index];
+      return std::tuple(shareTarget(Input, User), !Input.IsReserve,
+                        shareDirectory(Input, User),
+                        std::ranges::mismatch(User.File, Input.File).in1);
+    };
+    std::optional<std::size_t> Best;
+    for (std::size_t Index : Found->second) {
+      const LinkInput &Input = Inputs[Index];
+      if (belongsToOtherExecutable(Input, Lead) || !fits(Program, Index) ||
+          (IsSystem && Input.Targets.empty() && Mains.size() > 1 &&
+           !shareDirectory(Input, User)))
+        continue;
+      if (!Best || Closeness(Index) > Closeness(*Best))
+        Best = Index;
+    }
+    return Best;
+  }
+
+  void addProviders(Draft &Program, std::size_t First) {
+    for (std::size_t I = First; I < Program.Units.size(); ++I) {
+      const LinkInput &User = Inputs[Program.Units[I]];
+      for (const std::string &Name : User.Needed)
+        if (auto Provider = findProvider(Program, Name, User, false))
+          add(Program, *Provider);
+      for (const std::string &Name : User.NeededFromSystem)
+        if (auto Provider = findProvider(Program, Name, User, true))
+          add(Program, *Provider);
+    }
+  }
+
+  /// A file that nothing calls still runs its initialisers. Where the build
+  /// names no targets, it goes with the only program or the first library.
+  bool isCompanion(std::size_t Index, const LinkInput &Lead) const {
+    const LinkInput &Input = Inputs[Index];
+    if (Input.IsOptional || hasMain(Input))
+      return false;
+    if (!Lead.Targets.empty() || !Input.Targets.empty())
+      return shareTarget(Input, Lead);
+    return !IsPlaced[Index] && (Mains.size() == 1 || !hasMain(Lead));
+  }
+
+  void planAround(std::size_t LeadIndex) {
+    const LinkInput &Lead = Inputs[LeadIndex];
+    Draft Program;
+    add(Program, LeadIndex);
+    // Without targets, what the lead needs takes precedence in a conflict.
+    std::size_t Resolved = 0;
+    if (Lead.Targets.empty()) {
+      addProviders(Program, 0);
+      Resolved = Program.Units.size();
+    }
+    for (std::size_t Index = 0; Index < Inputs.size(); ++Index)
+      if (isCompanion(Index, Lead) && fits(Program, Index))
+        add(Program, Index);
+    addProviders(Program, Resolved);
+    Plans.push_back({Lead.Targets.empty() ? sys::path::stem(Lead.File).str()
+                                          : Lead.Targets.front(),
+                     hasMain(Lead), std::move(Program.Units)});
+  }
+
+  ArrayRef<LinkInput> Inputs;
+  std::vector<std::size_t> Mains;
+  StringSet<> ExecutableTargets;
+  StringMap<SmallVector<std::size_t, 1>> Providers;
+  std::vector<bool> IsPlaced;
+  std::vector<ProgramPlan> Plans;
+};
+
+} // namespace
+
+std::vector<ProgramPlan> planPrograms(ArrayRef<LinkInput> Inputs) {
+  return Planner(Inputs).plan();
+}
+
+std::set<std::string> missingSymbols(ArrayRef<LinkInput> Inputs,
+                                     ArrayRef<ProgramPlan> Plans) {
+  std::set<std::string> Missing;
+  for (const ProgramPlan &Plan : Plans) {
+    StringSet<> Defined;
+    for (const std::size_t Index : Plan.Units) {
+      Defined.insert(Inputs[Index].Strong.begin(), Inputs[Index].Strong.end());
+      Defined.insert(Inputs[Index].Weak.begin(), Inputs[Index].Weak.end());
+    }
+    for (const std::size_t Index : Plan.Units)
+      for (const std::string &Name : Inputs[Index].Needed)
+        if (!Defined.contains(Name))
+          Missing.insert(Name);
+  }
+  return Missing;
+}
+
+} // namespace umguard::frontend

@@ -1,0 +1,109 @@
+#include "passes/frontend/parse/BodyFilter.h"
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/Stmt.h"
+#include "clang/Basic/SourceManager.h"
+
+using namespace clang;
+
+namespace umguard::frontend {
+namespace {
+
+bool isDeviceOnly(const FunctionDecl &Function) {
+  return Function.hasAttr<CUDAGlobalAttr>() ||
+         (Function.hasAttr<CUDADeviceAttr>() &&
+          !Function.hasAttr<CUDAHostAttr>());
+}
+
+/// The host has no use for the device code of libraries, which is most of the
+/// cost of Thrust. Sema looks into constructors to judge `__shared__` data.
+bool isUnneededOnHost(const FunctionDecl &Function) {
+  return isDeviceOnly(Function) &&
+         !isa<CXXConstructorDecl, CXXDestructorDecl>(Function) &&
+         Function.getASTContext().getSourceManager().isInSystemHeader(
+             Function.getLocation());
+}
+
+/// nvcc lets host code take the type or the address of a device function. For
+/// Clang, it must be a host function too. False if it is not one of the user's.
+bool showToHost(FunctionDecl &Function) {
+  ASTContext &Context = Function.getASTContext();
+  if (!isDeviceOnly(Function) || Function.hasAttr<CUDAGlobalAttr>() ||
+      isa<CXXConstructorDecl, CXXDestructorDecl>(Function) ||
+      Context.getSourceManager().isInSystemHeader(Function.getLocation()))
+    return false;
+  Function.addAttr(CUDAHostAttr::CreateImplicit(Context));
+  return true;
+}
+
+bool holds(const FunctionDecl &Function, SourceLocation Place,
+           const SourceManager &Sources) {
+  const auto [File, Offset] = Sources.getDecomposedExpansionLoc(Place);
+  const auto Begin = Sources.getDecomposedExpansionLoc(Function.getLocation());
+  const auto End = Sources.getDecomposedLoc(
+      Sources.getExpansionRange(Function.getEndLoc()).getEnd());
+  return Begin.first == File && End.first == File && Begin.second <= Offset &&
+         Offset <= End.second;
+}
+
+/// `__device__ __managed__` would become a shadow without its initialiser.
+void keepManagedOnHost(Decl &D) {
+  if (auto *Variable = dyn_cast<VarDecl>(&D)) {
+    if (isManaged(*Variable))
+      Variable->dropAttr<CUDADeviceAttr>();
+  } else if (isa<NamespaceDecl, LinkageSpecDecl>(D)) {
+    for (Decl *Member : cast<DeclContext>(&D)->noload_decls())
+      keepManagedOnHost(*Member);
+  }
+}
+
+} // namespace
+
+bool BodyFilter::shouldSkipFunctionBody(Decl *D) {
+  FunctionDecl *Function = D->getAsFunction();
+  if (!Function || (isHost() && !Function->hasAttr<CUDADeviceAttr>() &&
+                    !Function->hasAttr<CUDAGlobalAttr>()))
+    return false;
+  const bool IsShared = Job.HostNamesDeviceCode && showToHost(*Function);
+  const bool Skips =
+      (isHost() && (IsShared || isUnneededOnHost(*Function))) ||
+      (!Job.Skipped.empty() && Job.Skipped.contains(identify(*Function)));
+  if (!Skips)
+    Skippable.push_back(Function);
+  else if (isHost() && Function->hasAttr<CUDAGlobalAttr>())
+    SkippedKernels.push_back(Function);
+  return Skips;
+}
+
+bool BodyFilter::HandleTopLevelDecl(DeclGroupRef Group) {
+  // A kernel without a body would get no stub.
+  for (FunctionDecl *Kernel : std::exchange(SkippedKernels, {})) {
+    Kernel->setHasSkippedBody(false);
+    Kernel->setBody(CompoundStmt::Create(Kernel->getASTContext(), {}, {},
+                                         Kernel->getLocation(),
+                                         Kernel->getLocation()));
+  }
+  if (isHost())
+    for (Decl *D : Group)
+      keepManagedOnHost(*D);
+  return true;
+}
+
+void BodyFilter::HandleCXXStaticMemberVarInstantiation(VarDecl *Variable) {
+  if (isHost())
+    keepManagedOnHost(*Variable);
+}
+
+const FunctionDecl *BodyFilter::culprit(ArrayRef<SourceLocation> Places,
+                                        bool NeedsDevice,
+                                        const SourceManager &Sources) const {
+  for (SourceLocation Place : Places)
+    for (const FunctionDecl *Function : Skippable)
+      if ((!isHost() || NeedsDevice || isDeviceOnly(*Function)) &&
+          holds(*Function, Place, Sources))
+        return Function;
+  return nullptr;
+}
+
+} // namespace umguard::frontend

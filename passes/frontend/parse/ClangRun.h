@@ -1,0 +1,43 @@
+// What the files that include Clang's headers share.
+
+#ifndef UMGUARD_PASSES_FRONTEND_CLANGRUN_H
+#define UMGUARD_PASSES_FRONTEND_CLANGRUN_H
+
+#include "passes/frontend/parse/Parser.h"
+
+#include <memory>
+
+namespace clang {
+class ASTConsumer;
+class CompilerInstance;
+class FunctionDecl;
+class SourceLocation;
+class SourceManager;
+class VarDecl;
+} // namespace clang
+
+namespace umguard::frontend {
+
+using Consumers = std::vector<std::unique_ptr<clang::ASTConsumer>>;
+using AddConsumers =
+    llvm::function_ref<void(clang::CompilerInstance &, Consumers &)>;
+
+/// Fills all of the result but its output.
+ParseResult runClang(const ParseJob &Job, AddConsumers Add,
+                     bool IsPreamble = false);
+
+/// A consumer that calls `Done` after a parse that had no errors.
+std::unique_ptr<clang::ASTConsumer> afterParse(std::function<void()> Done);
+
+TokenId tokenAt(clang::SourceLocation Loc, const clang::SourceManager &Sources);
+
+FunctionId identify(const clang::FunctionDecl &Function);
+
+/// Where a macro is used counts, not where it is defined.
+Location locate(clang::SourceLocation Loc, const clang::SourceManager &Sources);
+
+bool isManaged(const clang::VarDecl &Variable);
+
+} // namespace umguard::frontend
+
+#endif

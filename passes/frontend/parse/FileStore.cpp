@@ -1,0 +1,204 @@
+#include "passes/frontend/parse/FileStore.h"
+
+#include "passes/frontend/parse/BuiltinHeaders.h"
+#include "passes/frontend/parse/Dialect.h"
+#include "passes/text/Paths.h"
+#include "passes/text/SourceText.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+
+namespace umguard::frontend {
+namespace {
+
+constexpr std::uint64_t DirectoryFingerprint = 1;
+
+std::uint64_t fingerprintOf(const vfs::Status &Status) {
+  const std::uint64_t Stamp[] = {
+      Status.getSize(), Status.getUniqueID().getFile(),
+      static_cast<std::uint64_t>(
+          Status.getLastModificationTime().time_since_epoch().count())};
+  return xxh3_64bits(
+      {reinterpret_cast<const std::uint8_t *>(Stamp), sizeof(Stamp)});
+}
+
+class TextFile : public vfs::File {
+public:
+  TextFile(vfs::Status Status, StringRef Text)
+      : Status(std::move(Status)), Text(Text) {}
+
+  ErrorOr<vfs::Status> status() override { return Status; }
+  ErrorOr<std::unique_ptr<MemoryBuffer>>
+  getBuffer(const Twine &, int64_t, bool NullTerminated, bool) override {
+    return MemoryBuffer::getMemBuffer(Text, Status.getName(), NullTerminated);
+  }
+  std::error_code close() override { return {}; }
+
+private:
+  vfs::Status Status;
+  StringRef Text;
+};
+
+class FileView : public vfs::ProxyFileSystem {
+public:
+  FileView(FileStore &Store, Dependencies &Record, StringRef Preamble,
+           const Overlay &Amended)
+      : ProxyFileSystem(vfs::getRealFileSystem()), Store(Store), Record(Record),
+        Preamble(Preamble), Amended(Amended) {}
+
+  ErrorOr<vfs::Status> status(const Twine &Path) override {
+    const std::string Name = Path.str();
+    return Name == PreamblePath ? preambleStatus() : lookUp(Name).Status;
+  }
+
+  bool exists(const Twine &Path) override { return bool(status(Path)); }
+
+  ErrorOr<std::unique_ptr<vfs::File>>
+  openFileForRead(const Twine &Path) override {
+    const std::string Name = Path.str();
+    if (Name == PreamblePath)
+      return std::make_unique<TextFile>(preambleStatus(), Preamble);
+    const StoredFile &File = lookUp(Name);
+    if (!File.Status)
+      return File.Status.getError();
+    if (File.Status->isDirectory())
+      return std::make_error_code(std::errc::is_a_directory);
+    if (!File.Problem.empty())
+      return std::make_error_code(std::errc::illegal_byte_sequence);
+    if (!File.Text)
+      return ProxyFileSystem::openFileForRead(Name);
+    auto Amendment =
+        Amended.empty() ? Amended.end() : Amended.find(resolvePath(Name));
+    return std::make_unique<TextFile>(*File.Status, Amendment == Amended.end()
+                                                        ? *File.Text
+                                                        : Amendment->second);
+  }
+
+  vfs::directory_iterator dir_begin(const Twine &Directory,
+                                    std::error_code &Code) override {
+    lookUp((Directory + "/").str());
+    return ProxyFileSystem::dir_begin(Directory, Code);
+  }
+
+private:
+  const StoredFile &lookUp(const std::string &Path) {
+    const StoredFile &File = Store.get(Path);
+    if (!isWithin(Path, BuiltinRoot))
+      Record.emplace(Path, File.Fingerprint);
+    return File;
+  }
+
+  vfs::Status preambleStatus() const {
+    return {PreamblePath,
+            sys::fs::UniqueID(0, 1),
+            {},
+            0,
+            0,
+            Preamble.size(),
+            sys::fs::file_type::regular_file,
+            sys::fs::all_read};
+  }
+
+  FileStore &Store;
+  Dependencies &Record;
+  StringRef Preamble;
+  const Overlay &Amended;
+};
+
+} // namespace
+
+FileStore::FileStore(const Overlay &Overlaid,
+                     std::vector<std::string> InstalledRoots)
+    : Files(Overlaid), InstalledRoots(std::move(InstalledRoots)),
+      Memory(makeIntrusiveRefCnt<vfs::InMemoryFileSystem>()) {
+  Memory->setCurrentWorkingDirectory("/");
+  for (const BuiltinHeader &Header : builtinHeaders())
+    Memory->addFile(BuiltinRoot + "/" + Header.Path, 0,
+                    MemoryBuffer::getMemBuffer(Header.Text));
+  for (const auto &[Path, Bytes] : Files) {
+    sys::fs::UniqueID Id;
+    if (sys::fs::getUniqueID(Path, Id))
+      Memory->addFile(Path, 0, MemoryBuffer::getMemBuffer(Bytes));
+    else
+      FilesById[Id] = &Bytes;
+  }
+}
+
+const std::string *FileStore::findOverlay(StringRef Path,
+                                          const StoredFile &File) const {
+  if (Files.empty())
+    return nullptr;
+  if (auto It = FilesById.find(File.Status->getUniqueID());
+      It != FilesById.end())
+    return It->second;
+  auto It = Files.find(resolvePath(Path));
+  return It == Files.end() ? nullptr : &It->second;
+}
+
+StoredFile FileStore::load(StringRef Path) const {
+  StoredFile File;
+  const bool IsBuiltin = isWithin(Path, BuiltinRoot);
+  File.Status =
+      IsBuiltin ? Memory->status(Path) : vfs::getRealFileSystem()->status(Path);
+  if (!File.Status && !Files.empty())
+    File.Status = Memory->status(Path);
+  if (!File.Status)
+    return File;
+  if (File.Status->isDirectory()) {
+    File.Fingerprint = Path.ends_with("/") ? fingerprintOf(*File.Status)
+                                           : DirectoryFingerprint;
+    return File;
+  }
+  if (IsBuiltin) {
+    File.Text = (*Memory->getBufferForFile(Path))->getBuffer().str();
+    return File;
+  }
+
+  File.Fingerprint = fingerprintOf(*File.Status);
+  const std::string *Overlaid = findOverlay(Path, File);
+  const bool IsInstalled =
+      !Overlaid && any_of(InstalledRoots,
+                          [&](StringRef Root) { return isWithin(Path, Root); });
+  if (IsInstalled && !isPatchedHeader(Path))
+    return File;
+
+  Expected<SourceText> Source =
+      Overlaid ? decodeText(*Overlaid) : readText(Path);
+  if (!Source) {
+    File.Problem = toString(Source.takeError());
+    return File;
+  }
+  File.Fingerprint = xxh3_64bits(arrayRefFromStringRef(Source->Text));
+  if (!IsInstalled)
+    adaptUserSource(Path, Source->Text);
+  patchSystemHeader(Path, Source->Text);
+  File.Status = vfs::Status::copyWithNewSize(*File.Status, Source->Text.size());
+  File.Text = std::move(Source->Text);
+  return File;
+}
+
+const StoredFile &FileStore::get(StringRef Path) {
+  const std::lock_guard Guard(Lock);
+  auto It = Loaded.find(Path);
+  if (It == Loaded.end())
+    It = Loaded.try_emplace(Path, load(Path)).first;
+  return It->second;
+}
+
+bool FileStore::isCurrent(const Dependencies &Recorded) {
+  return all_of(Recorded, [&](const auto &Entry) {
+    return get(Entry.first).Fingerprint == Entry.second;
+  });
+}
+
+IntrusiveRefCntPtr<vfs::FileSystem> makeFileView(FileStore &Store,
+                                                 Dependencies &Record,
+                                                 StringRef Preamble,
+                                                 const Overlay &Amended) {
+  return makeIntrusiveRefCnt<FileView>(Store, Record, Preamble, Amended);
+}
+
+} // namespace umguard::frontend

@@ -1,0 +1,238 @@
+// From the AST to IR that carries what the analysis needs to know of the AST.
+
+#include "passes/frontend/parse/ClangRun.h"
+
+#include "passes/frontend/parse/Simplify.h"
+
+#include "clang/AST/Attr.h"
+#include "clang/AST/GlobalDecl.h"
+#include "clang/AST/Mangle.h"
+#include "clang/AST/RecordLayout.h"
+#include "clang/CodeGen/ModuleBuilder.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Lex/Preprocessor.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Module.h"
+
+using namespace clang;
+
+namespace umguard::frontend {
+namespace {
+
+/// The preprocessor has been set up by now, so headers see a build without
+/// optimisation. Level 1 gives TBAA, and bodies to extern templates' members.
+void configure(CodeGenOptions &Options) {
+  Options.OptimizationLevel = 1;
+  Options.setInlining(CodeGenOptions::NormalInlining);
+  Options.RelaxedAliasing = false;
+  Options.DisableLifetimeMarkers = true;
+  Options.DiscardValueNames = false;
+  Options.CXXCtorDtorAliases = false;
+  Options.setDebugInfo(llvm::codegenoptions::DebugLineTablesOnly);
+  Options.DebugColumnInfo = true;
+  // Later versions add checksums of files and descriptions of callees.
+  Options.DwarfVersion = 3;
+  Options.DebugCompilationDir = "/";
+}
+
+bool isOurHeader(StringRef Path) {
+  return Path.ends_with("/umguard/hints.h") ||
+         Path.ends_with("/umguard/managed.h");
+}
+
+/// A static variable's name changes when Clang meets a use of it on the host,
+/// which leaves earlier device code with a declaration under the old name.
+void claimName(llvm::GlobalVariable &V, StringRef Name) {
+  llvm::GlobalVariable *Twin = V.getParent()->getNamedGlobal(Name);
+  if (!Twin || Twin == &V) {
+    V.setName(Name);
+  } else if (V.isDeclaration()) {
+    V.replaceAllUsesWith(Twin);
+  } else {
+    Twin->replaceAllUsesWith(&V);
+    V.takeName(Twin);
+  }
+}
+
+class Annotator {
+public:
+  Annotator(const ParseJob &Job, CompilerInstance &Compiler,
+            CodeGenerator &Generator)
+      : Job(Job), Context(Compiler.getASTContext()),
+        Sources(Compiler.getSourceManager()), Generator(Generator),
+        DeviceMangler(Context.createMangleContext(
+            isHost() ? Context.getAuxTargetInfo() : nullptr)) {
+    Preprocessor &PP = Compiler.getPreprocessor();
+    IsPerThread = PP.isMacroDefined("__CUDART_API_PER_THREAD_DEFAULT_STREAM") ||
+                  PP.isMacroDefined("__CUDA_API_PER_THREAD_DEFAULT_STREAM");
+  }
+
+  void annotate(llvm::Module &M) {
+    std::vector<llvm::Function *> WithoutSource;
+    for (llvm::Function &F : M) {
+      if (F.isIntrinsic())
+        continue;
+      if (IsPerThread && isHost() && !F.isDeclaration())
+        F.addFnAttr(attr::PerThreadStream);
+      if (const auto *Source = sourceOf<FunctionDecl>(F))
+        annotate(F, *Source);
+      else
+        WithoutSource.push_back(&F);
+    }
+    for (llvm::Function *F : WithoutSource)
+      if (!isInUserFile(*F))
+        F->addFnAttr(attr::System);
+    std::vector<std::pair<llvm::GlobalVariable *, const VarDecl *>> Variables;
+    for (llvm::GlobalVariable &V : M.globals())
+      if (const auto *Source = sourceOf<VarDecl>(V))
+        Variables.emplace_back(&V, Source);
+    for (auto [V, Source] : Variables)
+      annotate(*V, *Source);
+    if (isHost())
+      describeDeviceProperties(M);
+  }
+
+private:
+  bool isHost() const { return Job.Compiled == Side::Host; }
+
+  template <typename DeclType>
+  const DeclType *sourceOf(const llvm::GlobalValue &Value) {
+    return dyn_cast_or_null<DeclType>(
+        Generator.GetDeclForMangledName(Value.getName()));
+  }
+
+  bool isSystem(SourceLocation Loc) const {
+    return Loc.isInvalid() || Sources.isInSystemHeader(Loc) ||
+           isOurHeader(Sources.getFilename(Sources.getExpansionLoc(Loc)));
+  }
+
+  /// A definition decides, so that a user's `operator new` is the user's.
+  bool isSystem(const FunctionDecl &Function) const {
+    const FunctionDecl *Definition = nullptr;
+    if (Function.isDefined(Definition))
+      return isSystem(Definition->getLocation());
+    return llvm::any_of(Function.redecls(), [&](const FunctionDecl *D) {
+      return isSystem(D->getLocation());
+    });
+  }
+
+  /// For initialisers, thunks and OpenMP regions, which have no declaration.
+  bool isInUserFile(const llvm::Function &F) const {
+    const llvm::DISubprogram *Scope = F.getSubprogram();
+    if (!Scope)
+      return false;
+    OptionalFileEntryRef File =
+        Sources.getFileManager().getOptionalFileRef(Scope->getFilename());
+    const FileID Id = File ? Sources.translateFile(*File) : FileID();
+    return Id.isValid() && !isSystem(Sources.getLocForStartOfFile(Id));
+  }
+
+  std::string deviceName(GlobalDecl Global) {
+    const auto *Named = cast<NamedDecl>(Global.getDecl());
+    if (!DeviceMangler->shouldMangleDeclName(Named))
+      return Named->getName().str();
+    std::string Name;
+    llvm::raw_string_ostream Out(Name);
+    DeviceMangler->mangleName(Global, Out);
+    return Name;
+  }
+
+  void annotate(llvm::Function &F, const FunctionDecl &Source) {
+    if (isSystem(Source))
+      F.addFnAttr(attr::System);
+    if (Source.isImplicit() || Source.isDefaulted())
+      F.addFnAttr(attr::Implicit);
+    // The stub of a kernel launches it, whatever became of the kernel's body.
+    const bool IsKernel = Source.hasAttr<CUDAGlobalAttr>();
+    if (!(IsKernel && isHost()) && !Job.Skipped.empty() &&
+        Job.Skipped.contains(identify(Source)))
+      F.addFnAttr(attr::Skipped);
+    if (!IsKernel)
+      return;
+    const std::string Name =
+        deviceName(GlobalDecl(&Source, KernelReferenceKind::Kernel));
+    F.addFnAttr(attr::Kernel, Name);
+    // Clang gives the static kernels of each file a suffix of its own.
+    if (!isHost())
+      F.setName(Name);
+  }
+
+  void annotate(llvm::GlobalVariable &V, const VarDecl &Source) {
+    const bool Managed = isManaged(Source);
+    if (!Managed && !Source.hasAttr<CUDADeviceAttr>() &&
+        !Source.hasAttr<CUDAConstantAttr>())
+      return;
+    if (Source.hasAttr<CUDASharedAttr>() ||
+        (!Managed && Source.getType().isConstQualified() &&
+         Source.hasAttr<CUDAConstantAttr>() &&
+         Source.getAttr<CUDAConstantAttr>()->isImplicit()))
+      return;
+    std::string Name = deviceName(GlobalDecl(&Source));
+    if (!Source.isExternallyVisible())
+      Name += "." + Job.UniqueSuffix;
+    V.addAttribute(Managed ? attr::ManagedVariable : attr::DeviceVariable,
+                   Name);
+    if (!isHost())
+      claimName(V, Name);
+    if (!Managed)
+      return;
+    const VarDecl *Definition = Source.getDefinition();
+    const Location Loc =
+        locate((Definition ? Definition : &Source)->getLocation(), Sources);
+    V.addAttribute(attr::DefinedAt, std::to_string(Loc.Line) + ":" +
+                                        std::to_string(Loc.Column) + ":" +
+                                        Loc.File);
+  }
+
+  void describeDeviceProperties(llvm::Module &M) {
+    const RecordDecl *Struct = nullptr;
+    for (const NamedDecl *Found : Context.getTranslationUnitDecl()->lookup(
+             &Context.Idents.get("cudaDeviceProp")))
+      if (const auto *Record = dyn_cast<RecordDecl>(Found))
+        Struct = Record->getDefinition();
+    if (!Struct)
+      return;
+    llvm::LLVMContext &C = M.getContext();
+    llvm::NamedMDNode *Table = M.getOrInsertNamedMetadata(DevicePropMetadata);
+    for (const FieldDecl *Field : Struct->fields())
+      Table->addOperand(llvm::MDNode::get(
+          C, {llvm::MDString::get(C, Field->getName()),
+              llvm::ConstantAsMetadata::get(llvm::ConstantInt::get(
+                  llvm::Type::getInt64Ty(C),
+                  Context.getFieldOffset(Field) / Context.getCharWidth()))}));
+  }
+
+  const ParseJob &Job;
+  ASTContext &Context;
+  const SourceManager &Sources;
+  CodeGenerator &Generator;
+  std::unique_ptr<MangleContext> DeviceMangler;
+  bool IsPerThread = false;
+};
+
+} // namespace
+
+ParseResult emitBitcode(const ParseJob &Job) {
+  llvm::LLVMContext Context;
+  std::string Bitcode;
+  auto Add = [&](CompilerInstance &Compiler, Consumers &All) {
+    configure(Compiler.getCodeGenOpts());
+    std::unique_ptr<CodeGenerator> Owned(CreateLLVMCodeGen(
+        Compiler.getDiagnostics(), Job.Arguments.back(), Job.Files,
+        Compiler.getHeaderSearchOpts(), Compiler.getPreprocessorOpts(),
+        Compiler.getCodeGenOpts(), Context));
+    CodeGenerator &Generator = *Owned;
+    All.push_back(std::move(Owned));
+    All.push_back(afterParse([&] {
+      llvm::Module &M = *Generator.GetModule();
+      Annotator(Job, Compiler, Generator).annotate(M);
+      Bitcode = simplifyAndWrite(M);
+    }));
+  };
+  ParseResult Result = runClang(Job, Add);
+  Result.Output = std::move(Bitcode);
+  return Result;
+}
+
+} // namespace umguard::frontend

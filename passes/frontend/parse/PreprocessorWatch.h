@@ -1,0 +1,15 @@
+// Notes which of the user's files, branches and macros a parse goes through.
+
+#ifndef UMGUARD_PASSES_FRONTEND_PREPROCESSORWATCH_H
+#define UMGUARD_PASSES_FRONTEND_PREPROCESSORWATCH_H
+
+#include "passes/frontend/parse/Parser.h"
+
+namespace umguard::frontend {
+
+/// Fills `UserFiles` and `Preprocessed` of the result as the parse goes on.
+void watchPreprocessor(clang::Preprocessor &Lexer, ParseResult &Result);
+
+} // namespace umguard::frontend
+
+#endif
