@@ -1,11 +1,12 @@
 #include "passes/frontend/Frontend.h"
 
+#include "passes/frontend/IncludedSources.h"
 #include "passes/frontend/link/Linking.h"
-#include "passes/text/Paths.h"
 #include "passes/frontend/link/Reserve.h"
 #include "passes/frontend/parse/UnitCompiler.h"
 
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/ThreadPool.h"
 
 #include <mutex>
@@ -16,18 +17,60 @@ using namespace umguard::frontend;
 namespace umguard {
 namespace {
 
+/// Tells of each failure at once, unless the file may turn out to be a part of
+/// another and so be excused.
+class FailureReporter {
+public:
+  FailureReporter(ArrayRef<CompileCommand> Commands,
+                  const FailureHandler &OnFailure)
+      : Commands(Commands), OnFailure(OnFailure) {}
+
+  void reportIfCertain(const Unit &Ended) {
+    if (isToReport(Ended) && !mayBeExcused(Ended.Command.File))
+      OnFailure(Ended);
+  }
+  void reportIfPostponed(const Unit &Settled) {
+    if (isToReport(Settled) && mayBeExcused(Settled.Command.File))
+      OnFailure(Settled);
+  }
+
+private:
+  bool isToReport(const Unit &U) const {
+    return OnFailure && U.Status == UnitStatus::Failed;
+  }
+  bool mayBeExcused(StringRef File) {
+    if (!IncludedNames)
+      IncludedNames = findIncludedNames(Commands);
+    return isHeader(File) || IncludedNames->contains(sys::path::filename(File));
+  }
+
+  ArrayRef<CompileCommand> Commands;
+  const FailureHandler &OnFailure;
+  std::optional<StringSet<>> IncludedNames;
+};
+
 class CompiledBuild : public Build {
 public:
   CompiledBuild(ArrayRef<CompileCommand> Commands,
                 const FrontendOptions &Options, const Overlay &Files,
-                const Progress &OnProgress, ArrayRef<CompileCommand> Reserve)
+                const Progress &OnProgress, ArrayRef<CompileCommand> Reserve,
+                const FailureHandler &OnFailure)
       : Compiler(to_vector_of<CompileCommand, 0>(
                      concat<const CompileCommand>(Commands, Reserve)),
                  Options, Files) {
-    compileAll(Commands, Options.Jobs, OnProgress);
+    FailureReporter Failures(Commands, OnFailure);
+    compileAll(Commands, Options.Jobs,
+               [&](std::size_t Done, std::size_t Total, const Unit &Last) {
+                 Failures.reportIfCertain(Last);
+                 if (OnProgress)
+                   OnProgress(Done, Total, Last);
+               });
     setAsideIncludedFiles();
+    for (const CompiledUnit &Each : Compiled)
+      Failures.reportIfPostponed(Each.Outcome);
     Plans = planPrograms(Symbols);
     borrowFrom(Reserve, Options.Jobs, OnProgress);
+    append_range(Notes, explainUnlinked(Symbols, Plans));
     Devices = std::vector<DeviceSide>(Compiled.size());
     append_range(Notes, Compiler.notes(Compiled));
     for (const CompiledUnit &Each : Compiled)
@@ -59,7 +102,6 @@ private:
   void compileOne(std::size_t Index, const CompileCommand &Command) {
     CompiledUnit &Result = Compiled[Index];
     Result = Compiler.compileHost(Command);
-    Result.Outcome.IsMaca = Compiler.usesMaca(Result);
     LinkInput &Input = Symbols[Index];
     Input.File = Command.File;
     Input.Targets = Command.Targets;
@@ -87,12 +129,15 @@ private:
     Pool.wait();
   }
 
-  void borrowFrom(std::vector<CompileCommand> Reserve, unsigned Jobs,
+  /// Compiles the files in reserve that may define what a program lacks, and
+  /// then those that they need in turn.
+  void borrowFrom(ArrayRef<CompileCommand> Reserve, unsigned Jobs,
                   const Progress &OnProgress) {
     const std::size_t Asked = Compiled.size();
-    while (!Reserve.empty()) {
+    ReserveIndex Index(Reserve);
+    while (Compiled.size() < Asked + Reserve.size()) {
       const std::vector<CompileCommand> Taken =
-          takePossibleDefiners(Reserve, missingSymbols(Symbols, Plans));
+          Index.takePossibleDefiners(missingSymbols(Symbols, Plans));
       if (Taken.empty())
         break;
       compileAll(Taken, Jobs, OnProgress);
@@ -125,16 +170,12 @@ private:
 
   /// A file that another includes is checked there, and need not stand alone.
   void setAsideIncludedFiles() {
-    StringSet<> Included;
+    std::vector<const Unit *> Outcomes;
     for (const CompiledUnit &Each : Compiled)
-      for (const std::string &File : Each.Outcome.UserFiles)
-        if (Each.Bitcode && File != Each.Outcome.Command.File)
-          Included.insert(File);
-    for (auto [Each, Input] : zip(Compiled, Symbols)) {
+      Outcomes.push_back(&Each.Outcome);
+    const std::vector<bool> Included = findIncludedUnits(Outcomes);
+    for (auto [Each, Input, IsIncluded] : zip(Compiled, Symbols, Included)) {
       Unit &Outcome = Each.Outcome;
-      // Two files that include each other must not both give way.
-      const bool IsIncluded =
-          Included.contains(Input.File) && !isIncludedInReturn(Outcome);
       Input.IsOptional |= IsIncluded;
       if (Outcome.Status != UnitStatus::Failed)
         continue;
@@ -150,16 +191,6 @@ private:
         Outcome.Diagnostics.clear();
       }
     }
-  }
-
-  bool isIncludedInReturn(const Unit &Outcome) const {
-    return Outcome.Status != UnitStatus::Failed &&
-           any_of(Compiled, [&](const CompiledUnit &Other) {
-             const std::string &File = Other.Outcome.Command.File;
-             return File > Outcome.Command.File &&
-                    is_contained(Outcome.UserFiles, File) &&
-                    is_contained(Other.Outcome.UserFiles, Outcome.Command.File);
-           });
   }
 
   StringRef deviceBitcode(std::size_t Index) const {
@@ -184,9 +215,10 @@ private:
 std::unique_ptr<Build> compile(ArrayRef<CompileCommand> Commands,
                                const FrontendOptions &Options,
                                const Overlay &Files, const Progress &OnProgress,
-                               ArrayRef<CompileCommand> Reserve) {
+                               ArrayRef<CompileCommand> Reserve,
+                               const FailureHandler &OnFailure) {
   return std::make_unique<CompiledBuild>(Commands, Options, Files, OnProgress,
-                                         Reserve);
+                                         Reserve, OnFailure);
 }
 
 Error visitAst(const CompileCommand &Command, const FrontendOptions &Options,

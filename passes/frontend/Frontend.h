@@ -3,111 +3,20 @@
 #ifndef UMGUARD_PASSES_FRONTEND_FRONTEND_H
 #define UMGUARD_PASSES_FRONTEND_FRONTEND_H
 
-#include "common/report/Report.h"
 #include "passes/frontend/build/CompileCommand.h"
 #include "passes/frontend/link/Program.h"
+#include "passes/frontend/parse/Unit.h"
 
 #include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
-#include <map>
 #include <memory>
-#include <set>
 #include <string>
 #include <vector>
 
-namespace clang {
-class ASTContext;
-class Preprocessor;
-} // namespace clang
-
 namespace umguard {
-
-/// Contents that stand in for files, by absolute path. They are decoded as
-/// files are, and the files need not exist.
-using Overlay = std::map<std::string, std::string>;
-
-struct FrontendOptions {
-  /// Files to compile at once. 0 for one on each core.
-  unsigned Jobs = 0;
-  /// For preambles and compiled files; see `defaultCacheDirectory`. Empty for
-  /// no cache.
-  std::string CacheDirectory;
-  /// Overrides the toolkit of every command. "none" for our own declarations.
-  std::string CudaPath;
-};
-
-/// `$UMGUARD_CACHE_DIR` if set, or else `umguard` in the user's cache folder.
-std::string defaultCacheDirectory();
-
-enum class UnitStatus : std::uint8_t {
-  Compiled,
-  /// Some code was left out. `Unit::Gaps` says which.
-  Partial,
-  /// Its host code could not be read, so it is in no program. `Unit::Gaps`
-  /// holds the first errors, and the command must exit with status 2.
-  Failed,
-};
-
-/// Lines of one of the user's files, both ends included.
-struct LineSpan {
-  std::string File;
-  unsigned First = 0;
-  unsigned Last = 0;
-
-  bool overlaps(const LineSpan &Other) const {
-    return First <= Other.Last && Other.First <= Last && File == Other.File;
-  }
-  auto operator<=>(const LineSpan &) const = default;
-};
-
-/// The outermost macro call within which some macro was expanded.
-struct MacroUse {
-  LineSpan Call;
-  unsigned FirstColumn = 0;
-  unsigned LastColumn = 0;
-  LineSpan Definition;
-
-  auto operator<=>(const MacroUse &) const = default;
-};
-
-/// What the preprocessor did on the host side, of which the IR keeps no trace.
-struct Preprocessing {
-  /// The branches of `#if` that were not taken.
-  std::set<LineSpan> Skipped;
-  /// Only for macros from a file that has a NOLINT comment.
-  std::set<MacroUse> Macros;
-};
-
-/// What became of one compile command.
-struct Unit {
-  CompileCommand Command;
-  UnitStatus Status = UnitStatus::Failed;
-  std::vector<Gap> Gaps;
-  /// If it failed: the errors as Clang prints them, and what would fix them.
-  std::string Diagnostics;
-  /// The file and the headers that it read, system headers aside. Absolute.
-  std::vector<std::string> UserFiles;
-  Preprocessing Preprocessed;
-  /// It is written for MXMACA's runtime, and not for CUDA's.
-  bool IsMaca = false;
-  bool FromCache = false;
-  /// It was in reserve, and defines something that another unit needs.
-  bool IsBorrowed = false;
-};
-
-/// The units that make up one executable or library. Programs may share units.
-struct ProgramPlan {
-  /// The target's name, or else that of the leading file.
-  std::string Name;
-  bool HasMain = false;
-  /// Indices into `Build::units`. A unit that another includes is in no plan.
-  std::vector<std::size_t> Units;
-};
 
 /// Compiled files. It must outlive its programs.
 class Build {
@@ -126,9 +35,13 @@ public:
   link(const ProgramPlan &Plan) const = 0;
 };
 
-/// Called as each file ends, on any thread but never on two at once.
+// These are called on any thread, but never on two at once.
+
+/// Called as each file ends.
 using Progress =
     std::function<void(std::size_t Done, std::size_t Total, const Unit &Last)>;
+/// Called once for each unit that fails, as soon as that is certain.
+using FailureHandler = std::function<void(const Unit &Failed)>;
 
 /// Compiles the host side of every command. Failures are in the units. Those of
 /// `Reserve` join them only to define what the others need.
@@ -136,10 +49,8 @@ std::unique_ptr<Build> compile(llvm::ArrayRef<CompileCommand> Commands,
                                const FrontendOptions &Options,
                                const Overlay &Files = {},
                                const Progress &OnProgress = {},
-                               llvm::ArrayRef<CompileCommand> Reserve = {});
-
-using AstVisitor =
-    llvm::function_ref<void(clang::ASTContext &, clang::Preprocessor &)>;
+                               llvm::ArrayRef<CompileCommand> Reserve = {},
+                               const FailureHandler &OnFailure = {});
 
 /// Parses the host side of a file exactly as `compile` does, and calls `Visit`
 /// once with the whole AST, on another thread. Fails where `compile` would.
@@ -157,12 +68,6 @@ llvm::Error visitAst(const CompileCommand &Command,
 llvm::Error visitEachSide(const CompileCommand &Command,
                           const FrontendOptions &Options, const Overlay &Files,
                           AstVisitor Visit);
-
-/// The `annotate` attribute that marks a `__managed__` variable in the AST.
-inline constexpr llvm::StringLiteral ManagedAnnotation = "umguard.managed";
-
-/// The host IR as text, and then that of each kernel's device module.
-std::string dumpProgram(Program &P, bool WithDeviceCode);
 
 } // namespace umguard
 

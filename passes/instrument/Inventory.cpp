@@ -1,5 +1,6 @@
 #include "passes/instrument/Inventory.h"
 
+#include "passes/frontend/parse/Attributes.h"
 #include "passes/frontend/parse/ClangRun.h"
 #include "passes/text/Paths.h"
 
@@ -209,7 +210,8 @@ private:
 
   void addKeyword(const VarDecl &D, Variable &Own) const {
     for (const AnnotateAttr *Mark : D.specific_attrs<AnnotateAttr>())
-      if (!Mark->isInherited() && Mark->getAnnotation() == ManagedAnnotation)
+      if (!Mark->isInherited() &&
+          Mark->getAnnotation() == llvm::StringRef(ManagedAnnotation))
         if (SourceLocation Loc = outOfSystemMacros(Mark->getLocation());
             textAt(Loc) != "__managed__" || !insert(Own.Keywords, Loc))
           refuse(Own, Loc, "a system header's macro makes it managed");

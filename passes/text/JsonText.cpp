@@ -1,6 +1,6 @@
 #include "passes/text/JsonText.h"
 
-namespace umguard::frontend {
+namespace umguard::text {
 
 bool isNestedTooDeeply(llvm::StringRef Json) {
   int Depth = 0;
@@ -17,4 +17,4 @@ bool isNestedTooDeeply(llvm::StringRef Json) {
   return Depth >= 64;
 }
 
-} // namespace umguard::frontend
+} // namespace umguard::text

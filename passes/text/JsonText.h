@@ -1,15 +1,15 @@
 // JSON that a user supplies.
 
-#ifndef UMGUARD_PASSES_FRONTEND_JSONTEXT_H
-#define UMGUARD_PASSES_FRONTEND_JSONTEXT_H
+#ifndef UMGUARD_PASSES_TEXT_JSONTEXT_H
+#define UMGUARD_PASSES_TEXT_JSONTEXT_H
 
 #include "llvm/ADT/StringRef.h"
 
-namespace umguard::frontend {
+namespace umguard::text {
 
 /// LLVM's JSON parser recurses without a limit, so ask this first.
 bool isNestedTooDeeply(llvm::StringRef Json);
 
-} // namespace umguard::frontend
+} // namespace umguard::text
 
 #endif

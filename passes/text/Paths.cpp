@@ -1,13 +1,12 @@
 #include "passes/text/Paths.h"
 
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
 
-namespace umguard::frontend {
+namespace umguard::text {
 
 std::string resolvePath(StringRef Path, StringRef Base) {
   SmallString<256> Spelt(sys::path::is_absolute(Path) ? "" : Base);
@@ -26,23 +25,4 @@ bool isWithin(StringRef Path, StringRef Directory) {
          (Path.empty() || Path.front() == '/');
 }
 
-std::optional<Language> languageOfSource(StringRef Path) {
-  StringRef Extension = sys::path::extension(Path);
-  if (Extension == ".cu")
-    return Language::Cuda;
-  if (Extension == ".maca")
-    return Language::Maca;
-  if (Extension == ".c")
-    return Language::C;
-  if (is_contained({".cpp", ".cc", ".cxx", ".c++", ".C"}, Extension))
-    return Language::Cxx;
-  return std::nullopt;
-}
-
-bool isHeader(StringRef Path) {
-  return is_contained(
-      {".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc", ".ipp", ".tpp"},
-      sys::path::extension(Path));
-}
-
-} // namespace umguard::frontend
+} // namespace umguard::text

@@ -1,16 +1,13 @@
-// Small facts about paths that the whole frontend shares.
+// Makes paths absolute and compares them.
 
-#ifndef UMGUARD_PASSES_FRONTEND_PATHS_H
-#define UMGUARD_PASSES_FRONTEND_PATHS_H
-
-#include "passes/frontend/build/CompileCommand.h"
+#ifndef UMGUARD_PASSES_TEXT_PATHS_H
+#define UMGUARD_PASSES_TEXT_PATHS_H
 
 #include "llvm/ADT/StringRef.h"
 
-#include <optional>
 #include <string>
 
-namespace umguard::frontend {
+namespace umguard::text {
 
 /// `Path` from `Base`, without `.` or `..`. Symbolic links stay as they are
 /// spelt, unless a `..` leads out of one.
@@ -19,15 +16,6 @@ std::string resolvePath(llvm::StringRef Path, llvm::StringRef Base = "/");
 /// Whether `Path` is `Directory` or lies below it.
 bool isWithin(llvm::StringRef Path, llvm::StringRef Directory);
 
-/// Absent for a header, and for a file of any other kind.
-std::optional<Language> languageOfSource(llvm::StringRef Path);
-
-bool isHeader(llvm::StringRef Path);
-
-inline bool hasDeviceSide(Language Lang) {
-  return Lang == Language::Cuda || Lang == Language::Maca;
-}
-
-} // namespace umguard::frontend
+} // namespace umguard::text
 
 #endif

@@ -2,10 +2,11 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/EndianStream.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"
 
-#include <optional>
 #include <vector>
 
 using namespace llvm;
@@ -23,62 +24,6 @@ StringRef bomOf(Encoding Saved) {
   return Saved == Encoding::Utf16BE ? Utf16BEBom : Utf8Bom;
 }
 
-bool isUtf8(StringRef Bytes) {
-  const UTF8 *Begin = Bytes.bytes_begin();
-  return isASCII(Bytes) || isLegalUTF8String(&Begin, Bytes.bytes_end());
-}
-
-/// Without a mark, UTF-16 shows in the zero halves of its ASCII characters.
-std::optional<Encoding> detectUtf16(StringRef Bytes) {
-  if (Bytes.starts_with(Utf16LEBom))
-    return Encoding::Utf16LE;
-  if (Bytes.starts_with(Utf16BEBom))
-    return Encoding::Utf16BE;
-  StringRef Sample = Bytes.take_front(1024);
-  std::size_t Little = 0, Big = 0;
-  for (std::size_t I = 0; I + 1 < Sample.size(); I += 2) {
-    Little += Sample[I] != 0 && Sample[I + 1] == 0;
-    Big += Sample[I] == 0 && Sample[I + 1] != 0;
-  }
-  if (Bytes.size() % 2 != 0 || std::max(Little, Big) * 4 <= Sample.size())
-    return std::nullopt;
-  return Little > Big ? Encoding::Utf16LE : Encoding::Utf16BE;
-}
-
-std::optional<std::string> fromUtf16(StringRef Bytes, Encoding Order) {
-  if (Bytes.size() % 2 != 0)
-    return std::nullopt;
-  // A leading mark keeps the converter from taking the first unit for one.
-  std::vector<UTF16> Units{UNI_UTF16_BYTE_ORDER_MARK_NATIVE};
-  const unsigned High = Order == Encoding::Utf16LE ? 1 : 0;
-  const unsigned char *Data = Bytes.bytes_begin();
-  for (std::size_t I = 0; I < Bytes.size(); I += 2)
-    Units.push_back(Data[I + High] << 8 | Data[I + 1 - High]);
-  std::string Text;
-  if (!convertUTF16ToUTF8String(Units, Text))
-    return std::nullopt;
-  return Text;
-}
-
-std::string fromLatin1(StringRef Bytes) {
-  std::string Text;
-  for (unsigned char Byte : Bytes.bytes()) {
-    if (Byte >= 0x80)
-      Text += static_cast<char>(0xC0 | Byte >> 6);
-    Text += static_cast<char>(Byte >= 0x80 ? Byte & 0xBF : Byte);
-  }
-  return Text;
-}
-
-/// Text may hold a stray control character, but no NUL and not many of them.
-bool looksBinary(StringRef Text) {
-  StringRef Sample = Text.take_front(4096);
-  const std::size_t Controls = count_if(Sample.bytes(), [](unsigned char C) {
-    return C < ' ' && !isSpace(static_cast<char>(C));
-  });
-  return Text.contains('\0') || (Controls > 2 && Controls * 20 > Sample.size());
-}
-
 Error unreadable(StringRef Path, const Twine &Cause) {
   return createStringError("cannot read '" + Path + "': " + Cause);
 }
@@ -87,43 +32,46 @@ Error unreadable(StringRef Path, const Twine &Cause) {
 
 Expected<std::string> SourceText::encode(StringRef NewText) const {
   std::string Bytes = HasBom ? bomOf(Saved).str() : "";
-  if (Saved == Encoding::Utf8)
+  if (Saved == Encoding::Bytes)
     return Bytes + NewText.str();
   SmallVector<UTF16, 0> Units;
   if (!convertUTF8ToUTF16String(NewText, Units))
     return createStringError("the new text is not UTF-8");
-  for (UTF16 Unit : Units) {
-    if (Saved == Encoding::Latin1 && Unit > 0xFF)
-      return createStringError("the file's encoding has no character U+%04X",
-                               Unit);
-    if (Saved == Encoding::Utf16BE)
-      Bytes += static_cast<char>(Unit >> 8);
-    Bytes += static_cast<char>(Unit);
-    if (Saved == Encoding::Utf16LE)
-      Bytes += static_cast<char>(Unit >> 8);
-  }
+  raw_string_ostream Out(Bytes);
+  for (const UTF16 Unit : Units)
+    support::endian::write(Out, Unit,
+                           Saved == Encoding::Utf16LE ? endianness::little
+                                                      : endianness::big);
   return Bytes;
 }
 
 Expected<SourceText> decodeText(StringRef Bytes) {
   SourceText Result;
-  const std::optional<Encoding> Wide = detectUtf16(Bytes);
-  Result.Saved = Wide.value_or(Encoding::Utf8);
-  Result.HasBom = Bytes.consume_front(bomOf(Result.Saved));
-  if (Wide) {
-    std::optional<std::string> Text = fromUtf16(Bytes, *Wide);
-    if (!Text)
+  if (Bytes.starts_with(Utf16LEBom) || Bytes.starts_with(Utf16BEBom)) {
+    Result.Saved =
+        Bytes.starts_with(Utf16LEBom) ? Encoding::Utf16LE : Encoding::Utf16BE;
+    Result.HasBom = true;
+    const std::vector<char> Aligned(Bytes.begin(), Bytes.end());
+    if (!convertUTF16ToUTF8String(Aligned, Result.Text))
       return createStringError("it is binary data or damaged UTF-16");
-    Result.Text = std::move(*Text);
-  } else if (isUtf8(Bytes)) {
-    Result.Text = Bytes.str();
   } else {
-    Result.Saved = Encoding::Latin1;
-    Result.Text = fromLatin1(Bytes);
+    Result.HasBom = Bytes.consume_front(Utf8Bom);
+    Result.Text = Bytes.str();
   }
-  if (looksBinary(Result.Text))
-    return createStringError("it is binary data, not text");
+  if (StringRef(Result.Text).contains('\0'))
+    return createStringError("it is binary data, not text, or else UTF-16 "
+                             "without a byte order mark");
   return Result;
+}
+
+std::string utf8OrLatin1(StringRef Text) {
+  if (json::isUTF8(Text))
+    return Text.str();
+  // Latin-1 is the first 256 code points.
+  const std::vector<UTF32> CodePoints(Text.bytes_begin(), Text.bytes_end());
+  std::string Converted;
+  convertUTF32ToUTF8String(CodePoints, Converted);
+  return Converted;
 }
 
 Expected<SourceText> readText(StringRef Path, std::uint64_t MaxBytes) {

@@ -14,6 +14,19 @@
 using namespace llvm;
 
 namespace umguard::tool {
+namespace {
+
+/// An error in a header is printed for the first file that includes it.
+void printFailure(const Unit &Failed, std::set<std::vector<Gap>> &Printed) {
+  const std::string Head =
+      "cannot compile '" + displayPath(Failed.Command.File) + "'";
+  printError(Printed.insert(Failed.Gaps).second
+                 ? Head + ":\n" + Failed.Diagnostics
+                 : Head +
+                       ", for the same reason: " + Failed.Gaps.front().Reason);
+}
+
+} // namespace
 
 Error Session::load(const Arguments &Args) {
   if (Error E = loadSettings(Args).moveInto(Settings))
@@ -52,22 +65,23 @@ void Session::noteOnce(const std::string &Message) {
 const Build &Session::compile() {
   {
     const ProgressLine Line("Compiling", !Quiet);
+    std::set<std::vector<Gap>> Printed;
     Line.show(0, Sources.Commands.size(), "");
     Compiled = umguard::compile(
         Sources.Commands, Frontend, {},
         [&](std::size_t Done, std::size_t Total, const Unit &Last) {
           Line.show(Done, Total, displayPath(Last.Command.File));
         },
-        Sources.Reserve);
+        Sources.Reserve,
+        [&](const Unit &Failed) {
+          Line.erase();
+          printFailure(Failed, Printed);
+        });
   }
   Text = {};
   Comments = std::make_unique<NolintIndex>(*Compiled, Text);
   for (const std::string &Message : Compiled->notes())
     noteOnce(Message);
-  for (const Unit &U : Compiled->units())
-    if (U.Status == UnitStatus::Failed)
-      printError("cannot compile '" + displayPath(U.Command.File) + "':\n" +
-                 U.Diagnostics);
   return *Compiled;
 }
 

@@ -57,7 +57,8 @@ Expected<Config> loadSettings(const Arguments &Args) {
     Expected<SourceText> Source = readText(Path, MaxConfigBytes);
     if (!Source)
       return Source.takeError();
-    if (Error E = parseConfig(Source->Text, Path).moveInto(Settings))
+    if (Error E =
+            parseConfig(utf8OrLatin1(Source->Text), Path).moveInto(Settings))
       return E;
   }
   if (Error E = applyOptions(Args, Settings))

@@ -1,8 +1,8 @@
 #include "tool/filters/Baseline.h"
 
 #include "passes/text/JsonText.h"
-#include "passes/text/SourceText.h"
 #include "passes/text/Scanner.h"
+#include "passes/text/SourceText.h"
 #include "tool/support/Errors.h"
 #include "tool/support/Paths.h"
 
@@ -37,10 +37,6 @@ std::string withoutLambdaNumbers(std::string Function) {
   return Function;
 }
 
-std::string asUtf8(StringRef Text) {
-  return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
-}
-
 } // namespace
 
 Baseline::Baseline(std::string BaselinePath)
@@ -50,7 +46,7 @@ Expected<Baseline> Baseline::read(const std::string &Path) {
   Expected<SourceText> Source = readText(Path);
   if (!Source)
     return Source.takeError();
-  return parse(Source->Text, Path);
+  return parse(utf8OrLatin1(Source->Text), Path);
 }
 
 Expected<Baseline> Baseline::parse(StringRef Text, std::string Path) {
@@ -110,7 +106,7 @@ std::string Baseline::portablePath(StringRef File) const {
       std::filesystem::proximate(File.str(), Directory, EC).string();
   if (EC)
     Portable = File.str();
-  return asUtf8(Portable);
+  return json::isUTF8(Portable) ? Portable : json::fixUTF8(Portable);
 }
 
 std::vector<std::string> Baseline::whereabouts(StringRef File) const {
@@ -134,8 +130,8 @@ std::vector<std::string> Baseline::whereabouts(StringRef File) const {
 
 Baseline::Entry Baseline::entryOf(const Finding &F,
                                   SourceCache &Sources) const {
-  return {portablePath(F.Loc.File), F.Id, asUtf8(F.Function),
-          asUtf8(text::withoutComments(Sources.line(F.Loc)))};
+  return {portablePath(F.Loc.File), F.Id, utf8OrLatin1(F.Function),
+          utf8OrLatin1(text::withoutComments(Sources.line(F.Loc)))};
 }
 
 void Baseline::describe(const Config &Settings) {
@@ -244,7 +240,7 @@ std::vector<Note> Baseline::removeStale(SourceCache &Sources,
           for (Location At{File, 1}; At.Line <= Text->lineCount(); ++At.Line)
             ByCode
                 ->second[withoutSpace(
-                    asUtf8(text::withoutComments(Sources.line(At))))]
+                    utf8OrLatin1(text::withoutComments(Sources.line(At))))]
                 .push_back(At);
 
   std::vector<Note> Stale;

@@ -67,7 +67,9 @@ ProgressLine::ProgressLine(StringRef Activity, bool Wanted)
     : Activity(Activity), Visible(Wanted && errs().is_displayed() &&
                                   sys::Process::GetEnv("TERM") != "dumb") {}
 
-ProgressLine::~ProgressLine() {
+ProgressLine::~ProgressLine() { erase(); }
+
+void ProgressLine::erase() const {
   if (Visible)
     errs() << EraseLine;
 }

@@ -40,6 +40,8 @@ public:
   ~ProgressLine();
 
   void show(std::size_t Done, std::size_t Total, llvm::StringRef Item) const;
+  /// Makes room for a message.
+  void erase() const;
 
 private:
   std::string Activity;

@@ -1,18 +1,27 @@
 // How one source file is compiled, whichever compiler the user's build runs.
 
-#ifndef UMGUARD_PASSES_FRONTEND_COMPILECOMMAND_H
-#define UMGUARD_PASSES_FRONTEND_COMPILECOMMAND_H
+#ifndef UMGUARD_PASSES_FRONTEND_BUILD_COMPILECOMMAND_H
+#define UMGUARD_PASSES_FRONTEND_BUILD_COMPILECOMMAND_H
 
-#include <algorithm>
+#include "llvm/ADT/StringRef.h"
+
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace umguard {
 
 enum class Language : std::uint8_t { C, Cxx, Cuda, Maca };
+
+inline bool hasDeviceSide(Language Lang) {
+  return Lang == Language::Cuda || Lang == Language::Maca;
+}
+
+/// By the file's extension. Absent for a header, and for any other file.
+std::optional<Language> languageOfSource(llvm::StringRef Path);
+bool isHeader(llvm::StringRef Path);
 
 struct CompileCommand {
   /// Absolute, and without `.` or `..`.
@@ -35,19 +44,11 @@ struct CompileCommand {
   std::vector<std::string> Targets;
 
   /// CUDA is taken to be nvcc's unless the build says otherwise.
-  bool isReadByNvcc() const {
-    return UsesNvcc || (Lang == Language::Cuda && !UsesClang);
-  }
-  bool isRelocatable() const { return lastIs("-fgpu-rdc", "-fno-gpu-rdc"); }
-  bool hasPerThreadStream() const {
-    return lastIs("-fgpu-default-stream=per-thread",
-                  "-fgpu-default-stream=legacy");
-  }
-  /// Whether `Flags` has `On`, and no `Off` after it.
-  bool lastIs(std::string_view On, std::string_view Off) const {
-    return std::find(Flags.rbegin(), Flags.rend(), On) <
-           std::find(Flags.rbegin(), Flags.rend(), Off);
-  }
+  bool isReadByNvcc() const;
+  /// Whether the build asks for relocatable device code, as with `-rdc=true`.
+  bool isRelocatable() const;
+  /// Whether stream 0 is the per-thread stream.
+  bool hasPerThreadStream() const;
 
   bool operator==(const CompileCommand &) const = default;
 };

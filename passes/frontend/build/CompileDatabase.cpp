@@ -5,6 +5,7 @@
 #include "passes/text/Paths.h"
 #include "passes/text/SourceText.h"
 
+#include "clang/Tooling/JSONCompilationDatabase.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
@@ -18,7 +19,8 @@ constexpr std::uint64_t MaxDatabaseBytes = std::uint64_t{512} << 20;
 
 bool isLauncher(StringRef Word) {
   return (Word.contains('=') && !Word.starts_with("-")) ||
-         is_contained({"ccache", "sccache", "distcc", "icecc", "env"},
+         is_contained({"ccache", "sccache", "distcc", "icecc", "env",
+                       "kokkos_launch_compiler"},
                       sys::path::stem(Word));
 }
 
@@ -42,30 +44,26 @@ bool namesOurLanguage(const DatabaseEntry &Entry) {
                                     is_contained(Entry.Words, "cuda")));
 }
 
-Expected<DatabaseEntry> parseEntry(const json::Value &Value, StringRef Base) {
-  const json::Object *Object = Value.getAsObject();
-  if (!Object)
-    return createStringError("is not an object");
-  const std::optional<StringRef> File = Object->getString("file");
-  if (!File)
-    return createStringError("has no \"file\"");
-  DatabaseEntry Entry;
-  Entry.Directory =
-      resolvePath(Object->getString("directory").value_or("."), Base);
-  Entry.File = resolvePath(*File, Entry.Directory);
-  if (const json::Array *Arguments = Object->getArray("arguments")) {
-    for (const json::Value &Argument : *Arguments) {
-      if (!Argument.getAsString())
-        return createStringError("has an argument that is not a string");
-      Entry.Words.push_back(Argument.getAsString()->str());
-    }
-  } else {
-    Entry.Words = splitCommand(Object->getString("command").value_or(""));
-  }
-  Entry.Words.erase(Entry.Words.begin(), find_if_not(Entry.Words, isLauncher));
-  if (Entry.Words.empty())
-    return createStringError("has no \"arguments\" or \"command\"");
-  return Entry;
+/// Clang reads a database as YAML, and would take one that is cut short for a
+/// shorter one.
+Error checkJson(StringRef Text) {
+  if (Text.trim().empty())
+    return createStringError("it is empty");
+  if (text::isNestedTooDeeply(Text))
+    return createStringError("it is nested too deeply");
+  if (Error E = json::parse(utf8OrLatin1(Text)).takeError())
+    return createStringError("invalid JSON at " + toString(std::move(E)));
+  return Error::success();
+}
+
+/// Kokkos has its `.cpp` files compiled as CUDA by a script around nvcc. The
+/// database may name the script, or a compiler such as mpicxx that runs it.
+bool usesNvccWrapper(StringRef Compiler, const TranslatedFlags &Flags) {
+  const StringRef Name = sys::path::filename(Compiler);
+  if (Name.starts_with("nvcc_wrapper"))
+    return true;
+  return !isNvcc(Name) && !Name.contains("clang") &&
+         is_contained(Flags.Flags, "-D__CUDACC_EXTENDED_LAMBDA__");
 }
 
 /// CMake puts a target's objects in NAME.dir, and Meson in NAME.p.
@@ -85,7 +83,7 @@ void findNewest(StringRef Directory, unsigned Depth,
     StringRef Name = sys::path::filename(It->path());
     if (Depth == 0 && !Name.contains_insensitive("build") && Name != "out")
       continue;
-    const std::string Path = resolvePath(DatabaseName, It->path());
+    const std::string Path = text::resolvePath(DatabaseName, It->path());
     sys::fs::file_status Status;
     if (sys::fs::status(Path, Status)) {
       if (Depth < 2)
@@ -107,25 +105,26 @@ Expected<std::vector<DatabaseEntry>> readDatabase(StringRef Path) {
   Expected<SourceText> File = readText(Path, MaxDatabaseBytes);
   if (!File)
     return File.takeError();
-  if (StringRef(File->Text).trim().empty())
-    return Invalid("it is empty");
-  if (isNestedTooDeeply(File->Text))
-    return Invalid("it is nested too deeply");
-  Expected<json::Value> Root = json::parse(File->Text);
-  if (!Root)
-    return Invalid("invalid JSON at " + toString(Root.takeError()));
-  if (!Root->getAsArray())
-    return Invalid("it is not a JSON array");
+  if (Error E = checkJson(File->Text))
+    return Invalid(toString(std::move(E)));
+  std::string Cause;
+  const auto Database = clang::tooling::JSONCompilationDatabase::loadFromBuffer(
+      File->Text, Cause, clang::tooling::JSONCommandLineSyntax::Gnu);
+  if (!Database)
+    return Invalid(Cause);
 
   std::vector<DatabaseEntry> Entries;
-  for (auto [Index, Value] : enumerate(*Root->getAsArray())) {
-    Expected<DatabaseEntry> Entry =
-        parseEntry(Value, sys::path::parent_path(Path));
-    if (!Entry)
-      return Invalid("entry " + Twine(Index + 1) + " " +
-                     toString(Entry.takeError()));
-    if (namesOurLanguage(*Entry) && !isInnerStep(*Entry))
-      Entries.push_back(std::move(*Entry));
+  for (const auto &Listed : Database->getAllCompileCommands()) {
+    DatabaseEntry Entry;
+    Entry.Directory =
+        text::resolvePath(Listed.Directory, sys::path::parent_path(Path));
+    Entry.File = text::resolvePath(Listed.Filename, Entry.Directory);
+    Entry.Words.assign(find_if_not(Listed.CommandLine, isLauncher),
+                       Listed.CommandLine.end());
+    if (Entry.Words.empty())
+      return Invalid("the command for '" + Listed.Filename + "' is empty");
+    if (namesOurLanguage(Entry) && !isInnerStep(Entry))
+      Entries.push_back(std::move(Entry));
   }
   return Entries;
 }
@@ -136,7 +135,7 @@ Expected<CompileCommand> translateEntry(const DatabaseEntry &Entry,
   StringRef Compiler = Entry.Words.front();
   Expected<TranslatedFlags> Flags =
       translateFlags(ArrayRef(Entry.Words).drop_front(),
-                     {Entry.Directory, isNvcc(Compiler), Removed.vec(), {}});
+                     {Entry.Directory, isNvcc(Compiler), Removed.vec()});
   if (!Flags)
     return createStringError("in the command for '" + Twine(Entry.File) +
                              "': " + toString(Flags.takeError()));
@@ -148,22 +147,27 @@ Expected<CompileCommand> translateEntry(const DatabaseEntry &Entry,
   if (Command.Lang == Language::C && Compiler.contains("++"))
     Command.Lang = Language::Cxx;
   Command.Lang = Flags->Lang.value_or(Command.Lang);
+  const bool IsWrapped = usesNvccWrapper(Compiler, *Flags);
+  if (IsWrapped && Command.Lang == Language::Cxx)
+    Command.Lang = Language::Cuda;
   Command.Flags = std::move(Flags->Flags);
   Command.Architectures = Flags->Architectures;
-  Command.UsesNvcc = isNvcc(Compiler);
+  Command.UsesNvcc = IsWrapped || isNvcc(Compiler);
   Command.UsesClang =
       Flags->HostIsClang || sys::path::filename(Compiler).contains("clang");
   Command.CudaPath = Flags->CudaPath;
   if (Command.CudaPath.empty() && isNvcc(Compiler) && Compiler.contains('/'))
-    Command.CudaPath = resolvePath(
-        "..", resolvePath(sys::path::parent_path(Compiler), Entry.Directory));
+    Command.CudaPath = text::resolvePath(
+        "..",
+        text::resolvePath(sys::path::parent_path(Compiler), Entry.Directory));
   if (std::optional<std::string> Target = targetOf(Flags->Output))
     Command.Targets.push_back(std::move(*Target));
   return Command;
 }
 
 std::optional<std::string> findDatabaseIn(StringRef Directory) {
-  std::optional<std::string> Newest = resolvePath(DatabaseName, Directory);
+  std::optional<std::string> Newest =
+      text::resolvePath(DatabaseName, Directory);
   if (sys::fs::exists(*Newest))
     return Newest;
   Newest.reset();

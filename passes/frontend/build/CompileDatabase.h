@@ -1,7 +1,7 @@
 // compile_commands.json, as CMake, Bear and their kin write it.
 
-#ifndef UMGUARD_PASSES_FRONTEND_COMPILEDATABASE_H
-#define UMGUARD_PASSES_FRONTEND_COMPILEDATABASE_H
+#ifndef UMGUARD_PASSES_FRONTEND_BUILD_COMPILEDATABASE_H
+#define UMGUARD_PASSES_FRONTEND_BUILD_COMPILEDATABASE_H
 
 #include "passes/frontend/build/CompileCommand.h"
 

@@ -1,7 +1,7 @@
 // What each compiler option means to us.
 
-#ifndef UMGUARD_PASSES_FRONTEND_FLAGTABLE_H
-#define UMGUARD_PASSES_FRONTEND_FLAGTABLE_H
+#ifndef UMGUARD_PASSES_FRONTEND_BUILD_FLAGTABLE_H
+#define UMGUARD_PASSES_FRONTEND_BUILD_FLAGTABLE_H
 
 #include "llvm/ADT/StringRef.h"
 

@@ -2,13 +2,15 @@
 
 #include "passes/frontend/build/FlagTable.h"
 #include "passes/text/Paths.h"
-#include "passes/text/SourceText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/StringSaver.h"
 
+#include <functional>
 #include <utility>
 
 using namespace llvm;
@@ -16,9 +18,8 @@ using namespace llvm;
 namespace umguard::frontend {
 namespace {
 
-/// These bound the work that response files and nested lists can cause.
+/// Ends a cycle of `--options-file`s.
 constexpr unsigned MaxDepth = 32;
-constexpr unsigned MaxResponseFiles = 1000;
 
 /// Splits at commas that no quote, bracket or backslash protects.
 std::vector<std::string> splitList(StringRef List) {
@@ -92,7 +93,7 @@ private:
   Error translateWaiting(std::vector<std::string> &Words);
   void add(const Twine &Flag) { Result.Flags.push_back(Flag.str()); }
   std::string path(StringRef Path) const {
-    return resolvePath(unquote(Path), Context.Directory);
+    return text::resolvePath(unquote(Path), Context.Directory);
   }
 
   const FlagContext &Context;
@@ -100,14 +101,13 @@ private:
   /// An option and its value may arrive in two `-Xcompiler`s, so these wait.
   std::vector<std::string> HostWords;
   std::vector<std::string> PreprocessorWords;
-  std::vector<std::string> OpenFiles;
-  unsigned FilesRead = 0;
 };
 
 Error Translator::translate(ArrayRef<std::string> Words, bool IsNvcc,
                             unsigned Depth) {
   if (Depth > MaxDepth)
-    return createStringError("the options are nested too deeply");
+    return createStringError("the options are nested too deeply, as when a "
+                             "response file includes itself");
   SmallVector<StringRef> Kept;
   for (const std::string &Word : Words)
     if (!Word.empty() && Word != "-Xclang" &&
@@ -203,7 +203,7 @@ Error Translator::applyItem(const FlagSpec &Spec, StringRef Item, bool IsNvcc,
     return readResponseFile(path(Item), IsNvcc, Depth);
   case FlagAction::Sysroot:
     // We parse for this machine, and take only the other libraries from there.
-    add("-idirafter" + resolvePath("usr/include", path(Item)));
+    add("-idirafter" + text::resolvePath("usr/include", path(Item)));
     break;
   case FlagAction::CudaPath:
     Result.CudaPath = path(Item);
@@ -215,28 +215,25 @@ Error Translator::applyItem(const FlagSpec &Spec, StringRef Item, bool IsNvcc,
   return Error::success();
 }
 
-Expected<std::string> readFromDisk(StringRef Path) {
-  Expected<SourceText> File = readText(Path);
-  if (!File)
-    return File.takeError();
-  return std::move(File->Text);
-}
-
 Error Translator::readResponseFile(const std::string &Path, bool IsNvcc,
                                    unsigned Depth) {
-  if (is_contained(OpenFiles, Path))
-    return createStringError("the response file '" + Twine(Path) +
-                             "' includes itself");
-  if (++FilesRead > MaxResponseFiles)
-    return createStringError("there are too many response files");
-  Expected<std::string> Text =
-      Context.ReadFile ? Context.ReadFile(Path) : readFromDisk(Path);
-  if (!Text)
-    return createStringError("response file: " + toString(Text.takeError()));
-  OpenFiles.push_back(Path);
-  Error Outcome = translate(splitCommand(*Text), IsNvcc, Depth + 1);
-  OpenFiles.pop_back();
-  return Outcome;
+  auto Failure = [&](const Twine &Cause) {
+    return createStringError("cannot read the response file '" + Path +
+                             "': " + Cause);
+  };
+  const ErrorOr<vfs::Status> Status = Context.Files->status(Path);
+  if (!Status || !Status->isRegularFile())
+    return Failure(Status ? "it is not a regular file"
+                          : Status.getError().message());
+  const std::string Reference = "@" + Path;
+  SmallVector<const char *> Words{Reference.c_str()};
+  BumpPtrAllocator Storage;
+  if (Error E = cl::ExpansionContext(Storage, cl::TokenizeGNUCommandLine)
+                    .setVFS(Context.Files.get())
+                    .setCurrentDir(Context.Directory)
+                    .expandResponseFiles(Words))
+    return Failure(toString(std::move(E)));
+  return translate(to_vector_of<std::string, 0>(Words), IsNvcc, Depth + 1);
 }
 
 Error Translator::translateWaiting(std::vector<std::string> &Words) {
@@ -297,28 +294,11 @@ bool needsSplitting(StringRef Word, StringRef Previous) {
 }
 
 std::vector<std::string> splitCommand(StringRef Command) {
-  std::vector<std::string> Words;
-  bool InWord = false;
-  char Quote = 0;
-  for (std::size_t I = 0; I < Command.size(); ++I) {
-    const char C = Command[I];
-    if (!Quote && isSpace(C)) {
-      InWord = false;
-      continue;
-    }
-    if (!std::exchange(InWord, true))
-      Words.emplace_back();
-    const bool Escapes =
-        C == '\\' && I + 1 < Command.size() && Quote != '\'' &&
-        (!Quote || StringRef("\"\\$`").contains(Command[I + 1]));
-    if (Escapes)
-      Words.back() += Command[++I];
-    else if (Quote ? C == Quote : C == '"' || C == '\'')
-      Quote = Quote ? '\0' : C;
-    else
-      Words.back() += C;
-  }
-  return Words;
+  BumpPtrAllocator Storage;
+  StringSaver Saver(Storage);
+  SmallVector<const char *> Words;
+  cl::TokenizeGNUCommandLine(Command, Saver, Words);
+  return {Words.begin(), Words.end()};
 }
 
 } // namespace umguard::frontend

@@ -1,15 +1,15 @@
 // The options of nvcc, GCC and Clang, reduced to those that shape the source.
 
-#ifndef UMGUARD_PASSES_FRONTEND_FLAGS_H
-#define UMGUARD_PASSES_FRONTEND_FLAGS_H
+#ifndef UMGUARD_PASSES_FRONTEND_BUILD_FLAGS_H
+#define UMGUARD_PASSES_FRONTEND_BUILD_FLAGS_H
 
 #include "passes/frontend/build/CompileCommand.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/VirtualFileSystem.h"
 
-#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -24,9 +24,10 @@ struct FlagContext {
   /// has implies this.
   bool IsNvcc = false;
   /// Words to drop, in response files too.
-  std::vector<std::string> Removed;
-  /// Gives the text of a response file. Empty to read the disk.
-  std::function<llvm::Expected<std::string>(llvm::StringRef Path)> ReadFile;
+  std::vector<std::string> Removed = {};
+  /// Where response files are read.
+  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Files =
+      llvm::vfs::getRealFileSystem();
 };
 
 struct TranslatedFlags {
@@ -55,7 +56,7 @@ translateFlags(llvm::ArrayRef<std::string> Words, const FlagContext &Context);
 /// its value, or several options, that only a shell would part.
 bool needsSplitting(llvm::StringRef Word, llvm::StringRef Previous);
 
-/// Splits a command as a POSIX shell does, expanding nothing.
+/// Splits a command at the spaces that no quote or backslash protects.
 std::vector<std::string> splitCommand(llvm::StringRef Command);
 
 } // namespace umguard::frontend

@@ -2,14 +2,15 @@
 
 #include "passes/frontend/build/CompileDatabase.h"
 #include "passes/frontend/build/Flags.h"
-#include "passes/text/Paths.h"
 #include "passes/frontend/build/SourceSearch.h"
+#include "passes/text/Paths.h"
 #include "passes/text/SourceText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
+#include <algorithm>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -106,9 +107,9 @@ Error ProjectLoader::openDatabase(const std::string &Path) {
 
 Error ProjectLoader::findDatabase(ArrayRef<std::string> Paths) {
   if (!Request.Database.empty()) {
-    std::string Path = resolvePath(Request.Database, Directory);
+    std::string Path = text::resolvePath(Request.Database, Directory);
     if (sys::fs::is_directory(Path))
-      Path = resolvePath(DatabaseName, Path);
+      Path = text::resolvePath(DatabaseName, Path);
     if (!sys::fs::exists(Path))
       return createStringError(
           "there is no compile database at '" + Twine(Path) +
@@ -154,7 +155,8 @@ ProjectLoader::entriesWithin(StringRef Path) const {
   const std::string Real = realPath(Path);
   std::vector<const DatabaseEntry *> Found;
   for (std::size_t I = 0; I < Entries.size(); ++I)
-    if (isWithin(RealFiles[I], Real) || isWithin(Entries[I].File, Path))
+    if (text::isWithin(RealFiles[I], Real) ||
+        text::isWithin(Entries[I].File, Path))
       Found.push_back(&Entries[I]);
   return Found;
 }
@@ -299,8 +301,8 @@ Error ProjectLoader::keepTargets() {
 Error ProjectLoader::appendFlags(ArrayRef<std::string> Words, StringRef Base) {
   // A command that was pasted whole starts with its compiler.
   const bool IsNvcc = !Words.empty() && sys::path::stem(Words[0]) == "nvcc";
-  Expected<TranslatedFlags> Flags = translateFlags(
-      Words.drop_front(IsNvcc ? 1 : 0), {Base.str(), IsNvcc, {}, {}});
+  Expected<TranslatedFlags> Flags =
+      translateFlags(Words.drop_front(IsNvcc ? 1 : 0), {Base.str(), IsNvcc});
   if (!Flags)
     return Flags.takeError();
   append_range(UnknownFlags, Flags->Unknown);
@@ -322,7 +324,7 @@ Error ProjectLoader::appendFlags(ArrayRef<std::string> Words, StringRef Base) {
 Expected<Project> ProjectLoader::load() {
   std::vector<std::string> Paths;
   for (const std::string &Path : Request.Paths)
-    Paths.push_back(resolvePath(Path, Directory));
+    Paths.push_back(text::resolvePath(Path, Directory));
   if (Paths.empty())
     Paths.push_back(Request.Database.empty() ? Directory : "/");
   if (Error E = findDatabase(Paths))
@@ -339,9 +341,9 @@ Expected<Project> ProjectLoader::load() {
   if (Error E = keepTargets())
     return E;
 
-  if (Error E =
-          appendFlags(Request.ExtraFlags,
-                      resolvePath(Request.ExtraFlagsDirectory, Directory)))
+  if (Error E = appendFlags(
+          Request.ExtraFlags,
+          text::resolvePath(Request.ExtraFlagsDirectory, Directory)))
     return E;
   if (Error E = appendFlags(Request.AddedFlags, Directory))
     return E;
@@ -363,7 +365,8 @@ Expected<Project> loadProject(const ProjectRequest &Request) {
   if (std::error_code Code = sys::fs::current_path(Current))
     return createStringError("cannot find the working directory: " +
                              Twine(Code.message()));
-  return ProjectLoader(Request, resolvePath(Request.Directory, Current)).load();
+  return ProjectLoader(Request, text::resolvePath(Request.Directory, Current))
+      .load();
 }
 
 } // namespace umguard

@@ -1,7 +1,7 @@
 // From the paths, database and flags of a command line to compile commands.
 
-#ifndef UMGUARD_PASSES_FRONTEND_PROJECT_H
-#define UMGUARD_PASSES_FRONTEND_PROJECT_H
+#ifndef UMGUARD_PASSES_FRONTEND_BUILD_PROJECT_H
+#define UMGUARD_PASSES_FRONTEND_BUILD_PROJECT_H
 
 #include "passes/frontend/build/CompileCommand.h"
 
@@ -43,7 +43,8 @@ struct ProjectRequest {
 struct Project {
   /// Never empty. Sorted by file, which repeats only with different flags.
   std::vector<CompileCommand> Commands;
-  /// The rest of the database, but for what is excluded.
+  /// The rest of the database, but for what is excluded. These files are
+  /// compiled only if they define something that `Commands` need.
   std::vector<CompileCommand> Reserve;
   /// The compile database that was used, if any.
   std::string Database;

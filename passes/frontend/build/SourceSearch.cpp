@@ -1,6 +1,6 @@
 #include "passes/frontend/build/SourceSearch.h"
 
-#include "passes/text/Paths.h"
+#include "passes/frontend/build/CompileCommand.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"

@@ -1,7 +1,7 @@
 // Finding sources and headers in the user's tree.
 
-#ifndef UMGUARD_PASSES_FRONTEND_SOURCESEARCH_H
-#define UMGUARD_PASSES_FRONTEND_SOURCESEARCH_H
+#ifndef UMGUARD_PASSES_FRONTEND_BUILD_SOURCESEARCH_H
+#define UMGUARD_PASSES_FRONTEND_BUILD_SOURCESEARCH_H
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"

@@ -14,7 +14,6 @@
 #include <vector>
 
 using namespace llvm;
-using umguard::text::resolvePath;
 
 namespace umguard {
 namespace {
@@ -47,7 +46,7 @@ std::optional<CudaToolkit> cudaToolkitAt(StringRef Path) {
   sys::fs::make_absolute(Root);
   // Conda keeps the headers under targets/ alone.
   for (StringRef Folder : {".", "targets/x86_64-linux", "targets/sbsa-linux"}) {
-    CudaToolkit Toolkit{resolvePath(Folder, Root), 0};
+    CudaToolkit Toolkit{text::resolvePath(Folder, Root), 0};
     auto Header = MemoryBuffer::getFile(Toolkit.Path + "/include/cuda.h");
     if (!Header || !sys::fs::exists(Toolkit.Path + "/include/cuda_runtime.h") ||
         !sys::fs::exists(Toolkit.Path + "/include/crt/host_config.h"))
@@ -84,7 +83,7 @@ std::string findResourceDirectory() {
       UMGUARD_LLVM_LIBRARY_DIR, loadedLibraryDirectory(),
       "/usr/lib/llvm-" + Major + "/lib", "/usr/lib"};
   for (const std::string &Library : Libraries) {
-    std::string Path = resolvePath("clang/" + Major, Library);
+    std::string Path = text::resolvePath("clang/" + Major, Library);
     if (sys::fs::exists(Path + "/include/stddef.h"))
       return Path;
   }

@@ -1,7 +1,7 @@
 // What this machine offers to the parser.
 
-#ifndef UMGUARD_PASSES_FRONTEND_TOOLCHAIN_H
-#define UMGUARD_PASSES_FRONTEND_TOOLCHAIN_H
+#ifndef UMGUARD_PASSES_FRONTEND_BUILD_TOOLCHAIN_H
+#define UMGUARD_PASSES_FRONTEND_BUILD_TOOLCHAIN_H
 
 #include "llvm/ADT/StringRef.h"
 

@@ -1,7 +1,7 @@
 // From the bitcode of files to one program.
 
-#ifndef UMGUARD_PASSES_FRONTEND_LINKING_H
-#define UMGUARD_PASSES_FRONTEND_LINKING_H
+#ifndef UMGUARD_PASSES_FRONTEND_LINK_LINKING_H
+#define UMGUARD_PASSES_FRONTEND_LINK_LINKING_H
 
 #include "passes/frontend/link/Planning.h"
 #include "passes/frontend/link/Program.h"
@@ -11,7 +11,6 @@
 
 #include <functional>
 #include <memory>
-#include <vector>
 
 namespace umguard::frontend {
 

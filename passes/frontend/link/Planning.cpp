@@ -1,10 +1,13 @@
 #include "passes/frontend/link/Planning.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/Path.h"
 
+#include <algorithm>
 #include <optional>
 
 using namespace llvm;
@@ -165,6 +168,43 @@ private:
 
 std::vector<ProgramPlan> planPrograms(ArrayRef<LinkInput> Inputs) {
   return Planner(Inputs).plan();
+}
+
+std::vector<std::string> explainUnlinked(ArrayRef<LinkInput> Inputs,
+                                         ArrayRef<ProgramPlan> Plans) {
+  std::set<std::size_t> Linked;
+  for (const ProgramPlan &Plan : Plans)
+    if (Plan.HasMain)
+      Linked.insert(Plan.Units.begin(), Plan.Units.end());
+  if (Linked.empty() || Linked.size() == Inputs.size())
+    return {};
+  StringMap<StringRef> Definers;
+  for (const std::size_t Index : Linked)
+    for (const std::string &Name : Inputs[Index].Strong)
+      Definers.try_emplace(Name, Inputs[Index].File);
+
+  std::vector<std::string> Notes;
+  std::vector<StringRef> Uncalled;
+  for (const auto &[Index, Input] : enumerate(Inputs)) {
+    if (Input.IsOptional || Linked.contains(Index))
+      continue;
+    const auto Repeated = find_if(Input.Strong, [&](const std::string &Name) {
+      return Definers.contains(Name);
+    });
+    if (Repeated == Input.Strong.end())
+      Uncalled.push_back(Input.File);
+    else
+      Notes.push_back(
+          ("'" + Input.File +
+           "' is checked by itself and linked into no program, as '" +
+           Definers[*Repeated] + "' defines '" + demangle(*Repeated) + "' too")
+              .str());
+  }
+  if (!Uncalled.empty())
+    Notes.push_back(
+        "no program uses these files, so they are checked as libraries: '" +
+        join(Uncalled, "', '") + "'");
+  return Notes;
 }
 
 std::set<std::string> missingSymbols(ArrayRef<LinkInput> Inputs,

@@ -1,12 +1,15 @@
 // Which files make up which executable, without the build's link commands.
 
-#ifndef UMGUARD_PASSES_FRONTEND_PLANNING_H
-#define UMGUARD_PASSES_FRONTEND_PLANNING_H
+#ifndef UMGUARD_PASSES_FRONTEND_LINK_PLANNING_H
+#define UMGUARD_PASSES_FRONTEND_LINK_PLANNING_H
 
-#include "passes/frontend/Frontend.h"
+#include "passes/frontend/link/Program.h"
 
+#include <set>
 #include <string>
 #include <vector>
+
+#include "llvm/ADT/ArrayRef.h"
 
 namespace umguard::frontend {
 
@@ -24,8 +27,8 @@ struct LinkInput {
   /// It joins a program only where it is needed, since another unit includes
   /// it or it did not compile.
   bool IsOptional = false;
-  /// It was not asked for: it is optional, the last choice for a symbol, and
-  /// its `main` starts no program.
+  /// It was not asked for. It is the last choice for a symbol, and its `main`
+  /// starts no program.
   bool IsReserve = false;
 };
 
@@ -33,6 +36,11 @@ struct LinkInput {
 /// define what it needs. The files left over form libraries. No plan holds two
 /// files that define the same strong symbol.
 std::vector<ProgramPlan> planPrograms(llvm::ArrayRef<LinkInput> Inputs);
+
+/// Notes that name the files which were asked for and are in no executable,
+/// with the reason. Empty if there is no executable at all.
+std::vector<std::string> explainUnlinked(llvm::ArrayRef<LinkInput> Inputs,
+                                         llvm::ArrayRef<ProgramPlan> Plans);
 
 /// The user's symbols that some program needs and lacks.
 std::set<std::string> missingSymbols(llvm::ArrayRef<LinkInput> Inputs,

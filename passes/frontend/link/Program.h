@@ -1,9 +1,13 @@
 // One linked executable or library, as the frontend hands it to the analysis.
 
-#ifndef UMGUARD_PASSES_FRONTEND_PROGRAM_H
-#define UMGUARD_PASSES_FRONTEND_PROGRAM_H
+#ifndef UMGUARD_PASSES_FRONTEND_LINK_PROGRAM_H
+#define UMGUARD_PASSES_FRONTEND_LINK_PROGRAM_H
 
-#include <string_view>
+#include "passes/frontend/parse/Attributes.h"
+
+#include <cstddef>
+#include <string>
+#include <vector>
 
 namespace llvm {
 class Function;
@@ -12,31 +16,14 @@ class Module;
 
 namespace umguard {
 
-/// String attributes that the frontend puts on host IR.
-namespace attr {
-/// On a function that is declared or defined in a system header, in the CUDA
-/// toolkit, in one of our own headers or in `umguard/hints.h`.
-inline constexpr std::string_view System = "umguard-system";
-/// On a function that the compiler wrote, such as an implicit copy constructor.
-inline constexpr std::string_view Implicit = "umguard-implicit";
-/// On a kernel's host stub, defined or not. The value is the device-side name.
-inline constexpr std::string_view Kernel = "umguard-kernel";
-/// On each function of a file in which stream 0 is the per-thread stream.
-inline constexpr std::string_view PerThreadStream = "umguard-per-thread";
-/// On a function whose body was left out because it has errors.
-inline constexpr std::string_view Skipped = "umguard-skipped";
-/// On a `__managed__` variable. The value is the device-side name.
-inline constexpr std::string_view ManagedVariable = "umguard-managed";
-/// On the host's shadow of a `__device__` or `__constant__` variable. The
-/// value is the device-side name.
-inline constexpr std::string_view DeviceVariable = "umguard-device";
-/// On a `__managed__` variable: where it is defined, as "line:column:path".
-inline constexpr std::string_view DefinedAt = "umguard-defined-at";
-} // namespace attr
-
-/// Named metadata on host IR, if the program includes the CUDA runtime: for
-/// each field of `cudaDeviceProp`, a node `!{!"name", i64 offset}`.
-inline constexpr std::string_view DevicePropMetadata = "umguard.device_prop";
+/// The units that make up one executable or library. Programs may share units.
+struct ProgramPlan {
+  /// The target's name, or else that of the leading file.
+  std::string Name;
+  bool HasMain = false;
+  /// Indices into `Build::units`. A unit that another includes is in no plan.
+  std::vector<std::size_t> Units;
+};
 
 /// Both sides' IR is unoptimised and not inlined. It has been through
 /// `mem2reg`, and keeps value names and line tables with columns and absolute
@@ -52,6 +39,9 @@ public:
   /// on first use. Null if that fails or the kernel has no source.
   virtual const llvm::Function *deviceKernel(const llvm::Function &Stub) = 0;
 };
+
+/// The host IR as text, and then that of each kernel's device module.
+std::string dumpProgram(Program &P, bool WithDeviceCode);
 
 } // namespace umguard
 

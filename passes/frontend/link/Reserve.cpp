@@ -1,10 +1,13 @@
 #include "passes/frontend/link/Reserve.h"
 
+#include "passes/text/Scanner.h"
 #include "passes/text/SourceText.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Demangle/Demangle.h"
+
+#include <utility>
 
 using namespace llvm;
 
@@ -25,10 +28,9 @@ void addClues(const std::string &Symbol, StringSet<> &Clues) {
       Name += C;
   }
   SmallVector<StringRef> Words;
-  anyWord(Name, [&](StringRef Word) {
-    Words.push_back(Word);
-    return false;
-  });
+  for (const text::Token &Part : text::scan(Name))
+    if (Part.isWord())
+      Words.push_back(Part.Text);
   if (Words.empty() || is_contained(Words, "std") ||
       is_contained({"stdin", "stdout", "stderr"}, Name))
     return;
@@ -42,23 +44,38 @@ void addClues(const std::string &Symbol, StringSet<> &Clues) {
 
 } // namespace
 
+void ReserveIndex::readSources() {
+  for (const auto &[Index, Command] : enumerate(Reserve)) {
+    // A source that cannot be read could not be compiled either.
+    const SourceText Source =
+        expectedToOptional(readText(Command.File)).value_or(SourceText());
+    for (const text::Token &Next : text::scan(Source.Text)) {
+      if (!Next.isWord())
+        continue;
+      auto &Sources = Spellers[Next.Text];
+      if (Sources.empty() || Sources.back() != Index)
+        Sources.push_back(Index);
+    }
+  }
+}
+
 std::vector<CompileCommand>
-takePossibleDefiners(std::vector<CompileCommand> &Reserve,
-                     const std::set<std::string> &Symbols) {
+ReserveIndex::takePossibleDefiners(const std::set<std::string> &Symbols) {
   StringSet<> Clues;
   for (const std::string &Symbol : Symbols)
     addClues(Symbol, Clues);
+  if (!Clues.empty() && !std::exchange(HasRead, true))
+    readSources();
+  std::set<unsigned> Found;
+  for (const StringRef Clue : Clues.keys())
+    for (const unsigned Index : Spellers.lookup(Clue))
+      Found.insert(Index);
   std::vector<CompileCommand> Taken;
-  std::erase_if(Reserve, [&](const CompileCommand &Command) {
-    const std::optional<SourceText> Source =
-        expectedToOptional(readText(Command.File));
-    if (!Source || !anyWord(Source->Text, [&](StringRef Word) {
-          return Clues.contains(Word);
-        }))
-      return false;
-    Taken.push_back(Command);
-    return true;
-  });
+  for (const unsigned Index : Found) {
+    if (!IsTaken[Index])
+      Taken.push_back(Reserve[Index]);
+    IsTaken[Index] = true;
+  }
   return Taken;
 }
 

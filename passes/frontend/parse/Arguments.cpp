@@ -153,7 +153,7 @@ std::string withAlias(std::string Flag) {
 Words makeArguments(const CompileCommand &Command, const ParseTarget &Target,
                     bool ForPreamble) {
   // -w alone would leave on the warnings that Clang alone treats as errors.
-  Words Args{resolvePath("../../../bin/clang", Target.ResourceDirectory),
+  Words Args{text::resolvePath("../../../bin/clang", Target.ResourceDirectory),
              Command.Lang == Language::C ? "--driver-mode=gcc"
                                          : "--driver-mode=g++",
              "--no-default-config",

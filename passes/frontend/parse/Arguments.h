@@ -1,7 +1,7 @@
 // The command lines that we give to Clang's driver.
 
-#ifndef UMGUARD_PASSES_FRONTEND_ARGUMENTS_H
-#define UMGUARD_PASSES_FRONTEND_ARGUMENTS_H
+#ifndef UMGUARD_PASSES_FRONTEND_PARSE_ARGUMENTS_H
+#define UMGUARD_PASSES_FRONTEND_PARSE_ARGUMENTS_H
 
 #include "passes/frontend/build/CompileCommand.h"
 #include "passes/frontend/build/Toolchain.h"

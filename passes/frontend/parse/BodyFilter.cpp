@@ -5,6 +5,8 @@
 #include "clang/AST/Stmt.h"
 #include "clang/Basic/SourceManager.h"
 
+#include <utility>
+
 using namespace clang;
 
 namespace umguard::frontend {
@@ -60,15 +62,20 @@ void keepManagedOnHost(Decl &D) {
 
 } // namespace
 
+bool BodyFilter::isSkipped(const FunctionDecl &Function) const {
+  return !Job.Skipped.empty() && Job.Skipped.contains(identify(Function));
+}
+
 bool BodyFilter::shouldSkipFunctionBody(Decl *D) {
   FunctionDecl *Function = D->getAsFunction();
-  if (!Function || (isHost() && !Function->hasAttr<CUDADeviceAttr>() &&
-                    !Function->hasAttr<CUDAGlobalAttr>()))
+  if (!Function)
     return false;
   const bool IsShared = Job.HostNamesDeviceCode && showToHost(*Function);
+  const bool IsBroken = isSkipped(*Function);
+  if (IsBroken && Function->isTemplated())
+    Result.Unused.insert(identify(*Function));
   const bool Skips =
-      (isHost() && (IsShared || isUnneededOnHost(*Function))) ||
-      (!Job.Skipped.empty() && Job.Skipped.contains(identify(*Function)));
+      IsBroken || (isHost() && (IsShared || isUnneededOnHost(*Function)));
   if (!Skips)
     Skippable.push_back(Function);
   else if (isHost() && Function->hasAttr<CUDAGlobalAttr>())
@@ -84,9 +91,15 @@ bool BodyFilter::HandleTopLevelDecl(DeclGroupRef Group) {
                                          Kernel->getLocation(),
                                          Kernel->getLocation()));
   }
-  if (isHost())
-    for (Decl *D : Group)
+  for (Decl *D : Group) {
+    if (isHost())
       keepManagedOnHost(*D);
+    // Each instance of a template arrives here, wherever it is declared.
+    if (const auto *Function = dyn_cast<FunctionDecl>(D);
+        Function && !Result.Unused.empty() &&
+        Function->isTemplateInstantiation())
+      Result.Unused.erase(identify(*Function));
+  }
   return true;
 }
 
@@ -95,14 +108,24 @@ void BodyFilter::HandleCXXStaticMemberVarInstantiation(VarDecl *Variable) {
     keepManagedOnHost(*Variable);
 }
 
-const FunctionDecl *BodyFilter::culprit(ArrayRef<SourceLocation> Places,
-                                        bool NeedsDevice,
-                                        const SourceManager &Sources) const {
+const FunctionDecl *
+BodyFilter::deviceCodeAround(ArrayRef<SourceLocation> Places, bool NeedsDevice,
+                             const SourceManager &Sources) const {
   for (SourceLocation Place : Places)
     for (const FunctionDecl *Function : Skippable)
-      if ((!isHost() || NeedsDevice || isDeviceOnly(*Function)) &&
+      if ((!isHost() || isDeviceOnly(*Function) ||
+           (NeedsDevice && Function->hasAttr<CUDADeviceAttr>())) &&
           holds(*Function, Place, Sources))
         return Function;
+  return nullptr;
+}
+
+const FunctionDecl *
+BodyFilter::templateAround(SourceLocation Place,
+                           const SourceManager &Sources) const {
+  for (const FunctionDecl *Function : Skippable)
+    if (Function->isTemplated() && holds(*Function, Place, Sources))
+      return Function;
   return nullptr;
 }
 

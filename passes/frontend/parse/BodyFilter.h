@@ -1,11 +1,13 @@
-// Steers Clang round the code that it need not or cannot compile.
+// Keeps from Clang the function bodies that it need not or cannot compile.
 
-#ifndef UMGUARD_PASSES_FRONTEND_BODYFILTER_H
-#define UMGUARD_PASSES_FRONTEND_BODYFILTER_H
+#ifndef UMGUARD_PASSES_FRONTEND_PARSE_BODYFILTER_H
+#define UMGUARD_PASSES_FRONTEND_PARSE_BODYFILTER_H
 
 #include "passes/frontend/parse/ClangRun.h"
 
 #include "clang/AST/ASTConsumer.h"
+
+#include <vector>
 
 namespace umguard::frontend {
 
@@ -13,7 +15,9 @@ namespace umguard::frontend {
 /// must come before the other consumers.
 class BodyFilter : public clang::ASTConsumer {
 public:
-  explicit BodyFilter(const ParseJob &Job) : Job(Job) {}
+  /// Fills `ParseResult::Unused`.
+  BodyFilter(const ParseJob &Job, ParseResult &Result)
+      : Job(Job), Result(Result) {}
 
   bool shouldSkipFunctionBody(clang::Decl *D) override;
   bool HandleTopLevelDecl(clang::DeclGroupRef Group) override;
@@ -23,13 +27,21 @@ public:
   /// The host can do without a `__host__ __device__` one only if it
   /// `NeedsDevice`, since it could not run there anyway.
   const clang::FunctionDecl *
-  culprit(llvm::ArrayRef<clang::SourceLocation> Places, bool NeedsDevice,
-          const clang::SourceManager &Sources) const;
+  deviceCodeAround(llvm::ArrayRef<clang::SourceLocation> Places,
+                   bool NeedsDevice, const clang::SourceManager &Sources) const;
+  /// The template, or member of one, whose body holds `Place`. nvcc and GCC
+  /// look less closely than Clang at those that have no instance.
+  const clang::FunctionDecl *
+  templateAround(clang::SourceLocation Place,
+                 const clang::SourceManager &Sources) const;
 
 private:
+  bool isSkipped(const clang::FunctionDecl &Function) const;
   bool isHost() const { return Job.Compiled == Side::Host; }
 
   const ParseJob &Job;
+  ParseResult &Result;
+  /// The functions whose bodies were parsed, though Clang could skip them.
   std::vector<const clang::FunctionDecl *> Skippable;
   std::vector<clang::FunctionDecl *> SkippedKernels;
 };

@@ -1,7 +1,7 @@
 // The headers that are compiled into this library.
 
-#ifndef UMGUARD_PASSES_FRONTEND_BUILTINHEADERS_H
-#define UMGUARD_PASSES_FRONTEND_BUILTINHEADERS_H
+#ifndef UMGUARD_PASSES_FRONTEND_PARSE_BUILTINHEADERS_H
+#define UMGUARD_PASSES_FRONTEND_PARSE_BUILTINHEADERS_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
@@ -18,6 +18,9 @@ struct BuiltinHeader {
 };
 
 llvm::ArrayRef<BuiltinHeader> builtinHeaders();
+
+/// A hash of these headers and of the code that turns sources into bitcode.
+llvm::StringRef frontendDigest();
 
 /// The text of a header that we ship, by the name that programs include.
 inline llvm::StringRef publicHeader(llvm::StringRef Name) {

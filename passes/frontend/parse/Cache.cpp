@@ -1,11 +1,11 @@
 #include "passes/frontend/parse/Cache.h"
 
-#include "passes/frontend/build/Toolchain.h"
+#include "passes/frontend/parse/Archive.h"
+#include "passes/frontend/parse/BuiltinHeaders.h"
 
+#include "clang/Basic/Version.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CachePruning.h"
-#include "llvm/Support/DataExtractor.h"
-#include "llvm/Support/EndianStream.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
@@ -14,8 +14,8 @@
 
 using namespace llvm;
 
-// An entry is a checksum of the rest and then the data, the key, the facts and
-// the inputs. Numbers have 64 bits, and a string or a list follows its length.
+// An entry is a checksum of the rest, and then the data, the key, the facts and
+// the inputs.
 
 namespace umguard {
 
@@ -29,51 +29,29 @@ std::string defaultCacheDirectory() {
 namespace frontend {
 namespace {
 
-constexpr std::size_t ChecksumSize = sizeof(std::uint64_t);
-
-void write(raw_ostream &Out, std::uint64_t Number) {
-  support::endian::write(Out, Number, endianness::little);
-}
-
-void write(raw_ostream &Out, StringRef Text) {
-  write(Out, Text.size());
-  Out << Text;
-}
-
 std::uint64_t checksum(StringRef Bytes) {
   return xxh3_64bits(arrayRefFromStringRef(Bytes));
 }
 
-/// Changes whenever this program is rebuilt or replaced.
-std::string programIdentity() {
-  sys::fs::file_status Status;
-  static int Anchor;
-  sys::fs::status(sys::fs::getMainExecutable("", &Anchor), Status);
-  return (clangVersion() + " " + Twine(Status.getSize()) + " " +
-          Twine(Status.getLastModificationTime().time_since_epoch().count()))
-      .str();
-}
-
 std::optional<Artifact> decode(std::unique_ptr<MemoryBuffer> File,
                                StringRef Key) {
-  DataExtractor Reader(File->getBuffer(), /*IsLittleEndian=*/true, 0);
-  DataExtractor::Cursor At(0);
-  auto Number = [&] { return Reader.getU64(At); };
-  auto Text = [&] { return Reader.getBytes(At, Number()); };
-  Artifact Entry;
-  bool IsIntact = Number() == checksum(File->getBuffer().substr(ChecksumSize));
-  if (IsIntact) {
-    Entry.Data = Text();
-    IsIntact = Text() == Key;
-    for (std::uint64_t Count = Number(); Count > 0 && At; --Count)
-      Entry.Facts.push_back(Text().str());
-    for (std::uint64_t Count = Number(); Count > 0 && At; --Count) {
-      StringRef Path = Text();
-      Entry.Inputs.emplace_hint(Entry.Inputs.end(), Path, Number());
-    }
-  }
-  if (errorToBool(At.takeError()) || !IsIntact)
+  ArchiveReader Read(File->getBuffer());
+  std::uint64_t Sum = 0;
+  Read(Sum);
+  if (Sum != checksum(File->getBuffer().substr(sizeof(Sum))))
     return std::nullopt;
+  Artifact Entry;
+  StringRef StoredKey;
+  std::size_t Count = 0;
+  Read(Entry.Data, StoredKey, Entry.Facts, Count);
+  if (StoredKey != Key)
+    return std::nullopt;
+  for (; Count > 0; --Count) {
+    StringRef Path;
+    std::uint64_t Fingerprint = 0;
+    Read(Path, Fingerprint);
+    Entry.Inputs.emplace_hint(Entry.Inputs.end(), Path, Fingerprint);
+  }
   Entry.Storage = std::move(File);
   return Entry;
 }
@@ -81,16 +59,10 @@ std::optional<Artifact> decode(std::unique_ptr<MemoryBuffer> File,
 std::string encode(const Artifact &Entry, StringRef Key) {
   std::string Bytes;
   raw_string_ostream Out(Bytes);
-  write(Out, Entry.Data);
-  write(Out, Key);
-  write(Out, Entry.Facts.size());
-  for (const std::string &Fact : Entry.Facts)
-    write(Out, Fact);
-  write(Out, Entry.Inputs.size());
-  for (const auto &[Path, Fingerprint] : Entry.Inputs) {
-    write(Out, Path);
-    write(Out, Fingerprint);
-  }
+  ArchiveWriter Write(Out);
+  Write(Entry.Data, Key, Entry.Facts, Entry.Inputs.size());
+  for (const auto &[Path, Fingerprint] : Entry.Inputs)
+    Write(Path, Fingerprint);
   return Bytes;
 }
 
@@ -114,13 +86,12 @@ Cache::~Cache() {
 }
 
 std::string Cache::key(ArrayRef<std::string> Parts) {
-  static const std::string Program = programIdentity();
-  std::string Bytes = Program;
+  std::string Bytes;
   raw_string_ostream Out(Bytes);
+  ArchiveWriter Write(Out);
+  Write(frontendDigest(), clang::getClangFullVersion(), Parts);
   for (const char *Name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"})
-    write(Out, sys::Process::GetEnv(Name).value_or(""));
-  for (const std::string &Part : Parts)
-    write(Out, Part);
+    Write(sys::Process::GetEnv(Name).value_or(""));
   const XXH128_hash_t Hash = xxh3_128bits(arrayRefFromStringRef(Bytes));
   return utohexstr(Hash.high64, /*LowerCase=*/true, /*Width=*/16) +
          utohexstr(Hash.low64, /*LowerCase=*/true, /*Width=*/16);
@@ -149,19 +120,12 @@ void Cache::store(StringRef Key, const Artifact &Entry) {
       sys::fs::create_directories(Directory, /*IgnoreExisting=*/true,
                                   sys::fs::all_all))
     return;
-  int Descriptor = -1;
-  SmallString<256> Temporary;
-  if (sys::fs::createUniqueFile(pathOf(Key) + "-%%%%%%%%", Descriptor,
-                                Temporary))
-    return;
-  raw_fd_ostream Out(Descriptor, /*shouldClose=*/true);
   const std::string Bytes = encode(Entry, Key);
-  write(Out, checksum(Bytes));
-  Out << Bytes;
-  Out.close();
-  if (Out.has_error() || sys::fs::rename(Temporary, pathOf(Key)))
-    sys::fs::remove(Temporary);
-  Out.clear_error();
+  consumeError(writeToOutput(pathOf(Key), [&](raw_ostream &Out) {
+    ArchiveWriter{Out}(checksum(Bytes));
+    Out << Bytes;
+    return Error::success();
+  }));
   HasGrown = true;
 }
 

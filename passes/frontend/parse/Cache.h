@@ -1,10 +1,11 @@
 // Compiled output on disk, valid for as long as the files that it came from.
 
-#ifndef UMGUARD_PASSES_FRONTEND_CACHE_H
-#define UMGUARD_PASSES_FRONTEND_CACHE_H
+#ifndef UMGUARD_PASSES_FRONTEND_PARSE_CACHE_H
+#define UMGUARD_PASSES_FRONTEND_PARSE_CACHE_H
 
 #include "passes/frontend/parse/FileStore.h"
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <atomic>
@@ -12,7 +13,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 namespace umguard::frontend {
 
@@ -21,7 +21,8 @@ struct Artifact {
   /// Aligned for Clang's and LLVM's readers. It lives in `Storage`.
   llvm::StringRef Data;
   std::shared_ptr<llvm::MemoryBuffer> Storage;
-  std::vector<std::string> Facts;
+  /// What else its maker wants back, in a format of the maker's.
+  std::string Facts;
   Dependencies Inputs;
 
   void setData(llvm::StringRef Bytes);
@@ -40,7 +41,7 @@ public:
   /// Evicts the entries that were used longest ago, if it has added any.
   ~Cache();
 
-  /// A name for `Parts`, this build of the program, and the environment.
+  /// A name for `Parts`, this version of the frontend, and the environment.
   static std::string key(llvm::ArrayRef<std::string> Parts);
 
   /// Absent unless every input is still as it was.

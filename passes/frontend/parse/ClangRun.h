@@ -1,11 +1,12 @@
 // What the files that include Clang's headers share.
 
-#ifndef UMGUARD_PASSES_FRONTEND_CLANGRUN_H
-#define UMGUARD_PASSES_FRONTEND_CLANGRUN_H
+#ifndef UMGUARD_PASSES_FRONTEND_PARSE_CLANGRUN_H
+#define UMGUARD_PASSES_FRONTEND_PARSE_CLANGRUN_H
 
 #include "passes/frontend/parse/Parser.h"
 
 #include <memory>
+#include <vector>
 
 namespace clang {
 class ASTConsumer;
@@ -21,13 +22,12 @@ namespace umguard::frontend {
 using Consumers = std::vector<std::unique_ptr<clang::ASTConsumer>>;
 using AddConsumers =
     llvm::function_ref<void(clang::CompilerInstance &, Consumers &)>;
+using AfterParse = llvm::function_ref<void(clang::CompilerInstance &)>;
 
-/// Fills all of the result but its output.
-ParseResult runClang(const ParseJob &Job, AddConsumers Add,
+/// Fills all of the result but its output. Calls `Done` at the end of a parse
+/// that succeeded, while the AST is still there.
+ParseResult runClang(const ParseJob &Job, AddConsumers Add, AfterParse Done,
                      bool IsPreamble = false);
-
-/// A consumer that calls `Done` after a parse that had no errors.
-std::unique_ptr<clang::ASTConsumer> afterParse(std::function<void()> Done);
 
 TokenId tokenAt(clang::SourceLocation Loc, const clang::SourceManager &Sources);
 

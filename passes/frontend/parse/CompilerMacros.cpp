@@ -1,6 +1,6 @@
 #include "passes/frontend/parse/CompilerMacros.h"
 
-#include "passes/text/Paths.h"
+#include "passes/text/Scanner.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -30,6 +30,15 @@ constexpr StringLiteral ToolchainMarkers[] = {
     "crt/host_config.h",        // the toolkit's include
     "bits/stl_algo.h"};         // libstdc++
 
+bool needsRealMacros(StringRef Path) {
+  for (StringRef Folder = sys::path::parent_path(Path); !Folder.empty();
+       Folder = sys::path::parent_path(Folder))
+    for (StringRef Marker : ToolchainMarkers)
+      if (sys::fs::exists(Folder + "/" + Marker))
+        return true;
+  return false;
+}
+
 std::string architectureList(const CompileCommand &Command) {
   std::vector<std::string> Numbers;
   for (const unsigned Architecture : Command.Architectures)
@@ -48,13 +57,14 @@ std::string aliasOfMacro(StringRef Macro) {
   return ("_U" + Macro.drop_front(2)).str();
 }
 
-bool needsRealMacros(StringRef Path) {
-  for (StringRef Folder = sys::path::parent_path(Path); !Folder.empty();
-       Folder = sys::path::parent_path(Folder))
-    for (StringRef Marker : ToolchainMarkers)
-      if (sys::fs::exists(Folder + "/" + Marker))
-        return true;
-  return false;
+void renameCompilerMacros(StringRef Path, std::string &Text) {
+  std::vector<text::Token> Uses = text::scan(Text);
+  std::erase_if(Uses, [](const text::Token &Use) {
+    return aliasOfMacro(Use.Text).empty();
+  });
+  if (!Uses.empty() && !needsRealMacros(Path))
+    for (const text::Token &Use : Uses)
+      copy(aliasOfMacro(Use.Text), &Text[Use.Offset]);
 }
 
 std::vector<std::string> aliasDefinitions(const CompileCommand &Command,

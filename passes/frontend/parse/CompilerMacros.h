@@ -8,30 +8,26 @@
 //   #ifdef __NVCC__   is read as   #ifdef _UNVCC__    (defined)
 //   #ifdef __clang__  is read as   #ifdef _Uclang__   (not defined)
 
-#ifndef UMGUARD_PASSES_FRONTEND_COMPILERMACROS_H
-#define UMGUARD_PASSES_FRONTEND_COMPILERMACROS_H
+#ifndef UMGUARD_PASSES_FRONTEND_PARSE_COMPILERMACROS_H
+#define UMGUARD_PASSES_FRONTEND_PARSE_COMPILERMACROS_H
 
 #include "passes/frontend/parse/Arguments.h"
+#include "passes/frontend/parse/Dialect.h"
 
 #include "llvm/ADT/StringRef.h"
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
 namespace umguard::frontend {
 
-/// Which compiler the user's code is told that it is being read by. The later
-/// ones are for code whose branches for nvcc or GCC do not compile in Clang.
-enum class Identity : std::uint8_t { AsBuilt, NvccAndClang, OnlyClang };
-
 /// The name that stands for `Macro` in the user's files, if it is one that
 /// identifies a compiler. It is as long as `Macro`. Otherwise empty.
 std::string aliasOfMacro(llvm::StringRef Macro);
 
-/// Whether the file at `Path` is part of CUDA or of the standard library,
-/// wherever that was copied to, and so must see the real macros.
-bool needsRealMacros(llvm::StringRef Path);
+/// Puts the aliases into `Text`, unless the file at `Path` is part of CUDA or
+/// of the standard library, wherever that was copied to.
+void renameCompilerMacros(llvm::StringRef Path, std::string &Text);
 
 /// The `-D` flags that define the aliases. They do not bear on the preamble.
 std::vector<std::string> aliasDefinitions(const CompileCommand &Command,

@@ -1,46 +1,32 @@
-// Changes that make text written for nvcc fit Clang, as the parser reads it.
+// The ways in which a file may turn out to be written. A failed parse reveals
+// them, and the next one allows for them.
 
-#ifndef UMGUARD_PASSES_FRONTEND_DIALECT_H
-#define UMGUARD_PASSES_FRONTEND_DIALECT_H
+#ifndef UMGUARD_PASSES_FRONTEND_PARSE_DIALECT_H
+#define UMGUARD_PASSES_FRONTEND_PARSE_DIALECT_H
 
-#include "common/report/Report.h"
+#include "passes/frontend/build/CompileCommand.h"
 
-#include "llvm/ADT/StringRef.h"
-
-#include <string>
-#include <vector>
+#include <cstdint>
 
 namespace umguard::frontend {
 
-/// Closes up `<< <` and `>> >`, and renames the macros of CompilerMacros.h.
-/// Everything keeps its offset, line and column.
-void adaptUserSource(llvm::StringRef Path, std::string &Text);
+/// Which compiler the user's code is told that it is being read by. The later
+/// ones are for code whose branches for nvcc or GCC do not compile in Clang.
+enum class Identity : std::uint8_t { AsBuilt, NvccAndClang, OnlyClang };
 
-/// Whether `patchSystemHeader` may change a file with this path.
-bool isPatchedHeader(llvm::StringRef Path);
-
-/// Restores what CUDA has removed to its headers, gives `std::string` its
-/// bodies, and mends what GCC takes and Clang does not. No line moves.
-void patchSystemHeader(llvm::StringRef Path, std::string &Text);
-
-/// Whether the code, comments and strings aside, has a launch or a kernel.
-bool usesDeviceSyntax(llvm::StringRef Text);
-
-/// The lines from `First` to `Last` that have a launch or call CUDA.
-std::vector<unsigned> linesThatUseGpu(llvm::StringRef Text, unsigned First,
-                                      unsigned Last);
-
-// These mend what Clang has refused. They keep the size of the text, and return
-// whether they changed it.
-
-/// nvcc only warns of a `#pragma unroll` that is misplaced or has a bad count.
-bool dropUnrollPragmas(std::string &Text);
-
-/// nvcc takes a literal such as 'é', whose value is up to the compiler.
-bool narrowCharacter(std::string &Text, const Location &Literal);
-
-/// Blanks the body of the outermost `__device__` lambda around `Inside`.
-bool emptyDeviceLambda(std::string &Text, const Location &Inside);
+struct Dialect {
+  Language Lang = Language::Cuda;
+  Identity Claimed = Identity::AsBuilt;
+  /// It has the texture references that CUDA 12 removed. Programs use `texture`
+  /// as a name of their own, so we declare it only on demand.
+  bool TextureReferences = false;
+  /// It calls functions by the signatures that they had before CUDA 13.
+  bool OldCalls = false;
+  /// Its host code takes the type or the address of a `__device__` function.
+  bool HostNamesDeviceCode = false;
+  /// It asks for an older C++ than this toolkit's Thrust and libcu++ accept.
+  bool NeedsCxx17 = false;
+};
 
 } // namespace umguard::frontend
 

@@ -1,5 +1,5 @@
 # Writes OUTPUT, which defines builtinHeaders() from the files in headers/ and
-# the public headers in PUBLIC.
+# the public headers in PUBLIC, and frontendDigest() from those and SOURCES.
 set(rows "")
 macro(embed path text_variable)
   string(APPEND rows
@@ -26,6 +26,13 @@ foreach(name common/texture_fetch_functions.h common/curand_mtgp32_kernel.h
   embed(${name} text)
 endforeach()
 
+# Headers of older toolkits. What is left of them, every source has already.
+foreach(name cuda_texture_types.h cuda_surface_types.h surface_functions.h
+        sm_11_atomic_functions.h sm_12_atomic_functions.h
+        sm_13_double_functions.h math_functions_dbl_ptx3.h)
+  embed(common/${name} text)
+endforeach()
+
 # alias(HEADER NAMES...) embeds headers that only include HEADER.
 macro(alias header)
   set(text "#include <${header}>\n")
@@ -42,6 +49,10 @@ alias(cooperative_groups.h fallback/cooperative_groups/reduce.h)
 alias(mc_runtime.h common/mc_runtime_api.h common/mcr/mc_runtime.h
       common/mcr/mc_runtime_api.h common/mc_common.h)
 alias(cooperative_groups.h common/maca_cooperative_groups.h)
+# NVTX has moved to a folder.
+foreach(name nvToolsExt.h nvToolsExtCuda.h nvToolsExtCudaRt.h nvToolsExtSync.h)
+  alias(nvtx3/${name} common/${name})
+endforeach()
 alias(mcblas.h common/mcblas/mcblas.h)
 
 # MXMACA is the CUDA runtime under other names.
@@ -63,6 +74,13 @@ string(REPLACE "cublas" "mcblas" text "${text}")
 string(REPLACE "CUBLAS" "MCBLAS" text "${text}")
 embed(common/mcblas.h text)
 
+set(digest "")
+foreach(source IN LISTS SOURCES)
+  file(MD5 ${source} sum)
+  string(APPEND digest ${sum})
+endforeach()
+string(MD5 digest "${digest}${rows}")
+
 file(WRITE ${OUTPUT} "#include \"passes/frontend/parse/BuiltinHeaders.h\"
 
 namespace umguard::frontend {
@@ -70,6 +88,8 @@ namespace umguard::frontend {
 static constexpr BuiltinHeader EmbeddedHeaders[] = {\n${rows}};
 
 llvm::ArrayRef<BuiltinHeader> builtinHeaders() { return EmbeddedHeaders; }
+
+llvm::StringRef frontendDigest() { return \"${digest}\"; }
 
 } // namespace umguard::frontend
 ")

@@ -1,13 +1,17 @@
 #include "passes/frontend/parse/FileStore.h"
 
 #include "passes/frontend/parse/BuiltinHeaders.h"
-#include "passes/frontend/parse/Dialect.h"
+#include "passes/frontend/parse/CompilerMacros.h"
+#include "passes/frontend/parse/CudaSyntax.h"
+#include "passes/frontend/parse/HeaderPatches.h"
 #include "passes/text/Paths.h"
 #include "passes/text/SourceText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/xxhash.h"
+
+#include <utility>
 
 using namespace llvm;
 
@@ -68,13 +72,13 @@ public:
       return std::make_error_code(std::errc::is_a_directory);
     if (!File.Problem.empty())
       return std::make_error_code(std::errc::illegal_byte_sequence);
-    if (!File.Text)
+    const std::string *Text = Store.text(Name);
+    if (!Text)
       return ProxyFileSystem::openFileForRead(Name);
     auto Amendment =
-        Amended.empty() ? Amended.end() : Amended.find(resolvePath(Name));
-    return std::make_unique<TextFile>(*File.Status, Amendment == Amended.end()
-                                                        ? *File.Text
-                                                        : Amendment->second);
+        Amended.empty() ? Amended.end() : Amended.find(text::resolvePath(Name));
+    return std::make_unique<TextFile>(
+        *File.Status, Amendment == Amended.end() ? *Text : Amendment->second);
   }
 
   vfs::directory_iterator dir_begin(const Twine &Directory,
@@ -86,7 +90,7 @@ public:
 private:
   const StoredFile &lookUp(const std::string &Path) {
     const StoredFile &File = Store.get(Path);
-    if (!isWithin(Path, BuiltinRoot))
+    if (!text::isWithin(Path, BuiltinRoot))
       Record.emplace(Path, File.Fingerprint);
     return File;
   }
@@ -134,13 +138,13 @@ const std::string *FileStore::findOverlay(StringRef Path,
   if (auto It = FilesById.find(File.Status->getUniqueID());
       It != FilesById.end())
     return It->second;
-  auto It = Files.find(resolvePath(Path));
+  auto It = Files.find(text::resolvePath(Path));
   return It == Files.end() ? nullptr : &It->second;
 }
 
 StoredFile FileStore::load(StringRef Path) const {
   StoredFile File;
-  const bool IsBuiltin = isWithin(Path, BuiltinRoot);
+  const bool IsBuiltin = text::isWithin(Path, BuiltinRoot);
   File.Status =
       IsBuiltin ? Memory->status(Path) : vfs::getRealFileSystem()->status(Path);
   if (!File.Status && !Files.empty())
@@ -160,8 +164,9 @@ StoredFile FileStore::load(StringRef Path) const {
   File.Fingerprint = fingerprintOf(*File.Status);
   const std::string *Overlaid = findOverlay(Path, File);
   const bool IsInstalled =
-      !Overlaid && any_of(InstalledRoots,
-                          [&](StringRef Root) { return isWithin(Path, Root); });
+      !Overlaid && any_of(InstalledRoots, [&](StringRef Root) {
+        return text::isWithin(Path, Root);
+      });
   if (IsInstalled && !isPatchedHeader(Path))
     return File;
 
@@ -172,25 +177,41 @@ StoredFile FileStore::load(StringRef Path) const {
     return File;
   }
   File.Fingerprint = xxh3_64bits(arrayRefFromStringRef(Source->Text));
-  if (!IsInstalled)
-    adaptUserSource(Path, Source->Text);
+  File.NeedsAdapting = !IsInstalled;
   patchSystemHeader(Path, Source->Text);
   File.Status = vfs::Status::copyWithNewSize(*File.Status, Source->Text.size());
   File.Text = std::move(Source->Text);
   return File;
 }
 
-const StoredFile &FileStore::get(StringRef Path) {
-  const std::lock_guard Guard(Lock);
+StoredFile &FileStore::lookUp(StringRef Path) {
   auto It = Loaded.find(Path);
   if (It == Loaded.end())
     It = Loaded.try_emplace(Path, load(Path)).first;
   return It->second;
 }
 
+const StoredFile &FileStore::get(StringRef Path) {
+  const std::lock_guard Guard(Lock);
+  return lookUp(Path);
+}
+
+const std::string *FileStore::text(StringRef Path) {
+  const std::lock_guard Guard(Lock);
+  StoredFile &File = lookUp(Path);
+  if (!File.Text)
+    return nullptr;
+  if (std::exchange(File.NeedsAdapting, false)) {
+    closeLaunchBrackets(*File.Text);
+    renameCompilerMacros(Path, *File.Text);
+  }
+  return &*File.Text;
+}
+
 bool FileStore::isCurrent(const Dependencies &Recorded) {
+  const std::lock_guard Guard(Lock);
   return all_of(Recorded, [&](const auto &Entry) {
-    return get(Entry.first).Fingerprint == Entry.second;
+    return lookUp(Entry.first).Fingerprint == Entry.second;
   });
 }
 

@@ -1,9 +1,9 @@
 // The files that the parser sees, and a record of which ones it looked at.
 
-#ifndef UMGUARD_PASSES_FRONTEND_FILESTORE_H
-#define UMGUARD_PASSES_FRONTEND_FILESTORE_H
+#ifndef UMGUARD_PASSES_FRONTEND_PARSE_FILESTORE_H
+#define UMGUARD_PASSES_FRONTEND_PARSE_FILESTORE_H
 
-#include "passes/frontend/Frontend.h"
+#include "passes/frontend/parse/Unit.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/VirtualFileSystem.h"
@@ -24,12 +24,17 @@ using Dependencies = std::map<std::string, std::uint64_t>;
 
 struct StoredFile {
   llvm::ErrorOr<llvm::vfs::Status> Status = std::error_code();
-  /// What the parser reads, unless it reads the disk.
-  std::optional<std::string> Text;
   /// Why it cannot be read, if it exists.
   std::string Problem;
   /// Of the content, or of the size, times and inode of an installed file.
   std::uint64_t Fingerprint = 0;
+
+private:
+  friend class FileStore;
+  /// Absent if the parser is to read the disk.
+  std::optional<std::string> Text;
+  /// The user's text is adapted to Clang only when a parse asks for it.
+  bool NeedsAdapting = false;
 };
 
 /// Looks at each path once, so that all parses see the same files even while
@@ -40,9 +45,12 @@ public:
   FileStore(const Overlay &Files, std::vector<std::string> InstalledRoots);
 
   const StoredFile &get(llvm::StringRef Path);
+  /// What the parser reads for `Path`. Null if it reads the disk, or nothing.
+  const std::string *text(llvm::StringRef Path);
   bool isCurrent(const Dependencies &Recorded);
 
 private:
+  StoredFile &lookUp(llvm::StringRef Path);
   StoredFile load(llvm::StringRef Path) const;
   const std::string *findOverlay(llvm::StringRef Path,
                                  const StoredFile &File) const;

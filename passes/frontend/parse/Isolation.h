@@ -1,7 +1,7 @@
 // Keeps the process alive whatever a file does to Clang, and keeps a record.
 
-#ifndef UMGUARD_PASSES_FRONTEND_ISOLATION_H
-#define UMGUARD_PASSES_FRONTEND_ISOLATION_H
+#ifndef UMGUARD_PASSES_FRONTEND_PARSE_ISOLATION_H
+#define UMGUARD_PASSES_FRONTEND_PARSE_ISOLATION_H
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/Twine.h"

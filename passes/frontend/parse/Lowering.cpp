@@ -1,5 +1,6 @@
 // From the AST to IR that carries what the analysis needs to know of the AST.
 
+#include "passes/frontend/parse/Attributes.h"
 #include "passes/frontend/parse/ClangRun.h"
 
 #include "passes/frontend/parse/Simplify.h"
@@ -14,6 +15,8 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Module.h"
+
+#include <utility>
 
 using namespace clang;
 
@@ -169,7 +172,18 @@ private:
          Source.getAttr<CUDAConstantAttr>()->isImplicit()))
       return;
     std::string Name = deviceName(GlobalDecl(&Source));
-    if (!Source.isExternallyVisible())
+    // Without relocatable device code, files that define one variable still
+    // link, and each has a copy. A user may have left out the flag, though, so
+    // other files can reach a variable that is not defined in a header.
+    const VarDecl *Definition = Source.getDefinition();
+    const bool MayRepeat = !Job.IsRelocatable && Definition &&
+                           V.hasExternalLinkage() && !V.isDeclaration();
+    const bool IsCopy =
+        MayRepeat && !Sources.isInMainFile(Definition->getLocation());
+    if (MayRepeat && isHost())
+      V.setLinkage(IsCopy ? llvm::GlobalValue::InternalLinkage
+                          : llvm::GlobalValue::WeakAnyLinkage);
+    if (IsCopy || !Source.isExternallyVisible())
       Name += "." + Job.UniqueSuffix;
     V.addAttribute(Managed ? attr::ManagedVariable : attr::DeviceVariable,
                    Name);
@@ -177,7 +191,6 @@ private:
       claimName(V, Name);
     if (!Managed)
       return;
-    const VarDecl *Definition = Source.getDefinition();
     const Location Loc =
         locate((Definition ? Definition : &Source)->getLocation(), Sources);
     V.addAttribute(attr::DefinedAt, std::to_string(Loc.Line) + ":" +
@@ -216,21 +229,21 @@ private:
 ParseResult emitBitcode(const ParseJob &Job) {
   llvm::LLVMContext Context;
   std::string Bitcode;
+  CodeGenerator *Generator = nullptr;
   auto Add = [&](CompilerInstance &Compiler, Consumers &All) {
     configure(Compiler.getCodeGenOpts());
     std::unique_ptr<CodeGenerator> Owned(CreateLLVMCodeGen(
         Compiler.getDiagnostics(), Job.Arguments.back(), Job.Files,
         Compiler.getHeaderSearchOpts(), Compiler.getPreprocessorOpts(),
         Compiler.getCodeGenOpts(), Context));
-    CodeGenerator &Generator = *Owned;
+    Generator = Owned.get();
     All.push_back(std::move(Owned));
-    All.push_back(afterParse([&] {
-      llvm::Module &M = *Generator.GetModule();
-      Annotator(Job, Compiler, Generator).annotate(M);
-      Bitcode = simplifyAndWrite(M);
-    }));
   };
-  ParseResult Result = runClang(Job, Add);
+  ParseResult Result = runClang(Job, Add, [&](CompilerInstance &Compiler) {
+    llvm::Module &M = *Generator->GetModule();
+    Annotator(Job, Compiler, *Generator).annotate(M);
+    Bitcode = simplifyAndWrite(M);
+  });
   Result.Output = std::move(Bitcode);
   return Result;
 }

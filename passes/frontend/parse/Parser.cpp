@@ -1,18 +1,19 @@
 #include "passes/frontend/parse/ClangRun.h"
 
+#include "passes/frontend/parse/Attributes.h"
 #include "passes/frontend/parse/BodyFilter.h"
+#include "passes/frontend/parse/ClosureTraits.h"
+#include "passes/frontend/parse/ErrorRecorder.h"
 #include "passes/frontend/parse/FileStore.h"
-#include "passes/text/Paths.h"
+#include "passes/frontend/parse/Isolation.h"
 #include "passes/frontend/parse/PreprocessorWatch.h"
 #include "passes/frontend/parse/TokenWatch.h"
+#include "passes/text/Paths.h"
 
 #include "clang/AST/Attr.h"
-#include "clang/Basic/DiagnosticLex.h"
-#include "clang/Basic/DiagnosticSema.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/MultiplexConsumer.h"
-#include "clang/Frontend/TextDiagnosticPrinter.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Serialization/ASTWriter.h"
@@ -20,99 +21,24 @@
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #endif
 
+#include <algorithm>
+
 using namespace clang;
 
 namespace umguard::frontend {
 namespace {
 
-/// Clang 21 began to pass diagnostic options by reference.
-class PrintOptions {
+/// Ends the parse at the next declaration after a hopeless error.
+class EarlyStop : public ASTConsumer {
 public:
-  PrintOptions() {
-    Options->ShowPresumedLoc = true;
-    Options->ShowColumn = Options->ShowLine = Options->ShowLocation = true;
-    Options->ShowLevel = Options->ShowCarets = true;
-  }
-#if LLVM_VERSION_MAJOR >= 21
-  DiagnosticOptions &get() { return *Options; }
+  explicit EarlyStop(const ErrorRecorder &Errors) : Errors(Errors) {}
 
-private:
-  std::unique_ptr<DiagnosticOptions> Options =
-      std::make_unique<DiagnosticOptions>();
-#else
-  DiagnosticOptions *get() { return Options.get(); }
-
-private:
-  IntrusiveRefCntPtr<DiagnosticOptions> Options = new DiagnosticOptions;
-#endif
-};
-
-/// Keeps each error with the places of its notes.
-class ErrorRecorder : public DiagnosticConsumer {
-public:
-  struct Entry {
-    ParseError Error;
-    SmallVector<SourceLocation> Places;
-    unsigned Id = 0;
-  };
-  std::vector<Entry> Entries;
-  PrintOptions Options;
-
-  void BeginSourceFile(const LangOptions &Lang,
-                       const Preprocessor *PP) override {
-    Printer.BeginSourceFile(Lang, PP);
-  }
-  void EndSourceFile() override { Printer.EndSourceFile(); }
-
-  void HandleDiagnostic(DiagnosticsEngine::Level Level,
-                        const Diagnostic &Info) override {
-    DiagnosticConsumer::HandleDiagnostic(Level, Info);
-    if (Level >= DiagnosticsEngine::Error)
-      begin(Info);
-    else if (Level != DiagnosticsEngine::Note || Entries.empty())
-      return;
-    Entry &Last = Entries.back();
-    if (Entries.size() <= MaxRendered && Last.Places.size() <= MaxNotes) {
-      Printer.HandleDiagnostic(Level, Info);
-      Last.Error.Rendered += std::exchange(Text, {});
-    }
-    const SourceLocation Loc = Info.getLocation();
-    if (Loc.isInvalid() || !Info.hasSourceManager())
-      return;
-    const SourceManager &Sources = Info.getSourceManager();
-    const bool InUserCode = !Sources.isInSystemHeader(Loc);
-    if (Last.Places.empty() || (InUserCode && !HasUserPlace)) {
-      Last.Error.Loc = locate(Loc, Sources);
-      HasUserPlace = InUserCode;
-    }
-    // The function that could not be called is not the one at fault.
-    if (Info.getID() != diag::note_ovl_candidate_bad_target &&
-        Info.getID() != diag::note_previous_decl)
-      Last.Places.push_back(Loc);
-    if (InUserCode &&
-        (Last.Id == diag::err_cuda_ovl_target ||
-         Last.Id == diag::err_member_decl_does_not_match) &&
-        Info.getID() != diag::note_defined_here)
-      Last.Error.Mismatched.push_back(tokenAt(Loc, Sources));
+  bool HandleTopLevelDecl(DeclGroupRef) override {
+    return !Errors.isHopeless();
   }
 
 private:
-  static constexpr std::size_t MaxRendered = 50, MaxNotes = 6;
-
-  void begin(const Diagnostic &Info) {
-    SmallString<128> Message;
-    Info.FormatDiagnostic(Message);
-    ParseError &Error = Entries.emplace_back().Error;
-    Entries.back().Id = Info.getID();
-    Error.Message = Message.str();
-    if (Info.getID() == diag::err_pp_file_not_found)
-      Error.MissingHeader = Info.getArgStdStr(0);
-  }
-
-  std::string Text;
-  llvm::raw_string_ostream Stream{Text};
-  TextDiagnosticPrinter Printer{Stream, Options.get()};
-  bool HasUserPlace = false;
+  const ErrorRecorder &Errors;
 };
 
 class ParseAction : public ASTFrontendAction {
@@ -132,31 +58,17 @@ private:
     watchPreprocessor(Compiler.getPreprocessor(), Result);
     if (Compiler.getLangOpts().CUDA)
       watchTokens(Compiler, Job.ForBothSides);
-    auto OwnedFilter = std::make_unique<BodyFilter>(Job);
+    auto OwnedFilter = std::make_unique<BodyFilter>(Job, Result);
     Filter = OwnedFilter.get();
     Consumers All;
     All.push_back(std::move(OwnedFilter));
+    All.push_back(makeClosureTraits());
+    All.push_back(std::make_unique<EarlyStop>(Errors));
     Add(Compiler, All);
     return std::make_unique<MultiplexConsumer>(std::move(All));
   }
 
-  void EndSourceFileAction() override {
-    const SourceManager &Sources = getCompilerInstance().getSourceManager();
-    for (ErrorRecorder::Entry &Entry : Errors.Entries) {
-      const FunctionDecl *Culprit = Filter->culprit(
-          Entry.Places, Entry.Id == diag::err_ref_bad_target, Sources);
-      if (!Culprit)
-        continue;
-      Entry.Error.Culprit = identify(*Culprit);
-      if (!Culprit->hasAttr<CUDAHostAttr>())
-        continue;
-      const auto [File, Offset] = Entry.Error.Culprit->Place;
-      Entry.Error.HostLines = {
-          resolvePath(File),
-          Sources.getExpansionLineNumber(Culprit->getLocation()),
-          Sources.getExpansionLineNumber(Culprit->getEndLoc())};
-    }
-  }
+  void EndSourceFileAction() override { Errors.blame(*Filter); }
 
   const ParseJob &Job;
   AddConsumers Add;
@@ -173,17 +85,18 @@ std::shared_ptr<CompilerInvocation> makeInvocation(const ParseJob &Job,
     Argv.push_back(Argument.c_str());
   CreateInvocationOptions Options;
   Options.VFS = Job.Files;
-  Options.Diags = new DiagnosticsEngine(new DiagnosticIDs, Errors.Options.get(),
-                                        &Errors, /*ShouldOwnClient=*/false);
+  Options.Diags =
+      new DiagnosticsEngine(new DiagnosticIDs, Errors.options().get(), &Errors,
+                            /*ShouldOwnClient=*/false);
   std::shared_ptr<CompilerInvocation> Invocation =
       createInvocation(Argv, std::move(Options));
-  if (!Invocation || !Errors.Entries.empty())
+  if (!Invocation || !Errors.empty())
     return nullptr;
 
   Invocation->getFrontendOpts().DisableFree = false;
   Invocation->getCodeGenOpts().DisableFree = false;
-  Invocation->getFrontendOpts().SkipFunctionBodies =
-      Invocation->getLangOpts().CUDA;
+  // Only those that the BodyFilter chooses.
+  Invocation->getFrontendOpts().SkipFunctionBodies = true;
   PreprocessorOptions &Preprocessor = Invocation->getPreprocessorOpts();
   llvm::append_range(Preprocessor.Includes, Job.ForcedIncludes);
   if (Job.HasPreamble) {
@@ -218,47 +131,35 @@ makeCompiler(std::shared_ptr<CompilerInvocation> Invocation,
   return Compiler;
 }
 
-class AfterParse : public ASTConsumer {
-public:
-  explicit AfterParse(std::function<void()> Done) : Done(std::move(Done)) {}
-
-  void HandleTranslationUnit(ASTContext &Context) override {
-    if (!Context.getDiagnostics().hasErrorOccurred())
-      Done();
-  }
-
-private:
-  std::function<void()> Done;
-};
-
 } // namespace
 
-ParseResult runClang(const ParseJob &Job, AddConsumers Add, bool IsPreamble) {
+ParseResult runClang(const ParseJob &Job, AddConsumers Add, AfterParse Done,
+                     bool IsPreamble) {
   ParseResult Result;
-  ErrorRecorder Errors;
+  ErrorRecorder Errors(Job);
   bool HasRun = false;
   if (std::shared_ptr<CompilerInvocation> Invocation =
           makeInvocation(Job, Errors)) {
     const std::unique_ptr<CompilerInstance> Compiler =
         makeCompiler(std::move(Invocation), Job.Files, Errors);
+    Errors.watch(*Compiler);
     // ExecuteAction would move deep recursion to small stacks of its own.
     ParseAction Parse(Job, Add, IsPreamble, Errors, Result);
     if (Compiler->createTarget() &&
         Parse.BeginSourceFile(*Compiler,
                               Compiler->getFrontendOpts().Inputs.front())) {
       HasRun = !errorToBool(Parse.Execute());
+      if (HasRun && Errors.empty() &&
+          std::ranges::includes(Result.Unused, Job.MustBeUnused))
+        Done(*Compiler);
       Parse.EndSourceFile();
     }
   }
-  for (ErrorRecorder::Entry &Entry : Errors.Entries)
-    Result.Errors.push_back(std::move(Entry.Error));
+  Result.GaveUp = Errors.isHopeless();
+  Result.Errors = Errors.takeErrors();
   if (!HasRun && Result.Errors.empty())
     Result.Errors.emplace_back().Message = "Clang could not be started";
   return Result;
-}
-
-std::unique_ptr<ASTConsumer> afterParse(std::function<void()> Done) {
-  return std::make_unique<AfterParse>(std::move(Done));
 }
 
 TokenId tokenAt(SourceLocation Loc, const SourceManager &Sources) {
@@ -278,14 +179,15 @@ Location locate(SourceLocation Loc, const SourceManager &Sources) {
   const PresumedLoc Place = Sources.getPresumedLoc(Loc);
   if (Place.isInvalid() || StringRef(Place.getFilename()).starts_with("<"))
     return {};
-  return {resolvePath(Place.getFilename()), Place.getLine(), Place.getColumn()};
+  return {text::resolvePath(Place.getFilename()), Place.getLine(),
+          Place.getColumn()};
 }
 
 bool isManaged(const VarDecl &Variable) {
   return llvm::any_of(
       Variable.getMostRecentDecl()->specific_attrs<AnnotateAttr>(),
       [](const AnnotateAttr *Mark) {
-        return Mark->getAnnotation() == ManagedAnnotation;
+        return Mark->getAnnotation() == StringRef(ManagedAnnotation);
       });
 }
 
@@ -302,16 +204,31 @@ ParseResult precompile(const ParseJob &Job) {
         ArrayRef<std::shared_ptr<ModuleFileExtension>>(),
         /*AllowASTWithErrors=*/false, /*IncludeTimestamps=*/false));
   };
-  ParseResult Result = runClang(Job, Add, /*IsPreamble=*/true);
+  ParseResult Result =
+      runClang(Job, Add, [](CompilerInstance &) {}, /*IsPreamble=*/true);
   Result.Output.assign(Buffer->Data.begin(), Buffer->Data.end());
   return Result;
 }
 
 ParseResult parseAndVisit(const ParseJob &Job, AstVisitor Visit) {
-  return runClang(Job, [&](CompilerInstance &Compiler, Consumers &All) {
-    All.push_back(afterParse(
-        [&] { Visit(Compiler.getASTContext(), Compiler.getPreprocessor()); }));
-  });
+  return runClang(
+      Job, [](CompilerInstance &, Consumers &) {},
+      [&](CompilerInstance &Compiler) {
+        Visit(Compiler.getASTContext(), Compiler.getPreprocessor());
+      });
+}
+
+ParseResult runStage(ParseStage Stage, ParseJob Job,
+                     llvm::vfs::FileSystem &View) {
+  Job.Files = &View;
+  const StringRef Part =
+      Job.Compiled == Side::Host ? "" : "the device code of ";
+  ParseResult Result;
+  if (llvm::Error Crash =
+          runIsolated("reading " + Part + "'" + Job.Arguments.back() + "'",
+                      [&] { Result = Stage(Job); }))
+    return ParseResult::failure(toString(std::move(Crash)), Symptom::Crash);
+  return Result;
 }
 
 } // namespace umguard::frontend

@@ -1,17 +1,18 @@
 // One run of Clang over one file.
 
-#ifndef UMGUARD_PASSES_FRONTEND_PARSER_H
-#define UMGUARD_PASSES_FRONTEND_PARSER_H
+#ifndef UMGUARD_PASSES_FRONTEND_PARSE_PARSER_H
+#define UMGUARD_PASSES_FRONTEND_PARSE_PARSER_H
 
 #include "passes/frontend/parse/Arguments.h"
-#include "passes/frontend/Frontend.h"
-
-#include "llvm/ADT/IntrusiveRefCntPtr.h"
+#include "passes/frontend/parse/Unit.h"
 
 #include <compare>
+#include <cstdint>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace llvm::vfs {
@@ -31,6 +32,48 @@ struct FunctionId {
   auto operator<=>(const FunctionId &) const = default;
 };
 
+/// The known causes of errors in code that nvcc accepts.
+enum class Symptom : std::uint8_t {
+  Other,
+  MissingHeader,
+  /// Thrust, CUB or libcu++ refuse the `-std`.
+  OldStandard,
+  /// The arguments do not fit, as with a signature from before CUDA 13.
+  OldCall,
+  TextureReference,
+  BadUnroll,
+  WideCharacter,
+  /// Not the file's fault: umguard crashed.
+  Crash,
+};
+
+/// A function whose body the parse could do without.
+struct Culprit {
+  FunctionId Id;
+  /// The lines of its body, if the CPU may run it.
+  std::optional<LineSpan> HostLines = {};
+  /// It is a host template, and may be left out only if nothing instantiates
+  /// it.
+  bool MustBeUnused = false;
+};
+
+struct ParseError {
+  /// The innermost place in the user's own code, if there is one.
+  Location Loc;
+  std::string Message;
+  /// With its notes and source lines, as Clang prints it.
+  std::string Rendered;
+  Symptom Kind = Symptom::Other;
+  /// It may go away if host code can see `__device__` functions.
+  bool MayNeedDeviceCode = false;
+  /// The function that holds the error, or asked for the template that does.
+  std::optional<Culprit> Blamed;
+  /// The names of two declarations that may differ only in execution space.
+  std::vector<TokenId> Mismatched;
+  /// The name between the brackets, if a header was not found.
+  std::string MissingHeader;
+};
+
 struct ParseJob {
   std::vector<std::string> Arguments;
   std::vector<std::string> ForcedIncludes;
@@ -40,40 +83,44 @@ struct ParseJob {
   bool HasPreamble = false;
   /// Functions whose bodies are to be left out.
   std::set<FunctionId> Skipped;
+  /// Those of them that must have no instance, or else the result is of no use.
+  std::set<FunctionId> MustBeUnused;
   /// The names of declarations to take as `__host__ __device__`.
   std::set<TokenId> ForBothSides;
   /// See `Dialect::HostNamesDeviceCode`.
   bool HostNamesDeviceCode = false;
-  /// Sets this file's static device variables apart from those of other files.
+  /// Otherwise each file has its own copy of the device variables it defines.
+  bool IsRelocatable = false;
+  /// Sets this file's own device variables apart from those of other files.
   std::string UniqueSuffix;
-};
-
-struct ParseError {
-  /// The innermost place in the user's own code, if there is one.
-  Location Loc;
-  std::string Message;
-  /// With its notes and source lines, as Clang prints it.
-  std::string Rendered;
-  /// A function that the parse could do without, and that holds the error or
-  /// asked for the template that does. On the host side it is device code.
-  std::optional<FunctionId> Culprit;
-  /// The lines of the culprit, if the CPU may run it.
-  std::optional<LineSpan> HostLines;
-  /// The names of two declarations that may differ only in execution space.
-  std::vector<TokenId> Mismatched;
-  /// The name between the brackets, if a header was not found.
-  std::string MissingHeader;
+  /// Whether an error is known to have no cure, which ends the parse. May be
+  /// empty.
+  std::function<bool(const ParseError &)> IsHopeless;
 };
 
 struct ParseResult {
   std::vector<ParseError> Errors;
+  /// The parse ended early at a hopeless error, which is the only one listed.
+  bool GaveUp = false;
   /// The file and its headers, system headers aside.
   std::set<std::string> UserFiles;
   Preprocessing Preprocessed;
+  /// Those of `ParseJob::Skipped` that are templates with no instance.
+  std::set<FunctionId> Unused;
   /// The precompiled header or the bitcode.
   std::string Output;
-  /// The only error is a crash, which says nothing about the file.
-  bool HasCrashed = false;
+
+  static ParseResult failure(std::string Message,
+                             Symptom Kind = Symptom::Other) {
+    ParseResult Result;
+    ParseError &Only = Result.Errors.emplace_back();
+    Only.Message = std::move(Message);
+    Only.Kind = Kind;
+    return Result;
+  }
+  bool hasCrashed() const {
+    return !Errors.empty() && Errors.front().Kind == Symptom::Crash;
+  }
 };
 
 ParseResult precompile(const ParseJob &Job);
@@ -81,8 +128,15 @@ ParseResult precompile(const ParseJob &Job);
 /// Calls `Visit` only if there are no errors.
 ParseResult parseAndVisit(const ParseJob &Job, AstVisitor Visit);
 
-/// The bitcode has the attributes and properties that Program.h lists.
+/// The bitcode has the attributes and properties that Attributes.h lists.
 ParseResult emitBitcode(const ParseJob &Job);
+
+/// One of the three functions above.
+using ParseStage = llvm::function_ref<ParseResult(const ParseJob &)>;
+
+/// Runs a stage on the files of `View`, and makes an error of a crash.
+ParseResult runStage(ParseStage Stage, ParseJob Job,
+                     llvm::vfs::FileSystem &View);
 
 } // namespace umguard::frontend
 

@@ -22,7 +22,7 @@ public:
     if (Reason != LexedFileChangeReason::EnterFile || SrcMgr::isSystem(Kind) ||
         !Entry)
       return;
-    const UserFile Entered{resolvePath(Entry->getName()),
+    const UserFile Entered{text::resolvePath(Entry->getName()),
                            Sources.getBufferData(File).contains("NOLINT")};
     Files[File] = Entered;
     AnyNolint |= Entered.HasNolint;

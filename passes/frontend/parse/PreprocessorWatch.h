@@ -1,7 +1,7 @@
 // Notes which of the user's files, branches and macros a parse goes through.
 
-#ifndef UMGUARD_PASSES_FRONTEND_PREPROCESSORWATCH_H
-#define UMGUARD_PASSES_FRONTEND_PREPROCESSORWATCH_H
+#ifndef UMGUARD_PASSES_FRONTEND_PARSE_PREPROCESSORWATCH_H
+#define UMGUARD_PASSES_FRONTEND_PARSE_PREPROCESSORWATCH_H
 
 #include "passes/frontend/parse/Parser.h"
 

@@ -1,82 +1,87 @@
-// What to change after a parse that failed, and what to say if nothing helps.
+// What to change after a parse that failed. Clang refuses some code that nvcc
+// accepts, and one broken kernel should not cost the rest of its file.
 
-#ifndef UMGUARD_PASSES_FRONTEND_RECOVERY_H
-#define UMGUARD_PASSES_FRONTEND_RECOVERY_H
+#ifndef UMGUARD_PASSES_FRONTEND_PARSE_RECOVERY_H
+#define UMGUARD_PASSES_FRONTEND_PARSE_RECOVERY_H
 
-#include "passes/frontend/parse/CompilerMacros.h"
+#include "passes/frontend/parse/Dialect.h"
 #include "passes/frontend/parse/FileStore.h"
 #include "passes/frontend/parse/Parser.h"
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
 
 namespace umguard::frontend {
 
-struct Dialect {
-  Language Lang = Language::Cuda;
-  /// It has the texture references that CUDA 12 removed. Programs use `texture`
-  /// as a name of their own, so we declare it only on demand.
-  bool TextureReferences = false;
-  /// It calls functions by the signatures that they had before CUDA 13.
-  bool OldCalls = false;
-  Identity Claimed = Identity::AsBuilt;
-  /// Its host code takes the type or the address of a `__device__` function.
-  bool HostNamesDeviceCode = false;
-  /// It asks for an older C++ than this toolkit's Thrust and libcu++ accept.
-  bool NeedsCxx17 = false;
-};
-
 /// The state that one attempt at a file hands to the next.
 class Recovery {
 public:
-  Recovery(Dialect Written, Side Compiled)
-      : Written(Written), Compiled(Compiled) {}
+  Recovery(Dialect Written, Side Compiled, FileStore &Files)
+      : Written(Written), Compiled(Compiled), Files(Files) {}
 
   /// False if another attempt would not help.
-  bool learnFrom(const ParseResult &Failure, FileStore &Files);
+  bool learnFrom(const ParseResult &Failure);
+  /// After an attempt without errors: true if it instantiated a host template
+  /// that was left out, so that another attempt must read that.
+  bool restoreUsedTemplates(const ParseResult &Success);
+  /// Has a job leave out, or read otherwise, what has failed so far.
+  void applyTo(ParseJob &Job) const;
 
   const Dialect &dialect() const { return Written; }
-  const std::set<FunctionId> &skipped() const { return Skipped; }
-  const std::set<TokenId> &forBothSides() const { return ForBothSides; }
   /// The user's files, where parts of them have been blanked out.
   const Overlay &amended() const { return Amended; }
-  /// What the attempts have left out, given the one that succeeded.
-  std::vector<Gap> gaps(const ParseResult &Success, FileStore &Files) const;
-  /// The errors to show if the last attempt failed too.
+
+  /// Whether the attempt that succeeded lacks a body that only the GPU runs.
+  bool lacksDeviceCode(const ParseResult &Success) const;
+  /// Forgives the errors in the device functions that compile where it matters,
+  /// on the device side.
+  void forgive(const Recovery &DeviceSide);
+  /// What the attempt that succeeded has left out.
+  std::vector<Gap> gaps(const ParseResult &Success) const;
+
+  /// The errors to show if no attempt succeeded.
   const std::vector<ParseError> &errors() const { return Errors; }
+  /// Whether every cure has been tried, and the first of `errors` has remained.
+  bool isIncurable() const { return IsIncurable; }
 
 private:
-  bool switchToCuda(const ParseResult &Failure, FileStore &Files);
-  bool declareTextures(const ParseResult &Failure);
-  bool raiseStandard(const ParseResult &Failure);
-  bool declareOldCalls(const ParseResult &Failure);
+  bool tryCures(const ParseResult &Failure);
+  bool mendText(const ParseResult &Failure);
+  bool switchToCuda(const ParseResult &Failure);
   bool mergeSpaces(const ParseResult &Failure);
-  bool mendText(const ParseResult &Failure, FileStore &Files);
-  bool skipCulprits(const ParseResult &Failure, FileStore &Files);
-  bool showDeviceCode(const ParseResult &Failure);
-  bool emptyDeviceLambdas(const ParseResult &Failure, FileStore &Files);
-  bool admitToClang(const ParseResult &Failure, FileStore &Files);
+  bool skipCulprits(const ParseResult &Failure);
+  bool emptyDeviceLambdas(const ParseResult &Failure);
+  bool admitToClang(const ParseResult &Failure);
 
+  bool anyUserFile(const ParseResult &Result,
+                   llvm::function_ref<bool(llvm::StringRef)> Test) const;
   /// Null unless the error is in a file of the user's.
-  std::string *textToAmend(const ParseError &Error, const ParseResult &Failure,
-                           FileStore &Files);
+  std::string *textToAmend(const ParseError &Error, const ParseResult &Failure);
+  void reportGpuUses(const LineSpan &Lost, const std::string &Cause,
+                     std::vector<Gap> &Gaps) const;
+
+  struct SkippedBody {
+    Culprit Function;
+    ParseError Cause;
+  };
 
   Dialect Written;
   Side Compiled;
-  std::set<FunctionId> Skipped;
+  FileStore &Files;
+  std::map<FunctionId, SkippedBody> Skipped;
+  /// Host templates that have errors, and that the file cannot do without.
+  std::set<FunctionId> Instantiated;
+  std::vector<ParseError> InEmptiedLambdas;
   std::set<TokenId> ForBothSides;
   Overlay Amended;
-  std::vector<Gap> Gaps;
   std::vector<ParseError> Errors;
   /// The branches of `#if` that the compiler of the build does not take.
   std::set<LineSpan> SkippedByBuild;
   unsigned Failures = 0;
+  bool IsIncurable = false;
 };
-
-/// Fills the gaps and the diagnostics of a unit that failed.
-void explainFailure(llvm::ArrayRef<ParseError> Errors, bool HasToolkit,
-                    Unit &Failed);
 
 } // namespace umguard::frontend
 

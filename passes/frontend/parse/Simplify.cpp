@@ -1,7 +1,7 @@
 #include "passes/frontend/parse/Simplify.h"
 
+#include "passes/frontend/parse/Attributes.h"
 #include "passes/text/Paths.h"
-#include "passes/frontend/link/Program.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
@@ -85,7 +85,7 @@ void normalizePaths(Module &M) {
   for (DIFile *File : Files) {
     if (!File)
       continue;
-    const std::string Path = resolvePath(File->getFilename());
+    const std::string Path = text::resolvePath(File->getFilename());
     if (Path != File->getFilename())
       File->replaceOperandWith(0, MDString::get(M.getContext(), Path));
   }

@@ -1,7 +1,7 @@
 // The few changes that IR goes through between Clang and the analysis.
 
-#ifndef UMGUARD_PASSES_FRONTEND_SIMPLIFY_H
-#define UMGUARD_PASSES_FRONTEND_SIMPLIFY_H
+#ifndef UMGUARD_PASSES_FRONTEND_PARSE_SIMPLIFY_H
+#define UMGUARD_PASSES_FRONTEND_PARSE_SIMPLIFY_H
 
 #include <string>
 

@@ -5,6 +5,9 @@
 #include "clang/Sema/Sema.h"
 #include "clang/Sema/SemaCUDA.h"
 
+#include <set>
+#include <utility>
+
 using namespace clang;
 
 namespace umguard::frontend {

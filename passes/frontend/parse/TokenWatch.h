@@ -1,9 +1,11 @@
 // Makes up for two habits of nvcc's parser, as Clang's reads each token.
 
-#ifndef UMGUARD_PASSES_FRONTEND_TOKENWATCH_H
-#define UMGUARD_PASSES_FRONTEND_TOKENWATCH_H
+#ifndef UMGUARD_PASSES_FRONTEND_PARSE_TOKENWATCH_H
+#define UMGUARD_PASSES_FRONTEND_PARSE_TOKENWATCH_H
 
 #include "passes/frontend/parse/ClangRun.h"
+
+#include <set>
 
 namespace umguard::frontend {
 

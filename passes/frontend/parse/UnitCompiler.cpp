@@ -1,8 +1,7 @@
 #include "passes/frontend/parse/UnitCompiler.h"
 
-#include "passes/frontend/parse/Dialect.h"
-#include "passes/frontend/parse/Isolation.h"
-#include "passes/text/Paths.h"
+#include "passes/frontend/parse/CompilerMacros.h"
+#include "passes/frontend/parse/Preamble.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
@@ -37,84 +36,32 @@ std::vector<std::string> installedRoots(
   return Roots;
 }
 
-ParseResult failure(std::string Message) {
-  ParseResult Result;
-  Result.Errors.emplace_back().Message = std::move(Message);
-  return Result;
+/// The command that reads a file as it has turned out to be written.
+CompileCommand inDialect(CompileCommand Command, const Dialect &Written) {
+  Command.Lang = Written.Lang;
+  if (Written.OldCalls)
+    Command.Flags.emplace_back("-D__UMGUARD_OLD_CALLS__");
+  if (Written.NeedsCxx17)
+    Command.Flags.emplace_back("-std=gnu++17");
+  if (Written.TextureReferences)
+    Command.Flags.insert(Command.Flags.begin(),
+                         "-includeumguard/compat/textures.h");
+  return Command;
 }
 
-ParseResult runSafely(function_ref<ParseResult(const ParseJob &)> Run,
-                      ParseJob Job, FileStore &Files, Dependencies &Inputs,
-                      StringRef Preamble, const Overlay &Amended) {
-  const auto View = makeFileView(Files, Inputs, Preamble, Amended);
-  Job.Files = View.get();
-  ParseResult Result;
-  const std::string Task =
-      (Job.Compiled == Side::Host ? "reading '"
-                                  : "reading the device code of '") +
-      Job.Arguments.back() + "'";
-  if (Error Crash = runIsolated(Task, [&] { Result = Run(Job); })) {
-    Result = failure(toString(std::move(Crash)));
-    Result.HasCrashed = true;
+/// Of a header that the file store refused, Clang knows only that it could not
+/// open it. This puts the reason into the error.
+void explainRefusal(ParseError &Error, const Dependencies &Inputs,
+                    FileStore &Files) {
+  for (const auto &[Path, Fingerprint] : Inputs) {
+    const std::string &Problem = Files.get(Path).Problem;
+    if (Problem.empty() || !StringRef(Error.Message).contains(Path))
+      continue;
+    if (const std::size_t At = Error.Rendered.find(Error.Message);
+        At != std::string::npos)
+      Error.Rendered.replace(At, Error.Message.size(), Problem);
+    Error.Message = Problem;
   }
-  return Result;
-}
-
-// The facts of a cached unit are its dialect, its gaps, its preprocessing and
-// then its files.
-
-std::vector<std::string> factsOf(const CompiledUnit &Compiled) {
-  const Dialect &Written = Compiled.Written;
-  std::vector<std::string> Facts{utostr(static_cast<unsigned>(Written.Lang)),
-                                 utostr(Written.TextureReferences),
-                                 utostr(Written.OldCalls),
-                                 utostr(static_cast<unsigned>(Written.Claimed)),
-                                 utostr(Written.HostNamesDeviceCode),
-                                 utostr(Written.NeedsCxx17),
-                                 utostr(Compiled.Outcome.Gaps.size())};
-  for (const Gap &G : Compiled.Outcome.Gaps)
-    Facts.insert(Facts.end(), {G.Loc.File, utostr(G.Loc.Line),
-                               utostr(G.Loc.Column), G.Reason});
-  auto AddSpan = [&](const LineSpan &Lines) {
-    Facts.insert(Facts.end(),
-                 {Lines.File, utostr(Lines.First), utostr(Lines.Last)});
-  };
-  const auto &[Skipped, Macros] = Compiled.Outcome.Preprocessed;
-  Facts.push_back(utostr(Skipped.size()));
-  for_each(Skipped, AddSpan);
-  Facts.push_back(utostr(Macros.size()));
-  for (const MacroUse &Use : Macros) {
-    AddSpan(Use.Call);
-    Facts.insert(Facts.end(),
-                 {utostr(Use.FirstColumn), utostr(Use.LastColumn)});
-    AddSpan(Use.Definition);
-  }
-  append_range(Facts, Compiled.Outcome.UserFiles);
-  return Facts;
-}
-
-CompiledUnit restore(const CompileCommand &Command, Artifact Entry) {
-  auto Next = Entry.Facts.begin();
-  auto Number = [&] { return static_cast<unsigned>(std::stoul(*Next++)); };
-  CompiledUnit Compiled;
-  Compiled.Written = {
-      static_cast<Language>(Number()), Number() != 0, Number() != 0,
-      static_cast<Identity>(Number()), Number() != 0, Number() != 0};
-  Unit &Outcome = Compiled.Outcome;
-  for (unsigned Count = Number(); Count > 0; --Count)
-    Outcome.Gaps.push_back({{*Next++, Number(), Number()}, *Next++});
-  auto Span = [&] { return LineSpan{*Next++, Number(), Number()}; };
-  for (unsigned Count = Number(); Count > 0; --Count)
-    Outcome.Preprocessed.Skipped.insert(Span());
-  for (unsigned Count = Number(); Count > 0; --Count)
-    Outcome.Preprocessed.Macros.insert({Span(), Number(), Number(), Span()});
-  Outcome.UserFiles.assign(Next, Entry.Facts.end());
-  Outcome.Command = Command;
-  Outcome.Status =
-      Outcome.Gaps.empty() ? UnitStatus::Compiled : UnitStatus::Partial;
-  Outcome.FromCache = true;
-  Compiled.Bitcode = std::move(Entry);
-  return Compiled;
 }
 
 } // namespace
@@ -164,90 +111,53 @@ UnitCompiler::obstacle(const CompileCommand &Command) {
   return std::nullopt;
 }
 
-std::optional<Artifact> UnitCompiler::preamble(const CompileCommand &Command,
-                                               Side Compiled,
-                                               ParseResult &Failure) {
-  // One thread builds each preamble, and it serves the whole process.
-  struct Slot {
-    std::mutex Lock;
-    std::optional<Artifact> Built;
-  };
-  static std::mutex SlotsLock;
-  static std::map<std::string, Slot> Slots;
-
-  ParseJob Job;
-  Job.Arguments = preambleArguments(Command, targetOf(Command, Compiled));
-  Job.Compiled = Compiled;
-  const std::string Key = Cache::key(Job.Arguments);
-  std::unique_lock SlotsGuard(SlotsLock);
-  Slot &Own = Slots[Key];
-  SlotsGuard.unlock();
-
-  const std::lock_guard Guard(Own.Lock);
-  if (!Own.Built || !Files.isCurrent(Own.Built->Inputs))
-    Own.Built = Stored.load(Key, Files);
-  if (Own.Built)
-    return Own.Built;
-  Artifact Fresh;
-  ParseResult Result = runSafely(precompile, Job, Files, Fresh.Inputs, "", {});
-  if (!Result.Errors.empty()) {
-    Failure = std::move(Result);
-    return std::nullopt;
+ParseResult UnitCompiler::parseOnce(const CompileCommand &Command,
+                                    Side Compiled, ParseStage Run,
+                                    Attempts &Done) {
+  const Dialect &Written = Done.Progress.dialect();
+  const ParseTarget Target = targetOf(Command, Compiled);
+  CompileCommand Adapted = inDialect(Command, Written);
+  Preamble Headers;
+  if (hasDeviceSide(Written.Lang)) {
+    Headers = getPreamble(Adapted, Target, Files, Stored);
+    Done.Inputs.merge(Headers.Precompiled.Inputs);
+    if (!Headers.Failure.Errors.empty())
+      return Headers.Failure;
   }
-  Fresh.setData(Result.Output);
-  Stored.store(Key, Fresh);
-  return Own.Built = std::move(Fresh);
-}
 
-ParseResult UnitCompiler::parseOnce(CompileCommand Command,
-                                    const Recovery &Progress, Side Compiled,
-                                    Stage Run, Dependencies &Inputs) {
-  const Dialect &Written = Progress.dialect();
   ParseJob Job;
+  if (Compiled == Side::Host)
+    Job.IsHopeless = [&](const ParseError &Error) {
+      return Hopeless.contains(inDialect(Command, {Written.Lang}), Error);
+    };
+  const std::vector<std::string> Aliases =
+      aliasDefinitions(Adapted, Target, Written.Claimed);
+  Adapted.Flags.insert(Adapted.Flags.begin(), Aliases.begin(), Aliases.end());
+  Job.Arguments = fileArguments(Adapted, Target);
+  Job.ForcedIncludes = forcedIncludes(Adapted);
+  Job.Compiled = Compiled;
+  Job.HasPreamble = hasDeviceSide(Written.Lang);
+  Job.IsRelocatable = Command.isRelocatable();
   Job.UniqueSuffix = utohexstr(xxh3_64bits(arrayRefFromStringRef(
                                    Command.File + join(Command.Flags, ""))),
                                /*LowerCase=*/true);
-  Command.Lang = Written.Lang;
-  if (Written.OldCalls)
-    Command.Flags.emplace_back("-D__UMGUARD_OLD_CALLS__");
-  if (Written.NeedsCxx17)
-    Command.Flags.emplace_back("-std=gnu++17");
-  std::optional<Artifact> Preamble;
-  if (hasDeviceSide(Written.Lang)) {
-    ParseResult Failure;
-    if (!(Preamble = preamble(Command, Compiled, Failure)))
-      return Failure;
-    Inputs.insert(Preamble->Inputs.begin(), Preamble->Inputs.end());
-    if (Written.TextureReferences)
-      Command.Flags.insert(Command.Flags.begin(),
-                           "-includeumguard/compat/textures.h");
-  }
-  const ParseTarget Target = targetOf(Command, Compiled);
-  const std::vector<std::string> Aliases =
-      aliasDefinitions(Command, Target, Written.Claimed);
-  Command.Flags.insert(Command.Flags.begin(), Aliases.begin(), Aliases.end());
-  Job.Arguments = fileArguments(Command, Target);
-  Job.ForcedIncludes = forcedIncludes(Command);
-  Job.Compiled = Compiled;
-  Job.HasPreamble = Preamble.has_value();
-  Job.Skipped = Progress.skipped();
-  Job.ForBothSides = Progress.forBothSides();
-  Job.HostNamesDeviceCode = Written.HostNamesDeviceCode;
-  return runSafely(Run, std::move(Job), Files, Inputs,
-                   Preamble ? Preamble->Data : "", Progress.amended());
+  Done.Progress.applyTo(Job);
+  return runStage(Run, std::move(Job),
+                  *makeFileView(Files, Done.Inputs, Headers.Precompiled.Data,
+                                Done.Progress.amended()));
 }
 
 UnitCompiler::Attempts UnitCompiler::parse(const CompileCommand &Command,
                                            Dialect Written, Side Compiled,
-                                           Stage Run) {
-  Attempts Done{{}, Recovery(Written, Compiled), {}};
+                                           ParseStage Run) {
+  Attempts Done{{}, Recovery(Written, Compiled, Files), {}};
   const std::optional<std::string> Obstacle = obstacle(Command);
   do {
-    Done.Last = Obstacle ? failure(*Obstacle)
-                         : parseOnce(Command, Done.Progress, Compiled, Run,
-                                     Done.Inputs);
-  } while (!Done.Last.Errors.empty() &&
-           Done.Progress.learnFrom(Done.Last, Files));
+    Done.Last = Obstacle ? ParseResult::failure(*Obstacle)
+                         : parseOnce(Command, Compiled, Run, Done);
+  } while (Done.Last.Errors.empty()
+               ? Done.Progress.restoreUsedTemplates(Done.Last)
+               : Done.Progress.learnFrom(Done.Last));
   return Done;
 }
 
@@ -259,64 +169,83 @@ Unit UnitCompiler::describe(const CompileCommand &Command,
                            Done.Last.UserFiles.end());
   if (Done.Last.Errors.empty()) {
     Outcome.Preprocessed = Done.Last.Preprocessed;
-    Outcome.Gaps = Done.Progress.gaps(Done.Last, Files);
+    Outcome.Gaps = Done.Progress.gaps(Done.Last);
     Outcome.Status =
         Outcome.Gaps.empty() ? UnitStatus::Compiled : UnitStatus::Partial;
-    return Outcome;
-  }
-  // Clang knows only that it could not open a header that we refused.
-  std::vector<ParseError> Errors = Done.Progress.errors();
-  for (ParseError &Error : Errors) {
-    for (const auto &[Path, Fingerprint] : Done.Inputs) {
-      const std::string &Problem = Files.get(Path).Problem;
-      if (Problem.empty() || !StringRef(Error.Message).contains(Path))
-        continue;
-      if (std::size_t At = Error.Rendered.find(Error.Message);
-          At != std::string::npos)
-        Error.Rendered.replace(At, Error.Message.size(), Problem);
-      Error.Message = Problem;
+  } else {
+    std::vector<ParseError> Errors = Done.Progress.errors();
+    if (Done.Progress.isIncurable() && isHeader(Errors.front().Loc.File)) {
+      // Files that stop early list no other error, so none does.
+      Errors.resize(1);
+      Hopeless.add(inDialect(Command, {Done.Progress.dialect().Lang}),
+                   Errors.front());
     }
+    for (ParseError &Error : Errors)
+      explainRefusal(Error, Done.Inputs, Files);
+    explainFailure(Errors, ToolkitFor.at(Command.CudaPath).has_value(),
+                   Outcome);
   }
-  explainFailure(Errors, ToolkitFor.at(Command.CudaPath).has_value(), Outcome);
+  Outcome.IsMaca =
+      Done.Progress.dialect().Lang == Language::Maca || usesMaca(Outcome);
   return Outcome;
 }
 
 CompiledUnit UnitCompiler::compileHost(const CompileCommand &Command) {
   const std::string Key = keyOf(Command, Side::Host);
-  if (!obstacle(Command))
+  const bool CanStart = !obstacle(Command);
+  if (CanStart)
     if (std::optional<Artifact> Entry = Stored.load(Key, Files))
-      return restore(Command, std::move(*Entry));
+      return restoreUnit(Command, std::move(*Entry));
 
-  Attempts Done = parse(Command, {Command.Lang}, Side::Host, emitBitcode);
-  CompiledUnit Compiled{describe(Command, Done), Done.Progress.dialect(), {}};
-  if (Compiled.Outcome.Status == UnitStatus::Failed)
-    return Compiled;
-  Artifact &Entry = Compiled.Bitcode.emplace();
-  Entry.setData(Done.Last.Output);
-  Entry.Facts = factsOf(Compiled);
-  Entry.Inputs = std::move(Done.Inputs);
-  Stored.store(Key, Entry);
+  Attempts Host = parse(Command, {Command.Lang}, Side::Host, emitBitcode);
+  bool HasCrashed = Host.Last.hasCrashed();
+  // A kernel may call a function that is `__device__` only where
+  // `__CUDA_ARCH__` is defined. That is an error on the host side alone.
+  if (Host.Last.Errors.empty() && Host.Progress.lacksDeviceCode(Host.Last)) {
+    Attempts Device =
+        parse(Command, Host.Progress.dialect(), Side::Device, emitBitcode);
+    HasCrashed = Device.Last.hasCrashed();
+    if (Device.Last.Errors.empty())
+      Host.Progress.forgive(Device.Progress);
+    Host.Inputs = storeDevice(Command, std::move(Device), Host.Inputs).Inputs;
+  }
+
+  CompiledUnit Compiled{describe(Command, Host), Host.Progress.dialect()};
+  Artifact Entry;
+  Entry.setData(Host.Last.Output);
+  Entry.Facts = saveFacts(Compiled);
+  Entry.Inputs = std::move(Host.Inputs);
+  if (CanStart && !HasCrashed)
+    Stored.store(Key, Entry);
+  if (Compiled.Outcome.Status != UnitStatus::Failed)
+    Compiled.Bitcode = std::move(Entry);
   return Compiled;
+}
+
+/// A failure is an entry without data.
+Artifact UnitCompiler::storeDevice(const CompileCommand &Command,
+                                   Attempts Device,
+                                   const Dependencies &HostInputs) {
+  Artifact Entry;
+  Entry.setData(Device.Last.Output);
+  Entry.Inputs = std::move(Device.Inputs);
+  // The dialect came from the host's inputs.
+  Entry.Inputs.insert(HostInputs.begin(), HostInputs.end());
+  if (!Device.Last.hasCrashed())
+    Stored.store(keyOf(Command, Side::Device), Entry);
+  return Entry;
 }
 
 std::optional<Artifact> UnitCompiler::compileDevice(const CompiledUnit &Host) {
   const CompileCommand &Command = Host.Outcome.Command;
   if (!Host.Bitcode || !hasDeviceSide(Host.Written.Lang))
     return std::nullopt;
-  const std::string Key = keyOf(Command, Side::Device);
-  std::optional<Artifact> Entry = Stored.load(Key, Files);
-  if (!Entry) {
-    Attempts Done = parse(Command, Host.Written, Side::Device, emitBitcode);
-    if (Done.Last.HasCrashed)
-      return std::nullopt;
-    // A failure is worth remembering too. It is an entry without data.
-    Entry.emplace().setData(Done.Last.Output);
-    Entry->Inputs = std::move(Done.Inputs);
-    // The dialect came from the host's inputs.
-    Entry->Inputs.insert(Host.Bitcode->Inputs.begin(),
-                         Host.Bitcode->Inputs.end());
-    Stored.store(Key, *Entry);
-  }
+  std::optional<Artifact> Entry =
+      Stored.load(keyOf(Command, Side::Device), Files);
+  if (!Entry)
+    Entry = storeDevice(Command,
+                        parse(Command, Host.Written, Side::Device, emitBitcode),
+                        Host.Bitcode->Inputs);
   return Entry->Data.empty() ? std::nullopt : Entry;
 }
 
@@ -333,14 +262,14 @@ void UnitCompiler::visitDevice(const CompiledUnit &Host, AstVisitor Visit) {
     parse(Host.Outcome.Command, Host.Written, Side::Device, Run);
 }
 
-bool UnitCompiler::usesMaca(const CompiledUnit &Compiled) {
-  const Unit &Outcome = Compiled.Outcome;
+/// Plain C++ may include MXMACA's runtime too.
+bool UnitCompiler::usesMaca(const Unit &Outcome) {
   auto IsSkipped = [&](const LineSpan &Line) {
     return any_of(Outcome.Preprocessed.Skipped,
                   [&](const LineSpan &Off) { return Off.overlaps(Line); });
   };
   for (const std::string &Path : Outcome.UserFiles) {
-    const std::optional<std::string> &Source = Files.get(Path).Text;
+    const std::string *Source = Files.text(Path);
     if (!Source || !StringRef(*Source).contains("mc_runtime"))
       continue;
     unsigned Number = 0;
@@ -351,7 +280,7 @@ bool UnitCompiler::usesMaca(const CompiledUnit &Compiled) {
         return true;
     }
   }
-  return Compiled.Written.Lang == Language::Maca;
+  return false;
 }
 
 std::vector<std::string> UnitCompiler::notes(ArrayRef<CompiledUnit> Units) {

@@ -1,25 +1,20 @@
 // Compiles one side of one file: the cache, the preamble, and second attempts.
 
-#ifndef UMGUARD_PASSES_FRONTEND_UNITCOMPILER_H
-#define UMGUARD_PASSES_FRONTEND_UNITCOMPILER_H
+#ifndef UMGUARD_PASSES_FRONTEND_PARSE_UNITCOMPILER_H
+#define UMGUARD_PASSES_FRONTEND_PARSE_UNITCOMPILER_H
 
 #include "passes/frontend/parse/Cache.h"
-#include "passes/frontend/Frontend.h"
+#include "passes/frontend/parse/CompiledUnit.h"
+#include "passes/frontend/parse/Failures.h"
 #include "passes/frontend/parse/Parser.h"
 #include "passes/frontend/parse/Recovery.h"
 
 #include <map>
 #include <optional>
+#include <string>
+#include <vector>
 
 namespace umguard::frontend {
-
-struct CompiledUnit {
-  Unit Outcome;
-  /// How the file turned out to be written. The device side follows it.
-  Dialect Written;
-  /// Absent if the file failed.
-  std::optional<Artifact> Bitcode;
-};
 
 /// Safe to share between threads.
 class UnitCompiler {
@@ -28,6 +23,7 @@ public:
   UnitCompiler(llvm::ArrayRef<CompileCommand> Commands,
                const FrontendOptions &Options, const Overlay &Files);
 
+  /// Failures are cached like successes.
   CompiledUnit compileHost(const CompileCommand &Command);
   /// Absent if it fails. Functions with errors are left without bodies.
   std::optional<Artifact> compileDevice(const CompiledUnit &Host);
@@ -35,12 +31,10 @@ public:
   CompiledUnit visit(const CompileCommand &Command, AstVisitor Visit);
   void visitDevice(const CompiledUnit &Host, AstVisitor Visit);
 
-  bool usesMaca(const CompiledUnit &Compiled);
   /// What the user should know of the headers that `Units` were parsed with.
   std::vector<std::string> notes(llvm::ArrayRef<CompiledUnit> Units);
 
 private:
-  using Stage = llvm::function_ref<ParseResult(const ParseJob &)>;
   using Toolkits = std::map<std::string, std::optional<CudaToolkit>>;
 
   struct Attempts {
@@ -50,13 +44,15 @@ private:
   };
 
   Attempts parse(const CompileCommand &Command, Dialect Written, Side Compiled,
-                 Stage Run);
-  ParseResult parseOnce(CompileCommand Command, const Recovery &Progress,
-                        Side Compiled, Stage Run, Dependencies &Inputs);
-  std::optional<Artifact> preamble(const CompileCommand &Command, Side Compiled,
-                                   ParseResult &Failure);
+                 ParseStage Run);
+  ParseResult parseOnce(const CompileCommand &Command, Side Compiled,
+                        ParseStage Run, Attempts &Done);
+  /// Why no attempt could succeed, such as that the file is missing.
   std::optional<std::string> obstacle(const CompileCommand &Command);
   Unit describe(const CompileCommand &Command, const Attempts &Done);
+  bool usesMaca(const Unit &Outcome);
+  Artifact storeDevice(const CompileCommand &Command, Attempts Device,
+                       const Dependencies &HostInputs);
   ParseTarget targetOf(const CompileCommand &Command, Side Compiled) const;
   std::string keyOf(const CompileCommand &Command, Side Compiled);
 
@@ -66,6 +62,7 @@ private:
   const Toolkits ToolkitFor;
   FileStore Files;
   Cache Stored;
+  HopelessErrors Hopeless;
 };
 
 } // namespace umguard::frontend

@@ -1,5 +1,5 @@
-#include "passes/frontend/parse/Cache.h"
 #include "passes/frontend/Frontend.h"
+#include "passes/frontend/parse/Cache.h"
 #include "passes/frontend/parse/Isolation.h"
 #include "test/unit/tool/ScratchDirectory.h"
 
@@ -11,7 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Plain C++ needs no preamble, so these tests are quick.
-class BuildTest : public ScratchDirectory {
+class BuildTest : public tool::ScratchDirectory {
 protected:
   void SetUp() override {
     ScratchDirectory::SetUp();
@@ -73,6 +73,49 @@ TEST_F(BuildTest, CacheFollowsFlags) {
   EXPECT_EQ(outcome(), "444");
   Command.Flags.back() = "-DVALUE=555";
   EXPECT_EQ(outcome(), "555");
+}
+
+TEST_F(BuildTest, AFailureIsCachedUntilItsCauseChanges) {
+  fs::remove(path("second/value.h"));
+  const Unit First = compile(Command, Options)->units().at(0);
+  const Unit Second = compile(Command, Options)->units().at(0);
+  EXPECT_FALSE(First.FromCache);
+  EXPECT_TRUE(Second.FromCache);
+  EXPECT_EQ(Second.Status, UnitStatus::Failed);
+  EXPECT_EQ(Second.Diagnostics, First.Diagnostics);
+  EXPECT_EQ(Second.Gaps, First.Gaps);
+  EXPECT_EQ(Second.Gaps.at(0).Kind, GapKind::CompileError);
+  write("first/value.h", "#define VALUE 333\n");
+  EXPECT_EQ(outcome(), "333");
+}
+
+TEST_F(BuildTest, AFileStopsAtAHeaderThatHasFailedBefore) {
+  write("second/value.h", "int broken = missing;\nint next;\n");
+  write("second/later.h", "");
+  write("main.cpp", "#include <value.h>\n#include <later.h>\n");
+  std::vector Commands(2, Command);
+  Commands[1].File = write("other.cpp", read("main.cpp"));
+  Options.Jobs = 1;
+  const std::vector<Unit> Units = compile(Commands, Options)->units();
+  EXPECT_EQ(Units.at(0).Gaps, Units.at(1).Gaps);
+  EXPECT_TRUE(llvm::is_contained(Units[0].UserFiles, path("second/later.h")));
+  EXPECT_FALSE(llvm::is_contained(Units[1].UserFiles, path("second/later.h")));
+}
+
+TEST_F(BuildTest, AFailureIsReportedOnceAndAsSoonAsItIsCertain) {
+  write("main.cpp",
+        "int n;\n#include \"part.cpp\"\n#if 0\n#include \"off.cpp\"\n#endif\n");
+  std::vector Commands(4, Command);
+  Commands[0].File = write("off.cpp", "int a = n;");
+  Commands[1].File = write("part.cpp", "int b = n;");
+  Commands[2].File = write("alone.cpp", "int c = n;");
+  Options.Jobs = 1;
+  std::string Events;
+  compile(
+      Commands, Options, {},
+      [&](std::size_t, std::size_t, const Unit &) { Events += "."; }, {},
+      [&](const Unit &U) { Events += fs::path(U.Command.File).stem(); });
+  EXPECT_EQ(Events, "..alone..off");
 }
 
 TEST_F(BuildTest, DamagedCacheIsAMiss) {

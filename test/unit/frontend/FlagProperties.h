@@ -6,31 +6,21 @@
 #include "passes/frontend/build/Flags.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 namespace umguard::frontend {
 
-inline std::string shellQuote(llvm::ArrayRef<std::string> Words) {
-  std::string Command;
-  for (const std::string &Word : Words) {
-    Command += " '";
-    for (char C : Word)
-      Command += C == '\'' ? std::string(R"('\'')") : std::string(1, C);
-    Command += "'";
-  }
-  return Command;
-}
-
-/// The first line of `Input` is a command, and the rest is what each response
-/// file holds. Returns the property that fails, or nothing.
+/// The first line of `Input` is a command, and the rest is what the response
+/// file `a` holds. Returns the property that fails, or nothing.
 inline std::string brokenFlagProperty(llvm::StringRef Input) {
   const auto [Command, Response] = Input.split('\n');
   const std::vector<std::string> Words = splitCommand(Command);
-  if (splitCommand(shellQuote(Words)) != Words)
-    return "quoted words split into themselves";
-
+  const auto Files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  Files->addFile("/nonexistent/a", 0,
+                 llvm::MemoryBuffer::getMemBufferCopy(Response));
   FlagContext Context;
   Context.Directory = "/nonexistent";
-  Context.ReadFile = [Text = Response.str()](llvm::StringRef) { return Text; };
+  Context.Files = Files;
   llvm::Expected<TranslatedFlags> First = translateFlags(Words, Context);
   if (!First)
     return toString(First.takeError()).empty() ? "errors have a cause" : "";

@@ -17,11 +17,11 @@ tryTranslate(llvm::StringRef Command,
              const std::map<std::string, std::string> &Files = {}) {
   FlagContext Context;
   Context.Directory = "/build";
-  Context.ReadFile = [&](llvm::StringRef Path) -> llvm::Expected<std::string> {
-    if (!Files.contains(Path.str()))
-      return llvm::createStringError("no " + Path);
-    return Files.at(Path.str());
-  };
+  const auto Memory =
+      llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  for (const auto &[Path, Text] : Files)
+    Memory->addFile(Path, 0, llvm::MemoryBuffer::getMemBufferCopy(Text));
+  Context.Files = Memory;
   return translateFlags(splitCommand(Command), Context);
 }
 
@@ -45,7 +45,7 @@ TEST(Flags, IncludeDirectoriesBecomeAbsolute) {
 TEST(Flags, OnlyNvccSplitsAtCommas) {
   EXPECT_EQ(flags("-DPAIR=1,B"), "-DPAIR=1,B");
   EXPECT_EQ(flags("-lineinfo -DA=1,B -I/a,/b"), "-DA=1 -DB -I/a -I/b");
-  EXPECT_EQ(flags(R"(-lineinfo '-DA=1\,2' '-DS="a,b"' '-DF(x,y)=x')"),
+  EXPECT_EQ(flags(R"(-lineinfo -DA=1\\,2 '-DS="a,b"' '-DF(x,y)=x')"),
             R"(-DA=1,2 -DS="a,b" -DF(x,y)=x)");
 }
 
@@ -110,12 +110,18 @@ TEST(Flags, ResponseFilesNest) {
 
 TEST(Flags, ErrorsNameTheirCause) {
   auto Error = [](llvm::StringRef Command) {
-    return toString(
-        tryTranslate(Command, {{"/build/loop", "@loop"}}).takeError());
+    return toString(tryTranslate(Command, {{"/build/loop", "@loop"},
+                                           {"/build/again", "-optf again"}})
+                        .takeError());
   };
   EXPECT_EQ(Error("-DA -I"), "the option '-I' needs a value");
-  EXPECT_EQ(Error("@loop"), "the response file '/build/loop' includes itself");
-  EXPECT_EQ(Error("-optf gone"), "response file: no /build/gone");
+  EXPECT_EQ(Error("@loop"), "cannot read the response file '/build/loop': "
+                            "recursive expansion of: '/build/loop'");
+  EXPECT_EQ(Error("-optf again"), "the options are nested too deeply, as when "
+                                  "a response file includes itself");
+  EXPECT_EQ(
+      Error("-optf gone"),
+      "cannot read the response file '/build/gone': No such file or directory");
 }
 
 TEST(Flags, PropertiesHoldOfRandomCommands) {

@@ -12,7 +12,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-class ProjectTest : public ScratchDirectory {
+class ProjectTest : public tool::ScratchDirectory {
 protected:
   void SetUp() override {
     ScratchDirectory::SetUp();
@@ -49,7 +49,7 @@ protected:
   }
 
   void expectFailure(llvm::StringRef Part) {
-    const std::string Message = errorOf(loadProject(Request));
+    const std::string Message = tool::errorOf(loadProject(Request));
     EXPECT_NE(Message.find(Part), std::string::npos) << Message;
   }
 
@@ -106,17 +106,33 @@ TEST_F(ProjectTest, LanguageAndToolkitComeFromTheCommand) {
   EXPECT_EQ(Command.Architectures, std::set{72U});
 }
 
+TEST_F(ProjectTest, NvccWrapperCompilesCxxAsCuda) {
+  for (const char *Compiler : {"/k/bin/nvcc_wrapper", "mpicxx -extended-lambda",
+                               "kokkos_launch_compiler nvcc_wrapper c++ c++"}) {
+    database({{"../src/b.cpp", Compiler}});
+    const CompileCommand Command =
+        cantFail(loadProject(Request)).Commands.at(0);
+    EXPECT_EQ(Command.Lang, Language::Cuda) << Compiler;
+    EXPECT_TRUE(Command.UsesNvcc) << Compiler;
+  }
+  database({{"../src/b.cpp", "nvcc -extended-lambda"}});
+  EXPECT_EQ(cantFail(loadProject(Request)).Commands.at(0).Lang, Language::Cxx);
+}
+
 TEST_F(ProjectTest, BadDatabasesNameTheirFault) {
   Request.Database = "build";
   expectFailure("-DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
   for (const auto &[Text, Cause] : std::map<std::string, const char *>{
            {"", "it is empty"},
            {"[]", "lists no C, C++ or CUDA sources"},
-           {"{}", "not a JSON array"},
+           {"{}", "Expected array"},
            {"[\n{,", "invalid JSON at [2:"},
-           {"[{\"command\": \"cc\"}]", "entry 1 has no \"file\""},
-           {"[{\"file\": \"a.c\"}]", "entry 1 has no \"arguments\""},
-           {"[{\"file\": \"a.c\", \"command\": \"cc @gone\"}]", "build/gone"},
+           {R"([{"command": "cc"}])", R"(Missing key: "file")"},
+           {R"([{"directory": ".", "file": "a.c", "command": "cc"}, {"dir)",
+            "invalid JSON"},
+           {"[{\"file\": \"a.c\"}]", R"(Missing key: "command")"},
+           {R"([{"directory": ".", "file": "a.c", "command": "cc @gone"}])",
+            "build/gone"},
            {std::string(1'000'000, '['), "nested too deeply"}}) {
     write("build/compile_commands.json", Text);
     expectFailure(Cause);
@@ -166,6 +182,16 @@ TEST(Planning, ExecutablesShareWhatTheyNeed) {
                    file("/f", {"f"}, {"g"}), file("/g", {"g"}),
                    file("/unused", {"h"}, {"g"}), file("/unused2", {"i"})}),
             (Words{"x: /x /f /g", "y: /y /g", "unused: /unused /g /unused2"}));
+}
+
+TEST(Planning, FilesInNoProgramAreNamed) {
+  const std::vector Inputs{file("/x", {"main", "_Z1fv"}), file("/y", {"main"}),
+                           file("/old", {"_Z1fv"}), file("/spare", {"g"})};
+  EXPECT_EQ(explainUnlinked(Inputs, planPrograms(Inputs)),
+            (Words{"'/old' is checked by itself and linked into no program, as "
+                   "'/x' defines 'f()' too",
+                   "no program uses these files, so they are checked as "
+                   "libraries: '/spare'"}));
 }
 
 TEST(Planning, TargetsKeepExecutablesApart) {

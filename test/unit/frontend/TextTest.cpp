@@ -1,6 +1,8 @@
-#include "passes/frontend/parse/Dialect.h"
-#include "passes/text/SourceText.h"
+#include "passes/frontend/parse/CompilerMacros.h"
+#include "passes/frontend/parse/CudaSyntax.h"
+#include "passes/frontend/parse/SourceRepairs.h"
 #include "passes/instrument/Include.h"
+#include "passes/text/SourceText.h"
 
 #include <gtest/gtest.h>
 
@@ -13,13 +15,23 @@ namespace {
 
 TEST(SourceText, EachEncodingGivesOneTextAndItsOwnBytesBack) {
   for (const std::string &Bytes :
-       {"a\r\n\xC3\xA9"s, "\xEF\xBB\xBF"s + "a\r\n\xC3\xA9", "a\r\n\xE9"s,
-        "\xFF\xFE"s + "a\0\r\0\n\0\xE9\0"s, "\xFE\xFF\0a\0\r\0\n\0\xE9"s,
-        "a\0\r\0\n\0\xE9\0"s, "\0a\0\r\0\n\0\xE9"s}) {
+       {"a\r\n\xC3\xA9"s, "\xEF\xBB\xBF"s + "a\r\n\xC3\xA9",
+        "\xFF\xFE"s + "a\0\r\0\n\0\xE9\0"s, "\xFE\xFF\0a\0\r\0\n\0\xE9"s}) {
     const SourceText File = cantFail(decodeText(Bytes));
     EXPECT_EQ(File.Text, "a\r\n\xC3\xA9");
     EXPECT_EQ(cantFail(File.encode(File.Text)), Bytes);
   }
+}
+
+TEST(SourceText, OtherBytesPassThrough) {
+  const SourceText File = cantFail(decodeText("// \x82\xA0 \xE9"));
+  EXPECT_EQ(File.Text, "// \x82\xA0 \xE9");
+  EXPECT_EQ(cantFail(File.encode("\xFF\n")), "\xFF\n");
+}
+
+TEST(SourceText, StoredTextIsUtf8OrLatin1) {
+  EXPECT_EQ(utf8OrLatin1("caf\xE9"), "café");
+  EXPECT_EQ(utf8OrLatin1("café"), "café");
 }
 
 TEST(SourceText, WhateverDecodesEncodesToTheSameBytes) {
@@ -39,16 +51,17 @@ TEST(SourceText, WhateverDecodesEncodesToTheSameBytes) {
 }
 
 TEST(SourceText, RefusesWhatItCannotRepresent) {
-  EXPECT_EQ(toString(decodeText("\177ELF\2\1\1\0\0\0\0"s).takeError()),
-            "it is binary data, not text");
-  EXPECT_EQ(toString(cantFail(decodeText("\xE9")).encode("€").takeError()),
-            "the file's encoding has no character U+20AC");
+  for (const std::string &Bytes : {"\177ELF\2\1\1\0\0\0\0"s, "i\0n\0t\0"s})
+    EXPECT_EQ(toString(decodeText(Bytes).takeError()),
+              "it is binary data, not text, or else UTF-16 without a byte "
+              "order mark");
   EXPECT_EQ(toString(readText("/dev/zero").takeError()),
             "cannot read '/dev/zero': it is not a regular file");
 }
 
 std::string adapted(std::string Text) {
-  adaptUserSource("/src/a.cu", Text);
+  closeLaunchBrackets(Text);
+  renameCompilerMacros("/src/a.cu", Text);
   return Text;
 }
 
@@ -80,6 +93,23 @@ TEST(Dialect, DeviceSyntaxCountsOnlyInCode) {
   EXPECT_TRUE(usesDeviceSyntax("k<<<1, 1>>>();"));
   EXPECT_TRUE(usesDeviceSyntax("__global__ void k();"));
   EXPECT_FALSE(usesDeviceSyntax("puts(\"<<<\"); // __global__"));
+}
+
+TEST(Dialect, UsesOfTheGpuAreFoundByLine) {
+  EXPECT_EQ(linesThatUseGpu(
+                "cudaFree(0);\nk<<<1, 1>>>();\ncudaError_t e; current();\n"
+                "// cudaFree(0);\ncuCtxSynchronize ();\ncudaFree(0);",
+                {"", 2, 5}),
+            (std::vector{2U, 5U}));
+}
+
+TEST(SourceRepairs, KeepEveryOffset) {
+  std::string Text = "# pragma unroll 0\nf([] __device__() { g({}); }, 'é');";
+  EXPECT_TRUE(dropUnrollPragmas(Text));
+  EXPECT_FALSE(emptyDeviceLambda(Text, {"", 2, 1}));
+  EXPECT_TRUE(emptyDeviceLambda(Text, {"", 2, 21}));
+  EXPECT_TRUE(narrowCharacter(Text, {"", 2, 31}));
+  EXPECT_EQ(Text, "                 \nf([] __device__() {        }, '?' );");
 }
 
 TEST(AddInclude, KeepsEveryLineWhereItWas) {

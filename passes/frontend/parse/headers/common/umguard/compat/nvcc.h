@@ -26,10 +26,16 @@
 #define __MACA_ARCH__ 1000
 #endif
 
-// Clang has one kind of closure.
-#define __nv_is_extended_device_lambda_closure_type(...) false
-#define __nv_is_extended_host_device_lambda_closure_type(...) false
-#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+// ClosureTraits.cpp sets the enumerators of each instance.
+template <class> struct __umguard_closure {
+  enum : int { __device = 0, __host_device = 0, __typed_device = 0 };
+};
+#define __nv_is_extended_device_lambda_closure_type(...)                       \
+  (::__umguard_closure<__VA_ARGS__>::__device != 0)
+#define __nv_is_extended_host_device_lambda_closure_type(...)                  \
+  (::__umguard_closure<__VA_ARGS__>::__host_device != 0)
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...)         \
+  (::__umguard_closure<__VA_ARGS__>::__typed_device != 0)
 
 #define UMGUARD_MIN_MAX(Result, Left, Right)                                   \
   static inline Result min(Left __a, Right __b) {                              \

@@ -1,0 +1,2 @@
+add_library(umguard_link STATIC Linking.cpp Planning.cpp Reserve.cpp)
+target_link_libraries(umguard_link PUBLIC umguard_parse)

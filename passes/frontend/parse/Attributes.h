@@ -1,0 +1,41 @@
+// The facts of the source that the frontend records in the IR and in the AST.
+
+#ifndef UMGUARD_PASSES_FRONTEND_PARSE_ATTRIBUTES_H
+#define UMGUARD_PASSES_FRONTEND_PARSE_ATTRIBUTES_H
+
+#include <string_view>
+
+namespace umguard {
+
+/// String attributes that the frontend puts on host IR.
+namespace attr {
+/// On a function that is declared or defined in a system header, in the CUDA
+/// toolkit, in one of our own headers or in `umguard/hints.h`.
+inline constexpr std::string_view System = "umguard-system";
+/// On a function that the compiler wrote, such as an implicit copy constructor.
+inline constexpr std::string_view Implicit = "umguard-implicit";
+/// On a kernel's host stub, defined or not. The value is the device-side name.
+inline constexpr std::string_view Kernel = "umguard-kernel";
+/// On each function of a file in which stream 0 is the per-thread stream.
+inline constexpr std::string_view PerThreadStream = "umguard-per-thread";
+/// On a function whose body was left out because it has errors.
+inline constexpr std::string_view Skipped = "umguard-skipped";
+/// On a `__managed__` variable. The value is the device-side name.
+inline constexpr std::string_view ManagedVariable = "umguard-managed";
+/// On the host's shadow of a `__device__` or `__constant__` variable. The
+/// value is the device-side name.
+inline constexpr std::string_view DeviceVariable = "umguard-device";
+/// On a `__managed__` variable: where it is defined, as "line:column:path".
+inline constexpr std::string_view DefinedAt = "umguard-defined-at";
+} // namespace attr
+
+/// Named metadata on host IR, if the program includes the CUDA runtime: for
+/// each field of `cudaDeviceProp`, a node `!{!"name", i64 offset}`.
+inline constexpr std::string_view DevicePropMetadata = "umguard.device_prop";
+
+/// The `annotate` attribute that marks a `__managed__` variable in the AST.
+inline constexpr std::string_view ManagedAnnotation = "umguard.managed";
+
+} // namespace umguard
+
+#endif

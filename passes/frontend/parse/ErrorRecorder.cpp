@@ -1,0 +1,135 @@
+#include "passes/frontend/parse/ErrorRecorder.h"
+
+#include "passes/text/Paths.h"
+
+#include "clang/AST/Attr.h"
+#include "clang/Basic/DiagnosticLex.h"
+#include "clang/Basic/DiagnosticSema.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Sema/Sema.h"
+
+#include <utility>
+
+using namespace clang;
+
+namespace umguard::frontend {
+namespace {
+
+constexpr std::size_t MaxRendered = 50;
+constexpr std::size_t MaxNotes = 6;
+
+Symptom diagnose(unsigned Id, StringRef Message) {
+  auto Mentions = [&](std::initializer_list<StringRef> Parts) {
+    return llvm::any_of(Parts,
+                        [&](StringRef Part) { return Message.contains(Part); });
+  };
+  if (Id == diag::err_pp_file_not_found)
+    return Symptom::MissingHeader;
+  if (Id == diag::err_character_too_large)
+    return Symptom::WideCharacter;
+  if (Mentions({"CCCL_IGNORE_DEPRECATED_CPP_DIALECT"}))
+    return Symptom::OldStandard;
+  if (Mentions({"template named 'texture'", "template named 'surface'",
+                "textureReference'", "surfaceReference'", "'cudaBindTexture",
+                "'cudaBindSurface", "'cudaUnbindTexture"}))
+    return Symptom::TextureReference;
+  if (Mentions({"call to 'cu", "arguments to function call"}))
+    return Symptom::OldCall;
+  if (Mentions({"unroll", "must be positive"}))
+    return Symptom::BadUnroll;
+  return Symptom::Other;
+}
+
+/// A failed substitution does not say which function it could not call.
+bool mayNeedDeviceCode(StringRef Message) {
+  return Message.starts_with("no matching ") ||
+         Message.starts_with("no type named ") ||
+         Message.starts_with("reference to __device__ function");
+}
+
+LineSpan linesOf(const FunctionDecl &Function, const SourceManager &Sources) {
+  return {text::resolvePath(tokenAt(Function.getLocation(), Sources).first),
+          Sources.getExpansionLineNumber(Function.getLocation()),
+          Sources.getExpansionLineNumber(Function.getEndLoc())};
+}
+
+} // namespace
+
+void ErrorRecorder::HandleDiagnostic(DiagnosticsEngine::Level Level,
+                                     const Diagnostic &Info) {
+  DiagnosticConsumer::HandleDiagnostic(Level, Info);
+  if (Level >= DiagnosticsEngine::Error)
+    begin(Info);
+  else if (Level != DiagnosticsEngine::Note || Entries.empty())
+    return;
+  Entry &Last = Entries.back();
+  if (Entries.size() <= MaxRendered && Last.Places.size() <= MaxNotes) {
+    Printer.HandleDiagnostic(Level, Info);
+    Last.Error.Rendered += std::exchange(Text, {});
+  }
+  if (Info.getLocation().isValid() && Info.hasSourceManager())
+    addPlace(Last, Info);
+  if (!Hopeless && Job.IsHopeless && Job.IsHopeless(Last.Error))
+    Hopeless = Entries.size() - 1;
+}
+
+void ErrorRecorder::begin(const Diagnostic &Info) {
+  SmallString<128> Message;
+  Info.FormatDiagnostic(Message);
+  Entry &New = Entries.emplace_back();
+  New.Id = Info.getID();
+  New.InInstantiation = Compiler && Compiler->hasSema() &&
+                        Compiler->getSema().inTemplateInstantiation();
+  New.Error.Message = Message.str();
+  New.Error.Kind = diagnose(New.Id, Message);
+  New.Error.MayNeedDeviceCode = mayNeedDeviceCode(Message);
+  if (New.Error.Kind == Symptom::MissingHeader)
+    New.Error.MissingHeader = Info.getArgStdStr(0);
+}
+
+void ErrorRecorder::addPlace(Entry &Last, const Diagnostic &Info) {
+  const SourceLocation Loc = Info.getLocation();
+  const SourceManager &Sources = Info.getSourceManager();
+  const bool InUserCode = !Sources.isInSystemHeader(Loc);
+  if (Last.Places.empty() || (InUserCode && !Last.HasUserPlace)) {
+    Last.Error.Loc = locate(Loc, Sources);
+    Last.HasUserPlace = InUserCode;
+  }
+  // The function that could not be called is not the one at fault.
+  if (Info.getID() != diag::note_ovl_candidate_bad_target &&
+      Info.getID() != diag::note_previous_decl)
+    Last.Places.push_back(Loc);
+  const bool MayBeMismatch = Last.Id == diag::err_cuda_ovl_target ||
+                             Last.Id == diag::err_member_decl_does_not_match;
+  if (InUserCode && MayBeMismatch && Info.getID() != diag::note_defined_here &&
+      !StringRef(Last.Error.Message).contains("__global__"))
+    Last.Error.Mismatched.push_back(tokenAt(Loc, Sources));
+}
+
+void ErrorRecorder::blame(const BodyFilter &Bodies) {
+  const SourceManager &Sources = Compiler->getSourceManager();
+  for (Entry &Each : Entries) {
+    std::optional<Culprit> &Blamed = Each.Error.Blamed;
+    if (const FunctionDecl *Function = Bodies.deviceCodeAround(
+            Each.Places, Each.Id == diag::err_ref_bad_target, Sources)) {
+      Blamed = {identify(*Function)};
+      if (Job.Compiled == Side::Host && Function->hasAttr<CUDAHostAttr>())
+        Blamed->HostLines = linesOf(*Function, Sources);
+    } else if (!Each.InInstantiation && !Each.Places.empty()) {
+      if (const FunctionDecl *Template =
+              Bodies.templateAround(Each.Places.front(), Sources))
+        Blamed = {identify(*Template), std::nullopt, /*MustBeUnused=*/true};
+    }
+  }
+}
+
+std::vector<ParseError> ErrorRecorder::takeErrors() {
+  if (Hopeless)
+    return {std::move(Entries[*Hopeless].Error)};
+  std::vector<ParseError> Errors;
+  for (Entry &Each : Entries)
+    Errors.push_back(std::move(Each.Error));
+  return Errors;
+}
+
+} // namespace umguard::frontend
