@@ -93,11 +93,15 @@ std::vector<Note> CheckFilters::applyBaseline(CheckOutcome &Outcome,
                          [&](const std::string &File, StringRef Name) {
                            return Functions.mayHold(File, Name);
                          });
+  append_range(Outcome.AcceptedGaps,
+               Known->removeKnown(Outcome.Results.Gaps, S.text()));
   const bool IsReproduced = Known->isReproducedBy(S.config());
-  return Known->removeStale(S.text(), [&](Rule Id, const Location &At) {
-    return IsReproduced && Seen.rules().contains(Id) &&
-           Seen.includes({At.File, At.Line, At.Line});
-  });
+  return Known->removeStale(
+      S.text(), [&](Baseline::Subject Accepts, const Location &At) {
+        const Rule *Id = std::get_if<Rule>(&Accepts);
+        return IsReproduced && (!Id || Seen.rules().contains(*Id)) &&
+               Seen.includes({At.File, At.Line, At.Line});
+      });
 }
 
 Error CheckFilters::updateBaseline(CheckOutcome &Outcome, Coverage &Seen) {
@@ -105,14 +109,13 @@ Error CheckFilters::updateBaseline(CheckOutcome &Outcome, Coverage &Seen) {
     return failure(
         "no baseline was written, because some files could not be checked");
   Baseline Updated(absolutePath(WritePath));
-  Updated.describe(S.config());
-  for (const Finding &F : Outcome.Results.Findings)
-    Updated.add(F, S.text());
+  Updated.accept(Outcome.Results, S.config(), S.text());
 
   // What is left of the old baseline is what this check could not judge.
   applyBaseline(Outcome, Seen);
   Updated.merge(*Known);
   Outcome.Baselined += std::exchange(Outcome.Results.Findings, {}).size();
+  append_range(Outcome.AcceptedGaps, std::exchange(Outcome.Results.Gaps, {}));
   return writeFiles({{WritePath, Updated.serialize()}});
 }
 

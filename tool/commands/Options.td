@@ -69,7 +69,8 @@ let Visibility = [ForCheck, ForRewrite, ForInstrument], Group = section6_output,
       "Write the sources, and the header that they need, to this directory">] in
 defm output : Short<"o", "PATH", "Write the report to this file, and print it as text">;
 
-def fail_on_incomplete : Switch<"fail-on-incomplete", "Status 2 for any gap in the analysis">,
+def fail_on_incomplete : Switch<"fail-on-incomplete", 
+  "Status 2 for any gap in the analysis that the baseline does not accept">,
   HelpTextForVariants<[ForRewrite], "Change nothing, with status 2, if the analysis has a gap">,
   Visibility<[ForCheck, ForRewrite]>, Group<section7_status>;
 
@@ -78,7 +79,7 @@ let Visibility = [ForCheck] in {
     defm baseline : Long<"baseline", "FILE",
       "Hide the findings listed there; 'none' for no file">;
     defm write_baseline : Long<"write-baseline", "FILE",
-      "Accept all present findings, and list them there">;
+      "Accept all present findings and gaps, and list them there">;
     defm header_filter : Long<"header-filter", "REGEX",
       "Report only in headers that match (default: all but system headers)">;
     defm line_filter : Long<"line-filter", "JSON",

@@ -37,6 +37,48 @@ std::string withoutLambdaNumbers(std::string Function) {
   return Function;
 }
 
+/// Lists the lines of `File` under their code, as `withoutSpace` spells it. No
+/// code stands for the file as a whole.
+void addLinesByCode(const std::string &File, SourceCache &Sources,
+                    std::map<std::string, std::vector<Location>> &Lines) {
+  Lines[""].push_back({File, 1});
+  const SourceLines *Text = Sources.file(File);
+  for (unsigned Line = 1; Text && Line <= Text->lineCount(); ++Line)
+    if (std::string Code =
+            withoutSpace(utf8OrLatin1(text::withoutComments(Text->line(Line))));
+        !Code.empty())
+      Lines[std::move(Code)].push_back({File, Line});
+}
+
+StringRef nameOfSubject(Baseline::Subject Accepts) {
+  if (const Rule *Id = std::get_if<Rule>(&Accepts))
+    return ruleInfo(*Id).Name;
+  return gapInfo(std::get<GapKind>(Accepts)).Name;
+}
+
+Expected<Baseline::Subject> parseSubject(StringRef Name, bool IsGap) {
+  if (!IsGap) {
+    const std::optional<Rule> Id = findRule(Name);
+    return Id ? Expected<Baseline::Subject>(*Id)
+              : unknownName("rule", Name, ruleNames());
+  }
+  const std::optional<GapKind> Kind = findGapKind(Name);
+  return Kind ? Expected<Baseline::Subject>(*Kind)
+              : failure("unknown kind of gap '" + Name + "'");
+}
+
+/// Removes the items that are marked, and returns them.
+template <typename T>
+std::vector<T> extractMarked(std::vector<T> &Items,
+                             const std::vector<bool> &Marks) {
+  std::vector<T> Marked;
+  std::vector<T> Others;
+  for (const auto &[Index, Item] : enumerate(Items))
+    (Marks[Index] ? Marked : Others).push_back(std::move(Item));
+  Items = std::move(Others);
+  return Marked;
+}
+
 } // namespace
 
 Baseline::Baseline(std::string BaselinePath)
@@ -51,13 +93,13 @@ Expected<Baseline> Baseline::read(const std::string &Path) {
 
 Expected<Baseline> Baseline::parse(StringRef Text, std::string Path) {
   Baseline Result(std::move(Path));
-  if (Error E = Result.readEntries(Text))
+  if (Error E = Result.readDocument(Text))
     return failure("cannot read the baseline '" + displayPath(Result.Path) +
                    "': " + toString(std::move(E)));
   return Result;
 }
 
-Error Baseline::readEntries(StringRef Text) {
+Error Baseline::readDocument(StringRef Text) {
   if (Text.trim().empty())
     return failure("it is empty; --write-baseline makes one");
   if (text::isNestedTooDeeply(Text))
@@ -73,8 +115,7 @@ Error Baseline::readEntries(StringRef Text) {
   if (*Version != FormatVersion)
     return failure("it has version " + Twine(*Version) +
                    ", and this umguard reads version " + Twine(FormatVersion));
-  const json::Array *List = Top->getArray("entries");
-  if (!List)
+  if (!Top->getArray("entries"))
     return failure("it has no \"entries\"");
   json::Path::Root Head;
   json::ObjectMapper Settings(*Document, Head);
@@ -82,20 +123,29 @@ Error Baseline::readEntries(StringRef Text) {
       !Settings.mapOptional("strict", Strict))
     return Head.getError();
 
-  for (const json::Value &Item : *List) {
+  if (Error E = readList(*Top->getArray("entries"), /*OfGaps=*/false))
+    return E;
+  if (const json::Array *Gaps = Top->getArray("gaps"))
+    return readList(*Gaps, /*OfGaps=*/true);
+  return Top->get("gaps") ? failure("its \"gaps\" is not a list")
+                          : Error::success();
+}
+
+Error Baseline::readList(const json::Array &List, bool OfGaps) {
+  for (const auto &[Index, Item] : enumerate(List)) {
     Entry &Known = Entries.emplace_back();
-    const std::string Name = "entry " + std::to_string(Entries.size());
-    std::string RuleName;
-    json::Path::Root Where(Name);
+    const std::string Label =
+        (OfGaps ? "gap " : "entry ") + std::to_string(Index + 1);
+    std::string Name;
+    json::Path::Root Where(Label);
     json::ObjectMapper Fields(Item, Where);
-    if (!Fields || !Fields.map("rule", RuleName) ||
+    if (!Fields ||
+        !(OfGaps ? Fields.map("kind", Name) : Fields.map("rule", Name)) ||
         !Fields.map("file", Known.File) || !Fields.map("code", Known.Code) ||
-        !Fields.map("function", Known.Function))
+        (!OfGaps && !Fields.map("function", Known.Function)))
       return Where.getError();
-    const std::optional<Rule> Id = findRule(RuleName);
-    if (!Id)
-      return unknownName("rule", RuleName, ruleNames());
-    Known.Id = *Id;
+    if (Error E = parseSubject(Name, OfGaps).moveInto(Known.Accepts))
+      return E;
   }
   return Error::success();
 }
@@ -134,23 +184,31 @@ Baseline::Entry Baseline::entryOf(const Finding &F,
           utf8OrLatin1(text::withoutComments(Sources.line(F.Loc)))};
 }
 
-void Baseline::describe(const Config &Settings) {
+Baseline::Entry Baseline::entryOf(const Gap &G, SourceCache &Sources) const {
+  // Any edit moves the line on which the budget runs out.
+  const StringRef Line = G.Kind == GapKind::Budget ? "" : Sources.line(G.Loc);
+  return {portablePath(G.Loc.File), G.Kind, "",
+          utf8OrLatin1(text::withoutComments(Line))};
+}
+
+void Baseline::accept(const Report &Results, const Config &Settings,
+                      SourceCache &Sources) {
   for (const Platform &Target : Settings.Platforms)
     if (!is_contained(Platforms, Target.Name))
       Platforms.emplace_back(Target.Name);
-  Strict = Settings.Strict;
+  Strict |= Settings.Strict;
+  for (const Finding &F : Results.Findings)
+    Entries.push_back(entryOf(F, Sources));
+  for (const Gap &G : Results.Gaps)
+    Entries.push_back(entryOf(G, Sources));
 }
 
 bool Baseline::isReproducedBy(const Config &Settings) const {
-  Baseline Now(Path);
-  Now.describe(Settings);
-  return (Now.Strict || !Strict) && all_of(Platforms, [&](StringRef Name) {
-           return is_contained(Now.Platforms, Name);
+  return (Settings.Strict || !Strict) &&
+         all_of(Platforms, [&](std::string_view Name) {
+           return any_of(Settings.Platforms,
+                         [&](const Platform &P) { return P.Name == Name; });
          });
-}
-
-void Baseline::add(const Finding &F, SourceCache &Sources) {
-  Entries.push_back(entryOf(F, Sources));
 }
 
 void Baseline::merge(const Baseline &Other) {
@@ -164,32 +222,46 @@ void Baseline::merge(const Baseline &Other) {
 }
 
 std::string Baseline::serialize() const {
-  std::vector<Entry> Sorted = Entries;
-  std::ranges::sort(Sorted);
+  std::vector<Entry> Findings;
+  std::vector<Entry> Gaps;
+  for (const Entry &Known : Entries)
+    (std::holds_alternative<Rule>(Known.Accepts) ? Findings : Gaps)
+        .push_back(Known);
+
   std::string Text;
   raw_string_ostream OS(Text);
   json::OStream J(OS, /*IndentSize=*/2);
+  auto WriteList = [&](std::vector<Entry> &List, bool OfGaps) {
+    std::ranges::sort(List);
+    J.attributeArray(OfGaps ? "gaps" : "entries", [&] {
+      for (const Entry &Known : List)
+        J.object([&] {
+          J.attribute(OfGaps ? "kind" : "rule", nameOfSubject(Known.Accepts));
+          J.attribute("file", Known.File);
+          if (!OfGaps)
+            J.attribute("function", Known.Function);
+          J.attribute("code", Known.Code);
+        });
+    });
+  };
   J.object([&] {
     J.attribute("version", FormatVersion);
     J.attribute("platforms", Platforms);
     J.attribute("strict", Strict);
-    J.attributeArray("entries", [&] {
-      for (const Entry &Known : Sorted)
-        J.object([&] {
-          J.attribute("rule", StringRef(ruleInfo(Known.Id).Name));
-          J.attribute("file", Known.File);
-          J.attribute("function", Known.Function);
-          J.attribute("code", Known.Code);
-        });
-    });
+    WriteList(Findings, /*OfGaps=*/false);
+    if (!Gaps.empty())
+      WriteList(Gaps, /*OfGaps=*/true);
   });
   return Text + '\n';
 }
 
-std::size_t Baseline::removeKnown(std::vector<Finding> &Findings,
-                                  SourceCache &Sources, FunctionTest MayHold) {
-  // Pairs entries with findings that are equal in all that `Forget` leaves.
-  auto Match = [&](auto Forget, auto IsEligible) {
+std::vector<bool> Baseline::claim(ArrayRef<Entry> Wanted,
+                                  FunctionTest MayHold) {
+  std::vector<bool> Matched(Wanted.size());
+  std::vector<bool> Used(Entries.size());
+  // Pairs eligible entries with items that are equal in all that `Forget`
+  // leaves.
+  auto Pair = [&](auto Forget, auto IsEligible) {
     auto KeyOf = [&](Entry Key) {
       Key.Function = withoutLambdaNumbers(Key.Function);
       Key.Code = withoutSpace(Key.Code);
@@ -199,34 +271,40 @@ std::size_t Baseline::removeKnown(std::vector<Finding> &Findings,
     std::multimap<Entry, std::size_t> ByKey;
     for (const auto &[Index, Known] : enumerate(Entries))
       ByKey.emplace(KeyOf(Known), Index);
-    std::vector<bool> Used(Entries.size());
-    std::erase_if(Findings, [&](const Finding &F) {
-      for (const auto &[Key, Index] :
-           make_range(ByKey.equal_range(KeyOf(entryOf(F, Sources)))))
-        if (!Used[Index] && IsEligible(Entries[Index], F)) {
-          Used[Index] = true;
-          return true;
-        }
-      return false;
-    });
-    std::vector<Entry> Unused;
-    for (auto [Known, IsUsed] : zip(Entries, Used))
-      if (!IsUsed)
-        Unused.push_back(std::move(Known));
-    Entries = std::move(Unused);
+    for (const auto &[Item, New] : enumerate(Wanted))
+      for (const auto &[Key, Index] : make_range(ByKey.equal_range(KeyOf(New))))
+        if (!Matched[Item] && !Used[Index] && IsEligible(Entries[Index]))
+          Matched[Item] = Used[Index] = true;
   };
 
-  const std::size_t Before = Findings.size();
-  Match([](Entry &) {}, [](const Entry &, const Finding &) { return true; });
-  Match([](Entry &Key) { Key.Function.clear(); },
-        [&](const Entry &Known, const Finding &F) {
-          return !MayHold(F.Loc.File, Known.Function);
-        });
-  Match([](Entry &Key) { Key.File = sys::path::filename(Key.File).str(); },
-        [&](const Entry &Known, const Finding &) {
-          return !sys::fs::exists(absolutePath(Known.File, Directory));
-        });
-  return Before - Findings.size();
+  Pair([](Entry &) {}, [](const Entry &) { return true; });
+  Pair([](Entry &Key) { Key.Function.clear(); },
+       [&](const Entry &Known) {
+         return !MayHold(absolutePath(Known.File, Directory), Known.Function);
+       });
+  Pair([](Entry &Key) { Key.File = sys::path::filename(Key.File).str(); },
+       [&](const Entry &Known) {
+         return !sys::fs::exists(absolutePath(Known.File, Directory));
+       });
+  extractMarked(Entries, Used);
+  return Matched;
+}
+
+std::size_t Baseline::removeKnown(std::vector<Finding> &Findings,
+                                  SourceCache &Sources, FunctionTest MayHold) {
+  std::vector<Entry> Wanted;
+  for (const Finding &F : Findings)
+    Wanted.push_back(entryOf(F, Sources));
+  return extractMarked(Findings, claim(Wanted, MayHold)).size();
+}
+
+std::vector<Gap> Baseline::removeKnown(std::vector<Gap> &Gaps,
+                                       SourceCache &Sources) {
+  std::vector<Entry> Wanted;
+  for (const Gap &G : Gaps)
+    Wanted.push_back(entryOf(G, Sources));
+  return extractMarked(
+      Gaps, claim(Wanted, [](const std::string &, StringRef) { return true; }));
 }
 
 std::vector<Note> Baseline::removeStale(SourceCache &Sources,
@@ -236,22 +314,21 @@ std::vector<Note> Baseline::removeStale(SourceCache &Sources,
   for (const Entry &Known : Entries)
     if (auto [ByCode, IsNew] = Lines.try_emplace(Known.File); IsNew)
       for (const std::string &File : whereabouts(Known.File))
-        if (const SourceLines *Text = Sources.file(File))
-          for (Location At{File, 1}; At.Line <= Text->lineCount(); ++At.Line)
-            ByCode
-                ->second[withoutSpace(
-                    utf8OrLatin1(text::withoutComments(Sources.line(At))))]
-                .push_back(At);
+        addLinesByCode(File, Sources, ByCode->second);
 
   std::vector<Note> Stale;
   std::erase_if(Entries, [&](const Entry &Known) {
-    if (!all_of(Lines[Known.File][withoutSpace(Known.Code)],
-                [&](const Location &At) { return WasChecked(Known.Id, At); }))
+    if (!all_of(
+            Lines[Known.File][withoutSpace(Known.Code)],
+            [&](const Location &At) { return WasChecked(Known.Accepts, At); }))
       return false;
+    const bool IsGap = std::holds_alternative<GapKind>(Known.Accepts);
+    const std::string Code =
+        Known.Code.empty() ? "" : "'" + Known.Code + "' in ";
     Stale.push_back({{Path},
-                     "the entry for '" + Known.Code + "' in " + Known.File +
-                         " matches no " + std::string(ruleInfo(Known.Id).Name) +
-                         " finding"});
+                     "the entry for " + Code + Known.File + " matches no " +
+                         nameOfSubject(Known.Accepts).str() +
+                         (IsGap ? " gap" : " finding")});
     return true;
   });
   return Stale;

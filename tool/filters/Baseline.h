@@ -1,4 +1,4 @@
-// Findings that a project has accepted for now, known by their code.
+// Findings and gaps that a project has accepted for now, known by their code.
 
 #ifndef UMGUARD_TOOL_FILTERS_BASELINE_H
 #define UMGUARD_TOOL_FILTERS_BASELINE_H
@@ -8,8 +8,10 @@
 #include "tool/support/SourceCache.h"
 
 #include "llvm/Support/Error.h"
+#include "llvm/Support/JSON.h"
 
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace umguard::tool {
@@ -22,8 +24,10 @@ public:
   /// Whether a file, by its absolute path, may still hold a function.
   using FunctionTest =
       llvm::function_ref<bool(const std::string &File, llvm::StringRef Name)>;
-  /// Whether this check would have made a rule's finding on a line.
-  using CoverageTest = llvm::function_ref<bool(Rule, const Location &)>;
+  /// What an entry accepts.
+  using Subject = std::variant<Rule, GapKind>;
+  /// Whether this check would have reported such a finding or gap on a line.
+  using CoverageTest = llvm::function_ref<bool(Subject, const Location &)>;
 
   /// An empty baseline that belongs at `Path`, which is absolute.
   explicit Baseline(std::string Path);
@@ -31,12 +35,12 @@ public:
   static llvm::Expected<Baseline> parse(llvm::StringRef Text, std::string Path);
   std::string serialize() const;
 
-  /// Records the settings that bear on which findings there are.
-  void describe(const Config &Settings);
+  /// Adds the findings and gaps of a check, and those of its settings that bear
+  /// on which there are.
+  void accept(const Report &Results, const Config &Settings,
+              SourceCache &Sources);
   /// Whether a check with `Settings` finds all that those settings did.
   bool isReproducedBy(const Config &Settings) const;
-
-  void add(const Finding &F, SourceCache &Sources);
   /// Adds the entries of `Other`, and the settings that they were found with.
   void merge(const Baseline &Other);
 
@@ -44,6 +48,9 @@ public:
   /// how many.
   std::size_t removeKnown(std::vector<Finding> &Findings, SourceCache &Sources,
                           FunctionTest MayHold);
+
+  /// Likewise for gaps. Returns them.
+  std::vector<Gap> removeKnown(std::vector<Gap> &Gaps, SourceCache &Sources);
 
   /// Removes the entries that this check shows to hide nothing, and returns a
   /// warning for each. That takes every line that an entry could match to have
@@ -53,15 +60,21 @@ public:
 private:
   struct Entry {
     std::string File;
-    Rule Id = Rule::HostAccessWhileGpuActive;
+    Subject Accepts;
+    /// Empty for a gap.
     std::string Function;
     std::string Code;
 
     auto operator<=>(const Entry &) const = default;
   };
 
-  llvm::Error readEntries(llvm::StringRef Text);
+  llvm::Error readDocument(llvm::StringRef Text);
+  llvm::Error readList(const llvm::json::Array &List, bool OfGaps);
   Entry entryOf(const Finding &F, SourceCache &Sources) const;
+  Entry entryOf(const Gap &G, SourceCache &Sources) const;
+  /// Pairs each of the `Wanted` with an entry, if it can, and removes those
+  /// entries. Returns which of the `Wanted` have one.
+  std::vector<bool> claim(llvm::ArrayRef<Entry> Wanted, FunctionTest MayHold);
   std::string portablePath(llvm::StringRef File) const;
   /// The file with this path from `Directory` or, if it is gone, those of the
   /// project that it may have become.

@@ -43,7 +43,8 @@ FormatContext contextOf(const CheckOutcome &Outcome, SourceCache &Sources) {
                     {"allocations", Outcome.Allocations},
                     {"launches", Outcome.Launches},
                     {"suppressed", Outcome.Suppressed},
-                    {"baselined", Outcome.Baselined}};
+                    {"baselined", Outcome.Baselined},
+                    {"baselined_gaps", Outcome.AcceptedGaps.size()}};
   Context.Stale = Outcome.Stale;
   for (Note &N : Context.Stale)
     N.Loc.File = displayPath(N.Loc.File);
@@ -79,7 +80,8 @@ std::string describeResult(const CheckOutcome &Outcome) {
   Mention(Errors, "error");
   Mention(Findings.size() - Errors, "warning");
   if (Findings.empty())
-    Parts.emplace_back(Outcome.Results.Gaps.empty() && !Outcome.Failed
+    Parts.emplace_back(Outcome.Results.Gaps.empty() &&
+                               Outcome.AcceptedGaps.empty() && !Outcome.Failed
                            ? "No findings"
                            : "No findings in what was analysed");
   Mention(Outcome.Suppressed, "suppressed", "suppressed");
@@ -89,6 +91,8 @@ std::string describeResult(const CheckOutcome &Outcome) {
           "files could not be read");
   Mention(Outcome.Results.Gaps.size(), "gap in the analysis",
           "gaps in the analysis");
+  Mention(Outcome.AcceptedGaps.size(), "gap in the baseline",
+          "gaps in the baseline");
   return join(Parts, "; ") + ".";
 }
 
@@ -100,6 +104,10 @@ void printOutcome(raw_ostream &OS, const CheckOutcome &Outcome,
     return printText(OS, Outcome, Sources, AllGaps);
 
   Report Relative = Outcome.Results;
+  if (Format != OutputFormat::Github) {
+    append_range(Relative.Gaps, Outcome.AcceptedGaps);
+    std::ranges::sort(Relative.Gaps);
+  }
   mapPaths(Relative, displayPath);
   const FormatContext Context = contextOf(Outcome, Sources);
   if (Format == OutputFormat::Json)

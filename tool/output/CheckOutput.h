@@ -35,11 +35,14 @@ struct CheckOutcome {
   /// The findings that NOLINT comments hid, and that the baseline hid.
   std::size_t Suppressed = 0;
   std::size_t Baselined = 0;
+  /// The gaps that the baseline accepts. They are not in `Results`.
+  std::vector<Gap> AcceptedGaps;
   /// The comments and baseline entries that hide nothing.
   std::vector<Note> Stale;
 };
 
-/// Text lists only the first gaps, unless `AllGaps` is set.
+/// JSON and SARIF list every gap. Text and annotations leave out the accepted
+/// ones, and text lists only the first few, unless `AllGaps` is set.
 void printOutcome(llvm::raw_ostream &OS, const CheckOutcome &Outcome,
                   OutputFormat Format, SourceCache &Sources, bool AllGaps);
 

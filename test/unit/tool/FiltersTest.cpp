@@ -86,7 +86,7 @@ protected:
   Baseline accept(const std::string &Text) {
     SourceCache Sources;
     Baseline Written(path("b.json"));
-    Written.add(findingAt(write("a.cu", Text), 1), Sources);
+    Written.accept({{findingAt(write("a.cu", Text), 1)}, {}}, {}, Sources);
     return llvm::cantFail(Baseline::read(write("b.json", Written.serialize())));
   }
 
@@ -111,8 +111,8 @@ protected:
   static std::size_t countStale(Baseline Known, bool WasChecked) {
     SourceCache Sources;
     return Known
-        .removeStale(Sources,
-                     [&](Rule, const Location &) { return WasChecked; })
+        .removeStale(Sources, [&](Baseline::Subject,
+                                  const Location &) { return WasChecked; })
         .size();
   }
 
@@ -178,6 +178,8 @@ TEST_F(Baselines, RejectOtherFiles) {
   EXPECT_EQ(errorIn(std::string(1000000, '[')), "it is nested too deeply");
   EXPECT_EQ(errorIn(R"({"version": 1, "entries": [{}]})"),
             "missing value at entry 1.rule");
+  EXPECT_EQ(errorIn(R"({"version": 1, "entries": [], "gaps": [{}]})"),
+            "missing value at gap 1.kind");
 }
 
 TEST(LineFilters, AdmitByFindingOrByNote) {
