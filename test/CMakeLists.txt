@@ -26,7 +26,7 @@ umguard_add_unit_test(FormatsTests unit/formats/FormatsTest.cpp
 
 if(UMGUARD_BUILD_TOOL)
   umguard_add_unit_test(ToolTests unit/tool/FiltersTest.cpp
-                        unit/tool/FuzzTest.cpp
+                        unit/tool/FuzzTest.cpp unit/tool/OtherSourcesTest.cpp
                         unit/tool/OutputTest.cpp unit/tool/SettingsTest.cpp
                         LIBRARIES umguard_tool_commands)
   target_compile_definitions(ToolTests PRIVATE

@@ -8,12 +8,62 @@
 #include "tool/support/Paths.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace umguard::tool {
+namespace {
+
+/// The head of a function's definition as one string, such as "void run ( )",
+/// or just "main". Empty unless a linker would surely reject a second one.
+std::string strongSignature(ArrayRef<StringRef> Head) {
+  const ArrayRef<StringRef> Lead =
+      Head.take_until([](StringRef Word) { return Word == "("; });
+  // A macro, as in `TEST(A, B)` or `LOCAL void f()`, may stand for anything.
+  const bool MayBeShared = any_of(Lead, [](StringRef Word) {
+    return is_contained(
+               {"static", "inline", "template", "constexpr", "consteval", "="},
+               Word) ||
+           (Word.starts_with("__") && Word != "__global__") ||
+           (isUpper(Word.front()) && none_of(Word, isLower));
+  });
+  if (Lead.size() < 2 || Head.back() != ")" || MayBeShared)
+    return "";
+  return Lead.back() == "main" ? "main" : join(Head, " ");
+}
+
+/// The functions that are defined outside all namespaces and `#if`s, and that a
+/// program may have only once. Two files that share one are never linked
+/// together.
+std::set<std::string> findStrongDefinitions(ArrayRef<text::Token> Tokens) {
+  std::set<std::string> Signatures;
+  std::vector<StringRef> Head;
+  int Braces = 0;
+  int Conditions = 0;
+  for (const ArrayRef<text::Token> Line : text::splitLines(Tokens)) {
+    if (const StringRef Directive = text::directiveName(Line);
+        !Directive.empty()) {
+      Conditions += Directive.starts_with("if") - (Directive == "endif");
+      continue;
+    }
+    for (const text::Token &Token : Line) {
+      if (Token.Text == "{" && Braces == 0 && Conditions == 0)
+        Signatures.insert(strongSignature(Head));
+      Braces += (Token.Text == "{") - (Token.Text == "}");
+      if (is_contained({"{", "}", ";"}, Token.Text))
+        Head.clear();
+      else
+        Head.push_back(Token.Text);
+    }
+  }
+  Signatures.erase("");
+  return Signatures;
+}
+
+} // namespace
 
 std::vector<CompileCommand>
 OtherSources::candidates(const std::string &Path) const {
@@ -50,6 +100,7 @@ OtherSources::mentionsIn(const std::string &Path) {
   if (!Source)
     return Found;
   const std::vector<text::Token> Tokens = text::scan(Source->Text);
+  Found.Definitions = findStrongDefinitions(Tokens);
   for (const text::Token &Token : Tokens)
     if (Token.isWord())
       Found.Words.insert(Token.Text);
@@ -65,6 +116,10 @@ OtherSources::mentionsIn(const std::string &Path) {
 /// Follows every include, whatever `#if` it is under.
 bool OtherSources::uses(const CompileCommand &Other, const std::string &Path,
                         ArrayRef<std::string> Exports) {
+  const std::set<std::string> &Own = mentionsIn(Path).Definitions;
+  if (any_of(mentionsIn(Other.File).Definitions,
+             [&](const std::string &F) { return Own.contains(F); }))
+    Exports = {};
   std::vector<std::string> Directories = {""};
   std::vector<std::string> Files = {Other.File};
   for (StringRef Flag : Other.Flags)

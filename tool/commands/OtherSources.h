@@ -10,6 +10,7 @@
 #include "llvm/ADT/StringSet.h"
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,8 @@ private:
     llvm::StringSet<> Words;
     /// As they are spelt, without quotes or brackets.
     std::vector<std::string> Includes;
+    /// See `findStrongDefinitions`.
+    std::set<std::string> Definitions;
   };
 
   std::vector<CompileCommand> candidates(const std::string &Path) const;

@@ -113,8 +113,9 @@ Error Session::checkLibraries() const {
         placeInConfig(Settings, Problem.Loc) + ": " + Problem.Message;
     if (Problem.Is == libraries::Misfit::Always)
       return failure(Message);
-    if (Problem.Is == libraries::Misfit::Sometimes)
-      printNote(Message);
+    // An entry may be meant for a part of the project that was not checked.
+    if (Problem.Is == libraries::Misfit::Sometimes || Sources.Reserve.empty())
+      printWarning(Message);
   }
   return Error::success();
 }

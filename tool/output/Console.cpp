@@ -36,6 +36,10 @@ void printError(const Twine &Message) {
   printMessage("error", raw_ostream::RED, Message);
 }
 
+void printWarning(const Twine &Message) {
+  printMessage("warning", raw_ostream::MAGENTA, Message);
+}
+
 void printNote(const Twine &Message) {
   printMessage("note", raw_ostream::CYAN, Message);
 }

@@ -18,8 +18,9 @@ enum class ColorMode : std::uint8_t { Auto, Always, Never };
 /// unless `NO_COLOR` is set.
 void setColorMode(ColorMode Mode);
 
-/// "umguard: error: ..." and "umguard: note: ...".
+/// "umguard: error: ...", and likewise for the others.
 void printError(const llvm::Twine &Message);
+void printWarning(const llvm::Twine &Message);
 void printNote(const llvm::Twine &Message);
 
 /// `Text` with control characters and invalid bytes spelt out, so that it stays
