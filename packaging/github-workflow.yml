@@ -1,4 +1,4 @@
-# Copy this to .github/workflows/umguard.yml, and set two repository variables:
+# This belongs in .github/workflows/umguard.yml. Set two repository variables:
 # UMGUARD_REPOSITORY, the git URL of umguard, and UMGUARD_REF, a tag or branch.
 name: umguard
 
@@ -8,6 +8,7 @@ on:
   pull_request:
 
 permissions:
+  actions: read
   contents: read
   security-events: write
 
@@ -27,7 +28,8 @@ jobs:
           "$RUNNER_TEMP/umguard/scripts/install-packages"
           echo "commit=$(git -C "$RUNNER_TEMP/umguard" rev-parse HEAD)" >> "$GITHUB_OUTPUT"
 
-      - uses: actions/cache@v4
+      # actions/cache alone would save nothing in a job that has findings.
+      - uses: actions/cache/restore@v4
         id: cache
         with:
           path: ~/umguard
@@ -39,12 +41,19 @@ jobs:
           "$RUNNER_TEMP/umguard/scripts/build"
           cmake --install "$RUNNER_TEMP/umguard/build" --prefix ~/umguard
 
-      # With a CUDA toolkit on the runner, configure your project here and add
-      # `-p build`. Without one, give include paths in .umguard.yaml.
-      - name: Check
-        run: ~/umguard/bin/umguard check --format=sarif -o umguard.sarif
+      - uses: actions/cache/save@v4
+        if: steps.cache.outputs.cache-hit != 'true'
+        with:
+          path: ~/umguard
+          key: ${{ steps.cache.outputs.cache-primary-key }}
 
-      - uses: github/codeql-action/upload-sarif@v3
+      # To check with a compile database, configure your project here and pass
+      # it with -p. Without one, give include paths in .umguard.yaml.
+      - name: Check
+        run: |
+          ~/umguard/bin/umguard check --fail-on-incomplete --format=sarif -o umguard.sarif
+
+      - uses: github/codeql-action/upload-sarif@v4
         if: ${{ !cancelled() && hashFiles('umguard.sarif') != '' }}
         with:
           sarif_file: umguard.sarif

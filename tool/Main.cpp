@@ -1,8 +1,8 @@
 // The `umguard` program: picks the command, and prints its help or its error.
 
 #include "common/ownership/Platform.h"
-#include "passes/frontend/parse/Isolation.h"
 #include "passes/frontend/build/Toolchain.h"
+#include "passes/frontend/parse/Isolation.h"
 #include "tool/commands/Command.h"
 #include "tool/output/Console.h"
 #include "tool/support/Errors.h"
@@ -23,8 +23,8 @@ using namespace umguard::tool;
 namespace {
 
 constexpr std::array Commands = {
-    &CheckCommand,   &RewriteCommand,   &InstrumentCommand, &RunCommand,
-    &ExplainCommand, &LibrariesCommand, &DoctorCommand};
+    &InitCommand, &CheckCommand,   &RewriteCommand,   &InstrumentCommand,
+    &RunCommand,  &ExplainCommand, &LibrariesCommand, &DoctorCommand};
 
 void printOverview(raw_ostream &OS) {
   OS << "umguard finds, catches and repairs CUDA managed memory bugs.\n\n"
@@ -37,6 +37,7 @@ Options:
   --version   The versions of umguard and of its Clang
 
 Examples:
+  umguard init                     set a project up, and accept its findings
   umguard check -p build           check all that CMake compiles
   umguard check main.cu -- -Iinc   check one file, with its flags
   umguard rewrite main.cu          print the repairs and hints as a diff
@@ -50,7 +51,7 @@ void printHelp(const Command &Chosen) {
   outs() << Chosen.Summary << ".\n\nUsage: umguard " << Chosen.Name << ' '
          << Chosen.Usage << '\n'
          << describeOptions(Chosen.Options);
-  if (Chosen.Options & (ForCheck | ForRewrite))
+  if (Chosen.Options & (ForCheck | ForRewrite | ForInit))
     outs() << "\nPlatforms:\n  " << platformSpellings() << '\n';
   outs() << "\nExamples:\n" << Chosen.Examples;
 }

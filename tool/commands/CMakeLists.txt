@@ -7,11 +7,18 @@ add_custom_command(
   COMMENT "Generating the table of options"
   VERBATIM)
 
+# `init` carries the GitHub workflow as a raw string literal.
+set(workflow_file ${PROJECT_SOURCE_DIR}/packaging/github-workflow.yml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${workflow_file})
+file(READ ${workflow_file} workflow)
+file(CONFIGURE OUTPUT Workflow.inc CONTENT "R\"yaml(@workflow@)yaml\"" @ONLY)
+
 add_library(umguard_tool_commands STATIC
   Check.cpp
   CheckFilters.cpp
   Doctor.cpp
   Explain.cpp
+  Init.cpp
   Instrument.cpp
   Libraries.cpp
   Options.cpp

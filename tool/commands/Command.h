@@ -24,6 +24,7 @@ struct Command {
   llvm::Expected<ExitStatus> (*Run)(const Arguments &) = nullptr;
 };
 
+extern const Command InitCommand;
 extern const Command CheckCommand;
 extern const Command RewriteCommand;
 extern const Command InstrumentCommand;

@@ -29,6 +29,7 @@ enum OptionSet : std::uint8_t {
   ForCheck = 1 << 1,
   ForRewrite = 1 << 2,
   ForInstrument = 1 << 3,
+  ForInit = 1 << 4,
 };
 
 /// What follows the name of a command.

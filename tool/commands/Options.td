@@ -6,6 +6,7 @@ include "llvm/Option/OptParser.td"
 def ForCheck : OptionVisibility;
 def ForRewrite : OptionVisibility;
 def ForInstrument : OptionVisibility;
+def ForInit : OptionVisibility;
 
 // A section of --help. They are printed in the order of their names.
 class Section<string heading> : OptionGroup<NAME>, HelpText<heading>;
@@ -36,25 +37,31 @@ multiclass Short<string name, string placeholder, string help> {
 def help : Switch<"help", "Print this text">, Group<section1_general>;
 def h : Flag<["-"], "h">, Alias<help>;
 
-let Visibility = [ForCheck, ForRewrite, ForInstrument], Group = section2_input in {
-  defm database : Short<"p", "BUILD", "compile_commands.json, or its directory">;
-  defm target : Long<"target", "NAME", "Only this CMake target; may be repeated">;
-  defm config : Long<"config", "FILE",
-    "Read this instead of the nearest .umguard.yaml; 'none' for no file">;
-  defm exclude : Long<"exclude", "PATTERN", "Leave out these files or directories">;
-  defm extra_arg : Long<"extra-arg", "FLAG", "Add a compiler flag">;
-  defm removed_arg : Long<"removed-arg", "FLAG", "Drop a flag of the compile database">;
-  defm cuda_path : Long<"cuda-path", "DIR",
-    "The CUDA toolkit; 'none' for umguard's own declarations">;
-  defm jobs : Short<"j", "N", "Threads to use (default: one on each core)">;
-  def no_cache : Switch<"no-cache", "Neither read nor write the cache">;
-  defm color : Long<"color", "WHEN", "auto, always or never">;
-  def quiet : Switch<"quiet", "Print no progress, notes or summary">;
+let Group = section2_input in {
+  let Visibility = [ForCheck, ForRewrite, ForInstrument, ForInit] in {
+    defm database : Short<"p", "BUILD", "compile_commands.json, or its directory">;
+    defm exclude : Long<"exclude", "PATTERN", "Leave out these files or directories">;
+    defm cuda_path : Long<"cuda-path", "DIR",
+      "The CUDA toolkit; 'none' for umguard's own declarations">;
+    defm jobs : Short<"j", "N", "Threads to use (default: one on each core)">;
+    def no_cache : Switch<"no-cache", "Neither read nor write the cache">;
+    defm color : Long<"color", "WHEN", "auto, always or never">;
+    def quiet : Switch<"quiet", "Print no progress, notes or summary">;
+  }
+  let Visibility = [ForCheck, ForRewrite, ForInstrument] in {
+    defm target : Long<"target", "NAME", "Only this CMake target; may be repeated">;
+    defm config : Long<"config", "FILE",
+      "Read this instead of the nearest .umguard.yaml; 'none' for no file">;
+    defm extra_arg : Long<"extra-arg", "FLAG", "Add a compiler flag">;
+    defm removed_arg : Long<"removed-arg", "FLAG", "Drop a flag of the compile database">;
+  }
 }
 
+let Visibility = [ForCheck, ForRewrite, ForInit], Group = section3_analysis in
+defm platform : Long<"platform", "LIST",
+  "One or more of the platforms below (default: limited)">;
+
 let Visibility = [ForCheck, ForRewrite], Group = section3_analysis in {
-  defm platform : Long<"platform", "LIST",
-    "One or more of the platforms below (default: limited)">;
   defm checks : Long<"checks", "GLOBS",
     "Turn rules on, or off with '-', as in '-*,use-after-*'">;
   def strict : Switch<"strict", "Trust only the syncs that CUDA guarantees">;
@@ -123,3 +130,6 @@ let Visibility = [ForRewrite] in {
       "Write the edits for clang-apply-replacements, and umguard/hints.h if they need it">;
   }
 }
+
+def workflow : Switch<"workflow", "Also write a GitHub workflow that gates pull requests">,
+  Visibility<[ForInit]>, Group<section6_output>;

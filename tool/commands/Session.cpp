@@ -29,8 +29,12 @@ void printFailure(const Unit &Failed, std::set<std::vector<Gap>> &Printed) {
 } // namespace
 
 Error Session::load(const Arguments &Args) {
-  if (Error E = loadSettings(Args).moveInto(Settings))
-    return E;
+  Expected<Config> Found = loadSettings(Args);
+  return Found ? load(Args, std::move(*Found)) : Found.takeError();
+}
+
+Error Session::load(const Arguments &Args, Config Given) {
+  Settings = std::move(Given);
   if (Error E = Args.read(OPT_jobs, [&](StringRef Count) {
         return parseNumber(Count, 0, 4096).moveInto(Frontend.Jobs);
       }))

@@ -22,6 +22,8 @@ class Session {
 public:
   /// Reads the settings, and finds the sources and their flags.
   llvm::Error load(const Arguments &Args);
+  /// Likewise, with these settings.
+  llvm::Error load(const Arguments &Args, Config Given);
 
   /// Compiles the files as they are now, in place of any earlier build. Shows
   /// progress, and prints the frontend's notes and the errors of each file that

@@ -62,25 +62,6 @@ bool isBuildTree(StringRef Directory) {
          sys::fs::exists(Directory + "/CMakeCache.txt");
 }
 
-std::optional<std::string> findIncludeDirectory(StringRef Header,
-                                                StringRef Includer) {
-  std::vector<std::string> Roots =
-      enclosingDirectories(sys::path::parent_path(Includer));
-  DirectoryWalk Walk;
-  unsigned Budget = 3000;
-  for (const std::string &Root : Roots) {
-    // Folders such as /home and /tmp hold other projects, not this one.
-    if (StringRef(Root).count('/') < 2 && Root != Roots.front())
-      break;
-    for (Walk.add(Root); !Walk.isDone() && Budget > 0; --Budget) {
-      if (sys::fs::is_regular_file(Walk.current() + "/" + Header))
-        return Walk.current();
-      Walk.advance();
-    }
-  }
-  return std::nullopt;
-}
-
 bool belongsToToolkit(StringRef Header) {
   return any_of(
       std::initializer_list<StringRef>{
@@ -120,6 +101,25 @@ std::vector<std::string> enclosingDirectories(StringRef Directory) {
       break;
   }
   return Result;
+}
+
+std::optional<std::string> findIncludeDirectory(StringRef Header,
+                                                StringRef Includer) {
+  std::vector<std::string> Roots =
+      enclosingDirectories(sys::path::parent_path(Includer));
+  DirectoryWalk Walk;
+  unsigned Budget = 3000;
+  for (const std::string &Root : Roots) {
+    // Folders such as /home and /tmp hold other projects, not this one.
+    if (StringRef(Root).count('/') < 2 && Root != Roots.front())
+      break;
+    for (Walk.add(Root); !Walk.isDone() && Budget > 0; --Budget) {
+      if (sys::fs::is_regular_file(Walk.current() + "/" + Header))
+        return Walk.current();
+      Walk.advance();
+    }
+  }
+  return std::nullopt;
 }
 
 std::string adviseOnMissingHeader(StringRef Header, StringRef Includer) {

@@ -6,6 +6,7 @@
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,10 @@ llvm::Expected<std::vector<std::string>> findSources(llvm::StringRef Directory);
 
 /// `Directory` and those above it, up to the top of its repository.
 std::vector<std::string> enclosingDirectories(llvm::StringRef Directory);
+
+/// The nearest directory of the project of `Includer` that holds `Header`.
+std::optional<std::string> findIncludeDirectory(llvm::StringRef Header,
+                                                llvm::StringRef Includer);
 
 /// What to do about a header that `Includer` names and that was not found.
 std::string adviseOnMissingHeader(llvm::StringRef Header,

@@ -22,8 +22,8 @@ namespace frontend {
 
 static void fields(auto &Archive, CompiledUnit &Compiled) {
   Unit &U = Compiled.Outcome;
-  Archive(U.Status, U.Gaps, U.Diagnostics, U.UserFiles, U.Preprocessed.Skipped,
-          U.Preprocessed.Macros, U.IsMaca);
+  Archive(U.Status, U.Gaps, U.Diagnostics, U.NeededDirectory, U.UserFiles,
+          U.Preprocessed.Skipped, U.Preprocessed.Macros, U.IsMaca);
   Dialect &D = Compiled.Written;
   Archive(D.Lang, D.Claimed, D.TextureReferences, D.OldCalls,
           D.HostNamesDeviceCode, D.NeedsCxx17);

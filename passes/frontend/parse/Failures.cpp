@@ -68,6 +68,10 @@ void explainFailure(ArrayRef<ParseError> Errors, bool HasToolkit,
       Cause.Reason += "; " + Advice;
       Failed.Diagnostics += "note: " + Advice + "\n";
     }
+    if (Error.Kind == Symptom::MissingHeader && Failed.NeededDirectory.empty())
+      Failed.NeededDirectory =
+          findIncludeDirectory(Error.MissingHeader, Cause.Loc.File)
+              .value_or("");
     Failed.Gaps.push_back(std::move(Cause));
   }
   if (Errors.size() > MaxErrorsShown)

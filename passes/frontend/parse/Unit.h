@@ -84,6 +84,9 @@ struct Unit {
   std::vector<Gap> Gaps;
   /// If it failed: the errors as Clang prints them, and what would fix them.
   std::string Diagnostics;
+  /// If it lacks a header that the project has: the directory to pass with
+  /// `-I`.
+  std::string NeededDirectory;
   /// The file and the headers that it read, system headers aside. Absolute.
   std::vector<std::string> UserFiles;
   Preprocessing Preprocessed;
