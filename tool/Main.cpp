@@ -23,8 +23,9 @@ using namespace umguard::tool;
 namespace {
 
 constexpr std::array Commands = {
-    &InitCommand, &CheckCommand,   &RewriteCommand,   &InstrumentCommand,
-    &RunCommand,  &ExplainCommand, &LibrariesCommand, &DoctorCommand};
+    &InitCommand,    &CheckCommand,      &WaitsCommand,
+    &RewriteCommand, &InstrumentCommand, &RunCommand,
+    &ExplainCommand, &LibrariesCommand,  &DoctorCommand};
 
 void printOverview(raw_ostream &OS) {
   OS << "umguard finds, catches and repairs CUDA managed memory bugs.\n\n"
@@ -51,7 +52,7 @@ void printHelp(const Command &Chosen) {
   outs() << Chosen.Summary << ".\n\nUsage: umguard " << Chosen.Name << ' '
          << Chosen.Usage << '\n'
          << describeOptions(Chosen.Options);
-  if (Chosen.Options & (ForCheck | ForRewrite | ForInit))
+  if (Chosen.Options & (ForCheck | ForRewrite | ForInit | ForWaits))
     outs() << "\nPlatforms:\n  " << platformSpellings() << '\n';
   outs() << "\nExamples:\n" << Chosen.Examples;
 }

@@ -54,7 +54,7 @@ struct Attempt {
 Attempt runPastFatalCalls(const PreparedProgram &Input,
                           const AnalysisOptions &Options, bool AllFootprints) {
   EngineOptions Mode{targetOf(Options), AllFootprints};
-  Budget Steps(Options.Budget);
+  Budget Steps(Options.Budget, Options.StopAt);
   Report Earlier;
   while (true) {
     RunResult Now = runOnce(Input, Options, Mode, Steps);

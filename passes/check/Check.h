@@ -7,6 +7,8 @@
 #include "common/report/Report.h"
 #include "passes/frontend/link/Program.h"
 #include "passes/libraries/Description.h"
+#include "passes/limits/Budget.h"
+#include "passes/limits/Effort.h"
 #include "passes/trace/Trace.h"
 
 #include <cstdint>
@@ -27,6 +29,7 @@ struct AnalysisOptions {
   std::vector<libraries::Description> Libraries;
   /// Instructions to interpret, in all, before giving up.
   std::uint64_t Budget = 50'000'000;
+  Deadline StopAt;
   /// Fill `AnalysisResult::Facts`. This needs device code.
   bool RecordTrace = false;
 };
@@ -37,6 +40,11 @@ struct AnalysisResult {
   /// The places that were reached.
   std::set<Location> AllocationSites, LaunchSites;
   trace::Trace Facts;
+  /// The analysis came to `main` or, in a library, there is a function of the
+  /// user's.
+  bool ReachedEntry = false;
+  /// That of the run which gave these results.
+  Effort Spent;
 };
 
 AnalysisResult analyze(Program &P, const AnalysisOptions &Options);

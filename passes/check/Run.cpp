@@ -1,6 +1,7 @@
 #include "passes/check/Run.h"
 
 #include "passes/analysis/engine/EntryPoints.h"
+#include "passes/ir/FunctionKinds.h"
 #include "passes/ir/Locations.h"
 #include "passes/rules/AllRules.h"
 #include "passes/trace/TraceRecorder.h"
@@ -77,6 +78,29 @@ void addGaps(const GapLog &Log, Report &Into) {
   llvm::sort(Into.Gaps);
 }
 
+bool reachedEntry(Engine &E) {
+  const llvm::Module &Code = E.program().Code;
+  if (const llvm::Function *Main = Code.getFunction("main");
+      Main && !Main->isDeclaration())
+    return !E.budget().exhausted() || E.calls().reached(*Main);
+  return llvm::any_of(Code, [](const llvm::Function &F) {
+    return !F.isDeclaration() && isUserCode(F);
+  });
+}
+
+Effort measureEffort(Engine &E) {
+  Effort Spent{E.budget().spent()};
+  // The instances of a template may call each other, so they are not added up.
+  for (const auto &[F, Record] : E.calls().records()) {
+    std::uint64_t &Steps = Spent.StepsIn[E.functions()[*F].Name.Qualified];
+    Steps = std::max(Steps, Record.Cost);
+  }
+  for (std::size_t Index = 0; Index < AllLimits.size(); ++Index)
+    if (const auto Cap = static_cast<Limit>(Index); E.budget().timesPassed(Cap))
+      Spent.Passed[Cap] = E.budget().timesPassed(Cap);
+  return Spent;
+}
+
 } // namespace
 
 RunResult runOnce(const PreparedProgram &Input, const AnalysisOptions &Options,
@@ -111,6 +135,8 @@ RunResult runOnce(const PreparedProgram &Input, const AnalysisOptions &Options,
   addGaps(E.gaps(), Result.Analysis.Results);
   if (Recorder)
     Result.Analysis.Facts = takeTrace(E, *Recorder);
+  Result.Analysis.ReachedEntry = reachedEntry(E);
+  Result.Analysis.Spent = measureEffort(E);
   Result.FatalCalls = Findings.fatalCalls();
   Result.LostNumbers = E.kernels().lostNumbers();
   return Result;

@@ -36,7 +36,8 @@ public:
 
 private:
   bool isToReport(const Unit &U) const {
-    return OnFailure && U.Status == UnitStatus::Failed;
+    return OnFailure && U.Status == UnitStatus::Failed &&
+           !U.Diagnostics.empty();
   }
   bool mayBeExcused(StringRef File) {
     if (!IncludedNames)
@@ -57,7 +58,8 @@ public:
                 const FailureHandler &OnFailure)
       : Compiler(to_vector_of<CompileCommand, 0>(
                      concat<const CompileCommand>(Commands, Reserve)),
-                 Options, Files) {
+                 Options, Files),
+        StartBy(Options.StartBy) {
     FailureReporter Failures(Commands, OnFailure);
     compileAll(Commands, Options.Jobs,
                [&](std::size_t Done, std::size_t Total, const Unit &Last) {
@@ -101,7 +103,15 @@ private:
 
   void compileOne(std::size_t Index, const CompileCommand &Command) {
     CompiledUnit &Result = Compiled[Index];
-    Result = Compiler.compileHost(Command);
+    if (std::chrono::steady_clock::now() < StartBy) {
+      Result = Compiler.compileHost(Command);
+    } else {
+      Result.Outcome.Command = Command;
+      Result.Outcome.Gaps = {
+          {{Command.File},
+           "this file was not read: the time ran out; raise --time-limit",
+           GapKind::Budget}};
+    }
     LinkInput &Input = Symbols[Index];
     Input.File = Command.File;
     Input.Targets = Command.Targets;
@@ -202,6 +212,7 @@ private:
   }
 
   mutable UnitCompiler Compiler;
+  std::chrono::steady_clock::time_point StartBy;
   std::vector<CompiledUnit> Compiled;
   std::vector<LinkInput> Symbols;
   mutable std::vector<DeviceSide> Devices;

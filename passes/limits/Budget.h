@@ -5,20 +5,38 @@
 
 #include "passes/limits/Limits.h"
 
+#include <chrono>
 #include <functional>
+#include <optional>
+#include <string>
 
 namespace umguard {
 
+/// When the user wants the work to end, if ever.
+using Deadline = std::optional<std::chrono::steady_clock::time_point>;
+
+inline bool hasPassed(Deadline End) {
+  return End && std::chrono::steady_clock::now() >= *End;
+}
+
 /// Work is counted in steps of about one interpreted instruction, and not in
-/// time, so that results repeat.
+/// time, so that results repeat. Only a deadline changes that.
 class Budget {
 public:
-  explicit Budget(std::uint64_t Total) : Total(Total) {}
+  explicit Budget(std::uint64_t Total, Deadline End = {})
+      : Total(Total), End(End), OutOfTime(hasPassed(End)) {}
 
-  void charge(std::uint64_t Steps = 1) { Spent += Steps; }
+  void charge(std::uint64_t Steps = 1) {
+    constexpr std::uint64_t StepsPerTick = 1024;
+    if (End && (Spent + Steps) / StepsPerTick != Spent / StepsPerTick)
+      OutOfTime = hasPassed(End);
+    Spent += Steps;
+  }
   std::uint64_t spent() const { return Spent; }
   std::uint64_t total() const { return Total; }
-  bool exhausted() const { return Spent > Total; }
+  bool exhausted() const { return Spent > Total || OutOfTime; }
+  /// Why it is exhausted, and what to do, as the end of a gap's reason.
+  std::string explainExhaustion() const;
   /// The steps that one of `most(Parts)` equal parts of the total has.
   std::uint64_t share(Limit Parts) const { return Total / most(Parts); }
 
@@ -41,6 +59,8 @@ public:
 
 private:
   std::uint64_t Total;
+  Deadline End;
+  bool OutOfTime;
   std::uint64_t Spent = 0;
   std::array<std::uint64_t, AllLimits.size()> Passes{};
   std::function<void(std::string_view)> ReportGap = [](std::string_view) {};

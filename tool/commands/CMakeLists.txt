@@ -28,7 +28,8 @@ add_library(umguard_tool_commands STATIC
   Run.cpp
   Session.cpp
   Settings.cpp
-  Survey.cpp)
+  Survey.cpp
+  Waits.cpp)
 target_link_libraries(umguard_tool_commands PUBLIC
   umguard_driver
   umguard_instrument

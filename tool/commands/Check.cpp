@@ -73,6 +73,10 @@ private:
         absolutePath(ReportPath) ==
             absolutePath(Args.value(OPT_write_baseline)))
       return failure("-o and --write-baseline name the same file");
+    if (Args.has(OPT_time_limit) && (Fix || Args.has(OPT_write_baseline)))
+      return failure(
+          "--time-limit goes with neither --fix nor --write-baseline, whose "
+          "results must not depend on the clock");
     if (Error E = Args.readChoice(OPT_format, Format,
                                   {"text", "json", "sarif", "github"}))
       return E;
@@ -132,7 +136,7 @@ private:
     // Programs read the other formats, and must find nothing else there.
     raw_ostream &Aside = Shown == OutputFormat::Text ? outs() : errs();
     if (Args.has(OPT_statistics))
-      printStatistics(Aside, Outcome.Results);
+      printStatistics(Aside, Outcome);
     if (!S.quiet())
       printSummary(Aside, Outcome);
 

@@ -26,6 +26,7 @@ struct Command {
 
 extern const Command InitCommand;
 extern const Command CheckCommand;
+extern const Command WaitsCommand;
 extern const Command RewriteCommand;
 extern const Command InstrumentCommand;
 extern const Command ExplainCommand;

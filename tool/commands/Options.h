@@ -30,6 +30,7 @@ enum OptionSet : std::uint8_t {
   ForRewrite = 1 << 2,
   ForInstrument = 1 << 3,
   ForInit = 1 << 4,
+  ForWaits = 1 << 5,
 };
 
 /// What follows the name of a command.

@@ -7,6 +7,7 @@ def ForCheck : OptionVisibility;
 def ForRewrite : OptionVisibility;
 def ForInstrument : OptionVisibility;
 def ForInit : OptionVisibility;
+def ForWaits : OptionVisibility;
 
 // A section of --help. They are printed in the order of their names.
 class Section<string heading> : OptionGroup<NAME>, HelpText<heading>;
@@ -38,7 +39,7 @@ def help : Switch<"help", "Print this text">, Group<section1_general>;
 def h : Flag<["-"], "h">, Alias<help>;
 
 let Group = section2_input in {
-  let Visibility = [ForCheck, ForRewrite, ForInstrument, ForInit] in {
+  let Visibility = [ForCheck, ForWaits, ForRewrite, ForInstrument, ForInit] in {
     defm database : Short<"p", "BUILD", "compile_commands.json, or its directory">;
     defm exclude : Long<"exclude", "PATTERN", "Leave out these files or directories">;
     defm cuda_path : Long<"cuda-path", "DIR",
@@ -48,7 +49,7 @@ let Group = section2_input in {
     defm color : Long<"color", "WHEN", "auto, always or never">;
     def quiet : Switch<"quiet", "Print no progress, notes or summary">;
   }
-  let Visibility = [ForCheck, ForRewrite, ForInstrument] in {
+  let Visibility = [ForCheck, ForWaits, ForRewrite, ForInstrument] in {
     defm target : Long<"target", "NAME", "Only this CMake target; may be repeated">;
     defm config : Long<"config", "FILE",
       "Read this instead of the nearest .umguard.yaml; 'none' for no file">;
@@ -57,11 +58,11 @@ let Group = section2_input in {
   }
 }
 
-let Visibility = [ForCheck, ForRewrite, ForInit], Group = section3_analysis in
+let Visibility = [ForCheck, ForWaits, ForRewrite, ForInit], Group = section3_analysis in
 defm platform : Long<"platform", "LIST",
   "One or more of the platforms below (default: limited)">;
 
-let Visibility = [ForCheck, ForRewrite], Group = section3_analysis in {
+let Visibility = [ForCheck, ForWaits, ForRewrite], Group = section3_analysis in {
   defm checks : Long<"checks", "GLOBS",
     "Turn rules on, or off with '-', as in '-*,use-after-*'">;
   def strict : Switch<"strict", "Trust only the syncs that CUDA guarantees">;
@@ -75,6 +76,16 @@ let Visibility = [ForCheck, ForRewrite, ForInstrument], Group = section6_output,
     HelpTextsForVariants = [HelpTextVariant<[ForRewrite, ForInstrument],
       "Write the sources, and the header that they need, to this directory">] in
 defm output : Short<"o", "PATH", "Write the report to this file, and print it as text">;
+
+let Visibility = [ForCheck, ForWaits] in {
+  let Group = section3_analysis in
+  defm time_limit : Long<"time-limit", "TIME",
+    "Stop after this long, such as 90s or 10m, and report what is left as gaps">;
+
+  let Group = section6_output,
+      HelpTextsForVariants = [HelpTextVariant<[ForWaits], "text or json">] in
+  defm format : Long<"format", "FORMAT", "text, json, sarif or github">;
+}
 
 def fail_on_incomplete : Switch<"fail-on-incomplete", 
   "Status 2 for any gap in the analysis that the baseline does not accept">,
@@ -93,8 +104,8 @@ let Visibility = [ForCheck] in {
       "Report only on these lines: [{\"name\":\"a.cu\",\"lines\":[[1,9]]}]">;
   }
   let Group = section6_output in {
-    defm format : Long<"format", "FORMAT", "text, json, sarif or github">;
-    def statistics : Switch<"statistics", "Count the findings of each rule">;
+    def statistics : Switch<"statistics", 
+      "Count the findings of each rule, and name the functions that used the budget">;
     def no_fixes : Switch<"no-fixes", "Do not work out the syncs to suggest">;
     def fix : Switch<"fix", "Apply the repairs of 'rewrite', and report what is left">;
     def verbose : Switch<"verbose", "List every gap in the analysis">;

@@ -89,11 +89,14 @@ commandsToRepair(const Build &Compiled, ArrayRef<Finding> Findings) {
 void attachFixes(Session &S, std::vector<Finding> &Findings) {
   rewrite::RewriteRequest Request = makeRewriteRequest(S);
   Request.Commands = commandsToRepair(S.build(), Findings);
-  if (Request.Commands.empty())
+  if (Request.Commands.empty() || hasPassed(S.config().StopAt))
     return;
   Request.Passes = {rewrite::Pass::Sync};
   Request.SelfContained = true;
   const rewrite::RewriteResult Result = rewrite::rewriteProject(Request);
+  // An analysis that was cut short would have passed any edit.
+  if (hasPassed(S.config().StopAt))
+    return;
   for (const auto &[Path, File] : Result.Files.edited())
     for (const rewrite::TextEdit &Edit : File->replacements()) {
       auto IsRepairedByEdit = [&](const Finding &F) {

@@ -67,12 +67,17 @@ void Session::noteOnce(const std::string &Message) {
 }
 
 const Build &Session::compile() {
+  FrontendOptions Options = Frontend;
+  // The last quarter of the time is kept for analysing what has been read.
+  if (Settings.StopAt)
+    Options.StartBy = *Settings.StopAt -
+                      (*Settings.StopAt - std::chrono::steady_clock::now()) / 4;
   {
     const ProgressLine Line("Compiling", !Quiet);
     std::set<std::vector<Gap>> Printed;
     Line.show(0, Sources.Commands.size(), "");
     Compiled = umguard::compile(
-        Sources.Commands, Frontend, {},
+        Sources.Commands, Options, {},
         [&](std::size_t Done, std::size_t Total, const Unit &Last) {
           Line.show(Done, Total, displayPath(Last.Command.File));
         },

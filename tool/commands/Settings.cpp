@@ -43,7 +43,8 @@ Error applyOptions(const Arguments &Args, Config &Settings) {
        {std::pair(OPT_platform, &Config::setPlatforms),
         std::pair(OPT_checks, &Config::amendRules),
         std::pair(OPT_gpu_memory, &Config::setGpuMemory),
-        std::pair(OPT_budget, &Config::setBudget)})
+        std::pair(OPT_budget, &Config::setBudget),
+        std::pair(OPT_time_limit, &Config::setTimeLimit)})
     if (Error E = Args.read(Id, std::bind_front(Set, &Settings)))
       return E;
   return Error::success();

@@ -31,6 +31,8 @@ std::vector<AnalysisResult> analyzeOnEach(Program &P, const Config &Settings) {
     AnalysisResult Result = Twin < Results.size()
                                 ? Results[Twin]
                                 : analyze(P, Settings.analysisOptions(Target));
+    if (Twin < Results.size())
+      Result.Spent = {};
     for (Finding &F : Result.Results.Findings)
       F.Platforms = {std::string(Target.Spelling)};
     Results.push_back(std::move(Result));
@@ -50,52 +52,82 @@ std::size_t countFiles(const Build &Compiled,
 
 } // namespace
 
-CheckOutcome surveyPrograms(const Session &S) {
+Report surveyProgram(Program &P, const Config &Settings) {
+  Report All;
+  for (const AnalysisResult &Result : analyzeOnEach(P, Settings)) {
+    append_range(All.Findings, Result.Results.Findings);
+    append_range(All.Gaps, Result.Results.Gaps);
+  }
+  mergeRepeats(All);
+  return All;
+}
+
+std::vector<Gap>
+forEachProgram(const Session &S,
+               function_ref<void(std::size_t, Program &)> Visit) {
   const Build &Compiled = S.build();
   const std::vector<ProgramPlan> &Plans = Compiled.plans();
-  std::vector<std::vector<AnalysisResult>> ByPlan(Plans.size());
-  std::vector<std::string> LinkErrors(Plans.size());
+  std::vector<Gap> Unlinked;
   {
     const ProgressLine Line("Analysing", !S.quiet());
-    std::mutex LineLock;
+    std::mutex Lock;
     std::size_t Started = 0;
     parallelFor(Plans.size(), S.frontend().Jobs, [&](std::size_t I) {
       {
-        const std::lock_guard Guard(LineLock);
+        const std::lock_guard Guard(Lock);
         Line.show(++Started, Plans.size(), Plans[I].Name);
       }
-      if (Expected<std::unique_ptr<Program>> P = Compiled.link(Plans[I]))
-        ByPlan[I] = analyzeOnEach(**P, S.config());
-      else
-        LinkErrors[I] = toString(P.takeError());
+      Expected<std::unique_ptr<Program>> P = Compiled.link(Plans[I]);
+      if (P)
+        return Visit(I, **P);
+      const std::lock_guard Guard(Lock);
+      Unlinked.push_back(
+          {{Compiled.units()[Plans[I].Units.front()].Command.File},
+           toString(P.takeError()),
+           GapKind::CompileError});
     });
   }
+  std::ranges::sort(Unlinked);
+  for (const Gap &G : Unlinked)
+    printError(G.Reason);
+  return Unlinked;
+}
+
+CheckOutcome surveyPrograms(const Session &S) {
+  const Build &Compiled = S.build();
+  std::vector<std::vector<AnalysisResult>> ByPlan(Compiled.plans().size());
+  const std::vector<Gap> Unlinked =
+      forEachProgram(S, [&](std::size_t Index, Program &P) {
+        ByPlan[Index] = analyzeOnEach(P, S.config());
+      });
 
   CheckOutcome All;
   All.Platforms = S.config().Platforms;
   All.Files = countFiles(Compiled);
   All.PartialFiles = countFiles(Compiled, UnitStatus::Partial);
   All.FailedFiles = countFiles(Compiled, UnitStatus::Failed);
-  All.Failed = hasFailedUnit(Compiled);
+  All.Failed = hasFailedUnit(Compiled) || !Unlinked.empty();
+  All.Results.Gaps = Unlinked;
   for (const Unit &U : Compiled.units())
     append_range(All.Results.Gaps, U.Gaps);
   std::set<Location> Allocations;
   std::set<Location> Launches;
-  for (auto [Plan, Results, LinkError] : zip(Plans, ByPlan, LinkErrors)) {
-    if (!LinkError.empty()) {
-      printError(LinkError);
-      All.Results.Gaps.push_back(
-          {{Compiled.units()[Plan.Units.front()].Command.File},
-           LinkError,
-           GapKind::CompileError});
-      All.Failed = true;
-    }
+  bool ReachedEntry = false;
+  for (std::vector<AnalysisResult> &Results : ByPlan)
     for (AnalysisResult &Result : Results) {
       append_range(All.Results.Findings, Result.Results.Findings);
       append_range(All.Results.Gaps, Result.Results.Gaps);
       Allocations.merge(Result.AllocationSites);
       Launches.merge(Result.LaunchSites);
+      ReachedEntry |= Result.ReachedEntry;
+      All.Spent += Result.Spent;
     }
+  if (!ReachedEntry && !All.Failed) {
+    printError(
+        "no entry point was reached, so nothing was checked; give the "
+        "sources that hold 'main' or the library's functions, and enough "
+        "budget and time");
+    All.Failed = true;
   }
   All.Allocations = Allocations.size();
   All.Launches = Launches.size();

@@ -11,6 +11,16 @@ namespace umguard::tool {
 /// Analyses the session's build. No filter has been applied to the outcome.
 CheckOutcome surveyPrograms(const Session &S);
 
+/// The findings and gaps of one program on all the selected platforms, merged.
+Report surveyProgram(Program &P, const Config &Settings);
+
+/// Links each program on a thread with a large stack, shows progress, and calls
+/// `Visit` with the index of its plan. Prints the errors of linking, and
+/// returns them as gaps.
+std::vector<Gap>
+forEachProgram(const Session &S,
+               llvm::function_ref<void(std::size_t, Program &)> Visit);
+
 /// Sorts the report. Findings of one rule on one line become the first of them,
 /// with the platforms of all.
 void mergeRepeats(Report &R);

@@ -6,6 +6,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <cmath>
 #include <limits>
 
 using namespace llvm;
@@ -31,6 +32,7 @@ AnalysisOptions Config::analysisOptions(const Platform &Target) const {
   Options.GpuMemory = GpuMemory;
   Options.Libraries = Libraries;
   Options.Budget = Budget;
+  Options.StopAt = StopAt;
   return Options;
 }
 
@@ -68,6 +70,25 @@ Error Config::setGpuMemory(StringRef Size) {
 Error Config::setBudget(StringRef Count) {
   return parseNumber(Count, 1, std::numeric_limits<std::int64_t>::max())
       .moveInto(Budget);
+}
+
+Error Config::setTimeLimit(StringRef Time) {
+  using namespace std::chrono;
+  StringRef Number = Time;
+  duration<double> Unit = seconds(1);
+  if (Number.consume_back("h"))
+    Unit = hours(1);
+  else if (Number.consume_back("m"))
+    Unit = minutes(1);
+  else
+    Number.consume_back("s");
+  double Count = 0;
+  if (Number.getAsDouble(Count) || !std::isfinite(Count) || Count <= 0 ||
+      Count * Unit > years(1))
+    return failure("expected a time such as 90s or 10m, but found '" + Time +
+                   "'");
+  StopAt = steady_clock::now() + duration_cast<nanoseconds>(Count * Unit);
+  return Error::success();
 }
 
 } // namespace umguard::tool

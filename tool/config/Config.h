@@ -32,6 +32,8 @@ struct Config {
   bool Strict = false;
   std::optional<std::uint64_t> GpuMemory;
   std::uint64_t Budget = AnalysisOptions().Budget;
+  /// From `--time-limit`.
+  Deadline StopAt;
   /// Absolute, or empty.
   std::string Baseline;
   std::vector<libraries::Description> Libraries;
@@ -51,6 +53,8 @@ struct Config {
   }
   llvm::Error setGpuMemory(llvm::StringRef Size);
   llvm::Error setBudget(llvm::StringRef Count);
+  /// The time starts now.
+  llvm::Error setTimeLimit(llvm::StringRef Time);
 };
 
 } // namespace umguard::tool

@@ -21,8 +21,10 @@ add_library(umguard_tool_output STATIC
   RulePages.cpp
   SourceCopies.cpp
   StagingArea.cpp
-  TextReport.cpp)
+  TextReport.cpp
+  WaitsOutput.cpp)
 target_link_libraries(umguard_tool_output PUBLIC
+  umguard_limits
   umguard_rewrite
   umguard_tool_support)
 target_include_directories(umguard_tool_output PRIVATE

@@ -96,6 +96,33 @@ std::string describeResult(const CheckOutcome &Outcome) {
   return join(Parts, "; ") + ".";
 }
 
+void printEffort(raw_ostream &OS, const Effort &Spent) {
+  constexpr std::size_t FewFunctions = 15;
+  constexpr unsigned Width = 12;
+  std::vector<std::pair<std::uint64_t, StringRef>> Costliest;
+  for (const auto &[Function, Steps] : Spent.StepsIn)
+    Costliest.emplace_back(Steps, Function);
+  std::ranges::sort(Costliest, std::greater());
+  OS << "The analysis took " << counted(Spent.Steps, "step")
+     << (Costliest.empty()
+             ? ".\n"
+             : ". These functions took most, with their callees:\n");
+  for (const auto &[Steps, Function] :
+       ArrayRef(Costliest).take_front(FewFunctions))
+    OS << right_justify(std::to_string(Steps), Width) << "  "
+       << printable(Function) << '\n';
+
+  if (!Spent.Passed.empty())
+    OS << "It passed these limits so many times:\n";
+  for (const auto &[Cap, Times] : Spent.Passed) {
+    const LimitInfo &Info = limitInfo(Cap);
+    OS << right_justify(std::to_string(Times), Width) << "  " << Info.Text;
+    if (Info.Beyond != Consequence::Gap)
+      OS << " (" << Info.Value << ')';
+    OS << '\n';
+  }
+}
+
 } // namespace
 
 void printOutcome(raw_ostream &OS, const CheckOutcome &Outcome,
@@ -125,11 +152,13 @@ void printSummary(raw_ostream &OS, const CheckOutcome &Outcome) {
   OS.resetColor() << '\n';
 }
 
-void printStatistics(raw_ostream &OS, const Report &R) {
+void printStatistics(raw_ostream &OS, const CheckOutcome &Outcome) {
   for (const RuleInfo &Info : allRules())
-    if (const auto Count = count_if(
-            R.Findings, [&](const Finding &F) { return F.Id == Info.Id; }))
+    if (const auto Count =
+            count_if(Outcome.Results.Findings,
+                     [&](const Finding &F) { return F.Id == Info.Id; }))
       OS << format_decimal(Count, 5) << "  " << Info.Name << '\n';
+  printEffort(OS, Outcome.Spent);
 }
 
 } // namespace umguard::tool

@@ -5,6 +5,7 @@
 
 #include "common/ownership/Platform.h"
 #include "common/report/Report.h"
+#include "passes/limits/Effort.h"
 #include "tool/support/SourceCache.h"
 
 #include "llvm/ADT/ArrayRef.h"
@@ -22,7 +23,8 @@ struct CheckOutcome {
   /// Sorted, with one finding for each rule and line. Paths are absolute.
   Report Results;
   std::vector<Platform> Platforms;
-  /// Some file did not compile, or some program did not link.
+  /// Some file was not read, some program did not link, or no entry point was
+  /// reached.
   bool Failed = false;
 
   std::size_t Files = 0;
@@ -31,6 +33,7 @@ struct CheckOutcome {
   /// These count places in the source.
   std::size_t Allocations = 0;
   std::size_t Launches = 0;
+  Effort Spent;
 
   /// The findings that NOLINT comments hid, and that the baseline hid.
   std::size_t Suppressed = 0;
@@ -49,8 +52,8 @@ void printOutcome(llvm::raw_ostream &OS, const CheckOutcome &Outcome,
 /// The closing lines: what was checked, and what was found.
 void printSummary(llvm::raw_ostream &OS, const CheckOutcome &Outcome);
 
-/// The number of findings of each rule.
-void printStatistics(llvm::raw_ostream &OS, const Report &R);
+/// The number of findings of each rule, and where the budget went.
+void printStatistics(llvm::raw_ostream &OS, const CheckOutcome &Outcome);
 
 } // namespace umguard::tool
 

@@ -112,6 +112,11 @@ void TextReport::note(const Note &N) {
   snippet(N.Loc);
 }
 
+void TextReport::remark(StringRef Kind, const Note &N) {
+  heading(N.Loc, Kind, raw_ostream::BLUE, N.Message);
+  snippet(N.Loc);
+}
+
 void TextReport::heading(const Location &Loc, StringRef Kind,
                          raw_ostream::Colors Color, StringRef Message) {
   if (!Loc.File.empty()) {

@@ -23,6 +23,8 @@ public:
   void gap(const Gap &G);
   void warning(const Note &N);
   void note(const Note &N);
+  /// As a note, but with a heading of the caller's.
+  void remark(llvm::StringRef Kind, const Note &N);
 
 private:
   void finding(const Finding &F, bool NamePlatforms);

@@ -4,10 +4,15 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/JSON.h"
 
 using namespace llvm;
 
 namespace umguard::tool {
+
+std::string asUtf8(StringRef Text) {
+  return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
+}
 
 std::vector<StringRef> splitList(StringRef Text) {
   std::vector<StringRef> Items;

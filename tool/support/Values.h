@@ -1,4 +1,4 @@
-// The values that options and the configuration file have in common.
+// Values as options, the configuration and JSON files spell them.
 
 #ifndef UMGUARD_TOOL_SUPPORT_VALUES_H
 #define UMGUARD_TOOL_SUPPORT_VALUES_H
@@ -8,9 +8,13 @@
 #include "llvm/Support/Error.h"
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace umguard::tool {
+
+/// `Text` with a replacement character for each byte that JSON cannot hold.
+std::string asUtf8(llvm::StringRef Text);
 
 /// The trimmed, non-empty items between commas.
 std::vector<llvm::StringRef> splitList(llvm::StringRef Text);

@@ -50,6 +50,7 @@ public:
                 const llvm::CallBase *Site = nullptr);
   /// Whether the body of `F` has been run.
   bool reached(const llvm::Function &F) const;
+  const auto &records() const { return Records; }
 
 private:
   Outcomes forEachCase(const State &S, const Value &Choice,

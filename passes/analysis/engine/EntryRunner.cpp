@@ -22,8 +22,7 @@ Outcomes EntryRunner::enter(State S, const Value &Function,
     E.gaps().add({locationOf(*F),
                   quoted(E.functions()[*F].Name.Qualified) + " was " +
                       (HadBudget ? "analysed only in part" : "not analysed") +
-                      ": the budget of " + std::to_string(Steps.total()) +
-                      " steps ran out; raise --budget",
+                      ": " + Steps.explainExhaustion(),
                   GapKind::Budget});
   }
   return Ends;

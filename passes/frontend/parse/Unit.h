@@ -8,6 +8,7 @@
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <set>
@@ -33,6 +34,9 @@ struct FrontendOptions {
   std::string CacheDirectory;
   /// Overrides the toolkit of every command. "none" for our own declarations.
   std::string CudaPath;
+  /// A file whose turn comes later fails, with a gap of the kind `Budget`.
+  std::chrono::steady_clock::time_point StartBy =
+      std::chrono::steady_clock::time_point::max();
 };
 
 /// `$UMGUARD_CACHE_DIR` if set, or else `umguard` in the user's cache folder.
