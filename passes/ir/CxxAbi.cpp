@@ -25,6 +25,11 @@ bool isInvoker(const llvm::Function &F) {
   return F.getName().contains("8functionI") || F.getName().contains("__invoke");
 }
 
+bool isFunctionInvoker(const llvm::Function &F) {
+  return F.getName().starts_with("_ZNSt17_Function_handlerI") &&
+         F.getName().contains("9_M_invokeE");
+}
+
 bool isLibraryThrower(const llvm::Function &F) {
   return F.getName().contains("__throw_");
 }

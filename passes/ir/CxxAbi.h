@@ -21,6 +21,11 @@ bool isVirtualCall(const llvm::CallBase &Call);
 bool isAtomicMember(const llvm::Function &F);
 /// Whether `F` is how `std::function` or `std::invoke` calls its target.
 bool isInvoker(const llvm::Function &F);
+/// Whether `F` is what a `std::function` holds to call its target. It takes the
+/// address of the `std::function`, in which it is stored at
+/// `FunctionInvokerOffset`.
+bool isFunctionInvoker(const llvm::Function &F);
+inline constexpr int FunctionInvokerOffset = 24;
 /// Whether `F` is a helper such as `std::__throw_length_error`.
 bool isLibraryThrower(const llvm::Function &F);
 /// Whether `F` takes or belongs to a `std::basic_string`.

@@ -1,5 +1,7 @@
 #include "passes/analysis/engine/Callbacks.h"
 
+#include "passes/ir/CxxAbi.h"
+
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -14,13 +16,47 @@ void Callbacks::noteCall(const State &S, llvm::ArrayRef<Value> Arguments) {
   for (const Value &Argument : Arguments)
     Mem.values().forEachAddress(Argument, [&](const Value &Address) {
       Note(Address);
+      Shown.insert(Address.Base);
       if (!Mem.info(Address.Base).IsCode)
         Mem.object(S, Address.Base)
             .Bytes.forEachAddress(Mem.values(), Address.Offset, Range::Max,
                                   Note);
     });
+  record(S, closuresInArguments(Mem, S, Arguments));
   if (SettingUp && !Stack.enclosing().Thread)
     Ready = S;
+}
+
+void Callbacks::noteExport(const State &S, const Value &Object) {
+  record(S, closuresInObject(Mem, S, Object));
+}
+
+void Callbacks::record(const State &S, llvm::ArrayRef<Closure> Found) {
+  for (const Closure &New : Found) {
+    auto IsSame = [&](const Registration &Old) {
+      return Old.Handed.Function == New.Function &&
+             (!isFunctionInvoker(*New.Function) ||
+              Old.Handed.Context == New.Context);
+    };
+    // One context stands for all that a function is registered with. An invoker
+    // serves every target of its type.
+    const auto Known = llvm::find_if(Registered, IsSame);
+    const Registration Now{New, Stack.location(Stack.here()), S};
+    if (Known == Registered.end())
+      Registered.push_back(Now);
+    else if (!Known->Handed.Context.defined())
+      *Known = Now;
+  }
+}
+
+std::vector<Registration> Callbacks::registrations(const State &S) const {
+  Callbacks Deeper = *this;
+  llvm::SmallVector<Value> Roots;
+  for (const ObjectId Id : Shown)
+    Roots.push_back(Value::address(Id));
+  for (const Value &Address : Mem.reachable(S, Roots))
+    Deeper.noteExport(S, Value::address(Address.Base));
+  return std::move(Deeper.Registered);
 }
 
 void Callbacks::noteEventLoop(const State &S) {

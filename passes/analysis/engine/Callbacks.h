@@ -4,6 +4,7 @@
 #define UMGUARD_PASSES_ANALYSIS_ENGINE_CALLBACKS_H
 
 #include "passes/analysis/domain/Memory.h"
+#include "passes/analysis/engine/Closures.h"
 #include "passes/analysis/events/CallStack.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -26,6 +27,14 @@ struct ExitHandler {
   bool operator==(const ExitHandler &) const = default;
 };
 
+/// A callback as it was handed over.
+struct Registration {
+  Closure Handed;
+  Location Loc;
+  /// Holds what the library has copied, such as a temporary `std::function`.
+  State Then;
+};
+
 /// Collects callbacks, and the state in which to run them. That is the state at
 /// the last call out of view before the program begins to free what it has set
 /// up, which is where an event loop starts.
@@ -37,6 +46,8 @@ public:
   /// Notes a call into code out of view, and the functions that it is given:
   /// directly, in a struct, or as the virtual functions of an object.
   void noteCall(const State &S, llvm::ArrayRef<Value> Arguments);
+  /// Notes the functions in an object that a library's caller can read.
+  void noteExport(const State &S, const Value &Object);
   /// A call had an unknown target, which may be any callback.
   void noteUnknownTarget() { UnknownTarget = true; }
   void noteAllocation() { SettingUp = true; }
@@ -48,6 +59,9 @@ public:
 
   /// All that was handed over, and all that this names in turn.
   llvm::SetVector<const llvm::Value *> handedOver() const;
+  /// Those that were given directly, and then those that lie deeper within what
+  /// was given, as it is in `S`.
+  std::vector<Registration> registrations(const State &S) const;
   bool sawUnknownTarget() const { return UnknownTarget; }
   const std::optional<State> &stateAfterSetUp() const { return Ready; }
   std::vector<UnitTest> takeTests() { return std::exchange(Tests, {}); }
@@ -56,9 +70,14 @@ public:
   }
 
 private:
+  void record(const State &S, llvm::ArrayRef<Closure> Found);
+
   const Memory &Mem;
   const CallStack &Stack;
   llvm::SetVector<const llvm::Value *> Given;
+  std::vector<Registration> Registered;
+  /// The objects that unseen code has been given.
+  llvm::SetVector<ObjectId> Shown;
   bool UnknownTarget = false;
   bool SettingUp = true;
   std::optional<State> Ready;

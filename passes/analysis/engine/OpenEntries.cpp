@@ -1,8 +1,10 @@
 #include "passes/analysis/engine/OpenEntries.h"
 
+#include "passes/analysis/engine/CallOrders.h"
 #include "passes/analysis/engine/EntryRunner.h"
 #include "passes/ir/CxxAbi.h"
 #include "passes/ir/FunctionKinds.h"
+#include "passes/ir/Locations.h"
 
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -11,53 +13,218 @@ namespace umguard {
 
 namespace {
 
+bool isConstructor(const FunctionName &Name) {
+  return Name.Qualified.ends_with(Name.Base + "::" + Name.Base);
+}
+
+std::string classOf(const FunctionName &Name) {
+  return Name.Qualified.substr(0, Name.Qualified.size() - Name.Base.size());
+}
+
+/// Whether `F` has chosen to return the kind of value that reports a failure:
+/// false, null, or a status that is neither 0 nor 1, either of which may mean
+/// success.
+bool reportsFailure(const llvm::Function &F, const Outcome &End) {
+  const bool HasChoice = llvm::any_of(F, [](const llvm::BasicBlock &Block) {
+    const auto *Return =
+        llvm::dyn_cast<llvm::ReturnInst>(Block.getTerminator());
+    return Return &&
+           llvm::isa_and_present<llvm::PHINode>(Return->getReturnValue());
+  });
+  const std::optional<bool> IsSet = End.After.Path.truth(End.Result);
+  if (!HasChoice || !IsSet)
+    return false;
+  if (F.getReturnType()->isIntegerTy(32))
+    return *IsSet && End.Result != Value::constant(1);
+  return !*IsSet && (F.getReturnType()->isPointerTy() ||
+                     F.getReturnType()->isIntegerTy(1));
+}
+
 class OpenEntries {
 public:
   explicit OpenEntries(Engine &E) : E(E) {}
 
   void run(const State &Initial, const State &SetUp) {
-    std::vector<const llvm::Function *> Entries;
+    std::vector<const llvm::Function *> Uncalled;
     for (const llvm::Function &F : E.program().Code)
-      if (reachesGpu(F) && F.getName() != "main" && !E.calls().reached(F) &&
+      if (isOwn(F) && F.getName() != "main" && !E.calls().reached(F) &&
           !F.hasLocalLinkage() && (Main ? F.use_empty() : !isCalled(F)))
-        Entries.push_back(&F);
-    std::optional<State> Start;
-    if (!Entries.empty())
-      Start = prepare(Initial, Entries);
-    for (const llvm::Function *F : Entries)
-      runEntry(*F, *Start, EntryKind::Direct);
-
-    if (Main)
-      Start.reset();
-    const auto HandedOver = E.callbacks().handedOver();
-    for (const llvm::Function &F : E.program().Code) {
-      if ((!E.callbacks().sawUnknownTarget() && !HandedOver.contains(&F)) ||
-          !reachesGpu(F) || E.calls().reached(F) || !isCallback(F))
-        continue;
-      if (!Start)
-        Start = prepare(SetUp, {});
-      runEntry(F, *Start, EntryKind::Callback);
+        Uncalled.push_back(&F);
+    std::optional<State> Start = runUncalled(Initial, Uncalled);
+    // Nothing calls those of a program, so their order is of no concern.
+    if (Main) {
+      Returns.clear();
+      Followers.clear();
     }
+    runCallbacks(Main || !Start ? SetUp : *Start);
+    if (Main || !offersWait(E.functions(), Followers))
+      runCallOrders(E, Returns, Followers);
   }
 
 private:
-  bool reachesGpu(const llvm::Function &F) {
-    return !F.isDeclaration() && isUserCode(F) && !E.functions()[F].Model &&
-           has(E.functions()[F].All, Traits::Gpu);
+  /// Returns the state that they started from, if any reaches CUDA.
+  std::optional<State>
+  runUncalled(const State &Initial,
+              llvm::ArrayRef<const llvm::Function *> Uncalled) {
+    std::optional<State> Start;
+    if (llvm::any_of(Uncalled, [&](const auto *F) { return reachesGpu(*F); }))
+      Start = prepare(Initial, Uncalled);
+    for (const llvm::Function *F : Uncalled) {
+      const OpenCall Call = callOf(*F, EntryKind::Direct);
+      addFollower(Call);
+      if (reachesGpu(*F))
+        runEntry(Call, *Start);
+    }
+    if (!Main)
+      for (const llvm::GlobalVariable &Table : E.program().Code.globals())
+        if (Table.hasExternalLinkage() && Table.hasInitializer())
+          E.callbacks().noteExport(Start.value_or(Initial),
+                                   Runner.addressOf(Table));
+    return Start;
+  }
+
+  void runCallbacks(State S) {
+    std::vector<OpenCall> Calls = bindCallbacks(S);
+    const std::size_t Bound = Calls.size();
+    // These were handed over in some way that was not followed, or perhaps only
+    // called through a pointer that was lost.
+    const auto HandedOver = E.callbacks().handedOver();
+    for (const llvm::Function &F : E.program().Code)
+      if ((E.callbacks().sawUnknownTarget() || HandedOver.contains(&F)) &&
+          reachesGpu(F) && !E.calls().reached(F) && isCallback(F))
+        Calls.push_back(callOf(F, EntryKind::Callback));
+    if (llvm::none_of(Calls, [&](const OpenCall &Call) {
+          return usesGpu(*Call.Function);
+        }))
+      return;
+
+    S = prepare(std::move(S), constructorsFor(Calls));
+    for (const auto &[Index, Call] : llvm::enumerate(Calls)) {
+      if (Index >= Bound && E.calls().reached(*Call.Function))
+        continue;
+      const bool IsRegistered =
+          Index < Bound || HandedOver.contains(Call.Function);
+      const std::size_t Known = Returns.size();
+      if (usesGpu(*Call.Function))
+        runEntry(Call, S);
+      if (IsRegistered)
+        addFollower(Call);
+      else
+        Returns.erase(Returns.begin() + static_cast<std::ptrdiff_t>(Known),
+                      Returns.end());
+    }
+  }
+
+  /// The calls of the callbacks whose context is known. Adds to `S` the copies
+  /// that the library has kept.
+  std::vector<OpenCall> bindCallbacks(State &S) {
+    std::vector<OpenCall> Calls;
+    for (const auto &[Handed, Loc, Then] : E.callbacks().registrations(S)) {
+      const llvm::Function &F = *Handed.Function;
+      const llvm::Function *Own = findOwnCallee(F);
+      // What the program calls itself has been checked with its real arguments.
+      if (!Own || E.calls().reached(*Own) ||
+          E.functions()[F].Name.Base.starts_with('~'))
+        continue;
+      // A library's table is as good as its exported functions.
+      OpenCall &Call = Calls.emplace_back(
+          callOf(F, Main ? EntryKind::Callback : EntryKind::Direct));
+      if (isFunctionInvoker(F)) {
+        Call.Name = "this callback";
+        Call.Loc = Loc.File.empty() ? locationOf(*Own) : Loc;
+      }
+      if (Handed.Context.defined())
+        Call.Arguments[Handed.Parameter] = keepAlive(S, Then, Handed);
+    }
+    return Calls;
+  }
+
+  /// Brings back what the context led to when it was registered, and what has
+  /// since been destroyed: the library holds a copy or a reference. Returns the
+  /// context as the library has it.
+  Value keepAlive(State &S, const State &Then, const Closure &Handed) {
+    Memory &Mem = E.memory();
+    for (const Value &Address : Mem.reachable(Then, Handed.Context))
+      if (const auto &Now = S.Heap.get(Address.Base);
+          !Now || !Now->Freed.isNull())
+        S.Heap.edit(Address.Base) = Then.Heap.get(Address.Base);
+    if (!isFunctionInvoker(*Handed.Function))
+      return Handed.Context;
+    // The variable that held it may have been given another target.
+    const ObjectId Copy = Mem.name(Digest(Handed.Function, Handed.Context),
+                                   {.Kind = ObjectKind::Heap});
+    S.Heap.edit(Copy) =
+        Shared<ObjectState>(Mem.object(Then, Handed.Context.Base));
+    return Value::address(Copy, Handed.Context.Offset);
+  }
+
+  /// `F` if it is the user's, or else the nearest such function that it calls.
+  const llvm::Function *findOwnCallee(const llvm::Function &F) const {
+    llvm::SetVector<const llvm::Function *> Seen;
+    Seen.insert(&F);
+    const llvm::Function *Own = nullptr;
+    for (std::size_t Next = 0; Next < Seen.size(); ++Next) {
+      if (!isOwn(*Seen[Next]))
+        Seen.insert(E.functions()[*Seen[Next]].Callees.begin(),
+                    E.functions()[*Seen[Next]].Callees.end());
+      // A call through a pointer has many possible targets.
+      else if (!Own || E.calls().reached(*Own))
+        Own = Seen[Next];
+    }
+    return Own;
+  }
+
+  /// Those of the classes whose methods are among `Calls`, which a binding such
+  /// as pybind11's may be the only caller of.
+  std::vector<const llvm::Function *>
+  constructorsFor(llvm::ArrayRef<OpenCall> Calls) const {
+    std::set<std::string> Classes;
+    for (const OpenCall &Call : Calls)
+      Classes.insert(classOf(E.functions()[*Call.Function].Name));
+    std::vector<const llvm::Function *> Found;
+    for (const llvm::Function &F : E.program().Code)
+      if (const FunctionName &Name = E.functions()[F].Name;
+          isOwn(F) && isConstructor(Name) && !E.calls().reached(F) &&
+          Classes.contains(classOf(Name)))
+        Found.push_back(&F);
+    return Found;
+  }
+
+  OpenCall callOf(const llvm::Function &F, EntryKind Kind) {
+    return {&F, receiver(F), Kind, quoted(E.functions()[F].Name.Qualified),
+            locationOf(F)};
+  }
+
+  /// What only sets up is called before the work begins.
+  void addFollower(const OpenCall &Call) {
+    const FunctionInfo &Info = E.functions()[*Call.Function];
+    if (!isConstructor(Info.Name) &&
+        (has(Info.All, Traits::Launches) || !has(Info.All, Traits::Allocates)))
+      Followers.push_back(Call);
+  }
+
+  bool isOwn(const llvm::Function &F) const {
+    return !F.isDeclaration() && isUserCode(F) && !E.functions()[F].Model;
+  }
+
+  bool usesGpu(const llvm::Function &F) const {
+    return has(E.functions()[F].All, Traits::Gpu);
+  }
+
+  bool reachesGpu(const llvm::Function &F) const {
+    return isOwn(F) && usesGpu(F);
   }
 
   /// All methods of a class get the same object, so that what its constructor
   /// allocates is known in the others.
-  llvm::SmallVector<Value, 1> receiver(const llvm::Function &F) {
-    const FunctionName &Name = E.functions()[F].Name;
-    llvm::SmallVector<Value, 1> Arguments;
+  llvm::SmallVector<Value, 4> receiver(const llvm::Function &F) {
+    llvm::SmallVector<Value, 4> Arguments;
     for (const llvm::Argument &Parameter : F.args()) {
       if (Parameter.getName() != "this") {
         Arguments.emplace_back();
         continue;
       }
-      const std::string Class =
-          Name.Qualified.substr(0, Name.Qualified.size() - Name.Base.size());
+      const std::string Class = classOf(E.functions()[F].Name);
       Arguments.push_back(Value::address(
           E.memory().name(Digest(std::hash<std::string>()(Class)), {})));
     }
@@ -69,8 +236,7 @@ private:
   State prepare(State S, llvm::ArrayRef<const llvm::Function *> Entries) {
     for (const llvm::Function *F : Entries) {
       const Traits All = E.functions()[*F].All;
-      const bool Constructs = E.functions()[*F].Name.Qualified.ends_with(
-          E.functions()[*F].Name.Base + "::" + E.functions()[*F].Name.Base);
+      const bool Constructs = isConstructor(E.functions()[*F].Name);
       const bool Keeps =
           !E.functions().variablesOf(*F).empty() ||
           llvm::any_of(receiver(*F), std::mem_fn(&Value::defined));
@@ -117,16 +283,38 @@ private:
       E.memory().editBytes(S, Id).Fill = unknownBytes(E.values());
   }
 
-  void runEntry(const llvm::Function &F, State S, EntryKind Kind) {
-    E.observers().announce(&Observer::onEntry, S, Kind);
-    for (Outcome &End :
-         Runner.enter(std::move(S), Runner.addressOf(F), receiver(F))) {
-      E.observers().announce(&Observer::onExit, End.After, ExitKind::Return);
+  void runEntry(const OpenCall &Call, State S) {
+    const llvm::Function &F = *Call.Function;
+    E.observers().announce(&Observer::onEntry, S, Call.Kind);
+    Outcomes Ends =
+        Runner.enter(std::move(S), Runner.addressOf(F), Call.Arguments);
+    if (E.budget().exhausted() && !isOwn(F))
+      E.gaps().add({Call.Loc,
+                    Call.Name + " was not analysed in full: " +
+                        E.budget().explainExhaustion(),
+                    GapKind::Budget});
+    // One that only gives a hint has no work to give up.
+    const bool HasWork =
+        has(E.functions()[F].All, Traits::Launches | Traits::Allocates);
+    for (Outcome &End : Ends) {
+      E.observers().announce(&Observer::onExit, End.After,
+                             HasWork && reportsFailure(F, End)
+                                 ? ExitKind::Failure
+                                 : ExitKind::Return);
+      // Work on a stream that the caller gave is the caller's to wait for.
+      if (llvm::any_of(End.After.gpu().pending(), [&](const Work &W) {
+            return W.Kind == WorkKind::Active && (Main || !isForeign(W.On.Id));
+          }))
+        Returns.push_back({Call, End.After});
+      if (!Main)
+        E.callbacks().noteExport(End.After, End.Result);
       End.After.Heap.forEach(
           [&](ObjectId Id, const Shared<ObjectState> &Object) {
             if (E.memory().kind(Id) == ObjectKind::Managed &&
                 End.After.Path.truth(Object->Freed) != true)
               E.memory().info(Id).Escaped = true;
+            if (!Main && E.memory().kind(Id) == ObjectKind::External)
+              E.callbacks().noteExport(End.After, Value::address(Id));
           });
     }
   }
@@ -149,6 +337,9 @@ private:
 
   Engine &E;
   const EntryRunner Runner{E};
+  std::vector<PendingReturn> Returns;
+  /// What may be called after one of `Returns`.
+  std::vector<OpenCall> Followers;
   /// Null in a library.
   const llvm::Function *const Main = E.program().Code.getFunction("main");
 };

@@ -8,7 +8,8 @@
 namespace umguard {
 
 /// First the visible functions that nothing calls, so that a library is checked
-/// without a test program, and then the callbacks that have not been reached.
+/// without a test program, then the callbacks that have not been reached, and
+/// then each of those after each that leaves GPU work pending.
 /// `Initial` is the state after the static initialisers, and `SetUp` the one
 /// that `main` leaves for its callbacks.
 void runOpenEntries(Engine &E, const State &Initial, const State &SetUp);

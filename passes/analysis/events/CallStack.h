@@ -44,6 +44,9 @@ struct Enclosing {
   bool InLoopSummary = false;
   /// The step at which the outermost call that cannot reach CUDA began.
   std::optional<std::uint64_t> HostOnlySince;
+  /// If this entry point runs after another that left work pending: the notes
+  /// that tell of that order.
+  std::vector<Note> CallOrder;
 };
 
 class CallStack {

@@ -129,6 +129,7 @@ void PendingWorkChecker::addLaunchNotes(const Culprit &Work,
 }
 
 void PendingWorkChecker::reportConflict(Claim New, const Culprit &Work) {
+  New.NeedsWait = true;
   Finding *Found = report(std::move(New));
   if (!Found)
     return;

@@ -51,6 +51,12 @@ Finding *Reporter::report(Rule Id, Claim New) {
   const llvm::SmallVector<UserFrame, 4> Frames = Stack.frames(New.At);
   if (Frames.empty() || !isNew(Id, New.At))
     return nullptr;
+  // Any order of calls must cope with pending work. Other faults, such as a use
+  // after a call that frees, would be the caller's.
+  const std::vector<Note> &Order = Stack.enclosing().CallOrder;
+  if (!Order.empty() && !New.NeedsWait)
+    return nullptr;
+  llvm::append_range(New.Notes, Order);
   const Location &Loc = Frames.front().Loc;
   const Key Line{Loc.File, Loc.Line, Id};
   if (!New.Trust.certain()) {
@@ -61,7 +67,8 @@ Finding *Reporter::report(Rule Id, Claim New) {
   addCallNotes(Frames, New.Notes);
   Finding &Found = Findings[Line];
   Found.Id = Id;
-  Found.Level = ruleInfo(Id).DefaultSeverity;
+  Found.Level =
+      Order.empty() ? ruleInfo(Id).DefaultSeverity : Severity::Warning;
   Found.Loc = Loc;
   Found.Message = std::move(New.Message);
   Found.Function = functionOf(Frames.front());

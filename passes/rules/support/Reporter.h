@@ -18,6 +18,8 @@ struct Claim {
   /// How a gap says it, if it only may hold. Without this, it uses `Message`.
   std::string Undecided = {};
   std::vector<Note> Notes = {};
+  /// A wait for pending work would cure it.
+  bool NeedsWait = false;
 };
 
 /// Whether `N` is one of the calls that end the notes of a finding.
