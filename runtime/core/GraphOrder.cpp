@@ -16,21 +16,26 @@ std::optional<std::size_t> GraphOrder::last() const {
   return std::ranges::find_if(Later, IsLeaf) - Later.begin();
 }
 
+std::vector<bool> GraphOrder::reach(const Edges &Along, std::size_t From) {
+  std::vector<bool> Reached(Along.size());
+  for (std::vector Open{From}; !Open.empty();) {
+    const std::size_t Next = Open.back();
+    Open.pop_back();
+    for (const std::size_t Neighbour : Along[Next])
+      if (!Reached[Neighbour]) {
+        Reached[Neighbour] = true;
+        Open.push_back(Neighbour);
+      }
+  }
+  return Reached;
+}
+
 std::vector<std::size_t> GraphOrder::beside(std::size_t Node) const {
-  std::vector<bool> Ordered(Later.size());
-  for (const Edges *Direction : {&Earlier, &Later})
-    for (std::vector Open{Node}; !Open.empty();) {
-      const std::size_t Next = Open.back();
-      Open.pop_back();
-      for (const std::size_t Neighbour : (*Direction)[Next])
-        if (!Ordered[Neighbour]) {
-          Ordered[Neighbour] = true;
-          Open.push_back(Neighbour);
-        }
-    }
+  const std::vector<bool> Ahead = reach(Earlier, Node),
+                          Behind = reach(Later, Node);
   std::vector<std::size_t> Others;
-  for (std::size_t I = 0; I < Ordered.size(); ++I)
-    if (!Ordered[I] && I != Node)
+  for (std::size_t I = 0; I < Ahead.size(); ++I)
+    if (!Ahead[I] && !Behind[I] && I != Node)
       Others.push_back(I);
   return Others;
 }

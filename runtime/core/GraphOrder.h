@@ -18,11 +18,17 @@ public:
 
   /// The node that follows all others, if there is one.
   std::optional<std::size_t> last() const;
+  /// For each node, whether it must end before `Node` starts.
+  std::vector<bool> aheadOf(std::size_t Node) const {
+    return reach(Earlier, Node);
+  }
   /// The nodes that are neither ahead of `Node` nor behind it.
   std::vector<std::size_t> beside(std::size_t Node) const;
 
 private:
   using Edges = std::vector<std::vector<std::size_t>>;
+
+  static std::vector<bool> reach(const Edges &Along, std::size_t From);
 
   Edges Earlier, Later;
 };

@@ -36,6 +36,11 @@ std::optional<GraphOrder> orderOf(std::span<const cu::GraphNode> Nodes) {
   return Order;
 }
 
+template <typename T>
+void append(std::vector<T> &To, const std::vector<T> &More) {
+  To.insert(To.end(), More.begin(), More.end());
+}
+
 /// What a node holds, or a whole graph.
 struct GraphPart {
   /// It makes the GPU active.
@@ -43,6 +48,8 @@ struct GraphPart {
   std::vector<WrappedHostNode *> Hosts = {};
   /// The host node that follows all the rest, if there is one.
   WrappedHostNode *Last = nullptr;
+  /// Indices into those of the plan.
+  std::vector<std::size_t> Waits = {}, Records = {};
 };
 
 class GraphReader {
@@ -55,6 +62,8 @@ public:
   GraphPlan Plan;
 
 private:
+  void placeRecords(const GraphOrder &Order, std::span<const GraphPart> Parts,
+                    std::size_t Of);
   GraphPart readNode(cu::GraphNode Node);
   GraphPart readHostNode(cu::GraphNode Node);
   void readKernel(cu::GraphNode Node);
@@ -76,11 +85,22 @@ GraphPart GraphReader::read(cu::Graph Source) {
   for (const cu::GraphNode Node : *Nodes) {
     const GraphPart &Part = Parts.emplace_back(readNode(Node));
     Whole.Active |= Part.Active;
-    Whole.Hosts.insert(Whole.Hosts.end(), Part.Hosts.begin(), Part.Hosts.end());
+    append(Whole.Hosts, Part.Hosts);
+    append(Whole.Waits, Part.Waits);
+    append(Whole.Records, Part.Records);
   }
-  const auto Order = Whole.Hosts.empty() ? std::nullopt : orderOf(*Nodes);
-  if (!Order)
+  if (Whole.Hosts.empty() && Whole.Records.empty())
     return Whole;
+  const std::optional<GraphOrder> Order = orderOf(*Nodes);
+  if (!Order) {
+    Plan.HasUnknownOrder = true;
+    for (const std::size_t Record : Whole.Records)
+      append(Plan.Records[Record].WaitsAhead, Whole.Waits);
+    return Whole;
+  }
+  for (std::size_t I = 0; I < Parts.size(); ++I)
+    if (!Parts[I].Records.empty())
+      placeRecords(*Order, Parts, I);
   auto IsActive = [&](std::size_t I) { return Parts[I].Active; };
   for (std::size_t I = 0; I < Parts.size(); ++I)
     if (!Parts[I].Hosts.empty() &&
@@ -89,6 +109,21 @@ GraphPart GraphReader::read(cu::Graph Source) {
   if (const std::optional<std::size_t> Last = Order->last())
     Whole.Last = Parts[*Last].Last;
   return Whole;
+}
+
+/// Works out what is ahead of the event records within part `Of`.
+void GraphReader::placeRecords(const GraphOrder &Order,
+                               std::span<const GraphPart> Parts,
+                               std::size_t Of) {
+  const std::vector<bool> Ahead = Order.aheadOf(Of);
+  for (const std::size_t Index : Parts[Of].Records) {
+    EventNode &Record = Plan.Records[Index];
+    for (std::size_t I = 0; I < Parts.size(); ++I)
+      if (Ahead[I])
+        append(Record.WaitsAhead, Parts[I].Waits);
+      else if (I != Of && Parts[I].Active)
+        Record.BehindAllWork = false;
+  }
 }
 
 GraphPart GraphReader::readNode(cu::GraphNode Node) {
@@ -116,10 +151,19 @@ GraphPart GraphReader::readNode(cu::GraphNode Node) {
       return read(Child);
     break;
   case cu::NodeType::WaitEvent:
-    cu::GraphEventWaitNodeGetEvent(Node, &Plan.Waits.emplace_back());
+    Part.Waits = {Plan.Waits.size()};
+    Plan.Waits.push_back({Node});
+    cu::GraphEventWaitNodeGetEvent(Node, &Plan.Waits.back().Event);
     break;
   case cu::NodeType::RecordEvent:
-    cu::GraphEventRecordNodeGetEvent(Node, &Plan.Records.emplace_back());
+    Part.Records = {Plan.Records.size()};
+    Plan.Records.push_back({Node});
+    cu::GraphEventRecordNodeGetEvent(Node, &Plan.Records.back().Event);
+    break;
+  case cu::NodeType::SignalSemaphore:
+  case cu::NodeType::WaitSemaphore:
+  case cu::NodeType::MemoryOperations:
+    Plan.HasUnknownOrder = true;
     break;
   case cu::NodeType::Conditional:
     Plan.HasKernels = Part.Active = true;

@@ -34,13 +34,25 @@ struct WrappedHostNode {
   static void run(void *Self);
 };
 
+/// A node that waits for an event, or records one.
+struct EventNode {
+  cu::GraphNode Node = nullptr;
+  cu::Event Event = nullptr;
+  // These say what a recorded event stands for, beside all that preceded the
+  // launch: the graph's kernels and copies, and some of `GraphPlan::Waits`.
+  bool BehindAllWork = true;
+  std::vector<std::size_t> WaitsAhead = {};
+};
+
 struct GraphPlan {
   bool HasKernels = false;
   bool CopiesManagedMemory = false;
   bool HasHostNodes = false;
   std::vector<PointerArgument> Arguments;
-  std::vector<cu::Event> Waits;
-  std::vector<cu::Event> Records;
+  std::vector<EventNode> Waits;
+  std::vector<EventNode> Records;
+  /// It has semaphores, stream memory operations, or edges that cannot be read.
+  bool HasUnknownOrder = false;
 
   std::vector<WrappedHostNode *> HostNodes;
   /// Those that active work is neither ahead of nor behind.

@@ -31,6 +31,7 @@ public:
   void describe(cu::GraphExec Exec, GraphPlan Plan);
   /// After a node of `Exec` was changed, so that its arguments are out of date.
   void forgetArguments(cu::GraphExec Exec);
+  void setEvent(cu::GraphExec Exec, cu::GraphNode Node, cu::Event Event);
   void forget(cu::GraphExec Exec);
 
   cu::Result launch(cu::GraphExec Exec, StreamArgument On, Forward Launch);
@@ -42,9 +43,14 @@ private:
     WorkTag HostNodes = 0;
     /// The site of its latest launch, or 0.
     std::shared_ptr<WorkTag> LatestSite = std::make_shared<WorkTag>();
+    /// An event behind that launch. The next one waits for it, on any stream.
+    HandleId Finished = 0;
   };
 
   Executable &find(cu::GraphExec Exec);
+  HandleId copyOfEvent(cu::Event Event);
+  void recordEvents(const GraphPlan &Plan, Stream On, HandleId Start,
+                    std::span<const HandleId> Awaited);
   void awaitLastNode(WrappedHostNode &Last, Stream On);
 
   Ordering &Order;

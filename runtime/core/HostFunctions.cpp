@@ -20,7 +20,7 @@ WorkTag HostFunctions::enqueue(StreamArgument On) {
   const std::lock_guard Guard(Now.Lock);
   awaitRoom();
   const WorkTag Tag = Now.Queued.newHostFunctionTag();
-  model().enqueue(Now.Queued.stream(On), Tag, WorkKind::HostFunction);
+  model().enqueue(Now.Queued.streamForWork(On), Tag, WorkKind::HostFunction);
   return Tag;
 }
 

@@ -7,7 +7,7 @@ namespace umguard {
 cu::Result Launches::submit(const Submission &Work, Forward Launch) {
   const CallSite By = CallSite::here();
   const std::lock_guard Guard(Now.Lock);
-  const Stream On = Now.Queued.stream(Work.On);
+  const Stream On = Now.Queued.streamForWork(Work.On);
   if (InHostFunction || model().captureOf(On.Id))
     return withoutLock(Now.Lock, Launch);
 

@@ -62,7 +62,7 @@ cu::Result Ordering::enqueuePassive(StreamArgument On, Forward Enqueue) {
   if (const cu::Result Status = Enqueue())
     return Status;
   const std::lock_guard Guard(Now.Lock);
-  if (const Stream S = Now.Queued.stream(On); !model().captureOf(S.Id))
+  if (const Stream S = Now.Queued.streamForWork(On); !model().captureOf(S.Id))
     model().enqueue(S, /*Tag=*/0, WorkKind::Passive);
   return cu::Success;
 }
@@ -153,7 +153,7 @@ void Ordering::eventRecorded(cu::Event Event, StreamArgument On,
   const std::lock_guard Guard(Now.Lock);
   if (!External || !Now.Queued.isCapturing(On))
     model().recordEvent(Now.Queued.handles().event(Event),
-                        Now.Queued.stream(On));
+                        Now.Queued.streamForWork(On));
 }
 
 void Ordering::contextEventRecorded(cu::Event Event, int Device) {
@@ -161,6 +161,11 @@ void Ordering::contextEventRecorded(cu::Event Event, int Device) {
   const HandleId Id = Now.Queued.handles().event(Event);
   model().destroyEvent(Id);
   model().markDevice(Id, Device);
+}
+
+void Ordering::contextWaitsFor(int Device, cu::Event Event) {
+  const std::lock_guard Guard(Now.Lock);
+  Now.Queued.deviceWaitsFor(Device, Now.Queued.handles().event(Event));
 }
 
 void Ordering::streamWaitsFor(StreamArgument On, cu::Event Event) {

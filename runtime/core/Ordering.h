@@ -33,6 +33,7 @@ public:
   /// In a capture, an `External` record is a node, and orders nothing yet.
   void eventRecorded(cu::Event Event, StreamArgument On, bool External);
   void contextEventRecorded(cu::Event Event, int Device);
+  void contextWaitsFor(int Device, cu::Event Event);
   void streamWaitsFor(StreamArgument On, cu::Event Event);
   void captureBegan(StreamArgument On);
   void captureEnded(StreamArgument On);

@@ -9,7 +9,6 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
 
@@ -60,6 +59,22 @@ std::unique_ptr<Backing> makeBacking(BackingKind Kind,
                                    : makeMappedBacking();
 }
 
+bool areLimited(std::span<const DeviceProbe> Devices) {
+  return std::ranges::none_of(Devices, &DeviceProbe::ConcurrentAccess);
+}
+
+BackingKind bestBacking(const Options &Asked,
+                        std::span<const DeviceProbe> Devices) {
+  if (Asked.platforms()[0].ConcurrentAccess || Asked.HaltOnError == false)
+    return BackingKind::Mapped;
+  if (areLimited(Devices))
+    return BackingKind::Native;
+  const bool AllPeers = std::ranges::all_of(Devices, [&](const DeviceProbe &D) {
+    return D.Peers.size() + 1 == Devices.size();
+  });
+  return AllPeers ? BackingKind::Twin : BackingKind::Mapped;
+}
+
 void announceStart(Process &P, const Emulation &Target) {
   P.Reports->reach(Milestone::Checking);
   const std::string Name(Target.On.Spelling);
@@ -97,9 +112,9 @@ void meetManagedVariables(Process &P, const std::string &Binary) {
 
 /// Whether the program got to a driver without passing the hooks.
 bool driverWasBypassed() {
-  void *Handle = dlopen(cu::LibraryName, RTLD_NOW | RTLD_NOLOAD);
   cu::Context Current = nullptr;
-  return Handle && cu::CtxGetCurrent(&Current) == cu::Success && Current;
+  return cu::isDriverLoaded() && cu::CtxGetCurrent(&Current) == cu::Success &&
+         Current;
 }
 
 } // namespace
@@ -107,25 +122,23 @@ bool driverWasBypassed() {
 BackingKind chooseBacking(const Options &Asked,
                           std::span<const DeviceProbe> Devices,
                           std::string &Error) {
-  const Platform On = Asked.platforms()[0];
-  const bool ReallyLimited =
-      std::ranges::none_of(Devices, &DeviceProbe::ConcurrentAccess);
-  if (Asked.Backing == BackingKind::Native && !ReallyLimited)
+  const BackingKind Kind = Asked.Backing == BackingKind::Auto
+                               ? bestBacking(Asked, Devices)
+                               : Asked.Backing;
+  // Older Tegras cannot register host memory.
+  auto IsOldTegra = [](const DeviceProbe &D) {
+    return D.Integrated && std::pair(D.Major, D.Minor) < std::pair(7, 2);
+  };
+  if (Kind == BackingKind::Native && !areLimited(Devices))
     Error = "the native backing needs a device whose concurrentManagedAccess "
             "is 0; use twin or mapped on this one";
-  else if (Asked.Backing == BackingKind::Native && On.ConcurrentAccess)
+  else if (Kind == BackingKind::Native && Asked.platforms()[0].ConcurrentAccess)
     Error = "the native backing cannot give this device concurrent access";
-  if (Asked.Backing != BackingKind::Auto)
-    return Asked.Backing;
-
-  if (On.ConcurrentAccess || Asked.HaltOnError == false)
-    return BackingKind::Mapped;
-  if (ReallyLimited)
-    return BackingKind::Native;
-  const bool AllPeers = std::ranges::all_of(Devices, [&](const DeviceProbe &D) {
-    return D.Peers.size() + 1 == Devices.size();
-  });
-  return AllPeers ? BackingKind::Twin : BackingKind::Mapped;
+  else if (Kind == BackingKind::Mapped &&
+           std::ranges::any_of(Devices, IsOldTegra))
+    Error = "the mapped backing needs compute capability 7.2 or later on a "
+            "Tegra; use the native backing, with the limited platform";
+  return Kind;
 }
 
 Reporter &processReporter() { return *process().Reports; }

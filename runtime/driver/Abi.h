@@ -10,7 +10,7 @@
 namespace umguard::cu {
 
 /// The newest release whose entry points are described here.
-inline constexpr int KnownVersion = 13000;
+inline constexpr int KnownVersion = 13020;
 
 using Result = int;
 inline constexpr Result Success = 0;
@@ -24,13 +24,33 @@ inline constexpr Result InvalidContext = 201;
 inline constexpr Result NotFound = 500;
 inline constexpr Result NotReady = 600;
 inline constexpr Result IllegalAddress = 700;
+inline constexpr Result ContextDestroyed = 709;
 inline constexpr Result NotPermitted = 800;
 inline constexpr Result NotSupported = 801;
 
 /// Whether the error means that the context can run no more work.
 constexpr bool isContextLost(Result R) {
-  return R == Deinitialized || R == 214 || R == 226 ||
-         (R >= IllegalAddress && R <= 719 && R != 701 && R != 712 && R != 713);
+  switch (R) {
+  case Deinitialized:
+  case 214: // ECC_UNCORRECTABLE
+  case 220: // NVLINK_UNCORRECTABLE
+  case 226: // CONTAINED
+  case IllegalAddress:
+  case 702: // LAUNCH_TIMEOUT
+  case 710: // ASSERT
+  case 714: // HARDWARE_STACK_ERROR
+  case 715: // ILLEGAL_INSTRUCTION
+  case 716: // MISALIGNED_ADDRESS
+  case 717: // INVALID_ADDRESS_SPACE
+  case 718: // INVALID_PC
+  case 719: // LAUNCH_FAILED
+  case 721: // TENSOR_MEMORY_LEAK
+  case 810: // MPS_CLIENT_TERMINATED
+  case 911: // EXTERNAL_DEVICE
+    return true;
+  default:
+    return false;
+  }
 }
 
 using Pointer = std::uint64_t;
@@ -186,7 +206,10 @@ enum class NodeType : int {
   Empty,
   WaitEvent,
   RecordEvent,
-  Conditional = 13,
+  SignalSemaphore,
+  WaitSemaphore,
+  MemoryOperations = 12,
+  Conditional,
 };
 
 struct KernelNode {
@@ -216,6 +239,7 @@ struct AnyNode {
   union {
     long long Space[30];
     HostNode Host;
+    Event RecordedOrAwaited;
     struct {
       int Flags, Reserved;
       Context Owner;

@@ -30,6 +30,14 @@ std::string loadDriver() {
   return std::string("no NVIDIA driver: ") + (Cause ? Cause : LibraryName);
 }
 
+bool isDriverLoaded() {
+  const bool Loaded = dlopen(LibraryName, RTLD_NOW | RTLD_NOLOAD);
+  // The program must not find our failure in its next dlerror().
+  if (!Loaded)
+    dlerror();
+  return Loaded;
+}
+
 std::string describe(Result R) {
   const char *Name = nullptr;
   if (GetErrorName(R, &Name) != Success || !Name)

@@ -20,6 +20,8 @@ void *(*systemDlsym())(void *, const char *);
 
 /// Loads the driver. Returns why that failed, or nothing.
 std::string loadDriver();
+/// Whether the program or the runtime has done so.
+bool isDriverLoaded();
 
 /// Such as "CUDA_ERROR_NO_DEVICE (100)".
 std::string describe(Result R);
@@ -68,6 +70,7 @@ UMGUARD_BIND(DevicePrimaryCtxGetState, , int, unsigned *, int *);
 UMGUARD_BIND(DevicePrimaryCtxRetain, , Context *, int);
 
 UMGUARD_BIND(CtxCreate, _v2, Context *, unsigned, int);
+UMGUARD_BIND(CtxFromGreenCtx, , Context *, void *);
 UMGUARD_BIND(CtxGetCurrent, , Context *);
 UMGUARD_BIND(CtxGetDevice, , int *);
 UMGUARD_BIND(CtxPushCurrent, _v2, Context);

@@ -150,23 +150,51 @@ Operand operandOf(const cu::BatchCopy3D &Op, const cu::BatchCopy3D::Side &Of,
   return {Of.At, Row * Layer * Op.Depth, Either, Write, false};
 }
 
-template <typename... Rest>
-cu::Result batch3D(Call C, Size Count, cu::BatchCopy3D *Given, Rest... Others) {
-  if (!Given)
-    return C(Count, Given, Others...);
-  std::vector Copies(Given, Given + Count);
+/// `Start` gets the copies to pass on.
+cu::Result run3D(Call C, std::span<const cu::BatchCopy3D> Given, S On,
+                 FunctionRef<cu::Result(cu::BatchCopy3D *)> Start) {
+  std::vector Copies(Given.begin(), Given.end());
   std::vector<Operand> Operands;
   for (const cu::BatchCopy3D &Op : Copies)
     Operands.insert(Operands.end(), {operandOf(Op, Op.To, true),
                                      operandOf(Op, Op.From, false)});
-  auto Start = [&] {
+  auto StartTranslated = [&] {
     for (Size I = 0; I < Operands.size(); ++I)
       if (Operands[I].Managed)
         (I % 2 ? Copies[I / 2].From : Copies[I / 2].To).At = Operands[I].At;
-    return C(Count, Copies.data(), Others...);
+    return Start(Copies.data());
   };
-  return run(C, Operands, Start,
-             std::get<sizeof...(Rest) - 1>(std::tie(Others...)));
+  return run(C, Operands, StartTranslated, On);
+}
+
+/// The stream is the last of the others.
+template <typename... Rest>
+cu::Result batch3D(Call C, Size Count, cu::BatchCopy3D *Given, Rest... Others) {
+  auto Start = [&](cu::BatchCopy3D *Copies) {
+    return C(Count, Copies, Others...);
+  };
+  return Given
+             ? run3D(C, {Given, Count},
+                     std::get<sizeof...(Rest) - 1>(std::tie(Others...)), Start)
+             : Start(Given);
+}
+
+cu::Result single3D(Call C, cu::BatchCopy3D *Given, std::uint64_t Flags, S On) {
+  auto Start = [&](cu::BatchCopy3D *Copy) { return C(Copy, Flags, On); };
+  return Given ? run3D(C, {Given, 1}, On, Start) : Start(Given);
+}
+
+cu::Result withAttributes(Call C, Address To, Address From, Size Bytes,
+                          void *Attributes, S On) {
+  return runLinear(
+      C, {To, Bytes, Either, true}, {From, Bytes, Either},
+      [&] { return C(To, From, Bytes, Attributes, On); }, On);
+}
+
+cu::Result decompress(Call C, void *Batch, Size Count, unsigned Flags,
+                      Size *Failed, S On) {
+  C.unsupported("the memory that cuMemBatchDecompressAsync uses");
+  return passive<4>(C, Batch, Count, Flags, Failed, On);
 }
 
 template <typename T, typename... Async>
@@ -223,6 +251,9 @@ using P = void *;
   BOTH(cuMemcpyBatchAsync, 13000, _v2, _ptsz, 8, batch<P, P, Size, S>)         \
   BOTH(cuMemcpy3DBatchAsync, 12080, , _ptsz, 5, batch3D<P, Size, S>)           \
   BOTH(cuMemcpy3DBatchAsync, 13000, _v2, _ptsz, 4, batch3D<Size, S>)           \
+  BOTH(cuMemcpyWithAttributesAsync, 13020, , _ptsz, 5, withAttributes)         \
+  BOTH(cuMemcpy3DWithAttributesAsync, 13020, , _ptsz, 3, single3D)             \
+  BOTH(cuMemBatchDecompressAsync, 12060, , _ptsz, 5, decompress)               \
   BOTH(cuMemsetD8, 3020, _v2, _ptds, 3, fill<U8>)                              \
   BOTH(cuMemsetD16, 3020, _v2, _ptds, 3, fill<U16>)                            \
   BOTH(cuMemsetD32, 3020, _v2, _ptds, 3, fill<U32>)                            \

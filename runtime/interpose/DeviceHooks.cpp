@@ -56,16 +56,26 @@ cu::Result synchronize(Call C, cu::Context Owner) {
       Owner ? deviceOf(Owner) : cu::currentDevice(), [&] { return C(Owner); });
 }
 
-cu::Result recordContext(Call C, cu::Context Owner, cu::Event Event) {
-  if (const cu::Result Status = C(Owner, Event))
-    return Status;
-  C.R.ordering().contextEventRecorded(Event, deviceOf(Owner));
-  return cu::Success;
+int deviceOf(void *GreenContext) {
+  cu::Context Converted = nullptr;
+  cu::CtxFromGreenCtx(&Converted, GreenContext);
+  return deviceOf(Converted);
 }
 
-cu::Result orderContext(Call C, void *Owner, cu::Event Event) {
-  C.unsupported("the order that a whole context gets from an event is unknown");
-  return C(Owner, Event);
+template <typename Context>
+cu::Result recordContext(Call C, Context Owner, cu::Event Event) {
+  const cu::Result Status = C(Owner, Event);
+  if (Status == cu::Success)
+    C.R.ordering().contextEventRecorded(Event, deviceOf(Owner));
+  return Status;
+}
+
+template <typename Context>
+cu::Result orderContext(Call C, Context Owner, cu::Event Event) {
+  const cu::Result Status = C(Owner, Event);
+  if (Status == cu::Success)
+    C.R.ordering().contextWaitsFor(deviceOf(Owner), Event);
+  return Status;
 }
 
 cu::Result destroyContext(Call C, cu::Context Owner) {
@@ -111,10 +121,10 @@ using P = void *;
   ONE(cuMemGetInfo, 3020, _v2, 2, memoryInfo)                                  \
   ONE(cuCtxSynchronize, 2000, , 0, synchronizeCurrent)                         \
   ONE(cuCtxSynchronize, 13000, _v2, 1, synchronize)                            \
-  ONE(cuCtxRecordEvent, 12050, , 2, recordContext)                             \
-  ONE(cuCtxWaitEvent, 12050, , 2, orderContext)                                \
-  ONE(cuGreenCtxRecordEvent, 12040, , 2, orderContext)                         \
-  ONE(cuGreenCtxWaitEvent, 12040, , 2, orderContext)                           \
+  ONE(cuCtxRecordEvent, 12050, , 2, recordContext<cu::Context>)                \
+  ONE(cuCtxWaitEvent, 12050, , 2, orderContext<cu::Context>)                   \
+  ONE(cuGreenCtxRecordEvent, 12040, , 2, recordContext<P>)                     \
+  ONE(cuGreenCtxWaitEvent, 12040, , 2, orderContext<P>)                        \
   ONE(cuCtxDestroy, 4000, _v2, 1, destroyContext)                              \
   ONE(cuDevicePrimaryCtxReset, 7000, , 1, resetDevice)                         \
   ONE(cuDevicePrimaryCtxReset, 11000, _v2, 1, resetDevice)                     \

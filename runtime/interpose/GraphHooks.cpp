@@ -67,6 +67,32 @@ cu::Result setInExec(Call C, cu::GraphExec Exec, cu::GraphNode In, Node *Given,
   });
 }
 
+cu::Result setEventInExec(Call C, cu::GraphExec Exec, cu::GraphNode In,
+                          cu::Event Event) {
+  const cu::Result Status = C(Exec, In, Event);
+  if (Status == cu::Success)
+    C.R.graphs().setEvent(Exec, In, Event);
+  return Status;
+}
+
+cu::Result setAnyInExec(Call C, cu::GraphExec Exec, cu::GraphNode In,
+                        cu::AnyNode *Given) {
+  if (!Given || (Given->Type != cu::NodeType::WaitEvent &&
+                 Given->Type != cu::NodeType::RecordEvent))
+    return setInExec(C, Exec, In, Given);
+  const cu::Result Status = C(Exec, In, Given);
+  if (Status == cu::Success)
+    C.R.graphs().setEvent(Exec, In, Given->RecordedOrAwaited);
+  return Status;
+}
+
+cu::Result getAnyNode(Call C, cu::GraphNode In, cu::AnyNode *Out) {
+  const cu::Result Status = C(In, Out);
+  if (Status == cu::Success && Out->Type == cu::NodeType::Host)
+    Out->Host = Graphs::unwrap(Out->Host);
+  return Status;
+}
+
 template <typename... Rest>
 cu::Result changeExec(Call C, cu::GraphExec Exec, Rest... Others) {
   C.R.graphs().forgetArguments(Exec);
@@ -125,13 +151,16 @@ using cu::AnyNode, cu::Copy3D, cu::HostNode;
   ONE(cuGraphHostNodeSetParams, 10000, , 2, set<HostNode>)                     \
   ONE(cuGraphNodeSetParams, 12020, , 2, set<AnyNode>)                          \
   ONE(cuGraphHostNodeGetParams, 10000, , 2, getHostNode)                       \
+  ONE(cuGraphNodeGetParams, 13020, , 2, getAnyNode)                            \
   ONE(cuGraphExecMemcpyNodeSetParams, 10020, , 4, setInExec<Copy3D, P>)        \
   ONE(cuGraphExecHostNodeSetParams, 10020, , 3, setInExec<HostNode>)           \
-  ONE(cuGraphExecNodeSetParams, 12020, , 3, setInExec<AnyNode>)                \
+  ONE(cuGraphExecNodeSetParams, 12020, , 3, setAnyInExec)                      \
   ONE(cuGraphExecKernelNodeSetParams, 10010, , 3, changeExec<P, P>)            \
   ONE(cuGraphExecKernelNodeSetParams, 12000, _v2, 3, changeExec<P, P>)         \
   ONE(cuGraphExecMemsetNodeSetParams, 10020, , 4, changeExec<P, P, P>)         \
   ONE(cuGraphExecChildGraphNodeSetParams, 11010, , 3, changeExec<P, P>)        \
+  ONE(cuGraphExecEventRecordNodeSetEvent, 11010, , 3, setEventInExec)          \
+  ONE(cuGraphExecEventWaitNodeSetEvent, 11010, , 3, setEventInExec)            \
   ONE(cuGraphNodeSetEnabled, 11060, , 3, changeExec<P, unsigned>)              \
   ONE(cuGraphInstantiate, 10000, , 5, instantiate<P, P, Size>)                 \
   ONE(cuGraphInstantiate, 11000, _v2, 5, instantiate<P, P, Size>)              \

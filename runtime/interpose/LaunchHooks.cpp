@@ -98,11 +98,13 @@ cu::Result enqueue(Call C, S On, typename Wrapper::Function Body, void *Data,
   return Status;
 }
 
-cu::Result launchOnHost(Call C, S On, void (*Body)(void *), void *Data) {
+template <typename... Mode>
+cu::Result launchOnHost(Call C, S On, void (*Body)(void *), void *Data,
+                        Mode... Given) {
   if (!C.R.ordering().isCapturing(C.stream(On)))
-    return enqueue<Queued<>>(C, On, Body, Data);
+    return enqueue<Queued<>>(C, On, Body, Data, Given...);
   const cu::HostNode Node = C.R.graphs().wrap({Body, Data});
-  return C(On, Node.Function, Node.Data);
+  return C(On, Node.Function, Node.Data, Given...);
 }
 
 } // namespace
@@ -116,7 +118,8 @@ cu::Result launchOnHost(Call C, S On, void (*Body)(void *), void *Data) {
   ONE(cuLaunch, 2000, , 1, launchOld<>)                                        \
   ONE(cuLaunchGrid, 2000, , 3, launchOld<int, int>)                            \
   ONE(cuLaunchGridAsync, 2000, , 4, launchOld<int, int, S>)                    \
-  BOTH(cuLaunchHostFunc, 10000, , _ptsz, 3, launchOnHost  )                    \
+  BOTH(cuLaunchHostFunc, 10000, , _ptsz, 3, launchOnHost<>)                    \
+  BOTH(cuLaunchHostFunc, 13010, _v2, _ptsz, 4, launchOnHost<U>)                \
   BOTH(cuStreamAddCallback, 5000, , _ptsz, 4, enqueue<Queued<S, cu::Result>, U>)
 UMGUARD_DEFINE_HOOKS(launchHooks, LAUNCH_HOOKS)
 // clang-format on

@@ -3,6 +3,7 @@
 
 #include "runtime/interpose/Hook.h"
 #include "runtime/interpose/Signals.h"
+#include "runtime/interpose/UnknownFunctions.h"
 
 #include <cctype>
 #include <cstdlib>
@@ -21,26 +22,36 @@ template <typename Fn> void forEachHook(Fn Visit) {
       Visit(H);
 }
 
-const Hook *hookOfSymbol(const char *Symbol) {
-  const Hook *Found = nullptr;
-  if (Symbol && std::strncmp(Symbol, "cu", 2) == 0 && std::isupper(Symbol[2]))
-    forEachHook([&](const Hook &H) {
-      Found = std::strcmp(H.Symbol, Symbol) == 0 ? &H : Found;
-    });
-  return Found;
+bool namesDriverFunction(const char *Symbol) {
+  return Symbol && std::strncmp(Symbol, "cu", 2) == 0 &&
+         std::isupper(Symbol[2]);
 }
 
-/// The newest revision that both the caller and the driver have.
-const Hook *hookOfName(const char *Name, int Version, bool PerThread) {
+struct Revision {
+  /// Null if there is none.
   const Hook *Best = nullptr;
+  /// The last release that is known to have no later revision.
+  int CurrentUntil = cu::KnownVersion;
+};
+
+/// The newest revision that the caller, the driver and the runtime all have.
+Revision revisionOf(const char *Name, int Version, bool PerThread) {
+  Revision Found;
   forEachHook([&](const Hook &H) {
-    if (H.Since <= Version && (PerThread || !H.PerThread) &&
-        std::strcmp(H.Name, Name) == 0 && cu::Symbol(H.Symbol).address() &&
-        (!Best || std::tie(H.Since, H.PerThread) >
-                      std::tie(Best->Since, Best->PerThread)))
-      Best = &H;
+    if (H.Since > Version || (H.PerThread && !PerThread) ||
+        std::strcmp(H.Name, Name) != 0)
+      return;
+    if (!cu::Symbol(H.Symbol).address())
+      Found.CurrentUntil = std::min(Found.CurrentUntil, H.Since - 1);
+    else if (!Found.Best ||
+             std::tie(H.Since, H.PerThread) >
+                 std::tie(Found.Best->Since, Found.Best->PerThread))
+      Found.Best = &H;
   });
-  return Best;
+  // A driver may lack a superseded revision.
+  if (Found.Best && Found.CurrentUntil < Found.Best->Since)
+    Found.CurrentUntil = cu::KnownVersion;
+  return Found;
 }
 
 /// Puts our function in place of the one that `Ask(Version, Out)` finds.
@@ -48,29 +59,32 @@ cu::Result lookUp(const char *Name, void **Out, int Version,
                   std::uint64_t Flags,
                   FunctionRef<cu::Result(int, void **)> Ask) {
   const cu::Result Status = Ask(Version, Out);
-  const Hook *H = Status == cu::Success && Out && *Out
-                      ? hookOfName(Name, Version, Flags & cu::LookUpPerThread)
-                      : nullptr;
-  if (!H)
+  if (Status != cu::Success || !Out || !*Out || isHarmless(Name))
     return Status;
+  const auto [Best, CurrentUntil] =
+      revisionOf(Name, Version, Flags & cu::LookUpPerThread);
   void *Known = *Out;
-  if (Version > cu::KnownVersion)
-    Ask(cu::KnownVersion, &Known);
-  if (Known != *Out)
-    processReporter().fail(std::string(Name) + " has changed in CUDA " +
-                           std::to_string(Version / 1000) + "." +
-                           std::to_string(Version % 1000 / 10) +
-                           ", which this release of umguard does not know");
-  *Out = H->Replacement;
+  if (Best && Version > CurrentUntil)
+    Ask(CurrentUntil, &Known);
+  *Out = Best && Known == *Out
+             ? Best->Replacement
+             : listWhenCalled(std::string(Name) + " of CUDA " +
+                                  std::to_string(Version / 1000) + "." +
+                                  std::to_string(Version % 1000 / 10),
+                              *Out);
   return Status;
 }
 
 void *findInDriver(void *Handle, const char *Symbol) {
   void *Found = cu::systemDlsym()(Handle, Symbol);
   // Another library may have a function of the same name.
-  return Found && Found == cu::Symbol(Symbol).address()
-             ? hookOfSymbol(Symbol)->Replacement
-             : Found;
+  if (!Found || !cu::isDriverLoaded() || Found != cu::Symbol(Symbol).address())
+    return Found;
+  void *Own = nullptr;
+  forEachHook([&](const Hook &H) {
+    Own = std::strcmp(H.Symbol, Symbol) == 0 ? H.Replacement : Own;
+  });
+  return Own ? Own : listWhenCalled(Symbol, Found);
 }
 
 } // namespace
@@ -136,8 +150,8 @@ std::span<const Hook> entryHooks() {
 /// The function that a call of `dlsym` should go on to.
 extern "C" __attribute__((used, visibility("hidden"))) void *
 umguard_choose_dlsym(void *Handle, const char *Symbol) {
-  const bool Hooked =
-      Handle != RTLD_DEFAULT && Handle != RTLD_NEXT && hookOfSymbol(Symbol);
+  const bool Hooked = Handle != RTLD_DEFAULT && Handle != RTLD_NEXT &&
+                      namesDriverFunction(Symbol) && !isHarmless(Symbol);
   return reinterpret_cast<void *>(Hooked ? findInDriver : cu::systemDlsym());
 }
 

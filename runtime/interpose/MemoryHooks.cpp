@@ -208,6 +208,7 @@ using S = cu::StreamHandle;
   BOTH(cuMemAllocFromPoolAsync, 11020, , _ptsz, 4, allocateAsync<void *, S>)   \
   ONE(cuMemFree, 3020, _v2, 1, release)                                        \
   BOTH(cuMemFreeAsync, 11020, , _ptsz, 2, releaseAsync)                        \
+  BOTH(cuMemMapArrayAsync, 11010, , _ptsz, 3, passive<2, void *, unsigned, S>) \
   ONE(cuMemFreeHost, 2000, , 1, releaseHost)                                   \
   ONE(cuMemPoolCreate, 11020, , 2, createPool)                                 \
   ONE(cuMemGetDefaultMemPool, 13000, , 3, getPool)                             \

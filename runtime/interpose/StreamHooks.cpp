@@ -100,6 +100,22 @@ cu::Result memoryOperation(Call C, S On, Args... Rest) {
   return passive<0>(C, On, Rest...);
 }
 
+/// A write to managed memory is work like a memset's.
+template <typename T>
+cu::Result writeValue(Call C, S On, Address At, T Value, unsigned Flags) {
+  if (!C.R.find(At))
+    return passive<0>(C, On, At, Value, Flags);
+  Operand Target{At, sizeof Value, Operand::Side::Device, true};
+  return C.R.transfers().run({C.stream(On), /*Async=*/true, {&Target, 1}},
+                             [&] { return C(On, Target.At, Value, Flags); });
+}
+
+template <typename... Rest>
+cu::Result captureForGraphics(Call C, S On, Rest... Others) {
+  C.unsupported("work that is captured into a graphics command list");
+  return C(On, Others...);
+}
+
 cu::Result semaphores(Call C, void *Which, void *How, unsigned Count, S On) {
   C.unsupported("external semaphores order work in ways that are unknown");
   return passive<3>(C, Which, How, Count, On);
@@ -125,6 +141,8 @@ using U64 = std::uint64_t;
   BOTH(cuStreamBeginCaptureToGraph, 12030, , _ptsz, 6,                         \
        beginCapture<P, P, P, U64, int>)                                        \
   BOTH(cuStreamEndCapture, 10000, , _ptsz, 2, endCapture)                      \
+  BOTH(cuStreamBeginCaptureToCig, 13010, , _ptsz, 2, captureForGraphics<P>)    \
+  BOTH(cuStreamEndCaptureToCig, 13010, , _ptsz, 1, captureForGraphics<>)       \
   ONE(cuEventCreate, 2000, , 2, viaLocal<cu::Event, U>)                        \
   ONE(cuEventElapsedTime, 2000, , 3, elapsedTime)                              \
   ONE(cuEventElapsedTime, 12080, _v2, 3, elapsedTime)                          \
@@ -133,10 +151,15 @@ using U64 = std::uint64_t;
   ONE(cuEventSynchronize, 2000, , 1, waitForEvent)                             \
   ONE(cuEventQuery, 2000, , 1, waitForEvent)                                   \
   ONE(cuEventDestroy, 4000, _v2, 1, destroy<cu::Event>)                        \
+  BOTH(cuStreamWaitValue32, 8000, , _ptsz, 4, memoryOperation<U64, U, U>)      \
+  BOTH(cuStreamWaitValue64, 9000, , _ptsz, 4, memoryOperation<U64, U64, U>)    \
+  BOTH(cuStreamWriteValue32, 8000, , _ptsz, 4, writeValue<U>)                  \
+  BOTH(cuStreamWriteValue64, 9000, , _ptsz, 4, writeValue<U64>)                \
+  BOTH(cuStreamBatchMemOp, 8000, , _ptsz, 4, memoryOperation<U, P, U>)         \
   BOTH(cuStreamWaitValue32, 11070, _v2, _ptsz, 4, memoryOperation<U64, U, U>)  \
   BOTH(cuStreamWaitValue64, 11070, _v2, _ptsz, 4, memoryOperation<U64, U64, U>)\
-  BOTH(cuStreamWriteValue32, 11070, _v2, _ptsz, 4, passive<0, S, U64, U, U>)   \
-  BOTH(cuStreamWriteValue64, 11070, _v2, _ptsz, 4, passive<0, S, U64, U64, U>) \
+  BOTH(cuStreamWriteValue32, 11070, _v2, _ptsz, 4, writeValue<U>)              \
+  BOTH(cuStreamWriteValue64, 11070, _v2, _ptsz, 4, writeValue<U64>)            \
   BOTH(cuStreamBatchMemOp, 11070, _v2, _ptsz, 4, memoryOperation<U, P, U>)     \
   BOTH(cuSignalExternalSemaphoresAsync, 10000, , _ptsz, 4, semaphores)         \
   BOTH(cuWaitExternalSemaphoresAsync, 10000, , _ptsz, 4, semaphores)           \

@@ -21,7 +21,8 @@ Protection::Protection(const Emulation &Target, Backing &Store,
 void Protection::move(std::span<const Move> Moves, Toward To) {
   const cu::Result Status = Store.move(Moves, To, Queued.hostFunctionPending());
   // After a kernel has crashed, the data is lost on a real device too.
-  if (Status != cu::Success && !cu::isContextLost(Status))
+  if (Status != cu::Success && Status != cu::ContextDestroyed &&
+      !cu::isContextLost(Status))
     Reports.fail("cannot move managed memory: " + cu::describe(Status));
   if (Status != cu::Success && Exiting && To == Toward::Host)
     Reports.gap(GapKind::Unobserved,

@@ -7,6 +7,20 @@
 
 namespace umguard {
 
+Stream Schedule::streamForWork(StreamArgument On) {
+  const Stream S = Names.stream(On);
+  if (const auto Awaited = AwaitedByDevice.find(S.Device);
+      Awaited != AwaitedByDevice.end())
+    Model.waitEvent(S, Awaited->second);
+  return S;
+}
+
+void Schedule::deviceWaitsFor(int Device, HandleId Event) {
+  Model.markEvent(
+      AwaitedByDevice.try_emplace(Device, Names.privateEvent()).first->second,
+      Event);
+}
+
 bool Schedule::isCapturing(StreamArgument On) {
   return Model.capturing() && Model.captureOf(Names.stream(On).Id);
 }

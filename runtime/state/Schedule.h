@@ -76,8 +76,12 @@ public:
   Ownership &model() { return Model; }
   const Ownership &model() const { return Model; }
   Handles &handles() { return Names; }
-  /// The stream that a call names, ready to be given work or waited for.
   Stream stream(StreamArgument On) { return Names.stream(On); }
+  /// The same, for a call that adds to the stream. What the whole context has
+  /// been told to wait for comes first.
+  Stream streamForWork(StreamArgument On);
+  /// Makes all later work on the device wait for what the event stands for now.
+  void deviceWaitsFor(int Device, HandleId Event);
   bool isCapturing(StreamArgument On);
 
   /// A launch is in flight from before its memory is closed until the driver
@@ -103,6 +107,8 @@ public:
 private:
   Ownership Model;
   Handles Names;
+  /// By device, an event that stands for what `deviceWaitsFor` was given.
+  std::map<int, HandleId> AwaitedByDevice;
   std::deque<LaunchSite> Sites;
   /// By stack, kernel or other kind of work, and thread.
   std::map<std::tuple<StackRef, const void *, int>, LaunchSite *> SitesByOrigin;

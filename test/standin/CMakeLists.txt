@@ -11,8 +11,8 @@ include_directories(SYSTEM ${UMGUARD_CUDA_INCLUDE})
 
 add_library(standin_cuda SHARED
   driver/Attributes.cpp driver/Capture.cpp driver/Context.cpp driver/Copies.cpp
-  driver/Driver.cpp driver/Graphs.cpp driver/Kernels.cpp driver/Memory.cpp
-  driver/Queue.cpp driver/Streams.cpp driver/VirtualMemory.cpp
+  driver/Driver.cpp driver/Graphs.cpp driver/Kernels.cpp driver/Later.cpp
+  driver/Memory.cpp driver/Queue.cpp driver/Streams.cpp driver/VirtualMemory.cpp
   ptx/Instructions.cpp ptx/Interpreter.cpp ptx/Parser.cpp)
 set_target_properties(standin_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 target_compile_options(standin_cuda PRIVATE -O1)

@@ -21,6 +21,10 @@
 #include <cstdint>
 #include <initializer_list>
 
+#if CUDART_VERSION < 11030 && !defined(_WIN32) && !defined(__UMGUARD__)
+#include <dlfcn.h>
+#endif
+
 /// Grows by one with each release that adds to this header.
 #define UMGUARD_HINTS_VERSION 1
 
@@ -188,6 +192,10 @@ inline PointerQuery findPointerQuery() {
 #elif CUDART_VERSION >= 11030
   (void)cudaGetDriverEntryPoint("cuPointerGetAttributes", &EntryPoint,
                                 cudaEnableDefault);
+#elif !defined(_WIN32)
+  // The runtime has loaded the driver by now.
+  if (void *DriverLibrary = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD))
+    EntryPoint = dlsym(DriverLibrary, "cuPointerGetAttributes");
 #endif
   return reinterpret_cast<PointerQuery>(EntryPoint);
 }

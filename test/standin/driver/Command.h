@@ -19,10 +19,18 @@ struct KernelCommand {
   std::shared_ptr<std::vector<void *>> Pointers;
 };
 
-/// In the order of `CUgraphNodeType`; the last is an empty node.
+struct WaitCommand {
+  CUevent Event;
+};
+struct RecordCommand {
+  CUevent Event;
+};
+
+/// In the order of `CUgraphNodeType`. `std::monostate` is an empty node.
 using Command =
     std::variant<KernelCommand, CUDA_MEMCPY3D, CUDA_MEMSET_NODE_PARAMS,
-                 CUDA_HOST_NODE_PARAMS, CUgraph, std::monostate>;
+                 CUDA_HOST_NODE_PARAMS, CUgraph, std::monostate, WaitCommand,
+                 RecordCommand>;
 
 Task taskFor(const KernelCommand &Kernel, const CUstream_st &On);
 Task taskFor(const CUDA_MEMCPY3D &Copy, const CUstream_st &On);

@@ -61,6 +61,8 @@ struct CUctx_st {
   std::map<std::uint64_t, CUstream> DefaultStreams;
   /// By stream id. Outlives the stream.
   std::map<std::uint64_t, Tail> Tails;
+  /// What all new work waits for, or null.
+  standin::TaskPtr Awaited;
 
   standin::Tasks allWork() const;
   void requireHealthy() const { standin::require(!Error, Error); }

@@ -56,7 +56,7 @@ bool worksAnywhere(std::string_view Name) {
 }
 
 void findEntry(const char *Name, void **Out, int Version, cuuint64_t Flags) {
-  require(Name && Out && Version <= CUDA_VERSION);
+  require(Name && Out && Version <= settings().Version);
   *Out = global<EntryPoints>().newest(
       Name, Flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM, Version);
 }
@@ -93,6 +93,7 @@ const char *errorName(CUresult Error) {
 
 const Settings &settings() {
   static const Settings S{
+      .Version = static_cast<int>(setting("STANDIN_VERSION", CUDA_VERSION)),
       .Devices = visibleDevices(),
       .PeerAccess = setting("STANDIN_PEER_ACCESS", 1) != 0,
       .ConcurrentAccess = setting("STANDIN_CONCURRENT_ACCESS", 1) != 0,
@@ -169,7 +170,7 @@ ENTRY(cuInit, 2000, "")(unsigned Flags) {
   std::atexit([] { ShutDown = true; });
 }
 
-ENTRY(cuDriverGetVersion, 2020, "")(int *Out) { give(Out, CUDA_VERSION); }
+ENTRY(cuDriverGetVersion, 2020, "")(int *Out) { give(Out, settings().Version); }
 
 ENTRY(cuGetErrorName, 6000, "")(CUresult Error, const char **Out) {
   give(Out, errorName(Error));

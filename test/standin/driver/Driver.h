@@ -19,6 +19,7 @@ namespace standin {
 
 /// Read once from the `STANDIN_*` variables that docs/testing.md lists.
 struct Settings {
+  int Version;
   int Devices;
   bool PeerAccess;
   bool ConcurrentAccess;

@@ -33,6 +33,10 @@ TaskPtr start(const Command &C, const CUstream_st &On, const Tasks &Before) {
           return start(*Does, On, Before);
         else if constexpr (std::is_same_v<T, std::monostate>)
           return schedule({}, Before);
+        else if constexpr (std::is_same_v<T, WaitCommand>)
+          return schedule({}, {schedule({}, Before), Does.Event->Recorded});
+        else if constexpr (std::is_same_v<T, RecordCommand>)
+          return Does.Event->Recorded = schedule({}, Before);
         else
           return schedule(taskFor(Does, On), Before);
       },
@@ -163,6 +167,37 @@ ENTRY(cuGraphAddChildGraphNode, 10000, "")
 ENTRY(cuGraphAddEmptyNode, 10000, "")
 (CUgraphNode *Out, CUgraph Graph, const CUgraphNode *After, std::size_t Count) {
   give(Out, Graphs::find(Graph).add(std::monostate(), {After, Count}));
+}
+
+ENTRY(cuGraphAddEventWaitNode, 11010, "")
+(CUgraphNode *Out, CUgraph Graph, const CUgraphNode *After, std::size_t Count,
+ CUevent Event) {
+  give(Out, Graphs::find(Graph).add(WaitCommand{Event}, {After, Count}));
+}
+
+ENTRY(cuGraphEventWaitNodeGetEvent, 11010, "")(CUgraphNode Node, CUevent *Out) {
+  give(Out, commandOf<WaitCommand>(Node).Event);
+}
+
+ENTRY(cuGraphExecEventWaitNodeSetEvent, 11010, "")
+(CUgraphExec Executable, CUgraphNode Node, CUevent Event) {
+  commandOf<WaitCommand>(Executable, Node).Event = Event;
+}
+
+ENTRY(cuGraphAddEventRecordNode, 11010, "")
+(CUgraphNode *Out, CUgraph Graph, const CUgraphNode *After, std::size_t Count,
+ CUevent Event) {
+  give(Out, Graphs::find(Graph).add(RecordCommand{Event}, {After, Count}));
+}
+
+ENTRY(cuGraphEventRecordNodeGetEvent, 11010, "")(CUgraphNode Node,
+                                                 CUevent *Out) {
+  give(Out, commandOf<RecordCommand>(Node).Event);
+}
+
+ENTRY(cuGraphExecEventRecordNodeSetEvent, 11010, "")
+(CUgraphExec Executable, CUgraphNode Node, CUevent Event) {
+  commandOf<RecordCommand>(Executable, Node).Event = Event;
 }
 
 ENTRY(cuGraphGetNodes, 10000, "")

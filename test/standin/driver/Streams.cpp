@@ -19,6 +19,8 @@ Tasks CUstream_st::work() const {
 
 Tasks CUstream_st::predecessors() const {
   Tasks Before = work();
+  if (Context->Awaited && !Context->Awaited->Observed)
+    Before.push_back(Context->Awaited);
   const auto Legacy = Context->DefaultStreams.find(0);
   if (Blocking && !IsLegacy && Legacy != Context->DefaultStreams.end())
     if (auto T = Context->Tails.find(Legacy->second->Id);
@@ -194,6 +196,15 @@ STREAM_ENTRY(cuEventRecord, 2000, "", "_ptsz")(CUevent Event, CUstream Handle) {
 
 STREAM_ENTRY(cuEventRecordWithFlags, 11010, "", "_ptsz")
 (CUevent Event, CUstream Handle, unsigned) { record(Event, Handle); }
+
+ENTRY(cuCtxRecordEvent, 12050, "")(CUcontext Context, CUevent Event) {
+  Handles<CUevent_st>::find(Event).Recorded = schedule({}, Context->allWork());
+}
+
+ENTRY(cuCtxWaitEvent, 12050, "")(CUcontext Context, CUevent Event) {
+  Context->Awaited = schedule(
+      {}, {Context->Awaited, Handles<CUevent_st>::find(Event).Recorded});
+}
 
 ENTRY(cuEventSynchronize, 2000, "")(CUevent Event) {
   completeEvent(Event, /*Wait=*/true);

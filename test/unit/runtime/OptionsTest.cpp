@@ -113,6 +113,12 @@ TEST(Backing, FollowsTheDevicesAndThePlatform) {
   EXPECT_EQ(Choose("halt_on_error=0", {Desktop}), "mapped");
   EXPECT_EQ(Choose("", {Jetson}), "native");
   EXPECT_EQ(Choose("backing=native", {Desktop}), "refused");
+  const DeviceProbe Tx2{
+      .Name = "", .Major = 6, .Minor = 2, .Integrated = true, .Peers = {}},
+      Xavier{
+          .Name = "", .Major = 7, .Minor = 2, .Integrated = true, .Peers = {}};
+  EXPECT_EQ(Choose("platform=managed", {Tx2}), "refused");
+  EXPECT_EQ(Choose("platform=managed", {Xavier}), "mapped");
   EXPECT_EQ(Choose("backing=native:platform=full", {Jetson}), "refused");
 }
 
