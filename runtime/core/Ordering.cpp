@@ -12,43 +12,51 @@ void Ordering::workCompleted() {
     Now.Pages.openAll(model());
 }
 
-void Ordering::complete(HandleId Event) {
+void Ordering::complete(const FinishedWait &Wait) {
+  Rules.notify(&Observer::waitEnded, Wait);
   const std::size_t Before = model().pending().size();
-  model().synchronizeEvent(Event);
+  model().synchronizeEvent(Wait.Event);
   if (model().pending().size() != Before)
     workCompleted();
 }
 
-/// `Mark` makes an event stand for what the wait covers. Work that another
-/// thread queues meanwhile stays pending.
-cu::Result Ordering::await(FunctionRef<void(HandleId)> Mark, Forward Wait) {
-  const std::lock_guard Guard(Now.Lock);
-  const HandleId Event = Now.Queued.handles().privateEvent();
-  Mark(Event);
+/// The event is a private one, marked before the wait, so that work which
+/// another thread queues meanwhile stays pending. Needs the lock.
+cu::Result Ordering::await(const FinishedWait &IfDone, Forward Wait) {
   const cu::Result Status = withoutLock(Now.Lock, Wait);
   if (Status == cu::Success)
-    complete(Event);
+    complete(IfDone);
   else
-    model().destroyEvent(Event);
+    model().destroyEvent(IfDone.Event);
   return Status;
 }
 
-cu::Result Ordering::awaitStream(StreamArgument On, Forward Wait) {
+cu::Result Ordering::awaitStream(StreamArgument On, Forward Wait, bool Polls) {
+  const std::lock_guard Guard(Now.Lock);
+  const HandleId Event = Now.Queued.handles().privateEvent();
+  const Stream S = Now.Queued.stream(On);
+  model().markStream(Event, S);
   return await(
-      [&](HandleId Event) { model().markStream(Event, Now.Queued.stream(On)); },
+      {Event, [&](const Work &W) { return Ownership::covers(S, W); }, Polls},
       Wait);
 }
 
 cu::Result Ordering::awaitDevice(int Device, Forward Wait) {
-  return await([&](HandleId Event) { model().markDevice(Event, Device); },
-               Wait);
+  const std::lock_guard Guard(Now.Lock);
+  const HandleId Event = Now.Queued.handles().privateEvent();
+  model().markDevice(Event, Device);
+  return await(
+      {Event, [&](const Work &W) { return W.On.Device == Device; }, false},
+      Wait);
 }
 
-cu::Result Ordering::awaitEvent(cu::Event Event, Forward Wait) {
+cu::Result Ordering::awaitEvent(cu::Event Event, Forward Wait, bool Polls) {
   if (const cu::Result Status = Wait())
     return Status;
   const std::lock_guard Guard(Now.Lock);
-  complete(Now.Queued.handles().event(Event));
+  // An event that was recorded after work had left the model is behind it.
+  complete({Now.Queued.handles().event(Event),
+            [](const Work &) { return true; }, Polls});
   return cu::Success;
 }
 
@@ -140,6 +148,7 @@ cu::Result Ordering::attach(StreamArgument On, Address Pointer,
   A->Attached = By;
   model().attach(S, A->Memory, static_cast<AttachKind>(Flags));
   Now.Pages.attached(*A);
+  Rules.notify(&Observer::attached, *A);
   return cu::Success;
 }
 

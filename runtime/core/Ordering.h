@@ -11,10 +11,10 @@ class Ordering : Operation {
 public:
   using Operation::Operation;
 
-  /// Each stands for the query too: only success proves anything.
-  cu::Result awaitStream(StreamArgument On, Forward Wait);
+  /// With `Polls`, the call is the query: only success proves anything.
+  cu::Result awaitStream(StreamArgument On, Forward Wait, bool Polls = false);
+  cu::Result awaitEvent(cu::Event Event, Forward Wait, bool Polls);
   cu::Result awaitDevice(int Device, Forward Wait);
-  cu::Result awaitEvent(cu::Event Event, Forward Wait);
   /// Ends all work on the device, as a crashed kernel does, though no wait
   /// succeeds again.
   void abandonWork(int Device);
@@ -45,8 +45,8 @@ public:
   void forget(cu::Event Handle);
 
 private:
-  cu::Result await(FunctionRef<void(HandleId)> Mark, Forward Wait);
-  void complete(HandleId Event);
+  cu::Result await(const FinishedWait &IfDone, Forward Wait);
+  void complete(const FinishedWait &Wait);
   void workCompleted();
   bool refusesAttach(const Allocation *A, Address Pointer,
                      AttachRequest Request, CallSite By);

@@ -7,6 +7,7 @@
 #include "runtime/support/Text.h"
 
 #include <array>
+#include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -79,6 +80,23 @@ template <typename Fn> int withRuntimeKept(char *const *Given, Fn Start) {
   return Start(Kept);
 }
 
+/// Calls `Start` with the arguments of an `execl`, which end with a null. Its
+/// second parameter is what follows that null.
+template <typename Fn>
+int withArgumentList(const char *First, std::va_list Rest, Fn Start) {
+  std::va_list Counting;
+  va_copy(Counting, Rest);
+  std::size_t Count = 1;
+  for (const char *Next = First; Next; Next = va_arg(Counting, const char *))
+    ++Count;
+  va_end(Counting);
+  auto **Arguments = static_cast<char **>(alloca(Count * sizeof(char *)));
+  Arguments[0] = const_cast<char *>(First);
+  for (std::size_t I = 1; I < Count; ++I)
+    Arguments[I] = va_arg(Rest, char *);
+  return Start(Arguments, va_arg(Rest, char **));
+}
+
 void onExit(int Status, void *) {
   checkHooksWereReached();
   const int Final = finishProcess(Status & 0xFF);
@@ -145,6 +163,30 @@ UMGUARD_EXPORT int execv(const char *Path, char *const *Arguments) noexcept {
 UMGUARD_EXPORT int execvp(const char *Name, char *const *Arguments) noexcept {
   return execvpe(Name, Arguments, environ);
 }
+
+UMGUARD_EXPORT int fexecve(int File, char *const *Arguments,
+                           char *const *Environment) noexcept {
+  return withRuntimeKept(Environment, [&](char *const *Kept) {
+    return UMGUARD_NEXT(fexecve)(File, Arguments, Kept);
+  });
+}
+
+#define UMGUARD_LISTING(Name, Call)                                            \
+  UMGUARD_EXPORT int Name(const char *Path, const char *First, ...) noexcept { \
+    std::va_list Rest;                                                         \
+    va_start(Rest, First);                                                     \
+    const int Status = withArgumentList(                                       \
+        First, Rest,                                                           \
+        [&](char **Arguments, [[maybe_unused]] char **Environment) {           \
+          return Call;                                                         \
+        });                                                                    \
+    va_end(Rest);                                                              \
+    return Status;                                                             \
+  }
+
+UMGUARD_LISTING(execl, execv(Path, Arguments))
+UMGUARD_LISTING(execlp, execvp(Path, Arguments))
+UMGUARD_LISTING(execle, execve(Path, Arguments, Environment))
 
 #define UMGUARD_SPAWNING(Name)                                                 \
   UMGUARD_EXPORT int Name(pid_t *Child, const char *Path,                      \

@@ -34,8 +34,8 @@ template <typename Handle> cu::Result destroy(Call C, Handle Old) {
   return C(Old);
 }
 
-cu::Result waitForStream(Call C, S On) {
-  return C.R.ordering().awaitStream(C.stream(On), [&] { return C(On); });
+template <bool Polls> cu::Result waitForStream(Call C, S On) {
+  return C.R.ordering().awaitStream(C.stream(On), [&] { return C(On); }, Polls);
 }
 
 cu::Result attachMemory(Call C, S On, Address Pointer, std::size_t Length,
@@ -79,8 +79,8 @@ cu::Result orderAfter(Call C, S On, cu::Event Event, unsigned Flags) {
   return thenUpdate(C, Update, On, Event, Flags);
 }
 
-cu::Result waitForEvent(Call C, cu::Event Event) {
-  return C.R.ordering().awaitEvent(Event, [&] { return C(Event); });
+template <bool Polls> cu::Result waitForEvent(Call C, cu::Event Event) {
+  return C.R.ordering().awaitEvent(Event, [&] { return C(Event); }, Polls);
 }
 
 /// Behaves as if the GPU were always fast enough, so that whether the program
@@ -132,8 +132,8 @@ using U64 = std::uint64_t;
   ONE(cuStreamCreate, 2000, , 2, create<>)                                     \
   ONE(cuStreamCreateWithPriority, 5050, , 3, create<int>)                      \
   ONE(cuStreamDestroy, 4000, _v2, 1, destroy<S>)                               \
-  BOTH(cuStreamSynchronize, 2000, , _ptsz, 1, waitForStream)                   \
-  BOTH(cuStreamQuery, 2000, , _ptsz, 1, waitForStream)                         \
+  BOTH(cuStreamSynchronize, 2000, , _ptsz, 1, waitForStream<false>)            \
+  BOTH(cuStreamQuery, 2000, , _ptsz, 1, waitForStream<true>)                   \
   BOTH(cuStreamWaitEvent, 3020, , _ptsz, 3, orderAfter)                        \
   BOTH(cuStreamAttachMemAsync, 6000, , _ptsz, 4, attachMemory)                 \
   BOTH(cuStreamBeginCapture, 10000, , _ptsz, 1, beginCapture<>)                \
@@ -148,8 +148,8 @@ using U64 = std::uint64_t;
   ONE(cuEventElapsedTime, 12080, _v2, 3, elapsedTime)                          \
   BOTH(cuEventRecord, 2000, , _ptsz, 2, record<>)                              \
   BOTH(cuEventRecordWithFlags, 11010, , _ptsz, 3, record<U>)                   \
-  ONE(cuEventSynchronize, 2000, , 1, waitForEvent)                             \
-  ONE(cuEventQuery, 2000, , 1, waitForEvent)                                   \
+  ONE(cuEventSynchronize, 2000, , 1, waitForEvent<false>)                      \
+  ONE(cuEventQuery, 2000, , 1, waitForEvent<true>)                             \
   ONE(cuEventDestroy, 4000, _v2, 1, destroy<cu::Event>)                        \
   BOTH(cuStreamWaitValue32, 8000, , _ptsz, 4, memoryOperation<U64, U, U>)      \
   BOTH(cuStreamWaitValue64, 9000, , _ptsz, 4, memoryOperation<U64, U64, U>)    \

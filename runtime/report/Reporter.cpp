@@ -77,7 +77,7 @@ bool Reporter::publish(const Violation &Seen) {
   for (const StackNote &Step : Seen.Notes)
     Stacks.push_back(Step.Calls ? Symbols.frames(Step.Calls)
                                 : std::vector<Frame>());
-  if (suppressed(Seen, Stacks))
+  if (suppressed(Seen.Id, Stacks))
     return false;
 
   Finding Found = makeFinding(Seen, Stacks);
@@ -93,8 +93,7 @@ bool Reporter::publish(const Violation &Seen) {
   return Found.Level == Severity::Error;
 }
 
-bool Reporter::suppressed(const Violation &Seen,
-                          std::span<const std::vector<Frame>> Stacks) {
+bool Reporter::suppressed(Rule Id, std::span<const std::vector<Frame>> Stacks) {
   std::vector<std::string> Names;
   for (const std::vector<Frame> &Frames : Stacks)
     for (const Frame &F : Frames)
@@ -103,7 +102,7 @@ bool Reporter::suppressed(const Violation &Seen,
                     F.Loc.File, describePlace(F), F.Module});
   for (const Suppression &Entry : Suppressions)
     for (const std::string &Name : Names)
-      if (Entry.matches(Seen.Id, Name)) {
+      if (Entry.matches(Id, Name)) {
         record(journalSuppression(Entry.Line));
         return true;
       }
@@ -115,9 +114,26 @@ void Reporter::gap(GapKind Kind, const std::string &Reason, StackRef Calls) {
   if (!Gaps.insert(Reason).second)
     return;
   const Frame Own = Calls ? placeOf(Symbols.frames(Calls)) : Frame();
+  publishGap(Kind, Reason, Calls ? &Own : nullptr);
+}
+
+void Reporter::undecided(Rule Id, const std::string &Reason, StackRef Calls) {
+  const std::lock_guard Guard(Lock);
+  if (!Opts.Rules.contains(Id) || !UndecidedStacks.emplace(Id, Calls).second)
+    return;
+  const std::vector<Frame> Frames = Symbols.frames(Calls);
+  const Frame Own = placeOf(Frames);
+  if (!suppressed(Id, {&Frames, 1}) &&
+      Gaps.insert(Reason + describePlace(Own)).second)
+    publishGap(GapKind::Unobserved,
+               std::string(ruleInfo(Id).Name) + ": " + Reason, &Own);
+}
+
+void Reporter::publishGap(GapKind Kind, const std::string &Reason,
+                          const Frame *Place) {
   print("umguard: not checked: " + Reason +
-        (Calls ? ", at " + describePlace(Own) : "") + "\n");
-  record(journalRecord(Gap{Own.Loc, Reason, Kind}));
+        (Place ? ", at " + describePlace(*Place) : "") + "\n");
+  record(journalRecord(Gap{Place ? Place->Loc : Location(), Reason, Kind}));
 }
 
 void Reporter::reach(Milestone Reached) {

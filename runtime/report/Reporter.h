@@ -31,6 +31,9 @@ public:
   /// Names something that goes unchecked, once for each reason.
   void gap(GapKind Kind, const std::string &Reason, StackRef Calls = nullptr);
 
+  /// Names something that may break a rule, once for each line. What turns the
+  /// rule off or suppresses its findings there hides this too.
+  void undecided(Rule Id, const std::string &Reason, StackRef Calls);
   void reach(Milestone Reached);
   void print(std::string_view Text) const;
 
@@ -47,8 +50,8 @@ public:
 
 private:
   bool publish(const Violation &Seen);
-  bool suppressed(const Violation &Seen,
-                  std::span<const std::vector<Frame>> Stacks);
+  bool suppressed(Rule Id, std::span<const std::vector<Frame>> Stacks);
+  void publishGap(GapKind Kind, const std::string &Reason, const Frame *Place);
   void record(const std::string &Record);
 
   const Options &Opts;
@@ -61,6 +64,7 @@ private:
   std::map<std::tuple<Rule, bool, StackRef, StackRef>, bool> Verdicts;
   std::set<std::tuple<Rule, bool, std::string>> Printed;
   std::set<std::string> Gaps;
+  std::set<std::pair<Rule, StackRef>> UndecidedStacks;
 };
 
 } // namespace umguard

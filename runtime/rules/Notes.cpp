@@ -17,6 +17,15 @@ StackNote launchNote(const LaunchSite &Site) {
               Site.From);
 }
 
+bool isGiven(const LaunchSite &Site, const Allocation &A) {
+  auto Names = [&](const PointerArgument &Word) {
+    return A.Bytes.contains(Word.Value);
+  };
+  auto Uses = [&](const MemoryAccess &T) { return T.Bytes.overlaps(A.Bytes); };
+  return std::ranges::any_of(Site.Arguments, Names) ||
+         std::ranges::any_of(Site.Accesses, Uses);
+}
+
 std::string subjectAndVerb(const HostAccess &Use) {
   return std::string(Use.By ? Use.By : "host") +
          (Use.Write ? " writes" : " reads");
@@ -61,12 +70,7 @@ Violation conflict(Rule Id, const Allocation &A, const HostAccess &Use,
     return Seen;
   }
   Seen.Message += "while " + Site.What + " may be running";
-  auto Names = [&](const PointerArgument &Word) {
-    return A.Bytes.contains(Word.Value);
-  };
-  auto Uses = [&](const MemoryAccess &T) { return T.Bytes.overlaps(A.Bytes); };
-  if (std::ranges::none_of(Site.Arguments, Names) &&
-      std::ranges::none_of(Site.Accesses, Uses))
+  if (!isGiven(Site, A))
     Seen.Notes.push_back(
         {"the work was not given this allocation, but without concurrent "
          "access it owns all memory attached globally or to its stream"});

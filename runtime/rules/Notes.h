@@ -17,6 +17,10 @@ StackNote accessNote(const Allocation &A, const HostAccess &Use);
 /// Adds the latest attach, if any, and the allocation.
 void addAttachmentNotes(Violation &Seen, const Allocation &A);
 
+/// Whether an argument or an operand of the latest work from `Site` lies in
+/// `A`.
+bool isGiven(const LaunchSite &Site, const Allocation &A);
+
 /// "host reads" or "fwrite reads".
 std::string subjectAndVerb(const HostAccess &Use);
 /// "the host" or a stream, for memory that is not attached globally.

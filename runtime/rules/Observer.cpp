@@ -10,8 +10,11 @@ Observers::Observers(State &Now) {
 
   All.push_back(makeUseAfterFree(Now));
   All.push_back(makeMultiGpuFallback(Now));
+  All.push_back(makePolls(Now));
+  All.push_back(makeSharedDevices(Now));
   if (Target.On.ConcurrentAccess) {
-    All.push_back(makeHostGpuRace(Now, *Before));
+    if (Target.checks(Rule::HostGpuRace))
+      All.push_back(makeHostGpuRace(Now, *Before));
     All.push_back(makeUseAfterDiscard(Now));
   } else {
     All.push_back(makeHostAccessWhileGpuActive(Now));

@@ -49,6 +49,16 @@ struct AppliedHint {
   Traffic Moved = {};
 };
 
+/// A wait or a query that has succeeded.
+struct FinishedWait {
+  /// In the model, this event stands for the work that it has proved complete.
+  HandleId Event;
+  /// Whether it would also have waited for work that has left the model.
+  FunctionRef<bool(const Work &)> Covers;
+  /// The call is a query, which does not wait.
+  bool Polled;
+};
+
 /// Events arrive with the runtime's lock held. An observer may release it
 /// only in `willLaunch`, `didLaunch` and `gpuFaulted`.
 class Observer {
@@ -58,6 +68,7 @@ public:
 
   virtual void allocated(Allocation &) {}
   virtual void freed(Allocation &) {}
+  virtual void attached(Allocation &) {}
   /// The program allocates plain memory on a device for the first time.
   virtual void deviceUsed(int /*Device*/, CallSite) {}
 
@@ -65,6 +76,8 @@ public:
   virtual void willLaunch(const LaunchSite &) {}
   /// The driver has accepted the work, and the model has it.
   virtual void didLaunch(const LaunchSite &) {}
+  /// The model has yet to hear of it.
+  virtual void waitEnded(const FinishedWait &) {}
   /// Some pending work has left the model.
   virtual void workCompleted() {}
   /// The driver has said that a kernel touched an illegal address.

@@ -21,6 +21,7 @@ public:
   /// Keeps a snapshot that exists. Takes none of a large allocation.
   void take(Allocation &A);
   void drop(const Allocation &A) { Contents.erase(A.Memory.Id); }
+  void dropAll() { Contents.clear(); }
   bool has(const Allocation &A) const { return Contents.contains(A.Memory.Id); }
   /// False without a snapshot.
   bool changed(Allocation &A, Range Bytes);
@@ -30,7 +31,7 @@ public:
   bool canWait() const { return Patience.count() > 0; }
 
   void freed(Allocation &A) override { drop(A); }
-  void workCompleted() override { Contents.clear(); }
+  void workCompleted() override { dropAll(); }
   void opened(Allocation &A, const HostAccess &, Range, Access How) override {
     if (How == Access::Write)
       drop(A);

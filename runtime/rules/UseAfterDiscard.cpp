@@ -3,6 +3,7 @@
 
 #include "runtime/rules/Notes.h"
 #include "runtime/rules/Rules.h"
+#include "runtime/state/Reachability.h"
 #include "runtime/support/RangeMap.h"
 
 #include <map>
@@ -15,24 +16,31 @@ public:
   using Observer::Observer;
 
   void hinted(Allocation &, const AppliedHint &Hint) override {
-    if (!Hint.Discarded.empty())
-      Discarded.assign(
-          Hint.Discarded,
-          &Calls.try_emplace({Hint.By.Calls, Hint.By.Thread}, Hint.By)
-               .first->second);
+    if (!Hint.Discarded.empty()) {
+      Discard &Call = Calls[{Hint.By.Calls, Hint.Discarded.Begin}];
+      Call = {Hint.By, Launches};
+      Discarded.assign(Hint.Discarded, &Call);
+    }
     Discarded.assign(Hint.Prefetched, nullptr);
   }
 
   bool forbids(Allocation &A, const HostAccess &Use) override {
-    const CallSite *Discard = Use.Write ? nullptr : discardOf(Use.Bytes);
-    if (Discard)
-      Now.report(
-          {Rule::UseAfterDiscard,
-           subjectAndVerb(Use) +
-               " managed memory that was discarded and not written since",
-           {accessNote(A, Use), note("discarded", *Discard),
-            allocationNote(A)}});
-    return Discard;
+    const Discard *Last = Use.Write ? nullptr : discardOf(Use.Bytes);
+    if (!Last)
+      return false;
+    if (Last->Launches != Launches) {
+      Now.Reports.undecided(
+          Rule::UseAfterDiscard,
+          "whether a kernel has written the discarded memory that is read",
+          Use.stack());
+      return false;
+    }
+    Now.report(
+        {Rule::UseAfterDiscard,
+         subjectAndVerb(Use) +
+             " managed memory that was discarded and not written since",
+         {accessNote(A, Use), note("discarded", Last->By), allocationNote(A)}});
+    return true;
   }
 
   void opened(Allocation &, const HostAccess &, Range Pages,
@@ -43,31 +51,71 @@ public:
 
   void willTransfer(Allocation &A, const TransferOperand &Operand) override {
     if (Operand.Write)
-      Discarded.assign(Operand.Bytes, nullptr);
+      // What follows an allocation on its last page does not count.
+      Discarded.assign({Operand.Bytes.Begin, Operand.Bytes.End == A.Bytes.End
+                                                 ? A.Pages.End
+                                                 : Operand.Bytes.End},
+                       nullptr);
     else if (Operand.Dense)
       forbids(A, {Operand.Bytes, /*Write=*/false, Operand.By});
   }
 
   void willLaunch(const LaunchSite &Site) override {
-    // A kernel can reach anything, so nothing is known to be unwritten now.
-    if (Site.RunsKernels && Discarded.boundaries())
-      Discarded = {};
+    if (!Site.RunsKernels || !Discarded.boundaries())
+      return;
+    for (const PointerArgument &Word :
+         reachableFrom(Now.Memory, Site.Arguments)) {
+      const Allocation &A = *pointee(Now.Memory, Word);
+      checkArgument(Site, Word, A);
+      if (!Word.ReadOnly)
+        Discarded.assign(A.Pages, nullptr);
+    }
+    ++Launches;
   }
 
   void freed(Allocation &A) override { Discarded.assign(A.Pages, nullptr); }
 
 private:
+  struct Discard {
+    CallSite By;
+    /// The value of `Launches` then.
+    unsigned Launches = 0;
+  };
+
   /// The call that discarded any of the bytes, or null.
-  const CallSite *discardOf(Range Bytes) const {
-    const CallSite *First = nullptr;
-    Discarded.forEach(
-        Bytes, [&](Range, const CallSite *By) { First = First ? First : By; });
+  const Discard *discardOf(Range Bytes) const {
+    const Discard *First = nullptr;
+    Discarded.forEach(Bytes, [&](Range, const Discard *Each) {
+      First = First ? First : Each;
+    });
     return First;
   }
 
+  /// A kernel can only read through a pointer to const. Through any other it
+  /// may well write first, which is what a discard prepares for.
+  void checkArgument(const LaunchSite &Site, const PointerArgument &Word,
+                     const Allocation &A) {
+    if (const Discard *Last = discardOf(Range::sized(Word.Value, 1));
+        Last && Word.ReadOnly && Last->Launches == Launches)
+      Now.report(
+          {Rule::UseAfterDiscard,
+           Word.describe() +
+               " reads managed memory that was discarded and not written since",
+           {launchNote(Site), note("discarded", Last->By), allocationNote(A)}});
+    else if (discardOf(A.Bytes))
+      Now.Reports.undecided(Rule::UseAfterDiscard,
+                            "whether " + Site.What +
+                                " writes discarded memory before it reads it",
+                            Site.From.Calls);
+  }
+
   /// Points into `Calls`.
-  RangeMap<const CallSite *> Discarded;
-  std::map<std::pair<StackRef, int>, CallSite> Calls;
+  RangeMap<const Discard *> Discarded;
+  std::map<std::pair<StackRef, Address>, Discard> Calls;
+  /// Counts the launches while anything was discarded. A kernel can reach
+  /// memory through globals too, so once one has run, nothing is surely
+  /// unwritten.
+  unsigned Launches = 0;
 };
 
 } // namespace

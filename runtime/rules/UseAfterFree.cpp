@@ -5,12 +5,22 @@
 #include "runtime/rules/Rules.h"
 #include "runtime/state/Reachability.h"
 
+#include <utility>
+
 namespace umguard {
 namespace {
 
 class UseAfterFree final : public Observer {
 public:
   using Observer::Observer;
+
+  void allocated(Allocation &New) override {
+    if (Now.Memory.hasForgotten() && !std::exchange(Reusing, true))
+      Now.Reports.undecided(Rule::UseAfterFree,
+                            "uses of memory that was freed long ago, whose "
+                            "addresses are reused from now on",
+                            New.Allocated.Calls);
+  }
 
   bool forbids(Allocation &A, const HostAccess &Use) override {
     if (A.Freed)
@@ -49,6 +59,8 @@ private:
     Now.report(useAfterFree(Word.describe() + " points to freed managed memory",
                             launchNote(Site), A));
   }
+
+  bool Reusing = false;
 };
 
 } // namespace

@@ -16,12 +16,24 @@ public:
   WrongStreamAccess(State &Now, Snapshots &Before)
       : Observer(Now), Before(Before) {}
 
+  void allocated(Allocation &A) override { attached(A); }
+  void attached(Allocation &A) override {
+    AnyAttached |=
+        Now.Queued.model().attachment(A.Memory).Kind != AttachKind::Global;
+  }
+
   void willLaunch(const LaunchSite &Site) override {
+    if (!AnyAttached)
+      return;
     Doubtful.erase(Site.Tag);
-    for (const PointerArgument &Word : Site.Arguments) {
+    for (const PointerArgument &Word : pointersOf(Site)) {
       Allocation *A = outOfReach(Site, Word);
       if (!A)
         continue;
+      if (Word.Indirect && Site.Runs > WatchedRuns) {
+        listUndecided(Site, Word);
+        continue;
+      }
       if (Word.Declared)
         report(Site, Word, *A, /*Proven=*/true);
       // If the run goes on, the work should at least see the data.
@@ -49,11 +61,38 @@ public:
       const bool Wrote = Now.Queued.launchesInFlight() == 0 &&
                          !Now.Queued.model().blocker(A->Memory) &&
                          Before.changesSoon(*A, A->Bytes);
-      report(Site, Word, *A, Wrote);
+      // An object often holds the buffers of all streams.
+      if (Word.Indirect && !Wrote)
+        listUndecided(Site, Word);
+      else
+        report(Site, Word, *A, Wrote);
     }
   }
 
 private:
+  /// In this many launches from a site, stored pointers are followed to their
+  /// ends, and their targets are watched.
+  static constexpr unsigned WatchedRuns = 8;
+
+  std::vector<PointerArgument> pointersOf(const LaunchSite &Site) {
+    if (Site.Runs > WatchedRuns)
+      return withMembers(Now.Memory, Site.Arguments);
+    std::vector<PointerArgument> Words = Site.Arguments;
+    std::ranges::copy_if(
+        reachableFrom(Now.Memory, Site.Arguments), std::back_inserter(Words),
+        [](const PointerArgument &Word) { return Word.Indirect && Word.To; });
+    return Words;
+  }
+
+  void listUndecided(const LaunchSite &Site, const PointerArgument &Word) {
+    if (Word.To)
+      Now.Reports.undecided(
+          Rule::WrongStreamAccess,
+          "whether " + Word.describe() +
+              " is used, which points to memory attached elsewhere",
+          Site.From.Calls);
+  }
+
   /// The allocation that the word points to, if the launch may not touch it.
   Allocation *outOfReach(const LaunchSite &Site, const PointerArgument &Word) {
     Allocation *A = pointee(Now.Memory, Word);
@@ -79,6 +118,7 @@ private:
   }
 
   Snapshots &Before;
+  bool AnyAttached = false;
   /// For each launch in flight, the words that are faulty only if it uses them.
   std::map<WorkTag, std::vector<PointerArgument>> Doubtful;
 };

@@ -61,6 +61,7 @@ std::vector<Allocation> AllocationTable::quarantine(Allocation &A) {
           QuarantinedAddresses > MaxQuarantinedAddresses)) {
     Allocation &Oldest = *Quarantined.front();
     Quarantined.pop_front();
+    Forgot = true;
     Held(Oldest) -= Oldest.Pages.size();
     Expired.push_back(extract(Oldest));
   }

@@ -59,6 +59,8 @@ public:
   /// Keeps a freed allocation's addresses out of use for a while. Returns those
   /// that have waited long enough, which the table then forgets.
   std::vector<Allocation> quarantine(Allocation &A);
+  /// Whether any freed allocation has left the quarantine.
+  bool hasForgotten() const { return Forgot; }
   Allocation extract(Allocation &A);
 
   /// An allocation that the GPU does not own yet is listed under the stream
@@ -79,6 +81,7 @@ private:
   std::map<int, std::uint64_t> LiveBytes;
   std::size_t LiveCount = 0;
   MemoryId LastId = 0;
+  bool Forgot = false;
 };
 
 } // namespace umguard

@@ -53,7 +53,9 @@ ParameterKind parameterKind(std::string_view Type) {
     if (Type.ends_with(Qualifier))
       Type.remove_suffix(Qualifier.size());
   if (Type.ends_with('*') || Type.ends_with('&'))
-    return ParameterKind::Pointer;
+    return Type.substr(0, Type.size() - 1).ends_with(" const")
+               ? ParameterKind::PointerToConst
+               : ParameterKind::Pointer;
   // Narrower numbers cannot hold an address anyway.
   constexpr std::array Numbers{
       "long",   "unsigned long", "long long",        "unsigned long long",
@@ -104,8 +106,8 @@ void LaunchArguments::scan(const Kernel &Code, unsigned Index,
     Address Word;
     std::memcpy(&Word, Value + At, sizeof Word);
     if (looksLikePointer(Word))
-      Words.push_back(
-          {Word, &Code, Index + 1, P.Kind == ParameterKind::Pointer, false});
+      Words.push_back({Word, &Code, Index + 1, P.Kind != ParameterKind::Opaque,
+                       P.Kind == ParameterKind::PointerToConst});
   }
 }
 

@@ -18,6 +18,7 @@ namespace umguard {
 enum class ParameterKind : std::uint8_t {
   Number,
   Pointer,
+  PointerToConst,
   /// A struct, a lambda or an unknown type: any word of it may be a pointer.
   Opaque,
 };
@@ -48,6 +49,8 @@ struct PointerArgument {
   unsigned Parameter = 0;
   /// The parameter is declared as a pointer, so the word certainly is one.
   bool Declared = false;
+  /// It is declared as a pointer to const.
+  bool ReadOnly = false;
   /// It was stored in managed memory that the argument leads to.
   bool Indirect = false;
 

@@ -128,7 +128,7 @@ void Protection::closeAfterHostFunction() {
 }
 
 void Protection::watch(Range Part) {
-  if (Store.Is.Emulated)
+  if (Store.Is.Emulated && !Part.empty())
     Pages.shut(Part.widened(pageSize()));
 }
 

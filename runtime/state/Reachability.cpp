@@ -3,6 +3,7 @@
 #include "runtime/support/FunctionRef.h"
 
 #include <cstring>
+#include <map>
 #include <set>
 
 namespace umguard {
@@ -40,13 +41,17 @@ reachableFrom(AllocationTable &Memory,
   constexpr std::uint64_t Window = 16 * KiB;
 
   std::vector<PointerArgument> Found;
-  std::set<Allocation *> Seen;
+  std::map<Allocation *, std::size_t> Indices;
   bool AnyManaged = false;
   auto Follow = [&](const PointerArgument &Word) {
     Allocation *A = pointee(Memory, Word);
     AnyManaged |= A != nullptr;
-    if (A && !A->Freed && Seen.insert(A).second)
+    if (!A || A->Freed)
+      return;
+    if (const auto [Known, IsNew] = Indices.emplace(A, Found.size()); IsNew)
       Found.push_back(Word);
+    else
+      Found[Known->second].ReadOnly &= Word.ReadOnly;
   };
   std::ranges::for_each(Arguments, Follow);
   for (std::size_t I = 0; I < Found.size(); ++I) {

@@ -16,7 +16,7 @@ namespace umguard {
 Allocation *pointee(AllocationTable &Memory, const PointerArgument &Word);
 
 /// One pointer into each live allocation that the arguments lead to, however
-/// many pointers lie between.
+/// many pointers lie between. It is `ReadOnly` only if all of them are.
 std::vector<PointerArgument>
 reachableFrom(AllocationTable &Memory,
               std::span<const PointerArgument> Arguments);

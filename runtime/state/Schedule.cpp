@@ -25,6 +25,10 @@ bool Schedule::isCapturing(StreamArgument On) {
   return Model.capturing() && Model.captureOf(Names.stream(On).Id);
 }
 
+bool Schedule::gpuActive() const {
+  return std::ranges::count(Model.pending(), WorkKind::Active, &Work::Kind) > 0;
+}
+
 const LaunchSite &Schedule::beginLaunch(const Submission &Work, Stream On,
                                         CallSite By) {
   const void *Identity =

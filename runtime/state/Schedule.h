@@ -83,6 +83,8 @@ public:
   /// Makes all later work on the device wait for what the event stands for now.
   void deviceWaitsFor(int Device, HandleId Event);
   bool isCapturing(StreamArgument On);
+  /// Whether any pending work may be touching managed memory.
+  bool gpuActive() const;
 
   /// A launch is in flight from before its memory is closed until the driver
   /// has returned, and the model has it. While the CPU and the GPU take turns,

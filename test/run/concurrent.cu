@@ -77,7 +77,8 @@ SCENARIO(sharedTable) {
 }
 
 // RUN: exits 66 %umguard-run --platform=managed -- ./program raceWithKernel 2>&1 | FileCheck %s --check-prefix=KERNEL
-// RUN: %umguard-run --platform=managed -- ./program raceWithKernel fixed 2>&1 | count 0
+// RUN: %umguard-run --platform=managed -- ./program raceWithKernel fixed 2>&1 | FileCheck %s --check-prefix=BESIDE
+// BESIDE: not checked: host-gpu-race: whether kernel 'add'
 SCENARIO(raceWithKernel) {
   int *Values = managed();
   add<<<1, N / 2>>>(Values, 1);

@@ -7,6 +7,7 @@
 #include "test/gpu/Scenario.h"
 
 #include <csignal>
+#include <future>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -55,6 +56,35 @@ SCENARIO(fault) {
   add<<<1, N>>>(Values, 2);
   // FAULT: SUMMARY: umguard: host-access-while-gpu-active {{.*}}process.cu:[[#@LINE+1]]
   Values[0] = 1;
+}
+
+// A child stays checked, whatever its environment.
+// RUN: exits 66 %umguard-run -- ./program emptyEnvironment 2>&1 | FileCheck %s --check-prefix=FAULT
+SCENARIO(emptyEnvironment) {
+  const std::string Path = std::string("LD_LIBRARY_PATH=") + std::getenv("LD_LIBRARY_PATH");
+  const char *Environment[] = {Path.c_str(), nullptr};
+  execle("./program", "program", "fault", nullptr, Environment);
+}
+
+// RUN: %umguard-run -- ./program timerThread fixed 2>&1 | count 0
+// RUN: exits 66 %umguard-run -- ./program timerThread 2>&1 | FileCheck %s --check-prefix=TIMER
+SCENARIO(timerThread) {
+  static std::promise<int> Seen;
+  int *Values = afterKernel();
+  if (!Fixed)
+    add<<<1, N>>>(Values, 0);
+  sigevent Event{};
+  Event.sigev_notify = SIGEV_THREAD;
+  Event.sigev_value.sival_ptr = Values;
+  Event.sigev_notify_function = [](sigval Value) {
+    // TIMER: SUMMARY: umguard: host-access-while-gpu-active {{.*}}process.cu:[[#@LINE+1]]
+    Seen.set_value(+*static_cast<int *>(Value.sival_ptr));
+  };
+  timer_t Timer;
+  const itimerspec Soon{{}, {0, 1000}};
+  OK(timer_create(CLOCK_MONOTONIC, &Event, &Timer));
+  OK(timer_settime(Timer, 0, &Soon, nullptr));
+  EXPECT(Seen.get_future().get() == 3);
 }
 
 // Only so much is fetched for the destructors that outlive CUDA.

@@ -110,7 +110,7 @@ TEST(Frames, ParameterKindsComeFromTheSignature) {
   for (const std::string_view Type : parameterTypes(Signature))
     Kinds.push_back(parameterKind(Type));
   using enum ParameterKind;
-  EXPECT_EQ(Kinds, (std::vector{Pointer, Number, Opaque, Opaque}));
+  EXPECT_EQ(Kinds, (std::vector{PointerToConst, Number, Opaque, Opaque}));
   EXPECT_TRUE(parameterTypes(demangle("_Z1kv")).empty());
   EXPECT_EQ(demangle("f"), "f");
 }
