@@ -3,11 +3,39 @@
 #include "runtime/driver/Driver.h"
 #include "runtime/rules/Notes.h"
 
+#include <future>
+#include <thread>
+
 namespace umguard {
+
+/// With two copies, a program that goes on after a finding gets what the GPU
+/// computes only if the access waits for it. A kernel may in turn be waiting
+/// for this very access, so the wait is bounded.
+void HostAccesses::drain(cu::Context Owner) {
+  constexpr std::chrono::seconds Patience(10);
+
+  const std::pair Launched(Now.Queued.launchCount(), Owner);
+  if (Drained == Launched)
+    return;
+  std::packaged_task<void()> Wait([Owner] {
+    const cu::PrivateCalls Scope(Owner);
+    cu::CtxSynchronize();
+  });
+  const std::future<void> Done = Wait.get_future();
+  StillRunning = withoutLock(Now.Lock, [&] {
+    std::thread(std::move(Wait)).detach();
+    return Done.wait_for(Patience) == std::future_status::timeout;
+  });
+  Drained = Launched;
+  if (StillRunning)
+    Now.Reports.gap(GapKind::Unobserved,
+                    "the host shares pages with a kernel that does not end, so "
+                    "writes may be lost; use --backing=mapped");
+}
 
 /// Returns once the host's copy can be brought up to date.
 HostAccesses::Checked HostAccesses::check(const HostAccess &Use) {
-  for (bool Drained = false;;) {
+  for (bool Waited = false;;) {
     Allocation *A = Now.Memory.find(Use.Bytes.Begin);
     if (!A)
       return {};
@@ -18,13 +46,11 @@ HostAccesses::Checked HostAccesses::check(const HostAccess &Use) {
       continue;
     }
     const bool Broke = Rules.forbid(*A, Use);
-    if (!Broke || Drained || !Now.Target.Store.TwoCopies || !CanWait ||
+    if (!Broke || Waited || !Now.Target.Store.TwoCopies || !CanWait ||
         model().capturing() || A->Freed)
       return {A, Broke};
-    // The finding was suppressed. Give the program what the GPU computes.
-    const cu::PrivateCalls Scope(A->Where.Owner);
-    withoutLock(Now.Lock, [] { cu::CtxSynchronize(); });
-    Drained = true;
+    drain(A->Where.Owner);
+    Waited = true;
   }
 }
 
@@ -86,14 +112,20 @@ FaultVerdict HostAccesses::handleFault(const HostAccess &Fault) {
     return FaultVerdict::Foreign;
   }
   const Address At = Fault.Bytes.Begin;
-  const bool Once = Broke && ++Steps[Fault.stack()] <= MostSteps;
+  const bool Once =
+      Broke && (StillRunning || ++Steps[Fault.stack()] <= MostSteps);
   open(*A, Fault, Once ? Range::sized(At, 1) : blockFor(*A, At));
   return Once ? FaultVerdict::OpenedOnce : FaultVerdict::Opened;
 }
 
 void HostAccesses::endStep(Address At) {
   const std::lock_guard Guard(Now.Lock);
-  Now.Pages.watch(Range::sized(At, 1));
+  // A kernel that is still running has to see the write, and the CPU its
+  // answer.
+  if (Allocation *A = Now.Memory.find(At); StillRunning && A && !A->Freed)
+    Now.Pages.pager().close(*A, Range::sized(At, 1), /*GpuWrites=*/true);
+  else
+    Now.Pages.watch(Range::sized(At, 1));
 }
 
 Range HostAccesses::hold(const HostAccess &Use) {

@@ -39,12 +39,17 @@ private:
   };
 
   Checked check(const HostAccess &Use);
+  void drain(cu::Context Owner);
   Access accessFor(Allocation &A, const HostAccess &Use, Range Part);
   void open(Allocation &A, const HostAccess &Use, Range Part);
   Range blockFor(Allocation &A, Address At) const;
 
   /// How often each faulty instruction was let through alone.
   std::map<StackRef, unsigned> Steps;
+  /// The launch count and the context at the latest `drain`, and whether the
+  /// work was still running when that gave up.
+  std::pair<std::uint64_t, cu::Context> Drained;
+  bool StillRunning = false;
 };
 
 } // namespace umguard

@@ -65,10 +65,10 @@ bool areLimited(std::span<const DeviceProbe> Devices) {
 
 BackingKind bestBacking(const Options &Asked,
                         std::span<const DeviceProbe> Devices) {
-  if (Asked.platforms()[0].ConcurrentAccess || Asked.HaltOnError == false)
+  if (Asked.platforms()[0].ConcurrentAccess)
     return BackingKind::Mapped;
   if (areLimited(Devices))
-    return BackingKind::Native;
+    return Asked.goesOn() ? BackingKind::Mapped : BackingKind::Native;
   const bool AllPeers = std::ranges::all_of(Devices, [&](const DeviceProbe &D) {
     return D.Peers.size() + 1 == Devices.size();
   });

@@ -10,8 +10,8 @@ static std::vector<option> longOptions() {
   for (const auto &[Name, Option] : optionSpellings())
     All.push_back(
         {Name.c_str(),
-         Option->Value.empty() ? optional_argument : required_argument, nullptr,
-         0});
+         Option->Implied.empty() ? required_argument : optional_argument,
+         nullptr, 0});
   All.emplace_back();
   return All;
 }
@@ -43,7 +43,8 @@ std::string parseCommandLine(std::span<const char *const> Words,
       return unknownOption(Name);
     if (Kind == ':' || Words[optind - 1] == std::string_view("--"))
       return "--" + std::string(Name) + " needs a value";
-    Out.Settings.push_back({Option, optarg ? optarg : "1"});
+    Out.Settings.push_back(
+        {Option, std::string(optarg ? optarg : Option->Implied)});
   }
   Out.Program.assign(Words.begin() + optind, Words.end());
   return Out.Program.empty() ? "no program to run; see --help" : "";
@@ -74,7 +75,7 @@ Exit status: 66 after a finding, 2 if the runtime failed, else the program's.
 
 Examples:
   umguard-run -- ./app input.dat
-  umguard-run --backing=mapped --report=findings.sarif -- ctest
+  umguard-run --halt-on-error=0 --report=findings.sarif -- ctest
   umguard-run --platform=managed --profile --timeline=trace.json -- ./app
 )";
 }

@@ -135,7 +135,7 @@ int launch(const CommandLine &Given) {
   Outcome Result;
   const Ending End = runOnEachPlatform(P, Result);
   checkCoverage(P, Result);
-  if (const std::string Error = Result.writeReport(P.Opts, P.Program);
+  if (const std::string Error = Result.writeFiles(P.Opts, P.Program);
       !Error.empty())
     fail(Error, Result);
 

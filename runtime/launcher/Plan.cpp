@@ -32,16 +32,27 @@ std::string chooseOptions(const CommandLine &Given, Plan &Out) {
   return applySettings(Out.Settings, Out.Opts);
 }
 
+bool holdsSuppressions(std::string_view Text) {
+  std::vector<Suppression> Entries;
+  return parseSuppressions(Text, Entries).empty();
+}
+
 /// Catches before the run what would otherwise spoil its end.
 std::string checkFiles(Plan &Out) {
   const Options &Opts = Out.Opts;
   for (const std::string &Path :
-       {Opts.Report, Opts.LogPath, Opts.ProfileJson, Opts.Timeline})
+       {Opts.Report, Opts.LogPath, Opts.GenSuppressions, Opts.ProfileJson,
+        Opts.Timeline})
     if (!Path.empty() && access(Path.c_str(), W_OK) != 0 &&
         access(fs::path(Path).parent_path().c_str(), W_OK) != 0)
       return "cannot write '" + Path + "': " + std::strerror(errno);
   std::vector<std::string> Inputs = Out.Arguments;
-  Inputs.insert(Inputs.end(), {findProgram(Inputs[0]), Opts.Suppressions});
+  Inputs.push_back(findProgram(Inputs[0]));
+  if (const std::string Why =
+          objectionToOutput(Opts.GenSuppressions, Inputs, holdsSuppressions);
+      !Why.empty())
+    return "the suppressions " + Why + " " + Opts.GenSuppressions;
+  Inputs.push_back(Opts.Suppressions);
   for (const std::string &Path : {Opts.Report, Opts.ProfileJson, Opts.Timeline})
     if (const std::string Why = objectionToOutput(Path, Inputs); !Why.empty())
       return "a report " + Why + " " + Path;

@@ -94,6 +94,9 @@ constexpr auto Table = std::to_array<OptionInfo>({
      setGpuMemory},
     {"suppressions", "FILE", "Findings to ignore, as lines of RULE:PATTERN",
      setText<&Options::Suppressions>},
+    {"gen-suppressions", "FILE",
+     "Add an entry for each finding; FILE is optional",
+     setText<&Options::GenSuppressions>, "/dev/stderr"},
     {"report", "FILE", "Also write the findings here",
      setText<&Options::Report>},
     {"format", "KIND", "The report's format: json or sarif (by its name)",
@@ -131,10 +134,9 @@ constexpr auto Table = std::to_array<OptionInfo>({
 });
 
 std::string contradiction(const Options &O) {
-  if (O.HaltOnError == false &&
-      (O.Backing == BackingKind::Twin || O.Backing == BackingKind::Native))
-    return "only the mapped backing can go on after an error, so "
-           "halt-on-error=0 needs it";
+  if (O.HaltOnError == false && O.Backing == BackingKind::Native)
+    return "the native backing cannot go on after an error, so halt-on-error=0 "
+           "needs another";
   if (O.Format && O.Report.empty())
     return "format applies to the report, so it needs report=FILE";
   if (!O.profiles())

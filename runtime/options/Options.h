@@ -39,6 +39,7 @@ struct Options {
   std::uint64_t GpuMemory = 0;
   std::string Suppressions;
 
+  std::string GenSuppressions;
   std::string Report;
   /// Unless given, it follows the name of `Report`.
   std::optional<ReportFormat> Format;
@@ -65,6 +66,8 @@ struct Options {
     return Profile || !ProfileJson.empty() || !Timeline.empty();
   }
 
+  /// Whether the user wants all findings of the run, and not just the first.
+  bool goesOn() const { return !HaltOnError.value_or(GenSuppressions.empty()); }
   /// The platforms to run as: never empty, and each profile at most once.
   std::vector<Platform> platforms() const;
 };
@@ -72,11 +75,13 @@ struct Options {
 struct OptionInfo {
   /// As a flag, without the leading dashes.
   std::string_view Name;
-  /// The value's name in the help. Empty for a switch, whose value is optional.
+  /// The value's name in the help. Empty for a switch.
   std::string_view Value;
   std::string_view Help;
   /// Returns what was expected instead, or nothing.
   std::string (*Set)(Options &, std::string_view);
+  /// The value if none is given. Empty if one must be.
+  std::string_view Implied = Value.empty() ? "1" : "";
 
   bool namesFile() const { return Value == "FILE"; }
 };

@@ -114,9 +114,9 @@ std::string parseSettings(std::string_view Text, std::vector<Setting> &Out) {
       return unknownOption(Key);
     Text.remove_prefix(Key.size());
     if (!Text.starts_with('=')) {
-      if (!Option->Value.empty())
+      if (Option->Implied.empty())
         return quote(Key) + " needs a value";
-      Out.push_back({Option, "1"});
+      Out.push_back({Option, std::string(Option->Implied)});
       continue;
     }
     Text.remove_prefix(1);

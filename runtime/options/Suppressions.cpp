@@ -1,8 +1,11 @@
 #include "runtime/options/Suppressions.h"
 
+#include "common/support/Outputs.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Range.h"
 #include "runtime/support/Text.h"
+
+#include <filesystem>
 
 #include <fnmatch.h>
 
@@ -69,6 +72,26 @@ std::string loadSuppressions(const std::string &Path,
     return Error;
   const std::string Error = parseSuppressions(Text, Out);
   return Error.empty() ? Error : Path + ":" + Error;
+}
+
+std::string addSuppressions(const std::string &Path,
+                            const std::set<std::string> &Lines) {
+  std::string Old;
+  std::error_code Ignored;
+  if (std::filesystem::is_regular_file(Path, Ignored) &&
+      !standardStreamAt(Path))
+    if (std::string Error = readFile(Path, Old, 16 * MiB); !Error.empty())
+      return Error;
+  std::set<std::string> Missing = Lines;
+  for (const std::string_view Line : split(Old, '\n'))
+    Missing.erase(std::string(trim(Line)));
+
+  const char *LineEnd = contains(Old, "\r\n") ? "\r\n" : "\n";
+  std::string Added =
+      Old.empty() || Old.ends_with('\n') || Missing.empty() ? "" : LineEnd;
+  for (const std::string &Line : Missing)
+    Added += Line + LineEnd;
+  return appendToFile(Path, Added);
 }
 
 } // namespace umguard

@@ -6,6 +6,7 @@
 #include "common/report/Rules.h"
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,11 @@ std::string parseSuppressions(std::string_view Text,
 /// Likewise for a file, whose name the error gives. An empty path has none.
 std::string loadSuppressions(const std::string &Path,
                              std::vector<Suppression> &Out);
+
+/// Adds those of the lines that the file lacks, and keeps what it has. Returns
+/// an error, or nothing.
+std::string addSuppressions(const std::string &Path,
+                            const std::set<std::string> &Lines);
 
 } // namespace umguard
 

@@ -2,6 +2,7 @@
 
 #include "common/report/Formats.h"
 #include "common/report/JsonValues.h"
+#include "runtime/options/Suppressions.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Text.h"
 
@@ -59,6 +60,10 @@ std::string journalSuppression(unsigned Line) {
   return makeRecord("suppression", Line);
 }
 
+std::string journalNewSuppression(const std::string &Line) {
+  return makeRecord("entry", Line);
+}
+
 void Outcome::read(std::string_view Records) {
   std::vector<Gap> &Gaps = Merged.Gaps;
   for (const std::string_view Line : split(Records, '\n')) {
@@ -72,6 +77,8 @@ void Outcome::read(std::string_view Records) {
       Gaps.push_back(gapFromJson(Record["gap"]));
     else if (Record.contains("suppression"))
       UsedSuppressions.insert(Record["suppression"].get<unsigned>());
+    else if (Record.contains("entry"))
+      NewSuppressions.insert(Record["entry"].get<std::string>());
   }
   std::ranges::sort(Gaps);
   Gaps.erase(std::unique(Gaps.begin(), Gaps.end()), Gaps.end());
@@ -85,8 +92,13 @@ int Outcome::exitStatus(int Status, const Options &Opts) const {
   return Found && Opts.ErrorExitCode ? Opts.ErrorExitCode : Status;
 }
 
-std::string Outcome::writeReport(const Options &Opts,
-                                 const std::string &Program) const {
+std::string Outcome::writeFiles(const Options &Opts,
+                                const std::string &Program) const {
+  if (!Opts.GenSuppressions.empty())
+    if (std::string Error =
+            addSuppressions(Opts.GenSuppressions, NewSuppressions);
+        !Error.empty())
+      return Error;
   if (Opts.Report.empty())
     return {};
   Report Relative = Merged;

@@ -31,6 +31,8 @@ std::string journalRecord(const Finding &Found);
 std::string journalRecord(const Gap &Unchecked);
 /// The suppression on this line of its file hid a finding.
 std::string journalSuppression(unsigned Line);
+/// This line of a suppression file would hide a finding.
+std::string journalNewSuppression(const std::string &Line);
 
 /// The sum of any number of records.
 struct Outcome {
@@ -38,6 +40,7 @@ struct Outcome {
   Report Merged;
   std::set<Milestone> Reached;
   std::set<unsigned> UsedSuppressions;
+  std::set<std::string> NewSuppressions;
 
   /// A record that was cut short is skipped.
   void read(std::string_view Records);
@@ -45,10 +48,9 @@ struct Outcome {
   /// Given the program's own status.
   int exitStatus(int Status, const Options &Opts) const;
 
-  /// Writes the file that `Opts.Report` names, if any. Returns an error, or
-  /// nothing.
-  std::string writeReport(const Options &Opts,
-                          const std::string &Program) const;
+  /// Writes the report and the suppressions that `Opts` ask for. Returns an
+  /// error, or nothing.
+  std::string writeFiles(const Options &Opts, const std::string &Program) const;
 };
 
 /// A finding that the runtime could not prove is made milder than its rule, and

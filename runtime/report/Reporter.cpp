@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 
 #include <sys/syscall.h>
 
@@ -36,6 +37,18 @@ Finding makeFinding(const Violation &Seen,
         {Step.Calls ? placeOf(Stacks[I]).Loc : Own.Loc, Step.Text});
   }
   return Found;
+}
+
+/// It names the line, without the folders that differ between machines. Naming
+/// the function would hide all findings in whatever that calls.
+std::string suppressionFor(Rule Id, const Frame &Own) {
+  const std::filesystem::path File = Own.Loc.File;
+  return std::string(ruleInfo(Id).Name) + ":" +
+         (Own.Loc.Line ? (File.has_parent_path() ? "/" : "^") +
+                             File.filename().native() + ":" +
+                             std::to_string(Own.Loc.Line)
+                       : "^" + describePlace(Own)) +
+         "$";
 }
 
 /// Keeps what the program has printed so far. A stream that another thread
@@ -88,7 +101,8 @@ bool Reporter::publish(const Violation &Seen) {
     const bool Color = Opts.Color.value_or(
         Opts.LogPath.empty() && isatty(STDERR_FILENO) && !getenv("NO_COLOR"));
     print(formatViolation(Seen, Found, Stacks, Color));
-    record(journalRecord(Found));
+    record(journalRecord(Found) +
+           journalNewSuppression(suppressionFor(Seen.Id, placeOf(Stacks[0]))));
   }
   return Found.Level == Severity::Error;
 }
@@ -99,7 +113,8 @@ bool Reporter::suppressed(Rule Id, std::span<const std::vector<Frame>> Stacks) {
     for (const Frame &F : Frames)
       Names.insert(Names.end(),
                    {std::string(functionName(F.Function)), F.Function,
-                    F.Loc.File, describePlace(F), F.Module});
+                    F.Loc.File, F.Loc.File + ":" + std::to_string(F.Loc.Line),
+                    describePlace(F), F.Module});
   for (const Suppression &Entry : Suppressions)
     for (const std::string &Name : Names)
       if (Entry.matches(Id, Name)) {
@@ -167,7 +182,7 @@ int Reporter::conclude(int Status) {
   Outcome Own;
   Own.read(Records);
   if (const std::string Error =
-          JournalPath.empty() ? Own.writeReport(Opts, ownExecutable()) : "";
+          JournalPath.empty() ? Own.writeFiles(Opts, ownExecutable()) : "";
       !Error.empty()) {
     print("umguard: error: " + Error + "\n");
     return FailureStatus;

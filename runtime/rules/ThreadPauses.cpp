@@ -4,6 +4,8 @@
 
 #include "runtime/rules/Rules.h"
 
+#include <map>
+#include <set>
 #include <thread>
 
 namespace umguard {
@@ -15,18 +17,21 @@ public:
 
   void didLaunch(const LaunchSite &Site) override {
     HasWorkers |= Site.From.Thread != MainThread;
-    if (Site.Runs == 1 && HasWorkers && Pauses++ < MostPauses)
+    if (HasWorkers && Now.Memory.anyLive() && Paused.insert(Site.Tag).second &&
+        ++ThreadsPaused[{Site.From.Calls, Site.Code}] <= MostThreads)
       withoutLock(Now.Lock, [] { std::this_thread::sleep_for(Pause); });
   }
 
 private:
   static constexpr std::chrono::milliseconds Pause{10};
-  static constexpr unsigned MostPauses = 32;
+  /// A program may start a thread for each launch from one place.
+  static constexpr unsigned MostThreads = 32;
 
   const int MainThread = getpid();
   /// Whether any but the main thread has queued work.
   bool HasWorkers = false;
-  unsigned Pauses = 0;
+  std::set<WorkTag> Paused;
+  std::map<std::pair<StackRef, const Kernel *>, unsigned> ThreadsPaused;
 };
 
 } // namespace

@@ -22,7 +22,8 @@ struct Emulation {
   bool takesTurns() const { return Store.TwoCopies && On.ConcurrentAccess; }
   /// Unless the user says otherwise, only the mapped backing goes on.
   bool haltsOnError() const {
-    return Opts.HaltOnError.value_or(Store.TwoCopies || !Store.Emulated);
+    return !Store.Emulated ||
+           (!Opts.goesOn() && Opts.HaltOnError.value_or(Store.TwoCopies));
   }
 };
 

@@ -49,6 +49,7 @@ const LaunchSite &Schedule::beginLaunch(const Submission &Work, Stream On,
   if (Work.SiteOut)
     *Work.SiteOut = Site->Tag;
   ++InFlight;
+  ++Launches;
   return *(Latest = Site);
 }
 

@@ -92,6 +92,7 @@ public:
   const LaunchSite &beginLaunch(const Submission &Work, Stream On, CallSite By);
   void endLaunch() { --InFlight; }
   unsigned launchesInFlight() const { return InFlight; }
+  std::uint64_t launchCount() const { return Launches; }
   const LaunchSite &site(WorkTag Tag) const { return Sites[Tag - 1]; }
   /// Null before the first launch.
   const LaunchSite *latestSite() const { return Latest; }
@@ -116,6 +117,7 @@ private:
   std::map<std::tuple<StackRef, const void *, int>, LaunchSite *> SitesByOrigin;
   const LaunchSite *Latest = nullptr;
   unsigned InFlight = 0;
+  std::uint64_t Launches = 0;
   WorkTag HostFunctions = 0;
   std::vector<WorkTag> Running;
 };

@@ -86,6 +86,8 @@ std::string replaceFile(const std::string &Path, std::string_view Text) {
 }
 
 std::string appendToFile(const std::string &Path, std::string_view Text) {
+  if (const std::optional<int> Stream = standardStreamAt(Path))
+    return writeAll(*Stream, Text) ? "" : failure("write", Path);
   return writeWith(O_APPEND, Path, Text) ? "" : failure("write", Path);
 }
 

@@ -36,7 +36,7 @@ SCENARIO(threeFaults) {
   std::exit(5);
 }
 
-// The mapped backing goes on, and reports each line once.
+// The mapped backing goes on, and so does twin on request. Each line is reported once.
 // RUN: exits 66 %umguard-run --backing=mapped -- ./program threeFaults 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=ALL --implicit-check-not=SUMMARY
 // RUN: env UMGUARD_OPTIONS=halt_on_error=0:exitcode=9 exits 9 %umguard-run -- ./program threeFaults 2>&1 \
@@ -70,6 +70,20 @@ SCENARIO(threeFaults) {
 
 // RUN: exits 66 %umguard-run --log-path=log -- ./program threeFaults 2>&1 | count 0
 // RUN: sh -c 'cat log.*' | FileCheck %s
+
+// Generated suppressions join the file's own, and hide all that was found.
+// RUN: printf '# Mine.' > new.supp
+// RUN: exits 66 %umguard-run --gen-suppressions=new.supp -- ./program threeFaults
+// RUN: exits 66 %umguard-run --gen-suppressions=new.supp -- ./program threeFaults
+// RUN: FileCheck %s --check-prefixes=OWN,NEW --match-full-lines --implicit-check-not=report < new.supp
+// RUN: exits 66 %umguard-run --gen-suppressions -- ./program threeFaults 2>&1 | FileCheck %s --check-prefix=NEW
+// OWN: # Mine.
+// NEW: host-access-while-gpu-active:/report.cu:24$
+// NEW: host-access-while-gpu-active:/report.cu:25$
+// NEW: managed-dealloc-mismatch:/report.cu:34$
+// RUN: exits 5 %umguard-run --suppressions=new.supp -- ./program threeFaults 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=NONE --implicit-check-not=umguard
+// RUN: exits 2 %umguard-run --gen-suppressions=report.json -- ./program threeFaults 2>&1 | grep 'would overwrite'
 
 // A suppression hides its own finding alone, and one that hid nothing is named.
 // RUN: echo 'host-access-while-gpu-active:^third' > some.supp
@@ -118,4 +132,36 @@ SCENARIO(unusedHostPointer) {
   const int OnStack = 0;
   ignore<<<1, 1>>>(&OnStack);
   OK(cudaDeviceSynchronize());
+}
+
+// After a finding, twin gives the program what its kernels computed.
+// RUN: exits 66 %umguard-run --verbose --halt-on-error=0 -- ./program rightResults 2>&1 | FileCheck %s --check-prefix=RESULTS
+// RESULTS: twin backing
+// RESULTS: 30 6
+// RESULTS: 2 findings
+SCENARIO(rightResults) {
+  int *Values = managed();
+  for (int Round = 0; Round < 3; ++Round) {
+    add<<<1, N>>>(Values, 2);
+    Values[0] += 8;
+  }
+  std::fprintf(stderr, "%d %d\n", Values[0], Values[1]);
+}
+
+__global__ void answer(volatile int *Flags) {
+  while (!Flags[0])
+    continue;
+  Flags[1] = 1;
+}
+
+// Nor does it hang on a kernel that waits for the faulty access.
+// RUN: exits 66 %umguard-run --halt-on-error=0 -- ./program handshake 2>&1 | FileCheck %s --check-prefix=SHAKE
+// SHAKE: not checked: the host shares pages with a kernel that does not end
+// SHAKE: answered 1
+SCENARIO(handshake) {
+  volatile int *Flags = managed();
+  answer<<<1, 1>>>(Flags);
+  Flags[0] = 1;
+  OK(cudaDeviceSynchronize());
+  std::fprintf(stderr, "answered %d\n", Flags[1]);
 }

@@ -56,7 +56,7 @@ TEST(Options, ErrorsNameTheCause) {
                                      "expected a number from 0 to 255");
   for (const char *Bad :
        {"gpu_memory=0", "rules=nonsense", "platform=", "format=sarif",
-        "backing=twin:halt_on_error=0", "profile=1:platform=limited"})
+        "backing=native:halt_on_error=0", "profile=1:platform=limited"})
     EXPECT_NE(errorOf(Bad), "") << Bad;
 }
 
@@ -110,7 +110,8 @@ TEST(Backing, FollowsTheDevicesAndThePlatform) {
   EXPECT_EQ(Choose("", {Peer, Peer}), "twin");
   EXPECT_EQ(Choose("", {Desktop, Desktop}), "mapped");
   EXPECT_EQ(Choose("platform=managed", {Desktop}), "mapped");
-  EXPECT_EQ(Choose("halt_on_error=0", {Desktop}), "mapped");
+  EXPECT_EQ(Choose("halt_on_error=0", {Desktop}), "twin");
+  EXPECT_EQ(Choose("halt_on_error=0", {Jetson}), "mapped");
   EXPECT_EQ(Choose("", {Jetson}), "native");
   EXPECT_EQ(Choose("backing=native", {Desktop}), "refused");
   const DeviceProbe Tx2{
