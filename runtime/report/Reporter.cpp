@@ -31,10 +31,18 @@ Finding makeFinding(const Violation &Seen,
   if (!Own.Loc.Line)
     Found.Function += (Own.Function.empty() ? "" : " ") + describePlace(Own);
   Found.Message = Seen.Message;
-  for (std::size_t I = 1; I < Stacks.size(); ++I) {
+  for (std::size_t I = 0; I < Stacks.size(); ++I) {
     const StackNote &Step = Seen.Notes[I];
-    Found.Notes.push_back(
-        {Step.Calls ? placeOf(Stacks[I]).Loc : Own.Loc, Step.Text});
+    const Frame Place = Step.Calls ? placeOf(Stacks[I]) : Own;
+    if (I > 0)
+      Found.Notes.push_back(
+          {Place.Loc,
+           Step.Text +
+               (Step.Calls && Place.IsPython ? ", in " + Place.Function : "")});
+    if (const Frame *Caller = userPythonFrame(Stacks[I]);
+        Caller && !Place.IsPython)
+      Found.Notes.push_back(
+          {Caller->Loc, "called from Python, in " + Caller->Function});
   }
   return Found;
 }

@@ -23,11 +23,16 @@ constexpr std::array SystemPaths{
 constexpr std::array SystemModules{
     "libc.so", "libc-",    "libm.so", "libpthread", "libstdc++",
     "libc++",  "libgcc_s", "libgomp", "libomp",     "ld-linux",
-    "libasan", "libtsan",  "libcuda"};
+    "libasan", "libtsan",  "libcuda", "libffi"};
 
 constexpr std::array CudaLibraries{"libcublas", "libcusparse", "libcusolver",
                                    "libcufft",  "libcurand",   "libcudnn",
                                    "libnccl",   "libnpp",      "libnvinfer"};
+
+/// Python's own library, and installed packages with their native modules.
+constexpr std::array PythonLibraries{"/lib/python3", "/lib64/python3",
+                                     "/site-packages/", "/dist-packages/",
+                                     "<frozen "};
 
 /// What static cudart and header-only libraries are called without line tables.
 constexpr std::array SystemFunctions{
@@ -39,20 +44,28 @@ bool startsWithAny(std::string_view Text, const List &Prefixes) {
       Prefixes, [&](const char *Prefix) { return Text.starts_with(Prefix); });
 }
 
+template <typename List>
+bool containsAny(std::string_view Text, const List &Parts) {
+  return std::ranges::any_of(
+      Parts, [&](const char *Part) { return contains(Text, Part); });
+}
+
 bool isLaunchStub(const Frame &F) {
   return contains(F.Function, "__device_stub_") ||
          F.Loc.File.ends_with(".stub.c");
 }
 
 bool isSystem(const Frame &F) {
+  if (F.IsPython)
+    return containsAny(F.Loc.File, PythonLibraries);
+  if (containsAny(F.Module, PythonLibraries))
+    return true;
   if (isLaunchStub(F) || startsWithAny(F.moduleName(), SystemModules) ||
       startsWithAny(F.moduleName(), CudaLibraries))
     return true;
   if (F.Loc.File.empty())
     return startsWithAny(functionName(F.Function), SystemFunctions);
-  return std::ranges::any_of(SystemPaths, [&](const char *Part) {
-    return contains(F.Loc.File, Part);
-  });
+  return containsAny(F.Loc.File, SystemPaths);
 }
 
 /// nvcc calls its stub from a host function that has the kernel's name and
@@ -66,6 +79,22 @@ bool isKernelWrapper(const Frame &Stub, const Frame &Caller) {
 
 } // namespace
 
+bool isInterpreter(const Frame &F) {
+  return startsWithAny(F.moduleName(), std::array{"python", "libpython"}) ||
+         F.Function.starts_with("_PyEval_");
+}
+
+const Frame *userPythonFrame(std::span<const Frame> Frames) {
+  const Frame *InPackage = nullptr;
+  for (const Frame &F : Frames) {
+    if (F.IsPython && !isSystem(F))
+      return &F;
+    if (F.IsPython && !InPackage)
+      InPackage = &F;
+  }
+  return InPackage;
+}
+
 const Frame *userFrame(std::span<const Frame> Frames) {
   const Frame *WithoutLine = nullptr;
   for (std::size_t I = 0; I < Frames.size(); ++I) {
@@ -77,11 +106,16 @@ const Frame *userFrame(std::span<const Frame> Frames) {
     if (!WithoutLine)
       WithoutLine = &F;
   }
+  if (const Frame *InPackage = userPythonFrame(Frames))
+    return InPackage;
   return WithoutLine || Frames.empty() ? WithoutLine : &Frames.front();
 }
 
 std::span<const Frame> withoutCudaInternals(std::span<const Frame> Frames) {
   const Frame *Own = userFrame(Frames);
+  // The offsets in a package's native modules tell a Python programmer nothing.
+  if (Own && Own->IsPython)
+    return {std::ranges::find_if(Frames, &Frame::IsPython), Frames.end()};
   std::size_t First = 0;
   for (std::size_t I = 0; Frames.data() + I < Own; ++I) {
     if (isLaunchStub(Frames[I]) ||
@@ -94,7 +128,7 @@ std::span<const Frame> withoutCudaInternals(std::span<const Frame> Frames) {
 }
 
 bool passesThroughCudaLibrary(StackRef Calls) {
-  return std::ranges::any_of(*Calls, [](Address At) {
+  return std::ranges::any_of(Calls->Native, [](Address At) {
     return startsWithAny(locateInModule(At).moduleName(), CudaLibraries);
   });
 }

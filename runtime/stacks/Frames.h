@@ -19,6 +19,8 @@ struct Frame {
   /// The path of the executable or library, and the instruction within it.
   std::string Module;
   Address Offset = 0;
+  /// Such a frame has no module.
+  bool IsPython = false;
 
   std::string moduleName() const;
 };
@@ -33,6 +35,10 @@ std::string describePlace(const Frame &F);
 /// or a launch stub that nvcc generated. Null only if there are no frames.
 const Frame *userFrame(std::span<const Frame> Frames);
 
+/// Likewise among the Python frames. Null if there are none.
+const Frame *userPythonFrame(std::span<const Frame> Frames);
+/// Whether it is a native frame of the Python interpreter itself.
+bool isInterpreter(const Frame &F);
 /// Starts at the call into CUDA, or for `<<<>>>` at the launch itself: the
 /// frames within are nameless or generated.
 std::span<const Frame> withoutCudaInternals(std::span<const Frame> Frames);

@@ -53,6 +53,32 @@ std::string demangle(const char *Name) {
   return Result;
 }
 
+// The parts of the name are mangled as in C++, and a version tag follows them:
+// _ZN8__main__4stepB2v1B96cw51cXTLSUwv...E5ArrayIfLi1E1C7mutable7alignedE
+std::string numbaFunctionName(std::string_view Symbol) {
+  if (!Symbol.starts_with("_ZN"))
+    return {};
+  Symbol.remove_prefix(3);
+  auto TakePart = [&] {
+    const std::size_t Digits =
+        std::min(Symbol.find_first_not_of("0123456789"), Symbol.size());
+    const std::string_view Part = Symbol.substr(
+        Digits, parseNumber(Symbol.substr(0, Digits)).value_or(0));
+    Symbol.remove_prefix(Digits + Part.size());
+    return Part;
+  };
+  std::string Name;
+  for (std::string_view Part; !(Part = TakePart()).empty();)
+    // "_3clocals_3e" is how Numba spells "<locals>".
+    if (Part != "cudapy" && Part != "__main__" && Part != "_3clocals_3e")
+      Name.append(Name.empty() ? "" : ".").append(Part);
+  if (!Symbol.starts_with('B'))
+    return {};
+  Symbol.remove_prefix(1);
+  const std::string_view Tag = TakePart();
+  return Tag.starts_with('v') && parseNumber(Tag.substr(1)) ? Name : "";
+}
+
 std::string_view functionName(std::string_view Signature) {
   const std::string_view Head =
       Signature.substr(0, parameterListStart(Signature));

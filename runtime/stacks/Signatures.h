@@ -11,6 +11,9 @@ namespace umguard {
 
 /// The name itself if it is not mangled.
 std::string demangle(const char *Name);
+/// "solver.step" for the symbol that Numba gives that Python function. Empty
+/// for any other symbol.
+std::string numbaFunctionName(std::string_view Symbol);
 /// "ns::f<int>" for "void ns::f<int>(int*)".
 std::string_view functionName(std::string_view Signature);
 /// "f" for "void ns::f<int>(int*)".

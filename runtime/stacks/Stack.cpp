@@ -1,7 +1,10 @@
 #include "runtime/stacks/Stack.h"
 
+#include <array>
+#include <cstddef>
 #include <mutex>
 #include <set>
+#include <string_view>
 #include <unordered_map>
 
 #include <pthread.h>
@@ -52,14 +55,43 @@ std::vector<RawFrame> unwind() {
   return Frames;
 }
 
-StackRef intern(const std::vector<RawFrame> &Frames) {
+StackRef intern(Stack Calls) {
   static auto &Lock = *new std::mutex;
   static auto &Depot = *new std::set<Stack>;
-  Stack Calls;
-  for (const RawFrame &Frame : Frames)
-    Calls.push_back(Frame.Resume - !Frame.Interrupted);
   const std::lock_guard Guard(Lock);
   return &*Depot.insert(std::move(Calls)).first;
+}
+
+StackRef intern(const std::vector<RawFrame> &Frames) {
+  Stack Calls;
+  for (const RawFrame &Frame : Frames)
+    Calls.Native.push_back(Frame.Resume - !Frame.Interrupted);
+  return intern(std::move(Calls));
+}
+
+/// Adds the thread's Python frames, if it has any. Their names and lines are
+/// looked up only the first time that they follow this native stack.
+StackRef withPython(StackRef Native) {
+  struct Key {
+    StackRef Native;
+    std::array<PythonPosition, MaxFrames> Room;
+  } Here;
+  const std::span<PythonPosition> Positions = pythonPositions(Here.Room);
+  if (Positions.empty())
+    return Native;
+  Here.Native = Native;
+  const std::string_view Bytes(reinterpret_cast<const char *>(&Here),
+                               offsetof(Key, Room) + Positions.size_bytes());
+
+  static auto &Lock = *new std::mutex;
+  static auto &Known = *new std::unordered_map<std::string_view, StackRef>;
+  const std::lock_guard Guard(Lock);
+  if (const auto Found = Known.find(Bytes); Found != Known.end())
+    return Found->second;
+  Stack Both = *Native;
+  for (const PythonPosition &At : Positions)
+    Both.Python.push_back(resolve(At));
+  return Known[*new std::string(Bytes)] = intern(std::move(Both));
 }
 
 /// Where a callee whose frame is `Callee` keeps `Resume`, or 0.
@@ -117,7 +149,7 @@ __attribute__((noinline)) StackRef captureStack() {
     Own.clear();
   std::vector<Remembered> &Known = Own[Depth];
   if (const StackRef Again = recall(Known))
-    return Again;
+    return withPython(Again);
 
   std::vector<RawFrame> Frames = unwind();
   const Address Caller = addressOf(__builtin_return_address(0));
@@ -130,14 +162,14 @@ __attribute__((noinline)) StackRef captureStack() {
   for (const RawFrame &Frame : Frames) {
     const Address Slot = findSlot({Below, Frame.Top}, Frame.Resume);
     if (!Slot || Frame.Interrupted)
-      return New.Frames;
+      return withPython(New.Frames);
     New.Slots.emplace_back(Slot, Frame.Resume);
     Below = Frame.Top;
   }
   if (Known.size() == MaxAtOneDepth)
     Known.erase(Known.begin());
   Known.push_back(std::move(New));
-  return Known.back().Frames;
+  return withPython(Known.back().Frames);
 }
 
 StackRef captureInterruptedStack() {
@@ -145,7 +177,7 @@ StackRef captureInterruptedStack() {
   const auto First = std::ranges::find_if(Frames, &RawFrame::Interrupted);
   if (First != Frames.end())
     Frames.erase(Frames.begin(), First);
-  return intern(Frames);
+  return withPython(intern(Frames));
 }
 
 int threadId() {

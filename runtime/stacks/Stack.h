@@ -3,14 +3,21 @@
 #ifndef UMGUARD_RUNTIME_STACKS_STACK_H
 #define UMGUARD_RUNTIME_STACKS_STACK_H
 
+#include "runtime/stacks/Python.h"
 #include "runtime/support/Range.h"
 
 #include <vector>
 
 namespace umguard {
 
-/// An address inside the current instruction of each frame, innermost first.
-using Stack = std::vector<Address>;
+struct Stack {
+  /// An address inside the current instruction of each frame, innermost first.
+  std::vector<Address> Native;
+  /// Likewise innermost first, if the thread was running Python.
+  std::vector<PythonFrame> Python = {};
+
+  auto operator<=>(const Stack &) const = default;
+};
 
 /// Equal stacks share one object, which lives as long as the process.
 using StackRef = const Stack *;

@@ -87,18 +87,28 @@ std::vector<Frame> Symbolizer::resolve(Address At) {
   return Frames;
 }
 
-std::vector<Frame> Symbolizer::frames(StackRef Calls) {
+std::vector<Frame> Symbolizer::nativeFrames(StackRef Calls) {
   std::vector<Frame> Frames;
-  for (const Address At : *Calls) {
+  for (const Address At : Calls->Native) {
     const auto [Entry, IsNew] = Known.try_emplace(At);
     if (IsNew)
       Entry->second = resolve(At);
     for (const Frame &Next : Entry->second) {
+      if (!Calls->Python.empty() && isInterpreter(Next))
+        return Frames;
       Frames.push_back(Next);
       if (Next.Function == "main")
         return Frames;
     }
   }
+  return Frames;
+}
+
+std::vector<Frame> Symbolizer::frames(StackRef Calls) {
+  std::vector<Frame> Frames = nativeFrames(Calls);
+  for (const PythonFrame &Next : Calls->Python)
+    Frames.push_back(
+        {Next.Function, {Next.File, Next.Line}, "", 0, /*IsPython=*/true});
   return Frames;
 }
 

@@ -21,10 +21,12 @@ public:
   /// given, is an addr2line to ask instead of libbacktrace.
   Symbolizer(bool Enabled, const std::string &Program);
 
-  /// Without the runtime's own frames, and none beyond `main`.
+  /// Without the runtime's own frames, and none beyond `main`. Python's frames
+  /// take the place of the interpreter's.
   std::vector<Frame> frames(StackRef Calls);
 
 private:
+  std::vector<Frame> nativeFrames(StackRef Calls);
   std::vector<Frame> resolve(Address At);
   std::vector<Frame> askLibrary(Address At);
 

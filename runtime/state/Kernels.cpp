@@ -19,7 +19,9 @@ Kernel describeKernel(cu::KernelHandle Handle) {
   if (!IsFunction && cu::KernelGetName(&Mangled, Handle) != cu::Success)
     return Code;
   const std::string Signature = demangle(Mangled);
-  Code.Name = abbreviate(functionName(Signature));
+  Code.Name = numbaFunctionName(Mangled);
+  if (Code.Name.empty())
+    Code.Name = abbreviate(functionName(Signature));
 
   auto &Ask = IsFunction ? cu::FuncGetParamInfo : cu::KernelGetParamInfo;
   Kernel::Parameter Next;

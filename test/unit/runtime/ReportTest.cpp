@@ -64,6 +64,14 @@ TEST(Elf, KnowsADynamicProgram) {
   EXPECT_FALSE(inspectElf("/"));
 }
 
+TEST(Frames, NumbaKernelsHaveTheirPythonNames) {
+  EXPECT_EQ(numbaFunctionName("_ZN8__main__4stepB2v1B4cw51E5ArrayIfE"), "step");
+  EXPECT_EQ(numbaFunctionName("_ZN6cudapy3sim4main12_3clocals_3e1kB3v12E"),
+            "sim.main.k");
+  EXPECT_EQ(numbaFunctionName("_ZN2ns1kB5cxx11EPi"), "");
+  EXPECT_EQ(numbaFunctionName("_ZN99x"), "");
+}
+
 TEST(Frames, LongNamesLoseTheirTemplateArguments) {
   EXPECT_EQ(abbreviate("ns::k<int>"), "ns::k<int>");
   EXPECT_EQ(abbreviate("A<B<" + std::string(80, 'x') + ">>::k<1>"),
