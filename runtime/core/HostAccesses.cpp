@@ -128,20 +128,22 @@ void HostAccesses::endStep(Address At) {
     Now.Pages.watch(Range::sized(At, 1));
 }
 
-Range HostAccesses::hold(const HostAccess &Use) {
+Range HostAccesses::hold(const HostAccess &Use, Range Bound) {
   const std::lock_guard Guard(Now.Lock);
   Allocation *A = check(Use).A;
   if (!A)
     return {};
-  const Range Part = Use.Bytes.within(A->Pages);
+  const Range Part = Bound.within(A->Pages);
   Now.Pages.pager().hold(Part);
   open(*A, Use, Part);
   return Part;
 }
 
-void HostAccesses::release(Range Held) {
+void HostAccesses::release(Range Held, bool Asynchronous) {
   const std::lock_guard Guard(Now.Lock);
   Now.Pages.pager().release(Held);
+  if (Asynchronous)
+    Rules.notify(&Observer::accessEnded, Held.Begin);
 }
 
 } // namespace umguard

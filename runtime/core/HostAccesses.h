@@ -25,11 +25,11 @@ public:
   FaultVerdict handleFault(const HostAccess &Fault);
   void endStep(Address At);
 
-  /// Checks an access that a library function makes, and keeps its pages open
-  /// until `release`. Returns them; they are empty if the memory is not
-  /// managed.
-  Range hold(const HostAccess &Use);
-  void release(Range Held);
+  /// Checks an access that a library function makes, and keeps the pages of
+  /// `Bound`, which holds it, open until `release`. Returns the part that lies
+  /// in the same allocation, which is empty if the memory is not managed.
+  Range hold(const HostAccess &Use, Range Bound);
+  void release(Range Held, bool Asynchronous = false);
 
 private:
   struct Checked {

@@ -61,8 +61,8 @@ private:
     if (!R || Bytes == 0 || RuntimeLock::heldByThisThread())
       return;
     const int Saved = errno;
-    Held.push_back(
-        R->accesses().hold({Range::sized(Start, Bytes), Write, Function}));
+    const Range Buffer = Range::sized(Start, Bytes);
+    Held.push_back(R->accesses().hold({Buffer, Write, Function}, Buffer));
     errno = Saved;
   }
 

@@ -4,6 +4,7 @@
 #include "runtime/driver/Driver.h"
 #include "runtime/support/Elf.h"
 #include "runtime/support/Files.h"
+#include "runtime/support/Rank.h"
 #include "runtime/support/Text.h"
 
 #include <cerrno>
@@ -54,8 +55,9 @@ std::string checkFiles(Plan &Out) {
     return "the suppressions " + Why + " " + Opts.GenSuppressions;
   Inputs.push_back(Opts.Suppressions);
   for (const std::string &Path : {Opts.Report, Opts.ProfileJson, Opts.Timeline})
-    if (const std::string Why = objectionToOutput(Path, Inputs); !Why.empty())
-      return "a report " + Why + " " + Path;
+    if (const std::string Why = objectionToOutput(withRank(Path), Inputs);
+        !Why.empty())
+      return "a report " + Why + " " + withRank(Path);
   if (!Opts.Symbolizer.empty() &&
       access(findProgram(Opts.Symbolizer).c_str(), X_OK) != 0)
     return "cannot find the symbolizer " + quote(Opts.Symbolizer);

@@ -4,6 +4,7 @@
 #include "common/report/JsonValues.h"
 #include "runtime/options/Suppressions.h"
 #include "runtime/support/Files.h"
+#include "runtime/support/Rank.h"
 #include "runtime/support/Text.h"
 
 #include <nlohmann/json.hpp>
@@ -113,8 +114,9 @@ std::string Outcome::writeFiles(const Options &Opts,
           ? *Opts.Format == ReportFormat::Sarif
           : contains(std::filesystem::path(Opts.Report).filename().native(),
                      ".sarif");
-  return replaceFile(Opts.Report, Sarif ? formatSarif(Relative, Context)
-                                        : formatJson(Relative, Context));
+  return replaceFile(withRank(Opts.Report),
+                     Sarif ? formatSarif(Relative, Context)
+                           : formatJson(Relative, Context));
 }
 
 } // namespace umguard

@@ -2,6 +2,7 @@
 
 #include "runtime/stacks/Signatures.h"
 #include "runtime/support/Files.h"
+#include "runtime/support/Rank.h"
 #include "runtime/support/Text.h"
 
 #include <csignal>
@@ -19,6 +20,11 @@ Frame placeOf(std::span<const Frame> Frames) {
   return Own ? *Own : Frame();
 }
 
+std::string describeRank() {
+  const std::optional<unsigned> Rank = mpiRank();
+  return Rank ? " (rank " + std::to_string(*Rank) + ")" : "";
+}
+
 Finding makeFinding(const Violation &Seen,
                     std::span<const std::vector<Frame>> Stacks) {
   const Frame Own = placeOf(Stacks[0]);
@@ -30,7 +36,7 @@ Finding makeFinding(const Violation &Seen,
   Found.Function = Own.Function;
   if (!Own.Loc.Line)
     Found.Function += (Own.Function.empty() ? "" : " ") + describePlace(Own);
-  Found.Message = Seen.Message;
+  Found.Message = Seen.Message + describeRank();
   for (std::size_t I = 0; I < Stacks.size(); ++I) {
     const StackNote &Step = Seen.Notes[I];
     const Frame Place = Step.Calls ? placeOf(Stacks[I]) : Own;
@@ -155,7 +161,7 @@ void Reporter::undecided(Rule Id, const std::string &Reason, StackRef Calls) {
 void Reporter::publishGap(GapKind Kind, const std::string &Reason,
                           const Frame *Place) {
   print("umguard: not checked: " + Reason +
-        (Place ? ", at " + describePlace(*Place) : "") + "\n");
+        (Place ? ", at " + describePlace(*Place) : "") + describeRank() + "\n");
   record(journalRecord(Gap{Place ? Place->Loc : Location(), Reason, Kind}));
 }
 

@@ -54,7 +54,7 @@ std::string formatViolation(const Violation &Seen, const Finding &Found,
   const bool IsError = Found.Level == Severity::Error;
   std::string Text(Ruler);
   Text += paint((IsError ? "ERROR" : "WARNING") + std::string(": umguard: ") +
-                    std::string(Info.Name) + ": " + Seen.Message,
+                    std::string(Info.Name) + ": " + Found.Message,
                 IsError ? Ink::Red : Ink::Magenta, Color);
   for (std::size_t I = 0; I < Stacks.size(); ++I) {
     const StackNote &Step = Seen.Notes[I];

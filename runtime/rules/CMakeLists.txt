@@ -1,7 +1,7 @@
-add_library(umguard_runtime_rules STATIC GpuAccessToPageable.cpp
-            HostAccessWhileGpuActive.cpp HostGpuRace.cpp MigrationPingPong.cpp
-            MultiGpuFallback.cpp Notes.cpp Observer.cpp PendingPointers.cpp
-            Polls.cpp Profiler.cpp SharedDevices.cpp Snapshots.cpp
-            ThreadPauses.cpp UnguardedHint.cpp UseAfterDiscard.cpp
+add_library(umguard_runtime_rules STATIC AsynchronousAccesses.cpp
+            GpuAccessToPageable.cpp HostAccessWhileGpuActive.cpp HostGpuRace.cpp
+            MigrationPingPong.cpp MultiGpuFallback.cpp Notes.cpp Observer.cpp
+            PendingPointers.cpp Polls.cpp Profiler.cpp SharedDevices.cpp
+            Snapshots.cpp ThreadPauses.cpp UnguardedHint.cpp UseAfterDiscard.cpp
             UseAfterFree.cpp WrongStreamAccess.cpp)
 target_link_libraries(umguard_runtime_rules PUBLIC umguard_state)

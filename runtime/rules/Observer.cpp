@@ -10,6 +10,7 @@ Observers::Observers(State &Now) {
 
   All.push_back(makeUseAfterFree(Now));
   All.push_back(makeMultiGpuFallback(Now));
+  All.push_back(makeAsynchronousAccesses(Now));
   All.push_back(makePolls(Now));
   All.push_back(makeSharedDevices(Now));
   if (Target.On.ConcurrentAccess) {

@@ -22,6 +22,8 @@ struct HostAccess {
   const char *By = nullptr;
   /// An atomic instruction, which cannot race.
   bool Atomic = false;
+  /// It goes on after the function has returned, as `MPI_Irecv`'s does.
+  bool Asynchronous = false;
 
   StackRef stack() const {
     return By ? captureStack() : captureInterruptedStack();
@@ -88,6 +90,8 @@ public:
   /// `Pages` of a live allocation were opened for an access.
   virtual void opened(Allocation &, const HostAccess &, Range /*Pages*/,
                       Access) {}
+  /// An asynchronous access to the bytes that start here has ended.
+  virtual void accessEnded(Address) {}
   virtual void willTransfer(Allocation &, const TransferOperand &) {}
 
   virtual void hinted(Allocation &, const AppliedHint &) {}

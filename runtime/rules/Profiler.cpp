@@ -4,6 +4,7 @@
 #include "runtime/rules/Rules.h"
 #include "runtime/state/Reachability.h"
 #include "runtime/support/Files.h"
+#include "runtime/support/Rank.h"
 
 namespace umguard {
 namespace {
@@ -60,7 +61,8 @@ private:
   void write(std::string Path, const std::string &Text) {
     if (const std::size_t At = Path.find("%p"); At != Path.npos)
       Path.replace(At, 2, std::to_string(getpid()));
-    if (const std::string Error = replaceFile(Path, Text); !Error.empty())
+    if (const std::string Error = replaceFile(withRank(Path), Text);
+        !Error.empty())
       Now.Reports.fail(Error);
   }
 

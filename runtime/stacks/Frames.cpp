@@ -21,9 +21,9 @@ constexpr std::array SystemPaths{
     "/umguard/hints.h", "/lib/clang/",     "/lib/gcc/"};
 
 constexpr std::array SystemModules{
-    "libc.so", "libc-",    "libm.so", "libpthread", "libstdc++",
-    "libc++",  "libgcc_s", "libgomp", "libomp",     "ld-linux",
-    "libasan", "libtsan",  "libcuda", "libffi"};
+    "libc.so",  "libc-",   "libm.so", "libpthread", "libstdc++",  "libc++",
+    "libgcc_s", "libgomp", "libomp",  "ld-linux",   "libasan",    "libtsan",
+    "libcuda",  "libffi",  "libmpi.", "libmpich",   "libopen-pal"};
 
 constexpr std::array CudaLibraries{"libcublas", "libcusparse", "libcusolver",
                                    "libcufft",  "libcurand",   "libcudnn",
