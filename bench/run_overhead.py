@@ -15,7 +15,9 @@ from pathlib import Path
 import workloads
 from workloads import Mode, Session, print_heading, print_row, require_success, seconds_of
 
-WORKLOADS = ["streaming", "stencil", "cg", "bfs", "pipeline", "tiny"]
+WORKLOADS = ["streaming", "stencil", "cg", "bfs", "pipeline", "tiny", "objects"]
+#: Their explicit forms have another structure, so the mean leaves them out.
+RESTRUCTURED = {"objects"}
 #: Counts of allocations, and the bytes of each.
 POPULATIONS = [
     (1, 4 << 10),
@@ -43,8 +45,10 @@ def time_workloads(
         base, ours = (statistics.median(map(seconds_of, runs)) for runs in (plain, checked))
         print_row(name, f"{base:.3f}", f"{ours:.3f}", f"{ours / base:.2f}x")
         baselines[name] = base
-        ratios.append(ours / base)
-    print_row("geometric mean", "", "", f"{statistics.geometric_mean(ratios):.2f}x")
+        if name not in RESTRUCTURED:
+            ratios.append(ours / base)
+    if ratios:
+        print_row("geometric mean", "", "", f"{statistics.geometric_mean(ratios):.2f}x")
     return baselines
 
 

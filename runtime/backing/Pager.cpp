@@ -44,13 +44,6 @@ void endRound(Extent &E) {
   E.Faults = 0;
 }
 
-/// Whether the CPU starts at the beginning, or comes from the next page.
-bool isSweep(const Extent &E, Address At) {
-  const Extent::Copy Here = E.Host.at(At);
-  return At - E.Pages.Begin < pageSize() || E.Host.at(At - pageSize()) > Here ||
-         E.Host.at(At + pageSize()) > Here;
-}
-
 } // namespace
 
 std::size_t Pager::systemBudget() {
@@ -59,7 +52,15 @@ std::size_t Pager::systemBudget() {
   return parseNumber(trim(Text)).value_or(65530) / 2;
 }
 
-Range Pager::blockFor(Extent &E, Address At) {
+/// Whether the CPU starts at the beginning, or comes from the next page.
+bool Pager::isSweep(const Extent &E, Address At) const {
+  const Access Here = accessAt(At);
+  return At - E.Pages.Begin < pageSize() || accessAt(At - pageSize()) > Here ||
+         (E.Pages.contains(At + pageSize()) &&
+          accessAt(At + pageSize()) > Here);
+}
+
+Range Pager::blockFor(Extent &E, Address At) const {
   std::uint64_t Bytes = std::clamp(E.Block, pageSize(), LargestBlock);
   if (!isSweep(E, At))
     Bytes = std::min(
@@ -72,34 +73,36 @@ Range Pager::blockFor(Extent &E, Address At) {
       .within(E.Pages);
 }
 
-void Pager::clear(Extent &E) {
-  std::memset(E.In->view(E.Pages.Begin), 0, E.Pages.size());
-  E.Host.assign(E.Pages, Extent::Copy::Dirty);
+void Pager::add(const Space &New) {
+  if (New.Reused)
+    std::memset(New.In->view(New.Pages.Begin), 0, New.Pages.size());
+  // Pages that were opened along with their neighbours are dirty already.
+  const Copy Least = New.Reused ? Copy::Dirty : Copy::Clean;
+  if (Host.at(New.Pages.Begin) < Least ||
+      Host.runAt(New.Pages.Begin).End < New.Pages.End)
+    Host.update(New.Pages,
+                [&](Range, Copy &Old) { Old = std::max(Old, Least); });
 }
 
-void Pager::fetch(Extent &E, Range Pages) {
-  if (!Transfer || E.Pristine)
-    return;
+void Pager::fetch(const Move &Run) {
   std::vector<Move> Downloads;
-  E.Host.forEach(Pages, [&](Range Run, Extent::Copy State) {
-    if (State == Extent::Copy::Stale)
-      append(Downloads, E.In.get(), Run);
+  Host.forEach(Run.Pages, [&](Range Part, Copy State) {
+    if (State == Copy::Stale && Transfer)
+      append(Downloads, Run.In, Part);
   });
   if (!Downloads.empty())
     Transfer(Downloads, Toward::Host);
 }
 
-bool Pager::open(Extent &E, Range Part, Access Wanted) {
+bool Pager::open(const Space &E, Range Part, Access Wanted) {
   const Range Pages = Part.widened(pageSize()).within(E.Pages);
   if (Protection.boundaries() + 2 > Budget)
     evict();
   if (Pages.size() >= SmallestDense)
     E.In->expectDenseUse(Pages);
-  fetch(E, Pages);
-  const auto State =
-      Wanted == Access::Write ? Extent::Copy::Dirty : Extent::Copy::Clean;
-  E.Host.update(Pages,
-                [&](Range, Extent::Copy &Old) { Old = std::max(Old, State); });
+  fetch({E.In.get(), Pages});
+  const auto State = Wanted == Access::Write ? Copy::Dirty : Copy::Clean;
+  Host.update(Pages, [&](Range, Copy &Old) { Old = std::max(Old, State); });
 
   std::vector<Range> Lacking;
   Protection.forEach(Pages, [&](Range Run, Access Has) {
@@ -116,38 +119,42 @@ bool Pager::open(Extent &E, Range Part, Access Wanted) {
   return true;
 }
 
-void Pager::collectDirty(Extent &E, Range Pages, Extent::Copy Becomes,
+void Pager::collectDirty(const Move &Run, Copy Becomes,
                          std::vector<Move> &Uploads) {
-  E.Host.forEach(Pages, [&](Range Run, Extent::Copy State) {
-    if (State == Extent::Copy::Dirty && Transfer)
-      append(Uploads, E.In.get(), Run);
+  Host.forEach(Run.Pages, [&](Range Part, Copy State) {
+    if (State == Copy::Dirty && Transfer)
+      append(Uploads, Run.In, Part);
   });
-  forEachUnheld(Pages, [&](Range Free) {
-    E.Host.update(
-        Free, [&](Range, Extent::Copy &Old) { Old = std::min(Old, Becomes); });
+  forEachUnheld(Run.Pages, [&](Range Free) {
+    Host.update(Free, [&](Range, Copy &Old) { Old = std::min(Old, Becomes); });
   });
-  E.Pristine &= Becomes != Extent::Copy::Stale;
 }
 
 void Pager::close(std::span<Extent *> Extents) {
   // Neighbours are closed, and uploaded, in one call.
   std::ranges::sort(Extents, {}, [](const Extent *E) { return E->Pages; });
-  std::vector<Move> Joined, Uploads;
+  std::vector<Move> Joined;
   for (Extent *E : Extents) {
     append(Joined, E->In.get(), E->Pages);
-    collectDirty(*E, E->Pages, Extent::Copy::Stale, Uploads);
     endRound(*E);
   }
-  for (const Move &Run : Joined)
+  close(Joined);
+}
+
+void Pager::close(std::span<const Move> Runs) {
+  std::vector<Move> Uploads;
+  for (const Move &Run : Runs) {
+    collectDirty(Run, Copy::Stale, Uploads);
     shut(Run.Pages);
+  }
   if (!Uploads.empty())
     Transfer(Uploads, Toward::Device);
 }
 
-void Pager::close(Extent &E, Range Part, bool GpuWrites) {
+void Pager::close(const Space &E, Range Part, bool GpuWrites) {
   const Range Pages = Part.widened(pageSize()).within(E.Pages);
   std::vector<Move> Uploads;
-  collectDirty(E, Pages, GpuWrites ? Extent::Copy::Stale : Extent::Copy::Clean,
+  collectDirty({E.In.get(), Pages}, GpuWrites ? Copy::Stale : Copy::Clean,
                Uploads);
   shut(Pages);
   if (!Uploads.empty())
@@ -168,16 +175,15 @@ void Pager::shut(Range Pages) {
   });
 }
 
-void Pager::drop(Extent &E) {
+void Pager::drop(const Space &E) {
   shut(E.Pages);
-  E.Host = {};
-  E.Pristine = true;
+  Host.assign(E.Pages, Copy::Clean);
 }
 
-const char *Pager::peek(Extent &E, Range Part) {
+const char *Pager::peek(const Space &E, Range Part) {
   const char *View = E.In->view(Part.Begin);
   if (View)
-    fetch(E, Part.widened(pageSize()).within(E.Pages));
+    fetch({E.In.get(), Part.widened(pageSize()).within(E.Pages)});
   return View;
 }
 

@@ -15,14 +15,8 @@ namespace umguard {
 
 enum class Access : std::uint8_t { None, Read, Write };
 
-/// An allocation's pages, and what the host's copy of them is worth.
+/// An allocation's pages, and how the CPU has been going through them.
 struct Extent : Space {
-  enum class Copy : std::uint8_t { Stale, Clean, Dirty };
-
-  RangeMap<Copy> Host;
-  /// The GPU cannot have written yet, so a stale page is as good as a clean
-  /// one.
-  bool Pristine = true;
   /// Faults since the pages were last closed, and the bytes that the next
   /// opens.
   unsigned Faults = 0;
@@ -44,28 +38,33 @@ public:
 
   /// The pages to open for a fault at `At`: more with each fault of a sweep,
   /// so that it takes few faults, while scattered accesses move little data.
-  static Range blockFor(Extent &E, Address At);
-
-  /// Makes reused pages read as zero again.
-  static void clear(Extent &E);
+  Range blockFor(Extent &E, Address At) const;
+  /// Starts new pages as zeros on both sides, with nothing to fetch.
+  void add(const Space &New);
 
   /// Fetches what is stale and lets the CPU in. False if the kernel refuses.
-  bool open(Extent &E, Range Part, Access Wanted);
+  bool open(const Space &E, Range Part, Access Wanted);
 
   /// Hands the extents to the GPU: closes them, then uploads what is dirty.
   void close(std::span<Extent *> Extents);
+  /// Likewise for runs of pages, which must be in ascending order.
+  void close(std::span<const Move> Runs);
   /// Likewise for a part. It stays fresh on the host unless `GpuWrites`.
-  void close(Extent &E, Range Part, bool GpuWrites);
+  void close(const Space &E, Range Part, bool GpuWrites);
 
   /// Closes pages and keeps their data where it is.
   void shut(Range Pages);
   /// Closes an extent whose data is no longer wanted.
-  void drop(Extent &E);
+  void drop(const Space &E);
 
   /// The present contents of `Part`, without opening it. Null if unknown.
-  const char *peek(Extent &E, Range Part);
+  const char *peek(const Space &E, Range Part);
 
   Access accessAt(Address At) const { return Protection.at(At); }
+  /// The pages around `At`, within `Bound`, that are as open as it is.
+  Range runAt(Address At, Range Bound) const {
+    return Protection.runAt(At).within(Bound);
+  }
 
   /// Held pages stay open, because a system call is using them.
   void hold(Range Pages) { count(Pages, +1); }
@@ -73,9 +72,12 @@ public:
   bool held(Range Pages) const;
 
 private:
-  void fetch(Extent &E, Range Pages);
-  void collectDirty(Extent &E, Range Pages, Extent::Copy Becomes,
-                    std::vector<Move> &Uploads);
+  /// What the host's copy of a page is worth.
+  enum class Copy : std::uint8_t { Stale, Clean, Dirty };
+
+  bool isSweep(const Extent &E, Address At) const;
+  void fetch(const Move &Run);
+  void collectDirty(const Move &Run, Copy Becomes, std::vector<Move> &Uploads);
   bool protect(Range Pages, Access To);
   void forEachUnheld(Range Pages, FunctionRef<void(Range)> Visit) const;
   void count(Range Pages, int Change);
@@ -84,6 +86,7 @@ private:
   const Mover Transfer;
   const std::size_t Budget;
   RangeMap<Access> Protection;
+  RangeMap<Copy> Host;
   RangeMap<int> Holds;
 };
 

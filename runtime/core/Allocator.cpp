@@ -204,6 +204,7 @@ void Allocator::endContext(cu::Context Owner) {
     for (const Address Start : Owned)
       if (Allocation *A = Now.Memory.find(Start); A && !A->Freed)
         retire(*A, By);
+    Now.Pages.dropContext(Owner);
   }
   Devices.reset(Device);
   Spaces.abandon(Owner);

@@ -88,7 +88,7 @@ void HostAccesses::open(Allocation &A, const HostAccess &Use, Range Part) {
 
 Range HostAccesses::blockFor(Allocation &A, Address At) const {
   if (!Now.Target.Opts.profiles())
-    return Pager::blockFor(A, At);
+    return Now.Pages.pager().blockFor(A, At);
   // A profile must see every fault that the driver would.
   return Range::sized(A.Pages.Begin +
                           roundDown(At - A.Pages.Begin, FaultGranule),
@@ -112,6 +112,12 @@ FaultVerdict HostAccesses::handleFault(const HostAccess &Fault) {
     return FaultVerdict::Foreign;
   }
   const Address At = Fault.Bytes.Begin;
+  if (!Broke && Now.Pages.canOpenNeighbours(*A) && !Rules.needEveryFault()) {
+    const Access How = accessFor(*A, Fault, A->Pages);
+    Now.Pages.openWithNeighbours(*A, At, How);
+    Rules.notify(&Observer::opened, *A, Fault, A->Pages, How);
+    return FaultVerdict::Opened;
+  }
   const bool Once =
       Broke && (StillRunning || ++Steps[Fault.stack()] <= MostSteps);
   open(*A, Fault, Once ? Range::sized(At, 1) : blockFor(*A, At));

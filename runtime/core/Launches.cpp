@@ -16,7 +16,7 @@ cu::Result Launches::submit(const Submission &Work, Forward Launch) {
   Rules.notify(&Observer::willLaunch, Site);
   const cu::Result Status = withoutLock(Now.Lock, Launch);
   if (Status == cu::Success) {
-    model().enqueue(On, Site.Tag);
+    Now.Queued.enqueue(Site);
     // Other threads may have opened pages meanwhile.
     Now.Pages.closeForWork(On);
   }

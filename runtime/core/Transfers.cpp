@@ -140,16 +140,15 @@ cu::Result Transfers::run(const Transfer &Work, Forward Start) {
     return withoutLock(Now.Lock, Start);
 
   // A copy's source comes last, and is read first.
-  for (std::size_t I = Managed.size(); I-- > 0;)
-    if (Allocation *A = Now.Memory.find(Managed[I].Bytes.Begin)) {
-      Rules.notify(&Observer::willTransfer, *A, Managed[I]);
-      Now.Pages.beginCopy(*A, Managed[I]);
-    }
+  for (std::size_t I = Managed.size(); I-- > 0;) {
+    Allocation &A = *Now.Memory.find(Managed[I].Bytes.Begin);
+    Rules.notify(&Observer::willTransfer, A, Managed[I]);
+    Now.Pages.beginCopy(A, Managed[I]);
+  }
   const cu::Result Status =
       withoutLock(Now.Lock, [&] { return start(Work, Managed, Start); });
   for (const TransferOperand &Use : Managed)
-    if (Allocation *A = Now.Memory.find(Use.Bytes.Begin))
-      Now.Pages.endCopy(*A);
+    Now.Pages.endCopy(Use);
   Now.Lock.notifyAll();
   return Status;
 }

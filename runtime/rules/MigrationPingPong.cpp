@@ -21,6 +21,8 @@ public:
         Histories[pointee(Now.Memory, Word)->Memory.Id].ReachedBy = &Site;
   }
 
+  bool needsEveryFault() const override { return true; }
+
   void opened(Allocation &A, const HostAccess &Use, Range, Access) override {
     History &Past = Histories[A.Memory.Id];
     const LaunchSite *Site = std::exchange(Past.ReachedBy, nullptr);

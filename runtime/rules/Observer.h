@@ -87,6 +87,8 @@ public:
 
   /// Reports the access, and returns true, if it breaks the rule.
   virtual bool forbids(Allocation &, const HostAccess &) { return false; }
+  /// Whether a page must not be opened along with another allocation.
+  virtual bool needsEveryFault() const { return false; }
   /// `Pages` of a live allocation were opened for an access.
   virtual void opened(Allocation &, const HostAccess &, Range /*Pages*/,
                       Access) {}
@@ -117,6 +119,10 @@ public:
   void notify(Event Happened, Args &&...Arguments) {
     for (const std::unique_ptr<Observer> &Each : All)
       ((*Each).*Happened)(Arguments...);
+  }
+
+  bool needEveryFault() const {
+    return std::ranges::any_of(All, &Observer::needsEveryFault);
   }
 
   /// Only the first rule that the access breaks reports it.

@@ -30,6 +30,8 @@ public:
     }
   }
 
+  bool needsEveryFault() const override { return true; }
+
   void opened(Allocation &A, const HostAccess &, Range Pages,
               Access How) override {
     Counts.hostAccess(A.Memory.Id,

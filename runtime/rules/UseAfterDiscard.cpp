@@ -43,6 +43,8 @@ public:
     return true;
   }
 
+  bool needsEveryFault() const override { return Discarded.boundaries(); }
+
   void opened(Allocation &, const HostAccess &, Range Pages,
               Access How) override {
     if (How == Access::Write && Discarded.boundaries())

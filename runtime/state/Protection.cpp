@@ -31,24 +31,44 @@ void Protection::move(std::span<const Move> Moves, Toward To) {
 }
 
 void Protection::add(Allocation &A) {
-  if (A.Reused)
-    Pager::clear(A);
-  Memory.list(A);
+  Pages.add(A);
+  Small.add(A);
+  if (!Small.contains(A))
+    Memory.list(A);
   if (Target.Opts.OpenAtSync && !Queued.model().blocker(A.Memory))
     open(A, A.Pages, Access::Write);
 }
 
-void Protection::drop(Allocation &A) { Pages.drop(A); }
+void Protection::drop(Allocation &A) {
+  Small.remove(A);
+  Pages.drop(A);
+}
+
+void Protection::requireOpened(bool Opened) const {
+  if (!Opened)
+    Reports.fail(std::string("cannot open managed memory to the CPU: ") +
+                 std::strerror(errno));
+}
+
+bool Protection::canOpenNeighbours(const Allocation &A) const {
+  return Small.contains(A) && !CopiesInFlight && !Queued.launchesInFlight() &&
+         !Queued.gpuActive() && !Queued.hostFunctionRunning();
+}
+
+void Protection::openWithNeighbours(Allocation &A, Address At, Access Wanted) {
+  requireOpened(Small.openAround(A, At, Wanted));
+}
 
 void Protection::open(Allocation &A, Range Part, Access Wanted) {
   if (!Store.Is.Emulated)
     return;
-  if (!Pages.open(A, Part, Wanted))
-    Reports.fail(std::string("cannot open managed memory to the CPU: ") +
-                 std::strerror(errno));
+  requireOpened(Pages.open(A, Part, Wanted));
   if (A.Freed)
     return;
-  Memory.list(A);
+  if (Small.contains(A))
+    Small.opened(A);
+  else
+    Memory.list(A);
   if (Queued.hostFunctionRunning())
     OpenedForHostFunctions.insert(A.Pages.Begin);
 }
@@ -94,6 +114,7 @@ void Protection::relist(Allocation &A) {
 }
 
 void Protection::closeForWork(Stream Next) {
+  Small.closeAll();
   std::vector<Allocation *> Open;
   Memory.takeListed(AllocationTable::AnyStream, Open);
   Memory.takeListed(Next.Id, Open);
@@ -133,6 +154,7 @@ void Protection::watch(Range Part) {
 }
 
 void Protection::attached(Allocation &A) {
+  Small.remove(A);
   Memory.list(A);
   if (!Target.On.ConcurrentAccess && Queued.model().blocker(A.Memory))
     close(A);
@@ -150,11 +172,17 @@ void Protection::streamDestroyed(Stream Old) {
 
 void Protection::beginCopy(Allocation &A, const MemoryAccess &Operand) {
   ++A.Busy;
+  ++CopiesInFlight;
   if (Store.Is.Emulated)
     Pages.close(A, Operand.Bytes, Operand.Write);
 }
 
-void Protection::endCopy(Allocation &A) { A.Busy -= A.Busy > 0; }
+void Protection::endCopy(const MemoryAccess &Operand) {
+  --CopiesInFlight;
+  // Another thread may have freed it meanwhile.
+  if (Allocation *A = Memory.find(Operand.Bytes.Begin); A && A->Busy)
+    --A->Busy;
+}
 
 bool Protection::busy(const Allocation &A) const {
   return Store.Is.TwoCopies &&

@@ -8,6 +8,7 @@
 #include "runtime/state/Allocations.h"
 #include "runtime/state/Emulation.h"
 #include "runtime/state/Schedule.h"
+#include "runtime/state/SmallObjects.h"
 
 #include <set>
 
@@ -22,8 +23,13 @@ public:
   /// Starts to manage a new allocation, and stops for a freed one.
   void add(Allocation &A);
   void drop(Allocation &A);
+  /// Follows the freeing of all allocations of a context.
+  void dropContext(cu::Context Owner) { Small.removeAll(Owner); }
 
   void open(Allocation &A, Range Part, Access Wanted);
+  /// Whether `A` is a small object, and the CPU may touch all of those now.
+  bool canOpenNeighbours(const Allocation &A) const;
+  void openWithNeighbours(Allocation &A, Address At, Access Wanted);
   /// Opens each allocation that `Present` lets the CPU touch.
   void openAll(const Ownership &Present);
   /// Opens what can be fetched cheaply, while the driver still works.
@@ -43,7 +49,7 @@ public:
 
   /// Hands part of `A` to a copy, and makes it busy until the copy ends.
   void beginCopy(Allocation &A, const MemoryAccess &Operand);
-  void endCopy(Allocation &A);
+  void endCopy(const MemoryAccess &Operand);
   /// Whether the CPU has to wait, because only the GPU's copy is up to date.
   bool busy(const Allocation &A) const;
 
@@ -52,6 +58,7 @@ public:
 private:
   void move(std::span<const Move> Moves, Toward To);
   void relist(Allocation &A);
+  void requireOpened(bool Opened) const;
 
   const Emulation &Target;
   Backing &Store;
@@ -59,6 +66,8 @@ private:
   const Schedule &Queued;
   AllocationTable &Memory;
   Pager Pages;
+  SmallObjects Small{Pages};
+  unsigned CopiesInFlight = 0;
   std::set<Address> OpenedForHostFunctions;
   bool Exiting = false;
 };

@@ -53,6 +53,17 @@ const LaunchSite &Schedule::beginLaunch(const Submission &Work, Stream On,
   return *(Latest = Site);
 }
 
+void Schedule::enqueue(const LaunchSite &Site) {
+  // In a loop of launches, the work would only replace its like.
+  const std::vector<Work> &Pending = Model.pending();
+  const bool Repeats = Pending.size() == 1 && Pending[0].Tag == Site.Tag &&
+                       Pending[0].On == Site.On &&
+                       Pending[0].CoveringStreams.size() == 1 &&
+                       Pending[0].CoveringEvents.empty();
+  if (!Repeats)
+    Model.enqueue(Site.On, Site.Tag);
+}
+
 void Schedule::endHostFunction(WorkTag Tag) {
   Running.erase(std::ranges::find(Running, Tag));
 }

@@ -90,6 +90,8 @@ public:
   /// has returned, and the model has it. While the CPU and the GPU take turns,
   /// it stays so until the work is done.
   const LaunchSite &beginLaunch(const Submission &Work, Stream On, CallSite By);
+  /// Tells the model that the driver has accepted the work.
+  void enqueue(const LaunchSite &Site);
   void endLaunch() { --InFlight; }
   unsigned launchesInFlight() const { return InFlight; }
   std::uint64_t launchCount() const { return Launches; }

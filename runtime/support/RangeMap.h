@@ -17,6 +17,13 @@ public:
     return std::prev(Runs.upper_bound(At))->second;
   }
 
+  /// The addresses around `At` that have its value.
+  Range runAt(Address At) const {
+    const auto Next = Runs.upper_bound(At);
+    return {std::prev(Next)->first,
+            Next == Runs.end() ? ~Address(0) : Next->first};
+  }
+
   /// Calls `Visit(Range, const T &)` for each run in `Part`, lowest first.
   template <typename Fn> void forEach(Range Part, Fn Visit) const {
     for (auto It = std::prev(Runs.upper_bound(Part.Begin)); !Part.empty();) {
@@ -44,7 +51,8 @@ public:
   }
 
   void assign(Range Part, const T &Value) {
-    update(Part, [&](Range, T &Old) { Old = Value; });
+    if (at(Part.Begin) != Value || runAt(Part.Begin).End < Part.End)
+      update(Part, [&](Range, T &Old) { Old = Value; });
   }
 
   /// The number of addresses at which the value changes.

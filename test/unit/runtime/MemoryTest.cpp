@@ -3,11 +3,12 @@
 #include "runtime/backing/HostMemory.h"
 #include "runtime/backing/ServiceThread.h"
 #include "runtime/core/GraphOrder.h"
-#include "runtime/state/Allocations.h"
+#include "runtime/state/SmallObjects.h"
 
 #include <gtest/gtest.h>
 
 #include <cstring>
+#include <deque>
 #include <random>
 
 #include <sys/mman.h>
@@ -57,6 +58,7 @@ protected:
   Extent &allocate(std::uint64_t Bytes) {
     Extent &New = Extents.emplace_back();
     EXPECT_EQ(Spaces.take(Bytes, {}, New), cu::Success);
+    Pages.add(New);
     return New;
   }
 
@@ -64,7 +66,7 @@ protected:
   char &touch(Extent &E, Address At, Access Wanted) {
     if (Pages.accessAt(At) < Wanted) {
       ++Faults;
-      EXPECT_TRUE(Pages.open(E, Pager::blockFor(E, At), Wanted));
+      EXPECT_TRUE(Pages.open(E, Pages.blockFor(E, At), Wanted));
     }
     return *pointerTo(At);
   }
@@ -186,7 +188,6 @@ TEST_F(Memory, ReusedPagesAreZeroOnBothSides) {
   Extent &New = allocate(16);
   ASSERT_EQ(New.Pages.Begin, At);
   ASSERT_TRUE(New.Reused);
-  Pager::clear(New);
   launch();
   EXPECT_EQ(onDevice(*New.In, At), 0);
 }
@@ -255,6 +256,58 @@ TEST_F(Memory, FreedAllocationsStayKnownForAWhile) {
     ASSERT_LT(Extents.size(), 100U);
   EXPECT_GT(Extents.size(), 50U);
   EXPECT_FALSE(Table.find(First));
+}
+
+class Objects : public Memory {
+protected:
+  Objects() {
+    for (int I = 0; I < 2000; ++I) {
+      All.push_back(&Table.add(allocate(64), 64, {.Flags = 1}, {}));
+      Small.add(*All.back());
+    }
+  }
+
+  /// The faults that adding 1 to each object takes, followed by a launch.
+  std::uint64_t increment(std::span<Allocation *const> Chosen) {
+    Faults = Uploaded = 0;
+    for (const Allocation *A : Chosen) {
+      if (Pages.accessAt(A->Pages.Begin) != Access::Write) {
+        ++Faults;
+        EXPECT_TRUE(Small.openAround(*A, A->Pages.Begin, Access::Write));
+      }
+      ++*pointerTo(A->Pages.Begin);
+    }
+    Small.closeAll();
+    return Faults;
+  }
+
+  AllocationTable Table;
+  SmallObjects Small{Pages};
+  std::vector<Allocation *> All;
+};
+
+TEST_F(Objects, AWalkInAnyOrderTakesFewFaults) {
+  std::ranges::shuffle(All, std::mt19937(7));
+  EXPECT_LE(increment(All), All.size() / 20);
+  for (int Round = 0; Round < 5; ++Round)
+    EXPECT_LE(increment(All), All.size() / 100);
+  for (const Allocation *A : All)
+    ASSERT_EQ(onDevice(*A->In, A->Pages.Begin), 6);
+}
+
+TEST_F(Objects, AFewOfThemMoveLittle) {
+  increment(All);
+  for (int Round = 0; Round < 20; ++Round)
+    increment({&All[5], 1});
+  EXPECT_EQ(Uploaded, pageSize());
+}
+
+TEST_F(Objects, ARemovedOneStaysClosed) {
+  increment(All);
+  Small.remove(*All[7]);
+  ASSERT_TRUE(Small.openAround(*All[6], All[6]->Pages.Begin, Access::Read));
+  EXPECT_EQ(Pages.accessAt(All[7]->Pages.Begin), Access::None);
+  EXPECT_EQ(Pages.accessAt(All[8]->Pages.Begin), Access::Read);
 }
 
 TEST(ServiceThread, RunsEachTaskElsewhereAndWaits) {

@@ -1,0 +1,83 @@
+// Many small allocations, which the runtime opens in runs. A neighbour's fault
+// must not hide a finding.
+
+#include "test/gpu/Scenario.h"
+
+#include <vector>
+
+static std::vector<int *> manyObjects() {
+  std::vector<int *> All;
+  for (int I = 0; I < 300; ++I)
+    All.push_back(managed(I));
+  return All;
+}
+
+/// Lets the GPU change one object, and the CPU all but `Skipped`.
+static void step(const std::vector<int *> &All, int *Skipped = nullptr) {
+  add<<<1, N>>>(All[0], 1);
+  OK(cudaStreamSynchronize(nullptr));
+  for (int *Each : All)
+    if (Each != Skipped)
+      ++Each[1];
+}
+
+SCENARIO(sweepBeforeALaunch) {
+  const std::vector<int *> All = manyObjects();
+  step(All);
+  step(All);
+  add<<<1, N>>>(All[299], 1);
+  if (Fixed)
+    OK(cudaDeviceSynchronize());
+  EXPECT(All[150][1] == 152); // expect: host-access-while-gpu-active
+  EXPECT(All[0][1] == 4 && All[299][1] == 302);
+}
+
+SCENARIO(freedNeighbour) {
+  const std::vector<int *> All = manyObjects();
+  step(All);
+  OK(cudaFree(Fixed ? managed() : All[150]));
+  step(All, All[150]);
+  EXPECT(All[150][0] == 150); // expect: use-after-free
+}
+
+SCENARIO(attachedNeighbour) {
+  const std::vector<int *> All = manyObjects();
+  const cudaStream_t Stream = newStream(cudaStreamNonBlocking);
+  step(All);
+  OK(cudaStreamAttachMemAsync(Stream, All[150]));
+  step(All, All[150]);
+  add<<<1, N, 0, Stream>>>(All[150], 1);
+  if (Fixed)
+    OK(cudaStreamSynchronize(Stream));
+  EXPECT(All[150][1] == 152); // expect: host-access-while-gpu-active
+}
+
+SCENARIO(allocatedBesideAKernel) {
+  const std::vector<int *> All = manyObjects();
+  add<<<1, N>>>(All[0], 1);
+  int *New = nullptr;
+  OK(cudaMallocManaged(&New, Bytes, Fixed ? cudaMemAttachHost : cudaMemAttachGlobal));
+  *New = 1; // expect: host-access-while-gpu-active
+}
+
+SCENARIO(sweepAfterAReset) {
+  step(manyObjects());
+  OK(cudaDeviceReset());
+  const std::vector<int *> All = manyObjects();
+  step(All);
+  EXPECT(All[0][1] == 2 && All[299][1] == 300);
+}
+
+SCENARIO(discardedNeighbour) { // platform: managed
+  const std::vector<int *> All = manyObjects();
+  const cudaStream_t Stream = newStream();
+  step(All);
+  step(All);
+  void *Data = All[150];
+  std::size_t Size = Bytes;
+  if (!Fixed)
+    OK(cudaMemDiscardBatchAsync(&Data, &Size, 1, 0, Stream));
+  OK(cudaStreamSynchronize(Stream));
+  for (int I = 1; I < 300; ++I)
+    EXPECT(All[I][0] == I); // expect: use-after-discard
+}
