@@ -1,0 +1,73 @@
+#!/usr/bin/env python3
+"""Tests umguard-run on a GPU with CuPy, Numba and PyTorch, and times their launches.
+
+Each program in test/gpu/python marks the lines of its access, its launch and its
+allocation. None allocates until it has shown, as a canary, that its library's
+calls pass the runtime.
+"""
+
+import argparse
+import re
+import statistics
+import sys
+from pathlib import Path
+
+from guard import Command, Mark, Mode, UnsafeError
+from session import Session, add_options, run_script
+
+MODE = Mode("twin")
+# The guard resolves links, and only this tells Python of its virtual environment.
+ENVIRONMENT = {"PYTHONPATH": ":".join(sys.path[1:])}
+
+
+def problems_of(session: Session, program: Path) -> list[str]:
+    command: Command = [sys.executable, program]
+    canary = session.guard.run([*command, "canary"], MODE, env=ENVIRONMENT)
+    if canary.stdout != "interposed\n":
+        raise UnsafeError(f"the canary of {program.name} failed: {canary.stderr[-1500:]}")
+
+    fixed = session.guard.run([*command, "fixed"], MODE, env=ENVIRONMENT)
+    problems = [] if fixed.status == 0 and not fixed.gaps else [fixed.stderr]
+    fault = session.guard.run([*command, "fault"], MODE, env=ENVIRONMENT)
+    for number, line in enumerate(program.read_text().split("\n"), 1):
+        if not (label := re.search(r"# (access|launch|allocation):? ?(.*)", line)):
+            continue
+        if not re.search(rf"#\d+ main \S*{program.name}:{number}\n", fault.stderr):
+            problems.append(f"the report lacks the {label[1]}")
+        if label[2] not in fault.stderr:
+            problems.append(f"the report lacks the kernel {label[2]}")
+        wanted = {Mark(program.name, number, "host-access-while-gpu-active")}
+        if label[1] == "access" and fault.findings != wanted:
+            problems.append("the finding is not on the access")
+    if problems or session.verbose:
+        print(fault.stderr)
+    return problems
+
+
+def time_launches(session: Session, program: Path) -> str:
+    """In this mode a program allocates no managed memory."""
+    command: Command = [sys.executable, program, "time"]
+    plain, checked = [], []
+    for _ in range(3):
+        plain.append(float(session.guard.run_plain(command).stdout))
+        checked.append(float(session.guard.run(command, MODE, env=ENVIRONMENT).stdout))
+    base, ours = statistics.median(plain), statistics.median(checked)
+    return f"a launch takes {base:.2f} µs alone and {ours:.2f} µs checked, {ours / base:.2f}x"
+
+
+def test(session: Session, args: argparse.Namespace) -> bool:
+    passed = True
+    for program in sorted(Path(__file__).resolve().with_name("python").glob("with_*.py")):
+        problems = problems_of(session, program)
+        passed &= not problems
+        print(f"{program.stem}: {'; '.join(problems) or 'passed'}", flush=True)
+        if args.time:
+            print(f"{program.stem}: {time_launches(session, program)}", flush=True)
+    return passed
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--time", action="store_true", help="also time a launch")
+    add_options(parser)
+    sys.exit(run_script(parser.parse_args(), test))
