@@ -29,6 +29,7 @@ SCENARIO(sweepBeforeALaunch) {
   if (Fixed)
     OK(cudaDeviceSynchronize());
   EXPECT(All[150][1] == 152); // expect: host-access-while-gpu-active
+  OK(cudaDeviceSynchronize());
   EXPECT(All[0][1] == 4 && All[299][1] == 302);
 }
 
