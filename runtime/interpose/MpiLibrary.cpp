@@ -12,7 +12,7 @@ namespace umguard {
 MpiLibrary::MpiLibrary(const void *Caller) : Handle(RTLD_NEXT) {
   // A Python module and the libraries that it links are not in the global
   // scope.
-  if (Dl_info Module{}; !next("PMPI_Init") && dladdr(Caller, &Module))
+  if (Dl_info Module{}; !next("MPI_Init") && dladdr(Caller, &Module))
     Handle = dlopen(Module.dli_fname, RTLD_NOW | RTLD_NOLOAD);
   HandleBytes = next("ompi_mpi_comm_world") ? sizeof(void *) : sizeof(int);
   // The program must not find our failure in its next dlerror().
@@ -32,7 +32,9 @@ int MpiLibrary::call(void *Function, const Arguments &Given) {
   auto Call = [&](auto... Each) {
     return reinterpret_cast<int (*)(decltype(Each)...)>(Function)(Each...);
   };
-  return std::apply(Call, Given);
+  // A serial stand-in for MPI has only some of its functions.
+  constexpr int Failure = 1;
+  return Function ? std::apply(Call, Given) : Failure;
 }
 
 MpiLibrary::Word MpiLibrary::request(Word Array, int Index) const {
@@ -42,7 +44,7 @@ MpiLibrary::Word MpiLibrary::request(Word Array, int Index) const {
 }
 
 bool MpiLibrary::isActive(Word Request) const {
-  static void *const GetStatus = next("PMPI_Request_get_status");
+  static void *const GetStatus = next("MPI_Request_get_status");
   int Done = 1;
   std::array<Word, 8> Status;
   call(GetStatus, {Request, addressOf(&Done), addressOf(&Status)});
@@ -50,7 +52,7 @@ bool MpiLibrary::isActive(Word Request) const {
 }
 
 bool MpiLibrary::isRoot(Word Root, Word Communicator) const {
-  static void *const GetRank = next("PMPI_Comm_rank");
+  static void *const GetRank = next("MPI_Comm_rank");
   int Rank = 0;
   call(GetRank, {Communicator, addressOf(&Rank)});
   // `MPI_ROOT`, for the root of an intercommunicator, is negative.
@@ -59,9 +61,9 @@ bool MpiLibrary::isRoot(Word Root, Word Communicator) const {
 
 std::optional<MpiLibrary::Span> MpiLibrary::span(Address Buffer, int Count,
                                                  Word Type) const {
-  static void *const GetSize = next("PMPI_Type_size");
-  static void *const GetExtent = next("PMPI_Type_get_extent");
-  static void *const GetTrueExtent = next("PMPI_Type_get_true_extent");
+  static void *const GetSize = next("MPI_Type_size");
+  static void *const GetExtent = next("MPI_Type_get_extent");
+  static void *const GetTrueExtent = next("MPI_Type_get_true_extent");
   if (Count <= 0)
     return Span{{}, true};
   int Size = 0;
