@@ -2,7 +2,8 @@
 
 #include "passes/frontend/link/Program.h"
 
-#include "llvm/IR/Function.h"
+#include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -15,6 +16,13 @@ bool isKernel(const Function &F) { return F.hasFnAttribute(attr::Kernel); }
 bool isUserCode(const Function &F) {
   return F.getSubprogram() && !isSystem(F) && !isKernel(F) &&
          !F.hasFnAttribute(attr::Implicit);
+}
+
+const llvm::Function *declaredCallee(const llvm::CallBase &Site) {
+  const llvm::Attribute Name = Site.getFnAttr(attr::Callee);
+  return Site.isIndirectCall() && Name.isValid()
+             ? Site.getModule()->getFunction(Name.getValueAsString())
+             : nullptr;
 }
 
 } // namespace umguard

@@ -4,6 +4,7 @@
 #define UMGUARD_PASSES_IR_FUNCTIONKINDS_H
 
 namespace llvm {
+class CallBase;
 class Function;
 } // namespace llvm
 
@@ -15,6 +16,11 @@ bool isSystem(const llvm::Function &F);
 bool isKernel(const llvm::Function &F);
 /// Whether the user wrote `F`, so that a finding may sit on one of its lines.
 bool isUserCode(const llvm::Function &F);
+
+/// The function that the source names at a virtual call, or at a call through a
+/// table such as `Ops->run(X)`. It is only a declaration, named like
+/// `Ops::run`, for when the real target is not known. Null for any other call.
+const llvm::Function *declaredCallee(const llvm::CallBase &Site);
 
 } // namespace umguard
 

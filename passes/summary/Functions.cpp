@@ -92,6 +92,9 @@ void Functions::scan(const Function &F, FunctionInfo &Info) {
     } else if (Call->isIndirectCall()) {
       const auto &Possible = AddressTaken[Call->getFunctionType()];
       Callees.insert(Possible.begin(), Possible.end());
+      if (const Function *Named = declaredCallee(*Call);
+          Named && (*this)[*Named].Model)
+        Callees.insert(Named);
     }
   }
   Info.All = Info.Own;
@@ -103,7 +106,7 @@ void Functions::propagate(const Module &Code) {
   std::vector<const Function *> Changed;
   for (const Function &F : Code) {
     Changed.push_back(&F);
-    if (!F.use_empty() || !F.isDeclaration())
+    if (!F.use_empty() || !F.isDeclaration() || (*this)[F].Model)
       Anywhere |= (*this)[F].Own;
     for (const Function *Callee : (*this)[F].Callees)
       Callers[Callee].push_back(&F);

@@ -180,6 +180,11 @@ Outcomes Calls::call(State S, const Value &Callee,
     });
   const auto *F =
       llvm::dyn_cast_or_null<llvm::Function>(E.memory().declarationOf(Callee));
+  // A closed library's virtual function has a description, but no address.
+  if (const llvm::Function *Named =
+          !F && Site ? declaredCallee(*Site) : nullptr;
+      Named && E.functions()[*Named].Model)
+    F = Named;
   const Invocation Call{F, Arguments, Site};
   if (F && F->isIntrinsic())
     return callIntrinsic(E, std::move(S), Call);

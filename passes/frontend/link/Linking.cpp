@@ -1,5 +1,6 @@
 #include "passes/frontend/link/Linking.h"
 
+#include "passes/frontend/parse/Callees.h"
 #include "passes/frontend/parse/Simplify.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -104,6 +105,7 @@ public:
     }
     bindKernelDeclarations(Host);
     dropUnusedSystemCode(Host);
+    declareCallees(Host);
     return Error::success();
   }
 

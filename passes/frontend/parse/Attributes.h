@@ -27,7 +27,18 @@ inline constexpr std::string_view ManagedVariable = "umguard-managed";
 inline constexpr std::string_view DeviceVariable = "umguard-device";
 /// On a `__managed__` variable: where it is defined, as "line:column:path".
 inline constexpr std::string_view DefinedAt = "umguard-defined-at";
+/// On a function, unless the IR's arguments say as much:
+/// "index,kind,name,type;" for each parameter in the source. The index is that
+/// of its first argument in the IR, if it has any. The kind is "pointer",
+/// "const" for a pointer to const, or empty.
+inline constexpr std::string_view Parameters = "umguard-parameters";
+/// On a call, in the user's code, of a virtual function or through a member of
+/// a struct. The value names a declaration that stands for that member.
+inline constexpr std::string_view Callee = "umguard-callee";
 } // namespace attr
+
+/// A constant array of the functions that the program may look up by name.
+inline constexpr std::string_view LookedUpFunctions = "umguard.looked_up";
 
 /// Named metadata on host IR, if the program includes the CUDA runtime: for
 /// each field of `cudaDeviceProp`, a node `!{!"name", i64 offset}`.

@@ -3,6 +3,7 @@
 #include "passes/frontend/parse/Attributes.h"
 #include "passes/frontend/parse/ClangRun.h"
 
+#include "passes/frontend/parse/Callees.h"
 #include "passes/frontend/parse/Simplify.h"
 
 #include "clang/AST/Attr.h"
@@ -241,6 +242,8 @@ ParseResult emitBitcode(const ParseJob &Job) {
   };
   ParseResult Result = runClang(Job, Add, [&](CompilerInstance &Compiler) {
     llvm::Module &M = *Generator->GetModule();
+    if (Job.Compiled == Side::Host)
+      describeCallees(Compiler.getASTContext(), *Generator);
     Annotator(Job, Compiler, *Generator).annotate(M);
     Bitcode = simplifyAndWrite(M);
   });
