@@ -45,6 +45,13 @@ umguard_add_lit_suite(run)
 umguard_add_lit_suite(gpu)
 umguard_add_lit_suite(hints)
 
+if(TARGET umguard_libraries)
+  umguard_add_unit_test(LibrariesTests unit/libraries/LibrariesTest.cpp
+                        unit/libraries/ToolkitTest.cpp LIBRARIES umguard_libraries)
+  target_compile_definitions(LibrariesTests PRIVATE UMGUARD_NVCC="${UMGUARD_NVCC}")
+  umguard_add_lit_suite(libraries static)
+endif()
+
 if(TARGET umguard_footprint)
   add_executable(print-footprints utils/PrintFootprints.cpp)
   target_link_libraries(print-footprints PRIVATE umguard_footprint

@@ -38,6 +38,7 @@ Value newManaged(Call &C, AttachKind Attach) {
       C.create({.Kind = ObjectKind::Managed, .Attach = Attach}, C.byteCount());
   C.S.editGpu().release(Id);
   C.E.callbacks().noteAllocation();
+  addToCurrentContext(C, Value::address(Id));
   return Value::address(Id);
 }
 
@@ -47,12 +48,6 @@ void announceManaged(Call &C, const Value &Pointer) {
   C.noteNoWait(quoted(C.name()) +
                " does not wait, and what it allocates belongs "
                "to the GPU while that is active");
-}
-
-/// A pool's handle holds its `cudaMemAllocationType`.
-bool isManagedPool(Call &C, const Value &Pool) {
-  constexpr std::int64_t ManagedType = 2;
-  return C.S.Path.constant(C.Mem.load(C.S, Pool, 4)) == ManagedType;
 }
 
 Value newObject(Call &C, Resource Kind) {
@@ -73,6 +68,8 @@ Value newObject(Call &C, Resource Kind) {
     return Value::address(
         C.create({.Kind = ObjectKind::Device, .Pooled = OnStream},
                  C.byteCount(), unknownBytes(C.Values)));
+  case Resource::ManagedPool:
+    return newManagedPool(C);
   case Resource::Pinned:
     return Value::address(
         C.create({.Kind = ObjectKind::Pinned}, C.byteCount()));
@@ -123,9 +120,9 @@ void freeDeviceMemory(Call &C, const Value &Pointer) {
 
 } // namespace
 
-Value allocate(Call &C) {
-  const Value Pointer = newObject(C, C.Described.Allocates);
-  C.output(Pointer, C.Described.ValueSize);
+Value allocate(Call &C, Resource Kind) {
+  const Value Pointer = newObject(C, Kind);
+  C.output(Pointer, C.Described.ValueSize.value_or(PointerSize));
   if (Pointer.isAddress() && C.Mem.kind(Pointer.Base) == ObjectKind::Managed)
     announceManaged(C, Pointer);
   return Pointer;
@@ -147,17 +144,27 @@ void deallocate(Call &C) {
     return destroyStream(C, Pointer);
   case Resource::Event:
     return destroyEvent(C, Pointer);
+  case Resource::ManagedPool:
   case Resource::Handle:
   case Resource::None:
     return;
   }
 }
 
+void destroyWithContext(Call &C, ObjectId Memory) {
+  if (C.S.Path.truth(C.Mem.object(C.S, Memory).Freed) != false)
+    return;
+  ObjectState &Destroyed = C.Mem.editObject(C.S, Memory);
+  Destroyed.Freed = Value::constant(1);
+  Destroyed.FreedAt = C.E.stack().here();
+  Destroyed.Reset = true;
+  C.S.editGpu().release(Memory);
+}
+
 void handleMallocManaged(Call &C) {
   const std::int64_t Flags =
       C.has(Role::Flags) ? C.number(Role::Flags).value_or(0) : 1;
   if (Flags == static_cast<std::int64_t>(AttachKind::Single)) {
-    constexpr std::int64_t InvalidValue = 1;
     C.Result = Value::constant(InvalidValue);
     return;
   }
@@ -170,46 +177,16 @@ void handleMallocManaged(Call &C) {
   announceManaged(C, Pointer);
 }
 
-void handleCreatePool(Call &C) {
-  const Value Pool = Value::address(C.create({.Kind = ObjectKind::Handle}));
-  C.Mem.store(C.S, Pool,
-              C.has(Role::Parameters)
-                  ? C.Mem.load(C.S, C.arg(Role::Parameters), 4)
-                  : C.arg(Role::Value),
-              4);
-  C.output(Pool);
-}
-
 void handleFreeAsync(Call &C) {
   WorkQueue::submitPassive(C.S, C.stream());
   markFreed(C, C.arg(Role::Freed));
   C.noteNoWait(quoted(C.name()) + " does not wait");
 }
 
+/// Only the call that registers memory has a size.
 void handleRegisterHost(Call &C) {
   for (const Value &Address : C.Mem.targets(C.S, C.arg(Role::Memory)).Addresses)
     C.Mem.editObject(C.S, Address.Base).Registered = C.has(Role::Size);
-}
-
-void handlePointerAttributes(Call &C) {
-  // The values of `cudaMemoryType`, in the order of `MemoryKind`.
-  constexpr std::array<std::int64_t, 5> Types{-1, 0, 1, 2, 3};
-  constexpr std::int64_t Size = 24;
-  C.Mem.havoc(C.S, C.arg(Role::Output), Size);
-  C.output(C.math().map(
-               C.arg(Role::Memory),
-               [&](const Value &Pointer) {
-                 const std::int64_t Type =
-                     Types[static_cast<int>(C.Mem.memoryKind(C.S, Pointer))];
-                 return Type < 0 ? C.Values.derived(
-                                       Digest(&C.Described, Pointer), {0, 3})
-                                 : Value::constant(Type);
-               }),
-           4);
-  if (C.Mem.memoryKind(C.S, C.arg(Role::Memory)) == MemoryKind::Managed ||
-      C.Mem.memoryKind(C.S, C.arg(Role::Memory)) == MemoryKind::Pinned)
-    for (std::int64_t Offset : {PointerSize, 2 * PointerSize})
-      C.Mem.storeAt(C.S, C.arg(Role::Output), Offset, C.arg(Role::Memory));
 }
 
 } // namespace umguard::api

@@ -1,6 +1,6 @@
 add_library(umguard_api STATIC
-  Allocations.cpp Call.cpp Containers.cpp Cxx.cpp DescribedCalls.cpp
+  Allocations.cpp Call.cpp Containers.cpp Contexts.cpp Cxx.cpp DescribedCalls.cpp
   Devices.cpp Effects.cpp
   Graphs.cpp Handles.cpp Hints.cpp Launches.cpp Libc.cpp LibraryWork.cpp
-  OpenMP.cpp Streams.cpp Threads.cpp Thrust.cpp Transfers.cpp)
+  OpenMP.cpp PointerQueries.cpp Pools.cpp Streams.cpp Threads.cpp Thrust.cpp Transfers.cpp)
 target_link_libraries(umguard_api PUBLIC umguard_engine umguard_libraries)

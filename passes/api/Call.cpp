@@ -16,10 +16,14 @@ Call::Call(Engine &E, State &S, const Invocation &Made)
       Described(*E.functions()[Callee].Model),
       Bound(Described, *E.functions()[Callee].Declared, Made.Arguments.size()),
       Args(Made.Arguments), Site(Made.Site) {
-  if (Described.Returns == libraries::Returned::Zero)
+  using libraries::Returned;
+  if (Described.Returns == Returned::Zero ||
+      Described.Returns == Returned::Stream)
     Result = Value::constant(0);
-  if (Described.Returns == libraries::Returned::NonZero)
-    Result = Values.unknown({1, Range::Max});
+  if (Described.Returns == Returned::NonZero)
+    Result = Callee.getReturnType()->isIntegerTy(1)
+                 ? Value::constant(1)
+                 : Values.unknown({1, Range::Max});
 }
 
 Outcomes Call::apply() {
@@ -33,13 +37,30 @@ Outcomes Call::apply() {
     break;
 #include "passes/libraries/Handlers.def"
   }
-  if (Returns)
+  if (Returns && Site && Site->doesNotReturn())
+    announce(&Observer::onExit, ExitKind::Failure);
+  else if (Returns)
     Others.push_back({std::move(S), Result});
   return std::move(Others);
 }
 
 std::string Call::name() const {
   return libraries::displayName(E.functions()[Callee].Name.Qualified);
+}
+
+llvm::SmallVector<Value, 2>
+Call::objects(const libraries::Argument &Picked) const {
+  if (Picked.Is == libraries::Argument::Library)
+    return {libraryState(*this)};
+  llvm::SmallVector<Value, 2> Found;
+  for (unsigned Index : Bound.find(Picked))
+    Found.push_back(at(Index));
+  return Found;
+}
+
+Value Call::object(Role R) const {
+  const llvm::SmallVector<Value, 2> Found = objects(Described.Roles.at(R));
+  return Found.empty() ? Value() : Found.front();
 }
 
 Value Call::byteCount() const {
@@ -68,8 +89,8 @@ bool Call::resultIsUsed() const {
 }
 
 Value Call::streamHandle() {
-  if (has(Role::StreamOwner))
-    return boundStream(*this, arg(Role::StreamOwner));
+  if (Described.has(Role::StreamOwner))
+    return boundStream(*this, object(Role::StreamOwner));
   if (!has(Role::Stream))
     return Value::constant(0);
   return Described.StreamOffset
@@ -102,10 +123,12 @@ void Call::storeThrough(std::size_t Index, const Value &V, std::int64_t Size) {
 }
 
 void Call::output(const Value &V, std::int64_t Size) {
-  if (Described.has(Role::Allocated))
-    storeThrough(index(Role::Allocated), V, Size);
-  else if (Described.has(Role::Output))
-    storeThrough(index(Role::Output), V, Size);
+  const Role Receiver =
+      Described.has(Role::Allocated) ? Role::Allocated : Role::Output;
+  if (Described.has(Receiver) && Described.OutputOffset)
+    Mem.storeAt(S, arg(Receiver), Described.OutputOffset, V, Size);
+  else if (Described.has(Receiver))
+    storeThrough(index(Receiver), V, Size);
   else if (Callee.hasStructRetAttr())
     Mem.store(S, at(0), V, Size);
   else

@@ -45,6 +45,10 @@ public:
   std::optional<std::int64_t> number(Role R) const {
     return S.Path.constant(arg(R));
   }
+  /// The objects that `Picked` names: arguments, or the library as a whole.
+  llvm::SmallVector<Value, 2> objects(const libraries::Argument &Picked) const;
+  /// The first of those that plays a role.
+  Value object(Role R) const;
   /// The size times the count, if there is one. Undefined if there is no size.
   Value byteCount() const;
   /// The IR of an argument. Null for a callback.

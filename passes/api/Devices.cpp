@@ -1,4 +1,4 @@
-// Devices, contexts and their attributes.
+// Devices and their attributes, and the driver as a whole.
 
 #include "passes/api/Effects.h"
 #include "passes/frontend/link/Program.h"
@@ -33,8 +33,6 @@ constexpr Attribute Attributes[] = {
     {100, "pageableMemoryAccessUsesHostPageTables", withHardwareCoherence},
     {101, "directManagedMemAccessFromHost", withHardwareCoherence},
 };
-
-Value deviceSlot(Call &C) { return C.Mem.slot(Slot::CurrentDevice); }
 
 } // namespace
 
@@ -77,11 +75,9 @@ void handleDeviceMemorySize(Call &C) {
   C.output(C.E.options().Machine.deviceSize(C.Values));
 }
 
-void handleSetDevice(Call &C) {
-  C.Mem.store(C.S, deviceSlot(C), C.arg(Role::Device));
+void handleGetDevice(Call &C) {
+  C.output(C.Mem.load(C.S, C.Mem.slot(Slot::CurrentDevice)), 4);
 }
-
-void handleGetDevice(Call &C) { C.output(C.Mem.load(C.S, deviceSlot(C)), 4); }
 
 void handleCountDevices(Call &C) {
   C.output(C.Values.derived(Digest(&C.E), {1, Range::Max}), 4);
@@ -97,48 +93,31 @@ void handleCanAccessPeer(Call &C) {
   C.output(Answer, 4);
 }
 
-/// A context is the number of its device, plus 1 so that it is not null.
-void handleRetainContext(Call &C) {
-  C.output(C.math().add(C.arg(Role::Device), 1));
-}
-
-void handleCreateContext(Call &C) {
-  handleRetainContext(C);
-  handleSetDevice(C);
-}
-
-void handleSetContext(Call &C) {
-  if (!C.arg(Role::Context).isNull())
-    C.Mem.store(C.S, deviceSlot(C), C.math().add(C.arg(Role::Context), -1));
-}
-
-void handleGetContext(Call &C) {
-  C.output(C.math().add(C.Mem.load(C.S, deviceSlot(C)), 1));
-}
-
-void handleSynchronizeContext(Call &C) {
-  const bool Given = C.has(Role::Context) && !C.arg(Role::Context).isNull();
-  C.E.waits().forDevice(
-      C.S,
-      Given ? deviceNumber(C.S, C.math().add(C.arg(Role::Context), -1))
-            : currentDevice(C.Mem, C.S),
-      C.asWait());
-}
-
 void handleResetDevice(Call &C) {
-  const int Device = currentDevice(C.Mem, C.S);
+  const int Device = C.has(Role::Device)
+                         ? deviceNumber(C.S, C.arg(Role::Device))
+                         : currentDevice(C.Mem, C.S);
   C.E.waits().forDevice(C.S, Device, C.asWait());
-  C.S.Heap.forEach([&](ObjectId Id, const Shared<ObjectState> &Object) {
+  C.S.Heap.forEach([&](ObjectId Id, const Shared<ObjectState> &) {
+    // A `__managed__` variable has no call as its origin, and lives on.
     const ObjectInfo &Info = C.Mem.info(Id);
-    if (Info.Kind != ObjectKind::Managed || Info.Device != Device ||
-        !Info.Origin || C.S.Path.truth(Object->Freed) != false)
-      return;
-    ObjectState &Destroyed = C.Mem.editObject(C.S, Id);
-    Destroyed.Freed = Value::constant(1);
-    Destroyed.FreedAt = C.E.stack().here();
-    Destroyed.Reset = true;
-    C.S.editGpu().release(Id);
+    if (Info.Kind == ObjectKind::Managed && Info.Device == Device &&
+        Info.Origin)
+      destroyWithContext(C, Id);
   });
+}
+
+/// `dlsym` and its kin. The frontend has declared each function of a system
+/// header whose name the program holds as a string.
+void handleLookUpFunction(Call &C) {
+  C.havocArguments();
+  const std::string Name = C.Mem.string(C.S, C.arg(Role::Subject)).value_or("");
+  for (const char *Version : {"", "_v2", "_v3", "_v4"})
+    if (const llvm::Function *Found =
+            C.E.program().Code.getFunction(Name + Version);
+        Found && Found->isDeclaration())
+      return C.output(C.Mem.valueOf(*Found, C.S.Path));
+  C.output(C.Values.unknown());
 }
 
 void handleUnmodelled(Call &C) {

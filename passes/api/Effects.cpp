@@ -3,7 +3,9 @@
 #include "passes/api/Effects.h"
 #include "passes/analysis/engine/RunThreads.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/InstrTypes.h"
 
 namespace umguard::api {
 namespace {
@@ -11,14 +13,35 @@ namespace {
 using libraries::CallbackTime;
 using libraries::Resource;
 
-void changeOutputs(Call &C) {
-  for (unsigned Index : C.Bound.find(C.Described.MayChange))
-    if (C.Mem.memoryKind(C.S, C.at(Index)) == MemoryKind::Pageable)
-      C.havoc(Index);
+/// The CPU reads the managed memory that an argument leads to, as it does the
+/// pixels of an image behind a proxy. Only the head of each object is searched,
+/// since that object may be one member of a larger one.
+void readReachable(Call &C, unsigned Index) {
+  constexpr std::int64_t HeadSize = 4 * PointerSize;
+  const std::int64_t Declared =
+      C.Site ? C.Site->getParamDereferenceableBytes(Index) : 0;
+  llvm::SmallVector<Value, 8> Found{C.at(Index)};
+  llvm::SmallDenseSet<ObjectId, 8> Seen;
+  for (std::size_t Next = 0; Next < Found.size(); ++Next) {
+    const Value Pointer = Found[Next];
+    if (C.Mem.memoryKind(C.S, Pointer) == MemoryKind::Managed) {
+      C.E.accesses().announce(C.S, {.Pointer = Pointer});
+      C.Mem.havoc(C.S, Pointer);
+      continue;
+    }
+    const std::int64_t Size =
+        Next == 0 && Declared ? std::min(Declared, HeadSize) : HeadSize;
+    for (std::int64_t At = 0; At + PointerSize <= Size; At += PointerSize)
+      if (const Value Member = C.Mem.loadAt(C.S, Pointer, At);
+          Member.isAddress() && Seen.insert(Member.Base).second)
+        Found.push_back(Member);
+  }
 }
 
 void copyOnCpu(Call &C) {
-  const Value Size = C.byteCount();
+  const Value Size = C.has(Role::Size) || !C.Described.ValueSize
+                         ? C.byteCount()
+                         : Value::constant(*C.Described.ValueSize);
   const Value To = C.arg(Role::Destination);
   C.read(C.index(Role::Source), Size);
   C.write(C.index(Role::Destination), Size);
@@ -30,15 +53,15 @@ void copyOnCpu(Call &C) {
                Size);
 }
 
-/// The objects that `Picked` names. What the call has `Created` is named by the
+/// Like `Call::objects`, but what the call has `Created` is named by the
 /// argument that receives it, or as `result`.
-llvm::SmallVector<Value, 2> objects(Call &C, const libraries::Argument &Picked,
+llvm::SmallVector<Value, 2> holders(Call &C, const libraries::Argument &Picked,
                                     const Value &Created) {
   if (Picked.Is == libraries::Argument::Result)
-    return {Created};
-  llvm::SmallVector<Value, 2> Found;
-  for (unsigned Index : C.Bound.find(Picked))
-    Found.push_back(Index == C.index(Role::Allocated) ? Created : C.at(Index));
+    return {C.Callee.hasStructRetAttr() ? C.at(0) : Created};
+  llvm::SmallVector<Value, 2> Found = C.objects(Picked);
+  if (C.has(Role::Allocated))
+    std::ranges::replace(Found, C.arg(Role::Allocated), Created);
   return Found;
 }
 
@@ -46,10 +69,10 @@ void bindObjects(Call &C, const Value &Created) {
   const libraries::Description &D = C.Described;
   if (D.has(Role::StreamReceiver))
     for (const Value &Object :
-         objects(C, D.Roles.at(Role::StreamReceiver), Created))
+         holders(C, D.Roles.at(Role::StreamReceiver), Created))
       bindStream(C, Object, C.streamHandle());
   for (const libraries::Argument &Keeper : D.KeptBy)
-    for (const Value &Object : objects(C, Keeper, Created))
+    for (const Value &Object : holders(C, Keeper, Created))
       for (unsigned Index : C.Bound.kept())
         if (Index != C.index(Role::Allocated))
           keepPointer(C, Object, C.at(Index));
@@ -76,15 +99,15 @@ void setResult(Call &C) {
                              C.math().add(C.arg(Role::ResultWithin),
                                           stableAnswer(C, {0, Range::Max})),
                              Value::constant(0)));
-  if (C.has(Role::ResultKeptBy)) {
+  if (C.Described.has(Role::ResultKeptBy)) {
     const llvm::SmallVector<Value> Kept =
-        keptPointers(C, C.arg(Role::ResultKeptBy));
+        keptPointers(C, C.object(Role::ResultKeptBy));
     C.output(Kept.empty()
                  ? C.Values.unknown()
                  : C.math().anyOf(Kept, Digest(C.Values.freshSymbol())));
   }
-  if (C.has(Role::StreamSource))
-    C.output(boundStream(C, C.arg(Role::StreamSource)));
+  if (C.Described.Returns == libraries::Returned::Stream)
+    C.output(C.streamHandle());
 }
 
 void runCallback(Call &C) {
@@ -109,14 +132,28 @@ void runCallback(Call &C) {
 
 } // namespace
 
+void changeOutputs(Call &C) {
+  for (unsigned Index : C.Bound.find(C.Described.MayChange))
+    if (C.Mem.memoryKind(C.S, C.at(Index)) == MemoryKind::Pageable)
+      C.havoc(Index);
+}
+
 void accessFromCpu(Call &C) {
+  for (unsigned Index : C.Bound.find(C.Described.CpuReaches))
+    readReachable(C, Index);
   // The size of an allocation says nothing of the other arguments.
   const Value Size =
       C.Described.Allocates == Resource::None ? C.byteCount() : Value();
   for (const libraries::ArgumentAccess &Access : C.Bound.listedCpuAccesses()) {
-    if (Access.Reads)
+    const bool ByGpu =
+        C.Described.AcceptsDeviceMemory &&
+        llvm::any_of(C.Mem.targets(C.S, C.at(Access.Index)).Addresses,
+                     [&](const Value &V) {
+                       return C.Mem.kind(V.Base) == ObjectKind::Device;
+                     });
+    if (Access.Reads && !ByGpu)
       C.read(Access.Index, Size);
-    if (Access.Writes)
+    if (Access.Writes && !ByGpu)
       C.write(Access.Index, Size);
     if (!Access.Writes && !Access.MayWrite)
       continue;

@@ -12,6 +12,8 @@ void applyDescription(Call &C);
 
 // Effects.cpp
 
+/// What the key `may-change` lists.
+void changeOutputs(Call &C);
 /// The CPU's reads and writes that the `cpu-` keys list.
 void accessFromCpu(Call &C);
 /// The same question about the same bytes has the same answer.
@@ -21,12 +23,25 @@ Value stableAnswer(Call &C, Range Bounds = {});
 
 /// Makes what the description allocates, hands it to the caller, and returns
 /// it.
-Value allocate(Call &C);
+Value allocate(Call &C, libraries::Resource Kind);
+inline Value allocate(Call &C) { return allocate(C, C.Described.Allocates); }
 /// Frees the argument in `Role::Freed`.
 void deallocate(Call &C);
+/// Frees managed memory because its context or its device is reset.
+void destroyWithContext(Call &C, ObjectId Memory);
+
+// Contexts.cpp
+
+Value currentContext(Call &C);
+/// Null stands for the current context. The result is -1 if it is not known.
+int deviceOfContext(Call &C, const Value &Context);
+/// Notes that `Memory` ends with the current context.
+void addToCurrentContext(Call &C, const Value &Memory);
 
 // Handles.cpp
 
+/// The object that stands for the described function's library as a whole.
+Value libraryState(const Call &C);
 /// The stream that `Object` has been given.
 Value boundStream(Call &C, const Value &Object);
 void bindStream(Call &C, const Value &Object, const Value &Stream);
@@ -53,9 +68,19 @@ Contents dimensionsAt(Call &C, const Value &Struct, std::int64_t Offset);
 /// Queues the GPU work of a library, and waits as the description says.
 void launchLibraryWork(Call &C);
 
+// Pools.cpp
+
+bool isManagedPool(Call &C, const Value &Pool);
+Value newManagedPool(Call &C);
+
 // Streams.cpp
 
+/// Waits as the keys `syncs` and `syncs-when` say.
 void wait(Call &C);
+void recordEvent(Call &C, State &S, const Value &Event, const StreamSet &On);
+/// Makes the stream, not the CPU, wait for the event.
+void waitForEventOnStream(Call &C, State &S, const Value &Event,
+                          const StreamSet &On);
 void destroyStream(Call &C, const Value &Handle);
 void destroyEvent(Call &C, const Value &Handle);
 /// Ends the call by queueing a host function on its stream.
@@ -65,6 +90,7 @@ GpuWork describeHostFunction(Call &C, const Value &Function,
 
 // Threads.cpp
 
+/// Does what the key `threads` says.
 void affectThreads(Call &C);
 
 // Transfers.cpp
@@ -81,6 +107,8 @@ struct Copy {
 Copy copyFromArguments(Call &C);
 /// The copy that a `cudaMemcpy3DParms` asks for.
 Copy copyFromParameters(Call &C, const Value &Parameters);
+/// Likewise for a `CUDA_MEMCPY3D`.
+Copy copyFromDriverParameters3D(Call &C);
 GpuWork describeTransfer(Call &C, const Copy &What);
 /// Queues the copy on the call's stream, and waits if CUDA would.
 void transfer(Call &C, const Copy &What);

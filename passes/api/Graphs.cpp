@@ -25,6 +25,19 @@ GpuWork unknownNode(Call &C) {
   return {.Is = GpuWork::Library, .Name = C.name(), .AllTargetsKnown = false};
 }
 
+void addEventNode(Call &C, GpuWork::Kind Is) {
+  addNode(C, {.Is = Is, .Name = C.name(), .Arguments = {C.arg(Role::Event)}});
+}
+
+void queueNode(Call &C, State &S, const GpuWork &Node, const StreamSet &On) {
+  if (Node.Is == GpuWork::EventRecord)
+    recordEvent(C, S, Node.Arguments.front(), On);
+  else if (Node.Is == GpuWork::EventWait)
+    waitForEventOnStream(C, S, Node.Arguments.front(), On);
+  else
+    C.E.queue().submit(S, Node, On);
+}
+
 } // namespace
 
 void handleCreateGraph(Call &C) {
@@ -55,6 +68,14 @@ void handleAddCopyNode(Call &C) {
                         : copyFromArguments(C)));
 }
 
+void handleAddDriverCopyNode(Call &C) {
+  addNode(C, describeTransfer(C, copyFromDriverParameters3D(C)));
+}
+
+void handleAddRecordNode(Call &C) { addEventNode(C, GpuWork::EventRecord); }
+
+void handleAddWaitNode(Call &C) { addEventNode(C, GpuWork::EventWait); }
+
 void handleAddMemsetNode(Call &C) {
   addNode(
       C, describeTransfer(C, {.To = C.Mem.load(C.S, C.arg(Role::Parameters))}));
@@ -84,19 +105,27 @@ void handleInstantiateGraph(Call &C) {
 void handleLaunchGraph(Call &C) {
   const StreamSet On = C.stream();
   std::vector<GpuWork> Nodes;
-  for (const Value &Graph : C.S.Path.alternatives(C.arg(Role::Graph)))
-    if (const std::vector<GpuWork> *Known = nodesOf(C, Graph))
+  for (const Value &One : C.S.Path.alternatives(C.arg(Role::Graph)))
+    if (const std::vector<GpuWork> *Known = nodesOf(C, One))
       llvm::append_range(Nodes, *Known);
-    else if (!Graph.isNull())
+    else if (!One.isNull())
       Nodes.push_back(unknownNode(C));
   WorkQueue::submitPassive(C.S, On);
+  // Launches of one graph run in order, whatever their streams. It is as if
+  // each waited for an event, and then recorded it. The graph stands for that
+  // event.
+  const Value Graph = C.arg(Role::Graph);
+  const bool IsOrdered =
+      Graph.isAddress() && !C.Mem.object(C.S, Graph.Base).IsSummary;
+  if (IsOrdered)
+    waitForEventOnStream(C, C.S, Graph, On);
 
   Outcomes States{{C.S, {}}};
   for (const GpuWork &Node : Nodes) {
     Outcomes Next;
     for (Outcome &Start : States) {
       if (Node.Is != GpuWork::HostFunction) {
-        C.E.queue().submit(Start.After, Node, On);
+        queueNode(C, Start.After, Node, On);
         Next.push_back(std::move(Start));
         continue;
       }
@@ -106,6 +135,9 @@ void handleLaunchGraph(Call &C) {
     }
     States = std::move(Next);
   }
+  if (IsOrdered)
+    for (Outcome &End : States)
+      recordEvent(C, End.After, Graph, On);
   C.continueFrom(std::move(States));
 }
 
@@ -119,6 +151,38 @@ void handleChangeNode(Call &C) {
         Node.AllTargetsKnown = Node.FootprintComplete = false;
       }
   C.Mem.escape(C.S, C.Args);
+}
+
+/// A capture may add to an existing graph. The stream remembers which.
+void handleBeginCapture(Call &C) {
+  const std::vector<GpuWork> *Existing = nodesOf(C, C.arg(Role::Graph));
+  for (const Stream &One : C.stream().Streams) {
+    C.S.editGpu().beginCapture(One);
+    C.E.queue().graphs()[One.Id] =
+        Existing ? *Existing : std::vector<GpuWork>();
+  }
+  if (Existing && C.streamHandle().isAddress())
+    C.Mem.store(C.S, C.streamHandle(), C.arg(Role::Graph));
+}
+
+void handleEndCapture(Call &C) {
+  const Value Captured = C.streamHandle();
+  Value Graph = Captured.isAddress() ? C.Mem.load(C.S, Captured) : Value();
+  if (Graph.isAddress())
+    C.Mem.store(C.S, Captured, {});
+  else
+    Graph = Value::address(C.create({.Kind = ObjectKind::Handle}));
+  for (const Stream &One : C.stream().Streams) {
+    C.S.editGpu().endCapture(One);
+    C.E.queue().graphs()[Graph.Base] = C.E.queue().graphs()[One.Id];
+  }
+  C.output(Graph);
+}
+
+void handleCaptureStatus(Call &C) {
+  const HandleId Id = C.stream().Streams.front().Id;
+  C.havocArguments();
+  C.output(Value::constant(C.S.gpu().captureOf(Id).has_value()), 4);
 }
 
 } // namespace umguard::api

@@ -35,9 +35,20 @@ Value stateOf(Call &C, const Value &Object) {
 
 } // namespace
 
+Value libraryState(const Call &C) {
+  return Value::address(C.Mem.name(
+      Digest(&KeptPointersAt, std::hash<std::string>()(C.Described.Library)),
+      {.Kind = ObjectKind::Handle}));
+}
+
 Value boundStream(Call &C, const Value &Object) {
   const Value Stream = C.Mem.loadAt(C.S, stateOf(C, Object), BoundStreamAt);
-  return Stream.defined() ? Stream : C.Values.derived(Digest(Object));
+  if (Stream.defined())
+    return Stream;
+  // A library starts out on the default stream. An object may have been given
+  // its own by code that is not in view.
+  return Object == libraryState(C) ? Value::constant(0)
+                                   : C.Values.derived(Digest(Object));
 }
 
 void bindStream(Call &C, const Value &Object, const Value &Stream) {

@@ -55,7 +55,7 @@ std::optional<Failure> findInvalid(Call &C, const HintedRange &Hinted) {
                      C.Mem.targets(C.S, Hinted.Pointer).Addresses.front().Base};
 }
 
-void give(Call &C, HintKind Kind, bool ToHost, const StreamSet *On) {
+void giveHint(Call &C, HintKind Kind, bool ToHost, const StreamSet *On) {
   const bool Unsupported = hintFails(Kind, ToHost, C.E.platform());
   const llvm::SmallVector<HintedRange, 1> Ranges = rangesOf(C);
   std::vector<DeviceUse> Uses;
@@ -74,6 +74,9 @@ void give(Call &C, HintKind Kind, bool ToHost, const StreamSet *On) {
     return C.fail({.Why = Failure::UnsupportedHint}, InvalidDevice);
   // Where hints move nothing, the vendor does not say that they are checked.
   if (C.E.platform().Migrates || !C.E.platform().ConcurrentAccess) {
+    if (C.has(Role::Count) && On && On->isOne() &&
+        On->Streams.front().Kind == StreamKind::Legacy)
+      return C.fail({.Why = Failure::LegacyStreamHint}, InvalidValue);
     const std::int64_t Given =
         C.has(Role::Count) ? C.S.Path.range(C.arg(Role::Count)).low() : 1;
     for (const HintedRange &One :
@@ -101,21 +104,21 @@ void give(Call &C, HintKind Kind, bool ToHost, const StreamSet *On) {
 
 void handlePrefetch(Call &C) {
   const StreamSet On = C.stream();
-  give(C, HintKind::Prefetch, targetsHost(C, C.index(Role::Device)), &On);
+  giveHint(C, HintKind::Prefetch, targetsHost(C, C.index(Role::Device)), &On);
 }
 
 void handleDiscard(Call &C) {
   const StreamSet On = C.stream();
-  give(C,
-       C.Described.Hints == libraries::Hint::DiscardAndPrefetch
-           ? HintKind::DiscardAndPrefetch
-           : HintKind::Discard,
-       false, &On);
+  giveHint(C,
+           C.Described.Hints == libraries::Hint::DiscardAndPrefetch
+               ? HintKind::DiscardAndPrefetch
+               : HintKind::Discard,
+           false, &On);
 }
 
 void handleAdvise(Call &C) {
-  give(C, adviceKind(C.number(Role::Flags).value_or(0)),
-       targetsHost(C, C.index(Role::Device)), nullptr);
+  giveHint(C, adviceKind(C.number(Role::Flags).value_or(0)),
+           targetsHost(C, C.index(Role::Device)), nullptr);
 }
 
 void handlePeekLastError(Call &C) {

@@ -47,10 +47,14 @@ constexpr llvm::StringLiteral ArrayNew = "_Znam";
 constexpr llvm::StringLiteral PlainDelete = "_ZdlPv";
 constexpr llvm::StringLiteral ArrayDelete = "_ZdaPv";
 
+bool isAlignedForm(const llvm::Function &Operator) {
+  return Operator.getName().contains("align_val_t");
+}
+
 /// The library's other forms of `new` and `delete` call those that the program
 /// has replaced.
 bool forwardToReplacement(Call &C, llvm::ArrayRef<llvm::StringRef> Symbols) {
-  if (C.Callee.getName().contains("align_val_t"))
+  if (isAlignedForm(C.Callee))
     return false;
   for (llvm::StringRef Name : Symbols)
     if (const llvm::Function *Own = C.E.program().Code.getFunction(Name);

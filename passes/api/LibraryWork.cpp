@@ -93,7 +93,11 @@ GpuWork describeLibraryWork(Call &C, const Operands &Touched) {
   llvm::SmallVector<Value, 8> Roots;
   for (unsigned Index : C.Bound.find(D.GpuMayReach))
     Roots.push_back(C.at(Index));
-  addAllReachable(C, What.AllTargetsKnown ? Roots : C.Args, What);
+  if (!What.AllTargetsKnown) {
+    Roots.assign(C.Args.begin(), C.Args.end());
+    Roots.push_back(libraryState(C));
+  }
+  addAllReachable(C, Roots, What);
   return What;
 }
 

@@ -40,7 +40,7 @@ std::size_t indexOf(Call &C, LoopOutput Which) {
 }
 
 void share(Call &C, const Value &Lower, const Value &Upper) {
-  const std::int64_t Size = C.Described.ValueSize;
+  const std::int64_t Size = C.Described.ValueSize.value_or(PointerSize);
   const bool First = !isAlone(C) && member(C) == 0;
   C.storeThrough(indexOf(C, LowerBound),
                  C.math().add(Lower, isAlone(C) ? 0 : member(C)), Size);
@@ -104,8 +104,11 @@ void handleThreadNumber(Call &C) { C.Result = Value::constant(member(C)); }
 void handleTeamBarrier(Call &C) { C.E.synchronizer().barrier(C.S); }
 
 void handleShareLoop(Call &C) {
-  share(C, C.Mem.load(C.S, C.at(indexOf(C, LowerBound)), C.Described.ValueSize),
-        C.Mem.load(C.S, C.at(indexOf(C, UpperBound)), C.Described.ValueSize));
+  share(C,
+        C.Mem.load(C.S, C.at(indexOf(C, LowerBound)),
+                   C.Described.ValueSize.value_or(PointerSize)),
+        C.Mem.load(C.S, C.at(indexOf(C, UpperBound)),
+                   C.Described.ValueSize.value_or(PointerSize)));
 }
 
 void handleBeginDispatch(Call &C) {

@@ -39,6 +39,20 @@ AttachRequest describeAttach(Call &C, const StreamSet &On) {
   return Request;
 }
 
+/// During a capture, an event only orders the captured work, unless a flag
+/// calls it external. Then it becomes a node, which acts at each launch of the
+/// graph.
+bool captureExternalEvent(Call &C, GpuWork::Kind Is) {
+  constexpr std::int64_t External = 1;
+  const std::optional<HandleId> Capture =
+      C.S.gpu().captureOf(C.stream().Streams.front().Id);
+  if (!Capture || C.number(Role::Flags) != External)
+    return false;
+  C.E.queue().graphs()[*Capture].push_back(
+      {.Is = Is, .Name = C.name(), .Arguments = {C.arg(Role::Event)}});
+  return true;
+}
+
 } // namespace
 
 void wait(Call &C) {
@@ -49,7 +63,12 @@ void wait(Call &C) {
   if (For == Wait::None ||
       (When == Certainty::ByCustom && C.E.options().Machine.Strict))
     return;
-  if (When == Certainty::Sometimes)
+  const std::optional<bool> HasStream = When == Certainty::OnDefaultStream
+                                            ? C.S.Path.truth(C.streamHandle())
+                                            : false;
+  if (HasStream == true)
+    return;
+  if (When == Certainty::Sometimes || !HasStream)
     return C.E.waits().forAnything(C.S, quoted(C.name()));
   const bool Blocking = When != Certainty::OnSuccess;
   if (!Blocking)
@@ -103,16 +122,16 @@ void handleAddStreamCallback(Call &C) {
       C, {C.streamHandle(), Value::constant(0), C.arg(Role::CallbackData)});
 }
 
-void handleRecordEvent(Call &C) {
-  const StreamSet On = C.stream();
-  const auto Events = resolveEvent(C.E.stack(), C.S, C.arg(Role::Event));
-  const bool Several = Events.size() > 1 ||
-                       (C.arg(Role::Event).isAddress() &&
-                        C.Mem.object(C.S, C.arg(Role::Event).Base).IsSummary);
-  // Where the event or the stream is one of several, each covers all. A stream
-  // of no kind that the legacy stream knows gathers what the event covered.
+void recordEvent(Call &C, State &S, const Value &Handle, const StreamSet &On) {
+  const auto Events = resolveEvent(C.E.stack(), S, Handle);
+  const bool Several =
+      Events.size() > 1 ||
+      (Handle.isAddress() && C.Mem.object(S, Handle.Base).IsSummary);
+  // If the event or the stream is one of several, the event must keep what it
+  // covered, and gain the work of each stream. An imaginary stream, which no
+  // other is ordered with, gathers all of that.
   const Stream Gather{~HandleId{0}, StreamKind::NonBlocking, -1};
-  Ownership &Gpu = C.S.editGpu();
+  Ownership &Gpu = S.editGpu();
   for (HandleId Event : Events) {
     if (!Several && On.Streams.size() == 1) {
       Gpu.recordEvent(Event, On.Streams.front());
@@ -125,13 +144,24 @@ void handleRecordEvent(Call &C) {
     }
     Gpu.recordEvent(Event, Gather);
   }
+}
+
+void waitForEventOnStream(Call &C, State &S, const Value &Handle,
+                          const StreamSet &On) {
+  for (const Stream &One : On.Streams)
+    for (HandleId Event : resolveEvent(C.E.stack(), S, Handle))
+      S.editGpu().waitEvent(One, Event);
+}
+
+void handleRecordEvent(Call &C) {
+  if (!captureExternalEvent(C, GpuWork::EventRecord))
+    recordEvent(C, C.S, C.arg(Role::Event), C.stream());
   C.noteNoWait("recording an event does not wait");
 }
 
 void handleWaitEvent(Call &C) {
-  for (const Stream &One : C.stream().Streams)
-    for (HandleId Event : resolveEvent(C.E.stack(), C.S, C.arg(Role::Event)))
-      C.S.editGpu().waitEvent(One, Event);
+  if (!captureExternalEvent(C, GpuWork::EventWait))
+    waitForEventOnStream(C, C.S, C.arg(Role::Event), C.stream());
   C.noteNoWait(quoted(C.name()) + " makes a stream wait, but not the CPU");
 }
 
@@ -178,28 +208,6 @@ void handleAttach(Call &C) {
       if (C.Mem.kind(Id) == ObjectKind::Managed && C.Mem.info(Id).Escaped)
         C.Mem.editObject(C.S, Id).Attachment = Confidence::may();
     });
-}
-
-void handleBeginCapture(Call &C) {
-  for (const Stream &One : C.stream().Streams) {
-    C.S.editGpu().beginCapture(One);
-    C.E.queue().graphs()[One.Id].clear();
-  }
-}
-
-void handleEndCapture(Call &C) {
-  const ObjectId Graph = C.create({.Kind = ObjectKind::Handle});
-  for (const Stream &One : C.stream().Streams) {
-    C.S.editGpu().endCapture(One);
-    C.E.queue().graphs()[Graph] = C.E.queue().graphs()[One.Id];
-  }
-  C.output(Value::address(Graph));
-}
-
-void handleCaptureStatus(Call &C) {
-  const HandleId Id = C.stream().Streams.front().Id;
-  C.havocArguments();
-  C.output(Value::constant(C.S.gpu().captureOf(Id).has_value()), 4);
 }
 
 void handleWriteValue(Call &C) { WorkQueue::submitPassive(C.S, C.stream()); }

@@ -27,6 +27,13 @@ void await(Call &C) {
   block(C, [&](State &S) { C.E.synchronizer().receiveSignal(S); });
 }
 
+/// Whether a virtual table is that of the state which `std::async` shares with
+/// its future.
+bool isStateOfAsync(const llvm::Value &VirtualTable) {
+  return VirtualTable.getName().contains("_Async_state") ||
+         VirtualTable.getName().contains("_Deferred_state");
+}
+
 } // namespace
 
 void affectThreads(Call &C) {
@@ -109,8 +116,7 @@ void handleWaitForFuture(Call &C) {
   const Value Table =
       C.Mem.load(C.S, Value::address(C.at(0).isAddress() ? C.at(0).Base : 0));
   const llvm::Value *Type = C.Mem.declarationOf(Table);
-  if (!Type || !(Type->getName().contains("_Async_state") ||
-                 Type->getName().contains("_Deferred_state")))
+  if (!Type || !isStateOfAsync(*Type))
     await(C);
 }
 

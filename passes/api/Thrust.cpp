@@ -7,7 +7,9 @@
 #include "passes/ir/FunctionKinds.h"
 #include "passes/ir/VariableNames.h"
 
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DataLayout.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 
 namespace umguard::api {
@@ -83,34 +85,114 @@ void returnIterator(Call &C, llvm::ArrayRef<Value> Pointers) {
     C.Result = C.math().add(Pointers.back(), C.Values.unknown());
 }
 
+/// What the type of an algorithm's first parameter says about how it runs.
+struct ThrustPolicy {
+  /// A copy between the host's system and the device's.
+  bool Crosses = false;
+  bool FromHost = false;
+  /// It holds a stream, as `par.on(Stream)` does.
+  bool HasStream = false;
+  /// As `par_nosync`.
+  bool SkipsWaits = false;
+};
+
+ThrustPolicy policyOf(const llvm::Function &Algorithm) {
+  const llvm::StringRef Symbol = Algorithm.getName();
+  if (!Symbol.contains("cross_system"))
+    return {.HasStream = Symbol.contains("execute_on_stream"),
+            .SkipsWaits = Symbol.contains("nosync")};
+  const std::string Name = llvm::demangle(Symbol);
+  const llvm::StringRef From =
+      llvm::StringRef(Name).rsplit("cross_system<").second.split(',').first;
+  return {.Crosses = true, .FromHost = !From.contains("cuda_cub")};
+}
+
+/// Whether a copy between the systems goes through a temporary array, as it
+/// does if it converts its elements. The CPU then handles the host's side
+/// itself.
+bool usesTemporaryArray(Call &C, const llvm::Function &F, unsigned Depth = 4) {
+  if (C.E.functions()[F].Name.Base == "temporary_array")
+    return true;
+  return Depth > 0 &&
+         llvm::any_of(llvm::instructions(F), [&](const llvm::Instruction &I) {
+           const auto *Inner = llvm::dyn_cast<llvm::CallBase>(&I);
+           return Inner && Inner->getCalledFunction() &&
+                  usesTemporaryArray(C, *Inner->getCalledFunction(), Depth - 1);
+         });
+}
+
+Value argumentNamed(Call &C, const char *Name) {
+  const auto Found = C.Bound.find(
+      libraries::Argument{.Is = libraries::Argument::Named, .Text = Name});
+  return Found.empty() ? Value() : C.at(Found.front());
+}
+
+bool hasEmptyRange(Call &C) {
+  for (const char *Name : {"count", "n", "num_items"})
+    if (const Value Count = argumentNamed(C, Name);
+        C.S.Path.constant(Count) == 0)
+      return true;
+  const Value First = argumentNamed(C, "first");
+  return First.isAddress() && First == argumentNamed(C, "last");
+}
+
+/// A launch is followed by a look at the thread's last error, which may be one
+/// that an earlier call left unread. Returns that error, and clears it.
+std::optional<std::int64_t> takeStaleError(Call &C) {
+  if (!C.S.Now->LastError)
+    return std::nullopt;
+  const std::int64_t Code = C.S.Now->LastError.Code;
+  C.announce(&Observer::onErrorRead);
+  C.S.Now.edit().LastError = {};
+  return Code;
+}
+
 } // namespace
 
 void handleThrustAlgorithm(Call &C) {
-  // The policy's type, which is part of the symbol, says how the work is run.
-  const llvm::StringRef Mangled = C.Callee.getName();
-  const unsigned Policy = C.Callee.hasStructRetAttr() ? 1 : 0;
-  const bool Crosses = Mangled.contains("cross_system");
-  const bool AlwaysWaits =
-      C.Described.SyncsWhen == libraries::Certainty::Always;
+  const ThrustPolicy Policy = policyOf(C.Callee);
+  if (!Policy.Crosses && takeStaleError(C))
+    return C.finishWith(
+        {{C.S, Value::address(C.create({.Kind = ObjectKind::Heap})),
+          /*Threw=*/true}});
+
+  const unsigned PolicyIndex = C.Callee.hasStructRetAttr() ? 1 : 0;
   const StreamSet On =
-      C.stream(Mangled.contains("execute_on_stream") && !Crosses
-                   ? C.Mem.load(C.S, C.at(Policy))
-                   : Value::constant(0));
-  const llvm::SmallVector<Value> Pointers = operands(C, Policy + 1);
-  GpuWork What =
-      describe(C, Pointers, Crosses ? GpuWork::Transfer : GpuWork::Library);
-  C.E.queue().submit(C.S, What, On);
-  if (Crosses)
-    for (const Value &Pointer : llvm::ArrayRef(Pointers).take_back())
-      C.Mem.havoc(C.S, Pointer);
-  if (AlwaysWaits || Crosses || !Mangled.contains("nosync"))
+      C.stream(Policy.HasStream ? C.Mem.load(C.S, C.at(PolicyIndex))
+                                : Value::constant(0));
+  const llvm::SmallVector<Value> Pointers = operands(C, PolicyIndex + 1);
+  const bool Converts =
+      Policy.Crosses && !Pointers.empty() && usesTemporaryArray(C, C.Callee);
+  if (Converts && Policy.FromHost)
+    for (const Value &Source : llvm::ArrayRef(Pointers).drop_back())
+      C.E.accesses().announce(C.S, {.Pointer = Source});
+
+  C.E.queue().submit(
+      C.S,
+      describe(C, Pointers,
+               Policy.Crosses ? GpuWork::Transfer : GpuWork::Library),
+      On);
+  if (!Policy.SkipsWaits ||
+      C.Described.SyncsWhen == libraries::Certainty::Always)
     C.E.waits().forStream(C.S, On, C.asWait());
-  // Thrust clears the last error as it goes.
-  if (C.S.Now->LastError)
-    C.S.Now.edit().LastError = {};
+
+  if (Converts && !Policy.FromHost)
+    C.E.accesses().announce(
+        C.S, {.Pointer = Pointers.back(), .Reads = false, .Writes = true});
+  if (Policy.Crosses && !Pointers.empty())
+    C.Mem.havoc(C.S, Pointers.back());
   returnIterator(C, Pointers);
 }
 
+/// These return at once from an empty range.
+void handleThrustElementwise(Call &C) {
+  if (!hasEmptyRange(C))
+    return handleThrustAlgorithm(C);
+  C.noteNoWait(quoted(C.name()) + " does not wait when its range is empty");
+  returnIterator(C, operands(C, 1));
+}
+
+/// A first call with no temporary storage only says how much is needed.
 void handleCubAlgorithm(Call &C) {
   unsigned First = 0;
   if (const llvm::Argument *Storage = parameter(C, "d_temp_storage")) {
@@ -121,6 +203,8 @@ void handleCubAlgorithm(Call &C) {
         return;
     }
   }
+  if (const std::optional<std::int64_t> Error = takeStaleError(C))
+    C.Result = Value::constant(*Error);
   const llvm::Argument *Stream = parameter(C, "stream");
   llvm::SmallVector<Value> Pointers = operands(C, First);
   if (First)

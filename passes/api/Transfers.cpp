@@ -22,7 +22,9 @@ Copy copyFromDriverParameters(Call &C, std::int64_t To, std::int64_t From) {
   return {Pointer(To), Pointer(From)};
 }
 
-/// Where the device may not touch a managed operand, the CPU does.
+/// Whether the GPU does this side of the copy. Managed memory that is attached
+/// to the host, or to another stream, is copied by the CPU if the direction
+/// allows that. This then announces the CPU's access.
 bool reachesFromDevice(Call &C, const Value &Pointer, bool HostKind,
                        bool Writes, const Value &Bytes, const StreamSet &On) {
   const Targets All = C.Mem.targets(C.S, Pointer);
@@ -39,17 +41,19 @@ bool reachesFromDevice(Call &C, const Value &Pointer, bool HostKind,
   return false;
 }
 
+/// A member that holds no address we know of is some device memory.
+Value pointerAt(Call &C, const Value &Struct, std::int64_t Offset) {
+  const Value Found = C.Mem.loadAt(C.S, Struct, Offset);
+  return C.Values.holdsAddress(Found) ? Found : C.Values.unknown();
+}
+
 } // namespace
 
 Copy copyFromParameters(Call &C, const Value &Parameters) {
   // The offsets of `srcPtr.ptr`, `dstPtr.ptr` and `kind`.
-  auto Pointer = [&](std::int64_t Offset) {
-    const Value Found = C.Mem.loadAt(C.S, Parameters, Offset);
-    return C.Values.holdsAddress(Found) ? Found : C.Values.unknown();
-  };
   const auto Kind = C.S.Path.constant(C.Mem.loadAt(C.S, Parameters, 152, 4));
-  return {Pointer(96),
-          Pointer(32),
+  return {pointerAt(C, Parameters, 96),
+          pointerAt(C, Parameters, 32),
           {},
           static_cast<CopyDirection>(
               std::clamp<std::int64_t>(Kind.value_or(4), 0, 4))};
@@ -152,8 +156,42 @@ void handleDriverCopy2D(Call &C) {
   transfer(C, copyFromDriverParameters(C, /*To=*/72, /*From=*/16));
 }
 
-void handleDriverCopy3D(Call &C) {
-  transfer(C, copyFromDriverParameters(C, /*To=*/120, /*From=*/32));
+Copy copyFromDriverParameters3D(Call &C) {
+  return copyFromDriverParameters(C, /*To=*/120, /*From=*/32);
+}
+
+void handleDriverCopy3D(Call &C) { transfer(C, copyFromDriverParameters3D(C)); }
+
+void handleCopy3DPeer(Call &C) {
+  // The offsets of `dstPtr.ptr` and `srcPtr.ptr` in `cudaMemcpy3DPeerParms`.
+  const Value Parameters = C.arg(Role::Parameters);
+  transfer(C, {.To = pointerAt(C, Parameters, 104),
+               .From = pointerAt(C, Parameters, 32),
+               .Direction = CopyDirection::DeviceToDevice});
+}
+
+/// Its `cudaPitchedPtr` is passed in memory, and begins with the pointer.
+void handleMemset3D(Call &C) {
+  transfer(C, {.To = pointerAt(C, C.arg(Role::Parameters), 0),
+               .Direction = CopyDirection::DeviceToDevice});
+}
+
+/// The copy begins after all pending work of the current device and of its own
+/// two, which the driver names by their contexts. The CPU does not wait.
+void handleCopyPeer(Call &C) {
+  auto DeviceIn = [&](Role Side) {
+    return C.isPointer(C.index(Side)) ? deviceOfContext(C, C.arg(Side))
+                                      : deviceNumber(C.S, C.arg(Side));
+  };
+  constexpr HandleId Earlier = ~HandleId{1};
+  Ownership &Gpu = C.S.editGpu();
+  for (int Device : {currentDevice(C.Mem, C.S), DeviceIn(Role::Device),
+                     DeviceIn(Role::Subject)})
+    Gpu.markDevice(Earlier, Device);
+  for (const Stream &One : C.stream().Streams)
+    Gpu.waitEvent(One, Earlier);
+  Gpu.destroyEvent(Earlier);
+  transfer(C, copyFromArguments(C));
 }
 
 void handleCopyBatch(Call &C) {

@@ -2,6 +2,7 @@
 
 #include "passes/ir/FunctionKinds.h"
 #include "passes/libraries/Builtin.h"
+#include "passes/libraries/Signature.h"
 #include "passes/libraries/Symbols.h"
 
 #include "llvm/Demangle/Demangle.h"
@@ -42,6 +43,11 @@ bool usesDefaultAllocator(const Function &Method) {
 bool matchesSignature(const Description &Entry, const Function &F) {
   if (Entry.DefaultAllocatorOnly && !usesDefaultAllocator(F))
     return false;
+  if (Entry.CLinkage && F.getName().starts_with("_Z"))
+    return false;
+  for (const Argument &Required : Entry.WithParameters)
+    if (BoundCall(Entry, Signature(F), F.arg_size()).find(Required).empty())
+      return false;
   if (Entry.Signature.empty())
     return true;
   const std::optional<GlobPattern> Glob = compileGlob(Entry.Signature);

@@ -14,10 +14,9 @@ bool Description::usesGpu() const {
 }
 
 bool Description::transfers() const {
-  return Launches &&
-         (has(Role::Destination) || has(Role::Source) ||
-          HandledBy == Handler::Copy3D || HandledBy == Handler::DriverCopy2D ||
-          HandledBy == Handler::DriverCopy3D);
+  // A struct of parameters describes a copy, unless there is a kernel.
+  return Launches && (has(Role::Destination) || has(Role::Source) ||
+                      (has(Role::Parameters) && !has(Role::Kernel)));
 }
 
 bool Description::listsGpuOperands() const {

@@ -31,6 +31,8 @@ struct Argument {
     Last,
     /// `result`: what the call returns.
     Result,
+    /// `library`: no argument, but the one state that the whole library has.
+    Library,
     /// `alpha`: the parameters of that name.
     Named,
     /// `(cudaStream_t)`: the parameters of that type.
@@ -69,6 +71,8 @@ enum class Resource : std::uint8_t {
   Device,
   /// Device or managed memory, as the pool that it comes from was created.
   Pooled,
+  /// A handle of a pool whose memory is managed.
+  ManagedPool,
   Pinned,
   /// Ordinary memory of the CPU.
   Host,
@@ -88,6 +92,8 @@ enum class Certainty : std::uint8_t {
   ByCustom,
   /// If it returns success, as a query does.
   OnSuccess,
+  /// If the stream that it is given is 0.
+  OnDefaultStream,
   /// It depends on the arguments, or is not documented.
   Sometimes,
 };
@@ -130,7 +136,13 @@ enum class ThreadEffect : std::uint8_t {
 };
 
 /// What is known of a result that is no argument and no new allocation.
-enum class Returned : std::uint8_t { Unknown, Zero, NonZero };
+enum class Returned : std::uint8_t {
+  Unknown,
+  Zero,
+  NonZero,
+  /// The stream that the description names. A status, if there is one, is 0.
+  Stream,
+};
 
 /// With a handler, the data says the most that the call may do, except that a
 /// wait with `Certainty::Always` is sure to happen.
@@ -141,6 +153,10 @@ struct Description {
   std::vector<std::string> Functions = {};
   /// A glob over the whole demangled name, which chooses among overloads.
   std::string Signature = {};
+  /// Parameters that the function must have, which also choose among overloads.
+  Arguments WithParameters = {};
+  /// It leaves alone C++ functions of a matching name.
+  bool CLinkage = false;
   /// The library's name, for people.
   std::string Library = {};
   /// A group has no functions of its own. Its entries inherit its other keys.
@@ -178,7 +194,11 @@ struct Description {
   /// What the CPU surely dereferences. It reads what it "uses", and writes that
   /// too unless the parameter points to const.
   Arguments CpuReads = {}, CpuWrites = {}, CpuUses = {};
-  /// Likewise for the work that it launches.
+  /// The CPU reads all the memory that these lead to, as it does with an image.
+  Arguments CpuReaches = {};
+  /// Given device memory, it leaves to the GPU what the CPU would have done.
+  bool AcceptsDeviceMemory = false;
+  /// As with the CPU, for the work that it launches.
   Arguments GpuReads = {}, GpuWrites = {}, GpuUses = {};
   /// The work may touch what these point to, or all that these lead to.
   Arguments GpuMayUse = {}, GpuMayReach = {};
@@ -198,8 +218,13 @@ struct Description {
   CallbackTime CallbackRuns = CallbackTime::Later;
   ThreadEffect Threads = ThreadEffect::None;
   Returned Returns = Returned::Unknown;
-  /// The bytes in a handle or number that the call stores.
-  unsigned ValueSize = 8;
+  /// The bytes that the call stores, or copies if no argument gives their
+  /// number.
+  std::optional<unsigned> ValueSize = {};
+  /// `Role::Allocated` or `Role::Output` is a struct, which gets the result
+  /// here.
+  unsigned OutputOffset = 0;
+  /// It may throw for another reason than a lack of memory.
   bool Throws = false;
   /// It reports the error that an earlier CUDA call left unread.
   bool ReadsLastError = false;

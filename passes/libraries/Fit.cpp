@@ -69,7 +69,8 @@ private:
     };
     const auto Found = BoundCall(Entry, Declared, F.arg_size()).find(Picked);
     const std::size_t Count = Declared.parameters().size();
-    if (Picked.Is == Argument::Result || (Found.empty() && F.isVarArg()))
+    if (Picked.Is == Argument::Result || Picked.Is == Argument::Library ||
+        (Found.empty() && F.isVarArg()))
       return std::nullopt;
     if (Found.empty() && Picked.Is == Argument::At)
       return Wrong(formatv("'{0}' takes {1} argument{2}", Name, Count,

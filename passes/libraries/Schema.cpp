@@ -32,7 +32,8 @@ constexpr Spelling<Resource> ResourceNames[] = {
     {"true", Resource::Managed},  {"device", Resource::Device},
     {"pooled", Resource::Pooled}, {"pinned", Resource::Pinned},
     {"host", Resource::Host},     {"stream", Resource::Stream},
-    {"event", Resource::Event},   {"handle", Resource::Handle}};
+    {"event", Resource::Event},   {"managed-pool", Resource::ManagedPool},
+    {"handle", Resource::Handle}};
 constexpr Spelling<Wait> WaitNames[] = {{"none", Wait::None},
                                         {"stream", Wait::Stream},
                                         {"event", Wait::Event},
@@ -41,6 +42,7 @@ constexpr Spelling<Certainty> CertaintyNames[] = {
     {"always", Certainty::Always},
     {"by-custom", Certainty::ByCustom},
     {"on-success", Certainty::OnSuccess},
+    {"on-default-stream", Certainty::OnDefaultStream},
     {"sometimes", Certainty::Sometimes}};
 constexpr Spelling<CopyDirection> DirectionNames[] = {
     {"any", CopyDirection::Default},
@@ -68,7 +70,8 @@ constexpr Spelling<ThreadEffect> ThreadEffectNames[] = {
     {"unlocks", ThreadEffect::Unlocks}, {"sleeps", ThreadEffect::Sleeps}};
 constexpr Spelling<Returned> ReturnedNames[] = {{"unknown", Returned::Unknown},
                                                 {"zero", Returned::Zero},
-                                                {"nonzero", Returned::NonZero}};
+                                                {"nonzero", Returned::NonZero},
+                                                {"stream", Returned::Stream}};
 
 /// The complaint about a word that is none of `Known`.
 std::string unknownWord(StringRef What, StringRef Word,
@@ -97,6 +100,8 @@ std::optional<Argument> parseArgument(StringRef Text) {
     return Argument{.Is = Argument::From};
   if (Text == "last")
     return Argument{.Is = Argument::Last};
+  if (Text == "library")
+    return Argument{.Is = Argument::Library};
   if (Text == "result")
     return Argument{.Is = Argument::Result};
   if (Text.size() > 2 && Text.starts_with("(") && Text.ends_with(")"))
@@ -126,8 +131,8 @@ StringRef inconsistency(const Description &D) {
       (D.has(Role::Allocated) || (D.has(Role::Size) && !Touches)))
     return "'pointer-argument' and 'size-argument' need 'allocates: true'";
   if (D.has(Role::Stream) && !D.Launches && D.Syncs != Wait::Stream &&
-      !D.has(Role::StreamReceiver) && D.CallbackRuns != CallbackTime::Stream &&
-      D.Allocates == Resource::None)
+      !D.has(Role::StreamReceiver) && D.Returns != Returned::Stream &&
+      D.CallbackRuns != CallbackTime::Stream && D.Allocates == Resource::None)
     return "'stream-argument' needs 'launches: true', 'syncs: stream' or "
            "'binds-stream-to'";
   if (D.listsGpuOperands() && !D.Launches)
@@ -226,6 +231,8 @@ private:
     field("library", &Description::Library);
     field("function", &Description::Functions);
     field("signature", &Description::Signature);
+    field("with-parameter", &Description::WithParameters);
+    field("c-linkage", &Description::CLinkage);
     field("replaces-body", &Description::ReplacesBody);
     field("system-only", &Description::SystemOnly);
     field("default-allocator-only", &Description::DefaultAllocatorOnly);
@@ -251,6 +258,8 @@ private:
     choice("threads", &Description::Threads, ThreadEffectNames);
     choice("returns", &Description::Returns, ReturnedNames);
     field("value-size", &Description::ValueSize);
+    field("output-offset", &Description::OutputOffset);
+    field("accepts-device-memory", &Description::AcceptsDeviceMemory);
     field("throws", &Description::Throws);
     field("reads-last-error", &Description::ReadsLastError);
   }
@@ -457,6 +466,8 @@ std::string spell(const Argument &Picked) {
     return Picked.Position ? std::to_string(Picked.Position) + ".." : "all";
   case Argument::Last:
     return "last";
+  case Argument::Library:
+    return "library";
   case Argument::Result:
     return "result";
   case Argument::Named:

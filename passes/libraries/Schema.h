@@ -28,6 +28,7 @@ inline constexpr std::pair<llvm::StringLiteral, Arguments Description::*>
         {"cpu-reads", &Description::CpuReads},
         {"cpu-writes", &Description::CpuWrites},
         {"cpu-uses", &Description::CpuUses},
+        {"cpu-reaches", &Description::CpuReaches},
         {"gpu-reads", &Description::GpuReads},
         {"gpu-writes", &Description::GpuWrites},
         {"gpu-uses", &Description::GpuUses},

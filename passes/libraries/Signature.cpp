@@ -1,7 +1,10 @@
 #include "passes/libraries/Signature.h"
 
+#include "passes/frontend/parse/Attributes.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Function.h"
 
 using namespace llvm;
@@ -9,9 +12,26 @@ using namespace llvm;
 namespace umguard::libraries {
 
 Signature::Signature(const Function &F) : F(F) {
+  StringRef Recorded = F.getFnAttribute(attr::Parameters).getValueAsString();
+  if (Recorded.consume_back(";")) {
+    for (StringRef One : split(Recorded, ';')) {
+      SmallVector<StringRef, 4> Fields;
+      One.split(Fields, ',');
+      unsigned Index = 0;
+      Parameters.push_back({.Index = to_integer(Fields[0], Index)
+                                         ? std::optional(Index)
+                                         : std::nullopt,
+                            .Name = Fields[2],
+                            .Type = Fields[3],
+                            .IsPointer = !Fields[1].empty(),
+                            .PointsToConst = Fields[1] == "const"});
+    }
+    return;
+  }
   for (const llvm::Argument &Passed : F.args())
     if (!Passed.hasStructRetAttr())
       Parameters.push_back({.Index = Passed.getArgNo(),
+                            .Name = Passed.getName().split('.').first,
                             .IsPointer = Passed.getType()->isPointerTy(),
                             .PointsToConst = Passed.onlyReadsMemory()});
 }
@@ -35,6 +55,7 @@ void BoundCall::collect(const Argument &Wanted,
     case Argument::Typed:
       return Given.Type == Wanted.Text;
     case Argument::Result:
+    case Argument::Library:
       break;
     }
     return false;
@@ -99,13 +120,14 @@ SmallVector<ArgumentAccess, 4> BoundCall::listedCpuAccesses() const {
 }
 
 SmallVector<ArgumentAccess, 4> BoundCall::listedGpuAccesses() const {
-  SmallVector<unsigned, 4> OfCpu;
+  SmallVector<unsigned, 4> Others;
   for (const Arguments *List :
        {&Described.CpuReads, &Described.CpuWrites, &Described.CpuUses,
         &Described.ScalarReads, &Described.ScalarWrites})
-    append_range(OfCpu, find(*List));
+    append_range(Others, find(*List));
+  append_range(Others, find(Described.GpuMayUse));
   return accesses(Described.GpuReads, Described.GpuWrites, Described.GpuUses,
-                  OfCpu);
+                  Others);
 }
 
 SmallVector<ArgumentAccess, 4> BoundCall::cpuAccesses() const {
@@ -117,6 +139,8 @@ SmallVector<ArgumentAccess, 4> BoundCall::cpuAccesses() const {
   for (Role Written : {Role::Allocated, Role::Output, Role::Destination})
     Add(find(Written), /*Writes=*/true);
   Add(find(Role::Source), /*Writes=*/false);
+  for (unsigned Index : find(Described.CpuReaches))
+    Add(Index, /*Writes=*/false);
   for (unsigned Index : find(Described.ScalarReads))
     Add(Index, /*Writes=*/false);
   for (unsigned Index : find(Described.ScalarWrites))

@@ -75,6 +75,7 @@ struct Targets {
 /// heap so that they fork and join with the rest.
 enum class Slot : std::uint8_t {
   CurrentDevice,
+  Context,
   PeerAccess,
   Exception,
   LoopBounds,

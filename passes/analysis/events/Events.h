@@ -118,6 +118,8 @@ struct Failure {
     NullHint,
     EmptyHint,
     UnmanagedHint,
+    /// A batch of hints is given the legacy stream.
+    LegacyStreamHint,
   };
   std::string Call = {};
   Cause Why;

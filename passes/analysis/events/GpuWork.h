@@ -43,6 +43,9 @@ struct GpuWork {
     HostFunction,
     /// The stream waits for a value in memory.
     ValueWait,
+    /// Nodes of a graph, which are never queued. The event is the one argument.
+    EventRecord,
+    EventWait,
   };
 
   bool runsKernels() const { return Is == Kernel || Is == Library; }

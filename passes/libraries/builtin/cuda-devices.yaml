@@ -1,4 +1,4 @@
-# CUDA's runtime and driver: devices, contexts, errors and all other calls.
+# CUDA's runtime and driver: devices, contexts and errors.
 libraries:
 - library: CUDA
   system-only: true
@@ -11,12 +11,16 @@ libraries:
     handler: synchronize-context
     syncs: device
     context-argument: 0
-  - function: [cudaDeviceReset, cudaThreadExit, cuCtxDestroy, cuDevicePrimaryCtxReset]
-    handler: reset-device
-    syncs: device
+  - syncs: device
     syncs-when: sometimes
+    entries:
+    - {function: [cudaDeviceReset, cudaThreadExit], handler: reset-device}
+    - {function: cuDevicePrimaryCtxReset, handler: reset-device, device-argument: 0}
+    - {function: cuCtxDestroy, handler: destroy-context, context-argument: 0}
+    - {function: [cuCheckpointProcessLock, cuCheckpointProcessCheckpoint]}
   - {function: cudaSetDevice, handler: set-device, device-argument: 0}
-  - {function: [cuCtxSetCurrent, cuCtxPushCurrent], handler: set-context, context-argument: 0}
+  - {function: cuCtxSetCurrent, handler: set-context, context-argument: 0}
+  - {function: cuCtxPushCurrent, handler: push-context, context-argument: 0}
   - {function: [cudaMemGetInfo, cuMemGetInfo], handler: device-memory-size, output-argument: 1}
 
   - output-argument: 0
@@ -35,8 +39,12 @@ libraries:
       device-argument: 1
       value-argument: 2
     - {function: cuCtxCreate, handler: create-context, device-argument: last}
+    - {function: [cuGLCtxCreate, cuVDPAUCtxCreate], handler: create-context, device-argument: 2}
+    - {function: cuGreenCtxCreate, handler: retain-context, device-argument: 2}
+    - {function: cuCtxFromGreenCtx, returns-argument: 1}
+    - {function: cuCtxPopCurrent, handler: pop-context}
     - {function: cuDevicePrimaryCtxRetain, handler: retain-context, device-argument: 1}
-    - {function: cuCtxGetCurrent, handler: get-context}
+    - {function: [cuCtxGetCurrent, cuCtxAttach], handler: get-context}
 
   # Errors
   - {function: cudaGetLastError, handler: take-last-error, reads-last-error: true}
@@ -44,14 +52,8 @@ libraries:
   - {function: [cudaGetErrorString, cudaGetErrorName], handler: error-text, returns: nonzero}
   - {function: [cuGetErrorString, cuGetErrorName], handler: error-text}
 
-  # Calls that may queue work or wait, and that nothing above describes
-  - function: ["cuda*Synchronize*", "cu[A-Z]*Synchronize*", "cudaLaunch*", "cuLaunch*",
-               "cudaMemcpy*", "cuMemcpy*", "cudaMemset*"]
-    handler: unmodelled
-    launches: true
-    keeps: all
-  # Texture objects and the like keep the pointers in their descriptions.
-  - function: ["{cuda,cu}{,[A-Z]*}{Create,Bind,Ipc}*"]
-    may-change: all
-    keeps: all
-  - {function: ["cuda[A-Z]*", "cu[A-Z]*", "__cuda*"], may-change: all}
+  # The driver, reached by name
+  - function: [cuGetProcAddress, cudaGetDriverEntryPoint, cudaGetDriverEntryPointByVersion]
+    handler: look-up-function
+    subject-argument: 0
+    output-argument: 1

@@ -14,12 +14,16 @@ libraries:
     allocates: stream
     pointer-argument: 0
     flags-argument: 1
+  - {function: cuGreenCtxStreamCreate, allocates: stream, pointer-argument: 0, flags-argument: 2}
   - {function: [cudaStreamDestroy, cuStreamDestroy], frees-argument: 0, frees: stream}
   - stream-argument: 0
     entries:
     - {function: [cudaStreamSynchronize, cuStreamSynchronize], syncs: stream}
     - {function: [cudaStreamQuery, cuStreamQuery], syncs: stream, syncs-when: on-success}
-    - {function: [cudaStreamWaitEvent, cuStreamWaitEvent], handler: wait-event, event-argument: 1}
+    - function: [cudaStreamWaitEvent, cuStreamWaitEvent]
+      handler: wait-event
+      event-argument: 1
+      flags-argument: 2
     - {function: [cuStreamWriteValue32, cuStreamWriteValue64], handler: write-value}
     - {function: [cuStreamWaitValue32, cuStreamWaitValue64], handler: wait-value}
     - function: [cudaLaunchHostFunc, cuLaunchHostFunc]
@@ -31,8 +35,11 @@ libraries:
       callback-argument: 1
       callback-data-argument: 2
       callback-runs: on-stream
-    - function: [cudaStreamBeginCapture, cuStreamBeginCapture, cudaStreamBeginCaptureToGraph]
+    - {function: cuStreamBatchMemOp, handler: wait-value}
+    - {function: [cudaStreamBeginCapture, cuStreamBeginCapture], handler: begin-capture}
+    - function: [cudaStreamBeginCaptureToGraph, cuStreamBeginCaptureToGraph]
       handler: begin-capture
+      graph-argument: 1
     - function: [cudaStreamEndCapture, cuStreamEndCapture]
       handler: end-capture
       output-argument: 1
@@ -40,16 +47,35 @@ libraries:
                  cudaStreamGetCaptureInfo, cuStreamGetCaptureInfo]
       handler: capture-status
       output-argument: 1
+  # These are ordered in their stream, and touch no memory of the program's.
+  - stream-argument: last
+    entries:
+    - function: [cudaSignalExternalSemaphoresAsync, cuSignalExternalSemaphoresAsync,
+                 cudaGraphicsMapResources, cudaGraphicsUnmapResources,
+                 cuGraphicsMapResources, cuGraphicsUnmapResources,
+                 cudaGraphUpload, cuGraphUpload, cuMemMapArrayAsync]
+      handler: write-value
+    - function: [cudaWaitExternalSemaphoresAsync, cuWaitExternalSemaphoresAsync]
+      handler: wait-value
 
   # Events
-  - function: [cudaEventCreate, cudaEventCreateWithFlags, cuEventCreate]
+  - function: [cudaEventCreate, cudaEventCreateWithFlags, cuEventCreate,
+               cudaEventCreateFromEGLSync, cuEventCreateFromEGLSync]
     allocates: event
     pointer-argument: 0
   - {function: [cudaEventDestroy, cuEventDestroy], frees-argument: 0, frees: event}
-  - function: [cudaEventRecord, cudaEventRecordWithFlags, cuEventRecord, cuEventRecordWithFlags]
-    handler: record-event
+  - handler: record-event
     event-argument: 0
     stream-argument: 1
+    entries:
+    - {function: [cudaEventRecord, cuEventRecord]}
+    - {function: [cudaEventRecordWithFlags, cuEventRecordWithFlags], flags-argument: 2}
+  - context-argument: 0
+    event-argument: 1
+    entries:
+    - {function: [cuCtxRecordEvent, cuGreenCtxRecordEvent], handler: record-context-event}
+    # What this orders is not followed, so it may order anything.
+    - {function: [cuCtxWaitEvent, cuGreenCtxWaitEvent], handler: unmodelled}
   - {function: [cudaEventSynchronize, cuEventSynchronize], syncs: event, event-argument: 0}
   - function: [cudaEventQuery, cuEventQuery]
     syncs: event
@@ -84,6 +110,11 @@ libraries:
       stream-offset: 32
       kernel-argument: 1
       kernel-arguments-argument: 2
+    - {function: cuLaunchCooperativeKernelMultiDevice, handler: unmodelled}
+    # The parameters of these launches are set by calls of their own.
+    - {function: [cuLaunch, cuLaunchGrid]}
+    - {function: cuLaunchGridAsync, stream-argument: last}
+  - {function: [cuParamSeti, cuParamSetv], keeps: all}
   - function: [cuModuleGetFunction, cuLibraryGetKernel, cudaLibraryGetKernel]
     handler: find-kernel
     pointer-argument: 0
@@ -106,7 +137,15 @@ libraries:
       parameters-argument: 4
       callback-runs: on-stream
     - {function: cudaGraphAddMemcpyNode, handler: add-copy-node, parameters-argument: 4}
-    - function: cudaGraphAddMemcpyNode1D
+    - {function: cuGraphAddMemcpyNode, handler: add-driver-copy-node, parameters-argument: 4}
+    - function: [cudaGraphAddEventRecordNode, cuGraphAddEventRecordNode]
+      handler: add-record-node
+      event-argument: 4
+    - function: [cudaGraphAddEventWaitNode, cuGraphAddEventWaitNode]
+      handler: add-wait-node
+      event-argument: 4
+    - function: [cudaGraphAddMemcpyNode1D, cudaGraphAddMemcpyNodeToSymbol,
+                 cudaGraphAddMemcpyNodeFromSymbol]
       handler: add-copy-node
       destination-argument: 4
       source-argument: 5
@@ -124,13 +163,16 @@ libraries:
     handler: instantiate-graph
     subject-argument: 0
     graph-argument: 1
-  - function: ["cudaGraphExec*NodeSetParams*", "cuGraphExec*NodeSetParams*"]
+  - function: ["cudaGraphExec*NodeSetParams*", "cuGraphExec*NodeSetParams*",
+               cudaGraphNodeSetEnabled, cuGraphNodeSetEnabled]
     handler: change-node
     graph-argument: 0
     keeps: all
-  - function: ["cudaGraph*NodeSetParams*", "cuGraph*NodeSetParams*"]
+  - function: ["cudaGraph*NodeSetParams*", "cuGraph*NodeSetParams*",
+               cudaGraphDestroyNode, cuGraphDestroyNode]
     handler: change-node
     keeps: all
+  - {function: ["cudaGraph*NodeSetEvent", "cuGraph*NodeSetEvent"], handler: unmodelled}
   - function: [cudaGraphLaunch, cuGraphLaunch]
     handler: launch-graph
     launches: true

@@ -31,6 +31,11 @@ libraries:
     - function: [cudaMallocHost, cudaHostAlloc, cuMemAllocHost, cuMemHostAlloc]
       allocates: pinned
       size-argument: 1
+    - function: [cudaLibraryGetManaged, cuLibraryGetManaged]
+      may-change: 1
+    - function: [cudaLibraryGetGlobal, cuLibraryGetGlobal, cuModuleGetGlobal]
+      allocates: device
+      may-change: 1
     - function: [cudaMemPoolCreate, cuMemPoolCreate]
       handler: create-pool
       allocates: handle
@@ -47,7 +52,7 @@ libraries:
     frees-argument: 0
     stream-argument: 1
   - {function: [cudaFreeHost, cuMemFreeHost], frees-argument: 0, frees: pinned}
-  - function: [cudaFreeArray, cudaFreeMipmappedArray, cuArrayDestroy]
+  - function: [cudaFreeArray, cudaFreeMipmappedArray, cuArrayDestroy, cuMipmappedArrayDestroy]
     syncs: device
     syncs-when: sometimes
 
@@ -66,6 +71,17 @@ libraries:
     handler: pointer-attributes
     output-argument: 0
     memory-argument: 1
+  - function: cuPointerGetAttribute
+    handler: pointer-attribute
+    output-argument: 0
+    value-argument: 1
+    memory-argument: 2
+  - function: cuPointerGetAttributes
+    handler: pointer-attribute-list
+    count-argument: 0
+    value-argument: 1
+    output-argument: 2
+    memory-argument: 3
 
   # Copies that may wait. Whether one does depends on the kinds of its memory.
   - launches: true
@@ -80,6 +96,9 @@ libraries:
       - {function: cuMemcpyDtoH, source-argument: 1, size-argument: 2, direction: device-to-host}
       - {function: cuMemcpyDtoD, source-argument: 1, size-argument: 2, direction: device-to-device}
       - function: [cudaMemcpyPeer, cuMemcpyPeer]
+        handler: copy-peer
+        device-argument: 1
+        subject-argument: 3
         source-argument: 2
         size-argument: 4
         direction: device-to-device
@@ -97,15 +116,22 @@ libraries:
       - {function: cudaMemcpyFromArray, size-argument: 4, direction-argument: 5}
       - {function: cudaMemcpy2DFromArray, direction-argument: 7}
       - {function: cuMemcpyAtoH, size-argument: 3}
+      - {function: cuMemcpyAtoD, size-argument: 3, direction: device-to-device}
+      # These copy between arrays, which are no memory of the program's.
+      - function: [cudaMemcpyArrayToArray, cudaMemcpy2DArrayToArray, cuMemcpyAtoA]
+        direction: device-to-device
       - {function: [cudaMemset, cuMemsetD8], value-argument: 1, size-argument: 2}
       - {function: [cuMemsetD16, cuMemsetD32], value-argument: 1}
       - {function: [cudaMemset2D, cuMemsetD2D8, cuMemsetD2D16, cuMemsetD2D32], value-argument: 2}
     - {function: cudaMemcpyToArray, source-argument: 3, size-argument: 4, direction-argument: 5}
     - {function: cudaMemcpy2DToArray, source-argument: 3, direction-argument: 7}
     - {function: cuMemcpyHtoA, source-argument: 2, size-argument: 3}
+    - {function: cuMemcpyDtoA, source-argument: 2, size-argument: 3, direction: device-to-device}
+    - {function: cudaMemset3D, handler: memset-3d, parameters-argument: 0}
+    - {function: cudaMemcpy3DPeer, handler: copy-3d-peer, parameters-argument: 0}
     - {function: cudaMemcpy3D, handler: copy-3d, parameters-argument: 0}
     - {function: [cuMemcpy2D, cuMemcpy2DUnaligned], handler: driver-copy-2d, parameters-argument: 0}
-    - {function: cuMemcpy3D, handler: driver-copy-3d, parameters-argument: 0}
+    - {function: [cuMemcpy3D, cuMemcpy3DPeer], handler: driver-copy-3d, parameters-argument: 0}
 
   # Their asynchronous twins
   - launches: true
@@ -149,7 +175,11 @@ libraries:
     - {function: cuMemcpyHtoAAsync, source-argument: 2, size-argument: 3}
     - {function: cudaMemcpy3DAsync, handler: copy-3d, parameters-argument: 0}
     - {function: cuMemcpy2DAsync, handler: driver-copy-2d, parameters-argument: 0}
-    - {function: cuMemcpy3DAsync, handler: driver-copy-3d, parameters-argument: 0}
+    - {function: [cuMemcpy3DAsync, cuMemcpy3DPeerAsync], handler: driver-copy-3d, parameters-argument: 0}
+    - {function: cudaMemset3DAsync, handler: memset-3d, parameters-argument: 0}
+    - {function: cudaMemcpy3DPeerAsync, handler: copy-3d-peer, parameters-argument: 0}
+    - function: [cudaMemcpy3DBatchAsync, cuMemcpy3DBatchAsync, cuMemBatchDecompressAsync]
+      gpu-may-reach: all
 
   # Hints. In a batch, which has a count, the memory and the size are arrays.
   - memory-argument: 0

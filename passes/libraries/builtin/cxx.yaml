@@ -75,3 +75,37 @@ libraries:
   - {function: std::_Hash_bytes, handler: hash-bytes, cpu-reads: 0, size-argument: 1}
   # The insertion sort that follows it does all of the work, and costs far less.
   - {function: std::__introsort_loop, replaces-body: true}
+
+  # libstdc++'s other functions that are not in headers. They use no GPU, and
+  # keep nothing of the user's.
+  - cpu-uses: all
+    entries:
+    - function:
+      - "std::*::~*"
+      - "std::*::what"
+      - "std::chrono::{system,steady}_clock::now"
+      - "std::{system,generic,iostream,future}_category"
+      - "std::error_category::*"
+      - "std::{from,to}_chars"
+      - "std::type_info::*"
+      - "std::__exception_ptr::exception_ptr::*"
+      - "std::{basic_,__basic_}file::*"
+      - std::current_exception
+      - std::_Sp_make_shared_tag::_S_eq
+      - std::_Fnv_hash_bytes
+      - std::pmr::get_default_resource
+      - std::pmr::new_delete_resource
+      - __cxa_current_exception_type
+      - __cxa_demangle
+      - "std::{logic,domain,length,runtime,range,overflow,underflow,regex,future}_error::*"
+      - "std::{invalid_argument,out_of_range}::*"
+      - "std::locale::*"
+      - "std::{use,has}_facet"
+      - "std::{ctype,codecvt,collate,numpunct,num_get,num_put,time_get,time_put}::*"
+      - "std::{basic_,}{filebuf,stringbuf}::{open,close,str,_M_*}"
+      - std::__convert_to_v
+    # The forms that take an error code, or only split a path, do not throw.
+    - {function: "std::filesystem::*", signature: "*std::error_code&*"}
+    - {function: ["std::filesystem::path::*", "std::filesystem::filesystem_error::*"]}
+    - {function: ["std::filesystem::*", "std::random_device::_M_init*"], throws: true}
+    - {function: "std::random_device::_M_*"}

@@ -33,3 +33,7 @@ libraries:
   - {function: __kmpc_omp_task_alloc, handler: allocate-task, allocates: host, callback-argument: last}
   - {function: [__kmpc_omp_task, __kmpc_omp_task_with_deps, __kmpc_taskloop], handler: run-task}
   - {function: "__kmpc_*"}
+  - function: ["omp_{init,destroy}_{,nest_}lock", "omp_get_w{time,tick}", omp_get_num_procs,
+               "omp_[gs]et_{dynamic,nested,schedule,max_active_levels}"]
+    cpu-uses: all
+    returns: unknown

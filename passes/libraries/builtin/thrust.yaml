@@ -6,6 +6,7 @@ libraries:
   launches: true
   gpu-may-reach: all
   keeps: []
+  reads-last-error: true
   entries:
   - library: Thrust
     handler: thrust-algorithm
@@ -23,12 +24,16 @@ libraries:
       - "thrust::cuda_cub::set_{union,intersection,difference,symmetric_difference}*"
     # These do not wait under `par_nosync`.
     - syncs-when: sometimes
-      function:
-      - "thrust::cuda_cub::{parallel_for,for_each,for_each_n,tabulate,adjacent_difference}"
-      - "thrust::cuda_cub::transform{,_n,_if,_if_n,_inclusive_scan,_exclusive_scan}"
-      - "thrust::cuda_cub::{inclusive,exclusive}_scan*"
-      - "thrust::cuda_cub::{sort,stable_sort,merge}{,_by_key}"
-      - "thrust::cuda_cub::{copy,fill,generate,uninitialized_copy,uninitialized_fill}{,_n}"
-      - "thrust::cuda_cub::{gather,scatter,replace,replace_copy}{,_if}"
-      - "thrust::cuda_cub::{reverse,reverse_copy,swap_ranges}"
+      entries:
+      - function: "thrust::cuda_cub::{sort,stable_sort}{,_by_key}"
+      # Nor do these when their range is empty.
+      - handler: thrust-elementwise
+        function:
+        - "thrust::cuda_cub::{parallel_for,for_each,for_each_n,tabulate,adjacent_difference}"
+        - "thrust::cuda_cub::transform{,_n,_if,_if_n,_inclusive_scan,_exclusive_scan}"
+        - "thrust::cuda_cub::{inclusive,exclusive}_scan*"
+        - "thrust::cuda_cub::{copy,fill,generate,uninitialized_copy,uninitialized_fill}{,_n}"
+        - "thrust::cuda_cub::{gather,scatter,replace,replace_copy}{,_if}"
+        - "thrust::cuda_cub::{reverse,reverse_copy,swap_ranges}"
+      - function: "thrust::cuda_cub::merge{,_by_key}"
   - {library: CUB, function: "cub::Device*::[A-Z]*", handler: cub-algorithm, returns: zero}

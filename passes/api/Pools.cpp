@@ -1,0 +1,107 @@
+// Memory pools: CUDA's own, and the allocators of installed frameworks. Whether
+// an allocation is managed depends on the pool that it comes from.
+//
+// A pool is a handle that holds its `cudaMemAllocationType`.
+
+#include "passes/api/Effects.h"
+#include "passes/ir/CxxAbi.h"
+
+#include "llvm/IR/Value.h"
+
+namespace umguard::api {
+namespace {
+
+constexpr std::int64_t ManagedPoolType = 2;
+
+enum class PoolKind : std::uint8_t { Unknown, Unmanaged, Managed };
+
+/// rmm's resources are objects of the program, which their class tells apart.
+PoolKind kindOfResourceClass(const llvm::Value *VirtualTable) {
+  if (!VirtualTable || !isTypeData(*VirtualTable))
+    return PoolKind::Unknown;
+  const llvm::StringRef Class = VirtualTable->getName();
+  if (Class.contains("managed_memory_resource"))
+    return PoolKind::Managed;
+  return Class.contains("cuda_memory_resource") ||
+                 Class.contains("cuda_async_memory_resource") ||
+                 Class.contains("pinned_host_memory_resource")
+             ? PoolKind::Unmanaged
+             : PoolKind::Unknown;
+}
+
+/// An allocator may be a pool, or lead to the one that it draws on.
+PoolKind kindOfPoolBehind(Call &C, llvm::ArrayRef<Value> Allocators) {
+  PoolKind Kind = PoolKind::Unknown;
+  for (const Value &Part : C.Mem.reachable(C.S, Allocators)) {
+    if (C.Mem.kind(Part.Base) == ObjectKind::Handle)
+      Kind = std::max(Kind, isManagedPool(C, Part) ? PoolKind::Managed
+                                                   : PoolKind::Unmanaged);
+    for (const Cell &Member : C.Mem.object(C.S, Part.Base).Bytes.Cells)
+      Kind = std::max(Kind,
+                      kindOfResourceClass(C.Mem.declarationOf(Member.Content)));
+  }
+  return Kind;
+}
+
+Value newPool(Call &C, const Value &Type) {
+  const Value Pool = Value::address(C.create({.Kind = ObjectKind::Handle}));
+  C.Mem.store(C.S, Pool, Type, 4);
+  return Pool;
+}
+
+/// Umpire's basic allocators have fixed names, as a C or a C++ string.
+PoolKind kindOfUmpireName(Call &C, const Value &Name) {
+  for (const Value &Text : {Name, C.Mem.load(C.S, Name)}) {
+    const std::string Given = C.Mem.string(C.S, Text).value_or("");
+    if (Given == "UM")
+      return PoolKind::Managed;
+    if (Given == "HOST" || Given == "PINNED" || Given.starts_with("DEVICE"))
+      return PoolKind::Unmanaged;
+  }
+  return PoolKind::Unknown;
+}
+
+} // namespace
+
+bool isManagedPool(Call &C, const Value &Pool) {
+  return C.S.Path.constant(C.Mem.load(C.S, Pool, 4)) == ManagedPoolType;
+}
+
+Value newManagedPool(Call &C) {
+  return newPool(C, Value::constant(ManagedPoolType));
+}
+
+/// The type is an argument, or the first member of a `cudaMemPoolProps`.
+void handleCreatePool(Call &C) {
+  C.output(newPool(C, C.has(Role::Parameters)
+                          ? C.Mem.load(C.S, C.arg(Role::Parameters), 4)
+                          : C.arg(Role::Value)));
+}
+
+void handleAllocateFromFramework(Call &C) {
+  changeOutputs(C);
+  const PoolKind Kind = kindOfPoolBehind(C, C.arg(Role::Subject));
+  if (Kind == PoolKind::Managed) {
+    allocate(C, libraries::Resource::Managed);
+    return;
+  }
+  C.output(C.Values.unknown());
+  if (Kind == PoolKind::Unknown)
+    C.E.gaps().add(GapKind::Unmodelled,
+                   "whether " + quoted(C.name()) +
+                       " gives managed memory here is not known");
+}
+
+/// An allocator that is made from another one has that one's kind of memory.
+void handleFindUmpireAllocator(Call &C) {
+  const std::size_t Name = std::min(C.index(Role::Subject), C.Args.size());
+  const PoolKind Kind = std::max(kindOfUmpireName(C, C.at(Name)),
+                                 kindOfPoolBehind(C, C.Args.drop_front(Name)));
+  if (Kind == PoolKind::Unknown)
+    C.output(C.Values.unknown());
+  else
+    C.output(Kind == PoolKind::Managed ? newManagedPool(C)
+                                       : newPool(C, Value::constant(0)));
+}
+
+} // namespace umguard::api

@@ -1,0 +1,34 @@
+# Libraries that leave the GPU's queues and managed memory alone.
+libraries:
+- keeps: []
+  entries:
+  - library: OpenGL
+    c-linkage: true
+    entries:
+    # With no buffer bound, these keep the address of an array for later draws.
+    - {function: "gl*Pointer", keeps: all}
+    - {function: "glDebugMessageCallback*", callback-argument: 0, callback-data-argument: 1}
+    - {function: ["gl[A-Z]*", "glu[A-Z]*", "glewI*", "glewGet*", "egl[A-Z]*"], cpu-uses: all}
+  - library: GLFW
+    c-linkage: true
+    entries:
+    - {function: "glfwSet*Callback", callback-argument: last}
+    - {function: glfwCreateWindow, allocates: handle, cpu-reads: 2}
+    - {function: glfwSetWindowUserPointer, keeps: 1, kept-by: 0}
+    - {function: glfwGetWindowUserPointer, returns-kept-by: 0}
+    # The functions that run callbacks, such as `glfwPollEvents`, are left out.
+    - {function: "glfw{Init,Terminate,Get,Set,Make,Swap,Window,Destroy,Default,Show,Hide,Extension}*", cpu-uses: all}
+
+  - library: Logging
+    cpu-uses: all
+    function:
+    - "google::{LogMessage,LogMessageFatal,InitGoogleLogging,ShutdownGoogleLogging}*"
+    - "google::base::CheckOpMessageBuilder::*"
+    - "spdlog::*"
+    - "fmt::*"
+    - "rapids_logger::*"
+    - "ros::console::*"
+    - "rcutils_{log,get_error,reset_error}*"
+    - "g_{log,print,printerr,return_if_fail_warning,assertion_message*}"
+    - "nvtx{Range,Mark,Name,Domain}*"
+  - {library: PCL, function: ["pcl::{console,io}::*", "pcl::{PCD,PLY}{Reader,Writer}::*"], cpu-uses: all}
