@@ -61,6 +61,12 @@ if(TARGET umguard_footprint)
   umguard_add_unit_test(FootprintTests unit/footprint/LaunchExprTest.cpp
                         LIBRARIES umguard_footprint)
   umguard_add_lit_suite(footprint static)
+
+  add_executable(print-summaries utils/PrintSummaries.cpp)
+  target_link_libraries(print-summaries PRIVATE umguard_summary umguard_frontend)
+  set_target_properties(print-summaries PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+  umguard_add_lit_suite(summary static)
 endif()
 
 if(TARGET umguard)

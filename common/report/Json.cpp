@@ -49,11 +49,14 @@ JsonValue toJson(const Finding &F) {
 }
 
 JsonValue toJson(const Gap &G) {
-  return {{"file", G.Loc.File},
-          {"line", G.Loc.Line},
-          {"kind", gapInfo(G.Kind).Name},
-          {"reason", G.Reason},
-          {"remedy", gapInfo(G.Kind).Remedy}};
+  JsonValue Result{{"file", G.Loc.File},
+                   {"line", G.Loc.Line},
+                   {"kind", gapInfo(G.Kind).Name},
+                   {"reason", G.Reason},
+                   {"remedy", gapInfo(G.Kind).Remedy}};
+  if (!G.Notes.empty())
+    Result["notes"] = notesToJson(G.Notes);
+  return Result;
 }
 
 Finding findingFromJson(const JsonValue &Value) {

@@ -29,8 +29,11 @@ void mapPaths(Report &R,
       Update(Fix.End);
     }
   }
-  for (Gap &G : R.Gaps)
+  for (Gap &G : R.Gaps) {
     Update(G.Loc);
+    for (Note &N : G.Notes)
+      Update(N.Loc);
+  }
 }
 
 } // namespace umguard

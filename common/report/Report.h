@@ -58,6 +58,8 @@ struct Gap {
   Location Loc;
   std::string Reason;
   GapKind Kind;
+  /// For an undecided access: the launch, and the calls between the two.
+  std::vector<Note> Notes = {};
 
   auto operator<=>(const Gap &) const = default;
 };

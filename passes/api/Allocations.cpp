@@ -14,19 +14,21 @@ void announceRelease(Call &C, const Value &Pointer, MemoryKind Expects) {
 void markFreed(Call &C, const Value &Pointer) {
   announceRelease(C, Pointer, MemoryKind::Managed);
   const Targets All = C.Mem.targets(C.S, Pointer);
+  if (!All.only() && C.E.stack().enclosing().Path.certain())
+    C.S.FreedChoice = Pointer;
   for (const Value &Address : All.Addresses) {
     const ObjectKind Kind = C.Mem.kind(Address.Base);
     if (Kind != ObjectKind::Managed && Kind != ObjectKind::Device)
       continue;
     C.E.callbacks().noteRelease();
     ObjectState &Object = C.Mem.editObject(C.S, Address.Base);
+    Object.FreedAt = C.E.stack().here();
     if (!All.only() || Object.IsSummary ||
         !C.E.stack().enclosing().Path.certain()) {
       Object.Freed = C.Values.unknown({0, 1});
       continue;
     }
     Object.Freed = Value::constant(1);
-    Object.FreedAt = C.E.stack().here();
     Object.Bytes = {};
     if (Kind == ObjectKind::Managed)
       C.S.editGpu().release(Address.Base);
@@ -39,6 +41,7 @@ Value newManaged(Call &C, AttachKind Attach) {
   C.S.editGpu().release(Id);
   C.E.callbacks().noteAllocation();
   addToCurrentContext(C, Value::address(Id));
+  C.S.FreedChoice = {};
   return Value::address(Id);
 }
 
@@ -106,6 +109,15 @@ void freeHostMemory(Call &C, const Value &Pointer) {
 void freeDeviceMemory(Call &C, const Value &Pointer) {
   if (C.S.Path.truth(Pointer) == false) {
     C.noteNoWait(quoted(C.name()) + " of a null pointer does not wait");
+    return;
+  }
+  // The call fails, and does nothing, for what is not the start of an
+  // allocation.
+  if (Pointer.isAddress() && C.Mem.kind(Pointer.Base) != ObjectKind::External &&
+      ((!Pointer.Symbol && Pointer.Offset != 0) ||
+       C.Mem.info(Pointer.Base).Declaration)) {
+    announceRelease(C, Pointer, MemoryKind::Managed);
+    C.noteNoWait(quoted(C.name()) + " fails here, and does not wait");
     return;
   }
   const bool Pooled = Pointer.isAddress() && C.Mem.info(Pointer.Base).Pooled;

@@ -135,7 +135,15 @@ void handleReallocate(Call &C) {
 
 void handleSortOrSearch(Call &C) {
   accessFromCpu(C);
-  C.E.callbacks().noteCall(C.S, C.Args);
+  // One comparison stands for all. `bsearch` has its key ahead of the array,
+  // and `qsort_r` its context behind the function.
+  const Value Element = C.math().add(
+      C.at(C.index(Role::Count) - 1),
+      C.math().multiply(C.Values.unknown({0, Range::Max}), C.arg(Role::Size)));
+  const Value First = C.index(Role::Count) > 1 ? C.at(0) : Element;
+  C.continueFrom(
+      C.E.calls().call(C.S, C.arg(Role::Callback),
+                       {First, Element, C.at(C.index(Role::Callback) + 1)}));
 }
 
 void handleExit(Call &C) {

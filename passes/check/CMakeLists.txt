@@ -1,2 +1,3 @@
-add_library(umguard_check STATIC Check.cpp Run.cpp)
+add_library(umguard_check STATIC AccessCounts.cpp Check.cpp Ledger.cpp
+            OpenCandidates.cpp Run.cpp)
 target_link_libraries(umguard_check PUBLIC umguard_api umguard_rules)

@@ -1,6 +1,9 @@
 #include "passes/check/Check.h"
 
 #include "passes/api/DescribedCalls.h"
+#include "passes/check/AccessCounts.h"
+#include "passes/check/Ledger.h"
+#include "passes/check/OpenCandidates.h"
 #include "passes/check/Run.h"
 #include "passes/ir/FunctionKinds.h"
 #include "passes/ir/Locations.h"
@@ -38,8 +41,6 @@ void copyResultsAt(const std::set<Location> &At, const Report &From,
   for (const Gap &G : From.Gaps)
     if (At.contains(G.Loc) && !llvm::is_contained(Into.Gaps, G))
       Into.Gaps.push_back(G);
-  std::ranges::sort(Into.Findings, {}, lineAndRule);
-  llvm::sort(Into.Gaps);
 }
 
 struct Attempt {
@@ -69,21 +70,49 @@ Attempt runPastFatalCalls(const PreparedProgram &Input,
 
 /// Footprints are paid for only once there is a finding that they could refute.
 /// Then only what both runs find is reported.
-AnalysisResult runAndConfirm(const PreparedProgram &Input,
-                             const AnalysisOptions &Options) {
+RunResult runAndConfirm(const PreparedProgram &Input,
+                        const AnalysisOptions &Options) {
   Attempt Quick = runPastFatalCalls(Input, Options, /*AllFootprints=*/false);
   if (Quick.results().Findings.empty() || !Quick.Last.LostNumbers ||
       Quick.Exhausted)
-    return std::move(Quick.Last.Analysis);
+    return std::move(Quick.Last);
   Attempt Precise = runPastFatalCalls(Input, Options, /*AllFootprints=*/true);
   if (Precise.Exhausted ||
       llvm::all_of(Quick.results().Findings, [&](const Finding &F) {
         return reports(Precise.results(), F);
       }))
-    return std::move(Quick.Last.Analysis);
+    return std::move(Quick.Last);
   std::erase_if(Precise.results().Findings,
                 [&](const Finding &F) { return !reports(Quick.results(), F); });
-  return std::move(Precise.Last.Analysis);
+  return std::move(Precise.Last);
+}
+
+/// Sorts the report, and leaves one verdict on each line: a finding answers a
+/// gap that only says "undecided", and one such gap is enough.
+void tidy(Report &R) {
+  std::ranges::stable_sort(R.Findings, {}, lineAndRule);
+  const auto Repeats = std::ranges::unique(R.Findings, {}, lineAndRule);
+  R.Findings.erase(Repeats.begin(), Repeats.end());
+  std::set<Location> Answered;
+  for (const Finding &F : R.Findings)
+    if (isAboutPendingWork(F.Id))
+      Answered.insert({F.Loc.File, F.Loc.Line});
+  std::set<Gap> Kept;
+  for (Gap &G : R.Gaps)
+    if (G.Kind != GapKind::Undecided ||
+        Answered.insert({G.Loc.File, G.Loc.Line}).second)
+      Kept.insert(std::move(G));
+  R.Gaps.assign(Kept.begin(), Kept.end());
+}
+
+std::set<Location> accessLines(const PreparedProgram &Input) {
+  std::set<Location> Lines;
+  for (const llvm::Function &F : Input.Code)
+    for (const llvm::Instruction *Access : accessesIn(Input.Pending, F)) {
+      const Location Loc = locationOf(*Access);
+      Lines.insert({Loc.File, Loc.Line});
+    }
+  return Lines;
 }
 
 /// A program with no CUDA call in view is not run. If it calls a function
@@ -113,12 +142,21 @@ std::optional<Gap> findHiddenGpuUse(const llvm::Module &Code,
 AnalysisResult analyze(Program &P, const AnalysisOptions &Options) {
   const libraries::Catalog Descriptions(Options.Libraries);
   const Functions Summaries(P.host(), Descriptions);
+  const PendingWork Pending(P.host(), Summaries,
+                            {Options.Strict, Options.Target.PageableAccess});
   FunctionBodies Bodies;
   FootprintCache Footprints(P);
-  AnalysisResult Result = runAndConfirm(
-      {P.host(), Summaries, Bodies, Footprints, callDescribed}, Options);
+  const PreparedProgram Input{P.host(), Summaries,  Pending,
+                              Bodies,   Footprints, callDescribed};
+
+  RunResult Whole = runAndConfirm(Input, Options);
+  AnalysisResult Result = std::move(Whole.Analysis);
+  settleCandidates(Input, Options, {targetOf(Options)}, Whole.OpenHolders,
+                   Result.Results);
+  Result.AccessLines = accessLines(Input);
   if (std::optional<Gap> Hidden = findHiddenGpuUse(P.host(), Summaries))
     Result.Results.Gaps.push_back(std::move(*Hidden));
+  tidy(Result.Results);
   return Result;
 }
 

@@ -36,6 +36,8 @@ struct AnalysisResult {
   Report Results;
   /// The places that were reached.
   std::set<Location> AllocationSites, LaunchSites;
+  /// The lines, without columns, that touch memory which may be managed.
+  std::set<Location> AccessLines;
   trace::Trace Facts;
 };
 

@@ -1,6 +1,8 @@
 #include "passes/check/Run.h"
 
 #include "passes/analysis/engine/EntryPoints.h"
+#include "passes/analysis/engine/PartialRun.h"
+#include "passes/check/Ledger.h"
 #include "passes/ir/Locations.h"
 #include "passes/rules/AllRules.h"
 #include "passes/trace/TraceRecorder.h"
@@ -66,25 +68,17 @@ trace::Trace takeTrace(Engine &E, TraceRecorder &Recorder) {
   return Facts;
 }
 
-/// A finding on its line answers a gap that only says "undecided".
-void addGaps(const GapLog &Log, Report &Into) {
-  for (const Gap &G : Log.gaps())
-    if (G.Kind != GapKind::Undecided ||
-        llvm::none_of(Into.Findings, [&](const Finding &F) {
-          return F.Loc.Line == G.Loc.Line && F.Loc.File == G.Loc.File;
-        }))
-      Into.Gaps.push_back(G);
-  llvm::sort(Into.Gaps);
-}
-
 } // namespace
 
 RunResult runOnce(const PreparedProgram &Input, const AnalysisOptions &Options,
-                  const EngineOptions &Mode, Budget &Steps) {
+                  const EngineOptions &Mode, Budget &Steps,
+                  const llvm::Function *Root) {
   RunResult Result;
   Engine E(Input, Mode, Steps);
   SiteCounter Sites(Input.Code, E.stack(), Result.Analysis);
   E.observers().add(Sites);
+  Ledger Books(E);
+  E.observers().add(Books);
 
   const std::vector<Rule> Rules = rulesToRun(Options, Mode.Machine);
   std::optional<TraceRecorder> Recorder;
@@ -104,11 +98,18 @@ RunResult runOnce(const PreparedProgram &Input, const AnalysisOptions &Options,
     E.observers().add(
         *Checkers.emplace_back(definitionOf(Id).Create(Id, Context)));
 
-  if (has(Input.Summaries.anywhere(), Traits::Gpu))
+  if (Root)
+    runAlone(E, *Root);
+  else if (has(Input.Summaries.anywhere(), Traits::Gpu))
     runProgram(E);
+  if (Steps.exhausted())
+    Books.noteUnfinished(Root);
+  for (const Gap &Open : Books.gaps())
+    E.gaps().add(Open);
+  Result.OpenHolders = Books.openHolders();
 
   Result.Analysis.Results = Findings.take();
-  addGaps(E.gaps(), Result.Analysis.Results);
+  llvm::append_range(Result.Analysis.Results.Gaps, E.gaps().gaps());
   if (Recorder)
     Result.Analysis.Facts = takeTrace(E, *Recorder);
   Result.FatalCalls = Findings.fatalCalls();

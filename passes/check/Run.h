@@ -15,10 +15,14 @@ struct RunResult {
   /// Kernels without a footprint made numbers unknown, which may have opened
   /// paths that the program cannot take.
   bool LostNumbers = false;
+  /// Functions with candidates that the run has not decided.
+  std::vector<const llvm::Function *> OpenHolders;
 };
 
+/// Runs the whole program, or else `Root` alone.
 RunResult runOnce(const PreparedProgram &Input, const AnalysisOptions &Options,
-                  const EngineOptions &Mode, Budget &Steps);
+                  const EngineOptions &Mode, Budget &Steps,
+                  const llvm::Function *Root = nullptr);
 
 } // namespace umguard
 

@@ -11,9 +11,18 @@ bool isStaticGuard(const llvm::Value &V) {
 
 bool isTypeData(const llvm::Value &V) { return V.getName().starts_with("_ZT"); }
 
+bool isVirtualEntry(const llvm::Value &V) {
+  return V.getName().starts_with("vfn");
+}
+
 bool isVirtualCall(const llvm::CallBase &Call) {
   const auto *Entry = llvm::dyn_cast<llvm::LoadInst>(Call.getCalledOperand());
-  return Entry && Entry->getPointerOperand()->getName().starts_with("vfn");
+  return Entry && isVirtualEntry(*Entry->getPointerOperand());
+}
+
+bool isMemberPointerCall(const llvm::CallBase &Call) {
+  const auto *Target = llvm::dyn_cast<llvm::PHINode>(Call.getCalledOperand());
+  return Target && Target->getParent()->getName().starts_with("memptr.");
 }
 
 bool isAtomicMember(const llvm::Function &F) {
@@ -27,6 +36,20 @@ bool isInvoker(const llvm::Function &F) {
 
 bool isLibraryThrower(const llvm::Function &F) {
   return F.getName().contains("__throw_");
+}
+
+llvm::StringRef inputErrorThrownBy(const llvm::Function &F) {
+  if (F.getName().contains("__throw_invalid_argument"))
+    return "_ZTISt16invalid_argument";
+  return F.getName().contains("__throw_out_of_range") ? "_ZTISt12out_of_range"
+                                                      : "";
+}
+
+bool hasCatchHandler(const llvm::Instruction &I) {
+  const auto *Invoke = llvm::dyn_cast<llvm::InvokeInst>(&I);
+  // A `noexcept` function catches everything too, but only to terminate.
+  return Invoke && Invoke->getLandingPadInst()->getNumClauses() > 0 &&
+         !Invoke->getUnwindDest()->getName().starts_with("terminate");
 }
 
 bool concernsStrings(const llvm::Function &F) {

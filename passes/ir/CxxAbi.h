@@ -3,9 +3,12 @@
 #ifndef UMGUARD_PASSES_IR_CXXABI_H
 #define UMGUARD_PASSES_IR_CXXABI_H
 
+#include "llvm/ADT/StringRef.h"
+
 namespace llvm {
 class CallBase;
 class Function;
+class Instruction;
 class Value;
 } // namespace llvm
 
@@ -15,7 +18,11 @@ namespace umguard {
 bool isStaticGuard(const llvm::Value &V);
 /// Whether `V` is a table of virtual functions or type information.
 bool isTypeData(const llvm::Value &V);
+/// Whether `V` is the address of an entry in a table of virtual functions.
+bool isVirtualEntry(const llvm::Value &V);
 bool isVirtualCall(const llvm::CallBase &Call);
+/// Whether it is `(object.*member)()`.
+bool isMemberPointerCall(const llvm::CallBase &Call);
 
 /// Whether `F` is a member of `std::atomic`.
 bool isAtomicMember(const llvm::Function &F);
@@ -23,6 +30,12 @@ bool isAtomicMember(const llvm::Function &F);
 bool isInvoker(const llvm::Function &F);
 /// Whether `F` is a helper such as `std::__throw_length_error`.
 bool isLibraryThrower(const llvm::Function &F);
+/// If it is one that bad input leads to, as `std::stoi` does to
+/// `std::__throw_invalid_argument`: the name of its exception's type
+/// information. Otherwise empty.
+llvm::StringRef inputErrorThrownBy(const llvm::Function &F);
+/// Whether an exception from the call `I` may reach a `catch` in its function.
+bool hasCatchHandler(const llvm::Instruction &I);
 /// Whether `F` takes or belongs to a `std::basic_string`.
 bool concernsStrings(const llvm::Function &F);
 

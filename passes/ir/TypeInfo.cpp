@@ -3,6 +3,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/GlobalVariable.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -21,6 +22,13 @@ static StringRef standardBase(StringRef Type) {
     if (Type.contains(Name))
       return "_ZTISt13runtime_error";
   return "_ZTISt9exception";
+}
+
+const llvm::Value *findStandardType(const Module &Code, StringRef Name) {
+  for (; !Name.empty(); Name = standardBase(Name))
+    if (const GlobalVariable *Found = Code.getNamedGlobal(Name))
+      return Found;
+  return nullptr;
 }
 
 bool derivesFrom(const llvm::Value *Type, const llvm::Value *Base) {

@@ -15,7 +15,10 @@ public:
     if (Mem.kind(Access.Object) != ObjectKind::Device || !isNew(Access.At))
       return;
     report({Access.At,
-            Access.Happens & confidenceInKinds(Mem, Stack, *Path, All.Pointer),
+            Access.Happens &
+                Confidence::knownIf(!Mem.info(Access.Object).MayBeReplaced) &
+                Stack.enclosing().Path &
+                confidenceInKinds(Mem, Stack, *Path, All.Pointer),
             describe(Access) + ", which only the GPU can reach",
             describe(Access) + ", and whether that is memory which only the "
                                "GPU can reach could not be decided",

@@ -24,7 +24,13 @@ public:
     if (!Blocker || Mem.kind(Access.Object) != ObjectKind::Managed)
       return;
     // Which target it is does not matter if the GPU owns them all.
-    Confidence Owned = Blocker->IsPending;
+    Confidence Owned = confidenceIn(*Blocker);
+    for (const Work &W : Gpu.pending())
+      if (!Owned.certain() && confidenceIn(W).certain() &&
+          Gpu.blocks(W, Memory)) {
+        Blocker = &W;
+        Owned = {};
+      }
     if (llvm::any_of(All.Addresses, [&](const Value &Address) {
           return !Gpu.blocker(Mem.managed(Address.Base));
         }))
@@ -40,7 +46,7 @@ public:
         traceConflict(Access, W.Tag,
                       Works[W.Tag].Thread != Me &&
                           (Me || !Path->Now->Running.empty()));
-      if (W.IsPending.must() &&
+      if (confidenceIn(W).certain() &&
           llvm::any_of(Works[W.Tag].What.Uses, [&](const DeviceUse &Use) {
             return Use.Object == Access.Object;
           }))
@@ -68,16 +74,15 @@ private:
       Trust &= Access.Identity & Works[Work.Tag].Stream;
     if (Trust.certain())
       traceConflict(Access, Work.Tag, !Work.Path);
-    if (!isNew(Access.At))
+    if (!isNew(Access.At, Trust))
       return;
     const std::string Name = workName(Work.Tag);
-    reportConflict(
-        {Access.At, Trust,
-         describe(Access) + " while " + Name + " may be running",
-         describe(Access) + ", and whether " + Name +
-             " may own that memory then could not be decided",
-         Trust.certain() ? notes(Access, Work) : std::vector<Note>()},
-        Work);
+    reportConflict({Access.At, Trust,
+                    describe(Access) + " while " + Name + " may be running",
+                    describe(Access) + ", and whether " + Name +
+                        " may own that memory then could not be decided",
+                    notes(Access, Work)},
+                   Work);
   }
 
   std::vector<Note> notes(const ObjectAccess &Access,
@@ -91,7 +96,7 @@ private:
     // By name, as it would puzzle if the kernel used a sibling called the same.
     const std::string Name = describe(Access.Object);
     const WorkRecord &Record = Works[Work.Tag];
-    if (Record.What.AllTargetsKnown &&
+    if (Record.What.AllTargetsKnown && !Access.Unlocated &&
         llvm::none_of(Record.What.Uses, [&](const DeviceUse &Use) {
           return describe(Use.Object) == Name;
         }))

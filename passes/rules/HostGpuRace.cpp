@@ -48,7 +48,7 @@ public:
       return;
     for (const Work &W : Path->gpu().pending())
       if (W.Kind == WorkKind::Active)
-        check(Access, {W.Tag, W.On.Id, &*Path}, W.IsPending);
+        check(Access, {W.Tag, W.On.Id, &*Path}, confidenceIn(W));
   }
 
   void onConcurrentAccess(const ConcurrentAccess &Pair) override {
@@ -56,10 +56,20 @@ public:
   }
 
 private:
+  std::optional<Confidence> overlapAnywhere(const ObjectAccess &Access,
+                                            const DeviceUse &Use) const {
+    if (Mem.kind(Use.Object) != ObjectKind::Managed || Access.Atomic ||
+        !(Access.Writes || Use.Writes))
+      return std::nullopt;
+    return Confidence::may();
+  }
+
   void check(const ObjectAccess &Access, const Culprit &Work,
              Confidence IsPending) {
     for (const DeviceUse &Use : Works[Work.Tag].What.Uses) {
-      const std::optional<Confidence> Overlaps = overlap(Access, Use);
+      const std::optional<Confidence> Overlaps =
+          Access.Unlocated ? overlapAnywhere(Access, Use)
+                           : overlap(Access, Use);
       if (!Overlaps)
         continue;
       Confidence Trust = IsPending & *Overlaps;
@@ -68,7 +78,7 @@ private:
         Trust &= Use.Happens;
       if (Trust.certain())
         traceConflict(Access, Work.Tag, !Work.Path);
-      if (!isNew(Access.At))
+      if (!isNew(Access.At, Trust))
         continue;
       const std::string Name = workName(Work.Tag);
       Claim New{Access.At,

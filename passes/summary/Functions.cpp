@@ -24,42 +24,62 @@ bool isSignal(const Instruction &I) {
   return !isSystem(F) || isAtomicMember(F);
 }
 
-static const Function *calleeOf(const CallBase &Call) {
-  return dyn_cast<Function>(
-      Call.getCalledOperand()->stripPointerCastsAndAliases());
-}
-
 static Traits ownTraits(const Instruction &I) {
-  Traits Result =
-      isa<LoadInst>(I) && isSignal(I) ? Traits::Waits : Traits::None;
-  if (const auto *Store = dyn_cast<StoreInst>(&I)) {
-    Result |= Traits::Writes;
-    if (Store->getValueOperand()->getType()->isPointerTy() &&
-        !isa<AllocaInst>(Store->getPointerOperand()))
-      Result |= Traits::StoresPointers;
-  } else if (isa<MemTransferInst>(I)) {
-    Result |= Traits::Writes | Traits::StoresPointers;
-  } else if (isa<MemSetInst, AtomicRMWInst, AtomicCmpXchgInst>(I)) {
-    Result |= Traits::Writes;
-  }
-  return Result;
+  if (isa<LoadInst>(I))
+    return isSignal(I) ? Traits::Waits : Traits::None;
+  const auto *Store = dyn_cast<StoreInst>(&I);
+  if (!Store && !isa<MemIntrinsic, AtomicRMWInst, AtomicCmpXchgInst>(I))
+    return Traits::None;
+  // No caller sees what a function does to its own variables.
+  if (isa<AllocaInst>(I.getOperand(Store ? 1 : 0)->stripInBoundsOffsets()))
+    return Traits::None;
+  const bool MovesPointers =
+      Store ? Store->getValueOperand()->getType()->isPointerTy()
+            : isa<MemTransferInst>(I);
+  return MovesPointers ? Traits::Writes | Traits::StoresPointers
+                       : Traits::Writes;
 }
 
-Functions::Functions(const Module &Code, const libraries::Catalog &Effects) {
-  for (const Function &F : Code) {
-    FunctionInfo &Info = Infos[&F];
-    if (F.isIntrinsic())
-      continue;
-    Info.Name = nameOf(F);
-    Info.Model = Effects.find(F, Info.Name.Qualified);
-    if (Info.Model)
-      Info.Declared.emplace(F);
+Functions::Functions(const Module &Code, const libraries::Catalog &Effects)
+    : Infos(describeFunctions(Code, Effects)), Pointers(Code, Infos) {
+  for (const Function &F : Code)
     if (F.hasAddressTaken() && !isKernel(F))
       AddressTaken[F.getFunctionType()].push_back(&F);
-  }
   for (const Function &F : Code)
     scan(F, Infos[&F]);
   propagate(Code);
+}
+
+SmallVector<const Function *, 2>
+Functions::calleesOf(const CallBase &Call) const {
+  SmallVector<const Function *, 2> Callees;
+  if (const Function *Direct = directCallee(Call))
+    Callees.push_back(Direct);
+  append_range(Callees, Pointers.targetsOf(Call));
+  if (const Function *Named = declaredCallee(Call);
+      Named && (*this)[*Named].Model)
+    Callees.push_back(Named);
+  // Where the pointer cannot be followed, only the type tells.
+  const Function &Caller = *Call.getFunction();
+  if ((isMemberPointerCall(Call) && (!isSystem(Caller) || isInvoker(Caller))) ||
+      (Pointers.mayCallUnseen(Call) && isUserCode(Caller)))
+    if (const auto Alike = AddressTaken.find(Call.getFunctionType());
+        Alike != AddressTaken.end())
+      append_range(Callees, Alike->second);
+  return Callees;
+}
+
+Traits Functions::launchTraits(const Instruction &I) const {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  const Function *Callee = Call ? directCallee(*Call) : nullptr;
+  if (!Callee)
+    return Traits::None;
+  const libraries::Description *Model = (*this)[*Callee].Model;
+  // A library's routine or a launch by address is not looked into.
+  const bool Risky = isKernel(*Callee)
+                         ? Pointers.mayPassPageable(*Call)
+                         : Model && Model->Launches && !Model->transfers();
+  return Risky ? Traits::MayLaunchPageable : Traits::None;
 }
 
 void Functions::scan(const Function &F, FunctionInfo &Info) {
@@ -70,7 +90,7 @@ void Functions::scan(const Function &F, FunctionInfo &Info) {
           Own && F.getName().starts_with(StringRef(Replaceable, 3)))
         Info.Callees.push_back(Own);
   } else if (isKernel(F)) {
-    Info.Own = Traits::Gpu | Traits::Launches;
+    Info.Own = Traits::Gpu | Traits::Launches | Traits::Writes;
   } else if (F.isDeclaration()) {
     Info.Own =
         F.isIntrinsic() || F.onlyReadsMemory() ? Traits::None : Traits::Writes;
@@ -83,19 +103,11 @@ void Functions::scan(const Function &F, FunctionInfo &Info) {
 
   SmallSetVector<const Function *, 8> Callees;
   for (const Instruction &I : instructions(F)) {
-    Info.Own |= ownTraits(I);
-    const auto *Call = dyn_cast<CallBase>(&I);
-    if (!Call)
-      continue;
-    if (const Function *Callee = calleeOf(*Call)) {
-      Callees.insert(Callee);
-    } else if (Call->isIndirectCall()) {
-      const auto &Possible = AddressTaken[Call->getFunctionType()];
-      Callees.insert(Possible.begin(), Possible.end());
-      if (const Function *Named = declaredCallee(*Call);
-          Named && (*this)[*Named].Model)
-        Callees.insert(Named);
-    }
+    if (!isKernel(F))
+      Info.Own |= ownTraits(I) | launchTraits(I);
+    if (const auto *Call = dyn_cast<CallBase>(&I))
+      for (const Function *Callee : calleesOf(*Call))
+        Callees.insert(Callee);
   }
   Info.All = Info.Own;
   Info.Callees.assign(Callees.begin(), Callees.end());
@@ -126,9 +138,11 @@ void Functions::propagate(const Module &Code) {
 }
 
 Traits Functions::traitsOf(const Instruction &I) const {
-  const auto *Call = dyn_cast<CallBase>(&I);
-  const Function *Callee = Call ? calleeOf(*Call) : nullptr;
-  return ownTraits(I) | (Callee ? (*this)[*Callee].All : Traits::None);
+  Traits All = ownTraits(I);
+  if (const auto *Call = dyn_cast<CallBase>(&I))
+    for (const Function *Callee : calleesOf(*Call))
+      All |= (*this)[*Callee].All;
+  return All;
 }
 
 Traits Functions::traitsOf(const Loop &L) const {

@@ -1,12 +1,9 @@
-// What is known about a function before it runs.
+// The call graph, and what each function may do with its callees.
 
 #ifndef UMGUARD_PASSES_SUMMARY_FUNCTIONS_H
 #define UMGUARD_PASSES_SUMMARY_FUNCTIONS_H
 
-#include "passes/ir/FunctionNames.h"
-#include "passes/libraries/Catalog.h"
-#include "passes/libraries/Signature.h"
-#include "passes/summary/Traits.h"
+#include "passes/summary/PointsTo.h"
 
 #include "llvm/ADT/DenseMap.h"
 
@@ -21,18 +18,6 @@ class Module;
 
 namespace umguard {
 
-struct FunctionInfo {
-  FunctionName Name;
-  /// The description that stands in for its body, if any, and the parameters
-  /// that it refers to.
-  const libraries::Description *Model = nullptr;
-  std::optional<libraries::Signature> Declared;
-  /// Those of its own instructions, and those that include its callees.
-  Traits Own = {};
-  Traits All = {};
-  std::vector<const llvm::Function *> Callees;
-};
-
 class Functions {
 public:
   Functions(const llvm::Module &Code, const libraries::Catalog &Effects);
@@ -40,6 +25,10 @@ public:
   const FunctionInfo &operator[](const llvm::Function &F) const {
     return Infos.find(&F)->second;
   }
+  const PointsTo &pointers() const { return Pointers; }
+  /// The functions that a call may run before it returns, with its callbacks.
+  llvm::SmallVector<const llvm::Function *, 2>
+  calleesOf(const llvm::CallBase &Call) const;
   /// The traits of one instruction, with those of what it calls.
   Traits traitsOf(const llvm::Instruction &I) const;
   Traits traitsOf(const llvm::Loop &L) const;
@@ -50,16 +39,18 @@ public:
   Traits anywhere() const { return Anywhere; }
 
 private:
+  Traits launchTraits(const llvm::Instruction &I) const;
   void scan(const llvm::Function &F, FunctionInfo &Info);
   void propagate(const llvm::Module &Code);
 
-  llvm::DenseMap<const llvm::Function *, FunctionInfo> Infos;
+  FunctionTable Infos;
+  PointsTo Pointers;
+  /// By function type.
+  llvm::DenseMap<const void *, std::vector<const llvm::Function *>>
+      AddressTaken;
   mutable llvm::DenseMap<const llvm::Function *,
                          std::vector<const llvm::GlobalVariable *>>
       Variables;
-  /// By function type: what an indirect call may reach.
-  llvm::DenseMap<const void *, std::vector<const llvm::Function *>>
-      AddressTaken;
   Traits Anywhere = {};
 };
 

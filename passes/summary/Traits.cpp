@@ -29,6 +29,8 @@ Traits traitsOf(const libraries::Description &D) {
          If(D.mayAllocateManaged(), Traits::MakesManaged) |
          If(FreesForGpu, Traits::Frees) |
          If(D.Hints == Hint::Attach, Traits::Attaches) |
+         If(D.Hints != Hint::None && D.Hints != Hint::Attach, Traits::Hints) |
+         If(D.transfers(), Traits::Copies) |
          If(D.ReadsLastError, Traits::ReadsLastError) |
          If(Concurrent, Traits::Concurrent) |
          If(D.Threads == ThreadEffect::Waits, Traits::Waits) |

@@ -12,7 +12,7 @@ namespace umguard {
 
 LLVM_ENABLE_BITMASK_ENUMS_IN_NAMESPACE();
 
-enum class Traits : std::uint16_t {
+enum class Traits : std::uint32_t {
   None = 0,
   Gpu = 1 << 0,
   Launches = 1 << 1,
@@ -33,7 +33,13 @@ enum class Traits : std::uint16_t {
   /// Its purpose is to wait for GPU work.
   Synchronizes = 1 << 13,
   MakesManaged = 1 << 14,
-  LLVM_MARK_AS_BITMASK_ENUM(MakesManaged)
+  /// A prefetch, advice or a discard.
+  Hints = 1 << 15,
+  /// A copy or a memset by the GPU.
+  Copies = 1 << 16,
+  /// GPU work may be given memory that it cannot reach.
+  MayLaunchPageable = 1 << 17,
+  LLVM_MARK_AS_BITMASK_ENUM(MayLaunchPageable)
 };
 
 /// Whether `All` has any of `Wanted`.

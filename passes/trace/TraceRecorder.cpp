@@ -109,7 +109,7 @@ void TraceRecorder::onHostAccess(ObservedPath Path, const ObjectAccess &Access,
   DeviceUse Use{.Object = Access.Object,
                 .Reads = Access.Reads,
                 .Writes = Access.Writes,
-                .SoleTarget = All.only() != nullptr,
+                .SoleTarget = All.only() && !Access.Unlocated,
                 .Offset = Access.Start.single()};
   if (Access.Start.low() != Range::Min)
     Use.Begin = Access.Start.low();

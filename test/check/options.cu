@@ -31,7 +31,7 @@ void freedByItsKind_ok(char **words) {
   const Settings settings(words);
   int *p = allocate(settings.has("unified") || settings.has("hints"));
   if (settings.has("unified") || settings.has("hints"))
-    cudaFree(p); // expect: incomplete
+    cudaFree(p);
   else
     delete[] p;
 }

@@ -2,8 +2,7 @@
 // of the source, and fails if computing it changes the kernel's module.
 
 #include "passes/footprint/Footprint.h"
-#include "passes/frontend/Frontend.h"
-#include "passes/frontend/build/Project.h"
+#include "test/utils/CompiledFile.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Module.h"
@@ -12,13 +11,6 @@
 
 using namespace llvm;
 using namespace umguard;
-
-static const ExitOnError Checked("print-footprints: ");
-
-static void require(bool Condition, const Twine &Message) {
-  if (!Condition)
-    Checked(createStringError(Message));
-}
 
 static std::vector<const Function *> kernelsOf(Program &P) {
   std::vector<const Function *> Kernels;
@@ -35,17 +27,7 @@ static std::vector<const Function *> kernelsOf(Program &P) {
 }
 
 int main(int Count, char **Arguments) {
-  require(Count > 1, "no file given");
-  ProjectRequest Request;
-  Request.Paths = {Arguments[1]};
-  Request.Flags = {"-std=c++17"};
-  Request.Flags.insert(Request.Flags.end(), Arguments + 2, Arguments + Count);
-  FrontendOptions Options;
-  Options.CacheDirectory = defaultCacheDirectory();
-  const auto Built = compile(Checked(loadProject(Request)).Commands, Options);
-  require(!Built->plans().empty(), Built->units().front().Diagnostics);
-  const std::unique_ptr<Program> P = Checked(Built->link(Built->plans()[0]));
-
+  const CompiledFile P(Count, Arguments);
   const std::vector<const Function *> Kernels = kernelsOf(*P);
   require(!Kernels.empty(), "no kernels");
   const Module &Device = *Kernels.front()->getParent();

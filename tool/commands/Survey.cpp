@@ -81,6 +81,7 @@ CheckOutcome surveyPrograms(const Session &S) {
     append_range(All.Results.Gaps, U.Gaps);
   std::set<Location> Allocations;
   std::set<Location> Launches;
+  std::set<Location> Accesses;
   for (auto [Plan, Results, LinkError] : zip(Plans, ByPlan, LinkErrors)) {
     if (!LinkError.empty()) {
       printError(LinkError);
@@ -95,11 +96,13 @@ CheckOutcome surveyPrograms(const Session &S) {
       append_range(All.Results.Gaps, Result.Results.Gaps);
       Allocations.merge(Result.AllocationSites);
       Launches.merge(Result.LaunchSites);
+      Accesses.merge(Result.AccessLines);
     }
   }
   All.Allocations = Allocations.size();
   All.Launches = Launches.size();
   mergeRepeats(All.Results);
+  All.Accesses = countAccesses(std::move(Accesses), All.Results);
   for (Finding &F : All.Results.Findings) {
     F.Message = inDialectOf(Compiled, F.Loc.File, F.Message);
     for (Note &N : F.Notes)

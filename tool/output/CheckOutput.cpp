@@ -42,6 +42,9 @@ FormatContext contextOf(const CheckOutcome &Outcome, SourceCache &Sources) {
                     {"failed_files", Outcome.FailedFiles},
                     {"allocations", Outcome.Allocations},
                     {"launches", Outcome.Launches},
+                    {"accesses_cleared", Outcome.Accesses.Cleared},
+                    {"accesses_reported", Outcome.Accesses.Reported},
+                    {"accesses_undecided", Outcome.Accesses.Undecided},
                     {"suppressed", Outcome.Suppressed},
                     {"baselined", Outcome.Baselined}};
   Context.Stale = Outcome.Stale;
@@ -54,6 +57,14 @@ FormatContext contextOf(const CheckOutcome &Outcome, SourceCache &Sources) {
   return Context;
 }
 
+std::string describeAccesses(const AccessCounts &Lines) {
+  if (Lines.Cleared + Lines.Reported + Lines.Undecided == 0)
+    return "";
+  return " Accesses: " + std::to_string(Lines.Cleared) + " cleared, " +
+         std::to_string(Lines.Reported) + " reported, " +
+         std::to_string(Lines.Undecided) + " undecided.";
+}
+
 std::string describeInput(const CheckOutcome &Outcome) {
   std::vector<std::string> Platforms;
   for (const Platform &P : Outcome.Platforms)
@@ -63,7 +74,8 @@ std::string describeInput(const CheckOutcome &Outcome) {
     Files += " (" + std::to_string(Outcome.PartialFiles) + " in part)";
   return "Checked " + Files + " for " + join(Platforms, ", ") + ": " +
          counted(Outcome.Allocations, "managed allocation") + ", " +
-         counted(Outcome.Launches, "launch", "launches") + ".";
+         counted(Outcome.Launches, "launch", "launches") + "." +
+         describeAccesses(Outcome.Accesses);
 }
 
 std::string describeResult(const CheckOutcome &Outcome) {

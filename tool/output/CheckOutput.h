@@ -5,6 +5,7 @@
 
 #include "common/ownership/Platform.h"
 #include "common/report/Report.h"
+#include "passes/check/AccessCounts.h"
 #include "tool/support/SourceCache.h"
 
 #include "llvm/ADT/ArrayRef.h"
@@ -31,6 +32,7 @@ struct CheckOutcome {
   /// These count places in the source.
   std::size_t Allocations = 0;
   std::size_t Launches = 0;
+  AccessCounts Accesses;
 
   /// The findings that NOLINT comments hid, and that the baseline hid.
   std::size_t Suppressed = 0;

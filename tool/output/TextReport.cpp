@@ -100,6 +100,8 @@ void TextReport::finding(const Finding &F, bool NamePlatforms) {
 
 void TextReport::gap(const Gap &G) {
   heading(G.Loc, "incomplete", raw_ostream::BLUE, G.Reason);
+  for (const Note &N : G.Notes)
+    heading(N.Loc, "note", raw_ostream::CYAN, N.Message);
 }
 
 void TextReport::warning(const Note &N) {

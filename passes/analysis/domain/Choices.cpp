@@ -19,12 +19,14 @@ Value Arithmetic::anyOf(llvm::ArrayRef<Value> Candidates, const Digest &Key) {
   for (const Value &V : Flat)
     progressionOf(Groups, V.Base).add(V, Path.range(V));
   limitTargets(Groups, Values);
+  const Confidence Trust = Confidence::knownIf(llvm::none_of(
+      Flat, [&](const Value &V) { return !V.Base && Values.isForgotten(V); }));
   Flat.clear();
   for (const Progression &Group : Groups)
     Flat.push_back(Group.value([&](Range Bounds) {
       return Values.internSymbol(
           Digest(Key, Group.Base, Bounds.low(), Bounds.high()),
-          {.Bounds = Bounds});
+          {.Bounds = Bounds, .Trust = Trust});
     }));
   const auto Last = static_cast<std::int64_t>(Flat.size()) - 1;
   if (Last == 0)

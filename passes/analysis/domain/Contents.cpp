@@ -37,10 +37,11 @@ bool fits(const WeakCell &S, std::int64_t Size) {
          (Size < PointerSize && S.Where.Stride % PointerSize != 0);
 }
 
-Value scalar(ValueTable &Values, const Value &V, std::int64_t Size) {
+Value scalar(ValueTable &Values, const PathCondition &Path, const Value &V,
+             std::int64_t Size) {
   if (V.Is != Value::Bytes)
     return V;
-  return Values.isForgotten(V) ? Values.forgotten(Digest(V, Size))
+  return Values.isForgotten(V) ? Values.forgotten(Digest(V, Size, Path.epoch()))
                                : Values.derived(Digest(V, Size));
 }
 
@@ -119,10 +120,10 @@ Value Contents::read(ValueTable &Values, const PathCondition &Path,
   auto C = firstEndingAfter(Cells, Offset);
   if (C == Cells.end() || C->Offset >= Offset + Size) {
     if (Size <= PointerSize)
-      return scalar(Values, background(Values, Path, Offset, Size), Size);
+      return scalar(Values, Path, background(Values, Path, Offset, Size), Size);
   } else if (C->Offset <= Offset && Offset + Size <= C->end() &&
              Size <= PointerSize) {
-    return scalar(Values, part(Values, *C, Offset, Size), Size);
+    return scalar(Values, Path, part(Values, *C, Offset, Size), Size);
   }
   const llvm::SmallVector<Cell, 4> Pieces = slice(Values, Path, Offset, Size);
   std::uint64_t Bits = 0;
@@ -161,9 +162,11 @@ Value Contents::readAny(ValueTable &Values, const PathCondition &Path,
       Pointers = true;
     }
   // An array of pointers is taken to hold only those that were seen.
-  const bool Forgets = !Pointers && holdsPointers(Values);
+  const bool Forgets =
+      !Pointers && (holdsPointers(Values) || Values.isForgotten(Fill));
   if (Opaque && !Pointers)
-    return Forgets ? Values.forgotten(Key) : Values.derived(Key);
+    return Forgets ? Values.forgotten(Digest(Key, Path.epoch()))
+                   : Values.derived(Key);
   if (Fill.isNull())
     Candidates.push_back(Fill);
   const Value Any = Arithmetic(Values, Path).anyOf(Candidates, Key);
@@ -240,6 +243,9 @@ void Contents::writeAny(ValueTable &Values, const PathCondition &Path,
   }
   if (!Values.holdsAddress(V)) {
     forgetNumbers(Values, Where, Size);
+    // A member of an array of structs may describe a pointer that comes later.
+    if (Where.Stride > PointerSize && Where.Stride > Size && V.isConstant())
+      Fill = forgottenBytes(Values);
     return;
   }
   // A wider cell, such as a cleared array, gives way to the weak cell.
@@ -268,7 +274,9 @@ void Contents::forgetNumbers(ValueTable &Values, const Offsets &Where,
     return !Values.holdsAddress(C.Content) &&
            Where.overlaps(Size, Offsets::at(C.Offset), C.Size);
   });
-  Fill = holdsPointers(Values) ? forgottenBytes(Values) : unknownBytes(Values);
+  Fill = holdsPointers(Values) || Values.isForgotten(Fill)
+             ? forgottenBytes(Values)
+             : unknownBytes(Values);
 }
 
 bool Contents::holdsPointers(const ValueTable &Values) const {

@@ -59,6 +59,9 @@ void Join::joinActivity() {
   if (!Alike)
     Values.budget().pass(Limit::Paths);
   Into.Facts.join(Other.Facts);
+  // A loop uses one selector for the pointers of all its iterations.
+  if (How != Merge || Into.FreedChoice != Other.FreedChoice)
+    Into.FreedChoice = {};
   if (!(Into.Now == Other.Now)) {
     const Activity Before = *Into.Now;
     Values.budget().charge(Before.Gpu.pending().size() *

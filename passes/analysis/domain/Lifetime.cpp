@@ -35,6 +35,15 @@ static FreedObject withTrust(const Memory &Mem, const State &S,
   return {Object};
 }
 
+/// Whether two choices lead into the same object, whichever that is.
+static bool isSamePointer(const Memory &Mem, const Value &A, const Value &B) {
+  return A.Is == Value::Choice && B.Is == Value::Choice &&
+         A.Symbol == B.Symbol &&
+         std::ranges::equal(Mem.values().alternatives(A),
+                            Mem.values().alternatives(B), {}, &Value::Base,
+                            &Value::Base);
+}
+
 FreedObject findFreed(const Memory &Mem, const State &S, ObjectId Object,
                       FreedOn Paths) {
   return isFreed(Mem, S, Object, Paths) ? withTrust(Mem, S, Object)
@@ -47,6 +56,9 @@ FreedObject findFreed(const Memory &Mem, const State &S, const Targets &All,
     return {};
   if (const Value *Only = All.only())
     return findFreed(Mem, S, Only->Base, Paths);
+  if (isSamePointer(Mem, All.Pointer, S.FreedChoice) &&
+      Mem.memoryKind(S, All.Pointer) == MemoryKind::Managed)
+    return {All.Addresses.front().Base};
   if (llvm::all_of(All.Addresses, [&](const Value &Address) {
         return isFreed(Mem, S, Address.Base, FreedOn::EveryPath);
       }))

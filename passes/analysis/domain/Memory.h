@@ -54,6 +54,8 @@ struct ObjectInfo {
   bool Merged = false;
   /// Code that was not analysed may use it.
   bool Escaped = false;
+  /// A call that was passed over may have pointed its holders elsewhere.
+  bool MayBeReplaced = false;
   std::optional<std::int64_t> Size = {};
   Shared<ObjectState> Initial = {};
 };

@@ -274,6 +274,8 @@ bool PathCondition::assumeTruth(const Value &V, bool Truth) {
 }
 
 PathCondition::Difference PathCondition::join(const PathCondition &Other) {
+  if (Epoch != Other.Epoch)
+    beginEpoch();
   Difference Apart;
   // A full guard still takes the latest selector, as choices depend on that.
   auto Keep = [&](Guard &Into, SymbolId S, const Range &Allowed) {
@@ -304,6 +306,8 @@ PathCondition::Difference PathCondition::join(const PathCondition &Other) {
 }
 
 bool PathCondition::widen(const PathCondition &Other) {
+  if (Epoch != Other.Epoch)
+    beginEpoch();
   bool Changed = false;
   Ranges.forEachDifference(
       Other.Ranges, [&](SymbolId S, const Range &Mine, const Range &Theirs) {

@@ -46,6 +46,11 @@ public:
   /// the next launch. Call it where no GPU work is pending.
   void forgetOldDisjunctions();
 
+  /// Forgotten bytes read alike within one epoch. Starting another one gives
+  /// them all new values, at no cost for each object.
+  SymbolId epoch() const { return Epoch; }
+  void beginEpoch() { Epoch = Values->freshSymbol(); }
+
 private:
   Range rangeOf(SymbolId S, unsigned Depth) const;
   bool allows(const Guard &G, unsigned Depth) const;
@@ -60,6 +65,7 @@ private:
   ValueTable *Values;
   /// Changes whenever `Ranges` does, and so keys the cache of ranges.
   SymbolId Version = 0;
+  SymbolId Epoch = 0;
   PersistentMap<Range> Ranges;
   llvm::SmallVector<SymbolId, 4> Disjunctions;
 };

@@ -76,6 +76,9 @@ struct State {
   PathCondition Path;
   Shared<Activity> Now;
   PathFacts Facts = {};
+  /// The latest pointer with several targets that was freed. Which of them it
+  /// was is not known, but the same pointer leads to the same one.
+  Value FreedChoice = {};
 
   const Ownership &gpu() const { return Now->Gpu; }
   Ownership &editGpu() { return Now.edit().Gpu; }

@@ -39,6 +39,11 @@ SymbolId ValueTable::addSymbol(const SymbolInfo &Info) {
   Symbols.push_back(Info);
   Symbols.back().Trust &= Confidence::knownIf(info(Info.A).Trust.known() &&
                                               info(Info.B).Trust.known());
+  // Widening bounds each variable of a loop by itself, and forgets how two
+  // relate: whether `done == issued`, say.
+  if (Info.Is == SymbolInfo::Linear && info(Info.A).Summary &&
+      info(Info.A).Summary == info(Info.B).Summary)
+    Symbols.back().Trust &= Confidence::forgotten();
   if (Info.Is == SymbolInfo::Remainder)
     Remainders[Info.A].push_back(Id);
   return Id;

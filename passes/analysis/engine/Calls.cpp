@@ -11,6 +11,7 @@
 #include "passes/ir/FunctionKinds.h"
 
 #include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace umguard {
@@ -62,6 +63,7 @@ Outcomes Calls::interpret(State S, const Invocation &Call, CallRecord &Record) {
       Since, has(E.functions()[F].All, Traits::Gpu | Traits::Concurrent)
                  ? std::nullopt
                  : std::optional(Since.value_or(FirstStep)));
+  Record.WhileBusy += gpuMayBeBusy(E.stack(), S);
   Outcomes Result =
       Frame(E, F, ++Record.Active).run(std::move(S), Call.Arguments);
   if (--Record.Active == 0) {
@@ -84,7 +86,7 @@ Outcomes Calls::summarizeRecursion(State S, const Invocation &Call,
   const llvm::SaveAndRestore<bool> Deepest(Record.InRecursionSummary, true);
   Outcomes Result = interpret(S, {Call.Callee, General, Call.Site}, Record);
   if (Result.empty())
-    return abandonCall(E, std::move(S), Call, Limit::Recursion);
+    return abandonCall(E, S, Call, Limit::Recursion);
   return Result;
 }
 
@@ -92,14 +94,14 @@ Outcomes Calls::callBody(State S, const Invocation &Call) {
   const llvm::Function &F = *Call.Callee;
   Budget &Steps = E.budget();
   if (Steps.exceeds(Limit::CallDepth, E.stack().depth()))
-    return abandonCall(E, std::move(S), Call, Limit::CallDepth);
+    return abandonCall(E, S, Call, Limit::CallDepth);
   CallRecord &Record = Records[&F];
   if (Record.InRecursionSummary)
     return {};
   const std::uint64_t InRecursion = Steps.spent() - Record.FirstStep;
   if (Record.Active > 0 && !isSystem(F) &&
       InRecursion > Steps.share(Limit::RecursionShare))
-    return abandonCall(E, std::move(S), Call, Limit::RecursionShare);
+    return abandonCall(E, S, Call, Limit::RecursionShare);
   // Library templates such as `std::function` recur without any recursion.
   const bool Decided = E.tally().Forks == Record.FirstFork || isSystem(F);
   if (Steps.exceeds(Limit::Recursion, Record.Active + 1) &&
@@ -168,6 +170,46 @@ Outcomes Calls::callDescribed(State S, const Invocation &Call) {
   return E.program().CallDescribed(E, std::move(S), Narrowed);
 }
 
+/// Where the interpreter has lost a function pointer, the first tier may still
+/// know all that it can be.
+Outcomes Calls::callLostTarget(State S, const Invocation &Call) {
+  const PointsTo &Pointers = E.functions().pointers();
+  const auto Targets = Call.Site && Call.Site->isIndirectCall()
+                           ? Pointers.targetsOf(*Call.Site)
+                           : llvm::ArrayRef<const llvm::Function *>();
+  // A library's caller may have targets of its own, and a worker's jobs are
+  // followed when it has its turn.
+  if (Targets.empty() || !E.program().Code.getFunction("main") ||
+      E.threads().current().FirstWait)
+    return callUnknown(E, std::move(S), Call);
+  const bool Open = Pointers.mayCallUnseen(*Call.Site);
+  if (Open || E.budget().exceeds(Limit::IndirectTargets, Targets.size())) {
+    if (!Open || isSystem(*Call.Site->getFunction()))
+      if (std::optional<Outcomes> Skipped = trySkippingAll(E, S, Call, Targets))
+        return std::move(*Skipped);
+    return callUnknown(E, std::move(S), Call);
+  }
+
+  Confidence &Path = E.stack().enclosing().Path;
+  const llvm::SaveAndRestore<Confidence> Within(
+      Path, Path & Confidence::knownIf(Targets.size() == 1));
+  const llvm::SaveAndRestore<llvm::SmallVector<WorkTag, 0>> Doubted(
+      E.stack().enclosing().DoubtedWork);
+  if (Targets.size() > 1)
+    for (const Work &W : S.gpu().pending())
+      insertSorted(E.stack().enclosing().DoubtedWork, W.Tag);
+  Outcomes Result;
+  for (const llvm::Function *Target : Targets)
+    for (Outcome &End : call(S, E.memory().valueOf(*Target, S.Path),
+                             Call.Arguments, Call.Site))
+      E.paths().add(Result, std::move(End));
+  // If the targets differ in what they leave pending, which one ran matters.
+  if (llvm::count_if(Result, [](const Outcome &End) { return !End.Threw; }) > 1)
+    for (Outcome &End : Result)
+      End.After.editGpu().doubtAll();
+  return Result;
+}
+
 Outcomes Calls::call(State S, const Value &Callee,
                      llvm::ArrayRef<Value> Arguments,
                      const llvm::CallBase *Site) {
@@ -190,7 +232,9 @@ Outcomes Calls::call(State S, const Value &Callee,
     return callIntrinsic(E, std::move(S), Call);
   if (F && E.functions()[*F].Model)
     return callDescribed(std::move(S), Call);
-  if (!F || F->isDeclaration() || F->hasFnAttribute(attr::Skipped))
+  if (!F)
+    return callLostTarget(std::move(S), Call);
+  if (F->isDeclaration() || F->hasFnAttribute(attr::Skipped))
     return callUnknown(E, std::move(S), Call);
   return callBody(std::move(S), Call);
 }

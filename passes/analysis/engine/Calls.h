@@ -5,6 +5,8 @@
 
 #include "passes/analysis/domain/State.h"
 
+#include "llvm/ADT/DenseSet.h"
+
 #include <unordered_map>
 
 namespace llvm {
@@ -33,12 +35,17 @@ struct CallRecord {
   /// callees.
   std::uint64_t Completed = 0;
   std::uint64_t Cost = 0;
+  /// Those of them that began while GPU work may have been pending.
+  std::uint64_t WhileBusy = 0;
   /// The calls in progress, and the counts when the first of them began.
   unsigned Active = 0;
   std::uint64_t FirstStep = 0;
   std::uint64_t FirstFork = 0;
   /// A call in progress stands for all deeper recursion.
   bool InRecursionSummary = false;
+  /// A digest of the objects that each interpreted call could reach, for those
+  /// that were considered for skipping.
+  llvm::SmallDenseSet<std::uint64_t, 2> Situations;
 };
 
 class Calls {
@@ -55,6 +62,7 @@ private:
   Outcomes forEachCase(const State &S, const Value &Choice,
                        llvm::function_ref<Outcomes(State, const Value &)> Run);
   Outcomes callDescribed(State S, const Invocation &Call);
+  Outcomes callLostTarget(State S, const Invocation &Call);
   Outcomes callBody(State S, const Invocation &Call);
   Outcomes interpret(State S, const Invocation &Call, CallRecord &Record);
   Outcomes summarizeRecursion(State S, const Invocation &Call,

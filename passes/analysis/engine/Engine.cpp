@@ -28,4 +28,13 @@ Engine::Engine(const PreparedProgram &Input, const EngineOptions &Options,
   });
 }
 
+State Engine::initialState() {
+  State S{{},
+          PathCondition(Values),
+          Shared<Activity>({.Gpu = Ownership(Options.Machine.Strict)})};
+  for (Slot Counter : {Slot::CurrentDevice, Slot::LaunchConfiguration})
+    Mem.store(S, Mem.slot(Counter), Value::constant(0));
+  return S;
+}
+
 } // namespace umguard

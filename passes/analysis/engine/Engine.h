@@ -14,7 +14,7 @@
 #include "passes/analysis/gpu/Waits.h"
 #include "passes/analysis/gpu/WorkQueue.h"
 #include "passes/analysis/threads/Synchronizer.h"
-#include "passes/summary/Functions.h"
+#include "passes/summary/PendingWork.h"
 
 namespace umguard {
 
@@ -22,6 +22,7 @@ namespace umguard {
 struct PreparedProgram {
   const llvm::Module &Code;
   const Functions &Summaries;
+  const PendingWork &Pending;
   FunctionBodies &Bodies;
   FootprintCache &Footprints;
   /// Carries out a call of a function that has a description.
@@ -36,14 +37,16 @@ struct EngineOptions {
   std::set<Location> AssumedToSucceed = {};
 };
 
-/// Owns the parts of one run, and connects them. It has no behaviour of its
-/// own.
+/// Owns the parts of one run, and connects them.
 class Engine {
 public:
   Engine(const PreparedProgram &Input, const EngineOptions &Options,
          Budget &Steps);
   Engine(const Engine &) = delete;
   Engine &operator=(const Engine &) = delete;
+
+  /// Before the first instruction of the program.
+  State initialState();
 
   const PreparedProgram &program() const { return Input; }
   const Functions &functions() const { return Input.Summaries; }
@@ -96,7 +99,8 @@ private:
   WorkQueue Queue;
   Waits Waiting{Mem, Stack, Audience, Gaps, Counts};
   Kernels Launches;
-  HostAccesses Accesses{Options.Machine, Mem, Stack, Audience, Threads, Pairs};
+  HostAccesses Accesses{Options.Machine, Input.Summaries, Mem,  Stack,
+                        Audience,        Threads,         Pairs};
 
   Callbacks HandedOut{Mem, Stack};
   Calls Dispatcher{*this};

@@ -9,19 +9,10 @@
 
 namespace umguard {
 
-static State initialState(Engine &E) {
-  State S{{},
-          PathCondition(E.values()),
-          Shared<Activity>({.Gpu = Ownership(E.options().Machine.Strict)})};
-  for (Slot Counter : {Slot::CurrentDevice, Slot::LaunchConfiguration})
-    E.memory().store(S, E.memory().slot(Counter), Value::constant(0));
-  return S;
-}
-
 /// The states in which `main` may begin. There is at least one.
 static Outcomes runInitializers(Engine &E) {
   const EntryRunner Runner(E);
-  Outcomes States{{initialState(E), {}}};
+  Outcomes States{{E.initialState(), {}}};
   E.observers().announce(&Observer::onEntry, States.front().After,
                          EntryKind::Direct);
   const llvm::GlobalVariable *List =

@@ -14,6 +14,14 @@ namespace umguard {
 using llvm::BasicBlock;
 using llvm::dyn_cast;
 
+/// Whether the analysis has lost track of which way a test goes, though the
+/// program determines that.
+static bool isGuess(const ValueTable &Values, const Value &Condition) {
+  return Values.isForgotten(Condition) ||
+         (Condition.Is == Value::Choice &&
+          !Values.info(Condition.Symbol).Trust.certain());
+}
+
 Frame::Frame(Engine &E, const llvm::Function &F, unsigned Depth)
     : E(E), F(F), Body(E.program().Bodies.of(F)), Depth(Depth) {}
 
@@ -68,12 +76,15 @@ void Frame::runRegion(Region &R, const BasicBlock *Entry, Paths Entering) {
 
 void Frame::runBlock(Region &R, const BasicBlock &Block, Paths Running) {
   Enclosing &Around = E.stack().enclosing();
-  const llvm::SaveAndRestore<Confidence> Trust(
-      Around.Path,
-      Around.Path &
-          Confidence::knownIf(llvm::none_of(Doubtful, [&](const BasicBlock *B) {
-            return Body.Dominators.dominates(B, &Block);
-          })));
+  const llvm::SaveAndRestore<Confidence> Trust(Around.Path);
+  const llvm::SaveAndRestore<llvm::SmallVector<WorkTag, 0>> Doubted(
+      Around.DoubtedWork);
+  for (const DoubtfulBlock &Chosen : Doubtful)
+    if (Body.Dominators.dominates(Chosen.Block, &Block)) {
+      Around.Path &= Confidence::forgotten();
+      for (WorkTag Tag : Chosen.Pending)
+        insertSorted(Around.DoubtedWork, Tag);
+    }
   const llvm::SaveAndRestore<SymbolId> Divergence(Around.LastDivergence);
   for (const auto &[Order, Elsewhere] : R.Ahead)
     Around.LastDivergence = std::max(Around.LastDivergence, Elsewhere.Since);
@@ -170,7 +181,7 @@ void Frame::branch(Region &R, Path P, const llvm::BranchInst &Branch) {
   }
   ++E.tally().Forks;
   R.Undecided |= Exiting;
-  if (E.values().isForgotten(Condition))
+  if (isGuess(E.values(), Condition))
     branchOnForgotten(R, P, Branch);
   Path Otherwise = P;
   if (P.S.Path.assumeTruth(Condition, true))
@@ -185,7 +196,7 @@ void Frame::dispatch(Region &R, Path P, const llvm::SwitchInst &Switch) {
   if (!Possible.single()) {
     ++E.tally().Forks;
     R.Undecided |= R.Loop && R.Loop->isLoopExiting(Switch.getParent());
-    if (E.values().isForgotten(Condition))
+    if (isGuess(E.values(), Condition))
       branchOnForgotten(R, P, Switch);
   }
   for (const auto &Case : Switch.cases()) {
@@ -221,8 +232,12 @@ void Frame::branchOnForgotten(const Region &R, Path &P,
           return Body.Order.lookup(Other) <= Body.Order.lookup(Next);
         }))
       continue;
-    if (!llvm::is_contained(Doubtful, Next))
-      Doubtful.push_back(Next);
+    auto *Known = llvm::find_if(
+        Doubtful, [&](const DoubtfulBlock &Old) { return Old.Block == Next; });
+    if (Known == Doubtful.end())
+      Known = &Doubtful.emplace_back(DoubtfulBlock{Next});
+    for (const Work &W : P.S.gpu().pending())
+      insertSorted(Known->Pending, W.Tag);
     if (P.S.gpu().pending().empty())
       continue;
     Traits Governed = Traits::None;

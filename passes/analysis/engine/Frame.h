@@ -114,7 +114,12 @@ private:
   const unsigned Depth;
   llvm::SmallVector<ObjectId, 8> Locals;
   /// The blocks that a test of a forgotten number has chosen between.
-  llvm::SmallVector<const llvm::BasicBlock *, 0> Doubtful;
+  struct DoubtfulBlock {
+    const llvm::BasicBlock *Block;
+    /// The work that was pending at the test.
+    llvm::SmallVector<WorkTag, 2> Pending = {};
+  };
+  llvm::SmallVector<DoubtfulBlock, 0> Doubtful;
   Outcomes Results;
 };
 

@@ -3,6 +3,7 @@
 #include "passes/analysis/engine/Engine.h"
 #include "passes/analysis/engine/Frame.h"
 #include "passes/ir/TypeInfo.h"
+#include "passes/ir/VariableNames.h"
 
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -21,6 +22,25 @@ std::optional<llvm::APFloat> floatOf(const Value &V, const llvm::Type *Type) {
   return llvm::APFloat(
       Type->getFltSemantics(),
       llvm::APInt(64, V.Offset).trunc(Type->getScalarSizeInBits()));
+}
+
+/// What the platform says of a member of `cudaDeviceProp`. That holds for any
+/// copy of the struct, even one that a caller has filled in.
+std::optional<bool> fixedProperty(const llvm::Value &Address,
+                                  const Platform &On) {
+  const auto *Member = dyn_cast<llvm::GetElementPtrInst>(&Address);
+  const auto *Struct =
+      Member ? dyn_cast<llvm::StructType>(Member->getSourceElementType())
+             : nullptr;
+  if (!Struct || !Struct->hasName() ||
+      !Struct->getName().starts_with("struct.cudaDeviceProp"))
+    return std::nullopt;
+  const std::string Name = variableName(Member);
+  if (Name == "concurrentManagedAccess")
+    return On.ConcurrentAccess;
+  if (Name == "pageableMemoryAccess")
+    return On.PageableAccess;
+  return std::nullopt;
 }
 
 } // namespace
@@ -96,6 +116,10 @@ Value Frame::load(Path &P, const Instruction &I) {
                               .Atomic = !Load.isSimple(),
                               .Operand = Load.getPointerOperand()});
   const Value Loaded = E.memory().load(P.S, Pointer, Size);
+  if (!Loaded.isConstant())
+    if (const auto Fixed =
+            fixedProperty(*Load.getPointerOperand(), E.platform()))
+      return Value::constant(*Fixed);
   // Another thread, or a kernel, may change a flag at any time.
   const bool Changeable =
       isSignal(I) && !E.values().holdsAddress(Loaded) &&

@@ -38,6 +38,8 @@ public:
     for (const Path &P : Entering)
       llvm::append_range(Pending, P.S.gpu().pending());
 
+    const llvm::SaveAndRestore<llvm::ArrayRef<Work>> AtEntry(
+        E.stack().enclosing().PendingAtLoop, Pending);
     if (getsOnePass(Entering))
       runOnce(std::move(Entering));
     else if (Paths Rest = unroll(std::move(Entering)); !Rest.empty())
@@ -45,7 +47,7 @@ public:
 
     for (auto &[Order, Exit] : Exits)
       for (Path &P : Exit.Waiting) {
-        if (TripCountUnknown)
+        if (TripCountUnknown || E.waits().deferredSince(FirstWait))
           assumeAllAwaited(P.S, Pending);
         if (WaitsForThread)
           E.synchronizer().receiveSignal(P.S);
@@ -81,6 +83,13 @@ private:
   void reportCut(Limit Cap) {
     E.stack().moveTo(&Header->front());
     E.gaps().notePathsMissing();
+    // Each instruction has been seen once. Only these carry a fault from one
+    // iteration into the next.
+    if (!has(E.functions().traitsOf(L), Traits::Launches | Traits::Copies |
+                                            Traits::Frees | Traits::Attaches |
+                                            Traits::Hints | Traits::Concurrent |
+                                            Traits::Synchronizes))
+      return;
     if (isShortOfBudget())
       E.gaps().add(
           GapKind::Budget,
@@ -191,6 +200,7 @@ private:
   Summary &begin(const Path &First) {
     Summary &New = Summaries.emplace_back(
         Summary{First, LoopSummary{E.values().freshSymbol()}});
+    New.Any.S.FreedChoice = {};
     E.observers().announce(&Observer::onLoopSummary, New.Any.S);
     return New;
   }

@@ -102,12 +102,16 @@ Outcomes runWorkers(Engine &E, State S) {
       // they overlap in time, but not whether they use the same bytes.
       if (InPool && !E.platform().ConcurrentAccess)
         E.jobs().announcePairs(E.observers());
+      if (!E.platform().ConcurrentAccess)
+        E.interleavings().pairJobsWithProducer(Before.Condition);
       E.jobs().endTurn();
     }
     // This turn ran alone, and says nothing of what runs beside other threads.
     Threads[Thread] = Before;
     States = std::move(Next);
   }
+  if (!Threads.currentId())
+    E.interleavings().endTurns();
   return States;
 }
 

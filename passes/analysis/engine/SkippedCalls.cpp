@@ -2,97 +2,275 @@
 
 #include "passes/analysis/engine/Engine.h"
 #include "passes/analysis/engine/UnknownCalls.h"
+#include "passes/analysis/events/DeviceUses.h"
+#include "passes/ir/FunctionKinds.h"
 
 #include "llvm/IR/GlobalVariable.h"
 
 namespace umguard {
 
-/// All that the call can read or write.
-static llvm::SmallVector<Value> reachableBy(Engine &E, const State &S,
-                                            const Invocation &Call) {
-  llvm::SmallVector<Value> Roots(Call.Arguments);
-  for (const llvm::GlobalVariable *Variable :
-       E.functions().variablesOf(*Call.Callee))
-    Roots.push_back(E.memory().valueOf(*Variable, S.Path));
-  return E.memory().reachable(S, Roots);
-}
+namespace {
 
-/// Forgets the result, and the numbers that the call may have written.
-static Outcomes passOver(Engine &E, State S, const Invocation &Call,
-                         llvm::ArrayRef<Value> Reached) {
-  Memory &Mem = E.memory();
-  if (has(E.functions()[*Call.Callee].All, Traits::Writes))
-    for (const Value &Address : Reached)
-      if (Mem.kind(Address.Base) < ObjectKind::Function &&
-          !Mem.isConstant(Address.Base))
-        Mem.editBytes(S, Address.Base).forgetNumbers(E.values());
-  return {
-      {std::move(S), E.values().forgotten(Digest(E.values().freshSymbol()))}};
-}
-
-static Gap explainCap(Limit Cap) {
-  if (Cap == Limit::CallDepth)
-    return {{}, "calls are nested too deeply", GapKind::Limit};
-  if (Cap == Limit::Recursion)
-    return {{}, "its recursion goes too deep", GapKind::Limit};
-  return {{}, "it has used its share of the budget", GapKind::Budget};
-}
-
-Outcomes abandonCall(Engine &E, State S, const Invocation &Call, Limit Why) {
-  const FunctionInfo &Info = E.functions()[*Call.Callee];
-  const llvm::SmallVector<Value> Reached = reachableBy(E, S, Call);
-  const bool UsesGpu = has(Info.All, Traits::Gpu);
-  if (!UsesGpu && !includesKind(E.memory(), Reached, ObjectKind::Managed))
-    return passOver(E, std::move(S), Call, Reached);
-
-  if (UsesGpu || gpuMayBeBusy(E.stack(), S) ||
-      has(Info.All, Traits::StoresPointers)) {
-    const Gap Cause = explainCap(Why);
-    E.gaps().add(Cause.Kind, quoted(Info.Name.Qualified) +
-                                 " was not followed, because " + Cause.Reason);
+class SkippedCall {
+public:
+  SkippedCall(Engine &E, const State &S, const Invocation &Call)
+      : E(E), Mem(E.memory()), S(S), Callee(*Call.Callee),
+        Info(E.functions()[Callee]), Summary(E.program().Pending[Callee]),
+        Busy(gpuMayBeBusy(E.stack(), S)) {
+    llvm::SmallVector<Value> Roots(Call.Arguments);
+    for (const llvm::GlobalVariable *Variable :
+         E.functions().variablesOf(Callee))
+      Roots.push_back(Mem.valueOf(*Variable, S.Path));
+    Reached = Mem.reachable(S, Roots);
   }
-  if (UsesGpu)
-    E.gaps().notePathsMissing();
-  if (UsesGpu && !S.gpu().pending().empty())
-    S.editGpu().doubtAll();
-  E.memory().escape(S, Reached);
-  return passOver(E, std::move(S), Call, Reached);
+
+  /// For a callee that cannot reach CUDA: whether it can neither meet pending
+  /// work nor move a pointer that matters.
+  bool isIrrelevant() const {
+    if (Busy &&
+        (has(Info.All, Traits::Unknown) || Summary.Exposed != Queues::None))
+      return false;
+    if (reaches(ObjectKind::Managed))
+      return !Busy && !movesPointers() && !E.observers().needEveryAccess();
+    return !movesPointers() ||
+           !(reaches(ObjectKind::Stream) || reaches(ObjectKind::Handle));
+  }
+
+  /// For one that can: whether it leaves the GPU and the pointers as it found
+  /// them, and has been run on these very objects before. Then running it again
+  /// would show the rules nothing new.
+  bool repeatsItself(CallRecord &Record) const {
+    constexpr Traits ChangesState = Traits::Allocates | Traits::Frees |
+                                    Traits::Attaches | Traits::Hints |
+                                    Traits::Concurrent | Traits::Unknown;
+    if (Busy || Summary.HoldsCandidates || !Summary.Return.queued().empty() ||
+        !Summary.Unwind.queued().empty() || has(Info.All, ChangesState) ||
+        movesPointers())
+      return false;
+    Digest Situation(currentDevice(Mem, S));
+    for (const Value &Address : Reached) {
+      const ObjectState &Object = Mem.object(S, Address.Base);
+      const Attachment To = S.gpu().attachment(Mem.managed(Address.Base));
+      Situation.add(Digest(Address.Base, Object.Freed, Object.Discarded.empty(),
+                           Object.Registered, static_cast<int>(To.Kind),
+                           To.Owner));
+    }
+    return !Record.Situations.insert(Situation.key()).second;
+  }
+
+  /// Forgets the result, and the numbers that the call may have written.
+  Outcomes passOver() {
+    if (has(Info.All, Traits::Writes)) {
+      for (const Value &Address : Reached)
+        forgetNumbers(Address.Base);
+      S.Path.beginEpoch();
+    }
+    return {{std::move(S),
+             Mem.values().forgotten(Digest(Mem.values().freshSymbol()))}};
+  }
+
+  /// Whether running it again would only repeat a verdict: it holds no
+  /// candidate, and has already been seen beside pending work if there is any
+  /// now.
+  bool isSettled(const CallRecord &Record) const {
+    return !Summary.HoldsCandidates && Summary.Return.queued().empty() &&
+           !has(Info.All, Traits::MayLaunchPageable | Traits::Attaches |
+                              Traits::Hints | Traits::Concurrent) &&
+           (!Busy || (Record.WhileBusy > 0 &&
+                      !has(Info.All, Traits::Synchronizes | Traits::Unknown)));
+  }
+
+  /// Also says what was not checked, and applies the first tier's summary.
+  Outcomes abandon(Limit Why) {
+    E.observers().announce(&Observer::onSkippedCode, S, Callee, Busy);
+    if (mayBreakOtherRules())
+      reportGap(Why);
+    else if (reachesFreed() ||
+             (has(Info.All, Traits::Frees) && reaches(ObjectKind::Managed)))
+      E.gaps().noteUnfollowedFree(quoted(Info.Name.Qualified));
+    if (has(Info.All, Traits::Gpu) || reaches(ObjectKind::Managed)) {
+      E.gaps().notePathsMissing();
+      Mem.escape(S, Reached);
+    }
+    if (has(Info.All, Traits::Gpu))
+      applySummary();
+    if (has(Info.All, Traits::StoresPointers))
+      for (const Value &Address : Reached)
+        Mem.info(Address.Base).MayBeReplaced = true;
+    return passOver();
+  }
+
+private:
+  /// The ledger answers for accesses beside pending work. This is whether the
+  /// call could be faulty in another way, by what it does or by what it can
+  /// reach.
+  bool mayBreakOtherRules() const {
+    if (has(Info.All, Traits::MayLaunchPageable | Traits::Attaches |
+                          Traits::Hints | Traits::Concurrent))
+      return true;
+    return llvm::any_of(Reached, [&](const Value &Address) {
+      return Mem.kind(Address.Base) == ObjectKind::Managed &&
+             (!Mem.object(S, Address.Base).Discarded.empty() ||
+              (has(Info.All, Traits::Launches | Traits::Copies) &&
+               S.gpu().attachment(Mem.managed(Address.Base)).Kind !=
+                   AttachKind::Global));
+    });
+  }
+
+  bool reachesFreed() const {
+    return llvm::any_of(Reached, [&](const Value &Address) {
+      return Mem.kind(Address.Base) == ObjectKind::Managed &&
+             S.Path.constant(Mem.object(S, Address.Base).Freed) == 1;
+    });
+  }
+
+  bool reaches(ObjectKind Kind) const {
+    return includesKind(Mem, Reached, Kind);
+  }
+
+  bool movesPointers() const {
+    return has(Info.All, Traits::StoresPointers) ||
+           Callee.getReturnType()->isPointerTy() ||
+           Callee.getReturnType()->isAggregateType();
+  }
+
+  void forgetNumbers(ObjectId Object) {
+    if (Mem.kind(Object) >= ObjectKind::Function || Mem.isConstant(Object))
+      return;
+    const ValueTable &Values = Mem.values();
+    if (const Contents &Old = Mem.object(S, Object).Bytes;
+        Values.isForgotten(Old.Fill) &&
+        llvm::all_of(Old.Cells, [&](const Cell &C) {
+          return Values.holdsAddress(C.Content);
+        }))
+      return;
+    Contents &Bytes = Mem.editBytes(S, Object);
+    Bytes.forgetNumbers(Mem.values());
+    Bytes.Fill = forgottenBytes(Mem.values());
+  }
+
+  void reportGap(Limit Cap) {
+    const std::string Start =
+        quoted(Info.Name.Qualified) + " was not followed, because ";
+    if (Cap == Limit::CallDepth)
+      E.gaps().add(GapKind::Limit, Start + "calls are nested too deeply");
+    else if (Cap == Limit::Recursion)
+      E.gaps().add(GapKind::Limit, Start + "its recursion goes too deep");
+    else
+      E.gaps().add(GapKind::Budget,
+                   Start + "it has used its share of the budget");
+  }
+
+  /// It may have waited for what was pending, and may leave work of its own.
+  void applySummary() {
+    if (!S.gpu().pending().empty()) {
+      if (Summary.Return.reached() &&
+          !overlap(Summary.Return.inherited(),
+                   Queues::Default | Queues::Created))
+        S.editGpu().synchronizeDevice(currentDevice(Mem, S));
+      S.editGpu().doubtAll();
+    }
+    for (const QueuedWork &Left : Summary.Return.queued()) {
+      const Value Handle = Left.In == Queues::Default
+                               ? Value::constant(0)
+                               : Mem.values().derived(Digest(&Callee));
+      GpuWork What{.Is = GpuWork::Skipped,
+                   .Name = Info.Name.Qualified,
+                   .AllTargetsKnown = false,
+                   .MayBlock = true};
+      addReachable(Mem, E.stack(), S, Reached, What.Uses);
+      E.queue().submit(
+          S, What,
+          resolveStream(Mem, E.stack(), S, Handle, /*PerThread=*/false));
+    }
+  }
+
+  Engine &E;
+  Memory &Mem;
+  State S;
+  const llvm::Function &Callee;
+  const FunctionInfo &Info;
+  const PendingSummary &Summary;
+  const bool Busy;
+  /// All that the call can read or write.
+  llvm::SmallVector<Value> Reached;
+};
+
+/// Whether a library's function is called deep inside a long computation that
+/// cannot reach CUDA, as in compiling a regular expression.
+bool isInLongComputation(Engine &E, const llvm::Function &Callee) {
+  const std::optional<std::uint64_t> Since =
+      E.stack().enclosing().HostOnlySince;
+  return Since && isSystem(Callee) &&
+         E.budget().exceeds(Limit::HostOnlySteps, E.budget().spent() - *Since);
+}
+
+} // namespace
+
+Outcomes abandonCall(Engine &E, const State &S, const Invocation &Call,
+                     Limit Why) {
+  return SkippedCall(E, S, Call).abandon(Why);
+}
+
+std::optional<Outcomes>
+trySkippingAll(Engine &E, const State &S, const Invocation &Call,
+               llvm::ArrayRef<const llvm::Function *> Targets) {
+  Outcomes Result{{S, {}}};
+  for (const llvm::Function *Target : Targets) {
+    if (has(E.functions()[*Target].All,
+            Traits::Gpu | Traits::Concurrent | Traits::Unknown))
+      return std::nullopt;
+    SkippedCall Skipped(E, Result.front().After,
+                        {Target, Call.Arguments, Call.Site});
+    if (!Skipped.isIrrelevant())
+      return std::nullopt;
+    Result = Skipped.passOver();
+  }
+  return Result;
 }
 
 std::optional<Outcomes> trySkipping(Engine &E, const State &S,
                                     const Invocation &Call,
-                                    const CallRecord &Record) {
-  if (Record.Cost < most(Limit::CostlyFunction) ||
-      Record.Cost / Record.Completed < most(Limit::CostlyCall))
-    return std::nullopt;
-  const llvm::Function &Callee = *Call.Callee;
-  const Traits Does = E.functions()[Callee].All;
-  const bool UsesGpu = has(Does, Traits::Gpu | Traits::Concurrent);
-  // No one function may use up the budget of the whole program.
-  if (const Limit Share =
-          UsesGpu ? Limit::GpuFunctionShare : Limit::HostFunctionShare;
-      Record.Completed > 1 && Record.Cost > E.budget().share(Share)) {
-    E.budget().pass(Share);
-    return abandonCall(E, S, Call, Share);
-  }
-  const bool Busy = gpuMayBeBusy(E.stack(), S);
-  if (UsesGpu || (has(Does, Traits::Unknown) && Busy))
+                                    CallRecord &Record) {
+  Budget &Steps = E.budget();
+  const bool UsesGpu =
+      has(E.functions()[*Call.Callee].All, Traits::Gpu | Traits::Concurrent);
+  const bool IsSlow = Record.Completed &&
+                      Record.Cost / Record.Completed >= most(Limit::CostlyCall);
+  if (!IsSlow && (Record.Completed || !isInLongComputation(E, *Call.Callee)))
     return std::nullopt;
 
-  const llvm::SmallVector<Value> Reached = reachableBy(E, S, Call);
-  auto Reaches = [&](ObjectKind Kind) {
-    return includesKind(E.memory(), Reached, Kind);
-  };
-  const bool MovesPointers = has(Does, Traits::StoresPointers) ||
-                             Callee.getReturnType()->isPointerTy() ||
-                             Callee.getReturnType()->isAggregateType();
-  if ((Reaches(ObjectKind::Managed) &&
-       (Busy || MovesPointers || E.observers().needEveryAccess())) ||
-      (MovesPointers &&
-       (Reaches(ObjectKind::Stream) || Reaches(ObjectKind::Handle))))
+  // No one function may use up the budget of the whole program.
+  const Limit Share =
+      UsesGpu ? Limit::GpuFunctionShare : Limit::HostFunctionShare;
+  const bool OverShare =
+      Record.Completed > 1 && Record.Cost > Steps.share(Share);
+  // A trace is worth some waiting, as edits cannot be placed without all of it.
+  const bool MayRepeat =
+      UsesGpu && Steps.spent() > (E.observers().needEveryAccess()
+                                      ? Steps.share(Limit::HostFunctionShare)
+                                      : most(Limit::WarmUp));
+  const bool MayBeIrrelevant =
+      !UsesGpu && (Record.Cost >= most(Limit::CostlyFunction) ||
+                   isInLongComputation(E, *Call.Callee));
+  // In a large program, what the first tier has cleared is run only a few
+  // times.
+  const bool IsLarge = Steps.spent() > Steps.share(Limit::HostFunctionShare) &&
+                       Record.Cost >= most(Limit::CostlyFunction);
+  if (!OverShare && !MayRepeat && !MayBeIrrelevant && !IsLarge)
     return std::nullopt;
-  E.budget().pass(Limit::CostlyFunction);
-  return passOver(E, S, Call, Reached);
+
+  SkippedCall Skipped(E, S, Call);
+  if (UsesGpu ? Skipped.repeatsItself(Record) : Skipped.isIrrelevant()) {
+    Steps.pass(UsesGpu ? Limit::WarmUp : Limit::CostlyFunction);
+    if (UsesGpu)
+      E.gaps().notePathsMissing();
+    return Skipped.passOver();
+  }
+  if (!OverShare && !(IsLarge && Skipped.isSettled(Record)))
+    return std::nullopt;
+  Steps.pass(Share);
+  return Skipped.abandon(Share);
 }
 
 } // namespace umguard

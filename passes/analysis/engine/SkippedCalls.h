@@ -7,15 +7,21 @@
 
 namespace umguard {
 
-/// Passes over a call that has proved costly, if it can change no verdict or
-/// has used up its share of the budget. Absent if it must be interpreted.
+/// Passes over a call that has proved costly, if the first tier shows that it
+/// can change no verdict, or if it has used up its share of the budget. Absent
+/// if it must be interpreted.
 std::optional<Outcomes> trySkipping(Engine &E, const State &S,
-                                    const Invocation &Call,
-                                    const CallRecord &Record);
+                                    const Invocation &Call, CallRecord &Record);
+
+/// Passes over an indirect call if each of its possible targets is irrelevant.
+std::optional<Outcomes>
+trySkippingAll(Engine &E, const State &S, const Invocation &Call,
+               llvm::ArrayRef<const llvm::Function *> Targets);
 
 /// Passes over a call that has met the cap `Why`, and reports what that may
 /// hide.
-Outcomes abandonCall(Engine &E, State S, const Invocation &Call, Limit Why);
+Outcomes abandonCall(Engine &E, const State &S, const Invocation &Call,
+                     Limit Why);
 
 } // namespace umguard
 

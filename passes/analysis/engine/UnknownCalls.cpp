@@ -1,12 +1,15 @@
 #include "passes/analysis/engine/UnknownCalls.h"
 
 #include "passes/analysis/engine/Engine.h"
+#include "passes/analysis/engine/UnknownLibraries.h"
 #include "passes/ir/CxxAbi.h"
 #include "passes/ir/FunctionKinds.h"
+#include "passes/ir/TypeInfo.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
 
 namespace umguard {
 
@@ -44,21 +47,18 @@ bool mayCallUser(const Memory &Mem, const Invocation &Call) {
   return isInvoker(Caller) || (!isSystem(Caller) && !OnLibraryObject);
 }
 
-/// A system function is taken to be unaware of CUDA, unless it is given a
+/// A system function is taken not to wait for the GPU, unless it is given a
 /// stream.
 void callSystem(Engine &E, State &S, const Invocation &Call,
                 const std::string &Name) {
-  if (includesKind(E.memory(), Call.Arguments, ObjectKind::Stream)) {
+  if (includesKind(E.memory(), Call.Arguments, ObjectKind::Stream))
     E.waits().forAnything(S, Name);
-    E.gaps().add(GapKind::UnknownFunction,
-                 Name +
-                     " takes a stream, and what it queues there is not known");
-  }
   if (includesKind(E.memory(), Call.Arguments, ObjectKind::Managed) &&
       gpuMayBeBusy(E.stack(), S))
     E.gaps().add(GapKind::Undecided,
                  Name + " is given managed memory while GPU work may be "
                         "pending, and whether it touches it is not known");
+  noteLibraryCall(E, S, Call);
   for (const Value &Argument : Call.Arguments)
     E.values().loseTrackOf(Argument);
 }
@@ -79,6 +79,13 @@ void callUnseenUserCode(Engine &E, State &S, const Invocation &Call,
                     "it under 'libraries' in .umguard.yaml");
   E.waits().forAnything(S, Name);
   E.memory().escape(S, Call.Arguments);
+}
+
+Outcomes throwStandard(Engine &E, State S, llvm::StringRef Type) {
+  const llvm::Value *Known = findStandardType(E.program().Code, Type);
+  const ObjectId Exception = E.memory().name(
+      Digest(&E, Known), {.Kind = ObjectKind::Handle, .Declaration = Known});
+  return {{std::move(S), Value::address(Exception), /*Threw=*/true}};
 }
 
 } // namespace
@@ -110,7 +117,10 @@ void havocArgument(Memory &Mem, State &S, const Invocation &Call,
 Outcomes callUnknown(Engine &E, State S, const Invocation &Call) {
   const auto &[Callee, Arguments, Site] = Call;
   if (Site && Site->doesNotReturn()) {
-    // The library's own complaints, such as `length_error`, are not followed.
+    if (Callee && E.stack().isInsideTry() &&
+        !inputErrorThrownBy(*Callee).empty())
+      return throwStandard(E, std::move(S), inputErrorThrownBy(*Callee));
+    // The library's other complaints, such as `length_error`, are not followed.
     if (!Callee || !isLibraryThrower(*Callee))
       E.observers().announce(&Observer::onExit, S, ExitKind::Failure);
     return {};

@@ -1,6 +1,7 @@
 #include "passes/analysis/events/CallStack.h"
 
 #include "passes/analysis/domain/Digest.h"
+#include "passes/ir/CxxAbi.h"
 #include "passes/ir/FunctionKinds.h"
 #include "passes/ir/Locations.h"
 
@@ -47,6 +48,14 @@ const llvm::Instruction *CallStack::userInstruction() const {
     if (E.At && !isIteration(E.Step) && isUserCode(*E.At->getFunction()))
       return E.At;
   return nullptr;
+}
+
+bool CallStack::isInsideTry() const {
+  auto Tries = [](const llvm::Instruction *At) {
+    return At && isUserCode(*At->getFunction()) && hasCatchHandler(*At);
+  };
+  return Tries(Current) ||
+         llvm::any_of(Entries, [&](const Entry &E) { return Tries(E.At); });
 }
 
 llvm::SmallVector<UserFrame, 4> CallStack::frames(ContextId C) const {

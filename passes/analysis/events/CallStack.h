@@ -36,10 +36,18 @@ struct Enclosing {
   std::optional<WorkTag> HostFunction;
   /// Forgotten if a test of a forgotten number led here.
   Confidence Path;
+  /// The work that was pending at such a test. The number may be the very flag
+  /// that says so, as in `if (!slot.busy)`. It says nothing of later work.
+  llvm::SmallVector<WorkTag, 0> DoubtedWork;
+  /// The run began at a function whose callers are left out. They may never ask
+  /// for a launch that is made on a forgotten path.
+  bool CallersLeftOut = false;
   /// Selectors below this one were made before some path branched away from
   /// here, by a test that may have looked at what they select.
   SymbolId LastDivergence = 0;
   unsigned Loops = 0;
+  /// The work that was pending when the innermost of them began.
+  llvm::ArrayRef<Work> PendingAtLoop;
   /// One of those loops is being summarised, so this stands for any iteration.
   bool InLoopSummary = false;
   /// The step at which the outermost call that cannot reach CUDA began.
@@ -75,6 +83,9 @@ public:
   std::size_t depth() const { return Entries.size(); }
   /// The innermost instruction of the user's own code, or null.
   const llvm::Instruction *userInstruction() const;
+
+  /// Whether a `try` of the user's encloses the current instruction.
+  bool isInsideTry() const;
 
   const Enclosing &enclosing() const { return Around; }
   Enclosing &enclosing() { return Around; }

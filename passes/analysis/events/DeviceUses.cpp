@@ -35,6 +35,8 @@ void addUses(const Memory &Mem, const CallStack &Stack, const State &S,
       continue;
     DeviceUse &Use = Into.emplace_back(Pattern);
     Use.Object = Address.Base;
+    if (Mem.kind(Address.Base) != ObjectKind::Managed)
+      Use.Happens &= Confidence::knownIf(!Mem.info(Address.Base).MayBeReplaced);
     Use.Identity &= Confidence::mustIf(!Mem.object(S, Address.Base).IsSummary);
     Use.Offset = S.Path.range(Address).single();
     for (std::optional<std::int64_t> *Bound : {&Use.Begin, &Use.End})

@@ -32,6 +32,9 @@ struct ObjectAccess {
   /// "May" if the object is one of several that are not told apart.
   Confidence Identity;
   Attachment Attached;
+  /// The interpreter has lost the pointer, and only the first tier says that it
+  /// is managed. `Object` then stands for any allocation.
+  bool Unlocated = false;
 };
 
 /// An access by one thread or host function, and work that another has queued.

@@ -9,4 +9,23 @@ void GapLog::add(GapKind Kind, std::string Reason) {
     add({locationOf(*At), std::move(Reason), Kind});
 }
 
+void GapLog::noteUnfollowedFree(const std::string &Callee) {
+  if (const llvm::Instruction *At = Stack.userInstruction())
+    UnfollowedFrees.try_emplace(Callee, locationOf(*At));
+}
+
+std::vector<Gap> GapLog::gaps() const {
+  std::vector<Gap> All(Gaps.begin(), Gaps.end());
+  if (UnfollowedFrees.empty())
+    return All;
+  Gap &Frees = All.emplace_back(
+      Gap{UnfollowedFrees.begin()->second,
+          "costly functions were followed only in their first calls, so a use "
+          "after free that involves a later call is not reported",
+          GapKind::Limit});
+  for (const auto &[Callee, Loc] : UnfollowedFrees)
+    Frees.Notes.push_back({Loc, Callee + " is passed over here"});
+  return All;
+}
+
 } // namespace umguard

@@ -6,7 +6,9 @@
 #include "passes/analysis/events/CallStack.h"
 
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/StringSet.h"
 
+#include <map>
 #include <set>
 
 namespace umguard {
@@ -22,16 +24,25 @@ public:
   bool firstMention(const void *Subject) {
     return Mentioned.insert(Subject).second;
   }
+  bool firstMentionOfLibrary(llvm::StringRef Name) {
+    return Libraries.insert(Name).second;
+  }
+  /// The current call frees managed memory, or can reach some that is freed,
+  /// and is passed over. All such calls make one gap, with a note for each
+  /// function.
+  void noteUnfollowedFree(const std::string &Callee);
   /// Notes that some paths with GPU work were not run at all.
   void notePathsMissing() { AllPathsRun = false; }
 
-  const std::set<Gap> &gaps() const { return Gaps; }
+  std::vector<Gap> gaps() const;
   bool allPathsRun() const { return AllPathsRun; }
 
 private:
   const CallStack &Stack;
   std::set<Gap> Gaps;
   llvm::DenseSet<const void *> Mentioned;
+  llvm::StringSet<> Libraries;
+  std::map<std::string, Location> UnfollowedFrees;
   bool AllPathsRun = true;
 };
 

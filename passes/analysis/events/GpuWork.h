@@ -41,6 +41,8 @@ struct GpuWork {
     /// A copy or a memset.
     Transfer,
     HostFunction,
+    /// What a call that was passed over may have left pending.
+    Skipped,
     /// The stream waits for a value in memory.
     ValueWait,
     /// Nodes of a graph, which are never queued. The event is the one argument.

@@ -7,6 +7,10 @@
 
 #include "llvm/ADT/StringRef.h"
 
+namespace llvm {
+class Function;
+} // namespace llvm
+
 namespace umguard {
 
 /// The path on which an event happens. An observer can read all of its state,
@@ -75,6 +79,9 @@ public:
 
   virtual void onEntry(ObservedPath, EntryKind) {}
   virtual void onExit(ObservedPath, ExitKind) {}
+  /// Some or all of `F` is not run here. With `Busy`, work may be pending.
+  virtual void onSkippedCode(ObservedPath, const llvm::Function & /*F*/,
+                             bool /*Busy*/) {}
   /// Later iterations of a loop will come back to this point.
   virtual void onLoopSummary(ObservedPath) {}
   /// `Other` is about to be joined into the path.

@@ -36,13 +36,49 @@ ObjectAccess HostAccesses::describe(const State &S, const HostAccess &Access,
                                      [&](const Value &Other) {
                                        return Other.Base == Address.Base;
                                      }) == 1,
-          .Happens = Stack.enclosing().Path & Object.Attachment &
-                     (AllAlike ? Confidence() : All.Each),
+          .Happens = Object.Attachment & (AllAlike ? Confidence() : All.Each),
           .Identity = All.Each & Confidence::mustIf(!Object.IsSummary),
           .Attached = S.gpu().attachment(Mem.managed(Address.Base))};
 }
 
 void HostAccesses::announce(State &S, const HostAccess &Access) {
+  if (Access.Size.isNull() || Threads.turn() == Turn::Starting)
+    return;
+  announceLocated(S, Access);
+  if (Access.Operand && (!S.gpu().pending().empty() || Threads.hasCompany(S)))
+    announceUnlocated(S, Access);
+}
+
+/// A pointer that the interpreter has lost may still be managed. The first
+/// tier, which loses none, says whether it may or must be.
+void HostAccesses::announceUnlocated(State &S, const HostAccess &Access) {
+  auto IsLost = [&](const Value &One) {
+    return One.Base ? Mem.kind(One.Base) == ObjectKind::External
+                    : One.Symbol != 0;
+  };
+  const PointsTo &Pointers = Summaries.pointers();
+  if (llvm::none_of(Mem.values().alternatives(Access.Pointer), IsLost) ||
+      !Pointers.mayBeManaged(*Access.Operand) ||
+      llvm::none_of(S.Path.alternatives(Access.Pointer), IsLost))
+    return;
+  const Value Anywhere = Value::address(
+      Mem.name(Digest(this),
+               {.Kind = ObjectKind::Managed, .Merged = true, .Escaped = true}));
+  const Targets All{{Anywhere}};
+  ObjectAccess Made = describe(S, Access, All, Anywhere);
+  Made.Start = {};
+  Made.Unlocated = true;
+  Made.Identity = Confidence::may();
+  // With an attach in the program, it may be memory that the CPU is free to
+  // use.
+  Made.Happens &=
+      Confidence::mustIf(Pointers.mustBeManaged(*Access.Operand) &&
+                         !has(Summaries.anywhere(), Traits::Attaches));
+  Audience.announce(&Observer::onHostAccess, S, Made, All);
+  Pairs.noteAccess(S, Made);
+}
+
+void HostAccesses::announceLocated(State &S, const HostAccess &Access) {
   // The host's shadow of a `__device__` variable is ordinary memory.
   auto Matters = [&](const Value &Address) {
     return Address.isAddress() &&
@@ -50,8 +86,7 @@ void HostAccesses::announce(State &S, const HostAccess &Access) {
             (Mem.kind(Address.Base) == ObjectKind::Device &&
              !Mem.info(Address.Base).Declaration));
   };
-  if (llvm::none_of(Mem.values().alternatives(Access.Pointer), Matters) ||
-      Access.Size.isNull() || Threads.turn() == Turn::Starting)
+  if (llvm::none_of(Mem.values().alternatives(Access.Pointer), Matters))
     return;
 
   const Targets All = Mem.targets(S, Access.Pointer);

@@ -5,6 +5,7 @@
 
 #include "passes/analysis/events/Target.h"
 #include "passes/analysis/threads/Interleavings.h"
+#include "passes/summary/Functions.h"
 
 namespace umguard {
 
@@ -22,21 +23,24 @@ struct HostAccess {
 
 class HostAccesses {
 public:
-  HostAccesses(const Target &On, Memory &Mem, const CallStack &Stack,
-               const Observers &Audience, ThreadTable &Threads,
-               Interleavings &Pairs)
-      : Machine(On), Mem(Mem), Stack(Stack), Audience(Audience),
-        Threads(Threads), Pairs(Pairs) {}
+  HostAccesses(const Target &On, const Functions &Summaries, Memory &Mem,
+               const CallStack &Stack, const Observers &Audience,
+               ThreadTable &Threads, Interleavings &Pairs)
+      : Machine(On), Summaries(Summaries), Mem(Mem), Stack(Stack),
+        Audience(Audience), Threads(Threads), Pairs(Pairs) {}
 
   /// It does not change the bytes: that is for the caller to do.
   void announce(State &S, const HostAccess &Access);
 
 private:
+  void announceLocated(State &S, const HostAccess &Access);
+  void announceUnlocated(State &S, const HostAccess &Access);
   bool isShared(const State &S, ObjectId Object) const;
   ObjectAccess describe(const State &S, const HostAccess &Access,
                         const Targets &All, const Value &Address);
 
   const Target &Machine;
+  const Functions &Summaries;
   Memory &Mem;
   const CallStack &Stack;
   const Observers &Audience;

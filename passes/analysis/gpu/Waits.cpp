@@ -24,9 +24,32 @@ void Waits::apply(State &S, Wait Event,
   Audience.announce(&Observer::onWait, S, Event);
 }
 
+/// In a loop over streams that were all busy when it began, each iteration
+/// waits for one. The others are still busy then, and are done only when the
+/// loop is.
+bool Waits::deferToLoopEnd(const State &S, const StreamSet &On) {
+  llvm::SmallVector<const Work *, 4> Busy;
+  for (const Work &W : S.gpu().pending())
+    if (llvm::is_contained(On.Streams, W.On)) {
+      if (!isAmong(W, Stack.enclosing().PendingAtLoop))
+        return false;
+      Busy.push_back(&W);
+    }
+  if (llvm::all_of(Busy,
+                   [&](const Work *W) { return W->On == Busy.front()->On; }))
+    return false;
+  for (const Work *W : Busy)
+    Awaited.emplace_back(W->Tag, W->On.Id);
+  ++Deferred;
+  return true;
+}
+
 void Waits::forStream(State &S, const StreamSet &On, const WaitCall &Call) {
   if (Call.Is != WaitCall::Query && Stack.enclosing().Loops)
     llvm::append_range(AwaitedStreams, On.Streams);
+  if (Call.Is != WaitCall::Query && On.Streams.size() > 1 &&
+      deferToLoopEnd(S, On))
+    return apply(S, {.Call = Call, .Stream = &On}, [](Ownership &) {});
   apply(S, {.Call = Call, .Stream = &On}, [&](Ownership &Gpu) {
     for (const Stream &One : On.Streams) {
       Gpu.synchronizeStream(One);

@@ -26,8 +26,13 @@ public:
   struct Mark {
     std::size_t Completed = 0;
     std::size_t Streams = 0;
+    std::size_t Deferred = 0;
   };
-  Mark mark() const { return {Awaited.size(), AwaitedStreams.size()}; }
+  Mark mark() const {
+    return {Awaited.size(), AwaitedStreams.size(), Deferred};
+  }
+  /// Whether a wait since `Start` has left work for `completeLoop` to complete.
+  bool deferredSince(Mark Start) const { return Deferred != Start.Deferred; }
   /// Ends a loop of unknown length that began at `Start` with `AtEntry`
   /// pending. It is taken to have waited for all the work that some iteration
   /// can, so that one loop which launches on `streams[i]` and another which
@@ -37,6 +42,7 @@ public:
 private:
   void apply(State &S, Wait Event,
              llvm::function_ref<void(Ownership &)> Complete);
+  bool deferToLoopEnd(const State &S, const StreamSet &On);
   bool awaitedSiblingsOf(const Stream &One, Mark Start) const;
 
   const Memory &Mem;
@@ -46,6 +52,7 @@ private:
   Tally &Counts;
   std::vector<std::pair<WorkTag, HandleId>> Awaited;
   std::vector<Stream> AwaitedStreams;
+  std::size_t Deferred = 0;
 };
 
 } // namespace umguard

@@ -77,6 +77,9 @@ void WorkQueue::submit(State &S, const GpuWork &What, const StreamSet &On,
     if (What.MayBlock)
       S.editGpu().doubt(
           [&](const Work &W) { return Ownership::covers(One, W); });
+    else if (Stack.enclosing().CallersLeftOut &&
+             !Stack.enclosing().Path.certain())
+      S.editGpu().doubt([&](const Work &W) { return W.Tag == *Tag; });
     else
       Pairs.noteLaunch(S, *Tag, One);
     dropOldest(S);

@@ -103,9 +103,25 @@ void Interleavings::noteLaunch(const State &S, WorkTag Tag, Stream On) {
     Known = Me.Launches.insert(Known, {Tag, On.Id, Now});
   Known->OutlivesSignals = true;
   Known->Signals = Me.Signals.size();
+  if (Me.Notified.defined())
+    Known->Notified = Me.Notified;
   for (ThreadId Other : S.Now->Running)
     for (const ThreadAccess &Made : Threads[Other].Accesses)
       pair(Made, Other, Threads.currentId(), Known - Me.Launches.begin());
+}
+
+void Interleavings::pairJobsWithProducer(const Value &Condition) {
+  for (ThreadLaunch &L : Threads[0].Launches)
+    if (L.Notified == Condition)
+      for (const auto &[Access, When] : Jobs.accesses())
+        if (!shareALock(When.Locks, L.When.Locks))
+          announce(Access, L.Tag, L.Stream);
+}
+
+void Interleavings::endTurns() {
+  for (ThreadLaunch &L : Threads[0].Launches)
+    L.Notified = {};
+  Threads[0].Notified = {};
 }
 
 void Interleavings::finish() {

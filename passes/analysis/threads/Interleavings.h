@@ -25,6 +25,11 @@ public:
 
   void noteAccess(const State &S, const ObjectAccess &Access);
   void noteLaunch(const State &S, WorkTag Tag, Stream On);
+  /// A worker that waits on `Condition` has had its turn. It could have begun
+  /// at the notification, so its jobs run beside what the main thread launched
+  /// then.
+  void pairJobsWithProducer(const Value &Condition);
+  void endTurns();
   /// Decides the pairs that a signal may order, once all signals are known.
   void finish();
 

@@ -26,6 +26,7 @@ public:
 
   /// Announces the accesses of each job with the launches of the others.
   void announcePairs(const Observers &Audience) const;
+  llvm::ArrayRef<ThreadAccess> accesses() const { return This.Accesses; }
   void endTurn() { This = {}; }
 
 private:

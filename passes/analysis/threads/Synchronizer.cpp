@@ -87,6 +87,8 @@ void Synchronizer::sendSignal(const State &S, const Value &Through) {
                 Me.Signals.back() == Place;
   }
   Me.Signals.push_back(Place);
+  if (Through.defined())
+    Me.Notified = Through;
 }
 
 void Synchronizer::receiveSignal(State &S) {
@@ -103,6 +105,7 @@ void Synchronizer::receiveSignal(State &S) {
       }))
     return;
   ++Threads.current().Waits;
+  Threads.current().Notified = {};
   // Whoever signals may have waited for the GPU first.
   if (Threads.currentId())
     doubtWorkOfOthers(S);

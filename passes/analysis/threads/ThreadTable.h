@@ -40,6 +40,8 @@ struct ThreadLaunch {
   bool Recurs = false;
   /// The signals that its thread had sent.
   std::size_t Signals = 0;
+  /// The condition variable that its thread had notified, and not waited since.
+  Value Notified = {};
 };
 
 struct ThreadInfo {
@@ -60,6 +62,8 @@ struct ThreadInfo {
   std::vector<bool> IdleAtBarrier;
   /// Where it has sent signals, in order.
   std::vector<ContextId> Signals;
+  /// What it has last signalled through, unless it has waited since.
+  Value Notified;
   std::vector<ThreadAccess> Accesses;
   std::vector<ThreadLaunch> Launches;
 

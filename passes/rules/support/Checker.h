@@ -39,7 +39,9 @@ public:
   static constexpr bool NeedsTrace = false;
 
 protected:
-  bool isNew(ContextId At) const { return Findings.isNew(Id, At); }
+  bool isNew(ContextId At, Confidence Trust = {}) const {
+    return Findings.isNew(Id, At, Trust);
+  }
   Finding *report(Claim New) { return Findings.report(Id, std::move(New)); }
   /// At the current instruction, and no more confident than the path to it.
   Finding *reportHere(Claim New);

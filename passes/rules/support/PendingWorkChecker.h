@@ -31,6 +31,11 @@ protected:
   std::string workName(WorkTag Tag) const {
     return quoted(Works[Tag].What.Name);
   }
+  /// That `W` is pending on the path to the current instruction.
+  Confidence confidenceIn(const Work &W) const {
+    return W.IsPending & Confidence::knownIf(!llvm::is_contained(
+                             Stack.enclosing().DoubtedWork, W.Tag));
+  }
   void addLaunchNotes(const Culprit &Work, std::vector<Note> &Notes) const;
   /// Reports, in one group with the others that a wait for `Work` would
   /// prevent.

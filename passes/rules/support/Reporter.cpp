@@ -15,9 +15,11 @@ bool isCallNote(const Note &N) {
   return N.Message.ends_with(Called) || N.Message.ends_with(Started);
 }
 
-bool Reporter::isNew(Rule Id, ContextId At) const {
+bool Reporter::isNew(Rule Id, ContextId At, Confidence Trust) const {
   const Location Loc = Stack.location(At);
-  return !Findings.contains({Loc.File, Loc.Line, Id});
+  const Key Line{Loc.File, Loc.Line, Id};
+  return !Findings.contains(Line) &&
+         (Trust.certain() || !Undecided.contains(Line));
 }
 
 static std::string functionOf(const UserFrame &Frame) {
@@ -49,16 +51,17 @@ static std::string reasonFor(const Claim &Doubtful) {
 
 Finding *Reporter::report(Rule Id, Claim New) {
   const llvm::SmallVector<UserFrame, 4> Frames = Stack.frames(New.At);
-  if (Frames.empty() || !isNew(Id, New.At))
+  if (Frames.empty() || !isNew(Id, New.At, New.Trust))
     return nullptr;
   const Location &Loc = Frames.front().Loc;
   const Key Line{Loc.File, Loc.Line, Id};
-  if (!New.Trust.certain()) {
-    Undecided.try_emplace(Line, Gap{Loc, reasonFor(New), GapKind::Undecided});
-    return nullptr;
-  }
   std::erase_if(New.Notes, [](const Note &N) { return N.Loc.File.empty(); });
   addCallNotes(Frames, New.Notes);
+  if (!New.Trust.certain()) {
+    Undecided.emplace(Line,
+                      Gap{Loc, reasonFor(New), GapKind::Undecided, New.Notes});
+    return nullptr;
+  }
   Finding &Found = Findings[Line];
   Found.Id = Id;
   Found.Level = ruleInfo(Id).DefaultSeverity;

@@ -30,8 +30,8 @@ class Reporter {
 public:
   explicit Reporter(const CallStack &Stack) : Stack(Stack) {}
 
-  /// Whether `At` has no such finding yet, so that one is worth composing.
-  bool isNew(Rule Id, ContextId At) const;
+  /// Whether a claim at `At` would add anything, and so is worth composing.
+  bool isNew(Rule Id, ContextId At, Confidence Trust) const;
   /// Returns the finding, if this made one. The calls that lead to it are its
   /// last notes.
   Finding *report(Rule Id, Claim New);

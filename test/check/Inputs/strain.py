@@ -1,14 +1,20 @@
 """Prints a program that strains the analysis in one way, and ends with a fault.
 
-    strain.py calls|loops|branches|fanout|recursion SIZE
+    strain.py calls|buried|loops|branches|fanout|recursion SIZE [attaching]
+
+With `attaching`, each launch comes with an attach, which only the interpreter can check.
 """
 
 import sys
 
 shape, size = sys.argv[1], int(sys.argv[2])
 functions, body = [], []
-if shape == "calls":
-    functions = ["void f0(int *p) { work<<<1, 1>>>(p); cudaDeviceSynchronize(); }"]
+innermost = {
+    "calls": "work<<<1, 1>>>(p); cudaDeviceSynchronize();",
+    "buried": "work<<<1, 1>>>(p); p[1] = 0; cudaDeviceSynchronize();",
+}
+if shape in innermost:
+    functions = [f"void f0(int *p) {{ {innermost[shape]} }}"]
     functions += [f"void f{i}(int *p) {{ f{i - 1}(p); }}" for i in range(1, size)]
     body = [f"f{size - 1}(p);"]
 elif shape == "loops":
@@ -32,6 +38,9 @@ elif shape == "recursion":
     ]
     body = ["f0(p, n);"]
 
+if sys.argv[3:]:
+    attach = "cudaStreamAttachMemAsync(0, p, 0, cudaMemAttachGlobal); work<<<"
+    functions = [text.replace("work<<<", attach) for text in functions]
 print("__global__ void work(int *p) { *p = 1; }", *functions, sep="\n")
 print("int main(int n, char **) {", "int *p; cudaMallocManaged(&p, 4);", *body, sep="\n")
 print("cudaDeviceSynchronize();", "work<<<1, 1>>>(p);", "return *p;", "}", sep="\n")

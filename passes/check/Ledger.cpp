@@ -1,0 +1,91 @@
+#include "passes/check/Ledger.h"
+
+#include "passes/ir/FunctionKinds.h"
+#include "passes/ir/Locations.h"
+#include "passes/ir/VariableNames.h"
+
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+
+namespace umguard {
+
+static std::string calleeName(const llvm::Instruction &Call) {
+  const llvm::Function *Callee = directCallee(llvm::cast<llvm::CallBase>(Call));
+  return Callee ? quoted(nameOf(*Callee).Qualified) : "a function";
+}
+
+Gap undecidedCandidate(const Candidate &Open) {
+  const std::string Name =
+      variableName(llvm::getLoadStorePointerOperand(Open.Access));
+  Gap Result{locationOf(*Open.Access),
+             "host uses " + (Name.empty() ? "memory" : quoted(Name)) +
+                 ", which may be managed, and whether GPU work is pending then "
+                 "was not followed",
+             GapKind::Undecided};
+  if (Open.Launch && isUserCode(*Open.Launch->getFunction()))
+    Result.Notes.push_back({locationOf(*Open.Launch),
+                            calleeName(*Open.Launch) + " queues work here"});
+  for (const llvm::Instruction *Call : llvm::reverse(Open.Calls))
+    Result.Notes.push_back(
+        {locationOf(*Call), calleeName(*Call) + " is called here"});
+  return Result;
+}
+
+/// Which waits would surely complete the work that is pending on a path.
+static Queues queuesInUse(const Engine &E, const Memory &Mem, const State &S) {
+  Queues Busy = Queues::None;
+  for (const Work &W : S.gpu().pending())
+    if (W.Kind == WorkKind::Active)
+      Busy |= W.On.Device != currentDevice(Mem, S) ? Queues::Foreign
+              : W.On.Kind == StreamKind::Legacy    ? Queues::Default
+                                                   : Queues::Created;
+  // Another thread may launch at any time.
+  if (has(E.functions().anywhere(), Traits::Concurrent))
+    Busy |= Queues::Foreign;
+  return Busy;
+}
+
+void Ledger::onSkippedCode(ObservedPath Path, const llvm::Function &F,
+                           bool Busy) {
+  const PendingWork &Pending = E.program().Pending;
+  const Queues InUse = Busy ? queuesInUse(E, E.memory(), *Path) : Queues::None;
+  if (!Seen.insert({&F, static_cast<unsigned>(InUse)}).second)
+    return;
+  for (const llvm::Function *Holder : holdersWithin(E.functions(), Pending, F))
+    Holders.insert(Holder);
+  // For a library's function, the user's call of it is the access.
+  const llvm::Instruction *Call = E.stack().userInstruction();
+  if (!Call || !overlap(Pending[F].Exposed, InUse))
+    return;
+  for (const Candidate &Open : candidatesOnEntry(Pending, F, InUse, *Call)) {
+    Gap &New = Gaps.emplace_back(undecidedCandidate(Open));
+    if (const auto &All = Path->gpu().pending();
+        !All.empty() && All.back().Tag) {
+      const WorkRecord &Latest = E.works()[All.back().Tag];
+      New.Notes.insert(New.Notes.begin(),
+                       {E.stack().location(Latest.At),
+                        quoted(Latest.What.Name) + " queues work here"});
+    }
+  }
+}
+
+void Ledger::noteUnfinished(const llvm::Function *Root) {
+  const PendingWork &Pending = E.program().Pending;
+  if (Root) {
+    for (const llvm::Function *Holder :
+         holdersWithin(E.functions(), Pending, *Root))
+      Holders.insert(Holder);
+    return;
+  }
+  const bool Threaded = has(E.functions().anywhere(), Traits::Concurrent) &&
+                        has(E.functions().anywhere(), Traits::Launches);
+  for (const llvm::Function &F : E.program().Code) {
+    if (isHolder(Pending, F))
+      Holders.insert(&F);
+    if (Threaded)
+      for (const llvm::Instruction *Access : accessesIn(Pending, F))
+        Gaps.push_back(undecidedCandidate({Access}));
+  }
+}
+
+} // namespace umguard

@@ -1,0 +1,76 @@
+#include "passes/summary/AliasClasses.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace umguard {
+
+Place AliasClasses::create() {
+  Nodes.emplace_back();
+  return Nodes.size() - 1;
+}
+
+Place AliasClasses::find(Place P) const {
+  Place Root = P;
+  while (Nodes[Root].Parent)
+    Root = Nodes[Root].Parent;
+  while (P != Root)
+    P = std::exchange(Nodes[P].Parent, Root);
+  return Root;
+}
+
+Place AliasClasses::member(Place P, std::int64_t Offset) {
+  P = find(P);
+  if (Offset == 0 || P == Unseen)
+    return P;
+  for (auto [At, Known] : Nodes[P].Members)
+    if (At == Offset)
+      return Known;
+  const Place New = create();
+  Nodes[P].Members.emplace_back(Offset, New);
+  return New;
+}
+
+Place AliasClasses::pointee(Place P) {
+  P = find(P);
+  if (P == Unseen)
+    return P;
+  if (!Nodes[P].Pointee) {
+    const Place New = create();
+    Nodes[P].Pointee = New;
+  }
+  return Nodes[P].Pointee;
+}
+
+std::vector<Place> AliasClasses::partsOf(Place P) const {
+  llvm::SetVector<Place, std::vector<Place>> Parts;
+  Parts.insert(find(P));
+  for (std::size_t Next = 0; Next < Parts.size(); ++Next)
+    for (auto [Offset, Member] : Nodes[Parts[Next]].Members)
+      if (Offset > 0)
+        Parts.insert(find(Member));
+  return Parts.takeVector();
+}
+
+void AliasClasses::unify(Place A, Place B) {
+  llvm::SmallVector<std::pair<Place, Place>, 8> Pairs{{A, B}};
+  while (!Pairs.empty()) {
+    auto [Kept, Absorbed] = Pairs.pop_back_val();
+    Kept = find(Kept);
+    Absorbed = find(Absorbed);
+    if (Kept == Absorbed)
+      continue;
+    if (Absorbed == Unseen ||
+        (Kept != Unseen && Nodes[Kept].Weight < Nodes[Absorbed].Weight))
+      std::swap(Kept, Absorbed);
+    const Node Old = std::exchange(Nodes[Absorbed], {.Parent = Kept});
+    Nodes[Kept].Weight += Old.Weight;
+    llvm::append_range(Nodes[Kept].Functions, Old.Functions);
+    if (Old.Pointee)
+      Pairs.emplace_back(pointee(Kept), Old.Pointee);
+    for (auto [Offset, Member] : Old.Members)
+      Pairs.emplace_back(member(Kept, Offset), Member);
+  }
+}
+
+} // namespace umguard

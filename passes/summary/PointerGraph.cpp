@@ -1,0 +1,264 @@
+#include "passes/summary/PointerGraph.h"
+
+#include "passes/frontend/parse/Attributes.h"
+#include "passes/ir/CxxAbi.h"
+
+#include "llvm/IR/GetElementPtrTypeIterator.h"
+#include "llvm/IR/GlobalAlias.h"
+#include "llvm/IR/Operator.h"
+
+using namespace llvm;
+
+namespace umguard {
+
+PointerGraph::PointerGraph(const DataLayout &Layout) : Layout(Layout) {
+  Flow.addSource(unseen().Flow, Origins::Unseen);
+}
+
+bool PointerGraph::canHoldAddress(const Type &Type) {
+  return Type.isPointerTy() || Type.isIntegerTy(64) || Type.isAggregateType();
+}
+
+Tracked PointerGraph::allocate(Origins Kind) {
+  const Tracked New = fresh();
+  Flow.addSource(New.Flow, Kind);
+  return New;
+}
+
+void PointerGraph::assign(Tracked To, Tracked From) {
+  Flow.addEdge(From.Flow, To.Flow);
+  Classes.unify(To.Target, From.Target);
+}
+
+void PointerGraph::assign(Tracked To, Tracked From, const Type &Type) {
+  if (Type.isIntegerTy(64))
+    Flow.addEdge(From.Flow, To.Flow);
+  else if (canHoldAddress(Type))
+    assign(To, From);
+}
+
+Tracked PointerGraph::operator[](const llvm::Value *V) {
+  // Null and numbers lead nowhere, so their uses have nothing in common.
+  if (isa<ConstantData>(V))
+    return fresh();
+  if (const auto Known = Values.find(V); Known != Values.end())
+    return Known->second;
+  const Tracked New = track(*V);
+  return Values[V] = New;
+}
+
+Tracked PointerGraph::resultOf(const Function &F) {
+  if (!Results.contains(&F))
+    Results[&F] = fresh();
+  return Results[&F];
+}
+
+Tracked PointerGraph::track(const llvm::Value &V) {
+  if (const auto *Alias = dyn_cast<GlobalAlias>(&V))
+    return (*this)[Alias->getAliasee()];
+  if (const auto *Variable = dyn_cast<GlobalVariable>(&V))
+    return allocate(Variable->hasAttribute(attr::ManagedVariable)
+                        ? Origins::Managed
+                        : Origins::Pageable);
+  if (const auto *Expression = dyn_cast<ConstantExpr>(&V)) {
+    Tracked Base = (*this)[Expression->getOperand(0)];
+    if (const auto *GEP = dyn_cast<GEPOperator>(Expression))
+      Base.Target = isTypeData(*GEP->getPointerOperand()) ? virtualTable(*GEP)
+                                                          : targetOfGep(*GEP);
+    else if (Expression->isCast())
+      Classes.unify(Base.Target, BehindIntegers);
+    return Base;
+  }
+  const Tracked New = fresh();
+  if (const auto *F = dyn_cast<Function>(&V))
+    Classes.addFunction(New.Target, *F);
+  else if (const auto *Struct = dyn_cast<ConstantAggregate>(&V))
+    initialize(New.Target, *Struct);
+  return New;
+}
+
+/// A table of virtual functions is no array here: each entry is a member.
+Place PointerGraph::virtualTable(const GEPOperator &AddressPoint) {
+  const Place Table = Classes.create();
+  const auto *Group =
+      dyn_cast<GlobalVariable>(AddressPoint.getPointerOperand());
+  if (!Group || !Group->hasInitializer() || AddressPoint.getNumIndices() != 3)
+    return Table;
+  const Constant *Entries = Group->getInitializer()->getAggregateElement(
+      cast<Constant>(AddressPoint.getOperand(2)));
+  const auto First =
+      cast<ConstantInt>(AddressPoint.getOperand(3))->getZExtValue();
+  for (unsigned Slot = 0;
+       const Constant *Entry = Entries->getAggregateElement(First + Slot);
+       ++Slot)
+    // Each table gets its own place for the function. Sharing the function's
+    // would merge the tables of all classes that inherit it.
+    if (const auto *F =
+            dyn_cast<Function>(Entry->stripPointerCastsAndAliases()))
+      Classes.addFunction(Classes.pointee(Classes.member(
+                              Table, Slot * Layout.getPointerSize())),
+                          *F);
+  return Table;
+}
+
+Place PointerGraph::targetOfGep(const GEPOperator &GEP) {
+  Place At = (*this)[GEP.getPointerOperand()].Target;
+  APInt Bytes(64, 0);
+  if (isVirtualEntry(GEP) && GEP.accumulateConstantOffset(Layout, Bytes))
+    return Classes.member(At, Bytes.getSExtValue());
+  // A cast to a base class adds bytes, and a cast back takes them off.
+  if (GEP.getSourceElementType()->isIntegerTy(8) &&
+      GEP.accumulateConstantOffset(Layout, Bytes)) {
+    const Place Part = Classes.member(At, Bytes.getSExtValue());
+    Classes.unify(Classes.member(Part, -Bytes.getSExtValue()), At);
+    return Part;
+  }
+  for (auto Step = gep_type_begin(GEP); Step != gep_type_end(GEP); ++Step)
+    if (StructType *Struct = Step.getStructTypeOrNull())
+      At = Classes.member(
+          At, static_cast<std::int64_t>(
+                  Layout.getStructLayout(Struct)->getElementOffset(
+                      cast<ConstantInt>(Step.getOperand())->getZExtValue())));
+  return At;
+}
+
+Place PointerGraph::memberOf(const llvm::Value &Aggregate,
+                             ArrayRef<unsigned> Path) {
+  Place At = (*this)[&Aggregate].Target;
+  Type *Outer = Aggregate.getType();
+  for (unsigned Index : Path) {
+    if (auto *Struct = dyn_cast<StructType>(Outer))
+      At = Classes.member(
+          At, static_cast<std::int64_t>(
+                  Layout.getStructLayout(Struct)->getElementOffset(Index)));
+    Outer = ExtractValueInst::getIndexedType(Outer, Index);
+  }
+  return At;
+}
+
+void PointerGraph::initialize(Place P, const Constant &Contents) {
+  if (isa<ConstantData>(Contents))
+    return;
+  if (!isa<ConstantAggregate>(Contents))
+    return assign(storedAt(P), (*this)[&Contents], *Contents.getType());
+  auto *Struct = dyn_cast<StructType>(Contents.getType());
+  for (unsigned I = 0; const Constant *Item = Contents.getAggregateElement(I);
+       ++I)
+    initialize(
+        Struct
+            ? Classes.member(
+                  P, static_cast<std::int64_t>(
+                         Layout.getStructLayout(Struct)->getElementOffset(I)))
+            : P,
+        *Item);
+}
+
+void PointerGraph::copy(const Instruction &To, const llvm::Value &From) {
+  if (canHoldAddress(*From.getType()) && !isa<ConstantData>(From))
+    assign((*this)[&To], (*this)[&From], *From.getType());
+}
+
+void PointerGraph::transfer(const Instruction &By, const llvm::Value &V,
+                            Place At, bool Stores) {
+  if (!canHoldAddress(*V.getType()) || isa<ConstantData>(V))
+    return;
+  const Tracked Register = (*this)[&V];
+  if (V.getType()->isAggregateType())
+    return Classes.unify(Register.Target, At);
+  const Tracked Memory = storedAt(At);
+  const auto [To, From] =
+      Stores ? std::pair(Memory, Register) : std::pair(Register, Memory);
+  // `std::atomic<T *>` moves its pointer as an integer.
+  if (isAtomicMember(*By.getFunction()))
+    assign(To, From);
+  else
+    assign(To, From, *V.getType());
+}
+
+void PointerGraph::visitAllocaInst(AllocaInst &I) {
+  Flow.addSource((*this)[&I].Flow, Origins::Pageable);
+}
+
+void PointerGraph::visitLoadInst(LoadInst &I) {
+  transfer(I, I, (*this)[I.getPointerOperand()].Target, /*Stores=*/false);
+}
+
+void PointerGraph::visitStoreInst(StoreInst &I) {
+  transfer(I, *I.getValueOperand(), (*this)[I.getPointerOperand()].Target,
+           /*Stores=*/true);
+}
+
+void PointerGraph::visitAtomicRMWInst(AtomicRMWInst &I) {
+  const Place At = (*this)[I.getPointerOperand()].Target;
+  transfer(I, *I.getValOperand(), At, /*Stores=*/true);
+  transfer(I, I, At, /*Stores=*/false);
+}
+
+void PointerGraph::visitAtomicCmpXchgInst(AtomicCmpXchgInst &I) {
+  const Place At = (*this)[I.getPointerOperand()].Target;
+  transfer(I, *I.getNewValOperand(), At, /*Stores=*/true);
+  transfer(I, I, At, /*Stores=*/false);
+}
+
+void PointerGraph::visitGetElementPtrInst(GetElementPtrInst &I) {
+  assign((*this)[&I], {(*this)[I.getPointerOperand()].Flow,
+                       targetOfGep(cast<GEPOperator>(I))});
+}
+
+/// Whether `I` is `end - begin`, which is a length and no address.
+static bool subtractsPointers(const User *I) {
+  const auto *Difference = dyn_cast<BinaryOperator>(I);
+  return Difference && Difference->getOpcode() == Instruction::Sub &&
+         all_of(Difference->operands(), IsaPred<PtrToIntInst>);
+}
+
+void PointerGraph::visitCastInst(CastInst &I) {
+  const llvm::Value *From = I.getOperand(0);
+  if (!isa<PtrToIntInst, IntToPtrInst>(I)) {
+    if (I.getType()->isPointerTy())
+      copy(I, *From);
+    return;
+  }
+  if (isa<PtrToIntInst>(I) && all_of(I.users(), subtractsPointers))
+    return;
+  Flow.addEdge((*this)[From].Flow, (*this)[&I].Flow);
+  Classes.unify((*this)[isa<PtrToIntInst>(I) ? From : &I].Target,
+                BehindIntegers);
+}
+
+void PointerGraph::visitBinaryOperator(BinaryOperator &I) {
+  for (const llvm::Value *Operand : I.operands())
+    copy(I, *Operand);
+}
+
+void PointerGraph::visitPHINode(PHINode &I) {
+  for (const llvm::Value *Incoming : I.incoming_values())
+    copy(I, *Incoming);
+}
+
+void PointerGraph::visitSelectInst(SelectInst &I) {
+  copy(I, *I.getTrueValue());
+  copy(I, *I.getFalseValue());
+}
+
+void PointerGraph::visitExtractValueInst(ExtractValueInst &I) {
+  transfer(I, I, memberOf(*I.getAggregateOperand(), I.getIndices()),
+           /*Stores=*/false);
+}
+
+void PointerGraph::visitInsertValueInst(InsertValueInst &I) {
+  copy(I, *I.getAggregateOperand());
+  transfer(I, *I.getInsertedValueOperand(), memberOf(I, I.getIndices()),
+           /*Stores=*/true);
+}
+
+void PointerGraph::visitLandingPadInst(LandingPadInst &I) {
+  assign(storedAt((*this)[&I].Target), Exception);
+}
+
+void PointerGraph::visitReturnInst(ReturnInst &I) {
+  if (const llvm::Value *Returned = I.getReturnValue())
+    assign(resultOf(*I.getFunction()), (*this)[Returned], *Returned->getType());
+}
+
+} // namespace umguard

@@ -1,0 +1,251 @@
+#include "passes/summary/PointsTo.h"
+
+#include "passes/ir/CxxAbi.h"
+#include "passes/ir/FunctionKinds.h"
+#include "passes/summary/DescribedFlow.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace umguard {
+
+/// Connects each call with its targets. A new target can reveal more, so that
+/// is repeated for the indirect calls until none is found.
+class PointsTo::Solver {
+public:
+  Solver(const Module &Code, const FunctionTable &Table, PointsTo &Result)
+      : Code(Code), Table(Table), Result(Result), Graph(Code.getDataLayout()) {}
+
+  void run() {
+    for (const GlobalVariable &Variable : Code.globals())
+      if (Variable.hasInitializer() && !isTypeData(Variable))
+        Graph.initialize(Graph[&Variable].Target, *Variable.getInitializer());
+    for (const Function &F : Code)
+      if (hasOwnBody(F, info(F)))
+        addBody(F);
+    while (connectNewTargets()) {
+    }
+    for (const Function &F : Code)
+      if (hasOwnBody(F, info(F)) && !Called.contains(&F) &&
+          F.getName() != "main")
+        for (const Argument &Parameter : F.args())
+          Graph.flow().addEdge(PointerGraph::unseen().Flow,
+                               Graph[&Parameter].Flow);
+    const std::vector<ValueFlow::Node> Passed = gatherLaunchArguments();
+    const std::vector<Origins> Solved = Graph.flow().solve(Graph.classes());
+    for (auto [Launch, All] : zip(Launches, Passed))
+      if ((Solved[All.Index] & Origins::Pageable) != Origins::None)
+        Result.PassPageable.insert(Launch);
+    for (const auto &[V, Node] : Graph.values())
+      if ((Solved[Node.Flow.Index] & Origins::Managed) != Origins::None)
+        Result.Known[V] = Solved[Node.Flow.Index];
+  }
+
+private:
+  /// A call through a pointer, by the program or by a library on its behalf.
+  struct IndirectCall {
+    const CallBase *Call;
+    Place Callee;
+    /// For a callback: the pointers that it may be given, in any position.
+    std::optional<SmallVector<Tracked, 2>> Context = {};
+    /// The functions of the class that have been looked at.
+    std::size_t Examined = 0;
+  };
+
+  const FunctionInfo &info(const Function &F) const {
+    return Table.find(&F)->second;
+  }
+
+  /// For each launch, a register that receives all the pointers that it passes.
+  std::vector<ValueFlow::Node> gatherLaunchArguments() {
+    std::vector<ValueFlow::Node> Passed;
+    for (const CallBase *Launch : Launches) {
+      const ValueFlow::Node All =
+          Passed.emplace_back(Graph.flow().createRegister());
+      for (const Use &Given : Launch->args())
+        if (Launch->isByValArgument(Given.getOperandNo()) ||
+            Given->getType()->isAggregateType())
+          for (Place Part : Graph.classes().partsOf(Graph[Given].Target))
+            Graph.flow().addEdge(ValueFlow::contents(Part), All);
+        else if (Given->getType()->isPointerTy())
+          Graph.flow().addEdge(Graph[Given].Flow, All);
+    }
+    return Passed;
+  }
+
+  void addBody(const Function &F) {
+    for (const Instruction &I : instructions(F)) {
+      const auto *Call = dyn_cast<CallBase>(&I);
+      // The visitor takes mutable instructions, though it changes none.
+      if (!Call)
+        Graph.visit(const_cast<Instruction &>(I));
+      else if (const Function *Callee = directCallee(*Call))
+        connect(*Call, *Callee);
+      else if (Call->isIndirectCall())
+        Indirect.push_back({Call, Graph[Call->getCalledOperand()].Target});
+    }
+  }
+
+  void connectIntrinsic(const CallBase &Call) {
+    if (const auto *Copy = dyn_cast<MemTransferInst>(&Call))
+      Graph.classes().unify(Graph[Copy->getRawDest()].Target,
+                            Graph[Copy->getRawSource()].Target);
+    else if (isa<VAStartInst>(Call))
+      Graph.escape(Call.getArgOperand(0));
+    else if (Call.arg_size() &&
+             Call.getType() == Call.getArgOperand(0)->getType())
+      Graph.assign(Graph[&Call], Graph[Call.getArgOperand(0)], *Call.getType());
+  }
+
+  void connectUnseen(const CallBase &Call) {
+    for (const llvm::Value *Given : Call.args())
+      Graph.escape(Given);
+    Graph.assign(Graph[&Call], PointerGraph::unseen(), *Call.getType());
+  }
+
+  void connectBody(const CallBase &Call, const Function &Callee) {
+    Called.insert(&Callee);
+    for (unsigned I = 0; I < Call.arg_size(); ++I) {
+      const llvm::Value *Given = Call.getArgOperand(I);
+      if (I >= Callee.arg_size()) {
+        Graph.escape(Given);
+      } else if (const Argument *Parameter = Callee.getArg(I);
+                 Parameter->hasByValAttr()) {
+        Graph.assign(Graph[Parameter], {Graph.allocate(Origins::Pageable).Flow,
+                                        Graph[Given].Target});
+      } else if (!isa<ConstantData>(Given)) {
+        Graph.assign(Graph[Parameter], Graph[Given], *Given->getType());
+      }
+    }
+    Graph.assign(Graph[&Call], Graph.resultOf(Callee), *Call.getType());
+  }
+
+  void addCallback(const CallBase &Call, const FunctionInfo &Callee) {
+    using libraries::Role;
+    const libraries::BoundCall Bound = Callee.bind(Call);
+    AliasClasses &Classes = Graph.classes();
+    if (Callee.Model->HandledBy == libraries::Handler::StartThread) {
+      // The body is the third virtual function of what a `unique_ptr` owns.
+      const Tracked Closure = Graph.storedAt(
+          Graph[Call.getArgOperand(*Bound.find(Role::CallbackData))].Target);
+      const Place Body = Classes.member(Classes.pointee(Closure.Target), 16);
+      Indirect.push_back({&Call, Classes.pointee(Body), {{Closure}}});
+      return;
+    }
+    const std::optional<unsigned> Index = Bound.find(Role::Callback);
+    if (!Index)
+      return;
+    const llvm::Value *Callback = Call.getArgOperand(*Index);
+    if (const auto *Outlined = dyn_cast<Function>(Callback);
+        Outlined && Callee.Model->HandledBy == libraries::Handler::ForkTeam) {
+      // After two numbers, a parallel region gets the rest of the arguments.
+      for (auto [Parameter, Given] : zip(drop_begin(Outlined->args(), 2),
+                                         drop_begin(Call.args(), *Index + 1)))
+        Graph.assign(Graph[&Parameter], Graph[Given], *Given->getType());
+      Result.Targets[&Call].push_back(Outlined);
+      Called.insert(Outlined);
+      return;
+    }
+    SmallVector<Tracked, 2> Context;
+    for (unsigned I = 0; I < Call.arg_size(); ++I)
+      if (I != *Index && Call.getArgOperand(I)->getType()->isPointerTy() &&
+          Bound.find(Role::CallbackData).value_or(I) == I)
+        Context.push_back(Graph[Call.getArgOperand(I)]);
+    Indirect.push_back({&Call, Graph[Callback].Target, std::move(Context)});
+  }
+
+  void connect(const CallBase &Call, const Function &Callee) {
+    if (isKernel(Callee)) {
+      Launches.push_back(&Call);
+    } else if (Callee.isIntrinsic()) {
+      connectIntrinsic(Call);
+    } else if (const FunctionInfo &Info = info(Callee); Info.Model) {
+      addDescribedFlow(Graph, Call, Info);
+      addCallback(Call, Info);
+    } else if (hasOwnBody(Callee, Info)) {
+      connectBody(Call, Callee);
+    } else if (!Call.doesNotReturn()) {
+      connectUnseen(Call);
+    }
+  }
+
+  /// Returns whether `Target` is new.
+  bool addTarget(const IndirectCall &Site, const Function &Target) {
+    const CallBase &Call = *Site.Call;
+    if ((!Site.Context && Target.getFunctionType() != Call.getFunctionType()) ||
+        !Connected.insert({&Call, &Target}).second)
+      return false;
+    Result.Targets[&Call].push_back(&Target);
+    if (!Site.Context) {
+      connect(Call, Target);
+      return true;
+    }
+    Called.insert(&Target);
+    for (const Argument &Parameter : Target.args())
+      for (const Tracked &Given : *Site.Context)
+        Graph.assign(Graph[&Parameter], Given, *Parameter.getType());
+    return true;
+  }
+
+  bool connectNewTargets() {
+    bool Found = false;
+    // Connecting a call can add to the list.
+    for (std::size_t I = 0; I < Indirect.size(); ++I) {
+      const IndirectCall Site = Indirect[I];
+      // A system library that calls what another part of it made, such as a
+      // locale's facet, does not get to the user's functions that way.
+      if (!Site.Context && isSystem(*Site.Call->getFunction()) &&
+          isVirtualCall(*Site.Call) &&
+          Graph.classes().find(Site.Callee) == AliasClasses::Unseen)
+        continue;
+      const std::size_t Count = Graph.classes().functions(Site.Callee).size();
+      if (std::exchange(Indirect[I].Examined, Count) != Count)
+        for (const Function *F :
+             to_vector(Graph.classes().functions(Site.Callee)))
+          Found |= addTarget(Site, *F);
+    }
+    return Found || connectOpenCalls();
+  }
+
+  /// A pointer that came from out of view, or that nothing in view sets, may
+  /// lead anywhere.
+  bool connectOpenCalls() {
+    bool Found = false;
+    for (const IndirectCall &Site : std::vector(Indirect))
+      if (!Site.Context &&
+          (Graph.classes().find(Site.Callee) == AliasClasses::Unseen ||
+           !Result.Targets.contains(Site.Call)) &&
+          Result.Open.insert(Site.Call).second) {
+        if (const Function *Named = declaredCallee(*Site.Call);
+            Named && info(*Named).Model)
+          connect(*Site.Call, *Named);
+        else
+          connectUnseen(*Site.Call);
+        Found = true;
+      }
+    return Found;
+  }
+
+  const Module &Code;
+  const FunctionTable &Table;
+  PointsTo &Result;
+  PointerGraph Graph;
+  std::vector<IndirectCall> Indirect;
+  std::vector<const CallBase *> Launches;
+  DenseSet<std::pair<const CallBase *, const Function *>> Connected;
+  DenseSet<const Function *> Called;
+};
+
+PointsTo::PointsTo(const Module &Code, const FunctionTable &Table) {
+  Solver(Code, Table, *this).run();
+}
+
+ArrayRef<const Function *> PointsTo::targetsOf(const CallBase &Call) const {
+  const auto Found = Targets.find(&Call);
+  return Found == Targets.end() ? ArrayRef<const Function *>() : Found->second;
+}
+
+} // namespace umguard

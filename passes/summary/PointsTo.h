@@ -1,0 +1,60 @@
+// Which pointers may lead to managed memory, and which functions each call may
+// reach. It looks at every instruction once, whatever the order or the caller.
+
+#ifndef UMGUARD_PASSES_SUMMARY_POINTSTO_H
+#define UMGUARD_PASSES_SUMMARY_POINTSTO_H
+
+#include "passes/summary/FunctionTable.h"
+#include "passes/summary/ValueFlow.h"
+
+#include "llvm/ADT/DenseSet.h"
+
+namespace llvm {
+class Value;
+} // namespace llvm
+
+namespace umguard {
+
+class PointsTo {
+public:
+  PointsTo(const llvm::Module &Code, const FunctionTable &Table);
+
+  bool mayBeManaged(const llvm::Value &Pointer) const {
+    return (originsOf(Pointer) & Origins::Managed) != Origins::None;
+  }
+  /// Whether nothing but managed memory, or null, is ever assigned to it.
+  bool mustBeManaged(const llvm::Value &Pointer) const {
+    return originsOf(Pointer) == Origins::Managed;
+  }
+  /// Whether a pointer among the arguments of a kernel's stub, or in a struct
+  /// among them, may be pageable.
+  bool mayPassPageable(const llvm::CallBase &Launch) const {
+    return PassPageable.contains(&Launch);
+  }
+  /// The targets of an indirect call, or the callbacks of a described one.
+  llvm::ArrayRef<const llvm::Function *>
+  targetsOf(const llvm::CallBase &Call) const;
+  /// Whether an indirect call may also reach code that is out of view.
+  bool mayCallUnseen(const llvm::CallBase &Call) const {
+    return Open.contains(&Call);
+  }
+
+private:
+  class Solver;
+
+  Origins originsOf(const llvm::Value &Pointer) const {
+    return Known.lookup(&Pointer);
+  }
+
+  /// Only those that may be managed.
+  llvm::DenseMap<const llvm::Value *, Origins> Known;
+  llvm::DenseMap<const llvm::CallBase *,
+                 llvm::SmallVector<const llvm::Function *, 2>>
+      Targets;
+  llvm::DenseSet<const llvm::CallBase *> Open;
+  llvm::DenseSet<const llvm::CallBase *> PassPageable;
+};
+
+} // namespace umguard
+
+#endif

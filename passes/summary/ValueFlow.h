@@ -1,0 +1,56 @@
+// Follows where pointers come from, in the direction in which they are copied.
+
+#ifndef UMGUARD_PASSES_SUMMARY_VALUEFLOW_H
+#define UMGUARD_PASSES_SUMMARY_VALUEFLOW_H
+
+#include "passes/summary/AliasClasses.h"
+
+#include "llvm/ADT/BitmaskEnum.h"
+
+namespace umguard {
+
+LLVM_ENABLE_BITMASK_ENUMS_IN_NAMESPACE();
+
+/// The kinds of memory that a pointer may come from.
+enum class Origins : std::uint8_t {
+  None = 0,
+  Managed = 1 << 0,
+  /// The stack, the heap, or a variable of the host's.
+  Pageable = 1 << 1,
+  /// Device or pinned memory, or managed memory that may begin attached to the
+  /// host.
+  Other = 1 << 2,
+  /// Code out of view made it.
+  Unseen = 1 << 3,
+  LLVM_MARK_AS_BITMASK_ENUM(Unseen)
+};
+
+/// Unification has no direction: a helper that takes both a managed and a stack
+/// pointer puts the two in one class. This graph keeps the direction, so that
+/// the helper's parameter may be either and the stack pointer stays what it is.
+class ValueFlow {
+public:
+  /// A register, or what is stored in a class of places.
+  struct Node {
+    std::uint32_t Index = 0;
+    bool IsMemory = false;
+  };
+
+  Node createRegister() { return {Registers++, false}; }
+  static Node contents(Place P) { return {P, true}; }
+  void addEdge(Node From, Node To) { Edges.emplace_back(From, To); }
+  void addSource(Node At, Origins From) { Sources.emplace_back(At, From); }
+
+  /// Propagates the sources, once the classes are final. Returns the origins of
+  /// each register.
+  std::vector<Origins> solve(const AliasClasses &Classes) const;
+
+private:
+  std::uint32_t Registers = 0;
+  std::vector<std::pair<Node, Node>> Edges;
+  std::vector<std::pair<Node, Origins>> Sources;
+};
+
+} // namespace umguard
+
+#endif
