@@ -38,5 +38,6 @@ add_library(umguard_parse STATIC
   Lowering.cpp
   Parser.cpp
   PreprocessorWatch.cpp
-  TokenWatch.cpp)
+  TokenWatch.cpp
+  WrongSideCalls.cpp)
 target_link_libraries(umguard_parse PUBLIC umguard_build umguard_clang)

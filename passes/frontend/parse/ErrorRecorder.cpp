@@ -3,6 +3,7 @@
 #include "passes/text/Paths.h"
 
 #include "clang/AST/Attr.h"
+#include "clang/Basic/DiagnosticAST.h"
 #include "clang/Basic/DiagnosticLex.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -27,6 +28,12 @@ Symptom diagnose(unsigned Id, StringRef Message) {
     return Symptom::MissingHeader;
   if (Id == diag::err_character_too_large)
     return Symptom::WideCharacter;
+  if (Id == diag::err_asm_invalid_escape)
+    return Symptom::BareRegister;
+  if (Id == diag::err_variable_object_no_init)
+    return Symptom::InitialisedVla;
+  if (Id == diag::err_shared_var_init)
+    return Symptom::ConstructedShared;
   if (Mentions({"CCCL_IGNORE_DEPRECATED_CPP_DIALECT"}))
     return Symptom::OldStandard;
   if (Mentions({"template named 'texture'", "template named 'surface'",
@@ -99,10 +106,11 @@ void ErrorRecorder::addPlace(Entry &Last, const Diagnostic &Info) {
   if (Info.getID() != diag::note_ovl_candidate_bad_target &&
       Info.getID() != diag::note_previous_decl)
     Last.Places.push_back(Loc);
-  const bool MayBeMismatch = Last.Id == diag::err_cuda_ovl_target ||
-                             Last.Id == diag::err_member_decl_does_not_match;
-  if (InUserCode && MayBeMismatch && Info.getID() != diag::note_defined_here &&
-      !StringRef(Last.Error.Message).contains("__global__"))
+  const bool MayBeMismatch = llvm::is_contained<unsigned>(
+      {diag::err_cuda_ovl_target, diag::err_member_decl_does_not_match,
+       diag::err_function_template_spec_no_match},
+      Last.Id);
+  if (InUserCode && MayBeMismatch && Info.getID() != diag::note_defined_here)
     Last.Error.Mismatched.push_back(tokenAt(Loc, Sources));
 }
 

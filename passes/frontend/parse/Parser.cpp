@@ -8,6 +8,7 @@
 #include "passes/frontend/parse/Isolation.h"
 #include "passes/frontend/parse/PreprocessorWatch.h"
 #include "passes/frontend/parse/TokenWatch.h"
+#include "passes/frontend/parse/WrongSideCalls.h"
 #include "passes/text/Paths.h"
 
 #include "clang/AST/Attr.h"
@@ -57,12 +58,15 @@ private:
                                                  StringRef) override {
     watchPreprocessor(Compiler.getPreprocessor(), Result);
     if (Compiler.getLangOpts().CUDA)
-      watchTokens(Compiler, Job.ForBothSides);
+      watchTokens(Compiler, Job.Spaces);
     auto OwnedFilter = std::make_unique<BodyFilter>(Job, Result);
     Filter = OwnedFilter.get();
     Consumers All;
     All.push_back(std::move(OwnedFilter));
-    All.push_back(makeClosureTraits());
+    if (Compiler.getLangOpts().CUDA) {
+      All.push_back(makeClosureTraits());
+      All.push_back(allowWrongSideCalls(Compiler));
+    }
     All.push_back(std::make_unique<EarlyStop>(Errors));
     Add(Compiler, All);
     return std::make_unique<MultiplexConsumer>(std::move(All));

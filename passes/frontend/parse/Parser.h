@@ -32,6 +32,15 @@ struct FunctionId {
   auto operator<=>(const FunctionId &) const = default;
 };
 
+/// nvcc merges the execution spaces of a function's declarations, where Clang
+/// wants them equal. These are the names of the declarations that differ.
+struct SpaceOverrides {
+  /// If it spells no space, it takes that of the declaration before it.
+  std::set<TokenId> Inherited;
+  /// It is read as `__host__ __device__`.
+  std::set<TokenId> ForBothSides;
+};
+
 /// The known causes of errors in code that nvcc accepts.
 enum class Symptom : std::uint8_t {
   Other,
@@ -43,6 +52,12 @@ enum class Symptom : std::uint8_t {
   TextureReference,
   BadUnroll,
   WideCharacter,
+  /// A PTX register with one percent sign, as in `asm("mov %0, %laneid;")`.
+  BareRegister,
+  /// As in `int a[n] = {0}`.
+  InitialisedVla,
+  /// A `__shared__` variable has a constructor.
+  ConstructedShared,
   /// Not the file's fault: umguard crashed.
   Crash,
 };
@@ -69,6 +84,7 @@ struct ParseError {
   /// The function that holds the error, or asked for the template that does.
   std::optional<Culprit> Blamed;
   /// The names of two declarations that may differ only in execution space.
+  /// The later one comes first.
   std::vector<TokenId> Mismatched;
   /// The name between the brackets, if a header was not found.
   std::string MissingHeader;
@@ -85,8 +101,7 @@ struct ParseJob {
   std::set<FunctionId> Skipped;
   /// Those of them that must have no instance, or else the result is of no use.
   std::set<FunctionId> MustBeUnused;
-  /// The names of declarations to take as `__host__ __device__`.
-  std::set<TokenId> ForBothSides;
+  SpaceOverrides Spaces;
   /// See `Dialect::HostNamesDeviceCode`.
   bool HostNamesDeviceCode = false;
   /// Otherwise each file has its own copy of the device variables it defines.

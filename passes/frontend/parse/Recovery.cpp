@@ -27,6 +27,23 @@ bool turnOn(bool &Flag, bool Needed) {
   return Needed && !std::exchange(Flag, true);
 }
 
+SourceRepair repairFor(Symptom Kind) {
+  switch (Kind) {
+  case Symptom::BadUnroll:
+    return dropUnrollPragmas;
+  case Symptom::WideCharacter:
+    return narrowCharacter;
+  case Symptom::BareRegister:
+    return dropRegisterSigns;
+  case Symptom::InitialisedVla:
+    return dropZeroInitialiser;
+  case Symptom::ConstructedShared:
+    return makeSharedExtern;
+  default:
+    return nullptr;
+  }
+}
+
 Gap gapAt(const ParseError &Error, const std::string &Loss) {
   return {Error.Loc, Loss + ": " + Error.Message, GapKind::CompileError};
 }
@@ -88,7 +105,7 @@ void Recovery::applyTo(ParseJob &Job) const {
     if (Body.Function.MustBeUnused)
       Job.MustBeUnused.insert(Id);
   }
-  Job.ForBothSides = ForBothSides;
+  Job.Spaces = Spaces;
   Job.HostNamesDeviceCode = Written.HostNamesDeviceCode;
 }
 
@@ -110,14 +127,10 @@ std::string *Recovery::textToAmend(const ParseError &Error,
 
 bool Recovery::mendText(const ParseResult &Failure) {
   bool IsMended = false;
-  for (const ParseError &Error : Failure.Errors) {
-    const bool IsUnroll = Error.Kind == Symptom::BadUnroll;
-    if (!IsUnroll && Error.Kind != Symptom::WideCharacter)
-      continue;
-    if (std::string *Text = textToAmend(Error, Failure))
-      IsMended |= IsUnroll ? dropUnrollPragmas(*Text)
-                           : narrowCharacter(*Text, Error.Loc);
-  }
+  for (const ParseError &Error : Failure.Errors)
+    if (const SourceRepair Repair = repairFor(Error.Kind))
+      if (std::string *Text = textToAmend(Error, Failure))
+        IsMended |= Repair(*Text, Error.Loc);
   return IsMended;
 }
 
@@ -130,12 +143,21 @@ bool Recovery::switchToCuda(const ParseResult &Failure) {
   return true;
 }
 
+/// Inheriting comes first. Only declarations that both spell a space, or of
+/// which the later one alone does, need to be read as `__host__ __device__`.
 bool Recovery::mergeSpaces(const ParseResult &Failure) {
-  const std::size_t Before = ForBothSides.size();
+  bool IsChanged = false;
   for (const ParseError &Error : Failure.Errors)
-    if (Error.Mismatched.size() == 2)
-      ForBothSides.insert(Error.Mismatched.begin(), Error.Mismatched.end());
-  return ForBothSides.size() > Before;
+    if (!Error.Mismatched.empty())
+      IsChanged |= Spaces.Inherited.insert(Error.Mismatched.front()).second;
+  if (IsChanged)
+    return true;
+  for (const ParseError &Error : Failure.Errors)
+    if (Error.Mismatched.size() == 2 &&
+        !StringRef(Error.Message).contains("__global__"))
+      for (const TokenId &Name : Error.Mismatched)
+        IsChanged |= Spaces.ForBothSides.insert(Name).second;
+  return IsChanged;
 }
 
 bool Recovery::skipCulprits(const ParseResult &Failure) {
@@ -212,9 +234,9 @@ std::vector<Gap> Recovery::gaps(const ParseResult &Success) const {
         gapAt(Error, "the device code of a lambda does not compile"));
   if (Written.Claimed == Identity::AsBuilt)
     return Gaps;
-  Gaps.push_back(
-      gapAt(Errors.front(), "the branches of '#if' for nvcc do not compile, so "
-                            "those for Clang were read"));
+  Gaps.push_back(gapAt(Errors.front(),
+                       "the branches of '#if' for nvcc do not compile, so "
+                       "those for Clang were read"));
   for (const LineSpan &Branch : Success.Preprocessed.Skipped)
     if (!SkippedByBuild.contains(Branch))
       reportGpuUses(Branch, "the branches for nvcc do not compile", Gaps);

@@ -74,7 +74,7 @@ private:
   /// Host templates that have errors, and that the file cannot do without.
   std::set<FunctionId> Instantiated;
   std::vector<ParseError> InEmptiedLambdas;
-  std::set<TokenId> ForBothSides;
+  SpaceOverrides Spaces;
   Overlay Amended;
   std::vector<ParseError> Errors;
   /// The branches of `#if` that the compiler of the build does not take.

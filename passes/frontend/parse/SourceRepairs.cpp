@@ -43,7 +43,7 @@ ArrayRef<text::Token> deviceLambdaBody(ArrayRef<text::Token> Tokens) {
 
 } // namespace
 
-bool dropUnrollPragmas(std::string &Text) {
+bool dropUnrollPragmas(std::string &Text, const Location &) {
   const std::vector<text::Token> Tokens = text::scan(Text);
   bool Dropped = false;
   for (const ArrayRef<text::Token> Line : text::splitLines(Tokens))
@@ -61,6 +61,46 @@ bool narrowCharacter(std::string &Text, const Location &Literal) {
     return false;
   blank(Text, Begin, Begin + Close + 1);
   Text.replace(Begin, 3, "'?'");
+  return true;
+}
+
+bool dropRegisterSigns(std::string &Text, const Location &) {
+  bool Dropped = false, InCode = false;
+  for (const text::Token &Next : text::scan(Text)) {
+    InCode = is_contained({"asm", "__asm", "__asm__"}, Next.Text) ||
+             (InCode && !is_contained({":", "::", ")"}, Next.Text));
+    if (!InCode || Next.Kind != text::TokenKind::Literal)
+      continue;
+    // `%1` and `%r1` are operands.
+    for (unsigned At = Next.Offset + 1; At + 2 < Next.endOffset(); ++At)
+      if (Text[At] == '%' && Text[At - 1] != '%' && isAlpha(Text[At + 1]) &&
+          !isDigit(Text[At + 2]))
+        Dropped |= blank(Text, At, At + 1);
+  }
+  return Dropped;
+}
+
+bool dropZeroInitialiser(std::string &Text, const Location &Array) {
+  const std::size_t Equals = Text.find_first_of("=;", offsetOf(Array, Text));
+  if (Equals == std::string::npos || Text[Equals] != '=')
+    return false;
+  int Depth = 0;
+  for (std::size_t At = Equals + 1; At < Text.size(); ++At) {
+    if (!isSpace(Text[At]) && !StringRef("{},0.f").contains(Text[At]))
+      return false;
+    Depth += (Text[At] == '{') - (Text[At] == '}');
+    if (Text[At] == '}' && Depth == 0)
+      return blank(Text, Equals, At + 1);
+  }
+  return false;
+}
+
+bool makeSharedExtern(std::string &Text, const Location &Variable) {
+  const StringRef Before = StringRef(Text).take_front(offsetOf(Variable, Text));
+  const std::size_t At = Before.rfind("__shared__");
+  if (At == StringRef::npos || Before.substr(At).contains(';'))
+    return false;
+  Text.replace(At, 2, "_U");
   return true;
 }
 

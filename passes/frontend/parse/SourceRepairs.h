@@ -10,11 +10,25 @@
 
 namespace umguard::frontend {
 
+using SourceRepair = bool (*)(std::string &Text, const Location &Error);
+
 /// nvcc only warns of a `#pragma unroll` that is misplaced or has a bad count.
-bool dropUnrollPragmas(std::string &Text);
+bool dropUnrollPragmas(std::string &Text, const Location &);
 
 /// nvcc takes a literal such as 'é', whose value is up to the compiler.
 bool narrowCharacter(std::string &Text, const Location &Literal);
+
+/// nvcc takes `%laneid` in `asm` for `%%laneid`. This leaves out the sign, as
+/// the code is never assembled.
+bool dropRegisterSigns(std::string &Text, const Location &);
+
+/// GCC takes `int a[n] = {0}`. Without the zeros, the analysis merely knows
+/// less.
+bool dropZeroInitialiser(std::string &Text, const Location &Array);
+
+/// nvcc warns, and runs no constructor of a `__shared__` variable. This makes
+/// the variable `extern`, through a macro of nvcc.h, which has the same effect.
+bool makeSharedExtern(std::string &Text, const Location &Variable);
 
 /// Blanks the body of the outermost `__device__` lambda around `Inside`.
 bool emptyDeviceLambda(std::string &Text, const Location &Inside);

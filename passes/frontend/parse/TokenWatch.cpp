@@ -13,31 +13,58 @@ using namespace clang;
 namespace umguard::frontend {
 namespace {
 
+/// Changes Clang's rules from the name of a declaration to its `;` or `{`.
 class SpaceMerger {
 public:
-  SpaceMerger(CompilerInstance &Compiler, const std::set<TokenId> &Names)
-      : Compiler(Compiler), Names(Names) {}
+  SpaceMerger(CompilerInstance &Compiler, const SpaceOverrides &Spaces)
+      : Compiler(Compiler), Spaces(Spaces) {}
 
   void see(const Token &Next) {
-    if (Now == AtItsEnd) {
-      Compiler.getSema().CUDA().PopForceHostDevice();
-      Now = Outside;
+    if (Spaces.Inherited.empty())
+      return;
+    // The parser acts on a declarator when the token after it has been read.
+    if (std::exchange(HasEnded, false))
+      end();
+    if (Next.isOneOf(tok::semi, tok::l_brace, tok::r_brace)) {
+      HasEnded = Next.isNot(tok::r_brace);
+      SpellsSpace = false;
+    } else if (Next.is(tok::identifier) && Now == AsWritten) {
+      SpellsSpace |= InAttribute &&
+                     llvm::is_contained({"host", "device", "global"},
+                                        Next.getIdentifierInfo()->getName());
+      begin(tokenAt(Next.getLocation(), Compiler.getSourceManager()));
     }
-    if (Now == InDeclarator && Next.isOneOf(tok::semi, tok::l_brace)) {
-      Now = AtItsEnd;
-    } else if (Now == Outside && !Names.empty() &&
-               Names.contains(
-                   tokenAt(Next.getLocation(), Compiler.getSourceManager()))) {
-      Compiler.getSema().CUDA().PushForceHostDevice();
-      Now = InDeclarator;
-    }
+    InAttribute =
+        Next.is(tok::kw___attribute) || (InAttribute && Next.is(tok::l_paren));
   }
 
 private:
+  void begin(const TokenId &Name) {
+    if (Spaces.ForBothSides.contains(Name)) {
+      Now = ForBothSides;
+      Compiler.getSema().CUDA().PushForceHostDevice();
+    } else if (!SpellsSpace && Spaces.Inherited.contains(Name)) {
+      // In plain C++ a declaration inherits the attributes of those before it.
+      Now = Inheriting;
+      Compiler.getLangOpts().CUDA = false;
+    }
+  }
+
+  void end() {
+    if (Now == ForBothSides)
+      Compiler.getSema().CUDA().PopForceHostDevice();
+    Compiler.getLangOpts().CUDA = true;
+    Now = AsWritten;
+  }
+
   CompilerInstance &Compiler;
-  const std::set<TokenId> &Names;
-  /// The parser acts on a declarator when the token after it has been read.
-  enum { Outside, InDeclarator, AtItsEnd } Now = Outside;
+  const SpaceOverrides &Spaces;
+  enum { AsWritten, Inheriting, ForBothSides } Now = AsWritten;
+  bool HasEnded = false;
+  /// The last tokens were `__attribute__((`.
+  bool InAttribute = false;
+  /// This declaration has had `__host__`, `__device__` or `__global__`.
+  bool SpellsSpace = false;
 };
 
 /// Reads `<<<{2, 3}, ...` as `<<<dim3{2, 3}, ...`. The text cannot be amended,
@@ -79,13 +106,12 @@ private:
 
 } // namespace
 
-void watchTokens(CompilerInstance &Compiler,
-                 const std::set<TokenId> &ForBothSides) {
+void watchTokens(CompilerInstance &Compiler, const SpaceOverrides &Spaces) {
   Preprocessor &Lexer = Compiler.getPreprocessor();
   Lexer.setTokenWatcher(
-      [Spaces = SpaceMerger(Compiler, ForBothSides),
+      [Merger = SpaceMerger(Compiler, Spaces),
        Braces = LaunchBraces(Lexer)](const Token &Next) mutable {
-        Spaces.see(Next);
+        Merger.see(Next);
         Braces.see(Next);
       });
 }

@@ -1,4 +1,5 @@
-// Makes up for two habits of nvcc's parser, as Clang's reads each token.
+// Changes what Clang's parser sees, token by token, where nvcc's is more
+// lenient.
 
 #ifndef UMGUARD_PASSES_FRONTEND_PARSE_TOKENWATCH_H
 #define UMGUARD_PASSES_FRONTEND_PARSE_TOKENWATCH_H
@@ -9,11 +10,10 @@
 
 namespace umguard::frontend {
 
-/// nvcc merges the execution spaces of a function's declarations, where Clang
-/// wants them equal, so those at `ForBothSides` are made to serve both sides.
-/// nvcc also takes a braced list for the grid or the block of a launch.
+/// Applies `Spaces`, and takes a braced list for the grid or the block of a
+/// launch.
 void watchTokens(clang::CompilerInstance &Compiler,
-                 const std::set<TokenId> &ForBothSides);
+                 const SpaceOverrides &Spaces);
 
 } // namespace umguard::frontend
 

@@ -105,11 +105,23 @@ TEST(Dialect, UsesOfTheGpuAreFoundByLine) {
 
 TEST(SourceRepairs, KeepEveryOffset) {
   std::string Text = "# pragma unroll 0\nf([] __device__() { g({}); }, 'é');";
-  EXPECT_TRUE(dropUnrollPragmas(Text));
+  EXPECT_TRUE(dropUnrollPragmas(Text, {}));
   EXPECT_FALSE(emptyDeviceLambda(Text, {"", 2, 1}));
   EXPECT_TRUE(emptyDeviceLambda(Text, {"", 2, 21}));
   EXPECT_TRUE(narrowCharacter(Text, {"", 2, 31}));
   EXPECT_EQ(Text, "                 \nf([] __device__() {        }, '?' );");
+}
+
+TEST(SourceRepairs, TouchOnlyWhatClangRefuses) {
+  std::string Text =
+      R"(asm("mov %0, %laneid, %%smid, %r1;" : "=r"(n)); f("%ld");)";
+  EXPECT_TRUE(dropRegisterSigns(Text, {}));
+  EXPECT_EQ(Text,
+            R"(asm("mov %0,  laneid, %%smid, %r1;" : "=r"(n)); f("%ld");)");
+  Text = "int a[n][2] = {{0}, 0}, b[n] = {0, 1};";
+  EXPECT_TRUE(dropZeroInitialiser(Text, {"", 1, 5}));
+  EXPECT_FALSE(dropZeroInitialiser(Text, {"", 1, 25}));
+  EXPECT_EQ(Text, "int a[n][2]           , b[n] = {0, 1};");
 }
 
 TEST(AddInclude, KeepsEveryLineWhereItWas) {

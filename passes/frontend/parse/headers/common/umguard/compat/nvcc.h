@@ -12,6 +12,7 @@
 #include <math.h>
 #include <new>
 #include <time.h>
+#include <umguard/compat/intrinsics.h>
 
 // Clang drops the real attribute. On the host the variable is an ordinary one,
 // so that it keeps its initialiser.
@@ -21,6 +22,9 @@
 #else
 #define __managed__ __attribute__((annotate("umguard.managed")))
 #endif
+
+// See makeSharedExtern in SourceRepairs.h.
+#define _Ushared__ extern __shared__
 
 #if defined(__MACACC__) && defined(__CUDA_ARCH__)
 #define __MACA_ARCH__ 1000
