@@ -12,7 +12,7 @@ using namespace llvm;
 namespace umguard::instrument {
 namespace {
 
-/// A token of a passage, with the brackets that are open around it.
+/// A token of a run, with the brackets that are open around it.
 class Cursor {
 public:
   explicit Cursor(ArrayRef<Lexeme> Tokens) : Tokens(Tokens) {}
@@ -26,7 +26,7 @@ public:
     ++Index;
   }
 
-  /// Empty beyond the ends of the passage.
+  /// Empty beyond the ends of the run.
   Lexeme at(int Distance) const {
     const std::size_t Place = Index + Distance;
     return Place < Tokens.size() ? Tokens[Place] : Lexeme();
@@ -40,7 +40,7 @@ public:
   }
 
   bool mayBeType(int Distance) const {
-    return at(Distance).IsName &&
+    return at(Distance).isWord() &&
            !is(Distance, {"return", "else", "do", "case", "throw", "sizeof",
                           "and", "or", "not", "co_return", "co_yield"});
   }
@@ -58,7 +58,7 @@ public:
       --Before;
     if (is(Before, {","}))
       return Open.empty() || Open.back().second == "{";
-    return is(Before, {">", ">>"}) ||
+    return is(Before, {">", ">>", ">>>"}) ||
            (mayBeType(Before) && !is(Before - 1, {"=", "+=", "-=", "+", "-",
                                                   "/", "*", "[", "return"}));
   }
@@ -119,25 +119,30 @@ private:
 
   /// Returns whether it learnt anything, since macros use one another.
   bool classifyMacros() {
-    const std::size_t Before = Named.size() + Varying.size() + Quoting.size();
+    const std::size_t Before =
+        InactiveNames.size() + ConfigurableMacros.size() + QuotingMacros.size();
     for (const ScannedFile &File : make_second_range(Files))
       for (const TokenRun &P : File.Runs) {
         const StringRef Macro = P.Macro.Text;
         bool Quotes = false, NamesItsFile = false,
              Varies = File.isInactive(P.Macro);
         for (const Lexeme &Token : P.Tokens) {
-          if (Token.IsName && (File.isInactive(Token) || Named.contains(Macro)))
-            Named.insert(Token.Text);
-          Quotes |= Token.Text.starts_with("#") || Quoting.contains(Token.Text);
+          if (Token.isWord() &&
+              (File.isInactive(Token) || InactiveNames.contains(Macro)))
+            InactiveNames.insert(Token.Text);
+          Quotes |=
+              Token.Text.starts_with("#") || QuotingMacros.contains(Token.Text);
           NamesItsFile |= Token.Text == "__FILE__";
-          Varies |= Varying.contains(Token.Text);
+          Varies |= ConfigurableMacros.contains(Token.Text);
         }
         if (!P.Parameters.empty() && Varies)
-          Varying.insert(Macro);
+          ConfigurableMacros.insert(Macro);
         if (!P.Parameters.empty() && Quotes && !NamesItsFile)
-          Quoting.insert(Macro);
+          QuotingMacros.insert(Macro);
       }
-    return Named.size() + Varying.size() + Quoting.size() > Before;
+    return InactiveNames.size() + ConfigurableMacros.size() +
+               QuotingMacros.size() >
+           Before;
   }
 
   void scan(const std::string &Path, const ScannedFile &File,
@@ -146,10 +151,10 @@ private:
       const Lexeme Token = C.at(0);
       const TokenSpan Place{Path, Token.Offset,
                             static_cast<unsigned>(Token.Text.size())};
-      if (!Token.IsName || C.is(-1, {".", "->"}) ||
+      if (!Token.isWord() || C.is(-1, {".", "->"}) ||
           is_contained(P.Parameters, Token.Text) ||
-          !(File.isInactive(Token) || Named.contains(P.Macro.Text) ||
-            C.isArgumentOf(Varying)) ||
+          !(File.isInactive(Token) || InactiveNames.contains(P.Macro.Text) ||
+            C.isArgumentOf(ConfigurableMacros)) ||
           Found.Resolved.contains(Place))
         continue;
       if (File.IsCuda && standInFor(Token.Text) && C.is(1, {"("}) &&
@@ -201,19 +206,19 @@ private:
       Spelt.insert(0, "::" + C.at(Before - 1).Text.str());
     return ("::" + V.QualifiedName).ends_with(Spelt) &&
            !Found.OtherDeclarations.contains(V.Name) &&
-           !C.isArgumentOf(Quoting) && !C.is(-1, {"##"}) &&
+           !C.isArgumentOf(QuotingMacros) && !C.is(-1, {"##"}) &&
            !C.is(1, {"##", "(", "::"}) && !C.mayBeDeclarator(Before);
   }
 
   ArrayRef<Unit> Units;
   Inventory &Found;
   std::map<std::string, ScannedFile> Files;
-  /// The names in code that is off, and in the macros that it uses.
-  StringSet<> Named;
+  /// The names in inactive code, and in the macros that it uses.
+  StringSet<> InactiveNames;
   /// Macros that other flags define otherwise.
-  StringSet<> Varying{"assert"};
+  StringSet<> ConfigurableMacros{"assert"};
   /// Macros that paste an argument, or quote it outside a diagnostic.
-  StringSet<> Quoting;
+  StringSet<> QuotingMacros;
 };
 
 } // namespace

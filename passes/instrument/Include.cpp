@@ -1,5 +1,7 @@
 #include "passes/instrument/Include.h"
 
+#include "passes/text/Scanner.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -10,48 +12,50 @@ using namespace llvm;
 namespace umguard::instrument {
 namespace {
 
-/// The name of the directive on this line, or empty.
-StringRef directiveOf(StringRef Line) {
-  return Line.consume_front("#") ? Line.ltrim().take_while(isAlpha) : "";
+/// Whether the file begins with `#ifndef X` and `#define X`, and ends with
+/// `#endif`.
+bool hasIncludeGuard(StringRef Text) {
+  const std::vector<text::Token> Tokens = text::scan(Text);
+  const std::vector<ArrayRef<text::Token>> Lines = text::splitLines(Tokens);
+  return Lines.size() > 2 && text::directiveName(Lines[0]) == "ifndef" &&
+         text::directiveName(Lines[1]) == "define" &&
+         Lines[0].back().Text == Lines[1].back().Text &&
+         text::directiveName(Lines.back()) == "endif";
 }
 
-/// Whether the text goes on with `#ifndef X` and `#define X`.
-bool startsWithGuard(StringRef Text) {
-  auto [First, Rest] = Text.split('\n');
-  const StringRef Name = First.split("ifndef").second.trim();
-  return !Name.empty() &&
-         Rest.split('\n').first.split("define").second.trim() == Name;
+/// Adds the whole lines in the white space from `Begin` to `End`, as empty
+/// strings at their starts.
+void addBlankLines(StringRef Text, unsigned Begin, unsigned End,
+                   std::vector<StringRef> &Lines) {
+  // A backslash would make the line part of the one before it.
+  bool IsContinued = Begin > 0;
+  for (const StringRef Line : split(Text.slice(Begin, End), '\n')) {
+    if (!IsContinued && Line.end() != Text.begin() + End)
+      Lines.push_back(Line.take_front(0));
+    IsContinued = Line.contains('\\');
+  }
 }
 
-/// The trimmed lines before the first code that are always read, and where a
-/// directive could begin.
+/// The trimmed logical lines that come before the first code, and that are
+/// under no `#if`.
 std::vector<StringRef> leadingLines(StringRef Text) {
+  const std::vector<text::Token> Tokens = text::scanWithComments(Text);
   std::vector<StringRef> Lines;
-  bool InComment = false, IsContinued = false, SeenDirective = false;
-  int Depth = 0;
-  for (StringRef Rest = Text; !Rest.empty(); Rest = Rest.split('\n').second) {
-    const StringRef Line = Rest.split('\n').first.rtrim().ltrim();
-    const StringRef Directive = directiveOf(Line);
-    const bool IsFree = !InComment && !IsContinued;
-    if (IsFree && Directive.empty() && !Line.empty() &&
-        !Line.starts_with("//") && !Line.starts_with("/*"))
+  int Depth = hasIncludeGuard(Text) ? -1 : 0;
+  unsigned Done = 0;
+  for (const ArrayRef<text::Token> Line : text::splitLines(Tokens)) {
+    const StringRef Spelling =
+        Text.slice(Line.front().Offset, Line.back().endOffset());
+    if (Depth <= 0)
+      addBlankLines(Text, Done, Line.front().Offset, Lines);
+    Done = Line.back().endOffset();
+    const std::vector<text::Token> Code = text::scan(Spelling);
+    if (!Code.empty() && Code.front().Text != "#")
       break;
-    if (IsFree && Depth == 0)
-      Lines.push_back(Line);
-    if (IsFree && !Directive.empty()) {
-      const bool IsGuard = !std::exchange(SeenDirective, true) &&
-                           startsWithGuard(Rest) &&
-                           Text.rtrim().rsplit('\n').second.contains("endif");
-      Depth +=
-          (Directive.starts_with("if") && !IsGuard) - (Directive == "endif");
-    }
-    const StringRef Code = InComment ? Line : Line.split("//").first;
-    InComment = (InComment || Code.contains("/*")) &&
-                !Line.substr(Code.rfind("/*") + 1).contains("*/");
-    // Code may follow a comment on its line.
-    if (Directive.empty() && Code.contains("*/") && !Line.ends_with("*/"))
-      break;
-    IsContinued = Line.ends_with("\\");
+    if (Depth <= 0)
+      Lines.push_back(Spelling);
+    const StringRef Directive = text::directiveName(Code);
+    Depth += Directive.starts_with("if") - (Directive == "endif");
   }
   return Lines;
 }

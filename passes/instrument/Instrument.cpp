@@ -19,7 +19,8 @@ bool intersect(const std::set<TokenSpan> &A, const std::set<TokenSpan> &B) {
   return any_of(A, [&](const TokenSpan &S) { return B.contains(S); });
 }
 
-/// A token has one text, so those who share it convert together or not at all.
+/// A token in a macro may name several things. It can be edited only if all of
+/// them are variables that convert, so one refusal may bring others with it.
 void refuseSharedTokens(Inventory &Found) {
   std::set<TokenSpan> Untouchable = Found.OtherNames;
   for (bool Changed = true; std::exchange(Changed, false);) {
@@ -123,7 +124,7 @@ void convert(const Variable &V, bool StartsItself, Editor &Edits) {
     Edits.append(Use, "()");
 }
 
-/// Both sides, for the sake of code under `__CUDA_ARCH__`.
+/// Parses for both the host and the device, to see code under `__CUDA_ARCH__`.
 Error takeInventory(const Build &Compiled, const FrontendOptions &Options,
                     const Overlay &Files, Inventory &Found) {
   auto Visit = [&](clang::ASTContext &Context, clang::Preprocessor &) {
@@ -145,7 +146,8 @@ Expected<Overlay> editSources(const Inventory &Found) {
   if (none_of(make_second_range(Found.Variables), converts))
     return Overlay();
   Editor Edits;
-  const bool StartsInMain = !Found.MainBodies.empty() && !Found.HasClosedMain;
+  const bool StartsInMain =
+      !Found.MainBodies.empty() && !Found.HasUneditableMain;
   for (const Variable &V : make_second_range(Found.Variables))
     if (converts(V))
       convert(V, !StartsInMain, Edits);

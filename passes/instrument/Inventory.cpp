@@ -83,7 +83,7 @@ public:
     if (Body->getBeginLoc().isFileID() && Context.getLangOpts().CPlusPlus)
       insert(Found.MainBodies, Body->getBeginLoc());
     else
-      Found.HasClosedMain = true;
+      Found.HasUneditableMain = true;
     return true;
   }
 

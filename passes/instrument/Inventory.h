@@ -52,13 +52,13 @@ struct Variable {
   std::optional<Note> Obstacle;
 };
 
-/// The union of what each side of each file shows.
+/// What the host and device parses of all files show together.
 struct Inventory {
   /// By a key that is the same in every file that shares the variable.
   std::map<std::string, Variable> Variables;
   /// Tokens in macros that, in some expansion, name something else.
   std::set<TokenSpan> OtherNames;
-  /// Every name of which some parse knew the meaning.
+  /// The names that some parse has resolved. Others stand in inactive code.
   std::set<TokenSpan> Resolved;
   /// The names that the user declares for anything but a managed variable.
   std::set<std::string> OtherDeclarations;
@@ -72,7 +72,7 @@ struct Inventory {
   /// The opening brace of each `main`.
   std::set<TokenSpan> MainBodies;
   /// A `main` is in C or comes from a macro, so it cannot be edited.
-  bool HasClosedMain = false;
+  bool HasUneditableMain = false;
 
   void add(clang::ASTContext &Context);
 };

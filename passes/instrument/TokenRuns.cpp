@@ -1,45 +1,13 @@
 #include "passes/instrument/TokenRuns.h"
 
-#include "clang/Basic/LangOptions.h"
-#include "clang/Lex/Lexer.h"
+#include "passes/text/LineIndex.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 
 namespace umguard::instrument {
 namespace {
-
-/// Continued lines count as one.
-std::vector<std::vector<Lexeme>> lexLines(const std::string &Text) {
-  clang::LangOptions Language;
-  Language.CPlusPlus = Language.CPlusPlus11 = Language.CPlusPlus14 = true;
-  Language.LineComment = Language.RawStringLiterals = true;
-  const char *Start = Text.c_str();
-  clang::Lexer Raw(clang::SourceLocation(), Language, Start, Start,
-                   Start + Text.size());
-
-  std::vector<std::vector<Lexeme>> Lines;
-  unsigned Line = 1, LineStart = 0, Counted = 0;
-  clang::Token Next;
-  for (Raw.LexFromRawLexer(Next); Next.isNot(clang::tok::eof);
-       Raw.LexFromRawLexer(Next)) {
-    StringRef Spelt(Raw.getBufferLocation() - Next.getLength(),
-                    Next.getLength());
-    // A token that starts a continued line includes the backslash.
-    if (Spelt.starts_with("\\"))
-      Spelt = Spelt.ltrim("\\\r\n");
-    for (; Start + Counted < Spelt.data(); ++Counted)
-      if (Text[Counted] == '\n') {
-        ++Line;
-        LineStart = Counted + 1;
-      }
-    if (Lines.empty() || Next.isAtStartOfLine())
-      Lines.emplace_back();
-    Lines.back().push_back({Spelt, Counted, Line, Counted - LineStart + 1,
-                            Next.is(clang::tok::raw_identifier)});
-  }
-  return Lines;
-}
 
 /// `Tokens` are those after `#define`.
 TokenRun readMacro(ArrayRef<Lexeme> Tokens) {
@@ -57,18 +25,22 @@ TokenRun readMacro(ArrayRef<Lexeme> Tokens) {
 
 } // namespace
 
-std::vector<TokenRun> splitIntoRuns(const std::string &Text) {
+std::vector<TokenRun> splitIntoRuns(StringRef Text) {
   struct Branch {
     unsigned Conditional = 0;
     bool IsDead = false;
   };
   std::vector<Branch> Open(1);
   std::vector<TokenRun> Runs(1);
-  for (std::vector<Lexeme> &Line : lexLines(Text)) {
-    for (Lexeme &Token : Line)
-      Token.Conditional = Open.back().Conditional;
+  const text::LineIndex Lines(Text);
+  const std::vector<text::Token> Tokens = text::scan(Text);
+  for (const ArrayRef<text::Token> Scanned : text::splitLines(Tokens)) {
+    std::vector<Lexeme> Line;
+    for (const text::Token &T : Scanned)
+      Line.push_back({T, Lines.lineOf(T.Offset), Lines.columnOf(T.Offset),
+                      Open.back().Conditional});
     const bool IsDirective = Line.front().Text == "#";
-    const StringRef Name = IsDirective && Line.size() > 1 ? Line[1].Text : "";
+    const StringRef Name = text::directiveName(Scanned);
     const ArrayRef<Lexeme> Rest =
         ArrayRef(Line).drop_front(Name.empty() ? 0 : 2);
     if (Name.starts_with("if"))

@@ -3,35 +3,32 @@
 #ifndef UMGUARD_PASSES_INSTRUMENT_TOKENRUNS_H
 #define UMGUARD_PASSES_INSTRUMENT_TOKENRUNS_H
 
-#include "llvm/ADT/StringRef.h"
+#include "passes/text/Scanner.h"
 
-#include <string>
 #include <vector>
 
 namespace umguard::instrument {
 
-struct Lexeme {
-  llvm::StringRef Text;
-  unsigned Offset = 0;
+/// A token, with its place among the lines and the conditionals.
+struct Lexeme : text::Token {
   unsigned Line = 0;
   unsigned Column = 0;
-  /// An identifier or a keyword.
-  bool IsName = false;
   /// The line of the innermost `#if` around it, or 0.
   unsigned Conditional = 0;
 };
 
-/// The body of a macro, a pragma, or all the code outside directives.
+/// Tokens that the compiler reads in a row: the body of one macro, one OpenMP
+/// pragma, or all the code outside directives.
 struct TokenRun {
   std::vector<Lexeme> Tokens;
-  /// The name of the macro, and the line on which it is defined.
+  /// For the body of a macro, its name in the `#define`.
   Lexeme Macro;
   std::vector<llvm::StringRef> Parameters;
   bool IsPragma = false;
 };
 
 /// The result points into `Text`, and lacks what is under `#if 0`.
-std::vector<TokenRun> splitIntoRuns(const std::string &Text);
+std::vector<TokenRun> splitIntoRuns(llvm::StringRef Text);
 
 } // namespace umguard::instrument
 
