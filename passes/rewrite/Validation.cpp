@@ -1,5 +1,7 @@
 #include "passes/rewrite/Validation.h"
 
+#include "passes/rewrite/safety/SyncSafety.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Regex.h"
 
@@ -30,6 +32,7 @@ public:
   void compareUnits();
   void compareFindings(const PlatformView &Old, const PlatformView &New);
   void checkContexts(const EventGraph &Events);
+  void checkForDeadlocks(const EventGraph &Events);
 
   std::vector<Objection> Objections;
 
@@ -89,6 +92,7 @@ void Validator::compareFindings(const PlatformView &Old,
   }
 }
 
+/// CUDA forbids its calls in a host function, and syncs during a capture.
 void Validator::checkContexts(const EventGraph &Events) {
   for (const Change &C : Changes) {
     if (C.By == Pass::Guard)
@@ -102,6 +106,20 @@ void Validator::checkContexts(const EventGraph &Events) {
         break;
       }
   }
+}
+
+/// Covers the syncs of every pass, under every caller of their function.
+void Validator::checkForDeadlocks(const EventGraph &Events) {
+  DeadlockCheck Deadlocks(After, Events);
+  for (const Change &C : Changes)
+    for (const EventIndex Index : Events.eventsOf(C.Id)) {
+      if (Events[Index].Kind != EventKind::Sync)
+        continue;
+      if (std::string Why = Deadlocks.whySyncMayHang(Index); !Why.empty()) {
+        Objections.push_back({{C.Id}, std::move(Why)});
+        break;
+      }
+    }
 }
 
 std::string outsideUserOf(const Snapshot &Now, const FileDraft &File) {
@@ -152,6 +170,7 @@ std::vector<Objection> findHarm(const Snapshot &Before, const Snapshot &After,
   for (const auto &[Old, New] : llvm::zip(Before.views(), After.views())) {
     Checks.compareFindings(Old, New);
     Checks.checkContexts(New.Events);
+    Checks.checkForDeadlocks(New.Events);
   }
   return Checks.Objections;
 }

@@ -14,8 +14,8 @@ struct Objection {
   std::string Reason;
 };
 
-/// What has become worse: code that no longer compiles, a new finding, or a
-/// CUDA call where none may be.
+/// What has become worse: code that no longer compiles, a new finding, a
+/// CUDA call where none may be, or a sync that could hang.
 std::vector<Objection> findHarm(const Snapshot &Before, const Snapshot &After,
                                 llvm::ArrayRef<Change> Changes);
 

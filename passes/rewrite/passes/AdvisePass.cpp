@@ -117,7 +117,7 @@ void Advisor::adviseReadMostly() {
   });
   if (First == Where.demands().end())
     return;
-  std::set<EventIndex> Writes;
+  EventSet Writes;
   for (const EventIndex Index : Events.eventsOn(Memory))
     if (Events[Index].Kind == EventKind::Allocate ||
         useOf(Events[Index], Memory)->Writes)

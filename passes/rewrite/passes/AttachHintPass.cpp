@@ -104,7 +104,7 @@ void planAttachHints(Plan &Out) {
       Swept.merge(D.allocations());
   for (const Demand &D : Where.demands()) {
     const std::set<AllocationIndex> Memory = D.allocations();
-    const std::optional<std::set<EventIndex>> Sources = Where.sources(D);
+    const std::optional<EventSet> Sources = Where.sources(D);
     if (!Sources || llvm::any_of(Memory, [&](AllocationIndex One) {
           return !Swept.contains(One) || hasAttach(Events, One) ||
                  Events.allocation(One).Initial == AttachKind::Host;

@@ -194,13 +194,13 @@ bool AttachPlanner::offer(AllocationIndex Memory) {
   if (hasAttach(Events, Memory) || anyKernelPolls(Events))
     return false;
   // As soon as both the memory and its stream exist.
-  std::vector<SiteIndex> Births = {*Events.allocation(Memory).Site};
+  std::vector<SiteIndex> Creations = {*Events.allocation(Memory).Site};
   if (const Event *Work = firstWork(Memory))
-    Births.push_back(*Events.facts().Streams[*Work->Stream].Site);
-  for (const SiteIndex Birth : Births)
+    Creations.push_back(*Events.facts().Streams[*Work->Stream].Site);
+  for (const SiteIndex Created : Creations)
     for (const InsertionPoint &At :
-         insertionPointsAround(Now, Events.stack(Birth), Side::After))
-      if (At.Loops == loopsAround(Now, Events.stack(Births.front())) &&
+         insertionPointsAround(Now, Events.stack(Created), Side::After))
+      if (At.Loops == loopsAround(Now, Events.stack(Creations.front())) &&
           offerAttach(Memory, At))
         return true;
   return false;

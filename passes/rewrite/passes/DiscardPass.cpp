@@ -115,7 +115,7 @@ void planDiscards(Plan &Out, Residency &Where) {
       continue;
     // It pays only where the host holds contents, and in each round of a loop.
     const bool InLoop = shareLoop(Events, D.Site, D.Site, /*Innermost=*/true);
-    if (llvm::none_of(Where.sources(D).value_or(std::set<EventIndex>()),
+    if (llvm::none_of(Where.sources(D).value_or(EventSet()),
                       [&](EventIndex Source) {
                         const Event &E = Events[Source];
                         return E.Kind == EventKind::HostAccess &&

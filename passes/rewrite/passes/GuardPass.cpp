@@ -11,7 +11,7 @@
 namespace umguard::rewrite {
 namespace {
 
-bool isHint(const Call &C) { return C.IsSystem && isHintFunction(C.Callee); }
+bool isHint(const Call &C) { return givesHint(*C.Does); }
 
 /// Lines that stood under the first argument move along with it.
 void realign(const FileDraft &File, const Call &Hint, Change &C) {
@@ -36,7 +36,7 @@ void realign(const FileDraft &File, const Call &Hint, Change &C) {
 }
 
 /// Renames the function, unless the body of a macro spells its name.
-bool route(Plan &Out, const FileDraft &File, const Call &Hint, Change C) {
+bool renameHint(Plan &Out, const FileDraft &File, const Call &Hint, Change C) {
   llvm::StringRef Name = Hint.Callee;
   if (!Hint.NameRange || !Name.consume_front("cudaMem") ||
       Out.Now.index(File).Sees != Api::Runtime)
@@ -55,7 +55,8 @@ bool route(Plan &Out, const FileDraft &File, const Call &Hint, Change C) {
 }
 
 /// Puts the hint's statement under a test, if it does nothing else.
-bool wrap(Plan &Out, const EventGraph &Events, SiteIndex Site, Change C) {
+bool guardStatement(Plan &Out, const EventGraph &Events, SiteIndex Site,
+                    Change C) {
   const Stack &Frames = Events.stack(Site);
   const std::vector<InsertionPoint> Points =
       insertionPointsAround(Out.Now, {Frames.front()}, Side::Around);
@@ -67,6 +68,21 @@ bool wrap(Plan &Out, const EventGraph &Events, SiteIndex Site, Change C) {
     return false;
   C.Insertions.push_back(
       Points.front().insert("if (umguard::hasConcurrentAccess())"));
+  return Out.propose(std::move(C));
+}
+
+/// Puts the call under a test within its expression, so that its status is one
+/// of success where it is skipped.
+bool guardExpression(Plan &Out, const FileDraft &File, const Call &Hint,
+                     Change C) {
+  if (!Hint.Range || Out.Now.index(File).Sees != Api::Runtime)
+    return false;
+  const auto [Begin, End] = *Hint.Range;
+  const std::string Success =
+      Hint.Callee.starts_with("cuda") ? "cudaSuccess" : "CUDA_SUCCESS";
+  C.Replacements = {
+      {&File, {Begin, Begin}, "(umguard::hasConcurrentAccess() ? "},
+      {&File, {End, End}, " : " + Success + ")"}};
   return Out.propose(std::move(C));
 }
 
@@ -100,10 +116,12 @@ void guardFailures(Plan &Out, const PlatformView &Limited) {
                 "it fails";
     C.Repairs = {At.location()};
     const std::vector<const Call *> Hints = Now.callsAt(At, isHint);
-    bool Routed = !Hints.empty();
+    bool Renamed = !Hints.empty();
     for (const Call *Hint : Hints)
-      Routed = Routed && route(Out, *At.File, *Hint, C);
-    if (!Routed && !wrap(Out, Events, Site, C))
+      Renamed = Renamed && renameHint(Out, *At.File, *Hint, C);
+    if (!Renamed && !guardStatement(Out, Events, Site, C) &&
+        !(Hints.size() == 1 &&
+          guardExpression(Out, *At.File, *Hints.front(), C)))
       Out.refuse(Pass::Guard, At, "cannot guard this hint",
                  "it cannot be renamed here, and its statement does more than "
                  "give the hint");
@@ -111,9 +129,11 @@ void guardFailures(Plan &Out, const PlatformView &Limited) {
 }
 
 void portObsoleteHints(Plan &Out, const FileDraft &File) {
-  const llvm::StringRef Text = File.current().text();
-  if ((!Text.contains("cudaMemPrefetch") && !Text.contains("cudaMemAdvise")) ||
-      !Out.Now.request().MayEdit(File.path()))
+  // A look at the text spares most files a parse.
+  if (!Out.Now.request().MayEdit(File.path()) ||
+      !File.current().anyName(WholeFile, [](llvm::StringRef Name) {
+        return Name.starts_with("cuda") && givesHint(describeFunction(Name));
+      }))
     return;
   for (const auto &[Range, In] : Out.Now.index(File).Functions)
     for (const Call &Hint : In.Calls) {
@@ -122,7 +142,7 @@ void portObsoleteHints(Plan &Out, const FileDraft &File) {
       Change C;
       C.By = Pass::Guard;
       C.Summary = "port this hint, whose form CUDA 13 has dropped";
-      if (!route(Out, File, Hint, C))
+      if (!renameHint(Out, File, Hint, C))
         Out.refuse(Pass::Guard, {&File, Hint.Offset},
                    "cannot port this hint to CUDA 13",
                    "the body of a macro spells the call; change '" +

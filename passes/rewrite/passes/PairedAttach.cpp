@@ -19,8 +19,9 @@ const Statement *loopThatRuns(const Function &In, unsigned Offset) {
   return Outer != Chain.end() && (*Outer)->Counts ? *Outer : nullptr;
 }
 
-/// `Array[I]` from an earlier loop over the same range as the place's, with the
-/// counter of the place's.
+/// Moves an element from one loop to a later one over the same range. For
+///   for (i = 0; i < n; ++i) cudaStreamCreate(&streams[i]);
+/// and a point in `for (k = 0; k < n; ++k)`, it gives `streams[k]`.
 Expr fromEarlierLoop(const Snapshot &Now, const ExprInContext &From,
                      const InsertionPoint &At) {
   const Position &There = From.Frames.front();
@@ -58,7 +59,7 @@ public:
 private:
   std::optional<SiteIndex> creationOfStreams() const;
   Expr created(SiteIndex Site, const InsertionPoint &At) const;
-  bool confinesAllWork(const StreamPairing &Pairs) const;
+  bool allWorkRespects(const StreamPairing &Pairs) const;
   bool isDrained(const Expr &Stream, const InsertionPoint &At) const;
   bool addWait(const StreamPairing &Pairs, const Violation &V, const Use &U,
                Change &C) const;
@@ -89,7 +90,7 @@ std::optional<SiteIndex> PairedAttachPlanner::creationOfStreams() const {
   return Sites.size() == 1 ? *Sites.begin() : std::nullopt;
 }
 
-/// What the site has surely created when control is at the place.
+/// What the site has surely created when control is at the point.
 Expr PairedAttachPlanner::created(SiteIndex Site,
                                   const InsertionPoint &At) const {
   for (const ExprInContext &From : namesAtCreation(Now, Events, Site)) {
@@ -102,11 +103,11 @@ Expr PairedAttachPlanner::created(SiteIndex Site,
   return {};
 }
 
-bool PairedAttachPlanner::confinesAllWork(const StreamPairing &Pairs) const {
+bool PairedAttachPlanner::allWorkRespects(const StreamPairing &Pairs) const {
   return llvm::all_of(Events.facts().Events, [&](const Event &E) {
     return !isGpuWork(E) || llvm::all_of(E.Uses, [&](const Use &U) {
       return !Buffers.contains(U.Allocation) ||
-             Pairs.confine(Now, Events, E, U);
+             Pairs.respectedBy(Now, Events, E, U);
     });
   });
 }
@@ -119,8 +120,8 @@ bool PairedAttachPlanner::isDrained(const Expr &Stream,
     const Span Since{C.Offset, At.offset()};
     Stack Frames = At.Frames;
     Frames.front().Offset = C.Offset;
-    return C.Callee.starts_with("cudaStreamSynchronize") && !C.MayBeSkipped &&
-           At.In->dominates(C.Offset, At.offset()) &&
+    return C.Does->onlyWaits() && C.Does->Syncs == libraries::Wait::Stream &&
+           !C.MayBeSkipped && At.In->dominates(C.Offset, At.offset()) &&
            loopsAround(Now, Frames) == At.Loops &&
            print(resolveAt(Now, {C.Stream, Frames}, At)) == print(Stream) &&
            llvm::none_of(Events.sites(), [&](SiteIndex Site) {
@@ -130,8 +131,8 @@ bool PairedAttachPlanner::isDrained(const Expr &Stream,
   });
 }
 
-/// The analysis will not see which lane the access is in, so its wait must be
-/// certain from the text.
+/// The analysis will not see which pair the access belongs to, so its wait must
+/// be certain from the text.
 bool PairedAttachPlanner::addWait(const StreamPairing &Pairs,
                                   const Violation &V, const Use &U,
                                   Change &C) const {
@@ -207,14 +208,14 @@ bool PairedAttachPlanner::run() {
     return false;
   Stack Creation = Events.stack(Allocation);
   llvm::append_range(Creation, Events.stack(*Streams));
-  for (const SiteIndex Birth : {Allocation, *Streams})
+  for (const SiteIndex Created : {Allocation, *Streams})
     for (const InsertionPoint &At :
-         insertionPointsAround(Now, Events.stack(Birth), Side::After))
+         insertionPointsAround(Now, Events.stack(Created), Side::After))
       if (const std::optional<StreamPairing> Pairs =
               StreamPairing::of(created(Allocation, At), created(*Streams, At));
           Pairs && At.Loops == loopsAround(Now, Events.stack(Allocation)) &&
           otherCallers(Events, At).empty() && Pairs->areFixed(Now, Creation) &&
-          confinesAllWork(*Pairs) && offer(*Pairs, At))
+          allWorkRespects(*Pairs) && offer(*Pairs, At))
         return true;
   return false;
 }

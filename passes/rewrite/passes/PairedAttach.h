@@ -8,7 +8,7 @@
 
 namespace umguard::rewrite {
 
-/// Attaches each buffer from the allocation's site to the stream of its lane,
+/// Attaches each buffer from the allocation's site to its own stream,
 /// and waits for that stream before each of the violations on them.
 bool offerPairedAttach(Plan &Out, const EventGraph &Events,
                        llvm::ArrayRef<Violation> Violations,

@@ -29,10 +29,34 @@ bool overlapsGpuWork(const EventGraph &Events, const Demand &D) {
   return Overlaps;
 }
 
-std::string obstacle(const Residency &Where, const Demand &D) {
+/// Whether the CPU rewrites the buffer in each round of the launch's loop. All
+/// of it is then on the host every time, so scattered accesses would all fault.
+bool isRewrittenInEachRound(const EventGraph &Events, const Demand &D,
+                            const EventSet &Sources) {
+  return llvm::any_of(Sources, [&](EventIndex Source) {
+    const Event &E = Events[Source];
+    return E.Kind == EventKind::HostAccess && E.Uses.front().Writes &&
+           shareLoop(Events, D.Site, *E.Site, /*Innermost=*/true);
+  });
+}
+
+/// The demands in the order in which to serve them. A sweep at the top of a
+/// loop whose data is in place in the first round comes last, since a hint
+/// further down may bring the data back for the next round.
+std::vector<Demand> planningOrder(const Residency &Where) {
+  std::vector<Demand> Demands = Where.demands();
+  std::ranges::stable_partition(Demands, [&](const Demand &D) {
+    return !D.ByHost || Where.sources({D.Site, D.ByHost, {D.Uses.front()}});
+  });
+  return Demands;
+}
+
+std::string obstacle(const Residency &Where, const Demand &D,
+                     const EventSet &Sources) {
   const EventGraph &Events = Where.events();
   for (const auto &[Index, U] : D.Uses) {
-    if (U->Through && U->Through->Indirect)
+    if (U->Through && U->Through->Indirect &&
+        !isRewrittenInEachRound(Events, D, Sources))
       return "the kernel indexes it indirectly, and may need little of it";
     if (Events[Index].InHostFunction || Events[Index].InCapture)
       return "this runs in a host function or during a capture";
@@ -105,7 +129,7 @@ bool offer(Plan &Out, Residency &Where, const Demand &D, const HintSite &S) {
 
 void planPrefetches(Plan &Out, Residency &Where) {
   const EventGraph &Events = Where.events();
-  for (Demand D : Where.demands()) {
+  for (Demand D : planningOrder(Where)) {
     if (Events[D.Uses.front().first].Kind == EventKind::Transfer)
       continue;
     // The user's own hints win, and so a second rewrite adds none.
@@ -114,10 +138,10 @@ void planPrefetches(Plan &Out, Residency &Where) {
         return Kind != HintKind::ReadMostly && Kind != HintKind::Unset;
       });
     });
-    const std::optional<std::set<EventIndex>> Sources = Where.sources(D);
+    const std::optional<EventSet> Sources = Where.sources(D);
     if (!Sources)
       continue;
-    std::string Why = obstacle(Where, D);
+    std::string Why = obstacle(Where, D, *Sources);
     if (Why.empty())
       Why = placeHint(Out.Now, Where, D, *Sources, [&](const HintSite &S) {
         return offer(Out, Where, D, S);

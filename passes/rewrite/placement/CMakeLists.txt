@@ -7,6 +7,8 @@ add_library(umguard_rewrite_placement STATIC
   Operand.cpp
   Pools.cpp
   Residency.cpp
+  SyncCoverage.cpp
+  SyncPoints.cpp
   SyncSpelling.cpp)
 target_link_libraries(umguard_rewrite_placement
   PUBLIC umguard_rewrite_program

@@ -4,6 +4,7 @@
 #include "llvm/Support/CheckedArithmetic.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <set>
 
 namespace umguard::rewrite {
@@ -107,15 +108,20 @@ private:
   bool Valid = true;
 };
 
-class Translator {
+/// Turns the bounds in a footprint into expressions over a launch's arguments.
+class RangeTranslator {
 public:
-  Translator(const Call &Launch, bool Exact) : Launch(Launch), Exact(Exact) {}
+  RangeTranslator(const Call &Launch, bool Exact, std::int64_t MaxConstant)
+      : Launch(Launch), Exact(Exact), MaxConstant(MaxConstant) {}
 
   SumOfProducts translate(const LaunchExpr &E, bool IsEnd) const {
     auto Operand = [&](unsigned I) { return translate(E.Operands[I], IsEnd); };
     switch (E.Op) {
     case LaunchExpr::Constant:
-      return SumOfProducts(Expr::number(E.Value));
+      // A larger number may have been folded from a macro in the kernel, and
+      // would be wrong once that changes.
+      return SumOfProducts(
+          std::abs(E.Value) <= MaxConstant ? Expr::number(E.Value) : Expr());
     case LaunchExpr::Argument: {
       // To read a size out of managed memory would pull its page to the host.
       const ArgumentPart *P = findPart(Launch, E.Path);
@@ -163,6 +169,7 @@ private:
 
   const Call &Launch;
   bool Exact;
+  std::int64_t MaxConstant;
 };
 
 } // namespace
@@ -181,10 +188,12 @@ std::optional<Extent> extentAt(const Call &Launch, const PointerUse &Through,
   const ArgumentPart *Pointer = findPart(Launch, Through.Pointer);
   if (!Pointer || !Through.Range)
     return std::nullopt;
-  const Translator Reader(Launch, Exact);
+  const auto Size = static_cast<std::int64_t>(Pointer->ElementSize);
+  const std::int64_t Element = Size == 0 ? alignof(std::max_align_t) : Size;
+  const RangeTranslator Reader(Launch, Exact,
+                               Exact ? Element : Element * MaxHalo);
   const SumOfProducts Begin = Reader.translate(Through.Range->Begin, false);
   const SumOfProducts End = Reader.translate(Through.Range->End, true);
-  const auto Size = static_cast<std::int64_t>(Pointer->ElementSize);
   const bool InBytes =
       Size == 0 || !Begin.isMultipleOf(Size) || !End.isMultipleOf(Size);
   const std::int64_t Unit = InBytes ? 1 : Size;

@@ -8,8 +8,8 @@
 
 namespace umguard::rewrite {
 
-/// Fewer elements than this, as a stencil leaves out, share a page with the
-/// rest.
+/// A stencil leaves out a few elements at each end of an array, its halo. Fewer
+/// than this share a page with the rest, so a hint may as well include them.
 inline constexpr std::int64_t MaxHalo = 64;
 
 /// Part of an array, counted from a pointer.

@@ -21,11 +21,11 @@ bool usesAll(const EventGraph &Events, const Demand &D) {
   });
 }
 
-class Placer {
+class HintPlacer {
 public:
-  Placer(const Snapshot &Now, const Residency &Where, const Demand &D,
-         const std::set<EventIndex> &Sources,
-         llvm::function_ref<bool(const HintSite &)> Accept)
+  HintPlacer(const Snapshot &Now, const Residency &Where, const Demand &D,
+             const EventSet &Sources,
+             llvm::function_ref<bool(const HintSite &)> Accept)
       : Now(Now), Where(Where), Events(Where.events()), D(D), Sources(Sources),
         Accept(Accept), Memory(D.allocations()),
         Own(operandOf(Now, Events, Events[D.Uses[0].first],
@@ -42,7 +42,7 @@ private:
                                  HintSite S) const;
   std::optional<HintSite> partOnDevice(const HintSite &S) const;
   static constexpr unsigned Unfit = 3;
-  unsigned awkwardness(const InsertionPoint &At) const;
+  unsigned siteCost(const InsertionPoint &At) const;
   std::vector<Expr> namesAt(const InsertionPoint &At) const;
   bool offerAt(const InsertionPoint &At, bool Widen);
   bool offerBehindSources(unsigned Loops);
@@ -53,7 +53,7 @@ private:
   const Residency &Where;
   const EventGraph &Events;
   const Demand &D;
-  const std::set<EventIndex> &Sources;
+  const EventSet &Sources;
   llvm::function_ref<bool(const HintSite &)> Accept;
   const std::set<AllocationIndex> Memory;
   const std::optional<Operand> Own;
@@ -61,8 +61,9 @@ private:
   bool NeedsRange = false;
 };
 
-/// The statement undoes the hint, or the GPU may still be at work before it.
-bool Placer::mustStayIn(const InsertionPoint &At) const {
+/// Whether a hint must not be hoisted out of the statement: that moves the data
+/// back, or has the sync before which the GPU is still at work.
+bool HintPlacer::mustStayIn(const InsertionPoint &At) const {
   return llvm::any_of(Sources,
                       [&](EventIndex Source) {
                         const Stack &Frames =
@@ -76,8 +77,9 @@ bool Placer::mustStayIn(const InsertionPoint &At) const {
           }));
 }
 
-/// Each allocation comes through another pointer of the same launch as well.
-bool Placer::isSwapped() const {
+/// Whether a loop swaps the launch's buffers, as in double buffering. Then each
+/// allocation also comes through another of the launch's pointers.
+bool HintPlacer::isSwapped() const {
   return Memory.size() > 1 && llvm::all_of(Memory, [&](AllocationIndex One) {
            return llvm::any_of(Where.demands(), [&](const Demand &Other) {
              return Other.Site == D.Site && Other.allocations().contains(One) &&
@@ -88,7 +90,7 @@ bool Placer::isSwapped() const {
          });
 }
 
-bool Placer::pointerVaries() const {
+bool HintPlacer::pointerVaries() const {
   const Use &First = *D.Uses.front().second;
   return llvm::any_of(D.Uses, [&](const auto &Entry) {
     const Use &U = *Entry.second;
@@ -100,9 +102,9 @@ bool Placer::pointerVaries() const {
 }
 
 /// The part of the allocation that a demand uses, if that is less than all and
-/// the same in every round of the loops that the place is outside of.
-std::optional<HintSite> Placer::partAt(const Demand &Of, const Operand &Spelt,
-                                       HintSite S) const {
+/// the same in every round of the loops that the point is outside of.
+std::optional<HintSite>
+HintPlacer::partAt(const Demand &Of, const Operand &Spelt, HintSite S) const {
   if (!Spelt.Range || (!NeedsRange && usesAll(Events, Of)))
     return std::nullopt;
   S.Pointer = Spelt.Pointer.Value;
@@ -122,7 +124,7 @@ std::optional<HintSite> Placer::partAt(const Demand &Of, const Operand &Spelt,
 }
 
 /// Only what the GPU has used needs to come back.
-std::optional<HintSite> Placer::partOnDevice(const HintSite &S) const {
+std::optional<HintSite> HintPlacer::partOnDevice(const HintSite &S) const {
   const Demand *Only = nullptr;
   for (const Demand &Other : Where.demands())
     if (!Other.ByHost && Other.allocations().contains(*Memory.begin()) &&
@@ -137,7 +139,7 @@ std::optional<HintSite> Placer::partOnDevice(const HintSite &S) const {
 
 /// Bit N is set if each round of the loop at depth N takes other data.
 std::uint64_t
-Placer::advancingLoops(llvm::ArrayRef<InsertionPoint> Points) const {
+HintPlacer::advancingLoops(llvm::ArrayRef<InsertionPoint> Points) const {
   if (!Own)
     return pointerVaries() ? std::uint64_t{1} << Points.front().Loops >> 1 : 0;
   auto Variation = [&](const Expr &Value) {
@@ -161,10 +163,10 @@ Placer::advancingLoops(llvm::ArrayRef<InsertionPoint> Points) const {
   return Loops;
 }
 
-/// How badly a hint would sit in the place's function: 1 in a helper that only
+/// How badly a hint would sit in the point's function: 1 in a helper that only
 /// computes, 2 in one that has other callers, and `Unfit` if they could lose by
 /// it.
-unsigned Placer::awkwardness(const InsertionPoint &At) const {
+unsigned HintPlacer::siteCost(const InsertionPoint &At) const {
   const std::vector<SiteIndex> Others = otherCallers(Events, At);
   if (!Others.empty()) {
     const unsigned Own = loopsAround(Now, Events.stack(D.Site));
@@ -184,7 +186,7 @@ unsigned Placer::awkwardness(const InsertionPoint &At) const {
          });
 }
 
-bool Placer::offerAt(const InsertionPoint &At, bool Widen) {
+bool HintPlacer::offerAt(const InsertionPoint &At, bool Widen) {
   HintSite S{At, {}, std::nullopt, Memory, isSwapped()};
   std::optional<HintSite> Part =
       Own && !Widen ? partAt(D, *Own, S) : std::nullopt;
@@ -199,7 +201,7 @@ bool Placer::offerAt(const InsertionPoint &At, bool Widen) {
 }
 
 /// As the demand, the allocation and the GPU's other uses spell the data.
-std::vector<Expr> Placer::namesAt(const InsertionPoint &At) const {
+std::vector<Expr> HintPlacer::namesAt(const InsertionPoint &At) const {
   std::vector<Expr> Names;
   auto Add = [&](const std::optional<Operand> &Spelt) {
     ExprInContext From = Spelt ? Spelt->Pointer : ExprInContext();
@@ -217,9 +219,9 @@ std::vector<Expr> Placer::namesAt(const InsertionPoint &At) const {
   return Names;
 }
 
-bool Placer::offerBehind(SiteIndex Source,
-                         const std::set<AllocationIndex> &Reached,
-                         unsigned Loops) {
+bool HintPlacer::offerBehind(SiteIndex Source,
+                             const std::set<AllocationIndex> &Reached,
+                             unsigned Loops) {
   const Event &E = Events[Events.eventsAt(Source).front()];
   const bool Fresh = E.Kind == EventKind::Allocate;
   const std::optional<Operand> Written =
@@ -250,8 +252,9 @@ bool Placer::offerBehind(SiteIndex Source,
   return false;
 }
 
-/// Where the consumer's surroundings cannot name the data, its producer's can.
-bool Placer::offerBehindSources(unsigned Loops) {
+/// If no expression names the data before its use, the hint can still follow
+/// the code that last wrote it.
+bool HintPlacer::offerBehindSources(unsigned Loops) {
   std::map<SiteIndex, std::set<AllocationIndex>> Producers;
   std::set<AllocationIndex> Swept;
   for (const EventIndex Index : llvm::reverse(Sources))
@@ -267,7 +270,7 @@ bool Placer::offerBehindSources(unsigned Loops) {
   return Any;
 }
 
-std::string Placer::run() {
+std::string HintPlacer::run() {
   const Stack &Frames = Events.stack(D.Site);
   std::vector<InsertionPoint> Points =
       insertionPointsAround(Now, Frames, Side::Before);
@@ -304,7 +307,7 @@ std::string Placer::run() {
   std::multimap<unsigned, const InsertionPoint *> Ranked;
   for (const InsertionPoint &At : Points)
     if (At.Loops == Loops)
-      Ranked.emplace(awkwardness(At), &At);
+      Ranked.emplace(siteCost(At), &At);
   for (const auto &[Rank, At] : Ranked)
     if (Rank != Unfit && offerAt(*At, Widen))
       return "";
@@ -319,9 +322,9 @@ std::string Placer::run() {
 } // namespace
 
 std::string placeHint(const Snapshot &Now, const Residency &Where,
-                      const Demand &D, const std::set<EventIndex> &Sources,
+                      const Demand &D, const EventSet &Sources,
                       llvm::function_ref<bool(const HintSite &)> Accept) {
-  return Placer(Now, Where, D, Sources, Accept).run();
+  return HintPlacer(Now, Where, D, Sources, Accept).run();
 }
 
 std::function<std::string(const Snapshot &, ChangeId)>

@@ -1,4 +1,4 @@
-// Where a hint for a demand goes, and how it names the data there.
+// Decides where a hint for a demand goes, and how it names the data there.
 
 #ifndef UMGUARD_PASSES_REWRITE_PLACEMENT_HINTPLACEMENT_H
 #define UMGUARD_PASSES_REWRITE_PLACEMENT_HINTPLACEMENT_H
@@ -9,6 +9,7 @@
 
 namespace umguard::rewrite {
 
+/// A candidate for a hint: where it would go, and what it would name.
 struct HintSite {
   InsertionPoint At;
   Expr Pointer;
@@ -20,14 +21,14 @@ struct HintSite {
   bool Swapped = false;
 };
 
-/// Offers spots, best first, until `Accept` takes one. They lie outside every
+/// Offers sites, best first, until `Accept` takes one. They lie outside every
 /// loop that neither holds one of the `Sources` nor moves on to other data.
 /// Returns why none was taken, or nothing.
 std::string placeHint(const Snapshot &Now, const Residency &Where,
-                      const Demand &D, const std::set<EventIndex> &Sources,
+                      const Demand &D, const EventSet &Sources,
                       llvm::function_ref<bool(const HintSite &)> Accept);
 
-/// A `Change::Verify`: the change's hints reach the spot's memory. With
+/// A `Change::Verify`: the change's hints reach the site's memory. With
 /// `Exclusively`, they reach no other.
 std::function<std::string(const Snapshot &, ChangeId)>
 reachesMemory(const EventGraph &Events, const HintSite &S,

@@ -8,14 +8,14 @@
 
 namespace umguard::rewrite {
 
-/// One side of a statement, in one chain of calls.
+/// The point before or after a statement, under one call stack.
 struct InsertionPoint {
   /// The first lies in the statement, and the rest are its callers.
   Stack Frames;
   const Function *In = nullptr;
   const Statement *At = nullptr;
   Side Where = Side::Before;
-  /// Those around it, in all the frames.
+  /// The number of loops around it, in all the frames.
   unsigned Loops = 0;
 
   const FileDraft *file() const { return Frames.front().File; }
@@ -23,7 +23,7 @@ struct InsertionPoint {
     return Where == Side::After ? At->Range.End : At->Range.Begin;
   }
   Insertion insert(std::string Code, std::string Reason = "") const;
-  /// What follows it for certain.
+  /// The code that it dominates, within its function.
   Region region(const Snapshot &Now) const;
 };
 
@@ -47,7 +47,7 @@ bool holds(const EventGraph &Events, const InsertionPoint &P, SiteIndex Site);
 std::vector<SiteIndex> otherCallers(const EventGraph &Events,
                                     const InsertionPoint &P);
 
-/// Whether the code at `Earlier` has run whenever control reaches the place,
+/// Whether the code at `Earlier` has run whenever control reaches the point,
 /// early exits aside.
 bool surelyPrecedes(const Snapshot &Now, const Stack &Earlier,
                     const InsertionPoint &P);

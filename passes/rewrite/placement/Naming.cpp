@@ -13,7 +13,7 @@ bool isVisible(const Variable &Local, const InsertionPoint &At) {
           (At.Where == Side::After && Local.Scope.Begin == At.offset()));
 }
 
-/// Whether the offset lies in the place's statement, under no branch and behind
+/// Whether the offset lies in the point's statement, under no branch and behind
 /// no jump.
 bool onlyLoopsBetween(const InsertionPoint &At, unsigned Offset) {
   return At.Where == Side::Before && At.At->Range.contains(Offset) &&
@@ -31,7 +31,8 @@ bool isSureIn(const Function &In, const Statement &Outer, unsigned Offset) {
   });
 }
 
-/// Moves an expression out through the callers of its anchor, to a place.
+/// Moves an expression from where the user wrote it to an insertion point, if
+/// need be out through its callers.
 class Rematerializer {
 public:
   Rematerializer(const Snapshot &Now, const ExprInContext &From,
@@ -46,7 +47,8 @@ private:
   void noteVariation(llvm::ArrayRef<Position> Frames, const Expr &E);
   void bind(const Function &Callee, const Position &Caller);
   bool resolves(const Expr &E) const;
-  bool isFollowable(const Expr &Pointer) const;
+  bool suitsEveryInstantiation(const Expr &E) const;
+  bool isNonNull(const Expr &Pointer) const;
   bool isPassedAnyway(const Expr &Element) const;
   bool mayTrap(const Expr &E, bool AddressOnly) const;
 
@@ -55,12 +57,13 @@ private:
   const InsertionPoint &To;
   Expr Value;
   std::uint64_t VariesIn = 0;
-  /// The anchor comes before the place.
+  /// The original comes before the point.
   bool Forward = false;
-  /// Only a loop without rounds can keep control from going on to the anchor.
+  /// Only a loop without rounds can keep control from going on to the original.
   bool LeadsToOriginal = false;
 };
 
+/// Records the loops around `Frames` that assign to part of `E`.
 void Rematerializer::noteVariation(llvm::ArrayRef<Position> Frames,
                                    const Expr &E) {
   const Function &In = *Now.functionAt(Frames.front());
@@ -106,6 +109,7 @@ bool Rematerializer::move(llvm::ArrayRef<Position> Frames, unsigned Target,
   return !In->changes(Value, Between);
 }
 
+/// Replaces the callee's parameters and `this` by what the caller passes.
 void Rematerializer::bind(const Function &Callee, const Position &Caller) {
   const std::vector<const Call *> Calls = Now.callsAt(
       Caller, [&](const Call &C) { return C.Callee == Callee.Name; });
@@ -129,7 +133,7 @@ void Rematerializer::bind(const Function &Callee, const Position &Caller) {
   });
 }
 
-/// Whether a name means at the place what it meant at the anchor.
+/// Whether a name means at the point what it meant in the original.
 bool Rematerializer::resolves(const Expr &E) const {
   const bool Implicit = E.Op == Expr::Member &&
                         E.Operands[0].Op == Expr::This && E.Operands[0].Direct;
@@ -148,7 +152,21 @@ bool Rematerializer::resolves(const Expr &E) const {
   });
 }
 
-bool Rematerializer::isFollowable(const Expr &Pointer) const {
+/// In `template <class Body> void forEach(Body body)`, neither `body` nor
+/// `body.out` will do, since other callers may pass any type. A template's own
+/// text shows which members all of its arguments must have.
+bool Rematerializer::suitsEveryInstantiation(const Expr &E) const {
+  if (!To.In->IsTemplate)
+    return true;
+  if (E.Op == Expr::Name)
+    return !E.Var || !E.Var->HasGenericType;
+  return E.Op != Expr::Member || E.Operands[0].Op == Expr::This ||
+         To.file()->current().mentions(To.In->Range,
+                                       llvm::StringRef(E.Text).rtrim("()"));
+}
+
+/// Whether the pointer is known not to be null at the point.
+bool Rematerializer::isNonNull(const Expr &Pointer) const {
   if (Pointer.Op == Expr::This)
     return true;
   if (Pointer.Op != Expr::Name || !isLocal(Pointer))
@@ -168,7 +186,7 @@ bool Rematerializer::isFollowable(const Expr &Pointer) const {
   });
 }
 
-/// Whether a call that is sure to run at or before the place takes the element.
+/// Whether a call that is sure to run at or before the point takes the element.
 bool Rematerializer::isPassedAnyway(const Expr &Element) const {
   const Function &In = *To.In;
   const unsigned Here = To.offset();
@@ -192,7 +210,7 @@ bool Rematerializer::isPassedAnyway(const Expr &Element) const {
 bool Rematerializer::mayTrap(const Expr &E, bool AddressOnly) const {
   const bool Follows = (E.Op == Expr::Member && E.Arrow) ||
                        (E.Op == Expr::Unary && E.Text == "*");
-  if (Follows && !isFollowable(E.Operands[0]))
+  if (Follows && !isNonNull(E.Operands[0]))
     return true;
   if (E.Op == Expr::Subscript && !(AddressOnly && E.Text.empty()) &&
       !(E.Direct && (LeadsToOriginal || constantValue(E.Operands[1]))) &&
@@ -248,7 +266,9 @@ std::optional<Rematerialized> Rematerializer::run() {
     return std::nullopt;
   }
   if (!isPrintable(Value) || (!Evaluated && mayTrap(Value, false)) ||
-      Value.any([&](const Expr &E) { return !resolves(E); }))
+      Value.any([&](const Expr &E) {
+        return !resolves(E) || !suitsEveryInstantiation(E);
+      }))
     return std::nullopt;
   return Rematerialized{Value, VariesIn};
 }
@@ -270,7 +290,7 @@ bool isAliveAt(const Snapshot &Now, const EventGraph &Events, const Event &Work,
           return Events[E].Stream == Work.Stream;
         }))
       return false;
-    // It must be destroyed later in a function that the place is inside of.
+    // It must be destroyed later in a function that the point is inside of.
     for (const Position &Later : Events.stack(Site))
       for (const Position &Frame : At.Frames)
         if (Later != Frame && Now.functionAt(Later) == Now.functionAt(Frame))
@@ -293,7 +313,7 @@ std::optional<ExprInContext> streamGivenToLibrary(const Snapshot &Now,
   for (const Call &C : llvm::reverse(In->Calls))
     if (C.IsSystem && C.Stream.Op != Expr::Opaque &&
         (Own.contains(C.Offset) ||
-         (llvm::StringRef(C.Callee).contains("SetStream") &&
+         (C.Does->has(libraries::Role::StreamReceiver) &&
           In->dominates(C.Offset, Offset)))) {
       Frames.front().Offset = C.Offset;
       return ExprInContext{C.Stream, Frames, C.MayBeSkipped};
@@ -317,9 +337,9 @@ std::vector<ExprInContext> namesAtCreation(const Snapshot &Now,
     return Spellings;
   const Stack &Frames = Events.stack(*Site);
   for (const Call *C : Now.callsAt(Frames.front(), [](const Call &C) {
-         const llvm::StringRef Name = C.Callee;
-         return C.IsSystem && !C.Arguments.empty() &&
-                (Name.contains("Managed") || Name.contains("StreamCreate"));
+         return !C.Arguments.empty() &&
+                (C.Does->mayAllocateManaged() ||
+                 C.allocates(libraries::Resource::Stream));
        }))
     Spellings.push_back(
         {Expr::unary("*", C->Arguments[0].Value), Frames, C->MayBeSkipped});

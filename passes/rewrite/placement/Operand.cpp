@@ -5,39 +5,46 @@
 namespace umguard::rewrite {
 namespace {
 
-/// A routine of the C library, by the positions of its arguments.
-struct BulkRoutine {
-  std::string_view Name;
-  std::size_t Arguments;
-  unsigned Written, Read;
-  /// The bytes are the product of the arguments from here, up to there.
-  unsigned FirstFactor, LastFactor;
-};
+/// The argument at a position that a description gives, or null.
+const Expr *argumentAt(const Call &C, const libraries::Argument &Which) {
+  // Descriptions count `this` as the first argument.
+  const unsigned Index = Which.Position - (C.IsMethod ? 1 : 0);
+  return Which.Is == libraries::Argument::At && Index < C.Arguments.size()
+             ? &C.Arguments[Index].Value
+             : nullptr;
+}
 
-constexpr std::array<BulkRoutine, 7> BulkRoutines = {{
-    {"memcpy", 3, 0, 1, 2, 2},
-    {"memmove", 3, 0, 1, 2, 2},
-    {"memset", 3, 0, 0, 2, 2},
-    {"fread", 4, 0, 0, 1, 2},
-    {"fwrite", 4, 0, 0, 1, 2},
-    {"write", 3, 1, 1, 2, 2},
-    {"write", 2, 0, 0, 1, 1},
-}};
+const Expr *argumentFor(const Call &C, libraries::Role Role) {
+  return C.Does->has(Role) ? argumentAt(C, C.Does->Roles.at(Role)) : nullptr;
+}
 
+/// The buffer that a call such as `memcpy` or `fwrite` reads or writes.
+const Expr *bufferOf(const Call &C, bool Written) {
+  using libraries::Role;
+  const libraries::Arguments &Listed =
+      Written ? C.Does->CpuWrites : C.Does->CpuReads;
+  return Listed.empty()
+             ? argumentFor(C, Written ? Role::Destination : Role::Source)
+             : argumentAt(C, Listed.front());
+}
+
+/// For a call in which the CPU goes through a buffer of a given size.
 std::optional<Operand> operandOfRoutine(const Snapshot &Now,
                                         const Stack &Frames, bool Written) {
-  for (const Call *C :
-       Now.callsAt(Frames.front(), [](const Call &C) { return C.IsSystem; }))
-    for (const BulkRoutine &R : BulkRoutines) {
-      if (R.Name != C->Callee || R.Arguments != C->Arguments.size())
-        continue;
-      Expr Bytes = Expr::number(1);
-      for (unsigned I = R.FirstFactor; I <= R.LastFactor; ++I)
-        Bytes = Expr::binary("*", Bytes, C->Arguments[I].Value);
-      return Operand{{C->Arguments[Written ? R.Written : R.Read].Value, Frames,
-                      C->MayBeSkipped},
-                     Extent{Expr::number(0), Bytes, /*InBytes=*/true}};
-    }
+  for (const Call *C : Now.callsAt(Frames.front(), [](const Call &C) {
+         return C.IsSystem && !C.Does->usesGpu();
+       })) {
+    const Expr *Buffer = bufferOf(*C, Written);
+    if (!Buffer)
+      Buffer = bufferOf(*C, !Written);
+    const Expr *Size = argumentFor(*C, libraries::Role::Size);
+    const Expr *Count = argumentFor(*C, libraries::Role::Count);
+    if (Buffer && Size)
+      return Operand{{*Buffer, Frames, C->MayBeSkipped},
+                     Extent{Expr::number(0),
+                            Count ? Expr::binary("*", *Size, *Count) : *Size,
+                            /*InBytes=*/true}};
+  }
   return std::nullopt;
 }
 
@@ -60,30 +67,35 @@ std::optional<Operand> operandOfCall(const Snapshot &Now,
   return Best;
 }
 
+const Access *accessAt(const Snapshot &Now, const Position &At) {
+  if (const Function *In = Now.functionAt(At))
+    for (const Access &A : In->Accesses)
+      if (A.isAt(At.Offset))
+        return &A;
+  return nullptr;
+}
+
 std::optional<Operand> operandOfAccess(const Snapshot &Now,
                                        const Stack &Frames) {
+  const Access *Element = accessAt(Now, Frames.front());
+  if (!Element)
+    return std::nullopt;
   const Function *In = Now.functionAt(Frames.front());
-  if (!In)
-    return std::nullopt;
-  const auto It = llvm::find_if(In->Accesses, [&](const Access &A) {
-    return A.isAt(Frames.front().Offset);
-  });
-  if (It == In->Accesses.end())
-    return std::nullopt;
-  Operand Own{{It->Pointer, Frames, It->MayBeSkipped}, std::nullopt};
-  for (const Statement *S : In->statementsAt(It->Offset)) {
-    if (!S->Counts || !dependsOn(It->Index, S->Counts->Counter))
+  Operand Own{{Element->Pointer, Frames, Element->MayBeSkipped}, std::nullopt};
+  for (const Statement *S : In->statementsAt(Element->Offset)) {
+    if (!S->Counts || !dependsOn(Element->Index, S->Counts->Counter))
       continue;
     // The index is the counter, or the counter plus something else.
     auto At = [&](const Expr &Value) {
-      return transform(It->Index, [&](Expr E) {
+      return transform(Element->Index, [&](Expr E) {
         return dependsOn(S->Counts->Counter, E) ? Value : E;
       });
     };
-    const bool Sum = It->Index.Op == Expr::Binary && It->Index.Text == "+" &&
-                     It->Index.Operands[1].Op == Expr::Name &&
-                     !dependsOn(It->Index.Operands[0], S->Counts->Counter);
-    if (Sum || It->Index.Op == Expr::Name)
+    const bool Sum = Element->Index.Op == Expr::Binary &&
+                     Element->Index.Text == "+" &&
+                     Element->Index.Operands[1].Op == Expr::Name &&
+                     !dependsOn(Element->Index.Operands[0], S->Counts->Counter);
+    if (Sum || Element->Index.Op == Expr::Name)
       Own.Range = Extent{At(S->Counts->First), At(S->Counts->Limit), false};
     break;
   }
@@ -119,6 +131,33 @@ bool isBulkCall(const Snapshot &Now, const EventGraph &Events, SiteIndex Site) {
          operandOfRoutine(Now, Events.stack(Site), /*Written=*/false);
 }
 
+bool touchesWindow(const Snapshot &Now, const Position &At) {
+  const Access *Element = accessAt(Now, At);
+  if (!Element)
+    return false;
+  // The loops whose counters make up the index, innermost first.
+  std::vector<const CountedLoop *> Loops;
+  for (const Statement *S : Now.functionAt(At)->statementsAt(Element->Offset))
+    if (S->Counts && dependsOn(Element->Index, S->Counts->Counter))
+      Loops.push_back(&*S->Counts);
+  if (Loops.size() < 2)
+    return false;
+  const CountedLoop &Columns = *Loops[0], &Rows = *Loops[1];
+  const std::optional<std::int64_t> First = constantValue(Columns.First);
+  // A triangle starts at the row's number, and covers half of the array.
+  if (!First && !dependsOn(Columns.First, Rows.Counter))
+    return true;
+  const std::optional<std::int64_t> Last = constantValue(Columns.Limit);
+  return First && Last && Element->Index.any([&](const Expr &E) {
+    if (E.Op != Expr::Binary || E.Text != "*" || !dependsOn(E, Rows.Counter))
+      return false;
+    const bool RowIsLeft = dependsOn(E.Operands[0], Rows.Counter);
+    const std::int64_t Stride =
+        constantValue(E.Operands[RowIsLeft ? 1 : 0]).value_or(0);
+    return Stride > MaxHalo && *Last - *First < Stride / 2;
+  });
+}
+
 bool spellsAllocation(const Snapshot &Now, const EventGraph &Events,
                       AllocationIndex Memory, const Extent &Range,
                       const InsertionPoint &At) {
@@ -136,7 +175,7 @@ bool spellsAllocation(const Snapshot &Now, const EventGraph &Events,
     Used.insert(print(Factor));
   const std::vector<const Call *> Calls =
       Now.callsAt(Frames.front(), [](const Call &C) {
-        return C.Callee == "cudaMallocManaged";
+        return C.allocates(libraries::Resource::Managed);
       });
   if (Calls.empty())
     return false;

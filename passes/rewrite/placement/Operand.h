@@ -21,6 +21,10 @@ std::optional<Operand> operandOf(const Snapshot &Now, const EventGraph &Events,
 /// standard algorithm does.
 bool isBulkCall(const Snapshot &Now, const EventGraph &Events, SiteIndex Site);
 
+/// Whether the CPU goes through only part of each row of a matrix there, as in
+///   for (x = left; x < right; ++x) sum += image[y * width + x];
+bool touchesWindow(const Snapshot &Now, const Position &At);
+
 /// Whether the range has as many elements as the allocation's call asks for.
 bool spellsAllocation(const Snapshot &Now, const EventGraph &Events,
                       AllocationIndex Memory, const Extent &Range,

@@ -12,8 +12,8 @@ bool startsAtPointer(const Use &U) {
          U.Through->Range->Begin.Op == LaunchExpr::Constant;
 }
 
-/// As `p[at]` is, wherever it lies: the length stays the same when each unknown
-/// takes another large value.
+/// Whether the range is short whatever the launch's arguments are, as that of
+/// `p[at]` is. It tries two sets of large values, and compares the lengths.
 bool isAlwaysSmall(const LaunchRange &Range) {
   auto Length = [&](std::int64_t Scale) -> std::int64_t {
     constexpr std::int64_t LargestBlock = 1024;
@@ -80,11 +80,15 @@ void Residency::findSweeps() {
       else if (E.Sweep && !isSmall(*useOf(E, Memory)))
         Candidates.insert(*E.Site);
     }
-    // An index that only follows the loop around a launch is one element.
+    // In the loop of a launch, an index that follows only that loop is one
+    // element in each round. A window there does not pay for moving all of the
+    // buffer twice in each round.
     for (const SiteIndex Site : Candidates)
       if (isBulkCall(Now, Events, Site) ||
           llvm::none_of(Launches, [&](SiteIndex Launch) {
-            return shareLoop(Events, Site, Launch, /*Innermost=*/true);
+            return shareLoop(Events, Site, Launch, /*Innermost=*/true) ||
+                   (shareLoop(Events, Site, Launch, /*Innermost=*/false) &&
+                    touchesWindow(Now, Events.stack(Site).front()));
           }))
         Sweeps.emplace(Site, Memory);
   }
@@ -175,7 +179,7 @@ std::vector<Region> Residency::barriers(const Demand &D,
   return Regions;
 }
 
-std::optional<std::set<EventIndex>> Residency::sources(const Demand &D) const {
+std::optional<EventSet> Residency::sources(const Demand &D) const {
   // Events that want the same bytes share one search.
   using Bytes = std::tuple<AllocationIndex, std::optional<std::int64_t>,
                            std::optional<std::int64_t>>;
@@ -189,7 +193,7 @@ std::optional<std::set<EventIndex>> Residency::sources(const Demand &D) const {
       Wanted = U;
     Starts.push_back(Index);
   }
-  std::set<EventIndex> Found;
+  EventSet Found;
   bool Unplaced = false;
   for (const auto &[Key, Search] : Searches) {
     const Use &Wanted = *Search.first;

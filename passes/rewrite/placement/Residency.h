@@ -10,7 +10,9 @@ namespace umguard::rewrite {
 /// One page fault moves as much, so a hint for less cannot pay.
 inline constexpr std::int64_t LeastWorthMoving = 65536;
 
-/// The uses through one pointer at one site, by the GPU or by a host sweep.
+/// One side's need for data: the uses through one pointer at one site, by GPU
+/// work or by a sweep. A sweep is a loop or a call in which the CPU goes
+/// through many elements.
 struct Demand {
   SiteIndex Site = 0;
   bool ByHost = false;
@@ -19,6 +21,7 @@ struct Demand {
   std::set<AllocationIndex> allocations() const;
 };
 
+/// A reaching-definitions analysis of where data lives, over the trace.
 class Residency {
 public:
   Residency(const Snapshot &Now, const EventGraph &Events);
@@ -33,12 +36,12 @@ public:
   bool hasHint(AllocationIndex Memory,
                llvm::function_ref<bool(HintKind)> Test) const;
 
-  /// The events that may have left the demand's data on the other side, past no
-  /// planned hint. Absent if the data is surely in place. A `__managed__`
-  /// variable may be out of place without any such event.
-  std::optional<std::set<EventIndex>> sources(const Demand &D) const;
+  /// The events that may have left the demand's data on the other side, with no
+  /// planned hint in between. Absent if the data is surely in place. A
+  /// `__managed__` variable may be out of place without any such event.
+  std::optional<EventSet> sources(const Demand &D) const;
 
-  /// A hint at the place will serve the demand, or all of its allocations.
+  /// A hint at the point will serve the demand, or all of its allocations.
   void recordMove(const Demand &D, const InsertionPoint &At, bool Whole);
   /// Both sides will keep a copy, so reads move nothing.
   void recordCopies(AllocationIndex Memory) { Copied.insert(Memory); }

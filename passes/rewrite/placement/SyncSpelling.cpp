@@ -2,7 +2,6 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Regex.h"
 
 namespace umguard::rewrite {
 namespace {
@@ -19,26 +18,33 @@ std::string checkerIn(const FileIndex &File, const Function *Only,
   return Name;
 }
 
-/// One that another file uses, and that a header of this one has.
+/// `CHECK` for the first `CHECK(cudaCall(` in the text, or empty.
+llvm::StringRef firstWrapper(const Outline &Text) {
+  const llvm::ArrayRef<text::Token> Tokens = Text.tokensIn(WholeFile);
+  for (std::size_t I = 0; I + 3 < Tokens.size(); ++I)
+    if (Tokens[I].isWord() && Tokens[I + 1].Text == "(" &&
+        Tokens[I + 3].Text == "(" &&
+        describeFunction(Tokens[I + 2].Text).usesGpu())
+      return Tokens[I].Text;
+  return "";
+}
+
+/// A checker that another file uses, and that a header of this one defines.
 std::string checkerOfProject(const Snapshot &Now, const FileDraft &File,
                              bool ForDriver) {
-  static const llvm::Regex Wrapped(
-      "([A-Za-z_][A-Za-z0-9_]*) ?\\((cu|cuda|mc)[A-Z][A-Za-z0-9_]*\\(");
   auto IsInHeader = [&](llvm::StringRef Name) {
     return llvm::any_of(Now.units(), [&](const Unit &U) {
       return llvm::is_contained(U.UserFiles, File.path()) &&
              llvm::any_of(U.UserFiles, [&](const std::string &Path) {
                const FileDraft *Header = Now.files().file(Path);
                return Header && Path != U.Command.File &&
-                      Header->current().mentions({0, ~0U}, Name);
+                      Header->current().mentions(WholeFile, Name);
              });
     });
   };
   // A look at the text spares most files a parse.
   for (const FileDraft *Other : Now.userFiles())
-    if (llvm::SmallVector<llvm::StringRef> Groups;
-        Wrapped.match(Other->current().text(), &Groups) &&
-        IsInHeader(Groups[1]))
+    if (IsInHeader(firstWrapper(Other->current())))
       if (std::string Name =
               checkerIn(Now.index(*Other), nullptr, 0, ForDriver);
           !Name.empty() && IsInHeader(Name))

@@ -1,4 +1,4 @@
-// How a wait for the GPU is spelt at a place. Without a stream, it is a wait
+// How a wait for the GPU is spelt at a point. Without a stream, it is a wait
 // for the device.
 
 #ifndef UMGUARD_PASSES_REWRITE_PLACEMENT_SYNCSPELLING_H

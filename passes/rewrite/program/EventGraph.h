@@ -1,4 +1,5 @@
-// A trace tied to the text of the files, and questions about its paths.
+// The trace of the analysis, with its locations resolved to offsets in the
+// current text, and searches along its paths.
 
 #ifndef UMGUARD_PASSES_REWRITE_PROGRAM_EVENTGRAPH_H
 #define UMGUARD_PASSES_REWRITE_PROGRAM_EVENTGRAPH_H
@@ -8,6 +9,7 @@
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
+#include <set>
 #include <vector>
 
 namespace umguard::rewrite {
@@ -19,6 +21,9 @@ using trace::EventKind;
 using trace::SiteIndex;
 using trace::Use;
 
+using EventSet = std::set<EventIndex>;
+
+/// An offset in the current version of a file.
 struct Position {
   /// Null if the file cannot be read.
   const FileDraft *File = nullptr;
@@ -34,13 +39,13 @@ Position positionOf(const Draft &Files, const Location &Loc);
 /// A position and its callers, innermost first.
 using Stack = std::vector<Position>;
 
-/// The code that can run only after a statement inserted at `Range.Begin`.
+/// The code that a statement inserted at `Range.Begin` would dominate.
 struct Region {
   const FileDraft *File = nullptr;
   Span Range;
   /// Where its statements begin, and whether each is free of control flow.
   std::vector<std::pair<unsigned, bool>> Statements;
-  /// These may run at any time.
+  /// The lambdas in it, which are not dominated: they may run at any time.
   std::vector<Span> Lambdas;
 };
 
@@ -64,10 +69,11 @@ public:
   const std::vector<EventIndex> &eventsOn(AllocationIndex Memory) const {
     return ByAllocation[Memory];
   }
-  /// Those with events, in the order of their first.
+  /// The sites that have events, in the order of their first.
   const std::vector<SiteIndex> &sites() const { return SiteOrder; }
 
-  /// Each is the same in the analysis of every version of the files.
+  /// Identify a site or an allocation across versions of the files, whose
+  /// traces number them differently.
   std::string siteKey(SiteIndex Site) const;
   std::string allocationKey(AllocationIndex Memory) const;
 

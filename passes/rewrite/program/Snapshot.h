@@ -12,9 +12,10 @@ namespace umguard::rewrite {
 /// The programs as one platform runs them.
 struct PlatformView {
   Platform Target;
-  /// The user asked for it. The others only keep edits from doing harm.
+  /// The user asked for repairs on this platform. The other views are there to
+  /// show that an edit does no harm.
   bool Selected = false;
-  /// In the edited files.
+  /// The locations refer to the edited files.
   Report Results;
   EventGraph Events;
 };
@@ -27,12 +28,13 @@ public:
   const RewriteRequest &request() const { return Request; }
   const Draft &files() const { return Files; }
   const std::vector<Unit> &units() const { return Units; }
-  /// Those that the units read, in the order of their paths.
+  /// The files that the units read, without system headers, sorted by path.
   std::vector<const FileDraft *> userFiles() const;
-  /// If not, there are no views.
+  /// A snapshot that does not compile has no views.
   bool compiles() const;
   const std::vector<PlatformView> &views() const { return Views; }
-  /// Each is null if there is no such view.
+  /// The first view without concurrent access, and the first that migrates
+  /// pages. Each may be null.
   const PlatformView *limited() const;
   const PlatformView *concurrent() const;
   /// Whether no code and no path was left out.

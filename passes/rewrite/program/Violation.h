@@ -11,14 +11,15 @@ struct Violation {
   SiteIndex Site = 0;
   std::vector<EventIndex> Accesses;
   /// The GPU work that may be pending at any of them.
-  std::set<EventIndex> Conflicts;
+  EventSet Conflicts;
 };
 
 /// Those that the user wants repaired, in the order of execution.
 std::vector<Violation> findViolations(const Snapshot &Now,
                                       const PlatformView &On);
 
-/// The keys of the sites of each access and each work that it conflicts with.
+/// A pair of site keys for each access and each piece of work that conflicts
+/// with it. Pairs from two versions of the files can be compared.
 std::multiset<std::pair<std::string, std::string>>
 conflictingSites(const EventGraph &Events);
 

@@ -9,7 +9,7 @@
 namespace umguard::rewrite {
 namespace {
 
-/// Whether the memory's attachment may exclude some GPU work.
+/// Whether, on some path, the memory is attached so that `Work` may not use it.
 bool mayExclude(const EventGraph &Events, AllocationIndex Memory,
                 EventIndex Work) {
   bool Excluded = false;
@@ -88,7 +88,7 @@ std::optional<Replacement> allocateForHost(const Snapshot &Now,
                                            const Position &Allocation) {
   const std::vector<const Call *> Calls =
       Now.callsAt(Allocation, [](const Call &C) {
-        return C.Callee == "cudaMallocManaged";
+        return C.allocates(libraries::Resource::Managed);
       });
   if (Calls.empty() || !Now.request().MayEdit(Allocation.File->path()))
     return std::nullopt;

@@ -1,5 +1,5 @@
 // The proof that an attach needs. A wrong attach corrupts data silently, so
-// every use of the memory must be in view.
+// every use of the memory must be known.
 
 #ifndef UMGUARD_PASSES_REWRITE_SAFETY_ATTACHSAFETY_H
 #define UMGUARD_PASSES_REWRITE_SAFETY_ATTACHSAFETY_H
@@ -9,11 +9,11 @@
 
 namespace umguard::rewrite {
 
-/// Why some use of the memory may be missing from the trace, or nothing.
+/// Why some use of the memory may be missing from the trace, or "".
 std::string whyUsesAreUnknown(const Snapshot &Now, const EventGraph &Events,
                               AllocationIndex Memory);
 
-/// The same, or why the trace cannot tell the stream of each use.
+/// As `whyUsesAreUnknown`, but the trace must also tell the stream of each use.
 std::string whyStreamsAreUnknown(const Snapshot &Now, const EventGraph &Events,
                                  AllocationIndex Memory);
 

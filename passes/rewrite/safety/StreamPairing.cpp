@@ -15,7 +15,9 @@ unsigned subscriptsOf(const Expr &E) {
   return E.Op == Expr::Subscript ? 1 + subscriptsOf(E.Operands[0]) : 0;
 }
 
-/// Stands to `E` as `Stream` stands to `Buffer`, or is opaque.
+/// Substitutes the stream for the buffer in `E`. Given the pair `frames[k]` and
+/// `streams[k]`, it turns `frames[i + 1]` into `streams[i + 1]`. The result is
+/// opaque if `E` is no such buffer.
 Expr counterpart(const Expr &E, const Expr &Buffer, const Expr &Stream,
                  bool Indexed = false) {
   if (E.Op != Buffer.Op || E.Op != Stream.Op)
@@ -46,7 +48,7 @@ bool isStartOrEnd(const Snapshot &Now, const Function &In, unsigned Offset,
                                Own.contains(At.Offset);
                       }) ||
          llvm::any_of(In.Calls, [&](const Call &C) {
-           return C.Callee == "cudaFree" && Own.contains(C.Offset);
+           return C.freesMemory() && Own.contains(C.Offset);
          });
 }
 
@@ -79,8 +81,8 @@ std::optional<Expr> StreamPairing::streamFor(const Snapshot &Now,
   return isPrintable(Own) ? std::optional(std::move(Own)) : std::nullopt;
 }
 
-bool StreamPairing::confine(const Snapshot &Now, const EventGraph &Events,
-                            const Event &Work, const Use &U) const {
+bool StreamPairing::respectedBy(const Snapshot &Now, const EventGraph &Events,
+                                const Event &Work, const Use &U) const {
   const Stack &Frames = Events.stack(*Work.Site);
   const std::vector<const Call *> Calls = callsOf(Now, Events, Work);
   const std::vector<InsertionPoint> Points =
@@ -100,7 +102,8 @@ bool StreamPairing::confine(const Snapshot &Now, const EventGraph &Events,
          });
 }
 
-/// A buffer or a stream, or an array of them, but no element of a buffer.
+/// A slot is a variable, member or element that holds a buffer or a stream, or
+/// an array of those.
 bool StreamPairing::isSlot(const Expr &E) const {
   const Expr &Own = arrayOf(E);
   return llvm::any_of(std::array{&Buffer, &Stream}, [&](const Expr *Slot) {
@@ -113,7 +116,7 @@ bool StreamPairing::isSlot(const Expr &E) const {
 
 /// Whether the value gives another name to a whole array of buffers or streams,
 /// or fills a slot of a new object.
-bool StreamPairing::lendsArray(const Expr &Value) const {
+bool StreamPairing::aliasesSlots(const Expr &Value) const {
   Expr Whole = basePointer(Value);
   if (Whole.Op == Expr::Unary ||
       (Whole.Op == Expr::Member && Whole.Text == "data()"))
@@ -135,13 +138,14 @@ bool StreamPairing::areFixed(const Snapshot &Now, const Stack &Creation) const {
                         [&](const LocatedExpr &Write) {
                           return isSlot(Write.Of) && Strays(Write.Offset);
                         }) ||
-           llvm::any_of(
-               In.Locals,
-               [&](const auto &Local) { return lendsArray(Local->Initial); }) ||
+           llvm::any_of(In.Locals,
+                        [&](const auto &Local) {
+                          return aliasesSlots(Local->Initial);
+                        }) ||
            llvm::any_of(In.Calls, [&](const Call &C) {
              return Strays(C.Offset) &&
                     llvm::any_of(C.Arguments, [&](const Argument &A) {
-                      return lendsArray(A.Value);
+                      return aliasesSlots(A.Value);
                     });
            });
   };

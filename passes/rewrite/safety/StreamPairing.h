@@ -17,18 +17,18 @@ public:
   const Expr &buffer() const { return Buffer; }
   const Expr &stream() const { return Stream; }
 
-  /// The stream that goes with a pointer, if the place can spell both.
+  /// The stream that goes with a pointer, if the point can spell both.
   std::optional<Expr> streamFor(const Snapshot &Now,
                                 const ExprInContext &Pointer,
                                 const InsertionPoint &At) const;
 
-  /// Whether the work names the memory as a lane's buffer, and runs on that
-  /// lane's stream.
-  bool confine(const Snapshot &Now, const EventGraph &Events, const Event &Work,
-               const Use &U) const;
+  /// Whether the work names the memory as a pair's buffer, and runs on that
+  /// pair's stream.
+  bool respectedBy(const Snapshot &Now, const EventGraph &Events,
+                   const Event &Work, const Use &U) const;
 
   /// Whether nothing but the statements in `Creation` assigns a buffer or a
-  /// stream, so that no buffer can change lanes.
+  /// stream, so that no buffer can change its stream.
   bool areFixed(const Snapshot &Now, const Stack &Creation) const;
 
 private:
@@ -36,13 +36,14 @@ private:
       : Buffer(std::move(Buffer)), Stream(std::move(Stream)) {}
 
   bool isSlot(const Expr &E) const;
-  bool lendsArray(const Expr &Value) const;
+  bool aliasesSlots(const Expr &Value) const;
 
   Expr Buffer, Stream;
 };
 
-/// The anchor at the place, with a local that only copies a value replaced by
-/// that value. Opaque if the place cannot spell it.
+/// Rematerialises `From` at the point and propagates copies, so that `p`
+/// becomes `frames[k]` after `float *p = frames[k]`. Opaque if the point cannot
+/// spell it.
 Expr resolveAt(const Snapshot &Now, const ExprInContext &From,
                const InsertionPoint &At);
 

@@ -1,22 +1,22 @@
-// A pointer is followed through the text, from local to local and into calls.
-// Once it is stored anywhere else, any code of the program may get hold of it.
+// The proof has two parts. First the allocation's pointer is followed through
+// the value-flow graph, and each launch or copy that it reaches must have it in
+// the trace too. Then, if the pointer escapes from local variables, any code
+// may get hold of it, so all GPU work of the program must be accounted for.
 
 #include "passes/rewrite/safety/UntracedUses.h"
 
+#include "passes/libraries/Catalog.h"
 #include "passes/rewrite/placement/Naming.h"
+#include "passes/rewrite/safety/Definitions.h"
 
 #include "llvm/ADT/STLExtras.h"
 
 namespace umguard::rewrite {
+
 namespace {
 
-struct Body {
-  const FileDraft *File;
-  const Function *In;
-};
-
 /// The arms of an `#if`, in and between functions, that hold nothing compiled.
-std::vector<Span> armsThatAreOff(const Snapshot &Now, const FileDraft &File) {
+std::vector<Span> inactiveArms(const Snapshot &Now, const FileDraft &File) {
   std::vector<Span> Arms = File.current().conditionalArms();
   std::erase_if(Arms, [&](const Span &Arm) {
     return llvm::any_of(Now.index(File).Functions, [&](const auto &Entry) {
@@ -32,153 +32,274 @@ std::vector<Span> armsThatAreOff(const Snapshot &Now, const FileDraft &File) {
   return Arms;
 }
 
-class UseFinder {
-public:
-  UseFinder(const Snapshot &Now, const EventGraph &Events,
-            AllocationIndex Memory);
+/// The statement around an offset, or else the whole function.
+Span statementAround(const Function &In, unsigned Offset) {
+  const std::vector<const Statement *> Chain = In.statementsAt(Offset);
+  return Chain.empty() ? In.Range : Chain.front()->Range;
+}
 
-  std::string run();
+/// A place in the text that an allocation's pointer may reach.
+struct ReachedNode {
+  Definition Here;
+  FlowNode Node;
+};
+
+/// Follows one allocation's pointer through the value-flow graph.
+class PointerSearch {
+public:
+  PointerSearch(const Snapshot &Now, const Definitions &Code,
+                const Stack &Allocation)
+      : Now(Now), Code(Code) {
+    followCall(Allocation, FlowNode::Allocation, "", /*Held=*/false);
+  }
+
+  /// The variables, parameters, members and GPU operands that it may reach.
+  std::vector<ReachedNode> Reached;
+  /// It may get to code along no edge of the graph.
+  bool Escapes = false;
 
 private:
-  struct Hidden {
+  // `Held` says that the node may hold the pointer in one of its elements, so
+  // that a load from the node yields it. `Callers` is the call stack under
+  // which the function allocated the memory, or empty if the pointer came
+  // otherwise.
+  void receive(Definition Here, const FlowNode &To, bool Held,
+               llvm::ArrayRef<Position> Callers);
+  void followEdges(Definition Here, const FlowNode &From, bool Held,
+                   llvm::ArrayRef<Position> Callers);
+  void followCall(llvm::ArrayRef<Position> Frames, FlowNode::Kind Is,
+                  llvm::StringRef Callee, bool Held);
+  bool isNew(const Function *In, const FlowNode &Node, bool Held);
+
+  const Snapshot &Now;
+  const Definitions &Code;
+  std::set<
+      std::tuple<const Function *, FlowNode::Kind, std::string, unsigned, bool>>
+      Visited;
+};
+
+bool PointerSearch::isNew(const Function *In, const FlowNode &Node, bool Held) {
+  return Visited
+      .emplace(In, Node.Is, Node.Name, Node.Parameter.value_or(Node.At.Offset),
+               Held)
+      .second;
+}
+
+/// Follows what the call in the first frame yields.
+void PointerSearch::followCall(llvm::ArrayRef<Position> Frames,
+                               FlowNode::Kind Is, llvm::StringRef Callee,
+                               bool Held) {
+  const Function *In = Now.functionAt(Frames.front());
+  bool Found = false;
+  for (const PointerFlow &Edge :
+       In ? llvm::ArrayRef(In->PointerFlows) : llvm::ArrayRef<PointerFlow>())
+    if (Edge.From.Is == Is && Edge.From.At.isAt(Frames.front().Offset) &&
+        (Callee.empty() || Edge.From.Name == Callee)) {
+      Found = true;
+      if (Held || !Edge.Loads)
+        receive({Frames.front().File, In}, Edge.To, Held, Frames.drop_front());
+    }
+  Escapes |= !Found;
+}
+
+void PointerSearch::followEdges(Definition Here, const FlowNode &From,
+                                bool Held, llvm::ArrayRef<Position> Callers) {
+  auto IsSameNode = [&](const FlowNode &Other) {
+    if (Other.Is != From.Is || Other.Parameter != From.Parameter)
+      return false;
+    return From.Parameter ||
+           (Other.Name == From.Name &&
+            (From.Is != FlowNode::Local || Other.At.Offset == From.At.Offset));
+  };
+  for (const PointerFlow &Edge : Here.In->PointerFlows)
+    if (IsSameNode(Edge.From) && (Held || !Edge.Loads))
+      receive(Here, Edge.To, Held, Callers);
+}
+
+void PointerSearch::receive(Definition Here, const FlowNode &To, bool Held,
+                            llvm::ArrayRef<Position> Callers) {
+  Escapes |= To.Escapes;
+  const bool IsOutput =
+      To.Is == FlowNode::Returned ||
+      (To.Is == FlowNode::Local && To.Parameter && To.Escapes);
+  if (IsOutput && !Callers.empty()) {
+    followCall(Callers, FlowNode::Result, Here.In->Name, Held);
+  } else if (IsOutput) {
+    receive(Here,
+            {.Is = FlowNode::Result,
+             .Name = Here.In->Name,
+             .Escapes = true,
+             .IsExported = Here.In->IsExported},
+            Held, {});
+  }
+  Held |= To.IsElement;
+  const bool IsGlobal = To.Is == FlowNode::Named || To.Is == FlowNode::Result;
+  if (To.Is == FlowNode::Argument) {
+    Reached.push_back({Here, To});
+    bool IsDefined = false;
+    for (const Definition &Callee : Code.named(To.Name))
+      if (*To.Parameter < Callee.In->Locals.size()) {
+        IsDefined = true;
+        const std::string &Name = Callee.In->Locals[*To.Parameter]->Name;
+        receive(Callee, {FlowNode::Local, Name, {}, To.Parameter}, Held, {});
+      }
+    Escapes |= !IsDefined;
+  } else if (isNew(IsGlobal ? nullptr : Here.In, To, Held)) {
+    Reached.push_back({Here, To});
+    if (To.Is == FlowNode::Local)
+      followEdges(Here, To, Held, Callers);
+    else if (IsGlobal)
+      for (const Definition &Anywhere : Code.all())
+        followEdges(Anywhere, To, Held, {});
+  }
+}
+
+/// Compares what the text may do with an allocation and what the trace shows.
+class UntracedUseFinder {
+public:
+  UntracedUseFinder(const Snapshot &Now, const EventGraph &Events,
+                    AllocationIndex Memory);
+
+  std::string run() const;
+
+private:
+  struct InactiveArm {
     const FileDraft *File;
     Span Range;
   };
 
-  void follow(Body Here, const FlowNode &From,
-              llvm::ArrayRef<Position> Callers);
-  void receive(Body Here, const FlowNode &To, llvm::ArrayRef<Position> Callers);
-  void followResult(llvm::ArrayRef<Position> Frames, llvm::StringRef Callee);
-  bool hasWorkAt(Body Here, unsigned Offset, bool OnMemory) const;
-  bool mayQueueWork(const Hidden &Code) const;
-  void findWorkingFunctions();
-  bool wasPassed(Body Here, const Call &C) const;
-  bool hasIdleWork(Body Here) const;
-  bool isNamedIn(const Hidden &Arm) const;
-  bool redefines(const Hidden &Arm, Body User) const;
+  bool anyEventIn(const FileDraft *File, Span Range,
+                  llvm::function_ref<bool(const Event &)> Test) const;
+  bool hasEventAt(Definition Here, unsigned Offset) const;
+  bool isAccountedFor(const Event &Work) const;
+  bool namesGpuWork(llvm::ArrayRef<text::Token> Tokens) const;
+  bool mayQueueWork(const InactiveArm &Arm) const;
+  bool mayHideUse(const ReachedNode &At) const;
+  bool redefines(const InactiveArm &Arm, Definition User) const;
+  bool precedesEvent(Definition Here, const Call &C) const;
+  bool hasUnreachedWork(Definition Here) const;
+  std::string whyEscapeIsUnsafe(const PointerSearch &Pointer) const;
 
   const Snapshot &Now;
   const EventGraph &Events;
   AllocationIndex Memory;
-  std::vector<Body> Bodies;
-  std::vector<Hidden> Off;
+  const libraries::Catalog Libraries;
+  const Definitions Code;
+  std::vector<InactiveArm> Inactive;
   /// The functions that queue GPU work, directly or not, in some build.
-  std::set<std::string, std::less<>> Working;
-  std::set<std::tuple<const Function *, unsigned, std::string>> Followed;
-  std::vector<Body> Reached;
-  bool Stored = false;
-  bool Missed = false;
+  FunctionSet Working;
 };
 
-UseFinder::UseFinder(const Snapshot &Now, const EventGraph &Events,
-                     AllocationIndex Memory)
-    : Now(Now), Events(Events), Memory(Memory) {
-  Now.indexAll();
-  for (const FileDraft *File : Now.userFiles()) {
-    for (const auto &[Range, In] : Now.index(*File).Functions)
-      Bodies.push_back({File, &In});
-    for (const Span &Arm : armsThatAreOff(Now, *File))
-      Off.push_back({File, Arm});
-  }
+UntracedUseFinder::UntracedUseFinder(const Snapshot &Now,
+                                     const EventGraph &Events,
+                                     AllocationIndex Memory)
+    : Now(Now), Events(Events), Memory(Memory),
+      Libraries(Now.request().Analysis.Libraries), Code(Now) {
+  for (const FileDraft *File : Now.userFiles())
+    for (const Span &Arm : inactiveArms(Now, *File))
+      Inactive.push_back({File, Arm});
+  Working = Code.withCallers([&](Definition D) {
+    return llvm::any_of(D.In->Calls,
+                        [](const Call &C) {
+                          return C.IsKernel || queuesGpuWork(*C.Does);
+                        }) ||
+           namesGpuWork(D.tokens());
+  });
 }
 
-/// Whether the statement at the offset has GPU work in the trace.
-bool UseFinder::hasWorkAt(Body Here, unsigned Offset, bool OnMemory) const {
-  const std::vector<const Statement *> Chain = Here.In->statementsAt(Offset);
-  const Span Code = Chain.empty() ? Here.In->Range : Chain.front()->Range;
+bool UntracedUseFinder::anyEventIn(
+    const FileDraft *File, Span Range,
+    llvm::function_ref<bool(const Event &)> Test) const {
   return llvm::any_of(Events.sites(), [&](SiteIndex Site) {
-    return Events.isInside(Site, Here.File, Code) &&
-           llvm::any_of(Events.eventsAt(Site), [&](EventIndex E) {
-             return !OnMemory || useOf(Events[E], Memory);
-           });
+    return Events.isInside(Site, File, Range) &&
+           llvm::any_of(Events.eventsAt(Site),
+                        [&](EventIndex E) { return Test(Events[E]); });
   });
 }
 
-/// From the call in the first frame, which the others lead to.
-void UseFinder::followResult(llvm::ArrayRef<Position> Frames,
-                             llvm::StringRef Callee) {
-  const Function *In = Frames.empty() ? nullptr : Now.functionAt(Frames[0]);
-  if (!In) {
-    Stored = true;
-    return;
-  }
-  bool Found = false;
-  for (const PointerFlow &H : In->PointerFlows)
-    if (H.From.Is == FlowNode::Result && H.From.At.isAt(Frames[0].Offset) &&
-        llvm::StringRef(H.From.Name).contains(Callee)) {
-      Found = true;
-      receive({Frames[0].File, In}, H.To, Frames.drop_front());
-    }
-  Stored |= !Found;
+bool UntracedUseFinder::hasEventAt(Definition Here, unsigned Offset) const {
+  return anyEventIn(Here.File, statementAround(*Here.In, Offset),
+                    [](const Event &) { return true; });
 }
 
-void UseFinder::receive(Body Here, const FlowNode &To,
-                        llvm::ArrayRef<Position> Callers) {
-  switch (To.Is) {
-  case FlowNode::Nowhere:
-    return;
-  case FlowNode::Local:
-    return follow(Here, To, Callers);
-  case FlowNode::GpuWork:
-    Missed |= !hasWorkAt(Here, To.At.Offset, /*OnMemory=*/true);
-    return;
-  case FlowNode::Returned:
-    return followResult(Callers, Here.In->Name);
-  case FlowNode::Argument: {
-    bool Defined = false;
-    for (const Body &Callee : Bodies)
-      if (Callee.In->Name == To.Name && To.Parameter &&
-          *To.Parameter < Callee.In->Locals.size()) {
-        Defined = true;
-        const std::string &Name = Callee.In->Locals[*To.Parameter]->Name;
-        follow(Callee, {FlowNode::Local, Name, {}, To.Parameter}, {});
-      }
-    Stored |= !Defined;
-    return;
+/// Work on the memory's own stream keeps its access, whether or not the trace
+/// shows a use. That ends if the memory is ever attached in another way.
+bool UntracedUseFinder::isAccountedFor(const Event &Work) const {
+  if (useOf(Work, Memory))
+    return true;
+  bool SharesStream = false;
+  for (const EventIndex Index : Events.eventsOn(Memory)) {
+    const Event &E = Events[Index];
+    if (E.Kind == EventKind::Attach && E.Attach != AttachKind::Single)
+      return false;
+    SharesStream |= isGpuWork(E) && isGpuWork(Work) && E.Stream == Work.Stream;
   }
-  default:
-    Stored = true;
-  }
+  return SharesStream;
 }
 
-/// With no `Callers`, a pointer that the function returns counts as stored.
-void UseFinder::follow(Body Here, const FlowNode &From,
-                       llvm::ArrayRef<Position> Callers) {
-  if (!Followed
-           .emplace(Here.In, From.Parameter.value_or(From.At.Offset), From.Name)
-           .second)
-    return;
-  Reached.push_back(Here);
-  Missed |= llvm::any_of(Off, [&](const Hidden &Arm) {
-    return Arm.File == Here.File && Here.In->Range.contains(Arm.Range.Begin) &&
-           Arm.File->current().mentions(Arm.Range, From.Name);
-  });
-  for (const PointerFlow &H : Here.In->PointerFlows)
-    if (H.From.Is == FlowNode::Local && H.From.Parameter == From.Parameter &&
-        (From.Parameter ||
-         (H.From.At.Offset == From.At.Offset && H.From.Name == From.Name)))
-      receive(Here, H.To, Callers);
+/// Thrust and CUB go by their namespaces, as only their back ends are
+/// described.
+bool UntracedUseFinder::namesGpuWork(llvm::ArrayRef<text::Token> Tokens) const {
+  for (std::size_t I = 1; I < Tokens.size(); ++I) {
+    const llvm::StringRef Word = Tokens[I - 1].Text, Next = Tokens[I].Text;
+    const libraries::Description *Callee =
+        Tokens[I - 1].isWord() && Next == "(" ? Libraries.find(Word) : nullptr;
+    if (Next == "<<<" || (Callee && queuesGpuWork(*Callee)) ||
+        (Next == "::" && (Word == "thrust" || Word == "cub")))
+      return true;
+  }
+  return false;
 }
 
-bool UseFinder::mayQueueWork(const Hidden &Code) const {
-  const Outline &Text = Code.File->current();
-  return Text.text().slice(Code.Range.Begin, Code.Range.End).contains("<<<") ||
-         Text.anyName(Code.Range, [&](llvm::StringRef Name) {
-           return queuesGpuWork(Name) || Working.contains(Name);
+bool UntracedUseFinder::mayQueueWork(const InactiveArm &Arm) const {
+  const Outline &Text = Arm.File->current();
+  return namesGpuWork(Text.tokensIn(Arm.Range)) ||
+         Text.anyName(Arm.Range, [&](llvm::StringRef Name) {
+           return Code.hasName(Working, Name);
          });
 }
 
-void UseFinder::findWorkingFunctions() {
-  for (bool Grew = true; std::exchange(Grew, false);)
-    for (const auto &[File, In] : Bodies)
-      if (!Working.contains(In->Name) && !In->IsLambda &&
-          (llvm::any_of(In->Calls, std::mem_fn(&Call::IsKernel)) ||
-           mayQueueWork({File, In->Range})))
-        Grew = Working.insert(In->Name).second;
+/// Whether the arm has another form of the function, or of a macro in it.
+bool UntracedUseFinder::redefines(const InactiveArm &Arm,
+                                  Definition User) const {
+  const Outline &Text = Arm.File->current();
+  return (!Now.index(*Arm.File).functionAt(Arm.Range.Begin) &&
+          Text.mentions(Arm.Range, User.In->Name)) ||
+         llvm::any_of(Text.macrosIn(Arm.Range), [&](llvm::StringRef Name) {
+           return User.File->current().mentions(User.In->Range, Name);
+         });
 }
 
-/// A call may run and leave no event, as a memset of device memory does.
-bool UseFinder::wasPassed(Body Here, const Call &C) const {
+/// Whether the pointer may get from the node to work that the trace lacks.
+bool UntracedUseFinder::mayHideUse(const ReachedNode &At) const {
+  const Definition Here = At.Here;
+  const FlowNode &Node = At.Node;
+  switch (Node.Is) {
+  case FlowNode::GpuWork:
+    return !anyEventIn(Here.File, statementAround(*Here.In, Node.At.Offset),
+                       [&](const Event &E) { return isAccountedFor(E); });
+  case FlowNode::Argument:
+    return Code.hasName(Working, Node.Name) &&
+           !hasEventAt(Here, Node.At.Offset);
+  case FlowNode::Named:
+    return llvm::any_of(Inactive, [&](const InactiveArm &Arm) {
+      return Arm.File->current().mentions(Arm.Range, Node.Name);
+    });
+  case FlowNode::Local:
+    return llvm::any_of(Inactive, [&](const InactiveArm &Arm) {
+      return (Arm.File == Here.File &&
+              Here.In->Range.contains(Arm.Range.Begin) &&
+              Arm.File->current().mentions(Arm.Range, Node.Name)) ||
+             (redefines(Arm, Here) && mayQueueWork(Arm));
+    });
+  default:
+    return false;
+  }
+}
+
+/// A call may run and leave no event, as a memset of device memory does. It has
+/// run if it dominates code that has one.
+bool UntracedUseFinder::precedesEvent(Definition Here, const Call &C) const {
   return C.IsSystem && !C.MayBeSkipped &&
          llvm::any_of(Events.sites(), [&](SiteIndex Site) {
            return llvm::any_of(Events.stack(Site), [&](const Position &At) {
@@ -189,72 +310,70 @@ bool UseFinder::wasPassed(Body Here, const Call &C) const {
          });
 }
 
-/// Whether a function that runs has a call which leads to GPU work, and which
-/// the analysis never got to.
-bool UseFinder::hasIdleWork(Body Here) const {
-  const bool Runs = llvm::any_of(Bodies, [&](Body Caller) {
+/// Whether a function that may run has a call which leads to GPU work, and
+/// which the analysis never got to.
+bool UntracedUseFinder::hasUnreachedWork(Definition Here) const {
+  auto IsUnreachedWork = [&](const Call &C) {
+    const bool Queues =
+        C.IsSystem ? queuesGpuWork(*C.Does) : Code.hasName(Working, C.Callee);
+    return (C.IsKernel || Queues) && !hasEventAt(Here, C.Offset) &&
+           !precedesEvent(Here, C);
+  };
+  auto CallsIt = [&](Definition Caller) {
     return llvm::any_of(Caller.In->Calls, [&](const Call &C) {
       return C.Callee == Here.In->Name;
     });
-  });
-  return (Runs || Here.In->IsLambda ||
-          hasWorkAt(Here, Here.In->Range.Begin, /*OnMemory=*/false)) &&
-         llvm::any_of(Here.In->Calls, [&](const Call &C) {
-           const bool Queues = C.IsSystem ? queuesGpuWork(C.Callee)
-                                          : Working.contains(C.Callee);
-           return (C.IsKernel || Queues) &&
-                  !hasWorkAt(Here, C.Offset, /*OnMemory=*/false) &&
-                  !wasPassed(Here, C);
-         });
+  };
+  return llvm::any_of(Here.In->Calls, IsUnreachedWork) &&
+         (hasEventAt(Here, Here.In->Range.Begin) ||
+          llvm::any_of(Code.all(), CallsIt) ||
+          Code.mayBeCalledIndirectly(*Here.In));
 }
 
-/// Goes by the global or the member that the allocation's result is put in.
-bool UseFinder::isNamedIn(const Hidden &Arm) const {
-  return llvm::any_of(
-      namesAtCreation(Now, Events, Events.allocation(Memory).Site),
-      [&](const ExprInContext &From) {
-        const Expr &Name = arrayOf(From.Value);
-        return (Name.Op == Expr::Member ||
-                (Name.Op == Expr::Name && Name.Var->Global)) &&
-               Arm.File->current().mentions(Arm.Range, Name.Text);
-      });
-}
+constexpr const char *InOtherBuild = "code that this build leaves out, or that "
+                                     "runs only after an error, may use it";
 
-/// Whether the arm has another form of the function, or of a macro in it.
-bool UseFinder::redefines(const Hidden &Arm, Body User) const {
-  const Outline &Text = Arm.File->current();
-  return (!Now.index(*Arm.File).functionAt(Arm.Range.Begin) &&
-          Text.mentions(Arm.Range, User.In->Name)) ||
-         llvm::any_of(Text.macrosIn(Arm.Range), [&](llvm::StringRef Name) {
-           return User.File->current().mentions(User.In->Range, Name);
-         });
-}
-
-std::string UseFinder::run() {
-  const trace::Allocation &A = Events.allocation(Memory);
-  followResult(Events.stack(*A.Site), "Managed");
-  if (Stored && A.BesideUnseenCode)
+std::string
+UntracedUseFinder::whyEscapeIsUnsafe(const PointerSearch &Pointer) const {
+  if (Events.allocation(Memory).BesideUnseenCode)
     return "code that was not analysed may use it";
-  findWorkingFunctions();
-  Missed |= llvm::any_of(Off, [&](const Hidden &Arm) {
-    if (Stored && isNamedIn(Arm))
-      return true;
-    return (Stored ||
-            llvm::any_of(Reached, [&](Body B) { return redefines(Arm, B); })) &&
-           mayQueueWork(Arm);
-  });
-  if (Missed ||
-      (Stored && llvm::any_of(Bodies, [&](Body B) { return hasIdleWork(B); })))
-    return "code that this build leaves out, or that runs only after an error, "
-           "may use it";
+  for (const Event &Work : Events.facts().Events)
+    if (Work.Kind == EventKind::Launch &&
+        (Work.HasUnknownPointer || (Work.IsKernel && !Work.FootprintComplete)))
+      return inQuotes(Work.Name) +
+             " follows a pointer of unknown origin, which may lead to it";
+  if (llvm::any_of(Inactive,
+                   [&](const InactiveArm &Arm) { return mayQueueWork(Arm); }) ||
+      llvm::any_of(Code.all(),
+                   [&](Definition D) { return hasUnreachedWork(D); }))
+    return InOtherBuild;
+  for (const auto &[Here, Node] : Pointer.Reached)
+    if (Node.IsExported)
+      if (const std::string User =
+              Now.request().OutsideUser(Here.File->path(), Node.Name);
+          !User.empty())
+        return "'" + User + "' may get at it through " + inQuotes(Node.Name) +
+               ", and was not analysed";
   return "";
+}
+
+std::string UntracedUseFinder::run() const {
+  const PointerSearch Pointer(Now, Code,
+                              Events.stack(*Events.allocation(Memory).Site));
+  if (Pointer.Escapes)
+    if (std::string Why = whyEscapeIsUnsafe(Pointer); !Why.empty())
+      return Why;
+  return llvm::any_of(Pointer.Reached,
+                      [&](const ReachedNode &At) { return mayHideUse(At); })
+             ? InOtherBuild
+             : "";
 }
 
 } // namespace
 
 std::string whyUsesMayBeUntraced(const Snapshot &Now, const EventGraph &Events,
                                  AllocationIndex Memory) {
-  return UseFinder(Now, Events, Memory).run();
+  return UntracedUseFinder(Now, Events, Memory).run();
 }
 
 } // namespace umguard::rewrite

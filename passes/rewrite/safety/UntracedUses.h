@@ -1,5 +1,6 @@
-// Uses of an allocation that the analysis cannot have met: in callbacks, in
-// functions with no body, and in the code of other builds.
+// Rules out GPU work that uses an allocation without the trace showing it. The
+// trace lacks the code of other builds, the branches that this build never
+// takes, and the targets of pointers that the analysis lost.
 
 #ifndef UMGUARD_PASSES_REWRITE_SAFETY_UNTRACEDUSES_H
 #define UMGUARD_PASSES_REWRITE_SAFETY_UNTRACEDUSES_H
@@ -8,8 +9,8 @@
 
 namespace umguard::rewrite {
 
-/// Why GPU work that is not in the trace may use the memory, or nothing. The
-/// memory must come from a call.
+/// Why GPU work may use the memory unbeknown to the trace, or "". The memory
+/// must come from a call, and not be a `__managed__` variable.
 std::string whyUsesMayBeUntraced(const Snapshot &Now, const EventGraph &Events,
                                  AllocationIndex Memory);
 

@@ -10,11 +10,14 @@ namespace {
 using clang::QualType;
 using llvm::dyn_cast;
 using llvm::dyn_cast_or_null;
-using llvm::isa;
 
-/// Nobody wants to read a hint that follows more pointers.
+/// A hint that follows more pointers than this would be hard to read.
 constexpr std::size_t MaxSteps = 3;
 constexpr std::size_t MaxParts = 64;
+
+/// This template has no description, since the analysis interprets its body. It
+/// takes a configuration, the kernel, and then the kernel's own arguments.
+constexpr llvm::StringLiteral VariadicLaunch = "cudaLaunchKernelEx";
 
 /// The variables whose addresses make up a launch's `void *args[]`.
 std::vector<const clang::Expr *> argumentArray(const clang::Expr &Array) {
@@ -25,12 +28,18 @@ std::vector<const clang::Expr *> argumentArray(const clang::Expr &Array) {
   std::vector<const clang::Expr *> Values;
   if (!List)
     return Values;
-  for (const clang::Expr *Item : List->inits()) {
-    const auto *Of = dyn_cast<clang::UnaryOperator>(Item->IgnoreParenCasts());
-    const bool IsAddress = Of && Of->getOpcode() == clang::UO_AddrOf;
-    Values.push_back(IsAddress ? Of->getSubExpr() : nullptr);
-  }
+  for (const clang::Expr *Item : List->inits())
+    Values.push_back(addressedBy(*Item));
   return Values;
+}
+
+libraries::ThreadEffect threadEffectOfCall(const clang::CallExpr &E) {
+  const clang::FunctionDecl *Callee = E.getDirectCallee();
+  if (!Callee || !isSystem(*Callee))
+    return libraries::ThreadEffect::None;
+  const auto *Method = dyn_cast<clang::CXXMethodDecl>(Callee);
+  return threadEffectOf(Method ? nameOfDecl(Method->getParent()) : "",
+                        nameOfDecl(Callee));
 }
 
 } // namespace
@@ -123,7 +132,7 @@ std::array<Expr, 3> CallReader::readDimensions(const clang::Expr &E) {
 
 void CallReader::readApiLaunch(const clang::CallExpr &E, Call &Launch) {
   Launch.IsKernel = true;
-  if (Launch.Callee == "cudaLaunchKernelEx") {
+  if (Launch.Callee == VariadicLaunch) {
     Launch.Stream = Expr::member(Launch.Arguments[0].Value, "stream", true);
     Launch.Arguments.erase(Launch.Arguments.begin(),
                            Launch.Arguments.begin() + 2);
@@ -136,6 +145,19 @@ void CallReader::readApiLaunch(const clang::CallExpr &E, Call &Launch) {
     Launch.Arguments.push_back(Value ? readArgument(*Value, true) : Argument());
 }
 
+FunctionName CallReader::findFunction(const clang::Expr &Pointer) const {
+  const clang::Expr *E = Pointer.IgnoreParenCasts();
+  if (const auto *Conversion = dyn_cast<clang::CXXMemberCallExpr>(E))
+    E = bare(Conversion->getImplicitObjectArgument());
+  if (const auto *Lambda = dyn_cast<clang::LambdaExpr>(E))
+    return {"", Reader.beginOf(Lambda->getEndLoc())};
+  const auto *Name =
+      dyn_cast<clang::DeclRefExpr>(addressedBy(*E) ? addressedBy(*E) : E);
+  const auto *Callee =
+      Name ? dyn_cast<clang::FunctionDecl>(Name->getDecl()) : nullptr;
+  return {nameOfDecl(Callee).str(), std::nullopt};
+}
+
 Call CallReader::readCall(const clang::CallExpr &E) {
   const clang::FunctionDecl *Callee = E.getDirectCallee();
   const auto *Launch = dyn_cast<clang::CUDAKernelCallExpr>(&E);
@@ -144,16 +166,17 @@ Call CallReader::readCall(const clang::CallExpr &E) {
   Result.Callee = Callee ? Callee->getNameAsString() : "";
   Result.IsKernel = Launch != nullptr;
   Result.IsSystem = Callee && isSystem(*Callee);
+  Result.IsMethod = objectOf(E) != nullptr;
+  Result.Does = &describeCallee(E);
+  Result.IsScopedLock =
+      isScopedLock(nameOfDecl(E.getType()->getAsRecordDecl()));
+  Result.Threads = Result.IsScopedLock ? libraries::ThreadEffect::Locks
+                                       : threadEffectOfCall(E);
+  Result.Range = Reader.spelling(E.getSourceRange());
   Result.NameRange = Reader.spelling(E.getCallee()->getSourceRange());
 
-  llvm::ArrayRef<const clang::Expr *> Arguments(E.getArgs(), E.getNumArgs());
-  const clang::Expr *Object = nullptr;
-  if (const auto *Method = dyn_cast<clang::CXXMemberCallExpr>(&E))
-    Object = Method->getImplicitObjectArgument();
-  else if (isa<clang::CXXOperatorCallExpr>(E) &&
-           llvm::isa_and_nonnull<clang::CXXMethodDecl>(Callee))
-    Object = std::exchange(Arguments, Arguments.drop_front()).front();
-  if (Object)
+  const llvm::ArrayRef<const clang::Expr *> Arguments = explicitArguments(E);
+  if (const clang::Expr *Object = objectOf(E))
     Result.Object = Object->getType()->isPointerType()
                         ? Reader.read(Object)
                         : Expr::unary("&", Reader.read(Object));
@@ -167,6 +190,8 @@ Call CallReader::readCall(const clang::CallExpr &E) {
         readArgument(*Value, Result.IsKernel || Result.IsSystem));
     if (Spelt && Result.IsSystem)
       Result.ArgumentRanges.push_back(Reader.spelling(Value->getSourceRange()));
+    if (Value->getType()->isFunctionPointerType())
+      Result.Callback = findFunction(*Value);
     if (isStream(Value->getType()))
       Result.Stream = Result.Arguments.back().Value;
   }
@@ -184,11 +209,10 @@ Call CallReader::readCall(const clang::CallExpr &E) {
     Result.Stream = Config.getArg(3)->isDefaultArgument()
                         ? Expr::number(0)
                         : Reader.read(Config.getArg(3));
-  } else if (Result.IsSystem &&
-             ((E.getNumArgs() == 6 &&
-               isOneOf(Result.Callee,
-                       {"cudaLaunchKernel", "cudaLaunchCooperativeKernel"})) ||
-              (E.getNumArgs() >= 2 && Result.Callee == "cudaLaunchKernelEx"))) {
+  } else if ((E.getNumArgs() == 6 &&
+              Result.Does->HandledBy == libraries::Handler::Launch) ||
+             (Result.IsSystem && E.getNumArgs() >= 2 &&
+              Result.Callee == VariadicLaunch)) {
     readApiLaunch(E, Result);
   }
   return Result;
@@ -199,6 +223,9 @@ Call CallReader::readConstruction(const clang::CXXConstructExpr &E) {
   Reader.locate(Result, E.getExprLoc());
   Result.Callee = E.getConstructor()->getNameAsString();
   Result.IsSystem = isSystem(*E.getConstructor());
+  Result.IsScopedLock = Result.IsSystem && isScopedLock(Result.Callee);
+  if (Result.IsScopedLock)
+    Result.Threads = libraries::ThreadEffect::Locks;
   for (const clang::Expr *Value : E.arguments())
     Result.Arguments.push_back(readArgument(*Value, false));
   return Result;

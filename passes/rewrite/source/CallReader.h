@@ -31,6 +31,8 @@ private:
                  const std::vector<std::int64_t> &Steps,
                  std::vector<ArgumentPart> &Parts);
   std::array<Expr, 3> readDimensions(const clang::Expr &E);
+  FunctionName findFunction(const clang::Expr &Pointer) const;
+  /// Reads a launch that is a call, such as `cudaLaunchKernel`.
   void readApiLaunch(const clang::CallExpr &E, Call &Launch);
 
   clang::ASTContext &Context;

@@ -1,6 +1,7 @@
 #include "passes/rewrite/source/Diff.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/raw_ostream.h"
 
 #include <algorithm>
 
@@ -12,7 +13,7 @@ using Lines = std::vector<llvm::StringRef>;
 constexpr std::size_t Context = 3;
 
 /// Each keeps its line feed. To `git apply`, nothing else ends a line.
-Lines splitLines(llvm::StringRef Text) {
+Lines splitAtLineFeeds(llvm::StringRef Text) {
   Lines All;
   while (!Text.empty()) {
     All.push_back(Text.take_front(std::min(Text.find('\n'), Text.size()) + 1));
@@ -39,9 +40,14 @@ std::string hunkHeading(std::size_t OldFirst, std::size_t OldCount,
          " @@\n";
 }
 
-/// A tab ends a name that has spaces.
-std::string fileHeading(llvm::StringRef Prefix, llvm::StringRef Name) {
-  return (Prefix + Name + (Name.contains(' ') ? "\t\n" : "\n")).str();
+/// Spells a name as Git does: in C's quotes if it has unusual bytes, and with a
+/// tab after it if it has spaces.
+std::string fileHeading(llvm::StringRef Marker, const llvm::Twine &Path) {
+  const std::string Name = Path.str();
+  std::string Escaped;
+  llvm::raw_string_ostream(Escaped).write_escaped(Name);
+  return Marker.str() + (Escaped == Name ? Name : '"' + Escaped + '"') +
+         (llvm::StringRef(Name).contains(' ') ? "\t\n" : "\n");
 }
 
 /// Old lines from `First` up to `Last`, and what replaces them.
@@ -72,7 +78,7 @@ std::vector<Block> changedBlocks(llvm::StringRef Bytes, const Lines &Old,
     B.Text +=
         Bytes.slice(Done, Start(Old[B.Last - 1]) + Old[B.Last - 1].size());
 
-    Lines New = splitLines(B.Text);
+    Lines New = splitAtLineFeeds(B.Text);
     llvm::ArrayRef<llvm::StringRef> Kept = New;
     for (; B.First < B.Last && !Kept.empty() && Kept.back() == Old[B.Last - 1];
          --B.Last)
@@ -120,11 +126,12 @@ llvm::Expected<std::string> unifiedDiff(const FileDraft &File,
     return Edits.takeError();
   const std::string Bytes =
       llvm::cantFail(File.saved().encode(File.saved().Text));
-  const Lines Old = splitLines(Bytes);
+  const Lines Old = splitAtLineFeeds(Bytes);
   const llvm::ArrayRef<llvm::StringRef> View = Old;
   const std::vector<Block> Blocks = changedBlocks(Bytes, Old, *Edits);
 
-  std::string Out = fileHeading("--- a/", Name) + fileHeading("+++ b/", Name);
+  std::string Out =
+      fileHeading("--- ", "a/" + Name) + fileHeading("+++ ", "b/" + Name);
   std::ptrdiff_t Growth = 0;
   for (auto It = Blocks.begin(); It != Blocks.end();) {
     const std::size_t First = It->First - std::min(It->First, Context);
@@ -132,7 +139,7 @@ llvm::Expected<std::string> unifiedDiff(const FileDraft &File,
     std::size_t Done = First;
     std::string Body;
     do {
-      const Lines New = splitLines(It->Text);
+      const Lines New = splitAtLineFeeds(It->Text);
       append(Body, ' ', View.slice(Done, It->First - Done));
       append(Body, '-', View.slice(It->First, It->Last - It->First));
       append(Body, '+', New);
@@ -150,8 +157,8 @@ llvm::Expected<std::string> unifiedDiff(const FileDraft &File,
 }
 
 std::string creationDiff(llvm::StringRef Contents, llvm::StringRef Name) {
-  const Lines New = splitLines(Contents);
-  std::string Out = "--- /dev/null\n" + fileHeading("+++ b/", Name) +
+  const Lines New = splitAtLineFeeds(Contents);
+  std::string Out = "--- /dev/null\n" + fileHeading("+++ ", "b/" + Name) +
                     hunkHeading(0, 0, 0, New.size());
   append(Out, '+', New);
   return Out;

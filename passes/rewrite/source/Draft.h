@@ -24,7 +24,7 @@ using ChangeId = unsigned;
 struct TextEdit {
   Span Replaced;
   std::string Text;
-  /// The changes that need it.
+  /// The changes that it is part of.
   std::set<ChangeId> Owners;
 };
 
@@ -42,7 +42,8 @@ public:
   const Outline &current() const { return Current ? *Current : original(); }
   bool isEdited() const { return Current != nullptr; }
 
-  /// For new text, where it was inserted.
+  /// Maps an offset to one in the saved text. New text maps to where it was
+  /// inserted.
   unsigned origin(unsigned Offset) const;
   /// An offset of the original as a line and a column.
   Location locate(unsigned OriginalOffset) const;

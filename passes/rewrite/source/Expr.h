@@ -4,9 +4,10 @@
 #ifndef UMGUARD_PASSES_REWRITE_SOURCE_EXPR_H
 #define UMGUARD_PASSES_REWRITE_SOURCE_EXPR_H
 
+#include "passes/rewrite/source/Span.h"
+
 #include "llvm/ADT/STLFunctionalExtras.h"
 
-#include <compare>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -14,18 +15,6 @@
 #include <vector>
 
 namespace umguard::rewrite {
-
-/// Offsets in a file's text, from `Begin` up to `End`.
-struct Span {
-  unsigned Begin = 0;
-  unsigned End = 0;
-
-  bool contains(unsigned Offset) const {
-    return Begin <= Offset && Offset < End;
-  }
-  unsigned size() const { return End - Begin; }
-  auto operator<=>(const Span &) const = default;
-};
 
 struct Variable;
 
@@ -62,11 +51,12 @@ struct Expr {
   std::vector<Expr> Operands;
   /// Of a constant integer. Only a literal's is the same in every build.
   std::optional<std::int64_t> Value;
-  /// What a `Name` refers to. Elsewhere, where `Text` has its meaning.
+  /// What a `Name` refers to. Text that is copied verbatim, such as
+  /// `sizeof(T)`, gets a nameless variable whose scope is its function.
   std::shared_ptr<const Variable> Var;
   /// `Member`: reached with `->`.
   bool Arrow = false;
-  /// `This`: not spelt. `Subscript`: of an array, not of a pointer.
+  /// A `This` is implicit, or a `Subscript` indexes an array and no pointer.
   bool Direct = false;
   Access Visibility = Access::Public;
 
@@ -87,12 +77,15 @@ struct Expr {
 struct Variable {
   std::string Name;
   std::string File;
-  /// Where it can be named. `Scope.Begin` tells it from others in the file.
+  /// The text in which it can be named. `Scope.Begin` also identifies it among
+  /// the file's variables of that name.
   Span Scope;
   bool Global = false;
   std::optional<unsigned> Parameter;
   /// Its initial value, if it has one, is a pointer that is never null.
   bool NonNull = false;
+  /// Its declared type is a template parameter, as in `Body body`.
+  bool HasGenericType = false;
   Expr Initial;
 
   bool isSame(const Variable &Other) const {
@@ -114,10 +107,10 @@ std::optional<std::int64_t> constantValue(const Expr &E);
 /// Whether assigning to `Target` may change the value of `E`.
 bool dependsOn(const Expr &E, const Expr &Target);
 
-/// `E` without the subscripts behind it.
+/// `E` without its trailing subscripts: `a.rows` for `a.rows[i][j]`.
 const Expr &arrayOf(const Expr &E);
 
-/// The pointer without the casts and offsets around it.
+/// The pointer without casts and offsets: `p` for `(char *)&p[i] + 4`.
 Expr basePointer(const Expr &Pointer);
 
 } // namespace umguard::rewrite

@@ -13,15 +13,15 @@ using llvm::dyn_cast;
 using llvm::dyn_cast_or_null;
 using llvm::isa;
 
-/// Nobody wants to read a hint that is deeper.
+/// A hint with a deeper expression would be hard to read.
 constexpr unsigned MaxDepth = 12;
 
-/// A method that only returns a member, or one that containers are known for.
 bool convertsToStream(const clang::CXXMethodDecl &Method) {
   return llvm::isa<clang::CXXConversionDecl>(Method) &&
          isStream(Method.getReturnType());
 }
 
+/// A method that only returns a member, or one that containers are known for.
 bool isGetter(const clang::CXXMethodDecl &Method) {
   if (Method.getNumParams() != 0 || Method.isVirtual())
     return false;
@@ -113,6 +113,10 @@ ExprReader::declare(const clang::VarDecl &Local, Span Scope,
   Var->File = Home->File;
   Var->Scope = Scope;
   Var->Parameter = Parameter;
+  Var->HasGenericType =
+      Local.getType()
+          .getNonReferenceType()
+          ->getAs<clang::SubstTemplateTypeParmType>() != nullptr;
   if (!Parameter && Local.hasInit() && !Local.isStaticLocal() &&
       !Local.isCXXForRangeDecl()) {
     Var->Initial = read(Local.getInit());

@@ -1,6 +1,8 @@
 #include "passes/rewrite/source/FunctionIndexer.h"
 
+#include "passes/rewrite/source/AstQueries.h"
 #include "passes/rewrite/source/PointerFlows.h"
+#include "passes/rewrite/source/SpinLoops.h"
 
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
@@ -17,9 +19,14 @@ using llvm::dyn_cast_or_null;
 using llvm::isa;
 using llvm::SaveAndRestore;
 
-std::string whyNoCudaCalls(const clang::FunctionDecl &F, bool IsLambda) {
+bool isDeviceCode(const clang::FunctionDecl &F) {
   const auto *Device = F.getAttr<clang::CUDADeviceAttr>();
-  if (F.hasAttr<clang::CUDAGlobalAttr>() || (Device && !Device->isImplicit()))
+  return F.hasAttr<clang::CUDAGlobalAttr>() ||
+         (Device && !Device->isImplicit());
+}
+
+std::string whyNoCudaCalls(const clang::FunctionDecl &F, bool IsLambda) {
+  if (isDeviceCode(F))
     return "is also compiled for the device";
   return F.isConstexpr() && !IsLambda ? "is constexpr" : "";
 }
@@ -33,8 +40,14 @@ void FunctionIndexer::index(const clang::FunctionDecl &F, Span Range,
   if (Repeated && !F.isTemplateInstantiation() && !IsLambda)
     return;
   Entry.Name = F.getNameAsString();
-  if (const auto *Method = dyn_cast<clang::CXXMethodDecl>(&F))
+  if (const auto *Method = dyn_cast<clang::CXXMethodDecl>(&F)) {
     Entry.Class = Method->getParent()->getNameAsString();
+    Entry.IsVirtual = Method->isVirtual();
+  }
+  Entry.IsTemplate =
+      F.isTemplateInstantiation() || (Current && Current->IsTemplate);
+  Entry.IsDeviceCode = isDeviceCode(F) || (Current && Current->IsDeviceCode);
+  Entry.Spins |= hasSpinLoop(F.getBody());
   Entry.Range = Range;
   Entry.IsLambda = IsLambda;
   Entry.IsExported = !IsLambda && F.isExternallyVisible();
@@ -53,20 +66,8 @@ void FunctionIndexer::index(const clang::FunctionDecl &F, Span Range,
   for (unsigned I = 0; I < F.getNumParams(); ++I)
     Entry.Locals.push_back(Reader.declare(*F.getParamDecl(I), Range, I));
   if (const auto *Constructor = dyn_cast<clang::CXXConstructorDecl>(&F))
-    for (const clang::CXXCtorInitializer *Initial : Constructor->inits()) {
-      if (const clang::FieldDecl *Field = Initial->getMember()) {
-        Expr This;
-        This.Op = Expr::This;
-        This.Direct = true;
-        const bool Public = Field->getAccess() == clang::AS_public;
-        noteResult(*Initial->getInit(),
-                   Expr::member(This, Field->getNameAsString(), true,
-                                Public ? Expr::Access::Public
-                                       : Expr::Access::Granted));
-      }
-      if (Initial->isWritten())
-        visit(Initial->getInit());
-    }
+    for (const clang::CXXCtorInitializer *Initial : Constructor->inits())
+      visitInitializer(*Initial);
   visit(F.getBody());
   llvm::append_range(Entry.PointerFlows, readPointerFlows(F, Reader));
 
@@ -76,6 +77,27 @@ void FunctionIndexer::index(const clang::FunctionDecl &F, Span Range,
   std::ranges::stable_sort(Entry.Statements, {}, Key);
   const auto Repeats = std::ranges::unique(Entry.Statements, {}, Key);
   Entry.Statements.erase(Repeats.begin(), Repeats.end());
+}
+
+void FunctionIndexer::visitInitializer(
+    const clang::CXXCtorInitializer &Initial) {
+  const clang::Expr &Value = *Initial.getInit();
+  if (const clang::FieldDecl *Field = Initial.getMember()) {
+    Expr This;
+    This.Op = Expr::This;
+    This.Direct = true;
+    const Expr Member =
+        Expr::member(This, Field->getNameAsString(), /*Arrow=*/true,
+                     visibilityOf(*Field, Expr::Access::Granted));
+    noteResult(Value, Member);
+    if (Initial.isWritten() && Field->getType()->isPointerType() &&
+        !Reader.read(&Value).isNumber(0)) {
+      const unsigned At = Reader.beginOf(Initial.getSourceLocation());
+      Current->Writes.push_back({{At, Member}, At});
+    }
+  }
+  if (Initial.isWritten())
+    visit(&Value);
 }
 
 void FunctionIndexer::visitSkippable(const Stmt *S) {
@@ -95,6 +117,7 @@ void FunctionIndexer::visitDeclarations(const clang::DeclStmt &S) {
     if (!Var->hasInit())
       continue;
     noteResult(*Var->getInit(), Reader.nameOf(*Var));
+    noteReferent(*Var, Current->Locals.back()->Initial);
     // The addresses in a launch's array of arguments are only read.
     if (!Var->getType()->isArrayType() ||
         !Context.getBaseElementType(Var->getType())->isVoidPointerType())
@@ -195,8 +218,7 @@ void FunctionIndexer::noteCall(const clang::CallExpr &E) {
   if (const auto *OnObject = dyn_cast<clang::CXXMemberCallExpr>(&E);
       OnObject && Method && Entry.IsSystem && !Method->isConst() && !Pure)
     noteWrite(*OnObject->getImplicitObjectArgument());
-  if (E.getNumArgs() == 1 &&
-      (Entry.Callee == "free" || Entry.Callee == "cudaFree"))
+  if (E.getNumArgs() == 1 && Entry.freesMemory())
     noteWrite(*E.getArg(0)->IgnoreParenCasts());
   for (const clang::Expr *Value : E.arguments())
     if (!Pure && Value->isLValue() && !Value->getType().isConstQualified() &&
@@ -247,6 +269,24 @@ void FunctionIndexer::noteWrite(const clang::Expr &Target) {
   const unsigned Spelt = Reader.beginOf(Target.getBeginLoc());
   Current->Writes.push_back(
       {{WritesAt.value_or(Spelt), Reader.read(&Target)}, Spelt});
+  if (const auto *Name = dyn_cast<clang::DeclRefExpr>(Target.IgnoreParens()))
+    if (const auto It = Referents.find(Name->getDecl()); It != Referents.end())
+      Current->Writes.push_back(
+          {{WritesAt.value_or(Spelt), It->second}, Spelt});
+}
+
+void FunctionIndexer::noteReferent(const clang::VarDecl &Var, Expr Referent) {
+  if (Var.getType()->isReferenceType())
+    Referents[&Var] = std::move(Referent);
+}
+
+/// `Range[?]`, with an index that is not known.
+Expr FunctionIndexer::elementOf(const clang::Expr &Range) {
+  Expr Element;
+  Element.Op = Expr::Subscript;
+  Element.Text = Range.getType()->isArrayType() ? "" : "[]";
+  Element.Operands = {Reader.read(&Range), Expr()};
+  return Element;
 }
 
 void FunctionIndexer::noteResult(const clang::Expr &Value, const Expr &Target) {

@@ -37,6 +37,7 @@ private:
 
   // What they are made of: FunctionIndexer.cpp.
   void visit(const clang::Stmt *S);
+  void visitInitializer(const clang::CXXCtorInitializer &Initial);
   void visitSkippable(const clang::Stmt *S);
   void visitDeclarations(const clang::DeclStmt &S);
   void visitLambda(const clang::LambdaExpr &E);
@@ -44,6 +45,10 @@ private:
   void noteCall(const clang::CallExpr &E);
   void noteAccess(const clang::Expr &E, clang::SourceLocation At);
   void noteWrite(const clang::Expr &Target);
+  /// If `Var` is a reference, a write to it is one to `Referent` too.
+  void noteReferent(const clang::VarDecl &Var, Expr Referent);
+  Expr elementOf(const clang::Expr &Range);
+  /// `Value` is assigned to `Target`.
   void noteResult(const clang::Expr &Value, const Expr &Target);
 
   clang::ASTContext &Context;
@@ -61,8 +66,10 @@ private:
   bool MayBeSkipped = false;
   /// Inside an expression or a macro, where nothing can be inserted.
   bool Uneditable = false;
+  /// Where writes take effect, if not where they stand, as in a loop's step.
   std::optional<unsigned> WritesAt;
   std::map<const clang::Expr *, Expr> Targets;
+  std::map<const clang::ValueDecl *, Expr> Referents;
 };
 
 } // namespace umguard::rewrite

@@ -3,10 +3,14 @@
 #ifndef UMGUARD_PASSES_REWRITE_SOURCE_OUTLINE_H
 #define UMGUARD_PASSES_REWRITE_SOURCE_OUTLINE_H
 
-#include "passes/rewrite/source/Expr.h"
+#include "passes/rewrite/source/Span.h"
+#include "passes/text/LineIndex.h"
+#include "passes/text/Scanner.h"
 
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringRef.h"
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -18,7 +22,7 @@ class Outline {
 public:
   explicit Outline(std::string Contents);
 
-  llvm::StringRef text() const { return Text; }
+  llvm::StringRef text() const { return *Text; }
 
   /// Lines and columns count from 1. Column 0 is the line's first token.
   unsigned offsetOf(unsigned Line, unsigned Column) const;
@@ -30,23 +34,25 @@ public:
   /// The line break that is in use near an offset.
   llvm::StringRef newlineAt(unsigned Offset) const;
 
-  /// Whether the text in a range has that identifier.
+  /// The tokens that begin in a range, without comments.
+  llvm::ArrayRef<text::Token> tokensIn(Span Range) const;
+  /// Whether the code in a range has that identifier.
   bool mentions(Span Range, llvm::StringRef Name) const;
-
   bool anyName(Span Range,
                llvm::function_ref<bool(llvm::StringRef)> Test) const;
   /// The indentation of the line, or of the comment that runs into it.
   llvm::StringRef indentOfCode(unsigned Offset) const;
 
-  /// The arms of every `#if`, each before those around it.
-  std::vector<Span> arms() const;
+  // An arm is the text between two directives of one `#if`, such as from its
+  // `#else` to its `#endif`.
+
   /// The innermost arm of an `#if` around an offset, or else the whole file.
   Span armAt(unsigned Offset) const;
 
-  /// As `arms`, without an include guard.
+  /// All arms but that of an include guard.
   std::vector<Span> conditionalArms() const;
-  /// For each of those around an offset, outermost first: the lines that open
-  /// it, as in "#ifdef A" and "#else".
+  /// For each conditional arm around an offset, outermost first: the lines that
+  /// open it, as in "#ifdef A" and "#else".
   using Conditions = std::vector<std::vector<std::string>>;
   Conditions conditionsAt(unsigned Offset) const;
   /// The macros that are defined in a range.
@@ -59,9 +65,9 @@ public:
     std::optional<unsigned> AfterInclude;
   };
   const std::vector<CudaUse> &cudaUses() const;
-  /// The first that is compiled whenever the offset is, or null.
+  /// The first use that is compiled whenever the offset is, or null.
   const CudaUse *cudaUseFor(unsigned Offset) const;
-  /// Whether there are some, and each is under a condition.
+  /// Whether the file has CUDA code, and all of it is under some `#if`.
   bool isCudaOptional() const;
 
   /// Where lines can go in front of the statement at `Begin` without parting it
@@ -80,28 +86,41 @@ public:
   unsigned placeForInclude(Span Users, bool AlwaysCuda) const;
 
 private:
+  /// A comment, a directive, or the code on one logical line.
   struct Element {
     enum Kind : std::uint8_t { Code, Comment, Directive };
     Kind Is;
-    /// Code ends with its line.
     Span Range;
-    /// Of a directive.
-    std::string Name;
+    /// The name of a directive, such as "ifdef".
+    llvm::StringRef Name;
 
     bool opensConditional() const { return Name.starts_with("if"); }
     bool switchesArm() const { return Name.starts_with("el"); }
   };
 
   const std::vector<Element> &elements() const;
-  llvm::StringRef textOf(const Element &E) const;
+  /// The elements that end after an offset.
+  llvm::ArrayRef<Element> elementsFrom(unsigned Offset) const;
+  /// The arms of every `#if`, each before those around it.
+  const std::vector<Span> &arms() const;
+  /// The token after a directive's name: `N` in `#define N 1`.
+  llvm::StringRef subjectOf(const Element &E) const;
+  /// The header that `E` includes, or empty.
+  llvm::StringRef headerOf(const Element &E) const;
   unsigned nextLine(unsigned Offset) const;
   bool isIncludeGuard(const Element &E) const;
   /// Updates the conditions that hold, as `E` is passed.
   void track(const Element &E, Conditions &Open) const;
-  bool bindsToStatement(const Element &Pragma) const;
+  /// Whether `E` is a pragma that applies to the next statement.
+  bool bindsToStatement(const Element &E) const;
 
-  std::string Text;
-  std::vector<unsigned> Lines;
+  /// On the heap, so that tokens stay valid when the outline is moved.
+  std::unique_ptr<const std::string> Text;
+  text::LineIndex Lines;
+
+  // Each is computed on first use.
+  mutable std::optional<std::vector<text::Token>> Tokens;
+  mutable std::optional<std::vector<Span>> Arms;
   mutable std::optional<std::vector<Element>> Elements;
   mutable std::optional<std::vector<CudaUse>> CudaUses;
 };

@@ -2,43 +2,57 @@
 
 #include "passes/rewrite/source/Outline.h"
 
-#include "passes/text/SourceText.h"
+#include "passes/rewrite/source/LibraryCalls.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Regex.h"
 
 #include <algorithm>
 
 namespace umguard::rewrite {
 
-/// The first word behind the name of a directive.
-static llvm::StringRef subjectOf(llvm::StringRef Line,
-                                 llvm::StringRef Directive) {
-  return Line.split(Directive)
-      .second.drop_until(isWordCharacter)
-      .take_while(isWordCharacter);
+/// Whether the tokens launch a kernel, or call a function of a GPU library.
+/// Types and qualifiers prove nothing: a build for the CPU may define them.
+static bool needsCuda(llvm::ArrayRef<text::Token> Code) {
+  for (const auto &[T, Next] : llvm::zip(Code, Code.drop_front()))
+    if (Next.Text == "<<<" ||
+        (T.isWord() && Next.Text == "(" && describeFunction(T.Text).usesGpu()))
+      return true;
+  return false;
 }
 
-std::vector<Span> Outline::arms() const {
-  std::vector<Span> Arms;
+llvm::StringRef Outline::subjectOf(const Element &E) const {
+  const llvm::ArrayRef<text::Token> Words = tokensIn(E.Range);
+  return Words.size() > 2 ? Words[2].Text : "";
+}
+
+llvm::StringRef Outline::headerOf(const Element &E) const {
+  const llvm::ArrayRef<text::Token> Words = tokensIn(E.Range);
+  if (E.Name != "include" || Words.size() < 3)
+    return "";
+  return text().slice(Words[2].Offset, Words.back().endOffset()).trim("\"<>");
+}
+
+const std::vector<Span> &Outline::arms() const {
+  if (Arms)
+    return *Arms;
+  Arms.emplace();
   std::vector<unsigned> Open;
   for (const Element &E : elements()) {
     if (!Open.empty() && (E.Name == "endif" || E.switchesArm())) {
-      Arms.push_back({Open.back(), E.Range.Begin});
+      Arms->push_back({Open.back(), E.Range.Begin});
       Open.pop_back();
     }
     if (E.opensConditional() || E.switchesArm())
       Open.push_back(E.Range.End);
   }
-  return Arms;
+  return *Arms;
 }
 
 Span Outline::armAt(unsigned Offset) const {
   for (const Span &Arm : arms())
     if (Arm.contains(Offset))
       return Arm;
-  return {0, static_cast<unsigned>(Text.size()) + 1};
+  return {0, static_cast<unsigned>(Text->size()) + 1};
 }
 
 /// `#ifndef X`, `#define X` and `#endif`, around all else.
@@ -51,16 +65,16 @@ bool Outline::isIncludeGuard(const Element &E) const {
     return false;
   const auto Second = std::find_if(First + 1, elements().end(), Counts);
   return Second != elements().end() && Second->Name == "define" &&
-         subjectOf(textOf(*Second), "define") == subjectOf(textOf(E), "ifndef");
+         subjectOf(*Second) == subjectOf(E);
 }
 
 std::vector<Span> Outline::conditionalArms() const {
-  std::vector<Span> Arms = arms();
+  std::vector<Span> All = arms();
   for (const Element &E : elements())
     if (E.opensConditional() && isIncludeGuard(E))
-      std::erase_if(Arms,
+      std::erase_if(All,
                     [&](const Span &Arm) { return Arm.Begin == E.Range.End; });
-  return Arms;
+  return All;
 }
 
 void Outline::track(const Element &E, Conditions &Open) const {
@@ -72,12 +86,10 @@ void Outline::track(const Element &E, Conditions &Open) const {
     Open.pop_back();
     return;
   }
-  const llvm::StringRef Test = textOf(E).split(E.Name).second;
+  const std::string Test = text::withoutComments(
+      text().slice(tokensIn(E.Range)[1].endOffset(), E.Range.End));
   Open.back().push_back(
-      llvm::StringRef("#" + E.Name +
-                      Test.split("//").first.split("/*").first.str())
-          .rtrim()
-          .str());
+      ("#" + E.Name + (Test.empty() ? "" : " ") + Test).str());
 }
 
 Outline::Conditions Outline::conditionsAt(unsigned Offset) const {
@@ -92,27 +104,23 @@ std::vector<llvm::StringRef> Outline::macrosIn(Span Range) const {
   std::vector<llvm::StringRef> Names;
   for (const Element &E : elements())
     if (E.Name == "define" && Range.contains(E.Range.Begin))
-      Names.push_back(subjectOf(textOf(E), "define"));
+      Names.push_back(subjectOf(E));
   return Names;
 }
 
 const std::vector<Outline::CudaUse> &Outline::cudaUses() const {
   if (CudaUses)
     return *CudaUses;
-  // Types and qualifiers prove nothing: a build for the CPU may define them.
-  static const llvm::Regex Header(
-      "[<\"](cuda|cuda_runtime|cuda_runtime_api)\\.h[>\"]");
-  static const llvm::Regex Invocation(
-      "<<<|(^|[^A-Za-z0-9_])(cu|cuda)[A-Z][A-Za-z0-9_]*[[:space:]]*\\(");
   std::vector<CudaUse> &All = CudaUses.emplace();
   Conditions Open;
   for (const Element &E : elements()) {
     track(E, Open);
-    if (E.Name == "include" && Header.match(textOf(E)))
+    if (llvm::is_contained({"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h"},
+                           headerOf(E)))
       All.push_back({Open, nextLine(E.Range.End)});
     else if (E.Is == Element::Code &&
              (All.empty() || All.back().Under != Open) &&
-             Invocation.match(textOf(E)))
+             needsCuda(tokensIn(E.Range)))
       All.push_back({Open, std::nullopt});
   }
   return All;
@@ -137,17 +145,15 @@ bool Outline::isCudaOptional() const {
 
 std::vector<llvm::StringRef> Outline::includedNames() const {
   std::vector<llvm::StringRef> Names;
-  auto Delimits = [](char C) { return C == '"' || C == '<' || C == '>'; };
   for (const Element &E : elements())
     if (E.Name == "include")
-      Names.push_back(
-          textOf(E).drop_until(Delimits).substr(1).take_until(Delimits));
+      Names.push_back(headerOf(E));
   return Names;
 }
 
 bool Outline::includes(llvm::StringRef Header) const {
   return llvm::any_of(elements(), [&](const Element &E) {
-    return E.Name == "include" && textOf(E).contains(Header);
+    return headerOf(E).ends_with(Header);
   });
 }
 
@@ -161,7 +167,7 @@ unsigned Outline::placeForInclude(Span Users, bool AlwaysCuda) const {
     const Span Arm = armAt(Next - 1);
     const bool Reaches = Arm.contains(Users.Begin) && Arm.contains(Users.End);
     const bool IsInclude = E.Name == "include";
-    if (IsInclude && !AlwaysCuda && textOf(E).contains("cuda"))
+    if (IsInclude && !AlwaysCuda && headerOf(E).contains("cuda"))
       AfterCuda = Reaches ? std::nullopt : std::optional(Next);
     PendingInclude |= IsInclude;
     if (!Reaches)

@@ -1,4 +1,6 @@
-// Where a function passes its pointers on, on any path and in any build.
+// Reads from a function's syntax where its pointers go: a flow-insensitive,
+// field-based value-flow graph. Unlike the trace, it includes the branches that
+// this build never takes.
 
 #ifndef UMGUARD_PASSES_REWRITE_SOURCE_POINTERFLOWS_H
 #define UMGUARD_PASSES_REWRITE_SOURCE_POINTERFLOWS_H
@@ -11,7 +13,9 @@ class FunctionDecl;
 
 namespace umguard::rewrite {
 
-/// A pointer that is only followed, compared or freed has no entry.
+/// The edges of `F`. `q = p + 1; k<<<1, 1>>>(q);` has two: from `p` to `q`, and
+/// from `q` to the launch. Dereferencing, comparing or freeing a pointer makes
+/// no edge.
 std::vector<PointerFlow> readPointerFlows(const clang::FunctionDecl &F,
                                           const ExprReader &Reader);
 

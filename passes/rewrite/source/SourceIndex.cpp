@@ -4,33 +4,10 @@
 
 namespace umguard::rewrite {
 
-bool isHintFunction(std::string_view Name) {
-  return (Name.starts_with("cudaMem") || Name.starts_with("cuMem")) &&
-         std::ranges::any_of(std::array{"Prefetch", "Advise", "Discard"},
-                             [&](const char *Verb) {
-                               return Name.find(Verb) != std::string_view::npos;
-                             });
-}
-
-bool queuesGpuWork(std::string_view Name) {
-  constexpr std::array Prefixes = {
-      "cudaLaunch",      "cudaMemcpy",    "cudaMemset", "cudaGraphAdd",
-      "cudaGraphLaunch", "cuLaunch",      "cuMemcpy",   "cuMemset",
-      "cuGraphAdd",      "cuGraphLaunch", "cublas",     "cudnn",
-      "cufft",           "curand",        "cusolver",   "cusparse",
-      "cutensor",        "nccl",          "npp"};
-  constexpr std::array Chores = {
-      "Create",       "Destroy",        "GetVersion",   "GetProperty",
-      "SetStream",    "Error",          "Status",       "Result",
-      "MemcpyHostTo", "MemcpyDeviceTo", "MemcpyDefault"};
-  return Name == "thrust" || Name == "cub" ||
-         (std::ranges::any_of(
-              Prefixes,
-              [&](const char *Prefix) { return Name.starts_with(Prefix); }) &&
-          !Name.ends_with("_t") &&
-          std::ranges::none_of(Chores, [&](const char *Word) {
-            return Name.find(Word) != std::string_view::npos;
-          }));
+bool Call::freesMemory() const {
+  using libraries::Resource;
+  return Does->has(libraries::Role::Freed) &&
+         (Does->Frees == Resource::Managed || Does->Frees == Resource::Host);
 }
 
 std::vector<const Statement *> Function::statementsAt(unsigned Offset) const {

@@ -8,6 +8,7 @@
 #define UMGUARD_PASSES_REWRITE_SOURCE_SOURCEINDEX_H
 
 #include "passes/rewrite/source/Expr.h"
+#include "passes/rewrite/source/LibraryCalls.h"
 
 #include <array>
 #include <map>
@@ -32,11 +33,12 @@ struct Statement {
   Kind Is = Simple;
   /// With its semicolon and without its labels.
   Span Range;
-  /// Only comments and directives lie between here and the statement.
+  /// The end of the code before it. Only comments and directives lie between.
   unsigned PrecedingEnd = 0;
-  /// Control cannot enter between the statement and here but through it.
+  /// The end of the code that it dominates: that of its block, or else the next
+  /// label.
   unsigned SequenceEnd = 0;
-  /// If it is a body without braces: where its `if`, `else` or loop begins.
+  /// For a body without braces, the offset of its `if`, `else` or loop.
   std::optional<unsigned> UnbracedIn;
   /// The statement around it may run without running this one.
   bool MayBeSkipped = false;
@@ -47,13 +49,14 @@ struct Statement {
   std::optional<CountedLoop> Counts;
 };
 
-/// A pointer or an integer that can be reached from an argument.
+/// A pointer or an integer in an argument. A struct `s` has the parts `s.size`
+/// and `s.data`, and a pointer `p` to it has `p`, `p->size` and `p->data`.
 struct ArgumentPart {
-  /// As in `AccessPath`.
+  /// The byte offsets that lead to it, as in a footprint's `AccessPath`.
   std::vector<std::int64_t> Steps;
   Expr Value;
   bool IsPointer = false;
-  /// Of what a pointer points to. 0 if that has no size.
+  /// The size of what a pointer points to, or 0 if that has none.
   std::uint64_t ElementSize = 0;
 };
 
@@ -63,8 +66,9 @@ struct Argument {
   std::vector<ArgumentPart> Parts;
 };
 
-/// Where the line table puts something. For a macro's argument, Clang's
-/// releases differ: some give the macro's use, and some the argument itself.
+/// Where debug information, and so the trace, locates a call or an access. For
+/// a macro's argument, Clang's releases differ: some give the macro's use, and
+/// some the argument itself.
 struct DebugPosition {
   unsigned Offset = 0;
   unsigned Spelt = 0;
@@ -72,11 +76,27 @@ struct DebugPosition {
   bool isAt(unsigned At) const { return At == Offset || At == Spelt; }
 };
 
+/// A function by its name, or a lambda by an offset in its text. With neither,
+/// the function is not known.
+struct FunctionName {
+  std::string Name;
+  std::optional<unsigned> LambdaAt;
+};
+
+/// A call, a launch or a construction.
 struct Call : DebugPosition {
-  /// Unqualified.
+  /// The unqualified name. Empty for a call through a pointer.
   std::string Callee;
+  /// What a system function does. Never null.
+  const libraries::Description *Does = &describeFunction("");
+  libraries::ThreadEffect Threads = libraries::ThreadEffect::None;
+  /// It yields an object such as a `std::lock_guard`.
+  bool IsScopedLock = false;
+  /// The function whose address it is given.
+  FunctionName Callback;
   bool IsKernel = false;
   bool IsSystem = false;
+  bool IsMethod = false;
   /// Its statement may run without making the call.
   bool MayBeSkipped = false;
   /// A hint in the form that the toolkit no longer has.
@@ -91,18 +111,16 @@ struct Call : DebugPosition {
   Expr Stream;
   std::array<Expr, 3> Grid, Block;
   /// Each is absent where it is spelt in the body of a macro.
-  std::optional<Span> NameRange;
+  std::optional<Span> Range, NameRange;
   std::vector<std::optional<Span>> ArgumentRanges;
   /// Its first argument is the address of a pointer to bytes.
   bool YieldsBytes = false;
+
+  bool allocates(libraries::Resource Kind) const {
+    return Does->Allocates == Kind;
+  }
+  bool freesMemory() const;
 };
-
-/// Whether the CUDA function of that name prefetches, advises or discards.
-bool isHintFunction(std::string_view Name);
-
-/// Whether the library function or namespace of that name may launch, copy or
-/// fill.
-bool queuesGpuWork(std::string_view Name);
 
 /// `Pointer[Index]` or `*Pointer`.
 struct Access : DebugPosition {
@@ -127,30 +145,47 @@ struct Assignment : LocatedExpr {
   unsigned Spelt = 0;
 };
 
-/// Where a pointer comes from, or where it goes.
+/// A node of the value-flow graph: where a pointer comes from, or where it
+/// goes.
 struct FlowNode {
   enum Kind : std::uint8_t {
-    /// A member, a global, a capture, or code whose text is not at hand.
-    Elsewhere,
+    /// Code or memory that the graph does not model.
+    Unknown,
+    /// A result that is dropped.
     Nowhere,
     Local,
-    /// What a call returns or allocates.
+    /// All members, globals and captured variables that are called `Name`.
+    Named,
+    /// What a call of CUDA allocates.
+    Allocation,
+    /// What a function of the user's returns, or stores through a parameter.
     Result,
-    /// The `Parameter` of a function of the user's.
+    /// The `Parameter` of every function of the user's that is called `Name`.
     Argument,
+    /// The value that the function itself returns.
     Returned,
+    /// An operand of a launch, a copy or a memset.
     GpuWork,
   };
 
-  Kind Is = Elsewhere;
-  /// Those of the variable or the call.
+  Kind Is = Unknown;
+  /// The name and the position of the variable or the call.
   std::string Name = {};
   DebugPosition At = {};
   std::optional<unsigned> Parameter = {};
+  /// The pointer goes into an element or a member, as in `rows[i] = p`.
+  bool IsElement = false;
+  /// Code may get the pointer from here along no edge of the graph.
+  bool Escapes = false;
+  /// A global that another source file can name.
+  bool IsExported = false;
 };
 
+/// An edge of the value-flow graph.
 struct PointerFlow {
   FlowNode From, To;
+  /// What flows is loaded from an element of `From`, as in `p = rows[i]`.
+  bool Loads = false;
 };
 
 /// A macro or function in which the user wraps CUDA calls to check them.
@@ -171,15 +206,23 @@ struct Function {
   /// Why no CUDA call can go in it. Empty if one can.
   std::string WhyNoCudaCalls;
   bool IsLambda = false;
+  bool IsVirtual = false;
+  /// It is a template, or stands in one.
+  bool IsTemplate = false;
+  /// It is compiled for the GPU, and perhaps for the CPU too.
+  bool IsDeviceCode = false;
+  /// It has a loop that may wait for another thread's store.
+  bool Spins = false;
   bool MayThrow = true;
   /// Another source file can call it.
   bool IsExported = false;
-  /// By `Range.Begin`, so each follows those around it. The body is not one.
+  /// Sorted by `Range.Begin`, so outer ones come first. The function's own
+  /// braces are not among them.
   std::vector<Statement> Statements;
   std::vector<Call> Calls;
   std::vector<Access> Accesses;
   std::vector<Assignment> Writes;
-  /// Pointers that a statement is sure to follow.
+  /// Pointers that a statement surely dereferences, and that are thus not null.
   std::vector<LocatedExpr> Dereferences;
   std::vector<std::shared_ptr<const Variable>> Locals;
   std::vector<StatusChecker> Checkers;

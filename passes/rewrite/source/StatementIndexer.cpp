@@ -3,11 +3,13 @@
 
 #include "passes/rewrite/source/FunctionIndexer.h"
 
+#include "passes/rewrite/source/AstQueries.h"
+#include "passes/text/Scanner.h"
+
 #include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/AST/StmtOpenMP.h"
 #include "clang/Lex/Lexer.h"
-#include "llvm/Support/Regex.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 #include <algorithm>
@@ -42,17 +44,6 @@ const Stmt *unwrap(const Stmt *S, clang::SourceLocation &LastLabel) {
   }
 }
 
-/// `do ... while (0)`, which is how a macro makes one statement.
-bool runsOnce(const Stmt &S) {
-  const auto *Loop = dyn_cast<clang::DoStmt>(&S);
-  const clang::Expr *Test =
-      Loop ? Loop->getCond()->IgnoreParenCasts() : nullptr;
-  if (const auto *Number = dyn_cast_or_null<clang::IntegerLiteral>(Test))
-    return Number->getValue().isZero();
-  const auto *Truth = dyn_cast_or_null<clang::CXXBoolLiteralExpr>(Test);
-  return Truth && !Truth->getValue();
-}
-
 bool isJump(const Stmt &S) {
   return isa<clang::ReturnStmt, clang::GotoStmt, clang::BreakStmt,
              clang::ContinueStmt>(S);
@@ -71,12 +62,13 @@ Statement::Kind kindOf(const Stmt &S) {
   return isJump(S) ? Statement::Jump : Statement::Simple;
 }
 
-/// Whether `S` has a part that passes `Test`, which sees nothing of `Skipped`.
-bool hasPart(const Stmt *S, llvm::ArrayRef<const clang::CallExpr *> Skipped,
-             llvm::function_ref<bool(const Stmt &)> Test) {
+/// As `anyNode`, but it does not enter the `Skipped` calls.
+bool anyNodeOutside(const Stmt *S,
+                    llvm::ArrayRef<const clang::CallExpr *> Skipped,
+                    llvm::function_ref<bool(const Stmt &)> Test) {
   return S && !llvm::is_contained(Skipped, S) &&
          (Test(*S) || llvm::any_of(S->children(), [&](const Stmt *Child) {
-            return hasPart(Child, Skipped, Test);
+            return anyNodeOutside(Child, Skipped, Test);
           }));
 }
 
@@ -209,7 +201,7 @@ void FunctionIndexer::add(const Stmt &S, Statement Entry) {
 /// Recognises `CHECK(cudaCall(...));` with a `CHECK` that can be used anywhere.
 void FunctionIndexer::noteChecker(const Stmt &S, Statement &Entry) {
   std::vector<const clang::CallExpr *> Checked;
-  hasPart(&S, {}, [&](const Stmt &Part) {
+  anyNode(&S, [&](const Stmt &Part) {
     const auto *E = dyn_cast<clang::CallExpr>(&Part);
     const clang::FunctionDecl *Callee = E ? E->getDirectCallee() : nullptr;
     if (Callee && Sources.isInSystemHeader(Callee->getLocation()) &&
@@ -228,29 +220,32 @@ void FunctionIndexer::noteChecker(const Stmt &S, Statement &Entry) {
             Reader.beginOf(Var->getLocation()) < Entry.Range.Begin);
   };
   Entry.OnlyHints =
-      !isJump(S) && !hasPart(&S, Checked, UsesSurroundings) &&
+      !isJump(S) && !anyNodeOutside(&S, Checked, UsesSurroundings) &&
       llvm::all_of(Checked,
                    [](const clang::CallExpr *E) {
-                     return isHintFunction(
-                         E->getDirectCallee()->getNameAsString());
+                     return givesHint(describeCallee(*E));
                    }) &&
       llvm::none_of(Current->Writes, [&](const LocatedExpr &Write) {
         return Entry.Range.contains(Write.Offset);
       });
-  const bool Entangled = hasPart(&S, Checked.front(), [&](const Stmt &Part) {
-    return isJump(Part) || UsesSurroundings(Part);
-  });
+  const bool Entangled =
+      anyNodeOutside(&S, Checked.front(), [&](const Stmt &Part) {
+        return isJump(Part) || UsesSurroundings(Part);
+      });
   const std::optional<Span> Inner =
       Reader.spelling(Checked.front()->getSourceRange());
   if (Entangled || !Inner || Inner->Begin <= Entry.Range.Begin)
     return;
-  static const llvm::Regex Opening("^([A-Za-z_:][A-Za-z0-9_:]*)[[:space:]]*"
-                                   "\\([[:space:]]*$");
-  llvm::SmallVector<llvm::StringRef> Groups;
-  if (Opening.match(Text.slice(Entry.Range.Begin, Inner->Begin), &Groups) &&
-      Text.slice(Inner->End, Entry.Range.End).trim(" \t\r\n;") == ")")
+  llvm::StringRef Name = Text.slice(Entry.Range.Begin, Inner->Begin).rtrim();
+  if (!Name.consume_back("(") ||
+      Text.slice(Inner->End, Entry.Range.End).trim(" \t\r\n;") != ")" ||
+      !llvm::all_of(text::scanWithComments(Name), [](const text::Token &T) {
+        return T.isWord() || T.Text == "::";
+      }))
+    return;
+  if (Name = Name.rtrim(); !Name.empty() && !Name.contains(' '))
     Current->Checkers.push_back(
-        {Entry.Range.Begin, Groups[1].str(),
+        {Entry.Range.Begin, Name.str(),
          Checked.front()->getType().getAsString() == "CUresult"});
 }
 
@@ -302,6 +297,7 @@ bool FunctionIndexer::visitControl(const Stmt &S) {
     Current->Locals.push_back(
         Reader.declare(*Each->getLoopVariable(),
                        {Reader.beginOf(Begin) + 1, ScopeEnd}, std::nullopt));
+    noteReferent(*Each->getLoopVariable(), elementOf(*Each->getRangeInit()));
     body(Each->getBody(), Begin, Each->getRParenLoc(),
          !Each->getRangeInit()->getType()->isConstantArrayType());
   } else if (const auto *While = dyn_cast<clang::WhileStmt>(&S)) {

@@ -72,7 +72,7 @@ void crossed(int rounds) {
 
 void exchange(int **pair) { std::swap(pair[0], pair[1]); }
 
-void changeLanes(int rounds) {
+void changeStreams(int rounds) {
   int *swapped[2], *lent[2];
   cudaStream_t streams[2];
   for (int k = 0; k < 2; ++k) {
@@ -97,5 +97,5 @@ int main(int argc, char **) {
   doubleBuffer(argc);
   ring(argc);
   crossed(argc);
-  changeLanes(argc);
+  changeStreams(argc);
 }

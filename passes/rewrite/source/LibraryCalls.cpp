@@ -1,0 +1,47 @@
+#include "passes/rewrite/source/LibraryCalls.h"
+
+#include "passes/libraries/Catalog.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace umguard::rewrite {
+
+using libraries::Description;
+using libraries::ThreadEffect;
+
+const Description &describeFunction(llvm::StringRef Name) {
+  static const Description NoEffects;
+  const Description *Found =
+      Name.empty() ? nullptr : libraries::Catalog().find(Name);
+  return Found ? *Found : NoEffects;
+}
+
+bool givesHint(const Description &Callee) {
+  return Callee.Hints != libraries::Hint::None &&
+         Callee.Hints != libraries::Hint::Attach;
+}
+
+bool queuesGpuWork(const Description &Callee) {
+  return Callee.Launches || Callee.has(libraries::Role::Graph);
+}
+
+ThreadEffect threadEffectOf(llvm::StringRef Class, llvm::StringRef Name) {
+  if (Class.empty() && Name != "lock")
+    return describeFunction(Name).Threads;
+  if (Class != "weak_ptr" &&
+      (Name.starts_with("lock") || Name.starts_with("try_lock")))
+    return ThreadEffect::Locks;
+  if (Name.starts_with("unlock"))
+    return ThreadEffect::Unlocks;
+  const bool Waits = Name.contains("wait") || Name.contains("acquire") ||
+                     Name == "join" ||
+                     (Name == "get" && Class.ends_with("future"));
+  return Waits ? ThreadEffect::Waits : ThreadEffect::None;
+}
+
+bool isScopedLock(llvm::StringRef Class) {
+  return llvm::is_contained(
+      {"lock_guard", "scoped_lock", "shared_lock", "unique_lock"}, Class);
+}
+
+} // namespace umguard::rewrite

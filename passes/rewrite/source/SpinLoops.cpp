@@ -1,0 +1,32 @@
+#include "passes/rewrite/source/SpinLoops.h"
+
+#include "passes/rewrite/source/AstQueries.h"
+
+namespace umguard::rewrite {
+
+/// Whether `S` may read what another thread has just stored.
+static bool readsSharedFlag(const clang::Stmt &S) {
+  if (const auto *Cast = llvm::dyn_cast<clang::ImplicitCastExpr>(&S))
+    return Cast->getCastKind() == clang::CK_LValueToRValue &&
+           Cast->getSubExpr()->getType().isVolatileQualified();
+  if (const auto *Invocation = llvm::dyn_cast<clang::CallExpr>(&S)) {
+    const clang::FunctionDecl *Callee = Invocation->getDirectCallee();
+    const std::string Name = Callee ? Callee->getQualifiedNameAsString() : "";
+    return llvm::StringRef(Name).contains("atomic") &&
+           !Name.starts_with("atomicCAS") &&
+           !llvm::StringRef(Name).contains("compare_exchange");
+  }
+  return llvm::isa<clang::AtomicExpr, clang::AsmStmt>(S);
+}
+
+bool hasSpinLoop(const clang::Stmt *Body) {
+  return anyNode(Body, [](const clang::Stmt &S) {
+    const auto *For = llvm::dyn_cast<clang::ForStmt>(&S);
+    const bool IsOpenEnded =
+        For ? !For->getCond() || !For->getInc()
+            : llvm::isa<clang::WhileStmt, clang::DoStmt>(S) && !runsOnce(S);
+    return IsOpenEnded && anyNode(&S, readsSharedFlag);
+  });
+}
+
+} // namespace umguard::rewrite

@@ -1,0 +1,19 @@
+// Finds the loops in which a thread, on the CPU or the GPU, waits for another.
+
+#ifndef UMGUARD_PASSES_REWRITE_SOURCE_SPINLOOPS_H
+#define UMGUARD_PASSES_REWRITE_SOURCE_SPINLOOPS_H
+
+namespace clang {
+class Stmt;
+} // namespace clang
+
+namespace umguard::rewrite {
+
+/// Whether `Body` has a loop without a counter that reads memory in a volatile
+/// or atomic way, as `while (!*flag) {}` does. A loop that only retries a
+/// compare-and-swap does not count.
+bool hasSpinLoop(const clang::Stmt *Body);
+
+} // namespace umguard::rewrite
+
+#endif
