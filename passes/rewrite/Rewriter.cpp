@@ -32,16 +32,18 @@ void planHints(Plan &Out) {
 struct Stage {
   std::vector<Pass> Passes;
   void (*Run)(Plan &);
-  /// Later edits leave nothing for it to refuse, so its early refusals count.
+  /// Later stages remove what this one refused to deal with, so the refusals of
+  /// its earlier runs are kept for the report.
   bool KeepsRefusals;
 };
 
 /// Guards come first, since a fatal hint hides the rest of the program.
-const std::array<Stage, 5> &stages() {
-  static const std::array<Stage, 5> All = {{
+const std::array<Stage, 6> &stages() {
+  static const std::array<Stage, 6> All = {{
       {{Pass::Guard}, planGuards, false},
       {{Pass::Attach}, planAttaches, true},
       {{Pass::Sync}, planSyncs, false},
+      {{Pass::Pin, Pass::PinLarge}, planPins, true},
       {{Pass::Advise, Pass::Discard, Pass::Prefetch}, planHints, true},
       {{Pass::AttachHint}, planAttachHints, true},
   }};

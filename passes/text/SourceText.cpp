@@ -97,16 +97,4 @@ Expected<SourceText> readText(StringRef Path, std::uint64_t MaxBytes) {
   return Text;
 }
 
-bool isWordCharacter(char C) { return isAlnum(C) || C == '_'; }
-
-bool anyWord(StringRef Text, function_ref<bool(StringRef)> Test) {
-  while (!(Text = Text.drop_until(isWordCharacter)).empty()) {
-    const StringRef Word = Text.take_while(isWordCharacter);
-    if (Test(Word))
-      return true;
-    Text = Text.drop_front(Word.size());
-  }
-  return false;
-}
-
 } // namespace umguard

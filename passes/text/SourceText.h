@@ -3,7 +3,6 @@
 #ifndef UMGUARD_PASSES_TEXT_SOURCETEXT_H
 #define UMGUARD_PASSES_TEXT_SOURCETEXT_H
 
-#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
@@ -46,12 +45,6 @@ inline constexpr std::uint64_t MaxSourceBytes = std::uint64_t{64} << 20;
 /// text within `MaxBytes`. An empty file is text.
 llvm::Expected<SourceText> readText(llvm::StringRef Path,
                                     std::uint64_t MaxBytes = MaxSourceBytes);
-
-/// Whether `C` may be part of an identifier or a number.
-bool isWordCharacter(char C);
-/// Offers `Test` each run of those in `Text`, in order, until it accepts one.
-bool anyWord(llvm::StringRef Text,
-             llvm::function_ref<bool(llvm::StringRef)> Test);
 
 } // namespace umguard
 

@@ -41,6 +41,8 @@ void everyCall(float *A, const volatile int *B, int N, unsigned long Size,
     syncDeviceIfLimited();
   syncStreamIfLimited(S);
   syncEventIfLimited(E);
+  mallocManagedOrPinned(&B, Size);
+  freeManagedOrPinned(B);
 
   const cudaMemLocation Gpu = {cudaMemLocationTypeDevice, 0};
   memPrefetchAsync(A, Size, cudaCpuDeviceId);

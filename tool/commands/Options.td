@@ -111,8 +111,9 @@ let Visibility = [ForCheck] in {
 let Visibility = [ForRewrite] in {
   let Group = section5_edits in {
     defm passes : Long<"passes", "LIST",
-      "Of attach, sync, guard, prefetch and advise (the default), discard and "
-      "attach-hint, or the groups repairs and hints; +NAME and -NAME amend the default">;
+      "Of attach, sync, pin, guard, prefetch and advise (the default), pin-large, "
+      "discard and attach-hint, or the groups "
+      "repairs and hints; +NAME and -NAME amend the default">;
     def explain : Switch<"explain", "List each edit and each refusal, with its cause">;
   }
   let Group = section6_output in {

@@ -124,7 +124,7 @@ Error repairInPlace(Session &S) {
   removeAbandonedFiles(S.build());
   rewrite::RewriteRequest Request = makeRewriteRequest(S);
   for (const rewrite::PassInfo &Info : rewrite::AllPasses)
-    if (Info.Repairs)
+    if (Info.Repairs && Info.OnByDefault)
       Request.Passes.insert(Info.Id);
   const rewrite::RewriteResult Result = rewrite::rewriteProject(Request);
   if (Error Crashes = frontend::takeCrashes())

@@ -6,6 +6,7 @@ add_library(umguard_rewrite_passes STATIC
   DiscardPass.cpp
   GuardPass.cpp
   PairedAttach.cpp
+  PinPass.cpp
   PrefetchPass.cpp
   SyncPass.cpp)
 target_link_libraries(umguard_rewrite_passes PUBLIC umguard_rewrite_safety)

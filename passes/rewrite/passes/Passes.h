@@ -11,6 +11,7 @@ namespace umguard::rewrite {
 void planGuards(Plan &Out);
 void planAttaches(Plan &Out);
 void planSyncs(Plan &Out);
+void planPins(Plan &Out);
 void planAttachHints(Plan &Out);
 
 // These three go together and in this order. Each leaves alone memory that has

@@ -125,10 +125,32 @@ bool offer(Plan &Out, Residency &Where, const Demand &D, const HintSite &S) {
   return true;
 }
 
+/// Gives a reason for each allocation that has no hint, and for which no
+/// prefetch was even considered.
+void explainTheRest(Plan &Out, const Residency &Where,
+                    const std::set<AllocationIndex> &Considered) {
+  const EventGraph &Events = Where.events();
+  for (const auto &[Memory, A] : llvm::enumerate(Events.facts().Allocations)) {
+    if (!A.Site || Considered.contains(Memory) ||
+        Where.hasHint(Memory, [](HintKind) { return true; }))
+      continue;
+    const bool IsLaunchedOn =
+        llvm::any_of(gpuUses(Events, Memory), [&](EventIndex E) {
+          return Events[E].Kind == EventKind::Launch;
+        });
+    Out.refuse(Pass::Prefetch, Events.stack(*A.Site).front(),
+               "no prefetch of " + inQuotes(A.Name),
+               IsLaunchedOn
+                   ? "only graphs use it, or it is in place for each use"
+                   : "no kernel is known to use it");
+  }
+}
+
 } // namespace
 
 void planPrefetches(Plan &Out, Residency &Where) {
   const EventGraph &Events = Where.events();
+  std::set<AllocationIndex> Considered;
   for (Demand D : planningOrder(Where)) {
     if (Events[D.Uses.front().first].Kind == EventKind::Transfer)
       continue;
@@ -141,6 +163,7 @@ void planPrefetches(Plan &Out, Residency &Where) {
     const std::optional<EventSet> Sources = Where.sources(D);
     if (!Sources)
       continue;
+    Considered.merge(D.allocations());
     std::string Why = obstacle(Where, D, *Sources);
     if (Why.empty())
       Why = placeHint(Out.Now, Where, D, *Sources, [&](const HintSite &S) {
@@ -152,6 +175,8 @@ void planPrefetches(Plan &Out, Residency &Where) {
                      inQuotes(Events.allocation(*D.allocations().begin()).Name),
                  Why);
   }
+  if (Out.Changes.empty())
+    explainTheRest(Out, Where, Considered);
 }
 
 } // namespace umguard::rewrite

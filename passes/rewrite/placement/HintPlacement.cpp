@@ -281,6 +281,7 @@ std::string HintPlacer::run() {
   if (Points.empty())
     return "the other side touches it in the same statement";
 
+  llvm::for_each(Points, std::mem_fn(&InsertionPoint::repeatConditions));
   const std::uint64_t Advancing = advancingLoops(Points);
   unsigned Loops = Points.back().Loops;
   while (Loops < Points.front().Loops && (Advancing >> Loops & 1) != 0)

@@ -24,7 +24,26 @@ bool fits(const Outline &Text, const Statement &S, Side Where) {
 } // namespace
 
 Insertion InsertionPoint::insert(std::string Code, std::string Reason) const {
-  return {file(), *At, Where, std::move(Code), "", "", std::move(Reason), ""};
+  Insertion New{file(), *At, Where, std::move(Code), "", "", std::move(Reason),
+                ""};
+  if (RepeatsConditions) {
+    const Outline &Text = file()->current();
+    const Outline::Conditions Inner = Text.conditionsAt(Frames.front().Offset);
+    llvm::append_range(
+        New.Directives,
+        llvm::drop_begin(Inner, Text.conditionsAt(offset()).size()));
+  }
+  return New;
+}
+
+void InsertionPoint::repeatConditions() {
+  const Outline &Text = file()->current();
+  const unsigned Inner = Frames.front().Offset;
+  RepeatsConditions = Text.armAt(offset()).contains(Inner) &&
+                      !Text.armAt(Inner).contains(offset()) &&
+                      Text.macrosIn({offset(), Inner}).empty() &&
+                      Text.lineAbove(At->PrecedingEnd, offset()) &&
+                      !At->UnbracedIn;
 }
 
 Region InsertionPoint::region(const Snapshot &Now) const {

@@ -17,12 +17,18 @@ struct InsertionPoint {
   Side Where = Side::Before;
   /// The number of loops around it, in all the frames.
   unsigned Loops = 0;
+  /// New code repeats the `#if`s between here and the first frame, so it may
+  /// name all that the code there does.
+  bool RepeatsConditions = false;
 
   const FileDraft *file() const { return Frames.front().File; }
   unsigned offset() const {
     return Where == Side::After ? At->Range.End : At->Range.Begin;
   }
   Insertion insert(std::string Code, std::string Reason = "") const;
+  /// Sets `RepeatsConditions` if there are such `#if`s, and they would come out
+  /// the same here.
+  void repeatConditions();
   /// The code that it dominates, within its function.
   Region region(const Snapshot &Now) const;
 };

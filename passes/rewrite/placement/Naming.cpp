@@ -88,7 +88,11 @@ bool Rematerializer::move(llvm::ArrayRef<Position> Frames, unsigned Target,
   const Position &At = Frames.front();
   const Function *In = Now.functionAt(At);
   // Another configuration may lack what this one names under an `#if`.
-  if (!In || !At.File->current().armAt(At.Offset).contains(Target))
+  if (!In)
+    return false;
+  const Span Arm = At.File->current().armAt(At.Offset);
+  if (!Arm.contains(Target) && !(To.RepeatsConditions && In == To.In &&
+                                 Arm.contains(To.Frames.front().Offset)))
     return false;
   const std::vector<const Statement *> Chain = In->statementsAt(At.Offset);
   const unsigned Past = Chain.empty() ? At.Offset : Chain.front()->Range.End;

@@ -162,6 +162,22 @@ bool Residency::covers(const Event &Earlier, const Use &Own, const Demand &D,
          *Wanted.End - std::min(End, *Wanted.End) < LeastWorthMoving;
 }
 
+/// Whether a planned hint further down the launch's block brings the memory
+/// back before the demand. The trace cannot show that, as it also has a path on
+/// which the loop after that hint makes no round, and so leaves no event.
+bool Residency::isFollowedByMove(const Event &Launch, const Demand &D,
+                                 AllocationIndex Memory) const {
+  return llvm::any_of(Moves, [&](const Move &M) {
+    return M.Serves.ByHost && M.Whole &&
+           M.Serves.allocations() == std::set{Memory} &&
+           llvm::any_of(Events.stack(*Launch.Site), [&](const Position &At) {
+             return At.File == M.After.File && M.Before.contains(At.Offset) &&
+                    !Events.isInside(D.Site, At.File,
+                                     {At.Offset, M.Before.End});
+           });
+  });
+}
+
 std::vector<Region> Residency::barriers(const Demand &D,
                                         const Use &Wanted) const {
   std::vector<Region> Regions;
@@ -211,7 +227,7 @@ std::optional<EventSet> Residency::sources(const Demand &D) const {
           Goes &= !covers(E, Own, D, Wanted);
         } else if (Fresh || ((Own.Writes || !Copied.contains(Memory)) &&
                              !(OnGpu && isSmall(Own)))) {
-          if (!(Fresh && D.ByHost))
+          if (!D.ByHost || !(Fresh || isFollowedByMove(E, D, Memory)))
             Found.insert(Index);
           Goes = false;
         }
@@ -226,7 +242,11 @@ std::optional<EventSet> Residency::sources(const Demand &D) const {
 
 void Residency::recordMove(const Demand &D, const InsertionPoint &At,
                            bool Whole) {
-  Moves.push_back({At.region(Now), D, Whole});
+  const auto First = llvm::find_if(At.In->Statements, [&](const Statement &S) {
+    return S.SequenceEnd == At.At->SequenceEnd;
+  });
+  Moves.push_back(
+      {At.region(Now), {First->Range.Begin, At.offset()}, D, Whole});
 }
 
 } // namespace umguard::rewrite

@@ -49,6 +49,8 @@ public:
 private:
   struct Move {
     Region After;
+    /// The statements of its block that come before the hint.
+    Span Before;
     Demand Serves;
     bool Whole;
   };
@@ -57,6 +59,8 @@ private:
   void findDemands();
   bool covers(const Event &Earlier, const Use &Own, const Demand &D,
               const Use &Wanted) const;
+  bool isFollowedByMove(const Event &Launch, const Demand &D,
+                        AllocationIndex Memory) const;
   std::vector<Region> barriers(const Demand &D, const Use &Wanted) const;
 
   const Snapshot &Now;

@@ -12,6 +12,8 @@ namespace umguard::rewrite {
 enum class Pass : std::uint8_t {
   Attach,
   Sync,
+  Pin,
+  PinLarge,
   Guard,
   Prefetch,
   Advise,
@@ -28,9 +30,11 @@ struct PassInfo {
 };
 
 /// In the order of `Pass`.
-inline constexpr std::array<PassInfo, 7> AllPasses = {{
+inline constexpr std::array<PassInfo, 9> AllPasses = {{
     {Pass::Attach, "attach", true, true},
     {Pass::Sync, "sync", true, true},
+    {Pass::Pin, "pin", true, true},
+    {Pass::PinLarge, "pin-large", false, true},
     {Pass::Guard, "guard", true, true},
     {Pass::Prefetch, "prefetch", true, false},
     {Pass::Advise, "advise", true, false},

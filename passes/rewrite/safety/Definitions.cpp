@@ -4,6 +4,26 @@
 
 namespace umguard::rewrite {
 
+static bool compilesAnyOf(const Function &In, Span Arm) {
+  return Arm.contains(In.Range.Begin) ||
+         (In.Range.contains(Arm.Begin) &&
+          (!In.WhyNoCudaCalls.empty() ||
+           llvm::any_of(In.Statements, [&](const Statement &S) {
+             return Arm.contains(S.Range.Begin);
+           })));
+}
+
+std::vector<InactiveArm> inactiveArms(const Snapshot &Now) {
+  std::vector<InactiveArm> Inactive;
+  for (const FileDraft *File : Now.userFiles())
+    for (const Span &Arm : File->current().conditionalArms())
+      if (llvm::none_of(Now.index(*File).Functions, [&](const auto &Entry) {
+            return compilesAnyOf(Entry.second, Arm);
+          }))
+        Inactive.push_back({File, Arm});
+  return Inactive;
+}
+
 Definitions::Definitions(const Snapshot &Now) : Now(Now) {
   Now.indexAll();
   for (const FileDraft *File : Now.userFiles())
@@ -21,7 +41,8 @@ Definitions::Definitions(const Snapshot &Now) : Now(Now) {
 
 llvm::ArrayRef<Definition> Definitions::named(llvm::StringRef Name) const {
   const auto It = ByName.find(Name);
-  return It == ByName.end() ? llvm::ArrayRef<Definition>() : llvm::ArrayRef(It->second);
+  return It == ByName.end() ? llvm::ArrayRef<Definition>()
+                            : llvm::ArrayRef(It->second);
 }
 
 FunctionSet

@@ -24,6 +24,15 @@ struct Definition {
   }
 };
 
+/// An arm of an `#if` that this build leaves out.
+struct InactiveArm {
+  const FileDraft *File;
+  Span Range;
+};
+
+/// The arms, in and between functions, that hold no compiled code.
+std::vector<InactiveArm> inactiveArms(const Snapshot &Now);
+
 using FunctionSet = std::set<const Function *>;
 
 class Definitions {

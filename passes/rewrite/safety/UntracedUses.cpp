@@ -7,7 +7,7 @@
 
 #include "passes/libraries/Catalog.h"
 #include "passes/rewrite/placement/Naming.h"
-#include "passes/rewrite/safety/Definitions.h"
+#include "passes/rewrite/safety/PointerSearch.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -15,143 +15,10 @@ namespace umguard::rewrite {
 
 namespace {
 
-/// The arms of an `#if`, in and between functions, that hold nothing compiled.
-std::vector<Span> inactiveArms(const Snapshot &Now, const FileDraft &File) {
-  std::vector<Span> Arms = File.current().conditionalArms();
-  std::erase_if(Arms, [&](const Span &Arm) {
-    return llvm::any_of(Now.index(File).Functions, [&](const auto &Entry) {
-      const Function &In = Entry.second;
-      return Arm.contains(In.Range.Begin) ||
-             (In.Range.contains(Arm.Begin) &&
-              (!In.WhyNoCudaCalls.empty() ||
-               llvm::any_of(In.Statements, [&](const Statement &S) {
-                 return Arm.contains(S.Range.Begin);
-               })));
-    });
-  });
-  return Arms;
-}
-
 /// The statement around an offset, or else the whole function.
 Span statementAround(const Function &In, unsigned Offset) {
   const std::vector<const Statement *> Chain = In.statementsAt(Offset);
   return Chain.empty() ? In.Range : Chain.front()->Range;
-}
-
-/// A place in the text that an allocation's pointer may reach.
-struct ReachedNode {
-  Definition Here;
-  FlowNode Node;
-};
-
-/// Follows one allocation's pointer through the value-flow graph.
-class PointerSearch {
-public:
-  PointerSearch(const Snapshot &Now, const Definitions &Code,
-                const Stack &Allocation)
-      : Now(Now), Code(Code) {
-    followCall(Allocation, FlowNode::Allocation, "", /*Held=*/false);
-  }
-
-  /// The variables, parameters, members and GPU operands that it may reach.
-  std::vector<ReachedNode> Reached;
-  /// It may get to code along no edge of the graph.
-  bool Escapes = false;
-
-private:
-  // `Held` says that the node may hold the pointer in one of its elements, so
-  // that a load from the node yields it. `Callers` is the call stack under
-  // which the function allocated the memory, or empty if the pointer came
-  // otherwise.
-  void receive(Definition Here, const FlowNode &To, bool Held,
-               llvm::ArrayRef<Position> Callers);
-  void followEdges(Definition Here, const FlowNode &From, bool Held,
-                   llvm::ArrayRef<Position> Callers);
-  void followCall(llvm::ArrayRef<Position> Frames, FlowNode::Kind Is,
-                  llvm::StringRef Callee, bool Held);
-  bool isNew(const Function *In, const FlowNode &Node, bool Held);
-
-  const Snapshot &Now;
-  const Definitions &Code;
-  std::set<
-      std::tuple<const Function *, FlowNode::Kind, std::string, unsigned, bool>>
-      Visited;
-};
-
-bool PointerSearch::isNew(const Function *In, const FlowNode &Node, bool Held) {
-  return Visited
-      .emplace(In, Node.Is, Node.Name, Node.Parameter.value_or(Node.At.Offset),
-               Held)
-      .second;
-}
-
-/// Follows what the call in the first frame yields.
-void PointerSearch::followCall(llvm::ArrayRef<Position> Frames,
-                               FlowNode::Kind Is, llvm::StringRef Callee,
-                               bool Held) {
-  const Function *In = Now.functionAt(Frames.front());
-  bool Found = false;
-  for (const PointerFlow &Edge :
-       In ? llvm::ArrayRef(In->PointerFlows) : llvm::ArrayRef<PointerFlow>())
-    if (Edge.From.Is == Is && Edge.From.At.isAt(Frames.front().Offset) &&
-        (Callee.empty() || Edge.From.Name == Callee)) {
-      Found = true;
-      if (Held || !Edge.Loads)
-        receive({Frames.front().File, In}, Edge.To, Held, Frames.drop_front());
-    }
-  Escapes |= !Found;
-}
-
-void PointerSearch::followEdges(Definition Here, const FlowNode &From,
-                                bool Held, llvm::ArrayRef<Position> Callers) {
-  auto IsSameNode = [&](const FlowNode &Other) {
-    if (Other.Is != From.Is || Other.Parameter != From.Parameter)
-      return false;
-    return From.Parameter ||
-           (Other.Name == From.Name &&
-            (From.Is != FlowNode::Local || Other.At.Offset == From.At.Offset));
-  };
-  for (const PointerFlow &Edge : Here.In->PointerFlows)
-    if (IsSameNode(Edge.From) && (Held || !Edge.Loads))
-      receive(Here, Edge.To, Held, Callers);
-}
-
-void PointerSearch::receive(Definition Here, const FlowNode &To, bool Held,
-                            llvm::ArrayRef<Position> Callers) {
-  Escapes |= To.Escapes;
-  const bool IsOutput =
-      To.Is == FlowNode::Returned ||
-      (To.Is == FlowNode::Local && To.Parameter && To.Escapes);
-  if (IsOutput && !Callers.empty()) {
-    followCall(Callers, FlowNode::Result, Here.In->Name, Held);
-  } else if (IsOutput) {
-    receive(Here,
-            {.Is = FlowNode::Result,
-             .Name = Here.In->Name,
-             .Escapes = true,
-             .IsExported = Here.In->IsExported},
-            Held, {});
-  }
-  Held |= To.IsElement;
-  const bool IsGlobal = To.Is == FlowNode::Named || To.Is == FlowNode::Result;
-  if (To.Is == FlowNode::Argument) {
-    Reached.push_back({Here, To});
-    bool IsDefined = false;
-    for (const Definition &Callee : Code.named(To.Name))
-      if (*To.Parameter < Callee.In->Locals.size()) {
-        IsDefined = true;
-        const std::string &Name = Callee.In->Locals[*To.Parameter]->Name;
-        receive(Callee, {FlowNode::Local, Name, {}, To.Parameter}, Held, {});
-      }
-    Escapes |= !IsDefined;
-  } else if (isNew(IsGlobal ? nullptr : Here.In, To, Held)) {
-    Reached.push_back({Here, To});
-    if (To.Is == FlowNode::Local)
-      followEdges(Here, To, Held, Callers);
-    else if (IsGlobal)
-      for (const Definition &Anywhere : Code.all())
-        followEdges(Anywhere, To, Held, {});
-  }
 }
 
 /// Compares what the text may do with an allocation and what the trace shows.
@@ -163,11 +30,6 @@ public:
   std::string run() const;
 
 private:
-  struct InactiveArm {
-    const FileDraft *File;
-    Span Range;
-  };
-
   bool anyEventIn(const FileDraft *File, Span Range,
                   llvm::function_ref<bool(const Event &)> Test) const;
   bool hasEventAt(Definition Here, unsigned Offset) const;
@@ -185,7 +47,7 @@ private:
   AllocationIndex Memory;
   const libraries::Catalog Libraries;
   const Definitions Code;
-  std::vector<InactiveArm> Inactive;
+  const std::vector<InactiveArm> Inactive;
   /// The functions that queue GPU work, directly or not, in some build.
   FunctionSet Working;
 };
@@ -194,10 +56,8 @@ UntracedUseFinder::UntracedUseFinder(const Snapshot &Now,
                                      const EventGraph &Events,
                                      AllocationIndex Memory)
     : Now(Now), Events(Events), Memory(Memory),
-      Libraries(Now.request().Analysis.Libraries), Code(Now) {
-  for (const FileDraft *File : Now.userFiles())
-    for (const Span &Arm : inactiveArms(Now, *File))
-      Inactive.push_back({File, Arm});
+      Libraries(Now.request().Analysis.Libraries), Code(Now),
+      Inactive(inactiveArms(Now)) {
   Working = Code.withCallers([&](Definition D) {
     return llvm::any_of(D.In->Calls,
                         [](const Call &C) {

@@ -30,6 +30,8 @@ struct Insertion {
   std::string Reason;
   /// Unless this is empty, the statement goes under `if (Condition)`.
   std::string Condition;
+  /// The directives to put around it, as `Outline::conditionsAt` gives them.
+  Outline::Conditions Directives = {};
 };
 
 struct Replacement {

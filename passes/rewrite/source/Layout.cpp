@@ -37,7 +37,8 @@ struct Surroundings {
                                                           : Around;
     auto Same = llvm::find_if(Lines, [&](const Line &L) {
       return L.First->Head == New.Head && L.First->Tail == New.Tail &&
-             L.First->Condition == New.Condition;
+             L.First->Condition == New.Condition &&
+             L.First->Directives == New.Directives;
     });
     if (Same == Lines.end())
       Same = Lines.insert(Same, {&New, {}, {}});
@@ -98,16 +99,20 @@ void Writer::writeLines(unsigned At, llvm::ArrayRef<Line> Lines,
       insert(At, BreakFirst ? Break + Text : Text + Break, L.Owners);
     };
     const std::string Comment = Comments ? "// " + Reason + "\n" : "";
+    for (const std::vector<std::string> &Opening : L.First->Directives)
+      llvm::for_each(Opening, Write);
     if (L.First->Condition.empty()) {
       llvm::for_each(Look.format(Comment + L.code(), Indent), Write);
-      continue;
+    } else {
+      llvm::for_each(Look.format(Comment, Indent), Write);
+      Write((Indent + "if (" + L.First->Condition + ")" +
+             openingBrace(Indent, At))
+                .str());
+      llvm::for_each(Look.format(L.code(), Indent.str() + Look.step()), Write);
+      Write(Indent.str() + "}");
     }
-    llvm::for_each(Look.format(Comment, Indent), Write);
-    Write(
-        (Indent + "if (" + L.First->Condition + ")" + openingBrace(Indent, At))
-            .str());
-    llvm::for_each(Look.format(L.code(), Indent.str() + Look.step()), Write);
-    Write(Indent.str() + "}");
+    for (std::size_t I = 0; I < L.First->Directives.size(); ++I)
+      Write("#endif");
   }
 }
 

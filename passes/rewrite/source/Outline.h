@@ -79,8 +79,6 @@ public:
   std::optional<unsigned> endOfBareLine(unsigned Offset) const;
 
   bool includes(llvm::StringRef Header) const;
-  /// As they are spelt, without quotes or brackets.
-  std::vector<llvm::StringRef> includedNames() const;
   /// The line at which to include a header that the code in `Users` needs.
   /// Without `AlwaysCuda`, a conditional CUDA include draws it into its arm.
   unsigned placeForInclude(Span Users, bool AlwaysCuda) const;

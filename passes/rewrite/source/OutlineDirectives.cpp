@@ -143,14 +143,6 @@ bool Outline::isCudaOptional() const {
                        [](const CudaUse &Use) { return Use.Under.empty(); });
 }
 
-std::vector<llvm::StringRef> Outline::includedNames() const {
-  std::vector<llvm::StringRef> Names;
-  for (const Element &E : elements())
-    if (E.Name == "include")
-      Names.push_back(headerOf(E));
-  return Names;
-}
-
 bool Outline::includes(llvm::StringRef Header) const {
   return llvm::any_of(elements(), [&](const Element &E) {
     return headerOf(E).ends_with(Header);

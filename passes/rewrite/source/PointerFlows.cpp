@@ -197,6 +197,8 @@ void PointerFlowReader::flowLibraryCall(const clang::CallExpr &E,
     Given = Given + callNode(E, &Callee, FlowNode::GpuWork);
   else if (!KeepsNothing && (Callee.isVariadic() || !Callee.getBuiltinID()))
     Given = Given + unknownSink();
+  if (Does.usesGpu() && !queuesGpuWork(Does))
+    Given = Given + callNode(E, &Callee, FlowNode::GpuCall);
   if (const clang::Expr *Object = objectOf(E)) {
     flow(Object, Given);
     Given = Given + storage(*Object).elements();
@@ -268,6 +270,13 @@ bool PointerFlowReader::flowOperator(const clang::Stmt &S, const Sink &To) {
              isa<clang::DeclRefExpr>(Unary->getSubExpr()->IgnoreParens())) {
     // Whoever has the variable's address can load the pointer.
     flow(Unary->getSubExpr(), To.elements() + unknownSink());
+  } else if (const auto *Member =
+                 Unary && Unary->getOpcode() == clang::UO_AddrOf
+                     ? dyn_cast<clang::MemberExpr>(
+                           Unary->getSubExpr()->IgnoreParens())
+                     : nullptr) {
+    addEdges(namedNode(*Member->getMemberDecl()), To.elements());
+    flow(Member->getBase(), To);
   } else {
     return false;
   }
@@ -302,8 +311,14 @@ void PointerFlowReader::flow(const clang::Stmt *S, const Sink &To) {
         flow(Var->getInit(), variableNode(*Var));
     return;
   }
-  if (const auto *Member = dyn_cast<clang::MemberExpr>(S))
+  if (const auto *Member = dyn_cast<clang::MemberExpr>(S)) {
     addEdges(namedNode(*Member->getMemberDecl()), To);
+    // A reference to a pointer member is there to pass that pointer on, and not
+    // the object around it.
+    if (Member->getType()->isPointerType() &&
+        !isSystem(*Member->getMemberDecl()))
+      return flow(Member->getBase(), unknownSink());
+  }
   const bool Escapes =
       isa<clang::CXXNewExpr, clang::CXXThrowExpr, clang::AsmStmt>(S);
   for (const clang::Stmt *Child : S->children())

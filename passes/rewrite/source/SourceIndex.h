@@ -166,6 +166,8 @@ struct FlowNode {
     Returned,
     /// An operand of a launch, a copy or a memset.
     GpuWork,
+    /// An operand of any other call of a GPU library, such as `cudaFree`.
+    GpuCall,
   };
 
   Kind Is = Unknown;

@@ -26,7 +26,7 @@
 #endif
 
 /// Grows by one with each release that adds to this header.
-#define UMGUARD_HINTS_VERSION 1
+#define UMGUARD_HINTS_VERSION 2
 
 /// Smaller ranges are not prefetched: one page fault moves as much. A program
 /// that overrides this must give every file the same value.
@@ -490,6 +490,31 @@ inline void syncEventIfLimited(cudaEvent_t OnEvent) {
   const detail::QuietScope ErrorScope;
   if (detail::isLimited(detail::currentDevice()))
     (void)cudaEventSynchronize(OnEvent);
+}
+
+/// Allocates managed memory or, without concurrent access, pinned memory, which
+/// the CPU may touch while kernels run. The GPU reaches that more slowly, so it
+/// suits flags and parameters. Release it with `freeManagedOrPinned`.
+template <typename ElementType>
+cudaError_t mallocManagedOrPinned(ElementType **DataPointer,
+                                  std::size_t ByteCount) {
+  void **const UntypedPointer =
+      static_cast<void **>(static_cast<void *>(DataPointer));
+  if (hasConcurrentAccess())
+    return cudaMallocManaged(UntypedPointer, ByteCount, cudaMemAttachGlobal);
+  return cudaHostAlloc(UntypedPointer, ByteCount,
+                       cudaHostAllocMapped | cudaHostAllocPortable);
+}
+
+/// Takes the result of `mallocManagedOrPinned`, and all that `cudaFree` takes.
+inline cudaError_t freeManagedOrPinned(const volatile void *AllocationStart) {
+  void *const DataPointer = detail::mutableAddress(AllocationStart);
+  cudaPointerAttributes PointerFacts;
+  const bool IsPinned =
+      DataPointer != nullptr &&
+      cudaPointerGetAttributes(&PointerFacts, DataPointer) == cudaSuccess &&
+      PointerFacts.type == cudaMemoryTypeHost;
+  return IsPinned ? cudaFreeHost(DataPointer) : cudaFree(DataPointer);
 }
 
 // Replacements for CUDA's own calls, named without the `cuda` prefix. Without
