@@ -47,10 +47,14 @@ constexpr llvm::StringLiteral ArrayNew = "_Znam";
 constexpr llvm::StringLiteral PlainDelete = "_ZdlPv";
 constexpr llvm::StringLiteral ArrayDelete = "_ZdaPv";
 
+bool isAlignedForm(const llvm::Function &Operator) {
+  return Operator.getName().contains("align_val_t");
+}
+
 /// The library's other forms of `new` and `delete` call those that the program
 /// has replaced.
 bool forwardToReplacement(Call &C, llvm::ArrayRef<llvm::StringRef> Symbols) {
-  if (C.Callee.getName().contains("align_val_t"))
+  if (isAlignedForm(C.Callee))
     return false;
   for (llvm::StringRef Name : Symbols)
     if (const llvm::Function *Own = C.E.program().Code.getFunction(Name);
@@ -131,7 +135,15 @@ void handleReallocate(Call &C) {
 
 void handleSortOrSearch(Call &C) {
   accessFromCpu(C);
-  C.E.callbacks().noteCall(C.S, C.Args);
+  // One comparison stands for all. `bsearch` has its key ahead of the array,
+  // and `qsort_r` its context behind the function.
+  const Value Element = C.math().add(
+      C.at(C.index(Role::Count) - 1),
+      C.math().multiply(C.Values.unknown({0, Range::Max}), C.arg(Role::Size)));
+  const Value First = C.index(Role::Count) > 1 ? C.at(0) : Element;
+  C.continueFrom(
+      C.E.calls().call(C.S, C.arg(Role::Callback),
+                       {First, Element, C.at(C.index(Role::Callback) + 1)}));
 }
 
 void handleExit(Call &C) {

@@ -25,11 +25,11 @@ public:
   FaultVerdict handleFault(const HostAccess &Fault);
   void endStep(Address At);
 
-  /// Checks an access that a library function makes, and keeps its pages open
-  /// until `release`. Returns them; they are empty if the memory is not
-  /// managed.
-  Range hold(const HostAccess &Use);
-  void release(Range Held);
+  /// Checks an access that a library function makes, and keeps the pages of
+  /// `Bound`, which holds it, open until `release`. Returns the part that lies
+  /// in the same allocation, which is empty if the memory is not managed.
+  Range hold(const HostAccess &Use, Range Bound);
+  void release(Range Held, bool Asynchronous = false);
 
 private:
   struct Checked {
@@ -39,12 +39,17 @@ private:
   };
 
   Checked check(const HostAccess &Use);
+  void drain(cu::Context Owner);
   Access accessFor(Allocation &A, const HostAccess &Use, Range Part);
   void open(Allocation &A, const HostAccess &Use, Range Part);
   Range blockFor(Allocation &A, Address At) const;
 
   /// How often each faulty instruction was let through alone.
   std::map<StackRef, unsigned> Steps;
+  /// The launch count and the context at the latest `drain`, and whether the
+  /// work was still running when that gave up.
+  std::pair<std::uint64_t, cu::Context> Drained;
+  bool StillRunning = false;
 };
 
 } // namespace umguard

@@ -7,7 +7,7 @@ namespace umguard {
 cu::Result Launches::submit(const Submission &Work, Forward Launch) {
   const CallSite By = CallSite::here();
   const std::lock_guard Guard(Now.Lock);
-  const Stream On = Now.Queued.stream(Work.On);
+  const Stream On = Now.Queued.streamForWork(Work.On);
   if (InHostFunction || model().captureOf(On.Id))
     return withoutLock(Now.Lock, Launch);
 
@@ -16,7 +16,7 @@ cu::Result Launches::submit(const Submission &Work, Forward Launch) {
   Rules.notify(&Observer::willLaunch, Site);
   const cu::Result Status = withoutLock(Now.Lock, Launch);
   if (Status == cu::Success) {
-    model().enqueue(On, Site.Tag);
+    Now.Queued.enqueue(Site);
     // Other threads may have opened pages meanwhile.
     Now.Pages.closeForWork(On);
   }

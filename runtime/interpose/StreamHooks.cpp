@@ -34,8 +34,8 @@ template <typename Handle> cu::Result destroy(Call C, Handle Old) {
   return C(Old);
 }
 
-cu::Result waitForStream(Call C, S On) {
-  return C.R.ordering().awaitStream(C.stream(On), [&] { return C(On); });
+template <bool Polls> cu::Result waitForStream(Call C, S On) {
+  return C.R.ordering().awaitStream(C.stream(On), [&] { return C(On); }, Polls);
 }
 
 cu::Result attachMemory(Call C, S On, Address Pointer, std::size_t Length,
@@ -79,8 +79,8 @@ cu::Result orderAfter(Call C, S On, cu::Event Event, unsigned Flags) {
   return thenUpdate(C, Update, On, Event, Flags);
 }
 
-cu::Result waitForEvent(Call C, cu::Event Event) {
-  return C.R.ordering().awaitEvent(Event, [&] { return C(Event); });
+template <bool Polls> cu::Result waitForEvent(Call C, cu::Event Event) {
+  return C.R.ordering().awaitEvent(Event, [&] { return C(Event); }, Polls);
 }
 
 /// Behaves as if the GPU were always fast enough, so that whether the program
@@ -100,6 +100,22 @@ cu::Result memoryOperation(Call C, S On, Args... Rest) {
   return passive<0>(C, On, Rest...);
 }
 
+/// A write to managed memory is work like a memset's.
+template <typename T>
+cu::Result writeValue(Call C, S On, Address At, T Value, unsigned Flags) {
+  if (!C.R.find(At))
+    return passive<0>(C, On, At, Value, Flags);
+  Operand Target{At, sizeof Value, Operand::Side::Device, true};
+  return C.R.transfers().run({C.stream(On), /*Async=*/true, {&Target, 1}},
+                             [&] { return C(On, Target.At, Value, Flags); });
+}
+
+template <typename... Rest>
+cu::Result captureForGraphics(Call C, S On, Rest... Others) {
+  C.unsupported("work that is captured into a graphics command list");
+  return C(On, Others...);
+}
+
 cu::Result semaphores(Call C, void *Which, void *How, unsigned Count, S On) {
   C.unsupported("external semaphores order work in ways that are unknown");
   return passive<3>(C, Which, How, Count, On);
@@ -116,8 +132,8 @@ using U64 = std::uint64_t;
   ONE(cuStreamCreate, 2000, , 2, create<>)                                     \
   ONE(cuStreamCreateWithPriority, 5050, , 3, create<int>)                      \
   ONE(cuStreamDestroy, 4000, _v2, 1, destroy<S>)                               \
-  BOTH(cuStreamSynchronize, 2000, , _ptsz, 1, waitForStream)                   \
-  BOTH(cuStreamQuery, 2000, , _ptsz, 1, waitForStream)                         \
+  BOTH(cuStreamSynchronize, 2000, , _ptsz, 1, waitForStream<false>)            \
+  BOTH(cuStreamQuery, 2000, , _ptsz, 1, waitForStream<true>)                   \
   BOTH(cuStreamWaitEvent, 3020, , _ptsz, 3, orderAfter)                        \
   BOTH(cuStreamAttachMemAsync, 6000, , _ptsz, 4, attachMemory)                 \
   BOTH(cuStreamBeginCapture, 10000, , _ptsz, 1, beginCapture<>)                \
@@ -125,18 +141,25 @@ using U64 = std::uint64_t;
   BOTH(cuStreamBeginCaptureToGraph, 12030, , _ptsz, 6,                         \
        beginCapture<P, P, P, U64, int>)                                        \
   BOTH(cuStreamEndCapture, 10000, , _ptsz, 2, endCapture)                      \
+  BOTH(cuStreamBeginCaptureToCig, 13010, , _ptsz, 2, captureForGraphics<P>)    \
+  BOTH(cuStreamEndCaptureToCig, 13010, , _ptsz, 1, captureForGraphics<>)       \
   ONE(cuEventCreate, 2000, , 2, viaLocal<cu::Event, U>)                        \
   ONE(cuEventElapsedTime, 2000, , 3, elapsedTime)                              \
   ONE(cuEventElapsedTime, 12080, _v2, 3, elapsedTime)                          \
   BOTH(cuEventRecord, 2000, , _ptsz, 2, record<>)                              \
   BOTH(cuEventRecordWithFlags, 11010, , _ptsz, 3, record<U>)                   \
-  ONE(cuEventSynchronize, 2000, , 1, waitForEvent)                             \
-  ONE(cuEventQuery, 2000, , 1, waitForEvent)                                   \
+  ONE(cuEventSynchronize, 2000, , 1, waitForEvent<false>)                      \
+  ONE(cuEventQuery, 2000, , 1, waitForEvent<true>)                             \
   ONE(cuEventDestroy, 4000, _v2, 1, destroy<cu::Event>)                        \
+  BOTH(cuStreamWaitValue32, 8000, , _ptsz, 4, memoryOperation<U64, U, U>)      \
+  BOTH(cuStreamWaitValue64, 9000, , _ptsz, 4, memoryOperation<U64, U64, U>)    \
+  BOTH(cuStreamWriteValue32, 8000, , _ptsz, 4, writeValue<U>)                  \
+  BOTH(cuStreamWriteValue64, 9000, , _ptsz, 4, writeValue<U64>)                \
+  BOTH(cuStreamBatchMemOp, 8000, , _ptsz, 4, memoryOperation<U, P, U>)         \
   BOTH(cuStreamWaitValue32, 11070, _v2, _ptsz, 4, memoryOperation<U64, U, U>)  \
   BOTH(cuStreamWaitValue64, 11070, _v2, _ptsz, 4, memoryOperation<U64, U64, U>)\
-  BOTH(cuStreamWriteValue32, 11070, _v2, _ptsz, 4, passive<0, S, U64, U, U>)   \
-  BOTH(cuStreamWriteValue64, 11070, _v2, _ptsz, 4, passive<0, S, U64, U64, U>) \
+  BOTH(cuStreamWriteValue32, 11070, _v2, _ptsz, 4, writeValue<U>)              \
+  BOTH(cuStreamWriteValue64, 11070, _v2, _ptsz, 4, writeValue<U64>)            \
   BOTH(cuStreamBatchMemOp, 11070, _v2, _ptsz, 4, memoryOperation<U, P, U>)     \
   BOTH(cuSignalExternalSemaphoresAsync, 10000, , _ptsz, 4, semaphores)         \
   BOTH(cuWaitExternalSemaphoresAsync, 10000, , _ptsz, 4, semaphores)           \

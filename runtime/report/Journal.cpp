@@ -2,7 +2,9 @@
 
 #include "common/report/Formats.h"
 #include "common/report/JsonValues.h"
+#include "runtime/options/Suppressions.h"
 #include "runtime/support/Files.h"
+#include "runtime/support/Rank.h"
 #include "runtime/support/Text.h"
 
 #include <nlohmann/json.hpp>
@@ -59,6 +61,10 @@ std::string journalSuppression(unsigned Line) {
   return makeRecord("suppression", Line);
 }
 
+std::string journalNewSuppression(const std::string &Line) {
+  return makeRecord("entry", Line);
+}
+
 void Outcome::read(std::string_view Records) {
   std::vector<Gap> &Gaps = Merged.Gaps;
   for (const std::string_view Line : split(Records, '\n')) {
@@ -72,6 +78,8 @@ void Outcome::read(std::string_view Records) {
       Gaps.push_back(gapFromJson(Record["gap"]));
     else if (Record.contains("suppression"))
       UsedSuppressions.insert(Record["suppression"].get<unsigned>());
+    else if (Record.contains("entry"))
+      NewSuppressions.insert(Record["entry"].get<std::string>());
   }
   std::ranges::sort(Gaps);
   Gaps.erase(std::unique(Gaps.begin(), Gaps.end()), Gaps.end());
@@ -85,8 +93,13 @@ int Outcome::exitStatus(int Status, const Options &Opts) const {
   return Found && Opts.ErrorExitCode ? Opts.ErrorExitCode : Status;
 }
 
-std::string Outcome::writeReport(const Options &Opts,
-                                 const std::string &Program) const {
+std::string Outcome::writeFiles(const Options &Opts,
+                                const std::string &Program) const {
+  if (!Opts.GenSuppressions.empty())
+    if (std::string Error =
+            addSuppressions(Opts.GenSuppressions, NewSuppressions);
+        !Error.empty())
+      return Error;
   if (Opts.Report.empty())
     return {};
   Report Relative = Merged;
@@ -101,8 +114,9 @@ std::string Outcome::writeReport(const Options &Opts,
           ? *Opts.Format == ReportFormat::Sarif
           : contains(std::filesystem::path(Opts.Report).filename().native(),
                      ".sarif");
-  return replaceFile(Opts.Report, Sarif ? formatSarif(Relative, Context)
-                                        : formatJson(Relative, Context));
+  return replaceFile(withRank(Opts.Report),
+                     Sarif ? formatSarif(Relative, Context)
+                           : formatJson(Relative, Context));
 }
 
 } // namespace umguard

@@ -2,11 +2,13 @@
 
 #include "runtime/stacks/Signatures.h"
 #include "runtime/support/Files.h"
+#include "runtime/support/Rank.h"
 #include "runtime/support/Text.h"
 
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 
 #include <sys/syscall.h>
 
@@ -16,6 +18,11 @@ namespace {
 Frame placeOf(std::span<const Frame> Frames) {
   const Frame *Own = userFrame(Frames);
   return Own ? *Own : Frame();
+}
+
+std::string describeRank() {
+  const std::optional<unsigned> Rank = mpiRank();
+  return Rank ? " (rank " + std::to_string(*Rank) + ")" : "";
 }
 
 Finding makeFinding(const Violation &Seen,
@@ -29,13 +36,33 @@ Finding makeFinding(const Violation &Seen,
   Found.Function = Own.Function;
   if (!Own.Loc.Line)
     Found.Function += (Own.Function.empty() ? "" : " ") + describePlace(Own);
-  Found.Message = Seen.Message;
-  for (std::size_t I = 1; I < Stacks.size(); ++I) {
+  Found.Message = Seen.Message + describeRank();
+  for (std::size_t I = 0; I < Stacks.size(); ++I) {
     const StackNote &Step = Seen.Notes[I];
-    Found.Notes.push_back(
-        {Step.Calls ? placeOf(Stacks[I]).Loc : Own.Loc, Step.Text});
+    const Frame Place = Step.Calls ? placeOf(Stacks[I]) : Own;
+    if (I > 0)
+      Found.Notes.push_back(
+          {Place.Loc,
+           Step.Text +
+               (Step.Calls && Place.IsPython ? ", in " + Place.Function : "")});
+    if (const Frame *Caller = userPythonFrame(Stacks[I]);
+        Caller && !Place.IsPython)
+      Found.Notes.push_back(
+          {Caller->Loc, "called from Python, in " + Caller->Function});
   }
   return Found;
+}
+
+/// It names the line, without the folders that differ between machines. Naming
+/// the function would hide all findings in whatever that calls.
+std::string suppressionFor(Rule Id, const Frame &Own) {
+  const std::filesystem::path File = Own.Loc.File;
+  return std::string(ruleInfo(Id).Name) + ":" +
+         (Own.Loc.Line ? (File.has_parent_path() ? "/" : "^") +
+                             File.filename().native() + ":" +
+                             std::to_string(Own.Loc.Line)
+                       : "^" + describePlace(Own)) +
+         "$";
 }
 
 /// Keeps what the program has printed so far. A stream that another thread
@@ -77,7 +104,7 @@ bool Reporter::publish(const Violation &Seen) {
   for (const StackNote &Step : Seen.Notes)
     Stacks.push_back(Step.Calls ? Symbols.frames(Step.Calls)
                                 : std::vector<Frame>());
-  if (suppressed(Seen, Stacks))
+  if (suppressed(Seen.Id, Stacks))
     return false;
 
   Finding Found = makeFinding(Seen, Stacks);
@@ -88,22 +115,23 @@ bool Reporter::publish(const Violation &Seen) {
     const bool Color = Opts.Color.value_or(
         Opts.LogPath.empty() && isatty(STDERR_FILENO) && !getenv("NO_COLOR"));
     print(formatViolation(Seen, Found, Stacks, Color));
-    record(journalRecord(Found));
+    record(journalRecord(Found) +
+           journalNewSuppression(suppressionFor(Seen.Id, placeOf(Stacks[0]))));
   }
   return Found.Level == Severity::Error;
 }
 
-bool Reporter::suppressed(const Violation &Seen,
-                          std::span<const std::vector<Frame>> Stacks) {
+bool Reporter::suppressed(Rule Id, std::span<const std::vector<Frame>> Stacks) {
   std::vector<std::string> Names;
   for (const std::vector<Frame> &Frames : Stacks)
     for (const Frame &F : Frames)
       Names.insert(Names.end(),
                    {std::string(functionName(F.Function)), F.Function,
-                    F.Loc.File, describePlace(F), F.Module});
+                    F.Loc.File, F.Loc.File + ":" + std::to_string(F.Loc.Line),
+                    describePlace(F), F.Module});
   for (const Suppression &Entry : Suppressions)
     for (const std::string &Name : Names)
-      if (Entry.matches(Seen.Id, Name)) {
+      if (Entry.matches(Id, Name)) {
         record(journalSuppression(Entry.Line));
         return true;
       }
@@ -115,9 +143,26 @@ void Reporter::gap(GapKind Kind, const std::string &Reason, StackRef Calls) {
   if (!Gaps.insert(Reason).second)
     return;
   const Frame Own = Calls ? placeOf(Symbols.frames(Calls)) : Frame();
+  publishGap(Kind, Reason, Calls ? &Own : nullptr);
+}
+
+void Reporter::undecided(Rule Id, const std::string &Reason, StackRef Calls) {
+  const std::lock_guard Guard(Lock);
+  if (!Opts.Rules.contains(Id) || !UndecidedStacks.emplace(Id, Calls).second)
+    return;
+  const std::vector<Frame> Frames = Symbols.frames(Calls);
+  const Frame Own = placeOf(Frames);
+  if (!suppressed(Id, {&Frames, 1}) &&
+      Gaps.insert(Reason + describePlace(Own)).second)
+    publishGap(GapKind::Unobserved,
+               std::string(ruleInfo(Id).Name) + ": " + Reason, &Own);
+}
+
+void Reporter::publishGap(GapKind Kind, const std::string &Reason,
+                          const Frame *Place) {
   print("umguard: not checked: " + Reason +
-        (Calls ? ", at " + describePlace(Own) : "") + "\n");
-  record(journalRecord(Gap{Own.Loc, Reason, Kind}));
+        (Place ? ", at " + describePlace(*Place) : "") + describeRank() + "\n");
+  record(journalRecord(Gap{Place ? Place->Loc : Location(), Reason, Kind}));
 }
 
 void Reporter::reach(Milestone Reached) {
@@ -151,7 +196,7 @@ int Reporter::conclude(int Status) {
   Outcome Own;
   Own.read(Records);
   if (const std::string Error =
-          JournalPath.empty() ? Own.writeReport(Opts, ownExecutable()) : "";
+          JournalPath.empty() ? Own.writeFiles(Opts, ownExecutable()) : "";
       !Error.empty()) {
     print("umguard: error: " + Error + "\n");
     return FailureStatus;

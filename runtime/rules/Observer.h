@@ -22,6 +22,8 @@ struct HostAccess {
   const char *By = nullptr;
   /// An atomic instruction, which cannot race.
   bool Atomic = false;
+  /// It goes on after the function has returned, as `MPI_Irecv`'s does.
+  bool Asynchronous = false;
 
   StackRef stack() const {
     return By ? captureStack() : captureInterruptedStack();
@@ -49,6 +51,16 @@ struct AppliedHint {
   Traffic Moved = {};
 };
 
+/// A wait or a query that has succeeded.
+struct FinishedWait {
+  /// In the model, this event stands for the work that it has proved complete.
+  HandleId Event;
+  /// Whether it would also have waited for work that has left the model.
+  FunctionRef<bool(const Work &)> Covers;
+  /// The call is a query, which does not wait.
+  bool Polled;
+};
+
 /// Events arrive with the runtime's lock held. An observer may release it
 /// only in `willLaunch`, `didLaunch` and `gpuFaulted`.
 class Observer {
@@ -58,6 +70,7 @@ public:
 
   virtual void allocated(Allocation &) {}
   virtual void freed(Allocation &) {}
+  virtual void attached(Allocation &) {}
   /// The program allocates plain memory on a device for the first time.
   virtual void deviceUsed(int /*Device*/, CallSite) {}
 
@@ -65,6 +78,8 @@ public:
   virtual void willLaunch(const LaunchSite &) {}
   /// The driver has accepted the work, and the model has it.
   virtual void didLaunch(const LaunchSite &) {}
+  /// The model has yet to hear of it.
+  virtual void waitEnded(const FinishedWait &) {}
   /// Some pending work has left the model.
   virtual void workCompleted() {}
   /// The driver has said that a kernel touched an illegal address.
@@ -72,9 +87,13 @@ public:
 
   /// Reports the access, and returns true, if it breaks the rule.
   virtual bool forbids(Allocation &, const HostAccess &) { return false; }
+  /// Whether a page must not be opened along with another allocation.
+  virtual bool needsEveryFault() const { return false; }
   /// `Pages` of a live allocation were opened for an access.
   virtual void opened(Allocation &, const HostAccess &, Range /*Pages*/,
                       Access) {}
+  /// An asynchronous access to the bytes that start here has ended.
+  virtual void accessEnded(Address) {}
   virtual void willTransfer(Allocation &, const TransferOperand &) {}
 
   virtual void hinted(Allocation &, const AppliedHint &) {}
@@ -100,6 +119,10 @@ public:
   void notify(Event Happened, Args &&...Arguments) {
     for (const std::unique_ptr<Observer> &Each : All)
       ((*Each).*Happened)(Arguments...);
+  }
+
+  bool needEveryFault() const {
+    return std::ranges::any_of(All, &Observer::needsEveryFault);
   }
 
   /// Only the first rule that the access breaks reports it.

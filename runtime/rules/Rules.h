@@ -10,12 +10,15 @@
 
 namespace umguard {
 
+std::unique_ptr<Observer> makeAsynchronousAccesses(State &Now);
 std::unique_ptr<Observer> makeGpuAccessToPageable(State &Now);
 std::unique_ptr<Observer> makeHostAccessWhileGpuActive(State &Now);
 std::unique_ptr<Observer> makeHostGpuRace(State &Now, Snapshots &Before);
 std::unique_ptr<Observer> makeMigrationPingPong(State &Now);
 std::unique_ptr<Observer> makeMultiGpuFallback(State &Now);
+std::unique_ptr<Observer> makePolls(State &Now);
 std::unique_ptr<Observer> makeProfiler(State &Now);
+std::unique_ptr<Observer> makeSharedDevices(State &Now);
 std::unique_ptr<Observer> makeThreadPauses(State &Now);
 std::unique_ptr<Observer> makeUnguardedHint(State &Now);
 std::unique_ptr<Observer> makeUseAfterDiscard(State &Now);

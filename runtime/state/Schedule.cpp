@@ -7,8 +7,26 @@
 
 namespace umguard {
 
+Stream Schedule::streamForWork(StreamArgument On) {
+  const Stream S = Names.stream(On);
+  if (const auto Awaited = AwaitedByDevice.find(S.Device);
+      Awaited != AwaitedByDevice.end())
+    Model.waitEvent(S, Awaited->second);
+  return S;
+}
+
+void Schedule::deviceWaitsFor(int Device, HandleId Event) {
+  Model.markEvent(
+      AwaitedByDevice.try_emplace(Device, Names.privateEvent()).first->second,
+      Event);
+}
+
 bool Schedule::isCapturing(StreamArgument On) {
   return Model.capturing() && Model.captureOf(Names.stream(On).Id);
+}
+
+bool Schedule::gpuActive() const {
+  return std::ranges::count(Model.pending(), WorkKind::Active, &Work::Kind) > 0;
 }
 
 const LaunchSite &Schedule::beginLaunch(const Submission &Work, Stream On,
@@ -31,7 +49,19 @@ const LaunchSite &Schedule::beginLaunch(const Submission &Work, Stream On,
   if (Work.SiteOut)
     *Work.SiteOut = Site->Tag;
   ++InFlight;
+  ++Launches;
   return *(Latest = Site);
+}
+
+void Schedule::enqueue(const LaunchSite &Site) {
+  // In a loop of launches, the work would only replace its like.
+  const std::vector<Work> &Pending = Model.pending();
+  const bool Repeats = Pending.size() == 1 && Pending[0].Tag == Site.Tag &&
+                       Pending[0].On == Site.On &&
+                       Pending[0].CoveringStreams.size() == 1 &&
+                       Pending[0].CoveringEvents.empty();
+  if (!Repeats)
+    Model.enqueue(Site.On, Site.Tag);
 }
 
 void Schedule::endHostFunction(WorkTag Tag) {

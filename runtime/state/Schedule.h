@@ -76,16 +76,25 @@ public:
   Ownership &model() { return Model; }
   const Ownership &model() const { return Model; }
   Handles &handles() { return Names; }
-  /// The stream that a call names, ready to be given work or waited for.
   Stream stream(StreamArgument On) { return Names.stream(On); }
+  /// The same, for a call that adds to the stream. What the whole context has
+  /// been told to wait for comes first.
+  Stream streamForWork(StreamArgument On);
+  /// Makes all later work on the device wait for what the event stands for now.
+  void deviceWaitsFor(int Device, HandleId Event);
   bool isCapturing(StreamArgument On);
+  /// Whether any pending work may be touching managed memory.
+  bool gpuActive() const;
 
   /// A launch is in flight from before its memory is closed until the driver
   /// has returned, and the model has it. While the CPU and the GPU take turns,
   /// it stays so until the work is done.
   const LaunchSite &beginLaunch(const Submission &Work, Stream On, CallSite By);
+  /// Tells the model that the driver has accepted the work.
+  void enqueue(const LaunchSite &Site);
   void endLaunch() { --InFlight; }
   unsigned launchesInFlight() const { return InFlight; }
+  std::uint64_t launchCount() const { return Launches; }
   const LaunchSite &site(WorkTag Tag) const { return Sites[Tag - 1]; }
   /// Null before the first launch.
   const LaunchSite *latestSite() const { return Latest; }
@@ -103,11 +112,14 @@ public:
 private:
   Ownership Model;
   Handles Names;
+  /// By device, an event that stands for what `deviceWaitsFor` was given.
+  std::map<int, HandleId> AwaitedByDevice;
   std::deque<LaunchSite> Sites;
   /// By stack, kernel or other kind of work, and thread.
   std::map<std::tuple<StackRef, const void *, int>, LaunchSite *> SitesByOrigin;
   const LaunchSite *Latest = nullptr;
   unsigned InFlight = 0;
+  std::uint64_t Launches = 0;
   WorkTag HostFunctions = 0;
   std::vector<WorkTag> Running;
 };

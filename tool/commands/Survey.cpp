@@ -112,6 +112,7 @@ CheckOutcome surveyPrograms(const Session &S) {
     append_range(All.Results.Gaps, U.Gaps);
   std::set<Location> Allocations;
   std::set<Location> Launches;
+  std::set<Location> Accesses;
   bool ReachedEntry = false;
   for (std::vector<AnalysisResult> &Results : ByPlan)
     for (AnalysisResult &Result : Results) {
@@ -121,6 +122,7 @@ CheckOutcome surveyPrograms(const Session &S) {
       Launches.merge(Result.LaunchSites);
       ReachedEntry |= Result.ReachedEntry;
       All.Spent += Result.Spent;
+      Accesses.merge(Result.AccessLines);
     }
   if (!ReachedEntry && !All.Failed) {
     printError(
@@ -132,6 +134,7 @@ CheckOutcome surveyPrograms(const Session &S) {
   All.Allocations = Allocations.size();
   All.Launches = Launches.size();
   mergeRepeats(All.Results);
+  All.Accesses = countAccesses(std::move(Accesses), All.Results);
   for (Finding &F : All.Results.Findings) {
     F.Message = inDialectOf(Compiled, F.Loc.File, F.Message);
     for (Note &N : F.Notes)

@@ -5,6 +5,7 @@
 
 #include "common/ownership/Platform.h"
 #include "common/report/Report.h"
+#include "passes/check/AccessCounts.h"
 #include "passes/limits/Effort.h"
 #include "tool/support/SourceCache.h"
 
@@ -34,6 +35,7 @@ struct CheckOutcome {
   std::size_t Allocations = 0;
   std::size_t Launches = 0;
   Effort Spent;
+  AccessCounts Accesses;
 
   /// The findings that NOLINT comments hid, and that the baseline hid.
   std::size_t Suppressed = 0;

@@ -8,6 +8,7 @@
 #include "passes/analysis/events/CallStack.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/IR/Function.h"
 
 namespace umguard {
 
@@ -48,6 +49,8 @@ public:
   void noteCall(const State &S, llvm::ArrayRef<Value> Arguments);
   /// Notes the functions in an object that a library's caller can read.
   void noteExport(const State &S, const Value &Object);
+  /// `F` is not run, so all the functions that it names count as handed over.
+  void noteUnseenCaller(const llvm::Function &F) { Given.insert(&F); }
   /// A call had an unknown target, which may be any callback.
   void noteUnknownTarget() { UnknownTarget = true; }
   void noteAllocation() { SettingUp = true; }

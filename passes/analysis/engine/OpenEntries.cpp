@@ -74,6 +74,9 @@ private:
       addFollower(Call);
       if (reachesGpu(*F))
         runEntry(Call, *Start);
+      // A module's initialiser may do no more than register its functions.
+      else if (!Main)
+        E.callbacks().noteUnseenCaller(*F);
     }
     if (!Main)
       for (const llvm::GlobalVariable &Table : E.program().Code.globals())
@@ -91,7 +94,8 @@ private:
     const auto HandedOver = E.callbacks().handedOver();
     for (const llvm::Function &F : E.program().Code)
       if ((E.callbacks().sawUnknownTarget() || HandedOver.contains(&F)) &&
-          reachesGpu(F) && !E.calls().reached(F) && isCallback(F))
+          (Main ? reachesGpu(F) : isOwn(F)) && !E.calls().reached(F) &&
+          isCallback(F))
         Calls.push_back(callOf(F, EntryKind::Callback));
     if (llvm::none_of(Calls, [&](const OpenCall &Call) {
           return usesGpu(*Call.Function);
@@ -234,6 +238,7 @@ private:
   /// What a caller may have done before: anything to the variables, and each of
   /// the calls that set memory or streams up.
   State prepare(State S, llvm::ArrayRef<const llvm::Function *> Entries) {
+    bool MayAttach = attachesOutsideConstructors();
     for (const llvm::Function *F : Entries) {
       const Traits All = E.functions()[*F].All;
       const bool Constructs = isConstructor(E.functions()[*F].Name);
@@ -247,10 +252,15 @@ private:
       const CallStack::Scope Earlier(E.stack(), 0);
       Outcomes Idle;
       for (Outcome &End : Runner.enter(S, Runner.addressOf(*F), receiver(*F))) {
+        // Its work is over, and what it attached stays so.
+        Ownership Gpu = End.After.gpu();
+        Gpu.assumeComplete([](const Work &) { return true; });
         End.After.Now = S.Now;
+        End.After.editGpu() = std::move(Gpu);
         End.After.Facts.takeThreadFacts(S.Facts);
         E.paths().add(Idle, {std::move(End.After), {}});
       }
+      MayAttach |= Idle.size() > 1 && has(All, Traits::Attaches);
       if (!Idle.empty())
         S = std::move(Idle.front().After);
     }
@@ -259,8 +269,7 @@ private:
       if (Kind == ObjectKind::External || Kind == ObjectKind::Global)
         havocUnwritten(S, Id);
       // Another entry point may have attached it since.
-      if (Kind == ObjectKind::Managed &&
-          has(E.functions().anywhere(), Traits::Attaches))
+      if (Kind == ObjectKind::Managed && MayAttach)
         E.memory().editObject(S, Id).Attachment = Confidence::may();
     });
     for (const llvm::GlobalVariable &Variable : E.program().Code.globals())
@@ -269,6 +278,14 @@ private:
           !S.Heap.get(Runner.addressOf(Variable).Base))
         E.memory().havoc(S, Runner.addressOf(Variable));
     return S;
+  }
+
+  bool attachesOutsideConstructors() const {
+    return llvm::any_of(E.program().Code, [&](const llvm::Function &F) {
+      const FunctionInfo &Info = E.functions()[F];
+      return isOwn(F) && has(Info.All, Traits::Attaches) &&
+             !isConstructor(Info.Name) && (!isCalled(F) || isCallback(F));
+    });
   }
 
   bool mayChange(const llvm::GlobalVariable &Variable) const {

@@ -32,6 +32,9 @@ struct ObjectAccess {
   /// "May" if the object is one of several that are not told apart.
   Confidence Identity;
   Attachment Attached;
+  /// The interpreter has lost the pointer, and only the first tier says that it
+  /// is managed. `Object` then stands for any allocation.
+  bool Unlocated = false;
 };
 
 /// An access by one thread or host function, and work that another has queued.
@@ -118,6 +121,8 @@ struct Failure {
     NullHint,
     EmptyHint,
     UnmanagedHint,
+    /// A batch of hints is given the legacy stream.
+    LegacyStreamHint,
   };
   std::string Call = {};
   Cause Why;

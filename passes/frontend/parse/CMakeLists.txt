@@ -17,6 +17,7 @@ set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/BuiltinHeaders.cpp
 add_library(umguard_parse STATIC
   Arguments.cpp
   Cache.cpp
+  Callees.cpp
   CompiledUnit.cpp
   CompilerMacros.cpp
   CudaSyntax.cpp
@@ -37,5 +38,6 @@ add_library(umguard_parse STATIC
   Lowering.cpp
   Parser.cpp
   PreprocessorWatch.cpp
-  TokenWatch.cpp)
+  TokenWatch.cpp
+  WrongSideCalls.cpp)
 target_link_libraries(umguard_parse PUBLIC umguard_build umguard_clang)

@@ -12,8 +12,8 @@ bool startsAtPointer(const Use &U) {
          U.Through->Range->Begin.Op == LaunchExpr::Constant;
 }
 
-/// As `p[at]` is, wherever it lies: the length stays the same when each unknown
-/// takes another large value.
+/// Whether the range is short whatever the launch's arguments are, as that of
+/// `p[at]` is. It tries two sets of large values, and compares the lengths.
 bool isAlwaysSmall(const LaunchRange &Range) {
   auto Length = [&](std::int64_t Scale) -> std::int64_t {
     constexpr std::int64_t LargestBlock = 1024;
@@ -80,11 +80,15 @@ void Residency::findSweeps() {
       else if (E.Sweep && !isSmall(*useOf(E, Memory)))
         Candidates.insert(*E.Site);
     }
-    // An index that only follows the loop around a launch is one element.
+    // In the loop of a launch, an index that follows only that loop is one
+    // element in each round. A window there does not pay for moving all of the
+    // buffer twice in each round.
     for (const SiteIndex Site : Candidates)
       if (isBulkCall(Now, Events, Site) ||
           llvm::none_of(Launches, [&](SiteIndex Launch) {
-            return shareLoop(Events, Site, Launch, /*Innermost=*/true);
+            return shareLoop(Events, Site, Launch, /*Innermost=*/true) ||
+                   (shareLoop(Events, Site, Launch, /*Innermost=*/false) &&
+                    touchesWindow(Now, Events.stack(Site).front()));
           }))
         Sweeps.emplace(Site, Memory);
   }
@@ -158,6 +162,22 @@ bool Residency::covers(const Event &Earlier, const Use &Own, const Demand &D,
          *Wanted.End - std::min(End, *Wanted.End) < LeastWorthMoving;
 }
 
+/// Whether a planned hint further down the launch's block brings the memory
+/// back before the demand. The trace cannot show that, as it also has a path on
+/// which the loop after that hint makes no round, and so leaves no event.
+bool Residency::isFollowedByMove(const Event &Launch, const Demand &D,
+                                 AllocationIndex Memory) const {
+  return llvm::any_of(Moves, [&](const Move &M) {
+    return M.Serves.ByHost && M.Whole &&
+           M.Serves.allocations() == std::set{Memory} &&
+           llvm::any_of(Events.stack(*Launch.Site), [&](const Position &At) {
+             return At.File == M.After.File && M.Before.contains(At.Offset) &&
+                    !Events.isInside(D.Site, At.File,
+                                     {At.Offset, M.Before.End});
+           });
+  });
+}
+
 std::vector<Region> Residency::barriers(const Demand &D,
                                         const Use &Wanted) const {
   std::vector<Region> Regions;
@@ -175,7 +195,7 @@ std::vector<Region> Residency::barriers(const Demand &D,
   return Regions;
 }
 
-std::optional<std::set<EventIndex>> Residency::sources(const Demand &D) const {
+std::optional<EventSet> Residency::sources(const Demand &D) const {
   // Events that want the same bytes share one search.
   using Bytes = std::tuple<AllocationIndex, std::optional<std::int64_t>,
                            std::optional<std::int64_t>>;
@@ -189,7 +209,7 @@ std::optional<std::set<EventIndex>> Residency::sources(const Demand &D) const {
       Wanted = U;
     Starts.push_back(Index);
   }
-  std::set<EventIndex> Found;
+  EventSet Found;
   bool Unplaced = false;
   for (const auto &[Key, Search] : Searches) {
     const Use &Wanted = *Search.first;
@@ -207,7 +227,7 @@ std::optional<std::set<EventIndex>> Residency::sources(const Demand &D) const {
           Goes &= !covers(E, Own, D, Wanted);
         } else if (Fresh || ((Own.Writes || !Copied.contains(Memory)) &&
                              !(OnGpu && isSmall(Own)))) {
-          if (!(Fresh && D.ByHost))
+          if (!D.ByHost || !(Fresh || isFollowedByMove(E, D, Memory)))
             Found.insert(Index);
           Goes = false;
         }
@@ -222,7 +242,11 @@ std::optional<std::set<EventIndex>> Residency::sources(const Demand &D) const {
 
 void Residency::recordMove(const Demand &D, const InsertionPoint &At,
                            bool Whole) {
-  Moves.push_back({At.region(Now), D, Whole});
+  const auto First = llvm::find_if(At.In->Statements, [&](const Statement &S) {
+    return S.SequenceEnd == At.At->SequenceEnd;
+  });
+  Moves.push_back(
+      {At.region(Now), {First->Range.Begin, At.offset()}, D, Whole});
 }
 
 } // namespace umguard::rewrite

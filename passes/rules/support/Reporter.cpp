@@ -15,9 +15,11 @@ bool isCallNote(const Note &N) {
   return N.Message.ends_with(Called) || N.Message.ends_with(Started);
 }
 
-bool Reporter::isNew(Rule Id, ContextId At) const {
+bool Reporter::isNew(Rule Id, ContextId At, Confidence Trust) const {
   const Location Loc = Stack.location(At);
-  return !Findings.contains({Loc.File, Loc.Line, Id});
+  const Key Line{Loc.File, Loc.Line, Id};
+  return !Findings.contains(Line) &&
+         (Trust.certain() || !Undecided.contains(Line));
 }
 
 static std::string functionOf(const UserFrame &Frame) {
@@ -49,7 +51,7 @@ static std::string reasonFor(const Claim &Doubtful) {
 
 Finding *Reporter::report(Rule Id, Claim New) {
   const llvm::SmallVector<UserFrame, 4> Frames = Stack.frames(New.At);
-  if (Frames.empty() || !isNew(Id, New.At))
+  if (Frames.empty() || !isNew(Id, New.At, New.Trust))
     return nullptr;
   // Any order of calls must cope with pending work. Other faults, such as a use
   // after a call that frees, would be the caller's.
@@ -59,12 +61,13 @@ Finding *Reporter::report(Rule Id, Claim New) {
   llvm::append_range(New.Notes, Order);
   const Location &Loc = Frames.front().Loc;
   const Key Line{Loc.File, Loc.Line, Id};
-  if (!New.Trust.certain()) {
-    Undecided.try_emplace(Line, Gap{Loc, reasonFor(New), GapKind::Undecided});
-    return nullptr;
-  }
   std::erase_if(New.Notes, [](const Note &N) { return N.Loc.File.empty(); });
   addCallNotes(Frames, New.Notes);
+  if (!New.Trust.certain()) {
+    Undecided.emplace(Line,
+                      Gap{Loc, reasonFor(New), GapKind::Undecided, New.Notes});
+    return nullptr;
+  }
   Finding &Found = Findings[Line];
   Found.Id = Id;
   Found.Level =

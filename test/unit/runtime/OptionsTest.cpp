@@ -56,7 +56,7 @@ TEST(Options, ErrorsNameTheCause) {
                                      "expected a number from 0 to 255");
   for (const char *Bad :
        {"gpu_memory=0", "rules=nonsense", "platform=", "format=sarif",
-        "backing=twin:halt_on_error=0", "profile=1:platform=limited"})
+        "backing=native:halt_on_error=0", "profile=1:platform=limited"})
     EXPECT_NE(errorOf(Bad), "") << Bad;
 }
 
@@ -110,9 +110,16 @@ TEST(Backing, FollowsTheDevicesAndThePlatform) {
   EXPECT_EQ(Choose("", {Peer, Peer}), "twin");
   EXPECT_EQ(Choose("", {Desktop, Desktop}), "mapped");
   EXPECT_EQ(Choose("platform=managed", {Desktop}), "mapped");
-  EXPECT_EQ(Choose("halt_on_error=0", {Desktop}), "mapped");
+  EXPECT_EQ(Choose("halt_on_error=0", {Desktop}), "twin");
+  EXPECT_EQ(Choose("halt_on_error=0", {Jetson}), "mapped");
   EXPECT_EQ(Choose("", {Jetson}), "native");
   EXPECT_EQ(Choose("backing=native", {Desktop}), "refused");
+  const DeviceProbe Tx2{
+      .Name = "", .Major = 6, .Minor = 2, .Integrated = true, .Peers = {}},
+      Xavier{
+          .Name = "", .Major = 7, .Minor = 2, .Integrated = true, .Peers = {}};
+  EXPECT_EQ(Choose("platform=managed", {Tx2}), "refused");
+  EXPECT_EQ(Choose("platform=managed", {Xavier}), "mapped");
   EXPECT_EQ(Choose("backing=native:platform=full", {Jetson}), "refused");
 }
 

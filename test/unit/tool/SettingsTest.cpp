@@ -118,7 +118,7 @@ TEST(ConfigFile, ReadsEveryKey) {
 
   const AnalysisOptions A = C.analysisOptions(C.Platforms[0]);
   EXPECT_TRUE(A.Strict);
-  EXPECT_TRUE(A.PingPong);
+  EXPECT_EQ(A.OptionalRules, std::vector{Rule::MigrationPingPong});
   EXPECT_EQ(A.GpuMemory, std::uint64_t{8} << 30);
   EXPECT_EQ(A.Budget, 1000U);
   ASSERT_EQ(A.Libraries.size(), 2U);
