@@ -34,6 +34,8 @@ Symptom diagnose(unsigned Id, StringRef Message) {
     return Symptom::InitialisedVla;
   if (Id == diag::err_shared_var_init)
     return Symptom::ConstructedShared;
+  if (Id == diag::err_member_extra_qualification)
+    return Symptom::ExtraQualifier;
   if (Mentions({"CCCL_IGNORE_DEPRECATED_CPP_DIALECT"}))
     return Symptom::OldStandard;
   if (Mentions({"template named 'texture'", "template named 'surface'",

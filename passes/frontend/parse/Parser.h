@@ -58,6 +58,8 @@ enum class Symptom : std::uint8_t {
   InitialisedVla,
   /// A `__shared__` variable has a constructor.
   ConstructedShared,
+  /// As in `struct K { K::K(); }`.
+  ExtraQualifier,
   /// Not the file's fault: umguard crashed.
   Crash,
 };

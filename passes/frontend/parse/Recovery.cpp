@@ -39,6 +39,8 @@ SourceRepair repairFor(Symptom Kind) {
     return dropZeroInitialiser;
   case Symptom::ConstructedShared:
     return makeSharedExtern;
+  case Symptom::ExtraQualifier:
+    return dropQualifier;
   default:
     return nullptr;
   }

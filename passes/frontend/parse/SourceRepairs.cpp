@@ -104,6 +104,16 @@ bool makeSharedExtern(std::string &Text, const Location &Variable) {
   return true;
 }
 
+bool dropQualifier(std::string &Text, const Location &Member) {
+  const unsigned End = offsetOf(Member, Text);
+  const std::vector<text::Token> Before =
+      text::scan(StringRef(Text).take_front(End));
+  if (Before.size() < 2 || Before.back().Text != "::")
+    return false;
+  const text::Token &Class = Before[Before.size() - 2];
+  return Class.isWord() && blank(Text, Class.Offset, End);
+}
+
 bool emptyDeviceLambda(std::string &Text, const Location &Inside) {
   const unsigned Place = offsetOf(Inside, Text);
   const std::vector<text::Token> Tokens = text::scan(Text);

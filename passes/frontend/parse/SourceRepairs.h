@@ -30,6 +30,9 @@ bool dropZeroInitialiser(std::string &Text, const Location &Array);
 /// the variable `extern`, through a macro of nvcc.h, which has the same effect.
 bool makeSharedExtern(std::string &Text, const Location &Variable);
 
+/// nvcc takes `K::K()` inside the class `K`, as MSVC does.
+bool dropQualifier(std::string &Text, const Location &Member);
+
 /// Blanks the body of the outermost `__device__` lambda around `Inside`.
 bool emptyDeviceLambda(std::string &Text, const Location &Inside);
 
