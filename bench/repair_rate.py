@@ -23,7 +23,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 REPAIRABLE = re.compile(r"// expect: .*(host-access-while-gpu-active|unguarded-hint)")
 
-REPAIR = re.compile(r"(?m): edit: .* \[(attach|sync|guard)\]$")
+REPAIR = re.compile(r"(?m): edit: .* \[(attach|sync|pin|guard)\]$")
 
 
 @dataclass
