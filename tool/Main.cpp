@@ -1,8 +1,8 @@
 // The `umguard` program: picks the command, and prints its help or its error.
 
 #include "common/ownership/Platform.h"
-#include "passes/frontend/parse/Isolation.h"
 #include "passes/frontend/build/Toolchain.h"
+#include "passes/frontend/parse/Isolation.h"
 #include "tool/commands/Command.h"
 #include "tool/output/Console.h"
 #include "tool/support/Errors.h"
@@ -23,8 +23,8 @@ using namespace umguard::tool;
 namespace {
 
 constexpr std::array Commands = {
-    &CheckCommand,   &RewriteCommand,   &InstrumentCommand, &RunCommand,
-    &ExplainCommand, &LibrariesCommand, &DoctorCommand};
+    &CheckCommand, &RewriteCommand, &InstrumentCommand, &CompileLauncher,
+    &RunCommand,   &ExplainCommand, &LibrariesCommand,  &DoctorCommand};
 
 void printOverview(raw_ostream &OS) {
   OS << "umguard finds, catches and repairs CUDA managed memory bugs.\n\n"
@@ -85,6 +85,13 @@ Expected<ExitStatus> dispatch(ArrayRef<const char *> Words) {
   if (is_contained({"--version", "-version"}, First)) {
     outs() << "umguard " UMGUARD_VERSION " (Clang " << clangVersion() << ")\n";
     return ExitStatus::Clean;
+  }
+
+  if (First == CompileLauncher.Name && Words.size() > 1 && *Words[1] != '-') {
+    Expected<int> Status = launchCompiler(Words.drop_front());
+    if (!Status)
+      return Status.takeError();
+    return static_cast<ExitStatus>(*Status);
   }
 
   std::vector<StringRef> Names;

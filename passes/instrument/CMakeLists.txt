@@ -1,4 +1,5 @@
-add_library(umguard_instrument STATIC InactiveCode.cpp Include.cpp Instrument.cpp
+add_library(umguard_instrument STATIC InactiveCode.cpp InactiveHeaders.cpp
+            Include.cpp Instrument.cpp
             TokenRuns.cpp Inventory.cpp)
 target_link_libraries(umguard_instrument PUBLIC umguard_frontend
                       PRIVATE umguard_text)

@@ -1,9 +1,10 @@
 #include "passes/instrument/Instrument.h"
 
-#include "passes/text/SourceText.h"
 #include "passes/instrument/InactiveCode.h"
+#include "passes/instrument/InactiveHeaders.h"
 #include "passes/instrument/Include.h"
 #include "passes/instrument/Inventory.h"
+#include "passes/text/SourceText.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -21,13 +22,13 @@ bool intersect(const std::set<TokenSpan> &A, const std::set<TokenSpan> &B) {
 
 /// A token in a macro may name several things. It can be edited only if all of
 /// them are variables that convert, so one refusal may bring others with it.
-void refuseSharedTokens(Inventory &Found) {
+void refuseSharedTokens(Inventory &Found, Scope Given) {
   std::set<TokenSpan> Untouchable = Found.OtherNames;
   for (bool Changed = true; std::exchange(Changed, false);) {
     for (Variable &V : make_second_range(Found.Variables)) {
-      if (converts(V) && none_of(V.Declarations, [](const Declaration &D) {
-            return D.IsDefinition;
-          }))
+      if (Given == Scope::WholeProgram && converts(V) &&
+          none_of(V.Declarations,
+                  [](const Declaration &D) { return D.IsDefinition; }))
         V.Obstacle = {V.Loc, "none of these files defines it"};
       if (converts(V) && intersect(V.Uses, Untouchable))
         V.Obstacle = {V.Loc, "a macro uses its name for something else too"};
@@ -106,7 +107,7 @@ void convert(const Variable &V, bool StartsItself, Editor &Edits) {
     Edits.needHeader(D.Semicolon);
     Edits.append(D.Name, "_initial");
     // The function's return type must be the same in each declaration.
-    if (D.MissingBound)
+    if (D.MissingBound && V.ArraySize)
       Edits.replace(*D.MissingBound, std::to_string(V.ArraySize) + "]");
     if (!D.IsDefinition) {
       Edits.append(D.Semicolon, " UMGUARD_DECLARE_MANAGED(" + V.Name + ")");
@@ -142,15 +143,25 @@ Error takeInventory(const Build &Compiled, const FrontendOptions &Options,
   return Error::success();
 }
 
-Expected<Overlay> editSources(const Inventory &Found) {
+Expected<Overlay> editSources(const Inventory &Found, ArrayRef<Unit> Units,
+                              Scope Given) {
   if (none_of(make_second_range(Found.Variables), converts))
     return Overlay();
   Editor Edits;
   const bool StartsInMain =
       !Found.MainBodies.empty() && !Found.HasUneditableMain;
+  // Relocatable code can be used only once all of its files have registered.
+  const bool CanStartEarly =
+      Given == Scope::WholeProgram ||
+      none_of(Units, [](const Unit &U) { return U.Command.isRelocatable(); });
   for (const Variable &V : make_second_range(Found.Variables))
     if (converts(V))
-      convert(V, !StartsInMain, Edits);
+      convert(V, !StartsInMain && CanStartEarly, Edits);
+  if (Found.RunsCodeBeforeMain || Given == Scope::OwnFiles)
+    for (const TokenSpan &Launch : Found.Launches) {
+      Edits.append(Launch, "umguard::managed::Grid() = ");
+      Edits.needHeader(Launch);
+    }
   for (const TokenSpan &Call : Found.RuntimeCalls)
     Edits.redirect(Call);
   for (const TokenSpan &Brace : Found.MainBodies) {
@@ -196,18 +207,20 @@ bool refuseQuoted(Inventory &Found, const Inventory &Edited) {
 } // namespace
 
 Expected<Result> instrument(const Build &Compiled,
-                            const FrontendOptions &Options) {
+                            const FrontendOptions &Options, Scope Given) {
   Inventory Found;
   if (Error E = takeInventory(Compiled, Options, {}, Found))
     return E;
-  if (Error E = addUsesInInactiveCode(Compiled.units(), Found))
+  std::vector<Unit> Units = Compiled.units();
+  Overlay Unread = addInactiveHeaders(Units);
+  if (Error E = addUsesInInactiveCode(Units, Found))
     return E;
 
   Result Outcome;
   Inventory Edited;
   do {
-    refuseSharedTokens(Found);
-    if (Error E = editSources(Found).moveInto(Outcome.Files))
+    refuseSharedTokens(Found, Given);
+    if (Error E = editSources(Found, Units, Given).moveInto(Outcome.Files))
       return E;
     if (Outcome.Files.empty())
       break;
@@ -226,6 +239,7 @@ Expected<Result> instrument(const Build &Compiled,
            "cannot convert '" + V.QualifiedName + "': " + V.Obstacle->Message});
   }
   sort(Outcome.Refusals);
+  Outcome.Files.merge(Unread);
   return Outcome;
 }
 

@@ -6,6 +6,7 @@
 
 #include "passes/frontend/Frontend.h"
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,8 @@ namespace umguard::instrument {
 inline constexpr llvm::StringLiteral SupportHeader = "umguard/managed.h";
 
 struct Result {
-  /// The new text of each file that changed, in UTF-8. Lines keep their
+  /// The new text of each file that changed, and of each header that only other
+  /// flags include, in UTF-8. Lines keep their
   /// numbers.
   Overlay Files;
   /// The qualified names of the variables that were moved.
@@ -23,9 +25,16 @@ struct Result {
   std::vector<Note> Refusals;
 };
 
+enum class Scope : std::uint8_t {
+  WholeProgram,
+  /// The files are some of a program's, and the others are converted one by one
+  /// in the same way. Only these files are compiled from the result.
+  OwnFiles,
+};
+
 /// Fails if the sources, or the result, do not parse.
 llvm::Expected<Result> instrument(const Build &Compiled,
-                                  const FrontendOptions &Options);
+                                  const FrontendOptions &Options, Scope Given);
 
 } // namespace umguard::instrument
 

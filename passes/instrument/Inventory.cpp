@@ -34,6 +34,25 @@ const char *obstacleInKind(const VarDecl &D) {
   return nullptr;
 }
 
+bool callsUserCode(const Stmt *Node, const SourceManager &Sources) {
+  if (!Node)
+    return false;
+  const Decl *Callee = nullptr;
+  if (const auto *Call = dyn_cast<CallExpr>(Node))
+    Callee = Call->getCalleeDecl();
+  else if (const auto *Construct = dyn_cast<CXXConstructExpr>(Node);
+           Construct && !Construct->getConstructor()->isTrivial())
+    Callee = Construct->getConstructor();
+  if (const auto *Function = dyn_cast_or_null<FunctionDecl>(Callee))
+    // A library's template, such as `make_unique`, calls the user's code too.
+    if (!Sources.isInSystemHeader(Function->getLocation()) ||
+        Function->isFunctionTemplateSpecialization())
+      return true;
+  return llvm::any_of(Node->children(), [&](const Stmt *Child) {
+    return callsUserCode(Child, Sources);
+  });
+}
+
 class Collector : public RecursiveASTVisitor<Collector> {
 public:
   Collector(ASTContext &Context, Inventory &Found)
@@ -48,6 +67,20 @@ public:
       addOtherName(D->getLocation());
       Found.OtherDeclarations.insert(D->getNameAsString());
     }
+    return true;
+  }
+
+  bool VisitVarDecl(VarDecl *D) {
+    Found.RunsCodeBeforeMain |= D->isFileVarDecl() && !D->isConstexpr() &&
+                                callsUserCode(D->getInit(), Sources);
+    return true;
+  }
+
+  bool VisitCUDAKernelCallExpr(CUDAKernelCallExpr *Launch) {
+    if (const CallExpr *Configuration = Launch->getConfig())
+      if (const SourceLocation Loc = Configuration->getBeginLoc();
+          textAt(Loc) == "<<<")
+        insert(Found.Launches, Loc);
     return true;
   }
 
@@ -75,6 +108,7 @@ public:
   }
 
   bool VisitFunctionDecl(FunctionDecl *D) {
+    Found.RunsCodeBeforeMain |= D->hasAttr<ConstructorAttr>();
     if (!D->isMain() || !D->doesThisDeclarationHaveABody())
       return true;
     const Stmt *Body = D->getBody();

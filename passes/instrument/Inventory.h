@@ -69,6 +69,11 @@ struct Inventory {
   std::set<Location> Diagnostics;
   /// The names of calls that the support header stands in for.
   std::set<TokenSpan> RuntimeCalls;
+  /// The `<<<` of each launch.
+  std::set<TokenSpan> Launches;
+  /// The initialiser of some global calls the user's code, which may launch a
+  /// kernel before `main`.
+  bool RunsCodeBeforeMain = false;
   /// The opening brace of each `main`.
   std::set<TokenSpan> MainBodies;
   /// A `main` is in C or comes from a macro, so it cannot be edited.

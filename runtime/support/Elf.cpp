@@ -106,8 +106,12 @@ bool deviceCodeHasManagedVariables(const char *Image, std::size_t Bytes) {
 std::string managedVariablesRefusal(std::string_view Binary) {
   return std::string(Binary) +
          " has __managed__ variables, which the driver allocates out of the "
-         "runtime's reach. Convert them with 'umguard instrument', or pass "
-         "--allow-managed-variables to run with them unchecked";
+         "runtime's reach. Build it with 'umguard compile nvcc ...', or in "
+         "CMake with "
+         "'-DCMAKE_CUDA_COMPILER_LAUNCHER=umguard;compile'. Or convert its "
+         "sources with "
+         "'umguard instrument', or pass --allow-managed-variables to run with "
+         "them unchecked";
 }
 
 } // namespace umguard

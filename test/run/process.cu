@@ -130,6 +130,6 @@ SCENARIO(ipc) {
 // RUN: standin-nvcc %root/test/cases/rules/managed_variable.ok.cu -o variable
 // RUN: env STANDIN_FORBID_MANAGED=1 exits 2 %umguard-run -- ./variable 2>&1 | FileCheck %s --check-prefix=VARIABLE
 // RUN: env STANDIN_FORBID_MANAGED=1 exits 2 %umguard-run -- sh -c './variable; exit 0' 2>&1 | FileCheck %s --check-prefix=VARIABLE
-// VARIABLE: __managed__ variables{{.*}}umguard instrument
+// VARIABLE: __managed__ variables{{.*}}umguard compile nvcc{{.*}}COMPILER_LAUNCHER=umguard;compile{{.*}}umguard instrument
 // RUN: %umguard-run --allow-managed-variables -- ./variable 2>&1 | FileCheck %s --check-prefix=ALLOWED
 // ALLOWED: umguard: not checked: the __managed__ variables

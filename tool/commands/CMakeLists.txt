@@ -10,6 +10,7 @@ add_custom_command(
 add_library(umguard_tool_commands STATIC
   Check.cpp
   CheckFilters.cpp
+  Compile.cpp
   Doctor.cpp
   Explain.cpp
   Instrument.cpp

@@ -31,6 +31,12 @@ extern const Command ExplainCommand;
 extern const Command LibrariesCommand;
 extern const Command DoctorCommand;
 
+/// `compile` passes its words on to a compiler, and ends with that one's
+/// status. Its `Run` serves only a command line that starts with an option, or
+/// is empty.
+extern const Command CompileLauncher;
+llvm::Expected<int> launchCompiler(llvm::ArrayRef<const char *> Words);
+
 /// `run` is another program, with options of its own, so it has no `Run`.
 extern const Command RunCommand;
 /// Replaces this process with `umguard-run`. Returns only if that fails.

@@ -49,8 +49,8 @@ Expected<ExitStatus> runInstrument(const Arguments &Args) {
       return failure(
           "cannot instrument '" + displayPath(U.Command.File) +
           "': it is written for MXMACA, and 'umguard run' serves only CUDA");
-  Expected<instrument::Result> Result =
-      instrument::instrument(Compiled, S.frontend());
+  Expected<instrument::Result> Result = instrument::instrument(
+      Compiled, S.frontend(), instrument::Scope::WholeProgram);
   if (!Result)
     return Result.takeError();
   if (Error Crashes = frontend::takeCrashes())

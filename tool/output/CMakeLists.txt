@@ -20,6 +20,7 @@ add_library(umguard_tool_output STATIC
   RewriteOutput.cpp
   RulePages.cpp
   SourceCopies.cpp
+  SourceMirror.cpp
   StagingArea.cpp
   TextReport.cpp)
 target_link_libraries(umguard_tool_output PUBLIC

@@ -88,15 +88,18 @@ Expected<std::vector<OutputFile>> copySources(const Build &Compiled,
                                               StringRef Directory) {
   Sources All;
   std::set<sys::fs::UniqueID> Originals;
+  std::vector<std::string> Paths;
+  append_range(Paths, make_first_range(Edited));
   for (const Unit &U : Compiled.units())
-    for (const std::string &Path : U.UserFiles) {
-      sys::fs::UniqueID Id;
-      if (All.contains(Path) || sys::fs::getUniqueID(Path, Id))
-        continue;
-      if (Error E = readText(Path).moveInto(All[Path]))
-        return E;
-      Originals.insert(Id);
-    }
+    append_range(Paths, U.UserFiles);
+  for (const std::string &Path : Paths) {
+    sys::fs::UniqueID Id;
+    if (All.contains(Path) || sys::fs::getUniqueID(Path, Id))
+      continue;
+    if (Error E = readText(Path).moveInto(All[Path]))
+      return E;
+    Originals.insert(Id);
+  }
 
   const std::string Root = chooseRoot(Compiled, Edited, All);
   const std::string HeaderCopy = absolutePath(Header, Directory);

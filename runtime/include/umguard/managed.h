@@ -23,8 +23,10 @@
   static __device__ void *Name##_device;                                       \
   static ::umguard::managed::Variable Name##_host = {                          \
       #Name, sizeof(Name##_initial), 0, 0, 0, 0, 0, 0};                        \
-  static const bool Name##_enlisted = ::umguard::managed::enlist(              \
-      Name##_host, (const void *)&Name##_initial, &Name##_device);             \
+  __attribute__((constructor)) static void Name##_enlist() {                   \
+    ::umguard::managed::enlist(Name##_host, (const void *)&Name##_initial,     \
+                               &Name##_device);                                \
+  }                                                                            \
   Linkage __host__ __device__                                                  \
       __attribute__((unused)) decltype(Name##_initial) &                       \
       Name() {                                                                 \
@@ -141,13 +143,13 @@ inline void *part(const Variable &Whole, size_t Offset, size_t Size) {
 
 } // namespace detail
 
-inline bool enlist(Variable &Host, const void *Initial, const void *Pointer) {
+/// Runs ahead of the static initialisers of its file, which may launch kernels.
+inline void enlist(Variable &Host, const void *Initial, const void *Pointer) {
   const detail::Registry All;
   Host.Initial = Initial;
   Host.Pointer = Pointer;
   Host.Next = All.first();
   All.first() = &Host;
-  return true;
 }
 
 /// Allocates each variable, and tells the current device where it is. This
@@ -163,6 +165,19 @@ static inline void *storage(const Variable &Host) {
     start();
   return Host.Storage;
 }
+
+namespace {
+/// Starts on the way to a launch that may come before `main`, or in a program
+/// whose `main` is not converted: `kernel<<<Grid() = 4, 32>>>()`.
+struct Grid {
+  __host__ __device__ dim3 operator=(dim3 Size) const {
+#ifndef __CUDA_ARCH__
+    start();
+#endif
+    return Size;
+  }
+};
+} // namespace
 
 // The program's calls of these names come here. The functions are static
 // because files may differ in their default stream.
