@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
 #include <cstring>
 #include <filesystem>
 #include <optional>
@@ -72,10 +71,12 @@ std::optional<Interpreter> findInterpreter() {
   const bool FreeThreaded = symbol<void *>("_Py_DecRefShared");
   // The program must not find our failure in its next dlerror().
   dlerror();
-  int Minor = 0;
-  if (!Version || FreeThreaded || std::sscanf(Version(), "3.%d", &Minor) != 1)
+  if (!Version || FreeThreaded)
     return std::nullopt;
-  const auto *Offsets = std::ranges::find(Layouts, Minor, &Layout::Minor);
+  const auto *Offsets = std::ranges::find_if(Layouts, [&](const Layout &Each) {
+    return std::string_view(Version()).starts_with(
+        "3." + std::to_string(Each.Minor) + ".");
+  });
   if (Offsets == Layouts.end())
     return std::nullopt;
   return Interpreter{Offsets, symbol<int (*)()>("Py_IsInitialized"),
