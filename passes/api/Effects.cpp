@@ -92,6 +92,8 @@ void letEscape(Call &C) {
 }
 
 void setResult(Call &C) {
+  for (unsigned Offset : C.Described.NullMembers)
+    C.Mem.storeAt(C.S, C.at(0), Offset, Value::constant(0));
   if (C.has(Role::ResultIs))
     C.output(C.arg(Role::ResultIs));
   if (C.has(Role::ResultWithin))
@@ -102,9 +104,10 @@ void setResult(Call &C) {
   if (C.Described.has(Role::ResultKeptBy)) {
     const llvm::SmallVector<Value> Kept =
         keptPointers(C, C.object(Role::ResultKeptBy));
-    C.output(Kept.empty()
-                 ? C.Values.unknown()
-                 : C.math().anyOf(Kept, Digest(C.Values.freshSymbol())));
+    if (!Kept.empty())
+      C.output(C.math().anyOf(Kept, Digest(C.Values.freshSymbol())));
+    else if (C.Described.Allocates == Resource::None)
+      C.output(C.Values.unknown());
   }
   if (C.Described.Returns == libraries::Returned::Stream)
     C.output(C.streamHandle());

@@ -6,6 +6,7 @@
 #include "passes/api/Effects.h"
 #include "passes/ir/CxxAbi.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/IR/Value.h"
 
 namespace umguard::api {
@@ -81,15 +82,16 @@ void handleCreatePool(Call &C) {
 void handleAllocateFromFramework(Call &C) {
   changeOutputs(C);
   const PoolKind Kind = kindOfPoolBehind(C, C.arg(Role::Subject));
-  if (Kind == PoolKind::Managed) {
-    allocate(C, libraries::Resource::Managed);
+  // Other memory stands in as pinned, which neither side is wrong to touch.
+  if (Kind != PoolKind::Unknown) {
+    allocate(C, Kind == PoolKind::Managed ? libraries::Resource::Managed
+                                          : libraries::Resource::Pinned);
     return;
   }
   C.output(C.Values.unknown());
-  if (Kind == PoolKind::Unknown)
-    C.E.gaps().add(GapKind::Unmodelled,
-                   "whether " + quoted(C.name()) +
-                       " gives managed memory here is not known");
+  C.E.gaps().add(GapKind::Unmodelled,
+                 "whether " + quoted(C.name()) +
+                     " gives managed memory here is not known");
 }
 
 /// An allocator that is made from another one has that one's kind of memory.
@@ -102,6 +104,25 @@ void handleFindUmpireAllocator(Call &C) {
   else
     C.output(Kind == PoolKind::Managed ? newManagedPool(C)
                                        : newPool(C, Value::constant(0)));
+}
+
+/// One of libstdc++'s `std::pmr` resources, whose virtual functions are not in
+/// view. It is taken to pass each request on to its upstream resource.
+void handleAllocateFromUpstream(Call &C) {
+  constexpr std::int64_t UpstreamAt = 32;
+  constexpr unsigned DoAllocate = 2;
+  llvm::SmallDenseSet<ObjectId> Seen;
+  Value Resource = C.arg(Role::Subject);
+  while (Resource.isAddress() && Seen.insert(Resource.Base).second) {
+    Resource = C.Mem.loadAt(C.S, Resource, UpstreamAt);
+    const Value Function = C.Mem.virtualFunction(C.S, Resource, DoAllocate);
+    if (C.Mem.declarationOf(Function))
+      return C.finishWith(
+          C.E.calls().call(C.S, Function, {Resource, C.at(1), C.at(2)}));
+  }
+  // The default resource has no upstream, and uses `new`.
+  if (!Resource.defined())
+    allocate(C, libraries::Resource::Host);
 }
 
 } // namespace umguard::api

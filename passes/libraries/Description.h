@@ -224,6 +224,10 @@ struct Description {
   /// `Role::Allocated` or `Role::Output` is a struct, which gets the result
   /// here.
   unsigned OutputOffset = 0;
+  /// The offsets of pointers in `this` that are taken to be null after the
+  /// call, so that an inline destructor finds nothing of the library's to
+  /// release.
+  std::vector<unsigned> NullMembers = {};
   /// It may throw for another reason than a lack of memory.
   bool Throws = false;
   /// It reports the error that an earlier CUDA call left unread.

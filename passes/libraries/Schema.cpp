@@ -259,6 +259,7 @@ private:
     choice("returns", &Description::Returns, ReturnedNames);
     field("value-size", &Description::ValueSize);
     field("output-offset", &Description::OutputOffset);
+    field("null-members", &Description::NullMembers);
     field("accepts-device-memory", &Description::AcceptsDeviceMemory);
     field("throws", &Description::Throws);
     field("reads-last-error", &Description::ReadsLastError);

@@ -1,9 +1,11 @@
-// The fine print of CUDA's calls, and of the C library's.
+// The fine print of CUDA's calls, and of the C and C++ libraries'.
 //
 // REQUIRES: standin
 // RUN: %verify %s
 
 #include <ctime>
+#include <iostream>
+#include <memory_resource>
 #include <thrust/copy.h>
 #include <thrust/device_ptr.h>
 
@@ -54,6 +56,30 @@ static void clockIntoManagedMemory(int *data) {
   cudaDeviceSynchronize();
 }
 
+struct ManagedResource : std::pmr::memory_resource {
+  void *do_allocate(size_t bytes, size_t) override {
+    void *memory;
+    cudaMallocManaged(&memory, bytes);
+    return memory;
+  }
+  void do_deallocate(void *memory, size_t, size_t) override { cudaFree(memory); }
+  bool do_is_equal(const memory_resource &) const noexcept override { return false; }
+};
+
+// A pool has its memory from its upstream resource.
+static void standardPools() {
+  ManagedResource managed;
+  std::pmr::unsynchronized_pool_resource pool(&managed);
+  std::pmr::monotonic_buffer_resource nested(&pool), plain;
+  std::pmr::memory_resource *resources[] = {&nested, &plain};
+  auto *shared = static_cast<char *>(resources[0]->allocate(8));
+  auto *own = static_cast<char *>(resources[1]->allocate(8));
+  work<<<1, 1>>>();
+  std::cout.rdbuf()->sputn(own, 8);
+  std::cout.rdbuf()->sputn(shared, 8); // expect: host-access-while-gpu-active
+  cudaDeviceSynchronize();
+}
+
 int main() {
   int *data, *onDevice;
   cudaMallocManaged(&data, 64);
@@ -64,4 +90,5 @@ int main() {
   captureIntoGraph(data, stream);
   convertingCopy(data, onDevice, stream);
   clockIntoManagedMemory(data);
+  standardPools();
 }

@@ -68,8 +68,11 @@ public:
       if (!Source || F.isIntrinsic())
         continue;
       describeParameters(F, *Source);
+      // Of the standard library's own virtual calls, only those of a memory
+      // resource can lead to managed memory.
       if (!F.isDeclaration() &&
-          !Sources.isInSystemHeader(Source->getLocation()))
+          (!Sources.isInSystemHeader(Source->getLocation()) ||
+           F.getName().starts_with("_ZNSt3pmr15memory_resource")))
         describeIndirectCalls(F, *Source);
     }
   }

@@ -29,6 +29,8 @@ libraries:
       cpu-reads: 1
       size-argument: 2
       returns-argument: 0
+    - {function: "std::{basic_,}streambuf::sputn", cpu-reads: 1, size-argument: 2}
+    - {function: "std::{basic_,}streambuf::sgetn", cpu-writes: 1, size-argument: 2}
     - function: "std::{basic_,}istream::{read,readsome}"
       handler: extract-from-stream
       cpu-writes: 1
@@ -76,6 +78,18 @@ libraries:
   # The insertion sort that follows it does all of the work, and costs far less.
   - {function: std::__introsort_loop, replaces-body: true}
 
+  # Memory resources. A pool is given its upstream where a monotonic buffer has it.
+  - function: "std::pmr::{un,}synchronized_pool_resource::{un,}synchronized_pool_resource"
+    may-change: 0
+    returns-argument: last
+    output-argument: 0
+    output-offset: 32
+  - {function: std::pmr::new_delete_resource, allocates: host}
+  - {function: std::pmr::set_default_resource, keeps: 0, kept-by: library}
+  - {function: std::pmr::get_default_resource, returns-kept-by: library, allocates: host}
+  - {function: std::pmr::memory_resource::do_allocate, handler: allocate-from-upstream, subject-argument: 0}
+  - function: ["std::pmr::memory_resource::do_{deallocate,is_equal}", "std::pmr::*_resource::{release,_M_release_buffers}"]
+
   # libstdc++'s other functions that are not in headers. They use no GPU, and
   # keep nothing of the user's.
   - cpu-uses: all
@@ -93,8 +107,6 @@ libraries:
       - std::current_exception
       - std::_Sp_make_shared_tag::_S_eq
       - std::_Fnv_hash_bytes
-      - std::pmr::get_default_resource
-      - std::pmr::new_delete_resource
       - __cxa_current_exception_type
       - __cxa_demangle
       - "std::{logic,domain,length,runtime,range,overflow,underflow,regex,future}_error::*"

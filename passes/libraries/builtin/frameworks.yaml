@@ -41,6 +41,7 @@ libraries:
     - "Kokkos::Cuda::{fence,impl_static_fence}"
     - Kokkos::Impl::CudaInternal::fence
     - "Kokkos::Impl::cuda_{device,stream}_synchronize"
+  - {function: [Kokkos::Cuda::Cuda, Kokkos::Serial::Serial, Kokkos::OpenMP::OpenMP], may-change: 0, null-members: 8}
   - {function: Kokkos::Cuda::cuda_stream, returns: zero}
   - launches: true
     destination-argument: dst
@@ -92,7 +93,11 @@ libraries:
   entries:
   # A stream and a view of one are taken to hold the CUDA stream at their start.
   - {function: rmm::cuda_stream_view::cuda_stream_view, returns-argument: 1, output-argument: 0}
-  - {function: rmm::cuda_stream::cuda_stream, allocates: stream, pointer-argument: 0, flags-argument: 1}
+  - function: rmm::cuda_stream::cuda_stream
+    allocates: stream
+    pointer-argument: 0
+    flags-argument: 1
+    null-members: [16, 32]
   - stream-argument: 0
     stream-offset: 0
     entries:

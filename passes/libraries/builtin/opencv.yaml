@@ -6,9 +6,9 @@ libraries:
   keeps: []
   entries:
   # A `Stream` is taken to hold its CUDA stream, in place of its one pointer.
-  - {function: cv::cuda::Stream::Stream, allocates: stream, pointer-argument: 0}
+  - {function: cv::cuda::Stream::Stream, allocates: stream, pointer-argument: 0, null-members: 8}
   - {function: cv::cuda::Stream::Null, allocates: handle}
-  - {function: cv::cuda::StreamAccessor::wrapStream, returns-argument: 0}
+  - {function: cv::cuda::StreamAccessor::wrapStream, returns-argument: 0, null-members: 8}
   - stream-argument: 0
     stream-offset: 0
     entries:

@@ -20,10 +20,10 @@ libraries:
     - {function: "nvinfer1::IExecutionContext::setDeviceMemory{,V2}", keeps: 1}
   - {function: "nvinfer1::IExecutionContext::get{,Output}TensorAddress", returns-kept-by: 0}
 
-  # Building an engine times its kernels.
+  # Building an engine times its kernels, and frees their memory.
   - function: ["nvinfer1::IBuilder::build*"]
     syncs: device
-    syncs-when: sometimes
+    syncs-when: by-custom
   # Allocators, loggers and the like are called later.
   - function: "nvinfer1::I*::set{*Allocator,Profiler,ErrorRecorder,DebugListener,Int8Calibrator}"
     callback-argument: last
