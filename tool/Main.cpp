@@ -23,9 +23,9 @@ using namespace umguard::tool;
 namespace {
 
 constexpr std::array Commands = {
-    &InitCommand,    &CheckCommand,      &WaitsCommand,
-    &RewriteCommand, &InstrumentCommand, &RunCommand,
-    &ExplainCommand, &LibrariesCommand,  &DoctorCommand};
+    &InitCommand,       &CheckCommand,    &WaitsCommand, &RewriteCommand,
+    &InstrumentCommand, &CompileLauncher, &RunCommand,   &ExplainCommand,
+    &LibrariesCommand,  &DoctorCommand};
 
 void printOverview(raw_ostream &OS) {
   OS << "umguard finds, catches and repairs CUDA managed memory bugs.\n\n"
@@ -87,6 +87,13 @@ Expected<ExitStatus> dispatch(ArrayRef<const char *> Words) {
   if (is_contained({"--version", "-version"}, First)) {
     outs() << "umguard " UMGUARD_VERSION " (Clang " << clangVersion() << ")\n";
     return ExitStatus::Clean;
+  }
+
+  if (First == CompileLauncher.Name && Words.size() > 1 && *Words[1] != '-') {
+    Expected<int> Status = launchCompiler(Words.drop_front());
+    if (!Status)
+      return Status.takeError();
+    return static_cast<ExitStatus>(*Status);
   }
 
   std::vector<StringRef> Names;

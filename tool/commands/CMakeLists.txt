@@ -16,6 +16,7 @@ file(CONFIGURE OUTPUT Workflow.inc CONTENT "R\"yaml(@workflow@)yaml\"" @ONLY)
 add_library(umguard_tool_commands STATIC
   Check.cpp
   CheckFilters.cpp
+  Compile.cpp
   Doctor.cpp
   Explain.cpp
   Init.cpp

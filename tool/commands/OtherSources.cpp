@@ -1,10 +1,10 @@
 #include "tool/commands/OtherSources.h"
 
 #include "passes/frontend/build/CompileDatabase.h"
-#include "passes/text/Paths.h"
 #include "passes/frontend/build/SourceSearch.h"
-#include "passes/text/SourceText.h"
+#include "passes/text/Paths.h"
 #include "passes/text/Scanner.h"
+#include "passes/text/SourceText.h"
 #include "tool/support/Paths.h"
 
 #include "llvm/ADT/STLExtras.h"
