@@ -1,8 +1,8 @@
 #include "passes/instrument/InactiveCode.h"
 
+#include "passes/instrument/TokenRuns.h"
 #include "passes/text/Paths.h"
 #include "passes/text/SourceText.h"
-#include "passes/instrument/TokenRuns.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSet.h"

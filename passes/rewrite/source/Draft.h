@@ -5,8 +5,8 @@
 #define UMGUARD_PASSES_REWRITE_SOURCE_DRAFT_H
 
 #include "common/report/Report.h"
-#include "passes/text/SourceText.h"
 #include "passes/rewrite/source/Outline.h"
+#include "passes/text/SourceText.h"
 
 #include "llvm/ADT/ArrayRef.h"
 
