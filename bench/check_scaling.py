@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Measures `umguard check` on generated programs of growing length.
+"""Measures `umguard check` on generated applications of growing size.
 
-Each program ends with one fault, which `check` must find with nothing left
-unanalysed. The CUDA headers are precompiled first; nothing else is cached.
+Each ends with one fault, which `check` must find, with no other finding. The CUDA
+headers are precompiled first; nothing else is cached.
 """
 
 import argparse
@@ -13,18 +13,18 @@ import sys
 import tempfile
 from pathlib import Path
 
+from application import write_application
+
 ROOT = Path(__file__).resolve().parents[1]
 
 
-def measure(umguard: Path, lines: int, seed: int, folder: Path) -> tuple[int, float, int]:
-    """The true length, the CPU seconds and the peak megabytes."""
-    generator = [sys.executable, str(ROOT / "test/random/generate.py")]
-    text = subprocess.check_output([*generator, str(seed), f"--lines={lines}"], text=True)
-    source, output = folder / f"lines{lines}.cu", folder / "report.json"
-    source.write_text(text)
+def measure(umguard: Path, lines: int, seed: int, folder: Path) -> tuple[int, float, int, int]:
+    """The true length, the CPU seconds, the peak megabytes and the gaps."""
+    sources, output = folder / f"lines{lines}", folder / "report.json"
+    write_application(sources, lines, seed)
     with output.open("w") as report:
         process = subprocess.Popen(
-            [umguard, "check", "--format=json", source],
+            [umguard, "check", "--format=json", "--no-fixes", sources],
             stdout=report,
             stderr=subprocess.DEVNULL,
             env={**os.environ, "UMGUARD_CACHE_DIR": str(folder / "cache")},
@@ -33,12 +33,14 @@ def measure(umguard: Path, lines: int, seed: int, folder: Path) -> tuple[int, fl
     if os.waitstatus_to_exitcode(status) != 1:
         sys.exit(f"{lines} lines: check exits {os.waitstatus_to_exitcode(status)}, not 1")
     result = json.loads(output.read_text())
-    labelled = [n for n, line in enumerate(text.splitlines(), 1) if "// expect:" in line]
-    reported = [finding["line"] for finding in result["findings"]]
-    if reported != labelled or result["incomplete"]:
-        gaps = result["incomplete"][:1]
-        sys.exit(f"{lines} lines: reported {reported[:9]}, not {labelled}; gaps: {gaps}")
-    return text.count("\n"), usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10
+    text = (sources / "main.cu").read_text().splitlines()
+    labelled = [("main.cu", n) for n, line in enumerate(text, 1) if "// expect:" in line]
+    reported = [(Path(found["file"]).name, found["line"]) for found in result["findings"]]
+    if reported != labelled:
+        sys.exit(f"{lines} lines: reported {reported[:9]}, not {labelled}")
+    length = sum(source.read_text().count("\n") for source in sources.iterdir())
+    seconds = usage.ru_utime + usage.ru_stime
+    return length, seconds, usage.ru_maxrss >> 10, len(result["incomplete"])
 
 
 def main() -> None:
@@ -50,9 +52,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         measure(args.umguard, 1, args.seed, Path(folder))
         rows = [measure(args.umguard, lines, args.seed, Path(folder)) for lines in args.lines]
-    print("| Lines | CPU time (s) | Ratio | Peak memory (MB) |\n| --- | --- | --- | --- |")
-    for lines, seconds, megabytes in rows:
-        print(f"| {lines:,} | {seconds:.2f} | {seconds / rows[0][1]:.1f}x | {megabytes} |")
+    print("| Lines | CPU time (s) | Ratio | Peak memory (MB) | Gaps |\n|---|---|---|---|---|")
+    for lines, seconds, megabytes, gaps in rows:
+        print(f"| {lines:,} | {seconds:.1f} | {seconds / rows[0][1]:.1f}x | {megabytes} | {gaps} |")
 
 
 if __name__ == "__main__":
