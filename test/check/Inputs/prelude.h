@@ -34,3 +34,7 @@ static inline cudaEvent_t event() {
   cudaEventCreate(&created);
   return created;
 }
+
+// A library that exports a wait leaves waiting to its caller, so the work that
+// one entry point leaves pending is not held against the next.
+__attribute__((weak)) void waitForGpu() { cudaDeviceSynchronize(); }
