@@ -72,6 +72,12 @@ public:
     return cu::Success;
   }
 
+  /// Queues uploads on one of the program's streams, and does not wait for
+  /// them. Returns false if some lie in another context than the current one.
+  virtual bool uploadOn(cu::StreamHandle, std::span<const Move>) {
+    return false;
+  }
+
   /// Must precede the first host function, since `move` may be called in it.
   virtual void expectHostFunctions() {}
 

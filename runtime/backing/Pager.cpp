@@ -180,6 +180,15 @@ void Pager::drop(const Space &E) {
   Host.assign(E.Pages, Copy::Clean);
 }
 
+void Pager::supply(const Space &E, Range Pages, const char *Data) {
+  Host.update(Pages, [&](Range Run, Copy &State) {
+    if (State == Copy::Stale)
+      std::memcpy(E.In->view(Run.Begin), Data + (Run.Begin - Pages.Begin),
+                  Run.size());
+    State = std::max(State, Copy::Clean);
+  });
+}
+
 const char *Pager::peek(const Space &E, Range Part) {
   const char *View = E.In->view(Part.Begin);
   if (View)

@@ -57,6 +57,8 @@ public:
   /// Closes an extent whose data is no longer wanted.
   void drop(const Space &E);
 
+  /// Takes data that was fetched some other way, for pages that are stale.
+  void supply(const Space &E, Range Pages, const char *Data);
   /// The present contents of `Part`, without opening it. Null if unknown.
   const char *peek(const Space &E, Range Part);
 
@@ -70,6 +72,7 @@ public:
   void hold(Range Pages) { count(Pages, +1); }
   void release(Range Pages) { count(Pages, -1); }
   bool held(Range Pages) const;
+  bool holdsAny() const { return Holds.boundaries(); }
 
 private:
   /// What the host's copy of a page is worth.

@@ -49,7 +49,8 @@ public:
   const CopyStream &copyStream(bool MayStall) const {
     return MayStall && Side ? *Side : Usual;
   }
-  cu::Result enqueue(Range Pages, Toward To, bool MayStall);
+  cu::Result enqueue(cu::StreamHandle Stream, Range Pages, Toward To,
+                     bool MayStall);
 
 private:
   cu::Result mapDevice(Range At, const cu::AllocationProperties &Properties,
@@ -124,8 +125,8 @@ void TwinRegion::release() {
   OnDevice = {};
 }
 
-cu::Result TwinRegion::enqueue(Range Pages, Toward To, bool MayStall) {
-  const cu::StreamHandle Stream = copyStream(MayStall).Stream;
+cu::Result TwinRegion::enqueue(cu::StreamHandle Stream, Range Pages, Toward To,
+                               bool MayStall) {
   // One copy cannot span two pinned pieces.
   while (!Pages.empty() && Host.view(Pages.Begin)) {
     const Range Unit = pinUnitAt(Pages.Begin);
@@ -159,6 +160,7 @@ public:
                     std::unique_ptr<Region> &Out) override;
   cu::Result move(std::span<const Move> Moves, Toward To,
                   bool MayStall) override;
+  bool uploadOn(cu::StreamHandle Stream, std::span<const Move> Moves) override;
   void expectHostFunctions() override;
 
   void forget(cu::Context Owner) override {
@@ -232,6 +234,18 @@ void TwinBacking::openSideStreams() {
   }
 }
 
+bool TwinBacking::uploadOn(cu::StreamHandle Stream,
+                           std::span<const Move> Moves) {
+  cu::Context Current = nullptr;
+  cu::CtxGetCurrent(&Current);
+  return std::ranges::all_of(Moves, [&](const Move &M) {
+    auto &In = *static_cast<TwinRegion *>(M.In);
+    return In.copyStream(false).Owner == Current &&
+           In.enqueue(Stream, M.Pages, Toward::Device, /*MayStall=*/false) ==
+               cu::Success;
+  });
+}
+
 cu::Result TwinBacking::move(std::span<const Move> Moves, Toward To,
                              bool MayStall) {
   cu::Result Status = cu::Success;
@@ -243,7 +257,8 @@ cu::Result TwinBacking::move(std::span<const Move> Moves, Toward To,
       for (; Next != Moves.end() && !Status &&
              Twin(*Next)->copyStream(MayStall).Stream == Through.Stream;
            ++Next)
-        Status = Twin(*Next)->enqueue(Next->Pages, To, MayStall);
+        Status =
+            Twin(*Next)->enqueue(Through.Stream, Next->Pages, To, MayStall);
       const cu::Result Finished = cu::StreamSynchronize(Through.Stream);
       Status = Status ? Status : Finished;
     }

@@ -12,13 +12,15 @@ cu::Result Launches::submit(const Submission &Work, Forward Launch) {
     return withoutLock(Now.Lock, Launch);
 
   const LaunchSite &Site = Now.Queued.beginLaunch(Work, On, By);
-  Now.Pages.closeForWork(On);
+  Now.Pages.closeForWork(Site);
   Rules.notify(&Observer::willLaunch, Site);
   const cu::Result Status = withoutLock(Now.Lock, Launch);
   if (Status == cu::Success) {
     Now.Queued.enqueue(Site);
     // Other threads may have opened pages meanwhile.
-    Now.Pages.closeForWork(On);
+    Now.Pages.closeForWork(Site);
+  } else {
+    Now.Pages.launchFailed();
   }
   if (Now.Target.takesTurns()) {
     withoutLock(Now.Lock, [&] { cu::StreamSynchronize(Work.On.handle()); });

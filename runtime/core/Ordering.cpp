@@ -23,7 +23,11 @@ void Ordering::complete(const FinishedWait &Wait) {
 /// The event is a private one, marked before the wait, so that work which
 /// another thread queues meanwhile stays pending. Needs the lock.
 cu::Result Ordering::await(const FinishedWait &IfDone, Forward Wait) {
+  ReadAhead &Ahead = Now.Pages.readAhead();
+  const bool ReadsAhead = !IfDone.Polled && Ahead.start(IfDone.Event);
   const cu::Result Status = withoutLock(Now.Lock, Wait);
+  if (ReadsAhead)
+    Ahead.finish(Status == cu::Success);
   if (Status == cu::Success)
     complete(IfDone);
   else

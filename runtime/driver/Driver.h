@@ -102,6 +102,8 @@ UMGUARD_BIND(MemUnmap, , Pointer, std::size_t);
 UMGUARD_BIND(MemSetAccess, , Pointer, std::size_t, const AccessDescriptor *,
              std::size_t);
 UMGUARD_BIND(MemFree, _v2, Pointer);
+UMGUARD_BIND(MemHostAlloc, , char **, std::size_t, unsigned);
+UMGUARD_BIND(MemFreeHost, , char *);
 UMGUARD_BIND(MemHostRegister, _v2, Pointer, std::size_t, unsigned);
 UMGUARD_BIND(MemHostUnregister, , Pointer);
 UMGUARD_BIND(MemHostGetDevicePointer, _v2, Pointer *, Pointer, unsigned);

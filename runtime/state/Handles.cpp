@@ -48,6 +48,12 @@ Stream Handles::stream(StreamArgument Argument) {
   return Streams[Handle];
 }
 
+bool Handles::stillNames(cu::StreamHandle Handle, Stream Known) {
+  return (Handle == special(cu::LegacyStream) ||
+          Handle == special(cu::PerThreadStream) || Streams.contains(Handle)) &&
+         stream({Handle}) == Known;
+}
+
 void Handles::created(cu::StreamHandle Handle, unsigned Flags) {
   Streams[Handle] = {++StreamCount,
                      Flags & cu::StreamNonBlocking ? StreamKind::NonBlocking

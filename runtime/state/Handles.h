@@ -28,6 +28,8 @@ class Handles {
 public:
   /// The default streams are those of the calling thread and its context.
   Stream stream(StreamArgument Argument);
+  /// Whether a handle that was kept names the same stream now.
+  bool stillNames(cu::StreamHandle Handle, Stream Known);
   void created(cu::StreamHandle Handle, unsigned Flags);
   void destroyed(cu::StreamHandle Handle) { Streams.erase(Handle); }
 

@@ -9,7 +9,7 @@
 namespace umguard {
 
 Protection::Protection(const Emulation &Target, Backing &Store,
-                       Reporter &Reports, const Schedule &Queued,
+                       Reporter &Reports, Schedule &Queued,
                        AllocationTable &Memory)
     : Target(Target), Store(Store), Reports(Reports), Queued(Queued),
       Memory(Memory),
@@ -19,6 +19,9 @@ Protection::Protection(const Emulation &Target, Backing &Store,
             Pager::systemBudget()) {}
 
 void Protection::move(std::span<const Move> Moves, Toward To) {
+  if (const LaunchSite *Site = UploadFor.Site;
+      Site && Uploads.start(Moves, Site->On, Site->Handle, UploadFor.Global))
+    return;
   const cu::Result Status = Store.move(Moves, To, Queued.hostFunctionPending());
   // After a kernel has crashed, the data is lost on a real device too.
   if (Status != cu::Success && Status != cu::ContextDestroyed &&
@@ -40,8 +43,16 @@ void Protection::add(Allocation &A) {
 }
 
 void Protection::drop(Allocation &A) {
+  Uploads.finish();
+  Ahead.invalidate();
   Small.remove(A);
   Pages.drop(A);
+}
+
+void Protection::dropContext(cu::Context Owner) {
+  Uploads.forget();
+  Ahead.forget(Owner);
+  Small.removeAll(Owner);
 }
 
 void Protection::requireOpened(bool Opened) const {
@@ -57,11 +68,15 @@ bool Protection::canOpenNeighbours(const Allocation &A) const {
 
 void Protection::openWithNeighbours(Allocation &A, Address At, Access Wanted) {
   requireOpened(Small.openAround(A, At, Wanted));
+  if (Store.Is.TwoCopies && !Target.takesTurns())
+    Ahead.faulted(At);
 }
 
 void Protection::open(Allocation &A, Range Part, Access Wanted) {
   if (!Store.Is.Emulated)
     return;
+  if (Queued.launchesInFlight() || Queued.model().blocker(A.Memory))
+    Uploads.finish();
   requireOpened(Pages.open(A, Part, Wanted));
   if (A.Freed)
     return;
@@ -113,26 +128,46 @@ void Protection::relist(Allocation &A) {
     Memory.list(A, To.Owner);
 }
 
-void Protection::closeForWork(Stream Next) {
-  Small.closeAll();
+/// Waiting for an upload must never mean waiting for the program's work.
+bool Protection::canQueueUploads(Stream On) const {
+  auto MayDelay = [&](const Work &W) {
+    return W.Kind != WorkKind::Active || W.On.Kind == StreamKind::Legacy ||
+           Ownership::covers(On, W);
+  };
+  return !Target.On.ConcurrentAccess && Queued.launchesInFlight() == 1 &&
+         !CopiesInFlight && !Pages.holdsAny() && !Queued.model().capturing() &&
+         std::ranges::none_of(Queued.model().pending(), MayDelay);
+}
+
+void Protection::closeForWork(const LaunchSite &Next) {
+  Uploads.finishFor(Next.On);
   std::vector<Allocation *> Open;
   Memory.takeListed(AllocationTable::AnyStream, Open);
-  Memory.takeListed(Next.Id, Open);
-  if (Open.empty() || !Store.Is.Emulated)
+  Memory.takeListed(Next.On.Id, Open);
+  if (!Store.Is.Emulated || (Open.empty() && !Small.anyOpen()))
     return;
+
   const Ownership &Model = Queued.model();
+  bool Global = Small.anyOpen(), OwnedAlready = Global && Queued.gpuActive();
   std::vector<Extent *> Closing;
   for (Allocation *A : Open) {
-    if (Target.On.ConcurrentAccess || Model.blocker(A->Memory) ||
-        Model.deviceMayAccess(A->Memory, Next)) {
-      Closing.push_back(A);
-      if (Pages.held(A->Pages))
-        Memory.list(*A);
-    } else {
+    const bool Blocked = Model.blocker(A->Memory);
+    if (!Target.On.ConcurrentAccess && !Blocked &&
+        !Model.deviceMayAccess(A->Memory, Next.On)) {
       relist(*A);
+      continue;
     }
+    OwnedAlready |= Blocked;
+    Global |= Model.attachment(A->Memory).Kind == AttachKind::Global;
+    Closing.push_back(A);
+    if (Pages.held(A->Pages))
+      Memory.list(*A);
   }
+  if (!OwnedAlready && canQueueUploads(Next.On))
+    UploadFor = {&Next, Global};
+  Small.closeAll();
   Pages.close(Closing);
+  UploadFor = {};
 }
 
 void Protection::close(Allocation &A) {
@@ -154,6 +189,7 @@ void Protection::watch(Range Part) {
 }
 
 void Protection::attached(Allocation &A) {
+  Uploads.finish();
   Small.remove(A);
   Memory.list(A);
   if (!Target.On.ConcurrentAccess && Queued.model().blocker(A.Memory))
@@ -161,6 +197,7 @@ void Protection::attached(Allocation &A) {
 }
 
 void Protection::streamDestroyed(Stream Old) {
+  Uploads.forget(Old);
   std::vector<Allocation *> Open;
   Memory.takeListed(Old.Id, Open);
   for (Allocation *A : Open) {
@@ -171,6 +208,8 @@ void Protection::streamDestroyed(Stream Old) {
 }
 
 void Protection::beginCopy(Allocation &A, const MemoryAccess &Operand) {
+  Uploads.finish();
+  Ahead.invalidate();
   ++A.Busy;
   ++CopiesInFlight;
   if (Store.Is.Emulated)

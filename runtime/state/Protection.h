@@ -7,6 +7,8 @@
 #include "runtime/report/Reporter.h"
 #include "runtime/state/Allocations.h"
 #include "runtime/state/Emulation.h"
+#include "runtime/state/QueuedUploads.h"
+#include "runtime/state/ReadAhead.h"
 #include "runtime/state/Schedule.h"
 #include "runtime/state/SmallObjects.h"
 
@@ -18,13 +20,13 @@ namespace umguard {
 class Protection {
 public:
   Protection(const Emulation &Target, Backing &Store, Reporter &Reports,
-             const Schedule &Queued, AllocationTable &Memory);
+             Schedule &Queued, AllocationTable &Memory);
 
   /// Starts to manage a new allocation, and stops for a freed one.
   void add(Allocation &A);
   void drop(Allocation &A);
   /// Follows the freeing of all allocations of a context.
-  void dropContext(cu::Context Owner) { Small.removeAll(Owner); }
+  void dropContext(cu::Context Owner);
 
   void open(Allocation &A, Range Part, Access Wanted);
   /// Whether `A` is a small object, and the CPU may touch all of those now.
@@ -35,8 +37,10 @@ public:
   /// Opens what can be fetched cheaply, while the driver still works.
   void openBeforeExit();
 
-  /// Closes what the GPU owns, and what it would own after work on `Next`.
-  void closeForWork(Stream Next);
+  /// Closes what the GPU owns, and what it would own after the work of `Next`.
+  void closeForWork(const LaunchSite &Next);
+  /// That work never started.
+  void launchFailed() { Uploads.finish(); }
   void close(Allocation &A);
   /// Closes what was opened while a host function ran.
   void closeAfterHostFunction();
@@ -54,19 +58,28 @@ public:
   bool busy(const Allocation &A) const;
 
   Pager &pager() { return Pages; }
+  ReadAhead &readAhead() { return Ahead; }
 
 private:
   void move(std::span<const Move> Moves, Toward To);
   void relist(Allocation &A);
+  bool canQueueUploads(Stream On) const;
   void requireOpened(bool Opened) const;
 
   const Emulation &Target;
   Backing &Store;
   Reporter &Reports;
-  const Schedule &Queued;
+  Schedule &Queued;
   AllocationTable &Memory;
   Pager Pages;
   SmallObjects Small{Pages};
+  QueuedUploads Uploads{Store};
+  ReadAhead Ahead{Queued, Memory, Pages, Small};
+  /// While pages are closed for a launch whose stream can take their uploads.
+  struct UploadTarget {
+    const LaunchSite *Site = nullptr;
+    bool Global = false;
+  } UploadFor;
   unsigned CopiesInFlight = 0;
   std::set<Address> OpenedForHostFunctions;
   bool Exiting = false;

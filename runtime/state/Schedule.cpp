@@ -43,6 +43,7 @@ const LaunchSite &Schedule::beginLaunch(const Submission &Work, Stream On,
   }
   ++Site->Runs;
   Site->On = On;
+  Site->Handle = Work.On.handle();
   Site->RunsKernels = Work.RunsKernels;
   Site->Arguments.assign(Work.Arguments.begin(), Work.Arguments.end());
   Site->Accesses.assign(Work.Accesses.begin(), Work.Accesses.end());

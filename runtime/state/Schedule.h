@@ -52,6 +52,7 @@ struct LaunchSite {
 
   // These describe the latest run.
   Stream On;
+  cu::StreamHandle Handle = nullptr;
   bool RunsKernels = false;
   std::vector<PointerArgument> Arguments;
   std::vector<MemoryAccess> Accesses;

@@ -92,7 +92,7 @@ bool SmallObjects::openAround(const Allocation &A, Address At, Access Wanted) {
 }
 
 void SmallObjects::closeAll() {
-  if (!Open.boundaries())
+  if (!anyOpen())
     return;
   std::vector<Move> Runs;
   Open.forEach({0, ~Address(0)}, [&](Range Run, Slab *Of) {

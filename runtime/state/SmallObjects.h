@@ -32,6 +32,7 @@ public:
   bool openAround(const Allocation &A, Address At, Access Wanted);
   /// Notes that a member has been opened alone.
   void opened(const Allocation &A) { markOpen(A.Pages); }
+  bool anyOpen() const { return Open.boundaries(); }
   /// Hands all members to the GPU.
   void closeAll();
 

@@ -82,3 +82,31 @@ SCENARIO(discardedNeighbour) { // platform: managed
   for (int I = 1; I < 300; ++I)
     EXPECT(All[I][0] == I); // expect: use-after-discard
 }
+
+// The result of a loop is fetched ahead, and its upload is not waited for.
+SCENARIO(resultOfALoop) {
+  int *Result = managed();
+  const cudaStream_t Streams[] = {newStream(cudaStreamNonBlocking), newStream(cudaStreamNonBlocking)};
+  for (int Round = 0; Round < 20; ++Round) {
+    const cudaStream_t Stream = Streams[Round / 3 % 2];
+    Result[0] = Round;
+    add<<<1, N, 0, Stream>>>(Result, 100);
+    if (Fixed || Round < 19)
+      OK(cudaStreamSynchronize(Stream));
+    if (Round % 4 == 2)
+      OK(cudaMemset(Result, 0, sizeof(int)));
+    const int Seen = Result[0]; // expect: host-access-while-gpu-active
+    EXPECT(Seen == (Round % 4 == 2 ? 0 : Round + 100));
+  }
+}
+
+// The first launch uploads both objects. The second needs one, on another stream.
+SCENARIO(uploadForAnotherStream) {
+  int *First = managed(1), *Second = managed(2);
+  const cudaStream_t One = newStream(cudaStreamNonBlocking), Other = newStream(cudaStreamNonBlocking);
+  add<<<1, N, 0, One>>>(First, 10);
+  add<<<1, N, 0, Other>>>(Second, 10);
+  OK(cudaStreamSynchronize(Other));
+  OK(cudaStreamSynchronize(One));
+  EXPECT(First[0] == 11 && Second[0] == 12);
+}

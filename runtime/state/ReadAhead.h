@@ -1,0 +1,60 @@
+// A solver looks at one small result after each wait. Fetching its page at the
+// fault takes a second trip to the GPU. So the page that the CPU took after a
+// launch from some site is fetched behind the next launch from there, while the
+// program waits anyway. It stays closed, so the access is checked as any other.
+
+#ifndef UMGUARD_RUNTIME_STATE_READAHEAD_H
+#define UMGUARD_RUNTIME_STATE_READAHEAD_H
+
+#include "runtime/state/Allocations.h"
+#include "runtime/state/Schedule.h"
+#include "runtime/state/SmallObjects.h"
+
+#include <map>
+#include <optional>
+
+namespace umguard {
+
+/// The caller serialises all use.
+class ReadAhead {
+public:
+  ReadAhead(Schedule &Queued, AllocationTable &Memory, Pager &Pages,
+            SmallObjects &Small)
+      : Queued(Queued), Memory(Memory), Pages(Pages), Small(Small) {}
+
+  /// The CPU has faulted on a small object, and may touch it.
+  void faulted(Address At);
+  /// Precedes a wait for the work that `Event` stands for. If it returns true,
+  /// `finish` must follow the wait.
+  bool start(HandleId Event);
+  void finish(bool Succeeded);
+  /// Something other than a launch has changed memory on the GPU.
+  void invalidate() { Valid = false; }
+  /// For a context that ends.
+  void forget(cu::Context Owner);
+
+private:
+  const Allocation *member(Address At) const;
+
+  Schedule &Queued;
+  AllocationTable &Memory;
+  Pager &Pages;
+  SmallObjects &Small;
+
+  /// By site, the page to fetch, or 0.
+  std::map<WorkTag, Address> Wanted;
+  /// The data comes to a pinned page of its own, since the CPU may get to the
+  /// object while the copy is under way. That belongs to one context.
+  char *Staging = nullptr;
+  cu::Event Arrived = nullptr;
+  cu::Context StagingOwner = nullptr;
+
+  /// The page on its way, or 0, and the number of launches at its start.
+  Address InFlight = 0;
+  std::uint64_t Launches = 0;
+  bool Valid = false;
+};
+
+} // namespace umguard
+
+#endif
