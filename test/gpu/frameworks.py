@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Tests umguard-run on a GPU with CuPy, Numba and PyTorch, and times their launches.
+"""Tests umguard-run on a GPU with CuPy, Numba and PyTorch.
 
 Each program in test/gpu/python marks the lines of its access, its launch and its
 allocation. None allocates until it has shown, as a canary, that its library's
@@ -8,7 +8,6 @@ calls pass the runtime.
 
 import argparse
 import re
-import statistics
 import sys
 from pathlib import Path
 
@@ -44,30 +43,16 @@ def problems_of(session: Session, program: Path) -> list[str]:
     return problems
 
 
-def time_launches(session: Session, program: Path) -> str:
-    """In this mode a program allocates no managed memory."""
-    command: Command = [sys.executable, program, "time"]
-    plain, checked = [], []
-    for _ in range(3):
-        plain.append(float(session.guard.run_plain(command).stdout))
-        checked.append(float(session.guard.run(command, MODE, env=ENVIRONMENT).stdout))
-    base, ours = statistics.median(plain), statistics.median(checked)
-    return f"a launch takes {base:.2f} µs alone and {ours:.2f} µs checked, {ours / base:.2f}x"
-
-
 def test(session: Session, args: argparse.Namespace) -> bool:
     passed = True
     for program in sorted(Path(__file__).resolve().with_name("python").glob("with_*.py")):
         problems = problems_of(session, program)
         passed &= not problems
         print(f"{program.stem}: {'; '.join(problems) or 'passed'}", flush=True)
-        if args.time:
-            print(f"{program.stem}: {time_launches(session, program)}", flush=True)
     return passed
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--time", action="store_true", help="also time a launch")
     add_options(parser)
     sys.exit(run_script(parser.parse_args(), test))

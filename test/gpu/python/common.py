@@ -1,8 +1,7 @@
-"""What the programs in this folder share. Usage: PROGRAM canary|fault|fixed|time"""
+"""What the programs in this folder share. Usage: PROGRAM canary|fault|fixed"""
 
 import ctypes
 import sys
-import time
 
 MODE = sys.argv[1]
 CONCURRENT_MANAGED_ACCESS = 89
@@ -24,16 +23,3 @@ def prove(concurrent, allocator=None):
     if MODE == "canary":
         print("interposed")
         sys.exit()
-
-
-def time_launches(launch, wait):
-    """Prints the microseconds of one launch, on plain device memory, and exits."""
-    batches = []
-    for _ in range(21):
-        start = time.perf_counter()
-        for _ in range(500):
-            launch()
-        batches.append((time.perf_counter() - start) / 500 * 1e6)
-        wait()
-    print(sorted(batches)[10])
-    sys.exit()

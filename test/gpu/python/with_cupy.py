@@ -3,9 +3,6 @@ import numpy
 
 import common
 
-if common.MODE == "time":
-    plain = cupy.zeros(32, dtype=cupy.float32)
-    common.time_launches(lambda: cupy.add(plain, 1, out=plain), cupy.cuda.runtime.deviceSynchronize)
 common.prove(cupy.cuda.runtime.deviceGetAttribute(common.CONCURRENT_MANAGED_ACCESS, 0))
 
 

@@ -10,9 +10,6 @@ def step(values):
     values[cuda.threadIdx.x] += 2
 
 
-if common.MODE == "time":
-    plain = cuda.device_array(32, numpy.float32)
-    common.time_launches(lambda: step[1, 32](plain), cuda.synchronize)
 common.prove(
     cuda.get_current_device().CONCURRENT_MANAGED_ACCESS,
     int(driver.cuGetProcAddress(b"cuMemAllocManaged", 6000, 0)[1]),

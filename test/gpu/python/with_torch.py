@@ -5,10 +5,6 @@ import torch
 
 import common
 
-if common.MODE == "time":
-    plain = torch.zeros(32, device="cuda")
-    common.time_launches(lambda: plain.add_(1), torch.cuda.synchronize)
-
 # PyTorch has no managed tensors, so programs wrap memory from its own cudart.
 torch.cuda.init()
 cudart = ctypes.CDLL(f"libcudart.so.{torch.version.cuda.split('.')[0]}")
