@@ -33,7 +33,7 @@ class Sample:
     source: Path
 
     def __post_init__(self) -> None:
-        self.source.write_text(syntax.render([self.unit]))
+        self.source.write_text(syntax.render(self.unit))
         self.labels = read_program(self.source).cases[0].expected
 
 

@@ -12,7 +12,7 @@ import sys
 from dataclasses import dataclass
 
 import syntax
-from oracle import HOST_ACCESS, UNCLEAR, faults_of
+from oracle import UNCLEAR, faults_of
 from syntax import LEGACY, Statement, Unit
 
 ACCESSES = ("read", "write", "sweep")
@@ -107,27 +107,10 @@ def make_unit(seed: int) -> Unit:
             return unit
 
 
-def make_large_program(seed: int, lines: int) -> str:
-    """Correct units up to that length, and then one with a faulty host access."""
-    rng = random.Random(seed)
-    units: list[Unit] = []
-    while lines > 0:
-        units.append(make_unit(2 * rng.getrandbits(32)))
-        lines -= len(syntax.render_unit(units[-1], "")) + 1
-    while not any(s.breaks == HOST_ACCESS for s in units[-1].statements()):
-        units[-1] = make_unit(2 * rng.getrandbits(32) + 1)
-    return syntax.render(units)
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("seed", type=int)
-    parser.add_argument("--lines", type=int, help="join units up to about this length")
-    args = parser.parse_args()
-    if args.lines:
-        print(make_large_program(args.seed, args.lines), end="")
-    else:
-        print(syntax.render([make_unit(args.seed)]), end="")
+    print(syntax.render(make_unit(parser.parse_args().seed)), end="")
     return 0
 
 

@@ -173,15 +173,13 @@ def render_unit(unit: Unit, name: str) -> list[str]:
     return [*lines, f"static void {name}({flags}) {{", *indent(body), "}", ""]
 
 
-def render(units: Sequence[Unit]) -> str:
-    """A program that runs the units in turn and prints a sum of all that it read.
+def render(unit: Unit) -> str:
+    """A program that runs the unit and prints a sum of all that it read.
 
     Each flag comes from the environment variable of its name.
     """
-    lines = [PRELUDE]
+    lines = [PRELUDE, *render_unit(unit, "unit0")]
     main = ["start();", *(f'const bool {flag} = input("{flag}");' for flag in FLAGS)]
-    for index, unit in enumerate(units):
-        lines += render_unit(unit, f"unit{index}")
-        main.append(f"unit{index}({', '.join(FLAGS)});")
+    main.append(f"unit0({', '.join(FLAGS)});")
     main += ['std::printf("%ld\\n", Sum);', "return 0;"]
     return "\n".join([*lines, "int main() {", *indent(main), "}\n"])
