@@ -50,6 +50,27 @@ Value newPool(Call &C, const Value &Type) {
   return Pool;
 }
 
+/// Serves a request from the buffer that a `monotonic_buffer_resource` was
+/// constructed with, unless it is known not to fit.
+std::optional<Value> takeFromInitialBuffer(Call &C, const Value &Resource,
+                                           const Value &Bytes) {
+  constexpr std::int64_t NextAt = 8, RoomAt = 16;
+  const llvm::Value *VirtualTable =
+      C.Mem.declarationOf(C.Mem.load(C.S, Resource));
+  if (!VirtualTable ||
+      VirtualTable->getName() != "_ZTVNSt3pmr25monotonic_buffer_resourceE")
+    return std::nullopt;
+  const Value Next = C.Mem.loadAt(C.S, Resource, NextAt);
+  const Value Room =
+      C.math().add(C.Mem.loadAt(C.S, Resource, RoomAt),
+                   C.math().multiply(Bytes, Value::constant(-1)));
+  if (!Next.isAddress() || (Room.isConstant() && Room.Offset < 0))
+    return std::nullopt;
+  C.Mem.storeAt(C.S, Resource, NextAt, C.math().add(Next, Bytes));
+  C.Mem.storeAt(C.S, Resource, RoomAt, Room);
+  return Next;
+}
+
 /// Umpire's basic allocators have fixed names, as a C or a C++ string.
 PoolKind kindOfUmpireName(Call &C, const Value &Name) {
   for (const Value &Text : {Name, C.Mem.load(C.S, Name)}) {
@@ -107,13 +128,16 @@ void handleFindUmpireAllocator(Call &C) {
 }
 
 /// One of libstdc++'s `std::pmr` resources, whose virtual functions are not in
-/// view. It is taken to pass each request on to its upstream resource.
+/// view. What no initial buffer serves is passed on to the upstream resource.
 void handleAllocateFromUpstream(Call &C) {
   constexpr std::int64_t UpstreamAt = 32;
   constexpr unsigned DoAllocate = 2;
   llvm::SmallDenseSet<ObjectId> Seen;
   Value Resource = C.arg(Role::Subject);
   while (Resource.isAddress() && Seen.insert(Resource.Base).second) {
+    if (const std::optional<Value> Taken =
+            takeFromInitialBuffer(C, Resource, C.at(1)))
+      return C.output(*Taken);
     Resource = C.Mem.loadAt(C.S, Resource, UpstreamAt);
     const Value Function = C.Mem.virtualFunction(C.S, Resource, DoAllocate);
     if (C.Mem.declarationOf(Function))

@@ -80,6 +80,17 @@ static void standardPools() {
   cudaDeviceSynchronize();
 }
 
+// An initial buffer is used for as long as it has room.
+static void initialBuffer(int *data) {
+  std::pmr::monotonic_buffer_resource arena(data, 64);
+  auto *inside = static_cast<char *>(arena.allocate(48));
+  auto *beyond = static_cast<char *>(arena.allocate(48));
+  work<<<1, 1>>>();
+  *beyond = 1;
+  *inside = 1; // expect: host-access-while-gpu-active
+  cudaDeviceSynchronize();
+}
+
 int main() {
   int *data, *onDevice;
   cudaMallocManaged(&data, 64);
@@ -91,4 +102,5 @@ int main() {
   convertingCopy(data, onDevice, stream);
   clockIntoManagedMemory(data);
   standardPools();
+  initialBuffer(data);
 }

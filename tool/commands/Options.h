@@ -17,7 +17,8 @@
 namespace umguard::tool {
 
 enum OptionId : std::uint8_t {
-  OPT_INVALID,
+  // The generated table names this one.
+  OPT_INVALID, // NOLINT(readability-identifier-naming)
 #define OPTION(...) LLVM_MAKE_OPT_ID(__VA_ARGS__),
 #include "Options.inc"
 #undef OPTION
