@@ -211,7 +211,7 @@ Expected<Result> instrument(const Build &Compiled,
   Inventory Found;
   if (Error E = takeInventory(Compiled, Options, {}, Found))
     return E;
-  std::vector<Unit> Units = Compiled.units();
+  const std::vector<Unit> &Units = Compiled.units();
   Overlay Unread = addInactiveHeaders(Units);
   if (Error E = addUsesInInactiveCode(Units, Found))
     return E;

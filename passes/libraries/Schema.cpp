@@ -165,11 +165,11 @@ SMLoc currentLoc(yaml::IO &Io) {
 }
 
 /// Reads or writes the value of `Key` with `Map`, if the key is there.
-void withKey(yaml::IO &Io, const char *Key, function_ref<void()> Map) {
+void withKey(yaml::IO &Io, StringRef Key, function_ref<void()> Map) {
   bool UseDefault = false;
   void *Saved = nullptr;
-  if (!Io.preflightKey(Key, /*Required=*/false, /*SameAsDefault=*/false,
-                       UseDefault, Saved))
+  if (!Io.preflightKey(Key.str().c_str(), /*Required=*/false,
+                       /*SameAsDefault=*/false, UseDefault, Saved))
     return;
   Map();
   Io.postflightKey(Saved);
@@ -268,7 +268,7 @@ private:
   void validate() {
     for (StringRef Key : Present)
       if (!is_contained(Known, Key))
-        return withKey(Io, Key.str().c_str(),
+        return withKey(Io, Key,
                        [&] { Io.setError(unknownWord("key", Key, Known)); });
     if (!is_contained(Present, "entries")) {
       if (const StringRef Problem = inconsistency(Entry); !Problem.empty())
@@ -282,7 +282,7 @@ private:
     Known.push_back(Key);
     if (Io.outputting() ? !Differs : !is_contained(Present, Key))
       return;
-    withKey(Io, Key.data(), [&] {
+    withKey(Io, Key, [&] {
       if (isa_and_present<yaml::NullNode>(currentNode(Io)))
         rejectMissingValue(Key);
       else

@@ -140,7 +140,7 @@ template <> struct yaml::MappingTraits<umguard::tool::ConfigDocument> {
       return Io.setError("expected 'key: value' pairs");
     std::vector<StringRef> Known;
     for (const ConfigKey &Key : configKeys()) {
-      Io.mapOptionalWithContext(Key.Name.data(), Key, Document.Settings);
+      Io.mapOptionalWithContext(Key.Name.str().c_str(), Key, Document.Settings);
       Known.push_back(Key.Name);
     }
     umguard::libraries::mapLibraries(Io, Document.Settings.Libraries);

@@ -56,7 +56,7 @@ TEST_F(JoinTest, ValuesStayTiedToTheirBranch) {
 TEST_F(JoinTest, MemoryOfOneBranchIsNeverMadeOnTheOther) {
   branch();
   Mem.create(A, Buffers[0].Base, number(4));
-  Join(Mem, A, B, Join::Merge);
+  const Join Merged(Mem, A, B, Join::Merge);
   ASSERT_TRUE(A.Path.assumeTruth(Flag, false));
   EXPECT_EQ(A.Path.constant(Mem.object(A, Buffers[0].Base).Freed),
             ObjectState::NeverMade);
@@ -68,7 +68,7 @@ TEST_F(JoinTest, AForcedJoinDoubtsTheWorkAndReportsItsCap) {
   branch();
   B.editGpu().enqueue({1, StreamKind::Blocking, 0}, 1);
   EXPECT_FALSE(mayMerge(A, B));
-  Join(Mem, A, B, Join::Merge);
+  const Join Merged(Mem, A, B, Join::Merge);
   ASSERT_EQ(A.gpu().pending().size(), 1U);
   EXPECT_FALSE(A.gpu().pending()[0].IsPending.must());
   EXPECT_EQ(Gaps, 1U);
@@ -78,7 +78,7 @@ TEST_F(JoinTest, JoinsTheFactsOfObservers) {
   branch();
   B.Facts.set(Seen{{}, 3});
   EXPECT_TRUE(mayMerge(A, B));
-  Join(Mem, A, B, Join::Merge);
+  const Join Merged(Mem, A, B, Join::Merge);
   EXPECT_EQ(A.Facts.get<Seen>().Times, 3);
 }
 
