@@ -54,7 +54,7 @@ std::vector<std::string> headersIn(StringRef Path,
 
 } // namespace
 
-Overlay addInactiveHeaders(MutableArrayRef<Unit> Units) {
+Overlay addInactiveHeaders(std::vector<Unit> &Units) {
   StringSet<> Parsed;
   for (const Unit &U : Units)
     for (const std::string &Path : U.UserFiles)

@@ -9,7 +9,7 @@ namespace umguard::instrument {
 
 /// Adds to each unit the user's headers that it includes only under an `#if`
 /// that is off, as files whose lines are all skipped. Returns their text.
-Overlay addInactiveHeaders(llvm::MutableArrayRef<Unit> Units);
+Overlay addInactiveHeaders(std::vector<Unit> &Units);
 
 } // namespace umguard::instrument
 

@@ -211,7 +211,7 @@ Expected<Result> instrument(const Build &Compiled,
   Inventory Found;
   if (Error E = takeInventory(Compiled, Options, {}, Found))
     return E;
-  const std::vector<Unit> &Units = Compiled.units();
+  std::vector<Unit> Units = Compiled.units();
   Overlay Unread = addInactiveHeaders(Units);
   if (Error E = addUsesInInactiveCode(Units, Found))
     return E;

@@ -159,6 +159,10 @@ const yaml::Node *currentNode(yaml::IO &Io) {
                          : static_cast<yaml::Input &>(Io).getCurrentNode();
 }
 
+bool hasFailed(yaml::IO &Io) {
+  return !Io.outputting() && static_cast<yaml::Input &>(Io).error();
+}
+
 SMLoc currentLoc(yaml::IO &Io) {
   const yaml::Node *Node = currentNode(Io);
   return Node ? Node->getSourceRange().Start : SMLoc();
@@ -221,7 +225,7 @@ public:
       mapEntries(Io, Members, Entry);
       Entry.Entries = std::move(Members);
     });
-    if (!Io.outputting() && !Io.error())
+    if (!Io.outputting() && !hasFailed(Io))
       validate();
     Io.endMapping();
   }
@@ -344,7 +348,7 @@ private:
 
   /// Only the first problem is reported.
   void reject(const Twine &Problem) {
-    if (!Io.error())
+    if (!hasFailed(Io))
       Io.setError(Problem);
   }
 
