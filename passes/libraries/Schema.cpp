@@ -172,6 +172,7 @@ SMLoc currentLoc(yaml::IO &Io) {
 void withKey(yaml::IO &Io, StringRef Key, function_ref<void()> Map) {
   bool UseDefault = false;
   void *Saved = nullptr;
+  // NOLINTNEXTLINE(readability-redundant-string-cstr): for LLVM 19
   if (!Io.preflightKey(Key.str().c_str(), /*Required=*/false,
                        /*SameAsDefault=*/false, UseDefault, Saved))
     return;

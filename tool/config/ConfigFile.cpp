@@ -140,6 +140,7 @@ template <> struct yaml::MappingTraits<umguard::tool::ConfigDocument> {
       return Io.setError("expected 'key: value' pairs");
     std::vector<StringRef> Known;
     for (const ConfigKey &Key : configKeys()) {
+      // NOLINTNEXTLINE(readability-redundant-string-cstr): for LLVM 19
       Io.mapOptionalWithContext(Key.Name.str().c_str(), Key, Document.Settings);
       Known.push_back(Key.Name);
     }
