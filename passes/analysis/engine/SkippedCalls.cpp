@@ -71,8 +71,12 @@ public:
 
   /// Whether running it again would only repeat a verdict: it holds no
   /// candidate, and has already been seen beside pending work if there is any
-  /// now.
+  /// now. A small allocator is never settled, since every access to what it
+  /// returns would be in doubt.
   bool isSettled(const CallRecord &Record) const {
+    if (has(Info.All, Traits::Allocates) && Record.Completed &&
+        Record.Cost / Record.Completed < most(Limit::SmallAllocator))
+      return false;
     return !Summary.HoldsCandidates && Summary.Return.queued().empty() &&
            !has(Info.All, Traits::MayLaunchPageable | Traits::Attaches |
                               Traits::Hints | Traits::Concurrent) &&
