@@ -34,6 +34,10 @@ if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC takes the merged sources for headers, where file-local types are a risk.
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # Clang blames us for what std::stable_sort of libstdc++ 12 calls.
+  add_compile_options(-Wno-deprecated-declarations)
+endif()
 include_directories(${PROJECT_SOURCE_DIR})
 # umguard-run finds its library in ../lib, in the build tree and once installed.
 set(CMAKE_INSTALL_LIBDIR lib)
