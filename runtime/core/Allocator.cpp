@@ -72,6 +72,7 @@ cu::Result Allocator::allocate(std::size_t Bytes, unsigned Flags,
 void Allocator::retire(Allocation &A, CallSite By) {
   Now.Memory.markFreed(A, By);
   model().release(A.Memory.Id);
+  Now.Copied.freed(A);
   Now.Hinted.forget(A.Pages);
   Rules.notify(&Observer::freed, A);
 

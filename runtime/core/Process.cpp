@@ -3,13 +3,13 @@
 #include "runtime/driver/Driver.h"
 #include "runtime/support/Elf.h"
 #include "runtime/support/Files.h"
+#include "runtime/support/LoadedBinaries.h"
 #include "runtime/support/Text.h"
 
 #include <atomic>
 #include <cstdlib>
 #include <filesystem>
 
-#include <link.h>
 #include <pthread.h>
 
 namespace umguard {
@@ -92,18 +92,6 @@ std::string quotedFileName(const std::filesystem::path &Path) {
   return quote(Path.filename().native());
 }
 
-std::vector<std::string> loadedBinaries() {
-  std::vector<std::string> Paths;
-  dl_iterate_phdr(
-      [](dl_phdr_info *Module, std::size_t, void *Out) {
-        static_cast<std::vector<std::string> *>(Out)->push_back(
-            *Module->dlpi_name ? Module->dlpi_name : ownExecutable());
-        return 0;
-      },
-      &Paths);
-  return Paths;
-}
-
 void meetManagedVariables(Process &P, const std::string &Binary) {
   if (!P.Opts.AllowManagedVariables)
     P.Reports->fail(managedVariablesRefusal(Binary));
@@ -145,6 +133,8 @@ Reporter &processReporter() { return *process().Reports; }
 
 Runtime *activeRuntime() { return Active.load(std::memory_order_acquire); }
 
+bool startedHere() { return activeRuntime() && StartedIn == getpid(); }
+
 const char *activeBackingName() {
   return activeRuntime() ? backingName(process().Kind) : nullptr;
 }
@@ -177,7 +167,9 @@ void refuseManagedVariables(const char *Image) {
   Process &P = process();
   if (Image && deviceCodeHasManagedVariables(Image))
     meetManagedVariables(P, "a loaded module");
-  const std::vector<std::string> Paths = loadedBinaries();
+  std::vector<std::string> Paths;
+  forEachLoadedBinary(
+      [&](const LoadedBinary &Binary) { Paths.push_back(Binary.path()); });
   const std::lock_guard Guard(P.Lock);
   for (const std::string &Path : Paths)
     if (P.InspectedBinaries.insert(Path).second &&
@@ -194,8 +186,7 @@ void refuseManagedVariablesInFile(const char *Path) {
 
 int finishProcess(int Status) {
   Runtime *R = activeRuntime();
-  // A child made by vfork shares its parent's memory.
-  if (!R || StartedIn != getpid() || RuntimeLock::heldByThisThread())
+  if (!startedHere() || RuntimeLock::heldByThisThread())
     return Status;
   if (Status != 0)
     R->announce(&Observer::programFailed);

@@ -13,6 +13,9 @@ Reporter &processReporter();
 
 /// Null before CUDA starts, and in a child forked after that.
 Runtime *activeRuntime();
+/// Whether that is this process's own. A child made by `vfork` sees its
+/// parent's.
+bool startedHere();
 
 /// Starts the runtime if this is the first call, or exits with the cause.
 /// `Prepare` runs just before any thread can see it.

@@ -115,6 +115,33 @@ cu::Result Transfers::start(const Transfer &Work,
 }
 
 cu::Result Transfers::run(const Transfer &Work, Forward Start) {
+  const cu::Result Status = perform(Work, Start);
+  const std::span<Operand> Ops = Work.Operands;
+  if (Status == cu::Success && !InHostFunction)
+    for (std::size_t I = 0; I < Ops.size(); I += 2)
+      followPointers(Ops[I], isMemset(Work) ? nullptr : &Ops[I + 1]);
+  return Status;
+}
+
+/// `From` is null for a memset.
+void Transfers::followPointers(const Operand &To, const Operand *From) {
+  if (!To.At || To.Declared == Side::Host || !To.Dense ||
+      To.Bytes < sizeof(Address))
+    return;
+  auto IsOnHost = [](const Operand &O) {
+    return O.Declared != Side::Device && (kindOf(O) == MemoryKind::Pageable ||
+                                          kindOf(O) == MemoryKind::Pinned);
+  };
+  std::vector<CopiedPointers::Slot> Slots;
+  if (From && From->Dense && IsOnHost(*From))
+    Slots = CopiedPointers::findIn(Range::sized(From->At, From->Bytes));
+  if (!Slots.empty() && IsOnHost(To))
+    return;
+  const std::lock_guard Guard(Now.Lock);
+  Now.Copied.overwrite(Range::sized(To.At, To.Bytes), Slots, Now.Memory);
+}
+
+cu::Result Transfers::perform(const Transfer &Work, Forward Start) {
   if (InHostFunction || Order.isCapturing(Work.On)) {
     for (Operand &O : Work.Operands)
       translate(O);

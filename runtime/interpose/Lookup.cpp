@@ -5,7 +5,6 @@
 #include "runtime/interpose/Signals.h"
 #include "runtime/interpose/UnknownFunctions.h"
 
-#include <cctype>
 #include <cstdlib>
 #include <cstring>
 
@@ -22,9 +21,13 @@ template <typename Fn> void forEachHook(Fn Visit) {
       Visit(H);
 }
 
-bool namesDriverFunction(const char *Symbol) {
-  return Symbol && std::strncmp(Symbol, "cu", 2) == 0 &&
-         std::isupper(Symbol[2]);
+/// Null if the symbol has no hook.
+void *replacementOf(const char *Symbol) {
+  void *Own = nullptr;
+  forEachHook([&](const Hook &H) {
+    Own = std::strcmp(H.Symbol, Symbol) == 0 ? H.Replacement : Own;
+  });
+  return Own;
 }
 
 struct Revision {
@@ -80,14 +83,13 @@ void *findInDriver(void *Handle, const char *Symbol) {
   // Another library may have a function of the same name.
   if (!Found || !cu::isDriverLoaded() || Found != cu::Symbol(Symbol).address())
     return Found;
-  void *Own = nullptr;
-  forEachHook([&](const Hook &H) {
-    Own = std::strcmp(H.Symbol, Symbol) == 0 ? H.Replacement : Own;
-  });
+  void *Own = replacementOf(Symbol);
   return Own ? Own : listWhenCalled(Symbol, Found);
 }
 
 } // namespace
+
+bool umguard::isHooked(const char *Symbol) { return replacementOf(Symbol); }
 
 UMGUARD_EXPORT cu::Result cuInit(unsigned Flags) {
   startRuntime(takeOverSignals);

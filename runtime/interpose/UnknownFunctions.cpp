@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
+#include <cstring>
 #include <mutex>
 #include <utility>
 
@@ -52,6 +54,11 @@ void *forwarder(std::size_t Index, std::index_sequence<Slot...>) {
 }
 
 } // namespace
+
+bool namesDriverFunction(const char *Symbol) {
+  return Symbol && std::strncmp(Symbol, "cu", 2) == 0 &&
+         std::isupper(Symbol[2]);
+}
 
 bool isHarmless(std::string_view Symbol) {
   return std::ranges::binary_search(Harmless,

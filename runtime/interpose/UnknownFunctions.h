@@ -9,6 +9,12 @@
 
 namespace umguard {
 
+/// Whether it is spelled as the driver's functions are. It may be null.
+bool namesDriverFunction(const char *Symbol);
+
+/// Whether the runtime replaces a function of the driver with this symbol.
+bool isHooked(const char *Symbol);
+
 /// Whether the name, or a symbol such as `cuCtxCreate_v4`, needs no hook.
 bool isHarmless(std::string_view Symbol);
 

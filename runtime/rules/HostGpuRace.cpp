@@ -18,13 +18,14 @@ public:
   HostGpuRace(State &Now, Snapshots &Before) : Observer(Now), Before(Before) {}
 
   void willLaunch(const LaunchSite &Site) override {
-    Given.add(Site);
+    const std::vector<PointerArgument> Words =
+        pointersGivenTo(Now, Site, Rule::HostGpuRace);
+    Given.add(Site, Words);
     // A launch that failed has left its snapshots behind.
     if (!Now.Queued.gpuActive() && Now.Queued.launchesInFlight() == 1)
       Before.dropAll();
     if (Site.Runs <= WatchedRuns || Site.Runs <= WatchedAgainUntil[Site.Tag])
-      for (const PointerArgument &Word :
-           reachableFrom(Now.Memory, Site.Arguments))
+      for (const PointerArgument &Word : reachableFrom(Now.Memory, Words))
         Before.take(*pointee(Now.Memory, Word));
   }
 

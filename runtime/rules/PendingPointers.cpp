@@ -6,7 +6,19 @@
 
 namespace umguard {
 
-void PendingPointers::add(const LaunchSite &Site) {
+std::vector<PointerArgument> pointersGivenTo(State &Now, const LaunchSite &Site,
+                                             Rule For) {
+  if (Site.RunsKernels && Now.Copied.overflowed())
+    Now.Reports.undecided(For,
+                          "what " + Site.What +
+                              " reaches through the many pointers that were "
+                              "copied to the GPU",
+                          Site.From.Calls);
+  return Now.Copied.givenTo(Site);
+}
+
+void PendingPointers::add(const LaunchSite &Site,
+                          const std::vector<PointerArgument> &Words) {
   Runs &Of = BySiteAndStream[{Site.Tag, Site.On.Id}];
   auto IsEarlierRun = [&](const Work &W) {
     return W.Tag == Site.Tag && W.On == Site.On;
@@ -21,7 +33,7 @@ void PendingPointers::add(const LaunchSite &Site) {
   } else {
     Of.Earlier.clear();
   }
-  Of.Latest = Site.Arguments;
+  Of.Latest = Words;
   Of.LatestOperands = Site.Accesses;
   Of.Uses.reset();
 }

@@ -4,8 +4,7 @@
 #ifndef UMGUARD_RUNTIME_RULES_PENDINGPOINTERS_H
 #define UMGUARD_RUNTIME_RULES_PENDINGPOINTERS_H
 
-#include "runtime/state/Allocations.h"
-#include "runtime/state/Schedule.h"
+#include "runtime/state/State.h"
 
 #include <map>
 #include <optional>
@@ -13,6 +12,11 @@
 #include <vector>
 
 namespace umguard {
+
+/// The launch's arguments, and the pointers that were copied to the GPU. If
+/// some of those were dropped, it lists the rule `For` as undecided.
+std::vector<PointerArgument> pointersGivenTo(State &Now, const LaunchSite &Site,
+                                             Rule For);
 
 class PendingPointers {
 public:
@@ -30,7 +34,7 @@ public:
       : Queued(Queued), Memory(Memory) {}
 
   /// Must precede the model's hearing of the launch.
-  void add(const LaunchSite &Site);
+  void add(const LaunchSite &Site, const std::vector<PointerArgument> &Words);
   Use useOf(const Work &Pending, const Allocation &A);
 
 private:

@@ -15,11 +15,19 @@ public:
   using Observer::Observer;
 
   void allocated(Allocation &New) override {
-    if (Now.Memory.hasForgotten() && !std::exchange(Reusing, true))
+    if (Now.Memory.hasForgotten() && !std::exchange(Listed, true))
       Now.Reports.undecided(Rule::UseAfterFree,
                             "uses of memory that was freed long ago, whose "
                             "addresses are reused from now on",
                             New.Allocated.Calls);
+  }
+
+  void freed(Allocation &A) override {
+    if (!Now.Target.Store.Emulated && !std::exchange(Listed, true))
+      Now.Reports.undecided(Rule::UseAfterFree,
+                            "uses of freed memory, which the native backing "
+                            "returns to the driver; use --backing=mapped",
+                            A.Freed.Calls);
   }
 
   bool forbids(Allocation &A, const HostAccess &Use) override {
@@ -60,7 +68,8 @@ private:
                             launchNote(Site), A));
   }
 
-  bool Reusing = false;
+  /// Whether the report says that some freed memory goes unwatched.
+  bool Listed = false;
 };
 
 } // namespace

@@ -3,6 +3,7 @@
 // kernel is seen to write through it.
 
 #include "runtime/rules/Notes.h"
+#include "runtime/rules/PendingPointers.h"
 #include "runtime/rules/Rules.h"
 #include "runtime/state/Reachability.h"
 
@@ -75,11 +76,13 @@ private:
   static constexpr unsigned WatchedRuns = 8;
 
   std::vector<PointerArgument> pointersOf(const LaunchSite &Site) {
+    const std::vector<PointerArgument> Given =
+        pointersGivenTo(Now, Site, Rule::WrongStreamAccess);
     if (Site.Runs > WatchedRuns)
-      return withMembers(Now.Memory, Site.Arguments);
+      return withMembers(Now.Memory, Given);
     std::vector<PointerArgument> Words = Site.Arguments;
     std::ranges::copy_if(
-        reachableFrom(Now.Memory, Site.Arguments), std::back_inserter(Words),
+        reachableFrom(Now.Memory, Given), std::back_inserter(Words),
         [](const PointerArgument &Word) { return Word.Indirect && Word.To; });
     return Words;
   }

@@ -68,6 +68,8 @@ ParameterKind parameterKind(std::string_view Type) {
 }
 
 std::string PointerArgument::describe() const {
+  if (Indirect && Parameter == 0)
+    return "a pointer that was copied to the GPU";
   const char *Relation = Indirect   ? "a pointer reached through "
                          : Declared ? ""
                                     : "a value in ";

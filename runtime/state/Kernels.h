@@ -45,7 +45,7 @@ struct PointerArgument {
   Address Value = 0;
   /// Null for the operand of a copy in a graph.
   const Kernel *To = nullptr;
-  /// Counted from 1.
+  /// Counted from 1, or 0 for one of the `CopiedPointers`.
   unsigned Parameter = 0;
   /// The parameter is declared as a pointer, so the word certainly is one.
   bool Declared = false;

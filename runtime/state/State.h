@@ -7,6 +7,7 @@
 #include "runtime/profile/Residency.h"
 #include "runtime/report/Reporter.h"
 #include "runtime/state/Allocations.h"
+#include "runtime/state/CopiedPointers.h"
 #include "runtime/state/Emulation.h"
 #include "runtime/state/Lock.h"
 #include "runtime/state/Protection.h"
@@ -32,6 +33,7 @@ struct State {
   RuntimeLock Lock;
   Schedule Queued;
   AllocationTable Memory;
+  CopiedPointers Copied;
   Protection Pages;
   Residency Hinted;
 };

@@ -1,3 +1,3 @@
-add_library(umguard_support STATIC Elf.cpp Files.cpp Machine.cpp Rank.cpp
-            Text.cpp)
+add_library(umguard_support STATIC Elf.cpp Files.cpp LoadedBinaries.cpp
+            Machine.cpp Rank.cpp Text.cpp)
 target_link_libraries(umguard_support PUBLIC umguard_common_support)

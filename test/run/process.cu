@@ -7,6 +7,7 @@
 #include "test/gpu/Scenario.h"
 
 #include <csignal>
+#include <dlfcn.h>
 #include <future>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -64,6 +65,52 @@ SCENARIO(emptyEnvironment) {
   const std::string Path = std::string("LD_LIBRARY_PATH=") + std::getenv("LD_LIBRARY_PATH");
   const char *Environment[] = {Path.c_str(), nullptr};
   execle("./program", "program", "fault", nullptr, Environment);
+}
+
+// RUN: exits 66 %umguard-run -- ./program viaSystem 2>&1 | FileCheck %s --check-prefix=FAULT
+SCENARIO(viaSystem) {
+  unsetenv("LD_PRELOAD");
+  EXPECT(std::system(nullptr));
+  EXPECT(WEXITSTATUS(std::system("./program fault")) == 66);
+}
+
+// RUN: exits 66 %umguard-run -- ./program viaPopen 2>&1 | FileCheck %s --check-prefixes=FAULT,QUOTES
+// QUOTES: it's "$0" in sh
+SCENARIO(viaPopen) {
+  const std::string Path = std::getenv("LD_LIBRARY_PATH");
+  clearenv();
+  setenv("LD_LIBRARY_PATH", Path.c_str(), 1);
+  char Line[64] = "";
+  std::fgets(Line, sizeof Line, popen(R"(./program fault; echo "it's" '"$0"' in $0)", "r"));
+  std::fputs(Line, stdout);
+}
+
+// A library that is opened in these ways gets past the hooks, with cudart inside
+// it or with the driver as a dependency. It may be closed again before the end.
+// RUN: printf '__global__ void idle() {}\nextern "C" void work() { idle<<<1, 1>>>(); }\n' > plugin.cu
+// RUN: standin-nvcc -shared -Xcompiler=-fPIC plugin.cu -o cudart.so
+// RUN: echo 'int cuCtxSynchronize(); void work() { cuCtxSynchronize(); }' \
+// RUN:   | %cc -shared -fPIC -xc - -L%build/test/standin -lcuda -o driver.so
+// DEFINE: %{with} = %umguard-run --fail-on-incomplete -- env PLUGIN
+// RUN: %{with}=./cudart.so ./program deepBind fixed 2>&1 | count 0
+// RUN: %{with}=./driver.so ./program deepBind fixed 2>&1 | count 0
+// RUN: exits 2 %{with}=./cudart.so ./program deepBind 2>&1 | FileCheck %s --check-prefix=DEEP
+// RUN: exits 2 %{with}=./driver.so ./program deepBind 2>&1 | FileCheck %s --check-prefix=DEEP
+// RUN: exits 2 %{with}=./driver.so ./program ownNamespace 2>&1 | FileCheck %s --check-prefix=NAMESPACE
+// DEEP: not checked: the CUDA calls of '{{cudart|driver}}.so', which was opened with RTLD_DEEPBIND
+// NAMESPACE: not checked: the CUDA calls of a library that was opened with dlmopen
+static void *runPlugin(void *Plugin) {
+  EXPECT(Plugin);
+  afterKernel();
+  reinterpret_cast<void (*)()>(dlsym(Plugin, "work"))();
+  return Plugin;
+}
+SCENARIO(deepBind) {
+  dlclose(runPlugin(dlopen(std::getenv("PLUGIN"), RTLD_LAZY | (Fixed ? 0 : RTLD_DEEPBIND))));
+}
+SCENARIO(ownNamespace) {
+  runPlugin(dlmopen(LM_ID_NEWLM, std::getenv("PLUGIN"), RTLD_NOW));
+  _exit(0);
 }
 
 // RUN: %umguard-run -- ./program timerThread fixed 2>&1 | count 0

@@ -1,6 +1,6 @@
 // Programs built with toolkits that are newer than the runtime, or very old.
 //
-// RUN: standin-nvcc -std=c++17 -I%root -I%root/runtime/include %s -lcuda -o %t
+// RUN: standin-nvcc -std=c++17 -I%root -I%root/runtime/include %s -lcuda -Xlinker=-z,lazy -o %t
 // DEFINE: %{run} = env STANDIN_VERSION=99000 %umguard-run --fail-on-incomplete --
 
 #include "test/gpu/Scenario.h"
@@ -44,6 +44,17 @@ SCENARIO(unknownFunctions) {
   // CHECK: not checked: cuSum, which {{.*}}toolkits.cu:[[#@LINE+1]]
   OK(Sum(&Total, 1, 2, 3, 4, 5, 6, 7, 8, 9, 0.5F));
   EXPECT(Answer == 99 && Total == 45.5);
+}
+
+// RUN: %{run} %t linkedDirectly fixed 2>&1 | count 0
+// RUN: exits 2 %{run} %t linkedDirectly 2>&1 | FileCheck %s --check-prefix=LINKED
+// LINKED: not checked: cuStreamQuery_v99, which 'toolkits.cu.tmp' links
+extern "C" CUresult cuStreamQuery_v99(int *, CUstream);
+SCENARIO(linkedDirectly) {
+  managed();
+  int Answer = 0;
+  if (!Fixed)
+    OK(cuStreamQuery_v99(&Answer, nullptr));
 }
 
 // hints.h as CUDA 11.2 sees it, which cannot ask cudart for a driver function.

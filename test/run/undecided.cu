@@ -10,6 +10,7 @@
 #include <cuda.h>
 
 #include <thread>
+#include <vector>
 
 __global__ void copy(int *To, const int *From) { To[threadIdx.x] = From[threadIdx.x]; }
 __global__ void inspect(int *To, int *From) { To[threadIdx.x] = From[threadIdx.x]; }
@@ -115,6 +116,49 @@ SCENARIO(readThroughAnObject) {
   OK(cudaDeviceSynchronize());
 }
 
+// No argument shows what a kernel reaches through a global or device memory.
+__device__ int *Global;
+__global__ void fillGlobal() { Global[threadIdx.x] = 7; }
+
+static int *behindGlobal() {
+  int *Values = managed();
+  OK(cudaMemcpyToSymbol(Global, &Values, sizeof Values));
+  return Values;
+}
+
+// RUN: exits 66 %{managed} raceThroughAGlobal 2>&1 | FileCheck %s --check-prefix=GLOBAL
+// RUN: %{managed} raceThroughAGlobal fixed 2>&1 | count 0
+SCENARIO(raceThroughAGlobal) {
+  int *Values = behindGlobal();
+  if (Fixed)
+    behindGlobal();
+  fillGlobal<<<1, N>>>();
+  std::this_thread::sleep_for(std::chrono::milliseconds(Fixed ? 0 : 300));
+  // GLOBAL: SUMMARY: umguard: host-gpu-race {{.*}}undecided.cu:[[#@LINE+1]]
+  Values[0] = 1;
+}
+
+// RUN: env STANDIN_LATENCY_MS=0 exits 66 %{limited} writeThroughAGlobal 2>&1 | FileCheck %s --check-prefix=COPIED
+// RUN: %{limited} writeThroughAGlobal fixed 2>&1 | count 0
+// COPIED: ERROR: umguard: wrong-stream-access: a pointer that was copied to the GPU points to
+SCENARIO(writeThroughAGlobal) {
+  const cudaStream_t Owner = newStream(), Used = Fixed ? Owner : newStream();
+  OK(cudaStreamAttachMemAsync(Owner, behindGlobal()));
+  fillGlobal<<<1, N, 0, Used>>>();
+  OK(cudaDeviceSynchronize());
+}
+
+// RUN: exits 2 %{managed} tableOnTheDevice 2>&1 | FileCheck %s --check-prefix=TABLE
+// RUN: %{managed} tableOnTheDevice fixed 2>&1 | count 0
+SCENARIO(tableOnTheDevice) {
+  const std::vector<Holder> Table(Fixed ? 256 : 257, {managed()});
+  Holder *OnDevice = nullptr;
+  OK(cudaMalloc(&OnDevice, Table.size() * sizeof(Holder)));
+  OK(cudaMemcpy(OnDevice, Table.data(), Table.size() * sizeof(Holder), cudaMemcpyDefault));
+  // TABLE: not checked: host-gpu-race: what kernel 'fillHeld' reaches {{.*}}undecided.cu:[[#@LINE+1]]
+  fillHeld<<<1, N>>>(OnDevice);
+}
+
 static int *discarded(cudaStream_t Stream) {
   void *Data = managed();
   std::size_t Size = Bytes;
@@ -165,6 +209,13 @@ SCENARIO(freedLongAgo) {
     OK(cudaMallocManaged(&Data, 500 << 10));
     OK(cudaFree(Data));
   }
+}
+
+// RUN: env STANDIN_CONCURRENT_ACCESS=0 exits 2 %{limited} freedNatively 2>&1 | FileCheck %s --check-prefix=NATIVE
+// RUN: env STANDIN_CONCURRENT_ACCESS=0 UMGUARD_OPTIONS=backing=mapped %{limited} freedNatively 2>&1 | count 0
+SCENARIO(freedNatively) {
+  // NATIVE: not checked: use-after-free: {{.*}} native backing {{.*}}undecided.cu:[[#@LINE+1]]
+  OK(cudaFree(managed()));
 }
 
 // RUN: exits 2 %{limited} twoContexts 2>&1 | FileCheck %s --check-prefix=CONTEXTS
