@@ -159,8 +159,12 @@ private:
   JsonValue relatedLocations(const Finding &F) const {
     JsonValue All = JsonValue::array();
     for (const Note &N : F.Notes) {
+      // GitHub rejects the whole log if one of these has no file.
+      const Location &Loc = N.Loc.File.empty() ? F.Loc : N.Loc;
+      if (Loc.File.empty())
+        continue;
       JsonValue Related{{"id", All.size() + 1}};
-      Related.update(location(N));
+      Related.update(location(Note{Loc, N.Message}));
       All.push_back(std::move(Related));
     }
     return All;
