@@ -20,6 +20,8 @@ struct FunctionName {
 FunctionName nameOf(const llvm::Function &F);
 
 inline std::string quoted(const std::string &Name) { return "'" + Name + "'"; }
+/// Without this, a string that is not const finds `std::quoted` a better match.
+inline std::string quoted(std::string &Name) { return "'" + Name + "'"; }
 
 } // namespace umguard
 
