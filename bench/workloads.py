@@ -13,7 +13,7 @@ from guard import Mode, Outcome, require_no_managed_variables  # noqa: E402
 from session import Session, add_options, run_script  # noqa: E402
 from toolchain import ROOT, BuildError  # noqa: E402
 
-__all__ = ["Mode", "Outcome", "Session", "run_script"]
+__all__ = ["ROOT", "Mode", "Outcome", "Session", "add_options", "run_script"]
 
 FOLDER = ROOT / "kernels/workloads"
 ALL = sorted(path.name.split(".")[0] for path in FOLDER.glob("*.tuned.cu"))
