@@ -67,6 +67,9 @@ cu::Result Heap::carve(std::uint64_t Bytes, const Placement &Where,
     std::shared_ptr<Region> Slab;
     if (const cu::Result R = create(Store, SlabBytes, Where, Slab))
       return R;
+    // A program with this many tiny objects goes on to fill them.
+    if (!From.Slabs.empty() && Bytes == pageSize())
+      Slab->expectDenseUse(Slab->Addresses);
     From.Unused = Slab->Addresses;
     From.Slabs.push_back(std::move(Slab));
   }

@@ -20,18 +20,29 @@ void Ordering::complete(const FinishedWait &Wait) {
     workCompleted();
 }
 
+/// Does what the fault would, if that is sure to be legal.
+void Ordering::openAhead(Range Page) {
+  Allocation *A = Now.Memory.find(Page.Begin);
+  if (!A || !Now.Pages.canOpenNeighbours(*A) || Rules.needEveryFault())
+    return;
+  Now.Pages.open(*A, Page, Access::Write);
+  Rules.notify(&Observer::opened, *A, HostAccess{Page}, Page, Access::Write);
+}
+
 /// The event is a private one, marked before the wait, so that work which
 /// another thread queues meanwhile stays pending. Needs the lock.
 cu::Result Ordering::await(const FinishedWait &IfDone, Forward Wait) {
   ReadAhead &Ahead = Now.Pages.readAhead();
   const bool ReadsAhead = !IfDone.Polled && Ahead.start(IfDone.Event);
   const cu::Result Status = withoutLock(Now.Lock, Wait);
-  if (ReadsAhead)
-    Ahead.finish(Status == cu::Success);
+  const Range Expected =
+      ReadsAhead ? Ahead.finish(Status == cu::Success) : Range();
   if (Status == cu::Success)
     complete(IfDone);
   else
     model().destroyEvent(IfDone.Event);
+  if (!Expected.empty())
+    openAhead(Expected);
   return Status;
 }
 

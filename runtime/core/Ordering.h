@@ -45,6 +45,7 @@ public:
   void forget(cu::Event Handle);
 
 private:
+  void openAhead(Range Page);
   cu::Result await(const FinishedWait &IfDone, Forward Wait);
   void complete(const FinishedWait &Wait);
   void workCompleted();

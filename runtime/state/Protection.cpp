@@ -19,8 +19,13 @@ Protection::Protection(const Emulation &Target, Backing &Store,
             Pager::systemBudget()) {}
 
 void Protection::move(std::span<const Move> Moves, Toward To) {
-  if (const LaunchSite *Site = UploadFor.Site;
-      Site && Uploads.start(Moves, Site->On, Site->Handle, UploadFor.Global))
+  const LaunchSite *Site = UploadFor.Site;
+  const std::vector<Move> Needed =
+      Site ? Ahead.withoutUnchanged(Moves) : std::vector<Move>();
+  if (To == Toward::Device)
+    Ahead.invalidate();
+  if (Site && (Needed.empty() ||
+               Uploads.start(Needed, Site->On, Site->Handle, UploadFor.Global)))
     return;
   const cu::Result Status = Store.move(Moves, To, Queued.hostFunctionPending());
   // After a kernel has crashed, the data is lost on a real device too.

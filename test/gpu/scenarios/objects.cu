@@ -100,6 +100,34 @@ SCENARIO(resultOfALoop) {
   }
 }
 
+// In a long loop the page is opened ahead too, and only its changes are uploaded.
+SCENARIO(resultOfALongLoop) {
+  constexpr int Far = 1000;
+  int *Result = nullptr, Near = 0, Last = 0;
+  OK(cudaMallocManaged(&Result, Far * sizeof(int)));
+  for (int Round = 0; Round < 48; ++Round) {
+    if (Round % 3 == 1)
+      Result[0] = Near = Round;
+    if (Round % 5 == 1)
+      Result[Far - 1] = Last = -Round;
+    // The copy takes a change to the GPU, which the CPU then undoes.
+    if (Round % 7 == 6) {
+      int Copied = 0;
+      Result[0] = -1;
+      OK(cudaMemcpy(&Copied, Result, sizeof(int), cudaMemcpyDefault));
+      EXPECT(Copied == -1);
+      Result[0] = Near;
+    }
+    add<<<1, 1>>>(Result, 2);
+    if (Round % 11 == 10)
+      add<<<1, 1>>>(Result + Far - 1, 1), ++Last;
+    if (Fixed || Round < 47)
+      OK(cudaDeviceSynchronize());
+    const int Seen[] = {Result[0], Result[Far - 1]}; // expect: host-access-while-gpu-active
+    EXPECT(Seen[0] == (Near += 2) && Seen[1] == Last);
+  }
+}
+
 // The first launch uploads both objects. The second needs one, on another stream.
 SCENARIO(uploadForAnotherStream) {
   int *First = managed(1), *Second = managed(2);
