@@ -4,12 +4,15 @@
 #include "runtime/support/Files.h"
 
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 namespace umguard {
 
 /// `MADV_COLLAPSE`, which older headers lack and kernels before 6.1 refuse. It
 /// works even where shared memory gets no huge pages by itself.
 static constexpr int Collapse = 25;
+/// `MFD_CLOEXEC`. Before 2.27, glibc has neither it nor `memfd_create`.
+static constexpr unsigned CloseOnExec = 1;
 
 Range reserveAddresses(std::uint64_t Bytes) {
   const std::uint64_t Span = Bytes + HugePageBytes;
@@ -25,7 +28,8 @@ Range reserveAddresses(std::uint64_t Bytes) {
 }
 
 bool HostMemory::map(Range At, int Protection) {
-  const OwnedFile File(memfd_create("umguard", MFD_CLOEXEC));
+  const OwnedFile File(
+      static_cast<int>(syscall(SYS_memfd_create, "umguard", CloseOnExec)));
   if (File.get() < 0 || ftruncate(File.get(), static_cast<off_t>(At.size())))
     return false;
   Pages = At;

@@ -11,7 +11,6 @@
 #include <cstring>
 
 #include <fcntl.h>
-#include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 
@@ -83,6 +82,18 @@ mode_t modeOf(int Flags, std::va_list Rest) {
   return Creates ? va_arg(Rest, mode_t) : 0;
 }
 
+/// Programs test whether functions such as `getrandom` exist, and find ours
+/// even where the C library is too old to have its own.
+template <typename Result, typename... Parameters>
+Result callOrRefuse(Result (*Next)(Parameters...), auto... Arguments) {
+  if constexpr (std::is_same_v<Result, ssize_t>)
+    if (!Next) {
+      errno = ENOSYS;
+      return -1;
+    }
+  return Next(Arguments...);
+}
+
 using Size = std::size_t;
 
 } // namespace
@@ -93,7 +104,7 @@ using Size = std::size_t;
 #define UMGUARD_OPENING(Result, Name, Parameters, Arguments, Buffers)          \
   UMGUARD_EXPORT Result Name Parameters {                                      \
     const OpenBuffers Open(#Name, UMGUARD_UNWRAP Buffers);                     \
-    return UMGUARD_NEXT(Name) Arguments;                                       \
+    return callOrRefuse(UMGUARD_NEXT(Name), UMGUARD_UNWRAP Arguments);         \
   }
 
 #define UMGUARD_OPENING_PATH(Name, Parameters, Arguments)                      \
