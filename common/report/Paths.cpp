@@ -22,6 +22,8 @@ void mapPaths(Report &R,
   auto Update = [&](Location &Loc) { Loc.File = Map(Loc.File); };
   for (Finding &F : R.Findings) {
     Update(F.Loc);
+    for (Location &Lead : F.Leads)
+      Update(Lead);
     for (Note &N : F.Notes)
       Update(N.Loc);
     for (FixIt &Fix : F.Fixes) {

@@ -24,7 +24,8 @@ Gap undecidedCandidate(const Candidate &Open) {
              GapKind::Undecided};
   if (Open.Launch && isUserCode(*Open.Launch->getFunction()))
     Result.Notes.push_back({locationOf(*Open.Launch),
-                            calleeName(*Open.Launch) + " queues work here"});
+                            calleeName(*Open.Launch) + " queues work here",
+                            {StoryStep::Work}});
   for (const llvm::Instruction *Call : llvm::reverse(Open.Calls))
     Result.Notes.push_back(
         {locationOf(*Call), calleeName(*Call) + " is called here"});
@@ -64,7 +65,8 @@ void Ledger::onSkippedCode(ObservedPath Path, const llvm::Function &F,
       const WorkRecord &Latest = E.works()[All.back().Tag];
       New.Notes.insert(New.Notes.begin(),
                        {E.stack().location(Latest.At),
-                        quoted(Latest.What.Name) + " queues work here"});
+                        quoted(Latest.What.Name) + " queues work here",
+                        {StoryStep::Work}});
     }
   }
 }

@@ -6,6 +6,7 @@
 #include <string>
 
 namespace llvm {
+class Argument;
 class Value;
 } // namespace llvm
 
@@ -15,6 +16,15 @@ namespace umguard {
 /// address of: "data" for the address of `grid.data[i]`. Empty if there is
 /// none.
 std::string variableName(const llvm::Value *Pointer);
+
+struct PointerSource {
+  /// The parameter that the pointer derives from, or null.
+  const llvm::Argument *Parameter = nullptr;
+  /// It is read from what the parameter points to, as `p->data` is, and does
+  /// not just point into that, as `&p->size` does.
+  bool Loaded = false;
+};
+PointerSource sourceOfPointer(const llvm::Value *Pointer);
 
 } // namespace umguard
 

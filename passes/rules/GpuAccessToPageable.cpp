@@ -24,18 +24,20 @@ public:
       // A library's routine may take a host pointer to a scalar.
       if (Mem.memoryKind(*Path, Use.Object) == MemoryKind::Pageable &&
           (Work.What.Is == GpuWork::Kernel || Use.Happens.certain()))
-        reportUse(quoted(Work.What.Name), Use);
+        reportUse(Work, Use);
   }
 
 private:
-  void reportUse(const std::string &Kernel, const DeviceUse &Use) {
+  void reportUse(const Submission &Work, const DeviceUse &Use) {
+    const std::string Kernel = quoted(Work.What.Name);
     const std::string Name = describe(Use.Object);
     Claim New{.Trust = Use.Happens,
               .Message = Kernel + (Use.Writes ? " writes " : " reads ") + Name +
                          ", which is pageable and out of the GPU's reach",
               .Undecided = Kernel + " can reach " + Name +
                            ", which is pageable, and whether it dereferences "
-                           "it could not be decided"};
+                           "it could not be decided",
+              .Step = stepOf(Work)};
     if (Mem.kind(Use.Object) != ObjectKind::Global)
       New.Notes.push_back(allocationNote(Use.Object));
     reportHere(std::move(New));

@@ -77,12 +77,13 @@ private:
     if (!isNew(Access.At, Trust))
       return;
     const std::string Name = workName(Work.Tag);
+    const std::string Action = describe(Access, Works[Work.Tag].At);
     reportConflict({Access.At, Trust,
-                    describe(Access) + " while " + Name + " may be running",
-                    describe(Access) + ", and whether " + Name +
+                    Action + " while " + Name + " may be running",
+                    Action + ", and whether " + Name +
                         " may own that memory then could not be decided",
                     notes(Access, Work)},
-                   Work);
+                   Access, Work);
   }
 
   std::vector<Note> notes(const ObjectAccess &Access,
@@ -91,7 +92,7 @@ private:
     if (Work.Path)
       if (const ContextId At = Mem.object(*Work.Path, Access.Object).AttachedAt)
         Notes.push_back(note(At, explainAttach(Access.Attached, *Work.Stream)));
-    addLaunchNotes(Work, Notes);
+    addLaunchNotes(Access, Work, Notes);
 
     // By name, as it would puzzle if the kernel used a sibling called the same.
     const std::string Name = describe(Access.Object);

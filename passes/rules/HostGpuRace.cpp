@@ -81,15 +81,16 @@ private:
       if (!isNew(Access.At, Trust))
         continue;
       const std::string Name = workName(Work.Tag);
+      const std::string Action = describe(Access, Works[Work.Tag].At);
       Claim New{Access.At,
                 Trust,
-                describe(Access) + " while " + Name + " may be " +
+                Action + " while " + Name + " may be " +
                     (Use.Writes ? "writing" : "reading") + " it",
-                describe(Access) + ", and whether " + Name +
+                Action + ", and whether " + Name +
                     " uses the same bytes then could not be decided",
                 {allocationNote(Access.Object)}};
-      addLaunchNotes(Work, New.Notes);
-      reportConflict(std::move(New), Work);
+      addLaunchNotes(Access, Work, New.Notes);
+      reportConflict(std::move(New), Access, Work);
     }
   }
 };

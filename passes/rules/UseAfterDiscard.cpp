@@ -17,7 +17,7 @@ public:
                     const Targets &) override {
     if (Access.Reads && isDiscarded(*Path, Access.Object, Access.Start.low()))
       reportRead(*Path, Access.Object, Access.Identity,
-                 "host reads " + describe(Access.Object, Access.Operand));
+                 "host reads " + describeTarget(Access));
   }
 
   void onSubmission(ObservedPath Path, const Submission &Work) override {
@@ -41,7 +41,8 @@ private:
                 .Message = Action + " after its contents were discarded",
                 .Notes = {allocationNote(Object),
                           note(Mem.object(S, Object).DiscardedAt,
-                               "they are discarded here")}});
+                               "they are discarded here",
+                               {StoryStep::Change, "discard"})}});
   }
 };
 

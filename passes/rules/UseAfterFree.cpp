@@ -11,7 +11,7 @@ public:
 
   void onFreedAccess(ObservedPath Path, const ObjectAccess &Access,
                      FreedObject Freed) override {
-    reportUse(*Path, Freed, describe(Access));
+    reportUse(*Path, Freed, describe(Access), stepOf(Access));
   }
 
   bool needsFootprint(const State &S, const DeviceUse &Use,
@@ -28,7 +28,8 @@ public:
         if (const FreedObject Freed =
                 findFreed(Mem, *Path, Use.Object, FreedOn::SomePath))
           reportUse(*Path, Freed,
-                    quoted(Work.What.Name) + " uses " + describe(Use.Object));
+                    quoted(Work.What.Name) + " uses " + describe(Use.Object),
+                    stepOf(Work));
   }
 
   void onRelease(ObservedPath Path, const Release &Again) override {
@@ -42,12 +43,15 @@ public:
   }
 
 private:
-  void reportUse(const State &S, FreedObject Freed, const std::string &Action) {
-    reportHere({.Trust = Freed.Trust,
-                .Message = Action + " after it was freed",
-                .Notes = {allocationNote(Freed.Object),
-                          note(Mem.object(S, Freed.Object).FreedAt,
-                               "it is freed here")}});
+  void reportUse(const State &S, FreedObject Freed, const std::string &Action,
+                 StoryStep Step = {}) {
+    reportHere(
+        {.Trust = Freed.Trust,
+         .Message = Action + " after it was freed",
+         .Notes = {allocationNote(Freed.Object),
+                   note(Mem.object(S, Freed.Object).FreedAt, "it is freed here",
+                        {StoryStep::Change, "free"})},
+         .Step = std::move(Step)});
   }
 };
 

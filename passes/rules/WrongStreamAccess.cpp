@@ -44,7 +44,9 @@ private:
     if (Mine.ends_with(Owner))
       Owner = "another stream";
 
-    Claim New{.Trust = Use.Happens, .Notes = {allocationNote(Use.Object)}};
+    Claim New{.Trust = Use.Happens,
+              .Notes = {allocationNote(Use.Object)},
+              .Step = stepOf(Work)};
     if (!Use.SoleTarget)
       New.Trust &= Use.Identity;
     if (Single)
@@ -53,7 +55,8 @@ private:
                   describe(Use.Object) + ", which is attached to " + Owner;
     New.Undecided = "whether " + New.Message + ", could not be decided";
     if (const ContextId At = Mem.object(S, Use.Object).AttachedAt)
-      New.Notes.push_back(note(At, "it was last attached here"));
+      New.Notes.push_back(
+          note(At, "it was last attached here", {StoryStep::Change, "attach"}));
     else
       New.Notes.front().Message += ", with cudaMemAttachHost";
     reportHere(std::move(New));

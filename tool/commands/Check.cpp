@@ -37,7 +37,8 @@ Expected<ExitStatus> describeSettings(const Arguments &Args) {
   if (Args.has(OPT_verify_config))
     outs() << (Settings->Path.empty()
                    ? "No configuration file was found.\n"
-                   : displayPath(Settings->Path) + " is valid.\n");
+                   : printableAtStart(displayPath(Settings->Path)) +
+                         " is valid.\n");
   if (Args.has(OPT_dump_config))
     outs() << dumpConfig(*Settings);
   if (Args.has(OPT_list_checks))
@@ -130,8 +131,9 @@ private:
 
   Error print(const CheckOutcome &Outcome) {
     const OutputFormat Shown = ReportPath.empty() ? Format : OutputFormat::Text;
+    const bool Verbose = Args.has(OPT_verbose);
     printOutcome(outs(), Outcome, Shown, S.text(),
-                 Args.has(OPT_verbose) || FailOnIncomplete);
+                 {.AllGaps = Verbose || FailOnIncomplete, .AllLines = Verbose});
     outs().flush();
     // Programs read the other formats, and must find nothing else there.
     raw_ostream &Aside = Shown == OutputFormat::Text ? outs() : errs();
@@ -144,7 +146,8 @@ private:
       return Error::success();
     OutputFile File{ReportPath, ""};
     raw_string_ostream OS(File.Bytes);
-    printOutcome(OS, Outcome, Format, S.text(), /*AllGaps=*/true);
+    printOutcome(OS, Outcome, Format, S.text(),
+                 {.AllGaps = true, .AllLines = true});
     return writeFiles(File);
   }
 

@@ -4,6 +4,7 @@
 #include "passes/frontend/parse/Isolation.h"
 #include "tool/commands/OtherSources.h"
 #include "tool/output/Console.h"
+#include "tool/output/Progress.h"
 #include "tool/output/RewriteOutput.h"
 #include "tool/output/StagingArea.h"
 #include "tool/support/Paths.h"
@@ -91,6 +92,7 @@ void attachFixes(Session &S, std::vector<Finding> &Findings) {
   Request.Commands = commandsToRepair(S.build(), Findings);
   if (Request.Commands.empty() || hasPassed(S.config().StopAt))
     return;
+  const ProgressLine Line("Working out fixes", !S.quiet());
   Request.Passes = {rewrite::Pass::Sync};
   Request.SelfContained = true;
   const rewrite::RewriteResult Result = rewrite::rewriteProject(Request);

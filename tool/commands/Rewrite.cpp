@@ -218,7 +218,14 @@ private:
       if (!D.Made && rewrite::passInfo(D.By).Repairs &&
           D.Loc.File == F.Loc.File && D.Loc.Line == F.Loc.Line)
         Reasons.insert(describe(D));
-    if (Reasons.empty())
+    auto IsAdvice = [](const Note &N) {
+      return N.Step.Is == StoryStep::Advice;
+    };
+    if (!Reasons.empty())
+      std::erase_if(F.Notes, IsAdvice);
+    else if (any_of(F.Notes, IsAdvice))
+      Reasons.insert("none of the chosen passes can repair this");
+    else
       Reasons.insert("none of the chosen passes can repair this. " +
                      std::string(ruleInfo(F.Id).Remedy));
     for (const std::string &Reason : Reasons)

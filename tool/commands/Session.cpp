@@ -5,6 +5,7 @@
 #include "tool/commands/Settings.h"
 #include "tool/config/ConfigFile.h"
 #include "tool/output/Console.h"
+#include "tool/output/Progress.h"
 #include "tool/support/Errors.h"
 #include "tool/support/Paths.h"
 
@@ -24,6 +25,12 @@ void printFailure(const Unit &Failed, std::set<std::vector<Gap>> &Printed) {
                  ? Head + ":\n" + Failed.Diagnostics
                  : Head +
                        ", for the same reason: " + Failed.Gaps.front().Reason);
+}
+
+bool lacksHeader(const Unit &U) {
+  return any_of(U.Gaps, [](const Gap &G) {
+    return StringRef(G.Reason).contains("' file not found");
+  });
 }
 
 } // namespace
@@ -73,7 +80,7 @@ const Build &Session::compile() {
     Options.StartBy = *Settings.StopAt -
                       (*Settings.StopAt - std::chrono::steady_clock::now()) / 4;
   {
-    const ProgressLine Line("Compiling", !Quiet);
+    ProgressLine Line("Compiling", !Quiet);
     std::set<std::vector<Gap>> Printed;
     Line.show(0, Sources.Commands.size(), "");
     Compiled = umguard::compile(
@@ -83,7 +90,7 @@ const Build &Session::compile() {
         },
         Sources.Reserve,
         [&](const Unit &Failed) {
-          Line.erase();
+          const std::unique_lock Paused = Line.interrupt();
           printFailure(Failed, Printed);
         });
   }
@@ -91,6 +98,8 @@ const Build &Session::compile() {
   Comments = std::make_unique<NolintIndex>(*Compiled, Text);
   for (const std::string &Message : Compiled->notes())
     noteOnce(Message);
+  if (Sources.Database.empty() && any_of(Compiled->units(), lacksHeader))
+    noteOnce("to use the flags of your build, pass its directory with -p");
   return *Compiled;
 }
 

@@ -2,6 +2,7 @@
 
 #include "tool/output/Console.h"
 #include "tool/output/Dialect.h"
+#include "tool/output/Progress.h"
 #include "tool/support/Threads.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -69,7 +70,7 @@ forEachProgram(const Session &S,
   const std::vector<ProgramPlan> &Plans = Compiled.plans();
   std::vector<Gap> Unlinked;
   {
-    const ProgressLine Line("Analysing", !S.quiet());
+    ProgressLine Line("Analysing", !S.quiet());
     std::mutex Lock;
     std::size_t Started = 0;
     parallelFor(Plans.size(), S.frontend().Jobs, [&](std::size_t I) {
@@ -113,18 +114,17 @@ CheckOutcome surveyPrograms(const Session &S) {
   std::set<Location> Allocations;
   std::set<Location> Launches;
   std::set<Location> Accesses;
-  bool ReachedEntry = false;
   for (std::vector<AnalysisResult> &Results : ByPlan)
     for (AnalysisResult &Result : Results) {
       append_range(All.Results.Findings, Result.Results.Findings);
       append_range(All.Results.Gaps, Result.Results.Gaps);
       Allocations.merge(Result.AllocationSites);
       Launches.merge(Result.LaunchSites);
-      ReachedEntry |= Result.ReachedEntry;
+      All.ReachedEntry |= Result.ReachedEntry;
       All.Spent += Result.Spent;
       Accesses.merge(Result.AccessLines);
     }
-  if (!ReachedEntry && !All.Failed) {
+  if (!All.ReachedEntry && !All.Failed) {
     printError(
         "no entry point was reached, so nothing was checked; give the "
         "sources that hold 'main' or the library's functions, and enough "
@@ -157,6 +157,9 @@ void mergeRepeats(Report &R) {
     for (const std::string &Name : F.Platforms)
       if (!is_contained(Merged.back().Platforms, Name))
         Merged.back().Platforms.push_back(Name);
+    for (const Location &Lead : F.Leads)
+      if (!is_contained(Merged.back().Leads, Lead))
+        Merged.back().Leads.push_back(Lead);
   }
   R.Findings = std::move(Merged);
 

@@ -7,15 +7,22 @@ using namespace llvm;
 namespace umguard::tool {
 
 bool NolintIndex::suppresses(const Finding &F) {
-  bool Covered = commentsOf(F.Loc.File).suppress(F.Id, F.Loc.Line);
-  const std::pair At(F.Loc.Line, F.Loc.Column);
+  // Each comment is asked, so that none of them counts as stale.
+  const auto Covered = static_cast<std::size_t>(count_if(
+      F.Leads, [&](const Location &Lead) { return covers(F.Id, Lead); }));
+  return covers(F.Id, F.Loc) || (Covered > 0 && Covered == F.Leads.size());
+}
+
+bool NolintIndex::covers(Rule Id, const Location &Loc) {
+  bool Covered = commentsOf(Loc.File).suppress(Id, Loc.Line);
+  const std::pair At(Loc.Line, Loc.Column);
   for (const Unit &U : Compiled.units())
     for (const auto &[Call, FirstColumn, LastColumn, Definition] :
          U.Preprocessed.Macros)
       if (std::pair(Call.First, FirstColumn) <= At &&
-          At <= std::pair(Call.Last, LastColumn) && Call.File == F.Loc.File)
+          At <= std::pair(Call.Last, LastColumn) && Call.File == Loc.File)
         for (unsigned Line = Definition.First; Line <= Definition.Last; ++Line)
-          Covered |= commentsOf(Definition.File).suppress(F.Id, Line);
+          Covered |= commentsOf(Definition.File).suppress(Id, Line);
   return Covered;
 }
 

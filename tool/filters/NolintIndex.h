@@ -21,7 +21,7 @@ public:
       : Compiled(Compiled), Sources(Sources) {}
 
   /// Whether a comment covers the finding's line, or the definition of a macro
-  /// that the finding is in.
+  /// that the finding is in. Comments on all of its leads do as well.
   bool suppresses(const Finding &F);
 
   /// Comments that are malformed, or that hide nothing although the check has
@@ -29,6 +29,7 @@ public:
   std::vector<Note> findStale(Coverage &Seen);
 
 private:
+  bool covers(Rule Id, const Location &Loc);
   NolintComments &commentsOf(const std::string &Path);
 
   const Build &Compiled;

@@ -17,6 +17,7 @@ add_library(umguard_tool_output STATIC
   FileAttributes.cpp
   GithubReport.cpp
   OutputFiles.cpp
+  Progress.cpp
   RewriteOutput.cpp
   RulePages.cpp
   SourceCopies.cpp

@@ -17,17 +17,19 @@ namespace umguard::tool {
 namespace {
 
 void printText(raw_ostream &OS, const CheckOutcome &Outcome,
-               SourceCache &Sources, bool AllGaps) {
+               SourceCache &Sources, Detail Wanted) {
   TextReport Text(OS, Sources);
-  Text.findings(Outcome.Results.Findings, Outcome.Platforms.size() > 1);
+  Text.findings(Outcome.Results.Findings, Outcome.Platforms.size() > 1,
+                Wanted.AllLines);
   for (const Note &N : Outcome.Stale)
     Text.warning({N.Loc, N.Message + " [stale]"});
 
   constexpr std::size_t FewGaps = 10;
-  const ArrayRef<Gap> Gaps = Outcome.Results.Gaps;
-  const ArrayRef<Gap> Listed = AllGaps ? Gaps : Gaps.take_front(FewGaps);
-  for (const Gap &G : Listed)
-    Text.gap(G);
+  const std::vector<GapGroup> Gaps = groupGaps(Outcome.Results.Gaps);
+  const auto Listed =
+      ArrayRef(Gaps).take_front(Wanted.AllGaps ? Gaps.size() : FewGaps);
+  for (const GapGroup &Group : Listed)
+    Text.gaps(Group, Wanted.AllGaps);
   if (Listed.size() < Gaps.size())
     Text.note({{},
                "--verbose lists " +
@@ -79,32 +81,58 @@ std::string describeInput(const CheckOutcome &Outcome) {
          describeAccesses(Outcome.Accesses);
 }
 
-std::string describeResult(const CheckOutcome &Outcome) {
-  const std::vector<Finding> &Findings = Outcome.Results.Findings;
-  const auto Errors = static_cast<std::size_t>(count_if(
-      Findings, [](const Finding &F) { return F.Level == Severity::Error; }));
+/// As in "1 error, on 6 lines". Empty if there is no group.
+std::string describeGroups(const auto &Groups, StringRef One,
+                           StringRef Many = "") {
+  std::size_t Count = 0;
+  std::size_t Lines = 0;
+  for (const auto &Group : Groups) {
+    ++Count;
+    Lines += 1 + Group.Others.size();
+  }
+  if (Count == 0)
+    return "";
+  return counted(Count, One, Many) +
+         (Lines > Count ? ", on " + counted(Lines, "line") : "");
+}
 
+StringRef describeNoFindings(const CheckOutcome &Outcome) {
+  if (!Outcome.ReachedEntry)
+    return "Nothing was checked";
+  return Outcome.Results.Gaps.empty() && Outcome.AcceptedGaps.empty() &&
+                 !Outcome.Failed
+             ? "No findings"
+             : "No findings in what was analysed";
+}
+
+std::string describeResult(const CheckOutcome &Outcome) {
   std::vector<std::string> Parts;
   auto Mention = [&](std::size_t Count, StringRef One, StringRef Many = "") {
     if (Count > 0)
       Parts.push_back(counted(Count, One, Many));
   };
-  Mention(Errors, "error");
-  Mention(Findings.size() - Errors, "warning");
-  if (Findings.empty())
-    Parts.emplace_back(Outcome.Results.Gaps.empty() &&
-                               Outcome.AcceptedGaps.empty() && !Outcome.Failed
-                           ? "No findings"
-                           : "No findings in what was analysed");
+  const std::vector<FindingGroup> Groups =
+      groupFindings(Outcome.Results.Findings);
+  for (const Severity Level : {Severity::Error, Severity::Warning}) {
+    auto HasLevel = [&](const FindingGroup &G) {
+      return G.First->Level == Level;
+    };
+    Parts.push_back(describeGroups(make_filter_range(Groups, HasLevel),
+                                   severityName(Level)));
+  }
+  if (Groups.empty())
+    Parts.emplace_back(describeNoFindings(Outcome));
   Mention(Outcome.Suppressed, "suppressed", "suppressed");
   Mention(Outcome.Baselined, "in the baseline", "in the baseline");
   Mention(Outcome.Stale.size(), "stale suppression");
   Mention(Outcome.FailedFiles, "file could not be read",
           "files could not be read");
-  Mention(Outcome.Results.Gaps.size(), "gap in the analysis",
-          "gaps in the analysis");
+  Parts.push_back(describeGroups(groupGaps(Outcome.Results.Gaps),
+                                 "gap in the analysis",
+                                 "gaps in the analysis"));
   Mention(Outcome.AcceptedGaps.size(), "gap in the baseline",
           "gaps in the baseline");
+  std::erase(Parts, "");
   return join(Parts, "; ") + ".";
 }
 
@@ -138,9 +166,9 @@ void printEffort(raw_ostream &OS, const Effort &Spent) {
 } // namespace
 
 void printOutcome(raw_ostream &OS, const CheckOutcome &Outcome,
-                  OutputFormat Format, SourceCache &Sources, bool AllGaps) {
+                  OutputFormat Format, SourceCache &Sources, Detail Wanted) {
   if (Format == OutputFormat::Text)
-    return printText(OS, Outcome, Sources, AllGaps);
+    return printText(OS, Outcome, Sources, Wanted);
 
   Report Relative = Outcome.Results;
   if (Format != OutputFormat::Github) {

@@ -27,6 +27,8 @@ struct CheckOutcome {
   /// Some file was not read, some program did not link, or no entry point was
   /// reached.
   bool Failed = false;
+  /// The analysis came to `main`, or to some function of a library.
+  bool ReachedEntry = false;
 
   std::size_t Files = 0;
   std::size_t PartialFiles = 0;
@@ -46,10 +48,16 @@ struct CheckOutcome {
   std::vector<Note> Stale;
 };
 
-/// JSON and SARIF list every gap. Text and annotations leave out the accepted
-/// ones, and text lists only the first few, unless `AllGaps` is set.
+/// Text shows only the first few of these by default.
+struct Detail {
+  bool AllGaps = false;
+  /// Of the findings that share a cause.
+  bool AllLines = false;
+};
+
+/// Text and annotations leave out the gaps that the baseline accepts.
 void printOutcome(llvm::raw_ostream &OS, const CheckOutcome &Outcome,
-                  OutputFormat Format, SourceCache &Sources, bool AllGaps);
+                  OutputFormat Format, SourceCache &Sources, Detail Wanted);
 
 /// The closing lines: what was checked, and what was found.
 void printSummary(llvm::raw_ostream &OS, const CheckOutcome &Outcome);

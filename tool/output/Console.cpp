@@ -11,8 +11,6 @@ using namespace llvm;
 namespace umguard::tool {
 namespace {
 
-constexpr StringLiteral EraseLine = "\r\033[K";
-
 void printMessage(StringRef Kind, raw_ostream::Colors Color,
                   const Twine &Message) {
   errs() << "umguard: ";
@@ -20,7 +18,7 @@ void printMessage(StringRef Kind, raw_ostream::Colors Color,
   errs().resetColor();
   const std::string Text = Message.str();
   for (StringRef Line : split(StringRef(Text).rtrim(), '\n'))
-    errs() << printable(Line) << '\n';
+    errs() << printableAtStart(Line) << '\n';
 }
 
 } // namespace
@@ -54,7 +52,7 @@ std::string printable(StringRef Text) {
         (C >= 0x202A && C <= 0x202E) || (C >= 0x2066 && C <= 0x2069);
     if (C == ReplacementCharacter && Bytes.size() == 1)
       Shown += "<" + toHex(Bytes) + ">";
-    else if (isControl(C) || Reorders)
+    else if (isControl(C) || Reorders || Before.starts_with("##["))
       Shown += "<U+" + utohexstr(C, /*LowerCase=*/false, /*Width=*/4) + ">";
     else
       Shown += Bytes;
@@ -62,30 +60,19 @@ std::string printable(StringRef Text) {
   return Shown;
 }
 
+std::string printableAtStart(StringRef Text) {
+  const std::string Shown = printable(Text);
+  // The runner skips white space, which need not be ASCII.
+  const bool OpensWithColon =
+      StringRef(Shown)
+          .drop_while([](char C) { return C == ' ' || !isASCII(C); })
+          .starts_with("::");
+  return OpensWithColon ? "./" + Shown : Shown;
+}
+
 std::string counted(std::size_t Count, StringRef One, StringRef Many) {
   const std::string Plural = Many.empty() ? One.str() + "s" : Many.str();
   return std::to_string(Count) + " " + (Count == 1 ? One.str() : Plural);
-}
-
-ProgressLine::ProgressLine(StringRef Activity, bool Wanted)
-    : Activity(Activity), Visible(Wanted && errs().is_displayed() &&
-                                  sys::Process::GetEnv("TERM") != "dumb") {}
-
-ProgressLine::~ProgressLine() { erase(); }
-
-void ProgressLine::erase() const {
-  if (Visible)
-    errs() << EraseLine;
-}
-
-void ProgressLine::show(std::size_t Done, std::size_t Total,
-                        StringRef Item) const {
-  if (!Visible)
-    return;
-  // A line that wraps could not be erased.
-  constexpr std::size_t ItemWidth = 40;
-  errs() << EraseLine << '[' << Done << '/' << Total << "] " << Activity << ' '
-         << printable(Item.take_back(ItemWidth));
 }
 
 } // namespace umguard::tool

@@ -1,4 +1,4 @@
-// Messages and progress on standard error, and the use of colour.
+// Messages on standard error, and the use of colour.
 
 #ifndef UMGUARD_TOOL_OUTPUT_CONSOLE_H
 #define UMGUARD_TOOL_OUTPUT_CONSOLE_H
@@ -24,30 +24,17 @@ void printWarning(const llvm::Twine &Message);
 void printNote(const llvm::Twine &Message);
 
 /// `Text` with control characters and invalid bytes spelt out, so that it stays
-/// on one line and cannot drive a terminal.
+/// on one line and cannot drive a terminal. So is the `#` of a `##[`, which
+/// starts a command to GitHub's runner anywhere in a line.
 std::string printable(llvm::StringRef Text);
+
+/// Likewise for the text, usually a path, that starts a line. It gets a `./` if
+/// the line could otherwise start with `::`, which is a command too.
+std::string printableAtStart(llvm::StringRef Text);
 
 /// "1 file", "2 files".
 std::string counted(std::size_t Count, llvm::StringRef One,
                     llvm::StringRef Many = "");
-
-/// One line that is redrawn in place, on a terminal only, and erased at the
-/// end.
-class ProgressLine {
-public:
-  ProgressLine(llvm::StringRef Activity, bool Wanted);
-  ProgressLine(const ProgressLine &) = delete;
-  ProgressLine &operator=(const ProgressLine &) = delete;
-  ~ProgressLine();
-
-  void show(std::size_t Done, std::size_t Total, llvm::StringRef Item) const;
-  /// Makes room for a message.
-  void erase() const;
-
-private:
-  std::string Activity;
-  bool Visible;
-};
 
 } // namespace umguard::tool
 

@@ -3,12 +3,9 @@
 #include "tool/output/Console.h"
 #include "tool/support/Paths.h"
 
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Unicode.h"
-
-#include <map>
 
 using namespace llvm;
 
@@ -54,47 +51,51 @@ SmallVector<StringRef> linesOf(StringRef Text) {
 
 } // namespace
 
-void TextReport::findings(ArrayRef<Finding> Findings, bool NamePlatforms) {
-  auto GroupOf = [](const Finding &F) {
-    return std::tuple(F.Cause, F.Id, F.Platforms);
-  };
-  std::map<decltype(GroupOf(Finding())), std::vector<const Finding *>> Groups;
-  for (const Finding &F : Findings)
-    Groups[GroupOf(F)].push_back(&F);
-
-  for (const Finding &F : Findings) {
-    const Finding *Alone = &F;
-    const ArrayRef<const Finding *> Group =
-        F.Cause.empty() ? ArrayRef(Alone) : ArrayRef(Groups[GroupOf(F)]);
-    if (Group.front() != &F)
-      continue;
-    finding(F, NamePlatforms);
-    for (const Finding *Other : Group.drop_front())
-      note({Other->Loc, "same cause: " + Other->Message});
-
-    std::vector<FixIt> Shown;
-    for (const Finding *Member : Group)
-      for (const FixIt &Fix : Member->Fixes)
-        if (!is_contained(Shown, Fix))
-          fix(Shown.emplace_back(Fix));
+void TextReport::findings(ArrayRef<Finding> Findings, bool NamePlatforms,
+                          bool AllLines) {
+  for (const FindingGroup &Group : groupFindings(Findings)) {
+    finding(*Group.First, NamePlatforms);
+    sameCause(Group.Others, AllLines, /*WithSource=*/true);
+    for (const FixIt &Fix : Group.Fixes)
+      fix(Fix);
     OS << '\n';
   }
+}
+
+void TextReport::sameCause(ArrayRef<Note> Others, bool AllLines,
+                           bool WithSource) {
+  constexpr std::size_t FewLines = 3;
+  // The count of a single line would take as much room as the line.
+  const ArrayRef<Note> Shown = AllLines || Others.size() == FewLines + 1
+                                   ? Others
+                                   : Others.take_front(FewLines);
+  for (const Note &N : Shown) {
+    heading(N.Loc, "note", raw_ostream::CYAN,
+            "same cause" + (N.Message.empty() ? "" : ": " + N.Message));
+    if (WithSource)
+      snippet(N.Loc);
+  }
+  if (Shown.size() < Others.size())
+    note({{},
+          "same cause on " +
+              counted(Others.size() - Shown.size(), "more line") +
+              ", which --verbose lists"});
 }
 
 void TextReport::finding(const Finding &F, bool NamePlatforms) {
   std::string Message = F.Message;
   if (NamePlatforms)
     Message += " (on " + join(F.Platforms, ", ") + ")";
-  heading(F.Loc, severityName(F.Level),
+  heading(F.lead(), severityName(F.Level),
           F.Level == Severity::Error ? raw_ostream::RED : raw_ostream::MAGENTA,
           Message + " [" + std::string(ruleInfo(F.Id).Name) + "]");
-  snippet(F.Loc);
-  const Location *Shown = &F.Loc;
-  for (const Note &N : F.Notes) {
+  snippet(F.lead());
+  Location Shown = F.lead();
+  for (const Note &N : notesUnderLead(F)) {
     heading(N.Loc, "note", raw_ostream::CYAN, N.Message);
-    if (N.Loc != *Shown)
+    if (N.Loc != Shown && N.Step.Is != StoryStep::Advice)
       snippet(N.Loc);
-    Shown = &N.Loc;
+    Shown = N.Loc;
   }
 }
 
@@ -102,6 +103,11 @@ void TextReport::gap(const Gap &G) {
   heading(G.Loc, "incomplete", raw_ostream::BLUE, G.Reason);
   for (const Note &N : G.Notes)
     heading(N.Loc, "note", raw_ostream::CYAN, N.Message);
+}
+
+void TextReport::gaps(const GapGroup &Group, bool AllLines) {
+  gap(*Group.First);
+  sameCause(Group.Others, AllLines, /*WithSource=*/false);
 }
 
 void TextReport::warning(const Note &N) {
@@ -123,7 +129,7 @@ void TextReport::heading(const Location &Loc, StringRef Kind,
                          raw_ostream::Colors Color, StringRef Message) {
   if (!Loc.File.empty()) {
     OS.changeColor(raw_ostream::SAVEDCOLOR, /*Bold=*/true)
-        << printable(displayPath(Loc.File)) << ':';
+        << printableAtStart(displayPath(Loc.File) + ":");
     if (Loc.Line != 0)
       OS << Loc.Line << ':';
     if (Loc.Line != 0 && Loc.Column != 0)

@@ -3,7 +3,7 @@
 #ifndef UMGUARD_TOOL_OUTPUT_TEXTREPORT_H
 #define UMGUARD_TOOL_OUTPUT_TEXTREPORT_H
 
-#include "common/report/Report.h"
+#include "common/report/Groups.h"
 #include "tool/support/SourceCache.h"
 
 #include "llvm/ADT/ArrayRef.h"
@@ -18,9 +18,12 @@ public:
   TextReport(llvm::raw_ostream &OS, SourceCache &Sources)
       : OS(OS), Sources(Sources) {}
 
-  /// Findings with one `Cause` are printed under the first of them.
-  void findings(llvm::ArrayRef<Finding> Findings, bool NamePlatforms = false);
+  /// Findings with one `Cause` are printed under the one that happens first.
+  /// Only a few of the others are shown, unless `AllLines` is set.
+  void findings(llvm::ArrayRef<Finding> Findings, bool NamePlatforms = false,
+                bool AllLines = false);
   void gap(const Gap &G);
+  void gaps(const GapGroup &Group, bool AllLines);
   void warning(const Note &N);
   void note(const Note &N);
   /// As a note, but with a heading of the caller's.
@@ -28,6 +31,7 @@ public:
 
 private:
   void finding(const Finding &F, bool NamePlatforms);
+  void sameCause(llvm::ArrayRef<Note> Others, bool AllLines, bool WithSource);
   void heading(const Location &Loc, llvm::StringRef Kind,
                llvm::raw_ostream::Colors Color, llvm::StringRef Message);
   void snippet(const Location &Loc);

@@ -3,7 +3,6 @@
 #include "passes/analysis/engine/Engine.h"
 #include "passes/analysis/engine/Frame.h"
 #include "passes/ir/TypeInfo.h"
-#include "passes/ir/VariableNames.h"
 
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -35,7 +34,8 @@ std::optional<bool> fixedProperty(const llvm::Value &Address,
   if (!Struct || !Struct->hasName() ||
       !Struct->getName().starts_with("struct.cudaDeviceProp"))
     return std::nullopt;
-  const std::string Name = variableName(Member);
+  // LLVM numbers the later values of a function that would share a name.
+  const llvm::StringRef Name = Member->getName().rtrim(".0123456789");
   if (Name == "concurrentManagedAccess")
     return On.ConcurrentAccess;
   if (Name == "pageableMemoryAccess")

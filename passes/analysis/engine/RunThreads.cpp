@@ -128,7 +128,7 @@ Outcomes runHostFunction(Engine &E, State S, const GpuWork &What,
 
   const llvm::SaveAndRestore<std::optional<WorkTag>> Switch(
       E.stack().enclosing().HostFunction, Tag);
-  const CallStack::Scope Entry(E.stack(), CallStack::ThreadStart);
+  const CallStack::Scope Entry(E.stack(), CallStack::HostFunctionStart);
   Outcomes Result;
   for (Outcome &End :
        E.calls().call(std::move(S), What.Function, What.Arguments)) {

@@ -63,7 +63,8 @@ llvm::SmallVector<UserFrame, 4> CallStack::frames(ContextId C) const {
   UserFrame Next;
   for (C = callPath(C); C; C = Nodes[C].Parent) {
     const Node &N = Nodes[C];
-    Next.StartsThread |= N.Step == ThreadStart;
+    Next.StartsThread |= N.Step == ThreadStart || N.Step == HostFunctionStart;
+    Next.StartsHostFunction |= N.Step == HostFunctionStart;
     if (!N.At)
       continue;
     const llvm::Function &F = *N.At->getFunction();

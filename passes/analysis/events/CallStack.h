@@ -24,6 +24,7 @@ struct UserFrame {
   Location Loc;
   /// The next frame inwards runs on a thread of its own, or as a host function.
   bool StartsThread = false;
+  bool StartsHostFunction = false;
   /// The next frame inwards, or the event itself, lies in a system function.
   bool CallsLibrary = false;
 };
@@ -60,7 +61,12 @@ struct Enclosing {
 class CallStack {
 public:
   /// How a scope is entered. An unrolled iteration is its number, from 0.
-  enum Step : std::int32_t { Call = -1, ThreadStart = -2, AnyIteration = -3 };
+  enum Step : std::int32_t {
+    Call = -1,
+    ThreadStart = -2,
+    AnyIteration = -3,
+    HostFunctionStart = -4
+  };
 
   /// Enters a call from the current instruction, or an iteration of a loop.
   class Scope {

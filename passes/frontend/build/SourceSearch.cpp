@@ -125,14 +125,13 @@ std::optional<std::string> findIncludeDirectory(StringRef Header,
 std::string adviseOnMissingHeader(StringRef Header, StringRef Includer) {
   if (auto Directory = findIncludeDirectory(Header, Includer)) {
     const std::string Quote = StringRef(*Directory).contains(' ') ? "'" : "";
-    return "add -I" + Quote + *Directory + Quote +
-           " after '--', or pass the build directory with -p";
+    return "add -I" + Quote + *Directory + Quote + " after '--'";
   }
   if (belongsToToolkit(Header))
     return "it seems to be part of the CUDA toolkit: name a toolkit that has "
            "it with --cuda-path=DIR, or add -I DIR after '--'";
-  return "add -I DIR after '--' for the directory that holds it, or pass the "
-         "build directory with -p; if the build generates it, build first";
+  return "add -I DIR after '--' for the directory that holds it; if the build "
+         "generates it, build first";
 }
 
 } // namespace umguard::frontend

@@ -28,6 +28,7 @@ add_library(umguard_parse STATIC
   Preamble.cpp
   Recovery.cpp
   Simplify.cpp
+  SourceNames.cpp
   SourceRepairs.cpp
   UnitCompiler.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/BuiltinHeaders.cpp

@@ -5,6 +5,7 @@
 
 #include "passes/frontend/parse/Callees.h"
 #include "passes/frontend/parse/Simplify.h"
+#include "passes/frontend/parse/SourceNames.h"
 
 #include "clang/AST/Attr.h"
 #include "clang/AST/GlobalDecl.h"
@@ -93,8 +94,15 @@ public:
         Variables.emplace_back(&V, Source);
     for (auto [V, Source] : Variables)
       annotate(*V, *Source);
-    if (isHost())
-      describeDeviceProperties(M);
+    if (!isHost())
+      return;
+    describeDeviceProperties(M);
+    // An OpenMP region is named after the function that holds it.
+    for (llvm::Function &F : M)
+      if (!F.isDeclaration() && !F.hasFnAttribute(attr::System))
+        keepSourceNames(
+            F, dyn_cast_or_null<FunctionDecl>(Generator.GetDeclForMangledName(
+                   F.getName().split('.').first)));
   }
 
 private:

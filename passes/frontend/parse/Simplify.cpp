@@ -52,7 +52,7 @@ void nameAfterVariable(AllocaInst &Local) {
     if (auto *Store = dyn_cast<StoreInst>(U))
       if (Value *Stored = Store->getValueOperand();
           isa<CallBase>(Stored) && Stored->getType()->isPointerTy() &&
-          Local.getName() != "retval")
+          !Local.getName().starts_with("."))
         Stored->setName(Local.getName() + ".local");
 }
 

@@ -1,6 +1,7 @@
 // Repairs a host access with the narrowest wait that covers it, outside as many
 // loops as possible.
 
+#include "common/report/Advice.h"
 #include "passes/rewrite/passes/Passes.h"
 #include "passes/rewrite/placement/Naming.h"
 #include "passes/rewrite/placement/SyncPoints.h"
@@ -88,9 +89,8 @@ Change SyncPlanner::describe(const Violation &V, const InsertionPoint &At,
     Pairs.emplace(Events.siteKey(V.Site), Events.siteKey(*Events[Index].Site));
   const std::size_t Which = &On - Now.views().data();
   const char *Failure =
-      Access.ConflictsAcrossThreads
-          ? "another thread may launch after any sync; hold one lock from the "
-            "launch to the end of the access"
+      Access.InHostFunction           ? advice::InHostFunction
+      : Access.ConflictsAcrossThreads ? advice::AcrossThreads
       : Events.stack(V.Site) == Events.stack(*Events[*Pending.rbegin()].Site)
           ? "the launch and the access are in the body of one macro"
           : "no sync that can be inserted covers every path";

@@ -3,6 +3,7 @@
 #include "passes/ir/FunctionKinds.h"
 #include "passes/ir/Locations.h"
 #include "passes/ir/VariableNames.h"
+#include "passes/rules/support/Story.h"
 
 #include "llvm/IR/GlobalVariable.h"
 #include "llvm/IR/Instructions.h"
@@ -15,18 +16,16 @@ Finding *Checker::reportHere(Claim New) {
   return report(std::move(New));
 }
 
-std::string Checker::describe(ObjectId Object,
-                              const llvm::Value *Operand) const {
+Note Checker::note(ContextId At, std::string Message, StoryStep Step) const {
+  Step.Thread = describeThread(Stack.frames(At));
+  return {Stack.location(At), std::move(Message), std::move(Step)};
+}
+
+std::string Checker::describe(ObjectId Object) const {
   const ObjectInfo &Info = Mem.info(Object);
-  const auto *At = llvm::dyn_cast_or_null<llvm::Instruction>(Operand);
-  const auto *Parameter = llvm::dyn_cast_or_null<llvm::Argument>(Operand);
-  std::string Name;
-  if ((At && isUserCode(*At->getFunction())) ||
-      (Parameter && isUserCode(*Parameter->getParent())))
-    Name = variableName(Operand);
-  if (Name.empty())
-    Name = Info.Kind == ObjectKind::Stack ? variableName(Info.Declaration)
-                                          : Info.Name;
+  const std::string Name = Info.Kind == ObjectKind::Stack
+                               ? variableName(Info.Declaration)
+                               : Info.Name;
   if (!Name.empty())
     return quoted(Name);
   if (Info.Kind == ObjectKind::Device)
@@ -34,9 +33,28 @@ std::string Checker::describe(ObjectId Object,
   return Info.Kind == ObjectKind::Managed ? "managed memory" : "host memory";
 }
 
-std::string Checker::describe(const ObjectAccess &Access) const {
+std::string Checker::describeTarget(const ObjectAccess &Access,
+                                    ContextId Work) const {
+  const llvm::Function *Holder = nullptr;
+  if (const auto *At =
+          llvm::dyn_cast_or_null<llvm::Instruction>(Access.Operand))
+    Holder = At->getFunction();
+  if (const auto *Given =
+          llvm::dyn_cast_or_null<llvm::Argument>(Access.Operand))
+    Holder = Given->getParent();
+  std::string Name;
+  if (Holder && isUserCode(*Holder)) {
+    const auto Frames = Stack.frames(Access.At);
+    Name = nameInFrames(Frames, *Access.Operand,
+                        leadFrame(Frames, Stack.frames(Work)));
+  }
+  return Name.empty() ? describe(Access.Object) : quoted(Name);
+}
+
+std::string Checker::describe(const ObjectAccess &Access,
+                              ContextId Work) const {
   return (Access.Writes ? "host writes " : "host reads ") +
-         describe(Access.Object, Access.Operand);
+         describeTarget(Access, Work);
 }
 
 Note Checker::allocationNote(ObjectId Object) const {
@@ -45,9 +63,12 @@ Note Checker::allocationNote(ObjectId Object) const {
   if (const auto *Variable =
           llvm::dyn_cast_or_null<llvm::GlobalVariable>(Info.Declaration);
       Variable && !Info.Origin)
-    return {locationOf(*Variable), Name + " is declared __managed__ here"};
+    return {locationOf(*Variable),
+            Name + " is declared __managed__ here",
+            {StoryStep::Allocation, "declare"}};
   if (Info.Kind != ObjectKind::Stack)
-    return note(Info.Origin, Name + " is allocated here");
+    return note(Info.Origin, Name + " is allocated here",
+                {StoryStep::Allocation, "allocate"});
   const auto *Local = llvm::dyn_cast<llvm::Instruction>(Info.Declaration);
   const llvm::Function &Owner =
       Local ? *Local->getFunction()

@@ -49,12 +49,24 @@ protected:
   Note note(ContextId At, std::string Message) const {
     return {Stack.location(At), std::move(Message)};
   }
-  /// The quoted name of an object, or else a description. `Operand` is the
-  /// pointer through which it is used, whose name is preferred.
-  std::string describe(ObjectId Object,
-                       const llvm::Value *Operand = nullptr) const;
+  /// A note that is also drawn in the timeline, on the thread of `At`.
+  Note note(ContextId At, std::string Message, StoryStep Step) const;
+  /// The quoted name of an object, or else a description.
+  std::string describe(ObjectId Object) const;
+  /// Likewise, but the name of the pointer that is used is preferred. `Work` is
+  /// where the conflicting work is queued, if there is any.
+  std::string describeTarget(const ObjectAccess &Access,
+                             ContextId Work = 0) const;
   /// As in "host writes 'x'".
-  std::string describe(const ObjectAccess &Access) const;
+  std::string describe(const ObjectAccess &Access, ContextId Work = 0) const;
+  static StoryStep stepOf(const ObjectAccess &Access) {
+    return {StoryStep::Access, Access.Writes ? "write" : "read"};
+  }
+  StoryStep stepOf(const Submission &Work) const {
+    return {.Is = StoryStep::Work,
+            .Label = Work.What.Name,
+            .Stream = describeStream(Work.On.Streams.front().Id)};
+  }
   std::string describeStream(HandleId Stream) const {
     return umguard::describeStream(Mem, Stack, Stream);
   }

@@ -1,5 +1,7 @@
 #include "passes/rules/support/PendingWorkChecker.h"
 
+#include "common/report/Advice.h"
+#include "passes/rules/support/Story.h"
 #include "passes/trace/TraceRecorder.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -15,6 +17,8 @@ struct NearMiss {
   std::string Reason;
   /// It does wait, though for something else.
   bool Waits = false;
+  /// The stream that it waits for, if it names one.
+  std::optional<HandleId> Awaited = {};
 
   bool operator==(const NearMiss &) const = default;
 };
@@ -25,6 +29,8 @@ struct NearMisses : PathFact {
 
   bool operator==(const NearMisses &) const = default;
 };
+
+bool isCallNote(const Note &N) { return N.Step.Is == StoryStep::Call; }
 
 /// Whether a wait at `Loc` reads as coming after the access. One that a loop
 /// brings round again does not.
@@ -38,11 +44,15 @@ bool readsAsLater(const Location &Loc, const Finding &Access) {
 } // namespace
 
 void PendingWorkChecker::noteSurvivors(
-    ObservedPath Path, bool Waits,
+    ObservedPath Path, const Wait *Done,
     llvm::function_ref<std::string(const Work &)> Explain) {
   if (Stack.enclosing().HostFunction)
     return;
   const std::vector<NearMiss> &Before = Path.get<NearMisses>().All;
+  const bool Waits = Done != nullptr;
+  std::optional<HandleId> Awaited;
+  if (Done && Done->Stream)
+    Awaited = Done->Stream->Streams.front().Id;
   NearMisses Now;
   for (const Work &W : Path->gpu().pending()) {
     if (W.Kind != WorkKind::Active)
@@ -53,7 +63,7 @@ void PendingWorkChecker::noteSurvivors(
     if (Earlier != Before.end() && Earlier->Waits && !Waits)
       Now.All.push_back(*Earlier);
     else
-      Now.All.push_back({Stack.here(), W.Tag, Explain(W), Waits});
+      Now.All.push_back({Stack.here(), W.Tag, Explain(W), Waits, Awaited});
   }
   Path.set(std::move(Now));
 }
@@ -79,13 +89,15 @@ std::string PendingWorkChecker::explainSurvivor(const Wait &Done,
   return Call + " waits for " + Mine + ", but " + Name + " runs on " + Theirs;
 }
 
-void PendingWorkChecker::noteLateWait(WorkTag Completed, bool Explicit) {
+void PendingWorkChecker::noteLateWait(WorkTag Completed, const WaitCall &Call) {
   for (auto [Tag, Early] :
        llvm::make_range(AwaitingWait.equal_range(Completed))) {
     auto [Found, Place] = Early;
     Note Late =
-        note(Stack.here(), "this waits for it, but only after the access");
-    if (Explicit && !Late.Loc.File.empty() && readsAsLater(Late.Loc, *Found))
+        note(Stack.here(), "this waits for it, but only after the access",
+             {StoryStep::LateWait, Call.Name});
+    if (Call.Is == WaitCall::Explicit && !Late.Loc.File.empty() &&
+        readsAsLater(Late.Loc, *Found))
       Found->Notes.insert(Found->Notes.begin() + Place, std::move(Late));
   }
   AwaitingWait.erase(Completed);
@@ -101,38 +113,81 @@ void PendingWorkChecker::onSubmission(ObservedPath Path,
 
 void PendingWorkChecker::onWait(ObservedPath Path, const Wait &Done) {
   for (WorkTag Tag : Done.Completed)
-    noteLateWait(Tag, Done.Call.Is == WaitCall::Explicit);
-  noteSurvivors(Path, /*Waits=*/true,
+    noteLateWait(Tag, Done.Call);
+  noteSurvivors(Path, &Done,
                 [&](const Work &Left) { return explainSurvivor(Done, Left); });
 }
 
 void PendingWorkChecker::onNoWait(ObservedPath Path,
                                   const std::string &Reason) {
-  noteSurvivors(Path, /*Waits=*/false, [&](const Work &) { return Reason; });
+  noteSurvivors(Path, nullptr, [&](const Work &) { return Reason; });
 }
 
-void PendingWorkChecker::addLaunchNotes(const Culprit &Work,
+void PendingWorkChecker::addLaunchNotes(const ObjectAccess &Access,
+                                        const Culprit &Work,
                                         std::vector<Note> &Notes) const {
   const WorkRecord &Record = Works[Work.Tag];
-  std::string Text = workName(Work.Tag) + (Record.What.Is == GpuWork::Kernel
+  const auto Launcher = Stack.frames(Record.At);
+  const auto Accessor = Stack.frames(Access.At);
+  Note Launch = note(Record.At,
+                     workName(Work.Tag) + (Record.What.Is == GpuWork::Kernel
                                                ? " is launched here"
-                                               : " queues work here");
-  if (Work.Stream)
-    Text += ", on " + describeStream(*Work.Stream);
+                                               : " queues work here"),
+                     {StoryStep::Work, Record.What.Name});
+  if (Work.Stream) {
+    Launch.Step.Stream = describeStream(*Work.Stream);
+    Launch.Message += ", on " + Launch.Step.Stream;
+  }
+
+  auto OrMain = [](const std::string &Thread) {
+    return Thread.empty() ? "the main thread" : Thread;
+  };
+  const std::string Mine = describeThread(Accessor);
+  // Two threads may run the same code.
+  if (!Work.Path && Launch.Step.Thread == Mine)
+    Launch.Step.Thread = "another thread";
+  const bool TwoThreads = Launch.Step.Thread != Mine;
+  if (TwoThreads)
+    Launch.Message += ", by " + OrMain(Launch.Step.Thread);
   if (!Work.Path)
-    Text += ", and nothing orders it with the thread of the access";
-  Notes.push_back(note(Record.At, Text));
+    Launch.Message +=
+        ", and nothing orders it with the access by " + OrMain(Mine);
+  Notes.push_back(std::move(Launch));
+
+  if (const std::size_t Lead = leadFrame(Launcher, Accessor))
+    Notes.push_back({Launcher[Lead].Loc, "that happens within this call"});
+  if (std::optional<Note> Start = threadStartNote(Launcher);
+      Start && TwoThreads && Start != threadStartNote(Accessor))
+    Notes.push_back(std::move(*Start));
   if (Work.Path && !Stack.enclosing().HostFunction)
     for (const NearMiss &Miss : Work.Path->Facts.get<NearMisses>().All)
       if (Miss.Survivor == Work.Tag)
-        Notes.push_back(note(Miss.At, Miss.Reason));
+        Notes.push_back(note(
+            Miss.At, Miss.Reason,
+            {.Is = StoryStep::UselessWait,
+             .Stream = Miss.Awaited ? describeStream(*Miss.Awaited) : ""}));
 }
 
-void PendingWorkChecker::reportConflict(Claim New, const Culprit &Work) {
+void PendingWorkChecker::reportConflict(Claim New, const ObjectAccess &Access,
+                                        const Culprit &Work) {
   New.NeedsWait = true;
+  New.Step = stepOf(Access);
   Finding *Found = report(std::move(New));
   if (!Found)
     return;
+  const auto Frames = Stack.frames(Access.At);
+  Found->Leads = {
+      Frames[leadFrame(Frames, Stack.frames(Works[Work.Tag].At))].Loc};
+  if (const bool InHostFunction = isInHostFunction(Frames);
+      InHostFunction || !Work.Path)
+    Found->Notes.push_back(
+        {Found->lead(),
+         std::string(InHostFunction ? advice::InHostFunction
+                                    : advice::AcrossThreads) +
+             (Id == Rule::HostGpuRace ? "" : advice::OrAvoidOwnership),
+         {StoryStep::Advice}});
+  // The accesses of each thread need a remedy of their own.
+  Found->Cause = Found->Step.Thread;
   // Each caller of a function that launches needs a wait of its own.
   for (const UserFrame &Frame : Stack.frames(Works[Work.Tag].At))
     Found->Cause += Frame.Loc.File + ":" + std::to_string(Frame.Loc.Line) + " ";
@@ -144,6 +199,7 @@ void PendingWorkChecker::reportConflict(Claim New, const Culprit &Work) {
 
 void PendingWorkChecker::traceConflict(const ObjectAccess &Access, WorkTag Tag,
                                        bool AcrossThreads) {
+  Findings.noteLead(Id, Access.At, Works[Tag].At);
   if (Trace)
     Trace->noteConflict(Access, Tag, AcrossThreads);
 }

@@ -36,21 +36,24 @@ protected:
     return W.IsPending & Confidence::knownIf(!llvm::is_contained(
                              Stack.enclosing().DoubtedWork, W.Tag));
   }
-  void addLaunchNotes(const Culprit &Work, std::vector<Note> &Notes) const;
+  void addLaunchNotes(const ObjectAccess &Access, const Culprit &Work,
+                      std::vector<Note> &Notes) const;
   /// Reports, in one group with the others that a wait for `Work` would
   /// prevent.
-  void reportConflict(Claim New, const Culprit &Work);
-  /// Tells `rewrite` that a wait for the work `Tag` would cure the access.
+  void reportConflict(Claim New, const ObjectAccess &Access,
+                      const Culprit &Work);
+  /// Records that a wait for the work `Tag` would cure the access, for
+  /// `rewrite` and for the leads of the finding.
   void traceConflict(const ObjectAccess &Access, WorkTag Tag,
                      bool AcrossThreads);
   /// The gap for two threads whose order is not known.
   void reportUnknownOrder(const ConcurrentAccess &Pair);
 
 private:
-  void noteSurvivors(ObservedPath Path, bool Waits,
+  void noteSurvivors(ObservedPath Path, const Wait *Done,
                      llvm::function_ref<std::string(const Work &)> Explain);
   std::string explainSurvivor(const Wait &Done, const Work &Left) const;
-  void noteLateWait(WorkTag Completed, bool Explicit);
+  void noteLateWait(WorkTag Completed, const WaitCall &Call);
 
   /// The findings that a wait for some work would have prevented, each with the
   /// place among its notes for that wait.

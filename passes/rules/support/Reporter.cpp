@@ -1,44 +1,16 @@
 #include "passes/rules/support/Reporter.h"
 
-#include "passes/ir/FunctionNames.h"
+#include "passes/rules/support/Story.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/IR/Instruction.h"
 
 namespace umguard {
-
-static constexpr const char *Called = " is called here";
-static constexpr const char *Started =
-    " is started here, to run on another thread";
-
-bool isCallNote(const Note &N) {
-  return N.Message.ends_with(Called) || N.Message.ends_with(Started);
-}
 
 bool Reporter::isNew(Rule Id, ContextId At, Confidence Trust) const {
   const Location Loc = Stack.location(At);
   const Key Line{Loc.File, Loc.Line, Id};
   return !Findings.contains(Line) &&
          (Trust.certain() || !Undecided.contains(Line));
-}
-
-static std::string functionOf(const UserFrame &Frame) {
-  return nameOf(*Frame.At->getFunction()).Qualified;
-}
-
-static void addCallNotes(llvm::ArrayRef<UserFrame> Frames,
-                         std::vector<Note> &Notes) {
-  for (auto [Inner, Outer] : llvm::zip(Frames, llvm::drop_begin(Frames))) {
-    const std::string Callee = functionOf(Inner);
-    const bool IsLambda = Callee.find("'lambda") != std::string::npos ||
-                          Callee.find("$_") != std::string::npos;
-    Note Call{Outer.Loc, (IsLambda ? "the lambda" : quoted(Callee)) +
-                             (Outer.StartsThread ? Started : Called)};
-    // A constructor calls a variant of itself, and OpenMP outlines a region
-    // twice.
-    if (Callee != functionOf(Outer) && !llvm::is_contained(Notes, Call))
-      Notes.push_back(std::move(Call));
-  }
 }
 
 static std::string reasonFor(const Claim &Doubtful) {
@@ -76,7 +48,18 @@ Finding *Reporter::report(Rule Id, Claim New) {
   Found.Message = std::move(New.Message);
   Found.Function = functionOf(Frames.front());
   Found.Notes = std::move(New.Notes);
+  Found.Step = std::move(New.Step);
+  Found.Step.Thread = describeThread(Frames);
+  Found.Order = Findings.size();
   return &Found;
+}
+
+void Reporter::noteLead(Rule Id, ContextId At, ContextId Work) {
+  if (!NotedConflicts.emplace(Id, Stack.callPath(At), Work).second)
+    return;
+  if (const auto Frames = Stack.frames(At); !Frames.empty())
+    Leads[{Frames.front().Loc.File, Frames.front().Loc.Line, Id}].insert(
+        Frames[leadFrame(Frames, Stack.frames(Work))].Loc);
 }
 
 void Reporter::add(Finding New) {
@@ -89,8 +72,12 @@ Report Reporter::take() {
   for (auto &[Line, Open] : Undecided)
     if (!Findings.contains(Line))
       Result.Gaps.push_back(std::move(Open));
-  for (auto &[Line, Found] : Findings)
+  for (auto &[Line, Found] : Findings) {
+    for (const Location &Lead : Leads[Line])
+      if (!llvm::is_contained(Found.Leads, Lead))
+        Found.Leads.push_back(Lead);
     Result.Findings.push_back(std::move(Found));
+  }
   return Result;
 }
 

@@ -20,10 +20,9 @@ struct Claim {
   std::vector<Note> Notes = {};
   /// A wait for pending work would cure it.
   bool NeedsWait = false;
+  /// What happens there. Its thread is filled in.
+  StoryStep Step = {};
 };
-
-/// Whether `N` is one of the calls that end the notes of a finding.
-bool isCallNote(const Note &N);
 
 /// Keeps the first finding of each rule on each line. This is the one place
 /// where confidence decides: a claim that is not certain becomes a gap, unless
@@ -38,6 +37,9 @@ public:
   /// last notes.
   Finding *report(Rule Id, Claim New);
   void add(Finding New);
+  /// Notes that the access at `At` conflicts with the work queued at `Work`.
+  /// The finding on that line then knows all the lines that are to blame.
+  void noteLead(Rule Id, ContextId At, ContextId Work);
   /// Notes that the call at `At` ends the program, and so hides what follows.
   void noteFatalCall(ContextId At) { FatalCalls.insert(Stack.location(At)); }
   const std::set<Location> &fatalCalls() const { return FatalCalls; }
@@ -51,6 +53,8 @@ private:
   const CallStack &Stack;
   std::map<Key, Finding> Findings;
   std::map<Key, Gap> Undecided;
+  std::map<Key, std::set<Location>> Leads;
+  std::set<std::tuple<Rule, ContextId, ContextId>> NotedConflicts;
   std::set<Location> FatalCalls;
 };
 

@@ -4,6 +4,7 @@
 #include "tool/output/Console.h"
 #include "tool/output/GithubReport.h"
 #include "tool/output/OutputFiles.h"
+#include "tool/output/Progress.h"
 #include "tool/output/RulePages.h"
 #include "tool/output/StagingArea.h"
 #include "tool/output/TextReport.h"
@@ -64,6 +65,52 @@ TEST_F(Text, GroupsFindingsByCause) {
             "a.cu:2: error: bad [use-after-free]\n    2 | b\n\n");
 }
 
+TEST_F(Text, GroupStartsWithWhatHappensFirst) {
+  std::vector<Finding> Findings;
+  for (unsigned Line = 1; Line <= 7; ++Line)
+    Findings.emplace_back(findingAt(Line, 0, "x")).Order = 10 - Line;
+  EXPECT_EQ(print("", Findings),
+            "a.cu:7: error: bad [use-after-free]\n"
+            "a.cu:6: note: same cause: bad\n"
+            "a.cu:5: note: same cause: bad\n"
+            "a.cu:4: note: same cause: bad\n"
+            "note: same cause on 3 more lines, which --verbose lists\n\n");
+}
+
+TEST(GapGroups, ShareACauseAndComeGravestFirst) {
+  const Note Launch{{"a.cu", 1, 3}, "queued", {StoryStep::Work}};
+  const std::vector<Gap> Gaps{
+      {{"a.cu", 2, 3}, "host reads 'a'", GapKind::Undecided, {Launch}},
+      {{"a.cu", 3, 3}, "'f' has no body", GapKind::UnknownFunction},
+      {{"a.cu", 4, 3}, "host writes 'b'", GapKind::Undecided, {Launch}},
+      {{"a.cu", 5, 3}, "'g' has no body", GapKind::UnknownFunction},
+      {{"a.cu", 6, 3}, "'f' has no body", GapKind::UnknownFunction},
+      {{"z.cu", 7}, "'main' was not analysed", GapKind::Budget},
+      {{"z.cu", 8}, "'test' was not analysed", GapKind::Budget}};
+  std::string Told;
+  for (const GapGroup &Group : groupGaps(Gaps)) {
+    Told += std::to_string(Group.First->Loc.Line);
+    for (const Note &N : Group.Others)
+      Told += "+" + std::to_string(N.Loc.Line) + N.Message;
+    Told += ";";
+  }
+  EXPECT_EQ(Told, "7+8'test' was not analysed;3+6;5;2+4host writes 'b';");
+}
+
+TEST(Progress, IsLoggedWhileAStepIsStuck) {
+  std::string Log;
+  llvm::raw_string_ostream OS(Log);
+  ProgressLine Line("Compiling", true, OS, std::chrono::milliseconds(1));
+  Line.show(1, 2, "a.cu");
+  auto IsLogged = [&] {
+    const std::unique_lock Paused = Line.interrupt();
+    return llvm::StringRef(Log).contains("umguard: [1/2] Compiling a.cu (");
+  };
+  for (int Tries = 0; Tries < 1000 && !IsLogged(); ++Tries)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  EXPECT_TRUE(IsLogged());
+}
+
 TEST_F(Text, FixShowsTheLinesThatChange) {
   Finding F = findingAt(1, 0);
   F.Fixes = {{{path("a.cu"), 1, 3}, {path("a.cu"), 1, 3}, "sync();\n  "},
@@ -77,6 +124,13 @@ TEST_F(Text, FixShowsTheLinesThatChange) {
 TEST(Printable, CannotDriveATerminal) {
   EXPECT_EQ(printable("a\x1b[2J\n\xFF\xC3\xA9"),
             "a<U+001B>[2J<U+000A><FF>\xC3\xA9");
+}
+
+TEST(Printable, CannotCommandGithubsRunner) {
+  EXPECT_EQ(printableAtStart("::error::a.cu:"), "./::error::a.cu:");
+  EXPECT_EQ(printableAtStart(" \xC2\xA0::x"), "./ \xC2\xA0::x");
+  EXPECT_EQ(printableAtStart("a::b.cu:"), "a::b.cu:");
+  EXPECT_EQ(printable("a ##[error]b"), "a <U+0023>#[error]b");
 }
 
 TEST(Github, TextCannotStartACommand) {
