@@ -4,9 +4,11 @@ On the PATH of a test: build/bin, build/test/bin, test/utils (`exits N COMMAND`)
 and LLVM's FileCheck, not, count and split-file. Folders named Inputs hold no
 tests. The feature `nvcc` is present with a CUDA toolkit, `standin` when that is
 CUDA 13, which the stand-in needs, and `tool` when the umguard command is built.
+The feature `chromium` is present if that browser is on the PATH.
 """
 
 import os
+import shutil
 from pathlib import Path
 
 import lit.formats
@@ -40,6 +42,8 @@ if not config.nvcc.endswith("NOTFOUND"):
     config.available_features.add("nvcc")
 if config.has_standin:
     config.available_features.add("standin")
+if shutil.which("chromium"):
+    config.available_features.add("chromium")
 if config.has_tool:
     config.available_features.add("tool")
 

@@ -1,5 +1,5 @@
-// Reports as JSON and SARIF, for `check` and `run` alike. docs/formats.md
-// describes both. The output is valid whatever bytes the report holds.
+// Reports as JSON, SARIF and HTML, for `check` and `run` alike. docs/formats.md
+// describes them. The output is valid whatever bytes the report holds.
 
 #ifndef UMGUARD_COMMON_REPORT_FORMATS_H
 #define UMGUARD_COMMON_REPORT_FORMATS_H
@@ -23,10 +23,12 @@ struct FormatContext {
   bool Succeeded = true;
   /// The members of JSON's `summary`.
   std::vector<std::pair<std::string, std::uint64_t>> Counts;
+  /// The heading of a page: what was checked, and what came of it.
+  std::string Scope, Verdict;
   /// Suppressions and baseline entries that hide nothing.
   std::vector<Note> Stale;
   /// The text of a file that the report names, or null. SARIF needs it for
-  /// fingerprints, and to count columns in characters.
+  /// fingerprints, and to count columns in characters. HTML quotes it.
   std::function<const SourceLines *(const std::string &File)> Source;
   /// The program that was run. SARIF places there the findings that have no
   /// source line, since GitHub rejects a whole log for one without a file.
@@ -37,6 +39,7 @@ struct FormatContext {
 
 std::string formatJson(const Report &R, const FormatContext &Context = {});
 std::string formatSarif(const Report &R, const FormatContext &Context = {});
+std::string formatHtml(const Report &R, const FormatContext &Context = {});
 
 /// `Path` relative to `Base` if it lies below that directory, else unchanged.
 std::string relativePath(std::string_view Path, std::string_view Base);

@@ -6,6 +6,18 @@
 #include <nlohmann/json.hpp>
 
 namespace umguard {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(StoryStep::Part,
+                             {{StoryStep::Remark, "remark"},
+                              {StoryStep::Allocation, "allocation"},
+                              {StoryStep::Change, "change"},
+                              {StoryStep::Work, "work"},
+                              {StoryStep::UselessWait, "useless-wait"},
+                              {StoryStep::Access, "access"},
+                              {StoryStep::LateWait, "late-wait"},
+                              {StoryStep::Call, "call"},
+                              {StoryStep::Advice, "advice"}})
+
 namespace {
 
 constexpr unsigned FormatVersion = 1;
@@ -30,6 +42,18 @@ template <typename T> JsonValue allToJson(const std::vector<T> &Items) {
 Location locationFromJson(const JsonValue &Value) {
   return {Value.value("file", ""), Value.value("line", 0U),
           Value.value("column", 0U)};
+}
+
+JsonValue stepToJson(const StoryStep &Step) {
+  return {{"part", Step.Is},
+          {"label", Step.Label},
+          {"thread", Step.Thread},
+          {"stream", Step.Stream}};
+}
+
+StoryStep stepFromJson(const JsonValue &Value) {
+  return {Value.at("part").get<StoryStep::Part>(), Value.value("label", ""),
+          Value.value("thread", ""), Value.value("stream", "")};
 }
 
 std::string dump(const JsonValue &Value, int Indent) {
@@ -59,6 +83,20 @@ JsonValue toJson(const Gap &G) {
   return Result;
 }
 
+JsonValue toJsonWithSteps(const std::vector<Note> &Notes) {
+  JsonValue Array = notesToJson(Notes);
+  for (std::size_t I = 0; I < Notes.size(); ++I)
+    Array[I]["step"] = stepToJson(Notes[I].Step);
+  return Array;
+}
+
+JsonValue toJsonWithSteps(const Finding &F) {
+  JsonValue Result = toJson(F);
+  Result["notes"] = toJsonWithSteps(F.Notes);
+  Result["step"] = stepToJson(F.Step);
+  return Result;
+}
+
 Finding findingFromJson(const JsonValue &Value) {
   Finding F;
   F.Id = findRule(Value.value("rule", "")).value_or(F.Id);
@@ -69,7 +107,9 @@ Finding findingFromJson(const JsonValue &Value) {
   F.Function = Value.value("function", "");
   Value.at("platforms").get_to(F.Platforms);
   for (const JsonValue &N : Value.at("notes"))
-    F.Notes.push_back({locationFromJson(N), N.value("message", "")});
+    F.Notes.push_back({locationFromJson(N), N.value("message", ""),
+                       stepFromJson(N.at("step"))});
+  F.Step = stepFromJson(Value.at("step"));
   return F;
 }
 

@@ -20,7 +20,11 @@ using JsonValue = nlohmann::ordered_json;
 JsonValue toJson(const Finding &F);
 JsonValue toJson(const Gap &G);
 
-/// The inverses of `toJson`, for values that it made.
+/// With each `StoryStep` as a member `step`, which is no part of the report.
+JsonValue toJsonWithSteps(const Finding &F);
+JsonValue toJsonWithSteps(const std::vector<Note> &Notes);
+
+/// The inverses of `toJsonWithSteps` and `toJson`, for values that they made.
 Finding findingFromJson(const JsonValue &Value);
 Gap gapFromJson(const JsonValue &Value);
 

@@ -57,11 +57,14 @@ std::optional<int> standardStreamAt(const std::string &Path) {
   return std::nullopt;
 }
 
-bool isJsonOutput(std::string_view Text) {
+bool isOwnDocument(std::string_view Text) {
   auto Has = [&](auto... Keys) {
     return ((Text.find(Keys) != Text.npos) && ...);
   };
   Text = Text.substr(0, Text.find_last_not_of("\r\n") + 1);
+  if (Text.starts_with("<!DOCTYPE html>"))
+    return Text.ends_with("</html>") &&
+           Has(R"(<meta name="generator" content="umguard">)");
   return Text.starts_with('{') && Text.ends_with("\n}") &&
          (Has(R"("findings":)", R"("incomplete":)") ||
           Has(R"("runs":)", R"("name": "umguard")") ||

@@ -10,16 +10,16 @@
 
 namespace umguard {
 
-/// Whether `Text` is one of umguard's JSON documents, with nothing around it: a
-/// report, a SARIF log, a profile or a timeline.
-bool isJsonOutput(std::string_view Text);
+/// Whether `Text` is one of umguard's documents, with nothing around it: a
+/// report as JSON, SARIF or HTML, a profile or a timeline.
+bool isOwnDocument(std::string_view Text);
 
 /// Why `Path` must not be overwritten, or nothing. A file that exists may be if
 /// it is empty or `IsEarlierOutput` accepts its text, and never if it is one of
 /// the `Inputs` under any name, or is named as sources and build scripts are.
 std::string
 objectionToOutput(const std::string &Path, std::span<const std::string> Inputs,
-                  bool (*IsEarlierOutput)(std::string_view) = isJsonOutput);
+                  bool (*IsEarlierOutput)(std::string_view) = isOwnDocument);
 
 /// Standard output or error, if `Path` leads to it as `/dev/stdout` does. It
 /// may be a log, so write to the descriptor and do not replace the file.

@@ -68,9 +68,14 @@ std::string setGpuMemory(Options &O, std::string_view Value) {
 }
 
 std::string setFormat(Options &O, std::string_view Value) {
-  if (Value != "json" && Value != "sarif")
-    return "json or sarif";
-  O.Format = Value == "json" ? ReportFormat::Json : ReportFormat::Sarif;
+  if (Value == "json")
+    O.Format = ReportFormat::Json;
+  else if (Value == "sarif")
+    O.Format = ReportFormat::Sarif;
+  else if (Value == "html")
+    O.Format = ReportFormat::Html;
+  else
+    return "json, sarif or html";
   return {};
 }
 
@@ -99,8 +104,7 @@ constexpr auto Table = std::to_array<OptionInfo>({
      setText<&Options::GenSuppressions>, "/dev/stderr"},
     {"report", "FILE", "Also write the findings here",
      setText<&Options::Report>},
-    {"format", "KIND", "The report's format: json or sarif (by its name)",
-     setFormat},
+    {"format", "KIND", "json, sarif or html (by the report's name)", setFormat},
     {"log-path", "FILE", "Print to FILE.PID instead of standard error",
      setText<&Options::LogPath>},
     {"error-exitcode", "N", "The exit status after a finding (66)",

@@ -24,7 +24,7 @@ inline constexpr const char *OptionsVariable = "UMGUARD_OPTIONS";
 inline constexpr int FailureStatus = 2;
 
 enum class BackingKind : std::uint8_t { Auto, Twin, Mapped, Native };
-enum class ReportFormat : std::uint8_t { Json, Sarif };
+enum class ReportFormat : std::uint8_t { Json, Sarif, Html };
 
 const char *backingName(BackingKind Kind);
 std::set<Rule> defaultRules();

@@ -1,8 +1,8 @@
 #include "runtime/report/Journal.h"
 
-#include "common/report/Formats.h"
 #include "common/report/JsonValues.h"
 #include "runtime/options/Suppressions.h"
+#include "runtime/report/ReportFile.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Rank.h"
 #include "runtime/support/Text.h"
@@ -10,7 +10,6 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <filesystem>
 #include <tuple>
 
 namespace umguard {
@@ -50,7 +49,7 @@ std::string journalRecord(Milestone Reached) {
 }
 
 std::string journalRecord(const Finding &Found) {
-  return makeRecord("finding", toJson(Found));
+  return makeRecord("finding", toJsonWithSteps(Found));
 }
 
 std::string journalRecord(const Gap &Unchecked) {
@@ -102,21 +101,7 @@ std::string Outcome::writeFiles(const Options &Opts,
       return Error;
   if (Opts.Report.empty())
     return {};
-  Report Relative = Merged;
-  makePathsRelative(Relative, currentDirectory());
-  FormatContext Context;
-  Context.Succeeded = !Reached.contains(Milestone::Failed);
-  Context.Program =
-      relativePath(Program.starts_with("./") ? Program.substr(2) : Program,
-                   currentDirectory());
-  const bool Sarif =
-      Opts.Format
-          ? *Opts.Format == ReportFormat::Sarif
-          : contains(std::filesystem::path(Opts.Report).filename().native(),
-                     ".sarif");
-  return replaceFile(withRank(Opts.Report),
-                     Sarif ? formatSarif(Relative, Context)
-                           : formatJson(Relative, Context));
+  return replaceFile(withRank(Opts.Report), formatReport(*this, Opts, Program));
 }
 
 } // namespace umguard

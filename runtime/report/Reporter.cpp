@@ -37,6 +37,7 @@ Finding makeFinding(const Violation &Seen,
   if (!Own.Loc.Line)
     Found.Function += (Own.Function.empty() ? "" : " ") + describePlace(Own);
   Found.Message = Seen.Message + describeRank();
+  Found.Step = Seen.Notes[0].Step;
   for (std::size_t I = 0; I < Stacks.size(); ++I) {
     const StackNote &Step = Seen.Notes[I];
     const Frame Place = Step.Calls ? placeOf(Stacks[I]) : Own;
@@ -44,7 +45,8 @@ Finding makeFinding(const Violation &Seen,
       Found.Notes.push_back(
           {Place.Loc,
            Step.Text +
-               (Step.Calls && Place.IsPython ? ", in " + Place.Function : "")});
+               (Step.Calls && Place.IsPython ? ", in " + Place.Function : ""),
+           Step.Step});
     if (const Frame *Caller = userPythonFrame(Stacks[I]);
         Caller && !Place.IsPython)
       Found.Notes.push_back(

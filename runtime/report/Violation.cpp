@@ -40,11 +40,12 @@ std::string formatStack(std::span<const Frame> Frames) {
 
 } // namespace
 
-StackNote note(const std::string &What, CallSite By) {
-  return {What + " by " +
-              (By.Thread == getpid() ? "the main thread"
-                                     : "thread " + std::to_string(By.Thread)),
-          By.Calls};
+StackNote note(const std::string &What, CallSite By, StoryStep Step) {
+  if (By.Thread != getpid())
+    Step.Thread = "thread " + std::to_string(By.Thread);
+  std::string Text =
+      What + " by " + (Step.Thread.empty() ? "the main thread" : Step.Thread);
+  return {std::move(Text), By.Calls, std::move(Step)};
 }
 
 std::string formatViolation(const Violation &Seen, const Finding &Found,

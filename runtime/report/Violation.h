@@ -16,6 +16,7 @@ struct StackNote {
   std::string Text;
   /// Null for a remark that has no place.
   StackRef Calls = nullptr;
+  StoryStep Step = {};
 };
 
 struct Violation {
@@ -27,8 +28,8 @@ struct Violation {
   bool Proven = true;
 };
 
-/// "`What` by the main thread", or "by thread 1234".
-StackNote note(const std::string &What, CallSite By);
+/// "`What` by the main thread", or "by thread 1234". The step gets that thread.
+StackNote note(const std::string &What, CallSite By, StoryStep Step = {});
 
 /// The text of a finding, laid out as the sanitizers lay out theirs. `Stacks`
 /// are the frames of each note.

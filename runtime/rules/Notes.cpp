@@ -9,12 +9,17 @@ namespace umguard {
 StackNote allocationNote(const Allocation &A) {
   return note(formatByteSize(A.Bytes.size()) + " of managed memory allocated" +
                   (A.Memory.Initial == AttachKind::Host ? " for the host" : ""),
-              A.Allocated);
+              A.Allocated, {StoryStep::Allocation, "allocate"});
+}
+
+static StackNote queuedNote(const LaunchSite &Site, Stream On) {
+  const std::string Where = Handles::describe(On.Id);
+  return note(Site.What + " queued on " + Where, Site.From,
+              {.Is = StoryStep::Work, .Label = Site.What, .Stream = Where});
 }
 
 StackNote launchNote(const LaunchSite &Site) {
-  return note(Site.What + " queued on " + Handles::describe(Site.On.Id),
-              Site.From);
+  return queuedNote(Site, Site.On);
 }
 
 bool isGiven(const LaunchSite &Site, const Allocation &A) {
@@ -35,7 +40,8 @@ StackNote accessNote(const Allocation &A, const HostAccess &Use) {
   return note((Use.Write ? "write at offset " : "read at offset ") +
                   std::to_string(Use.Bytes.Begin - A.Bytes.Begin) +
                   (InHostFunction ? " in a host function," : ""),
-              {Use.stack(), threadId()});
+              {Use.stack(), threadId()},
+              {StoryStep::Access, Use.Write ? "write" : "read"});
 }
 
 std::string describeAttachment(const Ownership &Model, const Allocation &A) {
@@ -45,7 +51,8 @@ std::string describeAttachment(const Ownership &Model, const Allocation &A) {
 
 void addAttachmentNotes(Violation &Seen, const Allocation &A) {
   if (A.Attached)
-    Seen.Notes.push_back(note("last attached", A.Attached));
+    Seen.Notes.push_back(
+        note("last attached", A.Attached, {StoryStep::Change, "attach"}));
   Seen.Notes.push_back(allocationNote(A));
 }
 
@@ -53,13 +60,13 @@ Violation useAfterFree(std::string Message, StackNote Use,
                        const Allocation &A) {
   return {Rule::UseAfterFree,
           std::move(Message),
-          {std::move(Use), note("freed", A.Freed), allocationNote(A)}};
+          {std::move(Use), note("freed", A.Freed, {StoryStep::Change, "free"}),
+           allocationNote(A)}};
 }
 
 Violation conflict(Rule Id, const Allocation &A, const HostAccess &Use,
                    const LaunchSite &Site, Stream On) {
-  StackNote Pending =
-      note(Site.What + " queued on " + Handles::describe(On.Id), Site.From);
+  StackNote Pending = queuedNote(Site, On);
   Pending.Text += ", and not waited for";
   Violation Seen{Id,
                  subjectAndVerb(Use) + " managed memory ",

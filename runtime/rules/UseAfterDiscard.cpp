@@ -35,11 +35,12 @@ public:
           Use.stack());
       return false;
     }
-    Now.report(
-        {Rule::UseAfterDiscard,
-         subjectAndVerb(Use) +
-             " managed memory that was discarded and not written since",
-         {accessNote(A, Use), note("discarded", Last->By), allocationNote(A)}});
+    Now.report({Rule::UseAfterDiscard,
+                subjectAndVerb(Use) +
+                    " managed memory that was discarded and not written since",
+                {accessNote(A, Use),
+                 note("discarded", Last->By, {StoryStep::Change, "discard"}),
+                 allocationNote(A)}});
     return true;
   }
 
@@ -103,7 +104,9 @@ private:
           {Rule::UseAfterDiscard,
            Word.describe() +
                " reads managed memory that was discarded and not written since",
-           {launchNote(Site), note("discarded", Last->By), allocationNote(A)}});
+           {launchNote(Site),
+            note("discarded", Last->By, {StoryStep::Change, "discard"}),
+            allocationNote(A)}});
     else if (discardOf(A.Bytes))
       Now.Reports.undecided(Rule::UseAfterDiscard,
                             "whether " + Site.What +

@@ -79,7 +79,7 @@ private:
           "--time-limit goes with neither --fix nor --write-baseline, whose "
           "results must not depend on the clock");
     if (Error E = Args.readChoice(OPT_format, Format,
-                                  {"text", "json", "sarif", "github"}))
+                                  {"text", "json", "sarif", "github", "html"}))
       return E;
     if (Error E = Args.readChoice(OPT_fail_on, FailOn, {"error", "warning"}))
       return E;
@@ -122,7 +122,7 @@ private:
       if (Promoted.contains(F.Id))
         F.Level = Severity::Error;
     if (!Args.has(OPT_no_fixes) && !Fix && !Outcome.Failed &&
-        (Format == OutputFormat::Text || Format == OutputFormat::Sarif))
+        Format != OutputFormat::Json && Format != OutputFormat::Github)
       attachFixes(S, Outcome.Results.Findings);
     if (Error E = print(Outcome))
       return E;
@@ -188,6 +188,7 @@ const Command CheckCommand = {
   umguard check src -- -Iinclude -DFAST  with nvcc's or Clang's flags
   umguard check --platform=jetson,linux  two platforms at once
   umguard check --format=sarif -o umguard.sarif
+  umguard check --format=html -o umguard.html
 )",
     .Options = ForCheck,
     .Run = [](const Arguments &Args) { return CheckRun(Args).run(); },

@@ -84,7 +84,7 @@ let Visibility = [ForCheck, ForWaits] in {
 
   let Group = section6_output,
       HelpTextsForVariants = [HelpTextVariant<[ForWaits], "text or json">] in
-  defm format : Long<"format", "FORMAT", "text, json, sarif or github">;
+  defm format : Long<"format", "FORMAT", "text, html, json, sarif or github">;
 }
 
 def fail_on_incomplete : Switch<"fail-on-incomplete", 

@@ -77,8 +77,7 @@ std::string describeInput(const CheckOutcome &Outcome) {
     Files += " (" + std::to_string(Outcome.PartialFiles) + " in part)";
   return "Checked " + Files + " for " + join(Platforms, ", ") + ": " +
          counted(Outcome.Allocations, "managed allocation") + ", " +
-         counted(Outcome.Launches, "launch", "launches") + "." +
-         describeAccesses(Outcome.Accesses);
+         counted(Outcome.Launches, "launch", "launches") + ".";
 }
 
 /// As in "1 error, on 6 lines". Empty if there is no group.
@@ -171,22 +170,26 @@ void printOutcome(raw_ostream &OS, const CheckOutcome &Outcome,
     return printText(OS, Outcome, Sources, Wanted);
 
   Report Relative = Outcome.Results;
-  if (Format != OutputFormat::Github) {
+  if (Format == OutputFormat::Json || Format == OutputFormat::Sarif) {
     append_range(Relative.Gaps, Outcome.AcceptedGaps);
     std::ranges::sort(Relative.Gaps);
   }
   mapPaths(Relative, displayPath);
-  const FormatContext Context = contextOf(Outcome, Sources);
+  FormatContext Context = contextOf(Outcome, Sources);
+  Context.Scope = describeInput(Outcome);
+  Context.Verdict = describeResult(Outcome);
   if (Format == OutputFormat::Json)
     OS << formatJson(Relative, Context);
   else if (Format == OutputFormat::Sarif)
     OS << formatSarif(Relative, Context);
+  else if (Format == OutputFormat::Html)
+    OS << formatHtml(Relative, Context);
   else
     OS << formatGithub(Relative, Context.Stale);
 }
 
 void printSummary(raw_ostream &OS, const CheckOutcome &Outcome) {
-  OS << describeInput(Outcome) << '\n';
+  OS << describeInput(Outcome) << describeAccesses(Outcome.Accesses) << '\n';
   OS.changeColor(raw_ostream::SAVEDCOLOR, /*Bold=*/true)
       << describeResult(Outcome);
   OS.resetColor() << '\n';

@@ -17,7 +17,7 @@
 
 namespace umguard::tool {
 
-enum class OutputFormat : std::uint8_t { Text, Json, Sarif, Github };
+enum class OutputFormat : std::uint8_t { Text, Json, Sarif, Github, Html };
 
 /// All that a check has to tell.
 struct CheckOutcome {
@@ -55,7 +55,7 @@ struct Detail {
   bool AllLines = false;
 };
 
-/// Text and annotations leave out the gaps that the baseline accepts.
+/// Only JSON and SARIF list the gaps that the baseline accepts.
 void printOutcome(llvm::raw_ostream &OS, const CheckOutcome &Outcome,
                   OutputFormat Format, SourceCache &Sources, Detail Wanted);
 

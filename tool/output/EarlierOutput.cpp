@@ -42,7 +42,7 @@ bool isTextReport(StringRef Text) {
 } // namespace
 
 bool isReport(std::string_view Text) {
-  return isJsonOutput(Text) || isTextReport(Text) ||
+  return isOwnDocument(Text) || isTextReport(Text) ||
          everyLineMatches(Text, "^::[a-z]+ .*title=umguard ");
 }
 

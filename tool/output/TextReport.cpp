@@ -1,5 +1,6 @@
 #include "tool/output/TextReport.h"
 
+#include "common/report/FixDiff.h"
 #include "tool/output/Console.h"
 #include "tool/support/Paths.h"
 
@@ -40,13 +41,6 @@ std::size_t characterAt(StringRef Line, std::size_t Offset) {
   while (Offset > 0 && Offset < Line.size() && (Line[Offset] & 0xC0) == 0x80)
     --Offset;
   return Offset;
-}
-
-SmallVector<StringRef> linesOf(StringRef Text) {
-  SmallVector<StringRef> Lines;
-  for (StringRef Line : split(Text, '\n'))
-    Lines.push_back(Line.rtrim('\r'));
-  return Lines;
 }
 
 } // namespace
@@ -162,30 +156,13 @@ void TextReport::snippet(const Location &Loc) {
 }
 
 void TextReport::fix(const FixIt &Fix) {
-  SmallVector<StringRef> OldLines;
-  for (Location At = Fix.Begin; At.Line <= Fix.End.Line; ++At.Line)
-    OldLines.push_back(Sources.line(At));
-  const std::string Edited =
-      (Sources.line(Fix.Begin).take_front(Fix.Begin.Column - 1) + Fix.Text +
-       Sources.line(Fix.End).substr(Fix.End.Column - 1))
-          .str();
-  const SmallVector<StringRef> NewLines = linesOf(Edited);
-
-  // Only the lines that change are shown.
-  ArrayRef<StringRef> Old = OldLines;
-  ArrayRef<StringRef> New = NewLines;
-  while (!Old.empty() && !New.empty() && Old.back() == New.back()) {
-    Old = Old.drop_back();
-    New = New.drop_back();
-  }
-  while (!Old.empty() && !New.empty() && Old.front() == New.front()) {
-    Old = Old.drop_front();
-    New = New.drop_front();
-  }
-
+  const SourceLines *Source = Sources.file(Fix.Begin.File);
+  if (!Source)
+    return;
+  const FixDiff Diff = diffOf(Fix, *Source);
   heading(Fix.Begin, "fix", raw_ostream::GREEN,
-          Old.empty() ? "insert this" : "change this");
-  auto Print = [&](ArrayRef<StringRef> Lines, StringRef Sign,
+          Diff.Removed.empty() ? "insert this" : "change this");
+  auto Print = [&](ArrayRef<std::string> Lines, StringRef Sign,
                    raw_ostream::Colors Color) {
     for (StringRef Line : Lines) {
       OS << right_justify(Sign, GutterWidth) << " | ";
@@ -193,8 +170,8 @@ void TextReport::fix(const FixIt &Fix) {
       OS.resetColor() << '\n';
     }
   };
-  Print(Old, "-", raw_ostream::RED);
-  Print(New, "+", raw_ostream::GREEN);
+  Print(Diff.Removed, "-", raw_ostream::RED);
+  Print(Diff.Added, "+", raw_ostream::GREEN);
 }
 
 } // namespace umguard::tool
