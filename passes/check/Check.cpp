@@ -145,7 +145,7 @@ AnalysisResult analyze(Program &P, const AnalysisOptions &Options) {
   const PendingWork Pending(P.host(), Summaries,
                             {Options.Strict, Options.Target.PageableAccess});
   FunctionBodies Bodies;
-  FootprintCache Footprints(P);
+  FootprintCache Footprints(P, Options.Footprints);
   const PreparedProgram Input{P.host(), Summaries,  Pending,
                               Bodies,   Footprints, callDescribed};
 

@@ -32,6 +32,10 @@ struct AnalysisOptions {
   Deadline StopAt;
   /// Fill `AnalysisResult::Facts`. This needs device code.
   bool RecordTrace = false;
+  trace::Detail TraceDetail;
+  /// For a caller that analyses several versions of a program, all with the
+  /// same kernels. The analysis uses these and adds to them.
+  KnownFootprints *Footprints = nullptr;
 };
 
 struct AnalysisResult {

@@ -109,6 +109,7 @@ RunResult runOnce(const PreparedProgram &Input, const AnalysisOptions &Options,
   if (Options.RecordTrace ||
       llvm::any_of(Rules, [](Rule Id) { return definitionOf(Id).NeedsTrace; }))
     E.observers().add(Recorder.emplace(E.memory(), E.stack(),
+                                       Options.TraceDetail,
                                        [&](const llvm::Instruction &I) {
                                          return Input.Bodies.loopsAround(I);
                                        }));

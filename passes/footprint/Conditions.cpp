@@ -7,7 +7,6 @@
 using namespace llvm;
 
 namespace umguard::footprint {
-namespace {
 
 void addLeaves(Condition C, std::vector<Condition> &Leaves) {
   SmallVector<Condition> Work{C};
@@ -21,8 +20,6 @@ void addLeaves(Condition C, std::vector<Condition> &Leaves) {
       append_range(Work, Whole->Parts);
   }
 }
-
-} // namespace
 
 const Value *branchTest(const BasicBlock &Block) {
   const auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());

@@ -27,16 +27,40 @@ Control::Control(const Function &Kernel, ArrayRef<Access> Accesses,
   findUniformValues();
 }
 
+/// A `__shared__` number that the kernel only loads and stores. It holds loaded
+/// data only if some is stored in it.
+bool Control::isSharedScalar(const Access &A) const {
+  constexpr unsigned SharedSpace = 3;
+  const auto *Variable =
+      dyn_cast<GlobalVariable>(A.Address->stripPointerCasts());
+  return Variable && Variable->getAddressSpace() == SharedSpace &&
+         Variable->getValueType()->isIntegerTy() &&
+         all_of(Accesses, [&](const Access &Other) {
+           return Other.Address->stripPointerCasts() != Variable ||
+                  isa<LoadInst, StoreInst>(Other.At);
+         });
+}
+
 void Control::findLoadedValues() {
   SmallVector<const Value *> Work;
-  for (const Access &A : Accesses)
-    if (A.Reads && !A.At->getType()->isPointerTy() &&
-        !Index.Pointers.launchValue(A.At))
+  DenseMap<const Value *, SmallVector<const Value *>> ScalarLoads;
+  for (const Access &A : Accesses) {
+    if (!A.Reads || A.At->getType()->isPointerTy() ||
+        Index.Pointers.launchValue(A.At))
+      continue;
+    if (isSharedScalar(A))
+      ScalarLoads[A.Address->stripPointerCasts()].push_back(A.At);
+    else
       Work.push_back(A.At);
+  }
   while (!Work.empty()) {
     const Value *V = Work.pop_back_val();
-    if (Loaded.insert(V).second)
-      append_range(Work, V->users());
+    if (!Loaded.insert(V).second)
+      continue;
+    append_range(Work, V->users());
+    if (const auto *Store = dyn_cast<StoreInst>(V))
+      Work.append(
+          ScalarLoads.lookup(Store->getPointerOperand()->stripPointerCasts()));
   }
 }
 
@@ -209,8 +233,49 @@ void Control::addDependents(const Instruction &I, const Loop &L,
   }
 }
 
+/// Whether the loop is a lock-free update, which waits for nobody:
+///   do { seen = old; old = atomicCAS(p, seen, f(seen)); } while (old != seen);
+bool Control::endsOnSuccess(const Instruction &I, const Loop &L) const {
+  const auto *Swap = dyn_cast<AtomicCmpXchgInst>(&I);
+  const auto *Expected =
+      Swap ? dyn_cast<PHINode>(Swap->getCompareOperand()) : nullptr;
+  const BasicBlock *Latch = L.getLoopLatch();
+  if (!Expected || !Latch || Expected->getParent() != L.getHeader())
+    return false;
+  const auto *Found =
+      dyn_cast<ExtractValueInst>(Expected->getIncomingValueForBlock(Latch));
+  if (!Found || Found->getAggregateOperand() != Swap)
+    return false;
+  std::vector<Condition> ToRepeat = Index.conditionsAt(*Latch);
+  if (const Value *Test = branchTest(*Latch))
+    addLeaves({Test, Latch->getTerminator()->getSuccessor(0) == L.getHeader()},
+              ToRepeat);
+  return any_of(ToRepeat, [&](Condition C) {
+    const auto *Compare = dyn_cast<ICmpInst>(C.Test);
+    return Compare && Compare->isEquality() &&
+           is_contained(Compare->operands(), Found) &&
+           is_contained(Compare->operands(), Expected) &&
+           C.Holds == (Compare->getPredicate() == ICmpInst::ICMP_NE);
+  });
+}
+
+bool Control::contends(const Access &A, ArrayRef<const Access *> Group) const {
+  const auto *Swap = dyn_cast<AtomicCmpXchgInst>(A.At);
+  if (!Swap || Swap->getCompareOperand() == Swap->getNewValOperand())
+    return false;
+  const bool Probes =
+      !Index.Loops.getLoopFor(Swap->getParent())->isLoopInvariant(A.Address) &&
+      !isa<Constant>(Swap->getNewValOperand());
+  return Probes || any_of(Group, [&](const Access *Release) {
+           return Release->Address == A.Address &&
+                  is_contained(Release->Stored, Swap->getCompareOperand());
+         });
+}
+
 bool Control::polls(const Access &A) const {
   const Loop *Inner = Index.Loops.getLoopFor(A.At->getParent());
+  if (Inner && endsOnSuccess(*A.At, *Inner))
+    Inner = Inner->getParentLoop();
   if (!A.Reads || !A.Synchronizes || !Inner)
     return false;
   const Loop &Outer = *Inner->getOutermostLoop();

@@ -15,6 +15,7 @@ public:
 
   bool isIndirect(const Access &A) const;
   bool polls(const Access &A) const;
+  bool contends(const Access &A, llvm::ArrayRef<const Access *> Group) const;
   /// Whether some outcome of the tests on arguments avoids all of `Group`,
   /// though the pointer at `Path` is not null.
   bool isOptional(const AccessPath &Path,
@@ -24,6 +25,7 @@ public:
 private:
   using ValueSet = llvm::DenseSet<const llvm::Value *>;
 
+  bool isSharedScalar(const Access &A) const;
   void findLoadedValues();
   void findUniformValues();
   bool walksRow(const Access &A) const;
@@ -33,6 +35,7 @@ private:
   bool isChosenByArguments(const Access &A) const;
   bool canAvoid(const llvm::BasicBlock &Block, const ValueSet &Doomed,
                 const AccessPath &Present) const;
+  bool endsOnSuccess(const llvm::Instruction &I, const llvm::Loop &L) const;
   void addDependents(const llvm::Instruction &I, const llvm::Loop &L,
                      llvm::SmallVectorImpl<const llvm::Value *> &Work) const;
 

@@ -64,7 +64,10 @@ private:
       Use.Reads |= A->Reads;
       Use.Writes |= A->Writes;
       Use.Indirect = Use.Indirect && Flow.isIndirect(*A);
-      Use.Polls = Use.Polls || Flow.polls(*A);
+      if (Flow.polls(*A)) {
+        Use.Contends = (!Use.Polls || Use.Contends) && Flow.contends(*A, Group);
+        Use.Polls = true;
+      }
     }
     Use.Optional = Flow.isOptional(Path, Group);
     Use.ReadsFirst = Flow.readsFirst(Group);

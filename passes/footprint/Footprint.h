@@ -7,6 +7,8 @@
 
 #include <compare>
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -95,6 +97,9 @@ struct PointerUse {
   /// The kernel reads it in a volatile or atomic way that decides whether a
   /// loop ends, so it may be waiting for the host.
   bool Polls = false;
+  /// Each of those reads retries a compare-and-swap that the kernel's other
+  /// threads compete for: a lock that it also releases, or a table's free slot.
+  bool Contends = false;
   /// The accesses happen only if a test of the launch's arguments passes, as
   /// with `if (flag)` or `switch (mode)`. A bound on an index is not such a
   /// test, nor is one that this pointer is not null.
@@ -112,6 +117,11 @@ struct Footprint {
   /// The kernel leaves a pointer in memory, where later work may follow it.
   bool StoresPointers = false;
 };
+
+/// Footprints that outlive the IR of one program, by each kernel's name and its
+/// number among those of that name. Null for a kernel without device code.
+using KnownFootprints = std::map<std::pair<std::string, std::size_t>,
+                                 std::shared_ptr<const Footprint>>;
 
 /// Analyses a kernel's unoptimised NVPTX code, in bounded time. It works on a
 /// copy in the same `LLVMContext`, and leaves the kernel's module as it was.

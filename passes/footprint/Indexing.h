@@ -31,6 +31,9 @@ struct Compound {
 };
 std::optional<Compound> split(Condition C);
 
+/// Adds the simple tests whose outcome follows from `C`.
+void addLeaves(Condition C, std::vector<Condition> &Leaves);
+
 /// Narrower integers wrap too easily to be taken as numbers.
 bool isIndexType(const llvm::Type *T);
 

@@ -1,5 +1,6 @@
 # Each folder uses only those before it.
 add_subdirectory(source)
+add_subdirectory(reach)
 add_subdirectory(program)
 add_subdirectory(placement)
 add_subdirectory(safety)

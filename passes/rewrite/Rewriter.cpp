@@ -16,6 +16,15 @@ namespace {
 constexpr unsigned MaxTrials = 96;
 
 void planHints(Plan &Out) {
+  if (Out.Now.isTooLargeForHints()) {
+    const EventGraph &Events = Out.Now.views().front().Events;
+    for (const trace::Allocation &A : Events.facts().Allocations)
+      if (A.Site)
+        Out.refuse(Pass::Prefetch, Events.stack(*A.Site).front(),
+                   "no hint for this memory",
+                   "the program has too many calls to follow them all");
+    return;
+  }
   const PlatformView *Concurrent = Out.Now.concurrent();
   if (!Concurrent)
     return;
@@ -53,7 +62,7 @@ const std::array<Stage, 6> &stages() {
 class Rewriter {
 public:
   explicit Rewriter(const RewriteRequest &Request)
-      : Request(Request), Now(std::make_unique<Snapshot>(Request, Draft())) {}
+      : Request(Request), Now(std::make_unique<Snapshot>(Request)) {}
 
   RewriteResult run();
 
@@ -91,7 +100,7 @@ std::unique_ptr<Snapshot> Rewriter::tryOut(llvm::ArrayRef<Change> Changes) {
   for (const FileDraft *File : Touched)
     Files.edit(File->path(), layOut(*File, Edits, includePath(File->path())));
   ++Trials;
-  return std::make_unique<Snapshot>(Request, std::move(Files));
+  return std::make_unique<Snapshot>(*Now, std::move(Files));
 }
 
 /// Finds the change to blame by halving the suspects.

@@ -52,6 +52,15 @@ std::vector<Place> AliasClasses::partsOf(Place P) const {
   return Parts.takeVector();
 }
 
+llvm::SmallVector<Place> AliasClasses::successors(Place P) const {
+  llvm::SmallVector<Place> Next;
+  if (Nodes[P].Pointee)
+    Next.push_back(find(Nodes[P].Pointee));
+  for (auto [Offset, Member] : Nodes[P].Members)
+    Next.push_back(find(Member));
+  return Next;
+}
+
 void AliasClasses::unify(Place A, Place B) {
   llvm::SmallVector<std::pair<Place, Place>, 8> Pairs{{A, B}};
   while (!Pairs.empty()) {

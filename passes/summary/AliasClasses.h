@@ -42,6 +42,8 @@ public:
 
   /// `P` and all the members within it that have been named.
   std::vector<Place> partsOf(Place P) const;
+  /// The classes of its members and its pointee, if `P` names a class.
+  llvm::SmallVector<Place> successors(Place P) const;
 
   void addFunction(Place P, const llvm::Function &F) {
     Nodes[find(P)].Functions.push_back(&F);

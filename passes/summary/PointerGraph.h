@@ -28,6 +28,7 @@ public:
   explicit PointerGraph(const llvm::DataLayout &Layout);
 
   AliasClasses &classes() { return Classes; }
+  const AliasClasses &classes() const { return Classes; }
   ValueFlow &flow() { return Flow; }
   const llvm::DenseMap<const llvm::Value *, Tracked> &values() const {
     return Values;

@@ -16,8 +16,9 @@ namespace umguard {
 /// is repeated for the indirect calls until none is found.
 class PointsTo::Solver {
 public:
-  Solver(const Module &Code, const FunctionTable &Table, PointsTo &Result)
-      : Code(Code), Table(Table), Result(Result), Graph(Code.getDataLayout()) {}
+  Solver(const Module &Code, const FunctionTable &Table, PointsTo &Result,
+         PointerGraph &Graph)
+      : Code(Code), Table(Table), Result(Result), Graph(Graph) {}
 
   void run() {
     for (const GlobalVariable &Variable : Code.globals())
@@ -232,7 +233,7 @@ private:
   const Module &Code;
   const FunctionTable &Table;
   PointsTo &Result;
-  PointerGraph Graph;
+  PointerGraph &Graph;
   std::vector<IndirectCall> Indirect;
   std::vector<const CallBase *> Launches;
   DenseSet<std::pair<const CallBase *, const Function *>> Connected;
@@ -240,7 +241,13 @@ private:
 };
 
 PointsTo::PointsTo(const Module &Code, const FunctionTable &Table) {
-  Solver(Code, Table, *this).run();
+  PointerGraph Graph(Code.getDataLayout());
+  Solver(Code, Table, *this, Graph).run();
+}
+
+PointsTo::PointsTo(const Module &Code, const FunctionTable &Table,
+                   PointerGraph &Graph) {
+  Solver(Code, Table, *this, Graph).run();
 }
 
 ArrayRef<const Function *> PointsTo::targetsOf(const CallBase &Call) const {

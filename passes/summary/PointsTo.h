@@ -15,9 +15,14 @@ class Value;
 
 namespace umguard {
 
+class PointerGraph;
+
 class PointsTo {
 public:
   PointsTo(const llvm::Module &Code, const FunctionTable &Table);
+  /// Solves it in `Graph`, for a caller that has more to ask.
+  PointsTo(const llvm::Module &Code, const FunctionTable &Table,
+           PointerGraph &Graph);
 
   bool mayBeManaged(const llvm::Value &Pointer) const {
     return (originsOf(Pointer) & Origins::Managed) != Origins::None;

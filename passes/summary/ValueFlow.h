@@ -5,6 +5,7 @@
 
 #include "passes/summary/AliasClasses.h"
 
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/BitmaskEnum.h"
 
 namespace umguard {
@@ -44,6 +45,26 @@ public:
   /// Propagates the sources, once the classes are final. Returns the origins of
   /// each register.
   std::vector<Origins> solve(const AliasClasses &Classes) const;
+
+  /// The edges in a form that can be followed, once the classes are final.
+  class Search {
+  public:
+    Search(const ValueFlow &Flow, const AliasClasses &Classes);
+
+    /// The registers and the classes that what is at `Start` may be copied to.
+    std::pair<llvm::BitVector, llvm::BitVector> from(Node Start) const;
+
+  private:
+    friend ValueFlow;
+
+    std::uint32_t indexOf(Node N) const {
+      return N.IsMemory ? Registers + Classes.find(N.Index) : N.Index;
+    }
+
+    const AliasClasses &Classes;
+    std::uint32_t Registers;
+    std::vector<llvm::SmallVector<std::uint32_t, 2>> Successors;
+  };
 
 private:
   std::uint32_t Registers = 0;

@@ -151,6 +151,15 @@ struct Event {
   bool ConflictsAcrossThreads = false;
 };
 
+/// What a trace can do without, where it would cost time.
+struct Detail {
+  /// Otherwise a kernel may be taken to use all that it can reach, and to wait
+  /// for nothing.
+  bool AllFootprints = true;
+  /// Otherwise accesses may be missing while the GPU is idle.
+  bool EveryAccess = true;
+};
+
 struct Trace {
   std::vector<Site> Sites;
   std::vector<Allocation> Allocations;

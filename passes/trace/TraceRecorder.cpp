@@ -49,9 +49,12 @@ trace::SiteIndex TraceRecorder::site(ContextId At) {
       New.InLibrary = Caller.CallsLibrary;
     else if (Caller.StartsThread)
       break;
-    New.Frames.push_back({Caller.Loc,
-                          nameOf(*Caller.At->getFunction()).Qualified,
-                          LoopsAround(*Caller.At)});
+    const auto [Described, IsNew] = Frames.try_emplace(Caller.At);
+    if (IsNew)
+      Described->second = {Caller.Loc,
+                           nameOf(*Caller.At->getFunction()).Qualified,
+                           LoopsAround(*Caller.At)};
+    New.Frames.push_back(Described->second);
   }
   return Known->second;
 }

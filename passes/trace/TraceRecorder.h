@@ -17,9 +17,10 @@ public:
   using LoopFinder =
       std::function<std::vector<Location>(const llvm::Instruction &)>;
 
-  TraceRecorder(const Memory &Mem, const CallStack &Stack,
+  TraceRecorder(const Memory &Mem, const CallStack &Stack, trace::Detail Wanted,
                 LoopFinder LoopsAround)
-      : Mem(Mem), Stack(Stack), LoopsAround(std::move(LoopsAround)) {}
+      : Mem(Mem), Stack(Stack), Wanted(Wanted),
+        LoopsAround(std::move(LoopsAround)) {}
 
   /// Notes that a wait for the work `Tag` would make `Access` correct.
   void noteConflict(const ObjectAccess &Access, WorkTag Tag,
@@ -27,8 +28,8 @@ public:
   /// Completes the trace, once the program has been run.
   trace::Trace &finish();
 
-  bool needsAllFootprints() const override { return true; }
-  bool needsEveryAccess() const override { return true; }
+  bool needsAllFootprints() const override { return Wanted.AllFootprints; }
+  bool needsEveryAccess() const override { return Wanted.EveryAccess; }
   void onHostAccess(ObservedPath Path, const ObjectAccess &Access,
                     const Targets &All) override;
   void onSubmission(ObservedPath Path, const Submission &Work) override;
@@ -58,10 +59,12 @@ private:
 
   const Memory &Mem;
   const CallStack &Stack;
+  const trace::Detail Wanted;
   const LoopFinder LoopsAround;
   trace::Trace Result;
   bool Finished = false;
   llvm::DenseMap<ContextId, trace::SiteIndex> Sites;
+  llvm::DenseMap<const llvm::Instruction *, trace::Frame> Frames;
   std::map<ObjectId, trace::AllocationIndex> Allocations;
   std::map<std::pair<HandleId, bool>, trace::StreamIndex> Streams;
   /// By `ObjectAccess::Serial`.

@@ -1,13 +1,16 @@
 // GPU work that another build would have, and that this one's trace lacks.
-// RUN: %rewritten %s %t --passes=attach,sync | FileCheck %s
+// RUN: mkdir -p %t && echo 'void backend(int *p) { bump<<<1, 1>>>(p); }' > %t/backend.h
+// RUN: %rewritten %s %t/work --passes=attach,sync | FileCheck %s
 // CHECK-DAG: cannot attach 'underIfdef': code that this build leaves out
 // CHECK-DAG: cannot attach 'underConstant': code that this build leaves out
 // CHECK-DAG: cannot attach 'behindReturn': code that this build leaves out
-// CHECK-DAG: cannot attach 'byArgument': code that this build leaves out
+// CHECK-DAG: cannot attach 'byArgument': on a path that was not followed
 // CHECK-DAG: cannot attach 'otherBody': code that this build leaves out
 // CHECK-DAG: cannot attach 'otherMacro': code that this build leaves out
 // CHECK-DAG: cannot attach 'aliased': code that this build leaves out
 // CHECK-DAG: cannot attach 'inMember': code that this build leaves out
+// CHECK-DAG: cannot attach 'otherHeader': code that this build leaves out
+// CHECK-DAG: cannot attach 'viaUnusedFunction': code that this build leaves out
 // CHECK: 0 violations left
 // CHECK-NOT: ttachHost
 // CHECK-NOT: umguard::attach
@@ -66,8 +69,48 @@ void inMacro() {
   cudaDeviceSynchronize();
 }
 
+#ifdef DUMP
+#include "../backend.h"
+#else
+void backend(int *) {}
+#endif
+void inHeader() {
+  int *otherHeader;
+  cudaMallocManaged(&otherHeader, 4);
+  bump<<<1, 1>>>(busy);
+  *otherHeader = 1;
+  backend(otherHeader);
+  cudaDeviceSynchronize();
+}
+
+int *viaUnusedFunction;
+static inline void unused() { bump<<<1, 1>>>(viaUnusedFunction); }
+void inGlobal() {
+  cudaMallocManaged(&viaUnusedFunction, 4);
+  bump<<<1, 1>>>(busy);
+  *viaUnusedFunction = 1;
+  cudaDeviceSynchronize();
+}
+void atEnd() {
+#ifdef DUMP
+  unused();
+#endif
+}
+
+// Code that only prints an element cannot pass the pointer on.
+void harmless() {
+  int *hostOnly;
+  cudaMallocManaged(&hostOnly, 4);
+  bump<<<1, 1>>>(busy);
+  clear(hostOnly);
+#ifdef DUMP
+  printf("%d", hostOnly[0]);
+#endif
+  cudaDeviceSynchronize();
+}
+
 int main() {
-  int *underIfdef, *underConstant, *behindReturn, *byArgument, *otherBody, *aliased, *inMember, *hostOnly;
+  int *underIfdef, *underConstant, *behindReturn, *byArgument, *otherBody, *aliased, *inMember;
   cudaMalloc(&busy, 4);
   cudaMallocManaged(&underIfdef, 4);
   cudaMallocManaged(&underConstant, 4);
@@ -76,7 +119,6 @@ int main() {
   cudaMallocManaged(&otherBody, 4);
   cudaMallocManaged(&aliased, 4);
   cudaMallocManaged(&inMember, 4);
-  cudaMallocManaged(&hostOnly, 4);
   bumpIf(busy, true);
   *underIfdef = 1;
   *underConstant = 1;
@@ -85,14 +127,12 @@ int main() {
   *otherBody = 1;
   *aliased = 1;
   *inMember = 1;
-  *hostOnly = 1;
   cudaDeviceSynchronize();
   dumpLater(underIfdef);
   verify(underConstant);
   verifyOrLeave(behindReturn);
   bumpIf(byArgument, VERIFY);
   trace(otherBody);
-  clear(hostOnly);
   int *alias = aliased;
   const Job job = {inMember};
 #ifdef DUMP
@@ -100,4 +140,8 @@ int main() {
   bump<<<1, 1>>>(job.data);
 #endif
   inMacro();
+  inHeader();
+  inGlobal();
+  harmless();
+  atEnd();
 }

@@ -1,18 +1,19 @@
 // A pointer is followed through members, accessors and containers to launches
-// that this build gives other memory.
+// that this run gives other memory. Objects of one class are told apart.
 // RUN: %rewritten %s %t --passes=attach,sync | FileCheck %s
-// CHECK-DAG: cannot attach 'viaGetter': code that this build leaves out
-// CHECK-DAG: cannot attach 'viaVector': code that this build leaves out
-// CHECK-DAG: cannot attach 'viaStruct': code that this build leaves out
-// CHECK-DAG: cannot attach 'viaConstructor': code that this build leaves out
+// CHECK-DAG: cannot attach 'viaGetter': on a path that was not followed
+// CHECK-DAG: cannot attach 'viaVector': on a path that was not followed
+// CHECK-DAG: cannot attach 'viaStruct': on a path that was not followed
+// CHECK-DAG: cannot attach 'viaConstructor': on a path that was not followed
 // CHECK: 0 violations left
+// CHECK: umguard::attachToStream(data, stream);
 // CHECK-NOT: ttachHost
 // CHECK: cudaMallocManaged(&model.log, 4, cudaMemAttachHost
 // CHECK: cudaMallocManaged(&table, 8, cudaMemAttachHost
 // CHECK-NOT: ttachHost
 #include <vector>
 
-constexpr bool Other = false;
+bool Other = false;
 
 struct Model {
   int *weights, *log, *bias;
@@ -29,7 +30,27 @@ struct Wrapper {
 __global__ void bump(int *p) { ++*p; }
 __global__ void run(Job job) { ++*job.data; }
 
+struct Channel {
+  Channel() {
+    cudaStreamCreate(&stream);
+    cudaMallocManaged(&data, 4);
+  }
+  int *get() const { return data; }
+  cudaStream_t stream;
+  int *data;
+};
+int twoObjects() {
+  const Channel left, right;
+  bump<<<1, 1, 0, left.stream>>>(left.get());
+  bump<<<1, 1, 0, right.stream>>>(right.get());
+  cudaStreamSynchronize(left.stream);
+  const int seen = *left.get();
+  cudaDeviceSynchronize();
+  return seen;
+}
+
 int main() {
+  twoObjects();
   int *viaGetter, *viaVector, *viaStruct, *viaConstructor, **table;
   Model model;
   cudaMalloc(&model.weights, 4);

@@ -92,10 +92,31 @@ void changeStreams(int rounds) {
   cudaDeviceSynchronize();
 }
 
+// The second round pairs each buffer with its neighbour's stream.
+struct Task {
+  int *input;
+  cudaStream_t queue;
+};
+Task pairUp(int *p, cudaStream_t s) { return {p, s}; }
+void regrouped(int rounds) {
+  Task tasks[2];
+  for (Task &task : tasks) {
+    cudaStreamCreate(&task.queue);
+    cudaMallocManaged(&task.input, 128);
+  }
+  for (int round = 0; round < rounds; ++round) {
+    *tasks[round & 1].input = round;
+    const Task next = pairUp(tasks[round & 1].input, tasks[round / 2 & 1].queue);
+    bump<<<1, 32, 0, next.queue>>>(next.input);
+  }
+  cudaDeviceSynchronize();
+}
+
 // CHECK-LABEL: int main(
 int main(int argc, char **) {
   doubleBuffer(argc);
   ring(argc);
   crossed(argc);
   changeStreams(argc);
+  regrouped(argc);
 }

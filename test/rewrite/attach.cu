@@ -5,7 +5,7 @@
 // CHECK: refused: cannot attach 'stored':
 // CHECK: refused: cannot attach 'pool': it serves as a pool
 // CHECK: refused: cannot attach 'ported': code that this build leaves out
-// CHECK: refused: cannot attach 'retried': code that this build leaves out, or that runs only after an error
+// CHECK: refused: cannot attach 'retried': on a path that was not followed, such as one after an error
 // CHECK: 0 violations left
 #include <thread>
 #include <vector>

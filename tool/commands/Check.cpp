@@ -90,13 +90,20 @@ private:
     return Filters.readOptions(Args);
   }
 
+  bool suggestsFixes() const {
+    return !Args.has(OPT_no_fixes) && !Fix && Format != OutputFormat::Json &&
+           Format != OutputFormat::Github;
+  }
+
   /// Compiles, finds all mistakes of the user's, and only then applies `--fix`.
   Error prepare() {
     if (Error E = S.load(Args))
       return E;
     if (S.config().Rules.empty())
       return failure("every rule is turned off; see --list-checks");
-    S.compile();
+    S.compile(Fix               ? Session::Use::Rewrite
+              : suggestsFixes() ? Session::Use::FixIts
+                                : Session::Use::Analysis);
     if (Error E = Filters.openBaseline())
       return E;
     if (Error E =
@@ -121,9 +128,8 @@ private:
     for (Finding &F : Outcome.Results.Findings)
       if (Promoted.contains(F.Id))
         F.Level = Severity::Error;
-    if (!Args.has(OPT_no_fixes) && !Fix && !Outcome.Failed &&
-        Format != OutputFormat::Json && Format != OutputFormat::Github)
-      attachFixes(S, Outcome.Results.Findings);
+    if (suggestsFixes() && !Outcome.Failed)
+      attachFixes(S, Outcome.Results.Findings, Outcome.Spent);
     if (Error E = print(Outcome))
       return E;
     return statusOf(Outcome);

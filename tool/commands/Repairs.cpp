@@ -34,6 +34,7 @@ rewrite::RewriteRequest makeRewriteRequest(Session &S) {
   for (const Unit &U : S.build().units())
     Request.Commands.push_back(U.Command);
   Request.Frontend = S.frontend();
+  Request.Indexed = S.indexed();
   Request.Platforms = S.config().Platforms;
   Request.Analysis = S.config().analysisOptions(Request.Platforms.front());
   Request.Wants = [&S](const Finding &F) {
@@ -87,11 +88,19 @@ commandsToRepair(const Build &Compiled, ArrayRef<Finding> Findings) {
   return Commands;
 }
 
-void attachFixes(Session &S, std::vector<Finding> &Findings) {
+void attachFixes(Session &S, std::vector<Finding> &Findings,
+                 const Effort &Spent) {
   rewrite::RewriteRequest Request = makeRewriteRequest(S);
   Request.Commands = commandsToRepair(S.build(), Findings);
   if (Request.Commands.empty() || hasPassed(S.config().StopAt))
     return;
+  // Proving a fix takes two more analyses.
+  if (Spent.Steps > most(Limit::StepsWithFixIts)) {
+    if (!S.quiet())
+      printNote("the program is large, so no fixes are suggested; 'umguard "
+                "rewrite --passes=repairs' prints them");
+    return;
+  }
   const ProgressLine Line("Working out fixes", !S.quiet());
   Request.Passes = {rewrite::Pass::Sync};
   Request.SelfContained = true;

@@ -13,7 +13,9 @@ namespace umguard::tool {
 rewrite::RewriteRequest makeRewriteRequest(Session &S);
 
 /// Gives findings the syncs that repair them, as plain CUDA calls.
-void attachFixes(Session &S, std::vector<Finding> &Findings);
+/// `Spent` is the effort of finding them, which must not be too great.
+void attachFixes(Session &S, std::vector<Finding> &Findings,
+                 const Effort &Spent);
 
 /// Applies the repair passes to the user's files.
 llvm::Error repairInPlace(Session &S);

@@ -108,7 +108,7 @@ public:
       return failure("--export-fixes goes with neither --in-place nor -o");
     if (Error E = S.load(Args))
       return E;
-    const Build &Compiled = S.compile();
+    const Build &Compiled = S.compile(Session::Use::Rewrite);
     if (hasFailedUnit(Compiled))
       return failure("nothing was rewritten, because a file could not be read");
     if (Error E = S.checkLibraries())

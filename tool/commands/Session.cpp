@@ -73,8 +73,14 @@ void Session::noteOnce(const std::string &Message) {
     printNote(Message);
 }
 
-const Build &Session::compile() {
-  FrontendOptions Options = Frontend;
+const Build &Session::compile(Use Next) {
+  const bool MayEdit = Next != Use::Analysis;
+  if (MayEdit && !Frontend.Remembered)
+    Frontend.Remembered = makeCacheInMemory();
+  rewrite::EarlyIndex Early(/*WithHeaders=*/Next == Use::Rewrite &&
+                            Sources.Commands.size() == 1 &&
+                            Sources.Reserve.empty());
+  FrontendOptions Options = MayEdit ? Early.watching(Frontend) : Frontend;
   // The last quarter of the time is kept for analysing what has been read.
   if (Settings.StopAt)
     Options.StartBy = *Settings.StopAt -
@@ -94,6 +100,7 @@ const Build &Session::compile() {
           printFailure(Failed, Printed);
         });
   }
+  Indexed = MayEdit ? Early.take(Compiled->units()) : rewrite::SharedIndex();
   Text = {};
   Comments = std::make_unique<NolintIndex>(*Compiled, Text);
   for (const std::string &Message : Compiled->notes())

@@ -5,6 +5,7 @@
 
 #include "passes/frontend/Frontend.h"
 #include "passes/frontend/build/Project.h"
+#include "passes/rewrite/program/EarlyIndex.h"
 #include "tool/commands/Options.h"
 #include "tool/config/Config.h"
 #include "tool/filters/NolintIndex.h"
@@ -20,6 +21,9 @@ namespace umguard::tool {
 /// Call `load`, then `compile`, and then use the rest.
 class Session {
 public:
+  /// What follows a compile. For edits, the sources are indexed on the way.
+  enum class Use : std::uint8_t { Analysis, FixIts, Rewrite };
+
   /// Reads the settings, and finds the sources and their flags.
   llvm::Error load(const Arguments &Args);
   /// Likewise, with these settings.
@@ -28,7 +32,7 @@ public:
   /// Compiles the files as they are now, in place of any earlier build. Shows
   /// progress, and prints the frontend's notes and the errors of each file that
   /// failed.
-  const Build &compile();
+  const Build &compile(Use Next = Use::Analysis);
 
   const Config &config() const { return Settings; }
   const Project &project() const { return Sources; }
@@ -36,6 +40,7 @@ public:
   bool quiet() const { return Quiet; }
 
   const Build &build() const { return *Compiled; }
+  const rewrite::SharedIndex &indexed() const { return Indexed; }
   SourceCache &text() { return Text; }
   NolintIndex &comments() { return *Comments; }
 
@@ -60,6 +65,7 @@ private:
   std::set<std::string> Noted;
 
   std::unique_ptr<Build> Compiled;
+  rewrite::SharedIndex Indexed;
   SourceCache Text;
   std::unique_ptr<NolintIndex> Comments;
 };

@@ -250,10 +250,12 @@ std::optional<Outcomes> trySkipping(Engine &E, const State &S,
   const bool OverShare =
       Record.Completed > 1 && Record.Cost > Steps.share(Share);
   // A trace is worth some waiting, as edits cannot be placed without all of it.
+  const bool IsPatient = E.observers().needEveryAccess() &&
+                         Record.Completed < most(Limit::TracedRepeats);
   const bool MayRepeat =
-      UsesGpu && Steps.spent() > (E.observers().needEveryAccess()
-                                      ? Steps.share(Limit::HostFunctionShare)
-                                      : most(Limit::WarmUp));
+      UsesGpu &&
+      Steps.spent() > (IsPatient ? Steps.share(Limit::HostFunctionShare)
+                                 : most(Limit::WarmUp));
   const bool MayBeIrrelevant =
       !UsesGpu && (Record.Cost >= most(Limit::CostlyFunction) ||
                    isInLongComputation(E, *Call.Callee));

@@ -10,12 +10,27 @@
 
 namespace umguard {
 
+/// Static kernels of several files may share a name, so those are numbered.
+static KnownFootprints::key_type identityOf(const llvm::Function &Stub) {
+  const llvm::Attribute Name = Stub.getFnAttribute(attr::Kernel);
+  return {Name.getValueAsString().str(),
+          std::count_if(Stub.getParent()->begin(), Stub.getIterator(),
+                        [&](const llvm::Function &Other) {
+                          return Other.getFnAttribute(attr::Kernel) == Name;
+                        })};
+}
+
 std::shared_ptr<const Footprint>
 FootprintCache::find(const llvm::Function &Stub) {
   auto [It, Added] = Known.try_emplace(&Stub);
-  if (Added && isKernel(Stub))
-    if (const llvm::Function *Kernel = Input.deviceKernel(Stub))
-      It->second = std::make_shared<Footprint>(computeFootprint(*Kernel));
+  if (!Added || !isKernel(Stub))
+    return It->second;
+  if (Earlier && Earlier->contains(identityOf(Stub)))
+    return It->second = Earlier->at(identityOf(Stub));
+  if (const llvm::Function *Kernel = Input.deviceKernel(Stub))
+    It->second = std::make_shared<Footprint>(computeFootprint(*Kernel));
+  if (Earlier)
+    Earlier->emplace(identityOf(Stub), It->second);
   return It->second;
 }
 
@@ -35,10 +50,12 @@ public:
       Pattern.Begin = number(Use->Range->Begin);
       Pattern.End = number(Use->Range->End);
     }
-    Into.PollsHost |= Use->Polls;
     const Value Pointer = resolve(Use->Pointer, PointerSize);
-    Into.PollsBeyondDevice |=
-        Use->Polls && Mem.memoryKind(S, Pointer) != MemoryKind::Device;
+    if (Use->Polls) {
+      const bool OnDevice = Mem.memoryKind(S, Pointer) == MemoryKind::Device;
+      Into.PollsHost |= !(OnDevice && Use->Contends);
+      Into.PollsBeyondDevice |= !OnDevice;
+    }
     Into.AllTargetsKnown &=
         Pointer.isNull() || Mem.values().holdsAddress(Pointer);
     if (!Pattern.Begin || !Pattern.End || *Pattern.Begin < *Pattern.End)

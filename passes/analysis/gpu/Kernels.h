@@ -20,13 +20,16 @@ class Program;
 /// device code.
 class FootprintCache {
 public:
-  explicit FootprintCache(Program &Input) : Input(Input) {}
+  /// `Earlier` may be null.
+  FootprintCache(Program &Input, KnownFootprints *Earlier)
+      : Input(Input), Earlier(Earlier) {}
 
   /// Null if the kernel has no device code.
   std::shared_ptr<const Footprint> find(const llvm::Function &Stub);
 
 private:
   Program &Input;
+  KnownFootprints *Earlier;
   std::map<const llvm::Function *, std::shared_ptr<const Footprint>> Known;
 };
 

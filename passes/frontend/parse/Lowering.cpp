@@ -254,6 +254,8 @@ ParseResult emitBitcode(const ParseJob &Job) {
       describeCallees(Compiler.getASTContext(), *Generator);
     Annotator(Job, Compiler, *Generator).annotate(M);
     Bitcode = simplifyAndWrite(M);
+    if (Job.OnAst)
+      Job.OnAst(Compiler.getASTContext());
   });
   Result.Output = std::move(Bitcode);
   return Result;

@@ -113,6 +113,8 @@ struct ParseJob {
   /// Whether an error is known to have no cure, which ends the parse. May be
   /// empty.
   std::function<bool(const ParseError &)> IsHopeless;
+  /// `emitBitcode` calls it, unless it is empty, once there is bitcode.
+  std::function<void(clang::ASTContext &)> OnAst;
 };
 
 struct ParseResult {

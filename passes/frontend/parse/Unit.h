@@ -10,7 +10,9 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -26,6 +28,10 @@ namespace umguard {
 /// files are, and the files need not exist.
 using Overlay = std::map<std::string, std::string>;
 
+namespace frontend {
+struct CacheInMemory;
+} // namespace frontend
+
 struct FrontendOptions {
   /// Files to compile at once. 0 for one on each core.
   unsigned Jobs = 0;
@@ -37,10 +43,17 @@ struct FrontendOptions {
   /// A file whose turn comes later fails, with a gap of the kind `Budget`.
   std::chrono::steady_clock::time_point StartBy =
       std::chrono::steady_clock::time_point::max();
+  /// From `makeCacheInMemory`. Builds that share it compile each version of a
+  /// file once, though there is no `CacheDirectory`.
+  std::shared_ptr<frontend::CacheInMemory> Remembered;
+  /// Sees the AST of each file that is compiled for the host. It is called on
+  /// several threads at once.
+  std::function<void(const CompileCommand &, clang::ASTContext &)> OnHostAst;
 };
 
 /// `$UMGUARD_CACHE_DIR` if set, or else `umguard` in the user's cache folder.
 std::string defaultCacheDirectory();
+std::shared_ptr<frontend::CacheInMemory> makeCacheInMemory();
 
 enum class UnitStatus : std::uint8_t {
   Compiled,

@@ -73,7 +73,8 @@ UnitCompiler::UnitCompiler(ArrayRef<CompileCommand> Commands,
       ResourceDirectory(findResourceDirectory()),
       ToolkitFor(findToolkits(Commands, ForcedCudaPath)),
       Files(Overlaid, installedRoots(ToolkitFor, ResourceDirectory)),
-      Stored(Options.CacheDirectory) {}
+      Stored(Options.CacheDirectory, Options.Remembered),
+      OnHostAst(Options.OnHostAst) {}
 
 ParseTarget UnitCompiler::targetOf(const CompileCommand &Command,
                                    Side Compiled) const {
@@ -136,6 +137,10 @@ ParseResult UnitCompiler::parseOnce(const CompileCommand &Command,
   Job.Arguments = fileArguments(Adapted, Target);
   Job.ForcedIncludes = forcedIncludes(Adapted);
   Job.Compiled = Compiled;
+  if (OnHostAst && Compiled == Side::Host)
+    Job.OnAst = [&](clang::ASTContext &Context) {
+      OnHostAst(Command, Context);
+    };
   Job.HasPreamble = hasDeviceSide(Written.Lang);
   Job.IsRelocatable = Command.isRelocatable();
   Job.UniqueSuffix = utohexstr(xxh3_64bits(arrayRefFromStringRef(

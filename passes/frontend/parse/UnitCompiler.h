@@ -62,6 +62,7 @@ private:
   const Toolkits ToolkitFor;
   FileStore Files;
   Cache Stored;
+  const decltype(FrontendOptions::OnHostAst) OnHostAst;
   HopelessErrors Hopeless;
 };
 

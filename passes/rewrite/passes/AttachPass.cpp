@@ -3,6 +3,7 @@
 
 #include "passes/rewrite/passes/PairedAttach.h"
 #include "passes/rewrite/passes/Passes.h"
+#include "passes/rewrite/passes/TaskAttach.h"
 #include "passes/rewrite/placement/Naming.h"
 #include "passes/rewrite/program/Violation.h"
 #include "passes/rewrite/safety/AttachSafety.h"
@@ -217,7 +218,8 @@ void AttachPlanner::run() {
           continue;
         const std::string Why = obstacle(Memory);
         if ((Why.empty() && offer(Memory)) ||
-            offerPairedAttach(Out, Events, Violations, Memory))
+            offerPairedAttach(Out, Events, Violations, Memory) ||
+            offerTaskAttach(Out, Events, Violations, Memory))
           continue;
         Out.refuse(Pass::Attach, Events.stack(V.Site).front(),
                    "cannot attach " + inQuotes(Events.allocation(Memory).Name),

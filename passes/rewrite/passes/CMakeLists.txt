@@ -8,5 +8,6 @@ add_library(umguard_rewrite_passes STATIC
   PairedAttach.cpp
   PinPass.cpp
   PrefetchPass.cpp
-  SyncPass.cpp)
+  SyncPass.cpp
+  TaskAttach.cpp)
 target_link_libraries(umguard_rewrite_passes PUBLIC umguard_rewrite_safety)

@@ -5,7 +5,8 @@
 #include "passes/rewrite/placement/Naming.h"
 #include "passes/rewrite/program/Violation.h"
 #include "passes/rewrite/safety/AttachSafety.h"
-#include "passes/rewrite/safety/PointerSearch.h"
+#include "passes/rewrite/safety/UncompiledCode.h"
+#include "passes/rewrite/safety/UntracedUses.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -30,8 +31,7 @@ private:
   bool renameCall(const Position &At,
                   llvm::function_ref<bool(const Call &)> Test,
                   llvm::StringRef From, llvm::StringRef To, Change &C) const;
-  std::string renameReleases(AllocationIndex Memory, const Definitions &Code,
-                             Change &C) const;
+  std::string renameReleases(AllocationIndex Memory, Change &C) const;
   std::string offer(AllocationIndex Memory);
 
   Plan &Out;
@@ -76,35 +76,28 @@ bool PinPlanner::renameCall(const Position &At,
 /// `cudaFree` fails on pinned memory, so each call that may get it is renamed.
 /// Returns why that cannot be done, or "".
 std::string PinPlanner::renameReleases(AllocationIndex Memory,
-                                       const Definitions &Code,
                                        Change &C) const {
-  const trace::Allocation &A = Events.allocation(Memory);
-  const PointerSearch Pointer(Now, Code, Events.stack(*A.Site));
-  if (A.Escaped ||
-      (Pointer.Escapes && (A.BesideUnseenCode || !Now.isComplete())))
+  const std::vector<const Reach *> Pointers = reachesOf(Now, Events, Memory);
+  if (Events.allocation(Memory).Escaped || Pointers.empty())
     return "code that was not analysed may free it";
   std::vector<Position> Releases;
   for (const EventIndex Index : Events.eventsOn(Memory))
     if (Events[Index].Kind == EventKind::Free)
       Releases.push_back(Events.stack(*Events[Index].Site).front());
-  for (const auto &[Here, Node] : Pointer.Reached) {
-    if (Node.Is != FlowNode::GpuCall)
-      continue;
-    const libraries::Description &Does = describeFunction(Node.Name);
-    if (Does.Hints == libraries::Hint::Attach)
+  for (const Reach *Pointer : Pointers) {
+    if (std::string Why = whyOutsidersMayGet(Now, Events, Memory, *Pointer);
+        !Why.empty())
+      return Why;
+    if (Pointer->MayBeAttached)
       return "the program attaches it itself";
-    if (Does.has(libraries::Role::Freed))
-      Releases.push_back({Here.File, Node.At.Spelt});
+    for (const Location &Release : Pointer->Releases)
+      Releases.push_back(positionOf(Now.files(), Release));
   }
   for (const Position &At : Releases)
     if (!renameCall(At, std::mem_fn(&Call::freesMemory), "cudaFree",
                     "umguard::freeManagedOrPinned", C))
       return "it is freed by a call that cannot be renamed";
-  return llvm::any_of(inactiveArms(Now),
-                      [](const InactiveArm &Arm) {
-                        return Arm.File->current().mentions(Arm.Range,
-                                                            "cudaFree");
-                      })
+  return UncompiledCode(Now).mentions("cudaFree")
              ? "code that this build leaves out may free it"
              : "";
 }
@@ -131,9 +124,8 @@ std::string PinPlanner::offer(AllocationIndex Memory) {
   if (!renameCall(Events.stack(*A.Site).front(), AllocatesWithoutFlags,
                   "cudaMallocManaged", "umguard::mallocManagedOrPinned", C))
     return "it comes from no plain call of cudaMallocManaged";
-  const Definitions Code(Now);
   for (const AllocationIndex One : Siblings)
-    if (std::string Why = renameReleases(One, Code, C); !Why.empty())
+    if (std::string Why = renameReleases(One, C); !Why.empty())
       return Why;
 
   std::set<std::string> Sites;

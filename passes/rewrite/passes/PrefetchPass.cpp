@@ -70,10 +70,12 @@ std::string obstacle(const Residency &Where, const Demand &D,
   return "";
 }
 
-std::set<int> devicesOf(const EventGraph &Events, const Demand &D) {
+std::set<int> devicesAt(const EventGraph &Events, const std::string &SiteKey) {
   std::set<int> Devices;
-  for (const auto &[Index, U] : D.Uses)
-    Devices.insert(Events[Index].Device);
+  for (const SiteIndex Site : Events.sites())
+    if (Events.siteKey(Site) == SiteKey)
+      for (const EventIndex Index : Events.eventsAt(Site))
+        Devices.insert(Events[Index].Device);
   return Devices;
 }
 
@@ -107,9 +109,10 @@ bool offer(Plan &Out, Residency &Where, const Demand &D, const HintSite &S) {
               inQuotes(print(S.Pointer)) + " before " + For;
   C.Insertions = {std::move(Hint)};
   C.Verify = [Reaches = reachesMemory(Events, S),
-              Devices = devicesOf(Events, D)](const Snapshot &After,
-                                              ChangeId Self) {
+              Served = Events.siteKey(D.Site)](const Snapshot &After,
+                                               ChangeId Self) {
     const EventGraph &Edited = After.concurrent()->Events;
+    const std::set<int> Devices = devicesAt(Edited, Served);
     return llvm::any_of(Edited.eventsOf(Self),
                         [&](EventIndex Index) {
                           const Event &E = Edited[Index];
@@ -125,24 +128,34 @@ bool offer(Plan &Out, Residency &Where, const Demand &D, const HintSite &S) {
   return true;
 }
 
-/// Gives a reason for each allocation that has no hint, and for which no
+std::string whyNotConsidered(const EventGraph &Events, AllocationIndex Memory) {
+  bool IsLaunchedOn = false;
+  for (const EventIndex Index : Events.eventsOn(Memory)) {
+    const Event &E = Events[Index];
+    IsLaunchedOn |= E.Kind == EventKind::Launch;
+    if (E.Kind == EventKind::Hint) {
+      const Position &At = Events.stack(*E.Site).front();
+      return At.File && At.File->owners(At.Offset).empty()
+                 ? "the program has a hint of its own for it"
+                 : "";
+    }
+  }
+  return IsLaunchedOn ? "only graphs use it, or it is in place for each use"
+                      : "no kernel is known to use it";
+}
+
+/// Gives a reason for each allocation that gets no hint, and for which no
 /// prefetch was even considered.
-void explainTheRest(Plan &Out, const Residency &Where,
+void explainTheRest(Plan &Out, const EventGraph &Events,
                     const std::set<AllocationIndex> &Considered) {
-  const EventGraph &Events = Where.events();
   for (const auto &[Memory, A] : llvm::enumerate(Events.facts().Allocations)) {
-    if (!A.Site || Considered.contains(Memory) ||
-        Where.hasHint(Memory, [](HintKind) { return true; }))
+    if (Considered.contains(Memory) || Events.eventsOn(Memory).empty())
       continue;
-    const bool IsLaunchedOn =
-        llvm::any_of(gpuUses(Events, Memory), [&](EventIndex E) {
-          return Events[E].Kind == EventKind::Launch;
-        });
-    Out.refuse(Pass::Prefetch, Events.stack(*A.Site).front(),
-               "no prefetch of " + inQuotes(A.Name),
-               IsLaunchedOn
-                   ? "only graphs use it, or it is in place for each use"
-                   : "no kernel is known to use it");
+    // A `__managed__` variable is explained at its first use.
+    const SiteIndex Site = *Events[Events.eventsOn(Memory).front()].Site;
+    if (const std::string Why = whyNotConsidered(Events, Memory); !Why.empty())
+      Out.refuse(Pass::Prefetch, Events.stack(Site).front(),
+                 "no prefetch of " + inQuotes(A.Name), Why);
   }
 }
 
@@ -176,7 +189,7 @@ void planPrefetches(Plan &Out, Residency &Where) {
                  Why);
   }
   if (Out.Changes.empty())
-    explainTheRest(Out, Where, Considered);
+    explainTheRest(Out, Events, Considered);
 }
 
 } // namespace umguard::rewrite

@@ -4,6 +4,7 @@
 #include "common/report/Advice.h"
 #include "passes/rewrite/passes/Passes.h"
 #include "passes/rewrite/placement/Naming.h"
+#include "passes/rewrite/placement/SyncHabit.h"
 #include "passes/rewrite/placement/SyncPoints.h"
 #include "passes/rewrite/placement/SyncSpelling.h"
 #include "passes/rewrite/safety/SyncSafety.h"
@@ -28,6 +29,8 @@ private:
                       const EventSet &Pending) const;
   bool waitBefore(const Violation &V, llvm::ArrayRef<InsertionPoint> Points,
                   const EventSet &Pending);
+  bool waitByHabit(const Violation &V, const EventSet &Pending,
+                   unsigned MostLoops);
   bool waitAfter(const Violation &V, SiteIndex Launch, const EventSet &Pending);
   bool offer(const Violation &V, const InsertionPoint &At,
              const EventSet &Pending, bool ByStream);
@@ -191,6 +194,27 @@ bool SyncPlanner::waitAfter(const Violation &V, SiteIndex Launch,
                       });
 }
 
+/// In a file that waits right after its other launches, this one's wait was
+/// most likely forgotten there.
+bool SyncPlanner::waitByHabit(const Violation &V, const EventSet &Pending,
+                              unsigned MostLoops) {
+  const SiteIndex Launch = *Events[*Pending.rbegin()].Site;
+  if (llvm::any_of(Pending,
+                   [&](EventIndex E) { return Events[E].Site != Launch; }) ||
+      (!Now.request().SelfContained && Coverage.racing(V, Pending).empty()))
+    return false;
+  for (const InsertionPoint &At : pointsAfterLaunch(Now, Events, V, Launch)) {
+    const bool IsCall = At.At == At.In->statementsAt(At.Frames[0].Offset)[0];
+    if (!IsCall || At.Loops > MostLoops || !otherCallers(Events, At).empty())
+      continue;
+    if (const libraries::Wait Usual = habitBehindLaunches(Now, Events, At);
+        Usual != libraries::Wait::None &&
+        offer(V, At, Pending, /*ByStream=*/Usual == libraries::Wait::Stream))
+      return true;
+  }
+  return false;
+}
+
 void SyncPlanner::refuse(const Violation &V, const std::string &Why) {
   Out.refuse(Pass::Sync, Events.stack(V.Site).front(),
              "cannot repair this access with a sync", Why);
@@ -200,10 +224,14 @@ void SyncPlanner::repair(const Violation &V) {
   if (const std::string Why = obstacle(V); !Why.empty())
     return refuse(V, Why);
   const EventSet Pending = Coverage.uncovered(V);
-  if (Pending.empty() ||
-      waitBefore(V, pointsBeforeAccess(Now, Events, Coverage, V, Pending),
-                 Pending))
+  if (Pending.empty())
     return;
+  const std::vector<InsertionPoint> Points =
+      pointsBeforeAccess(Now, Events, Coverage, V, Pending);
+  if (waitByHabit(V, Pending, Points.empty() ? ~0U : Points.front().Loops) ||
+      waitBefore(V, Points, Pending))
+    return;
+
   const std::size_t Changes = Out.Changes.size();
   const SyncCoverage CoveredBefore = Coverage;
   std::set<SiteIndex> Awaited;

@@ -8,6 +8,7 @@ add_library(umguard_rewrite_placement STATIC
   Pools.cpp
   Residency.cpp
   SyncCoverage.cpp
+  SyncHabit.cpp
   SyncPoints.cpp
   SyncSpelling.cpp)
 target_link_libraries(umguard_rewrite_placement

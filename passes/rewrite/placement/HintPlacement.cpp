@@ -157,7 +157,11 @@ HintPlacer::advancingLoops(llvm::ArrayRef<InsertionPoint> Points) const {
       Loops |= std::uint64_t{1} << (*Reached - 1);
     return Loops;
   };
-  std::uint64_t Loops = pointerVaries() ? Variation(Own->Pointer.Value) : 0;
+  // `*(cells + i)` moves through the same data, as `cells[i]` does.
+  const bool IsElement = D.ByHost && !isBulkCall(Now, Events, D.Site);
+  std::uint64_t Loops = !pointerVaries() ? 0
+                        : IsElement ? Variation(basePointer(Own->Pointer.Value))
+                                    : Variation(Own->Pointer.Value);
   if (Own->Range && !D.ByHost)
     Loops |= Variation(Own->Range->Begin) & Variation(Own->Range->End);
   return Loops;

@@ -7,6 +7,8 @@ namespace umguard::rewrite {
 /// Whether the two would race even on a device with concurrent access.
 static bool races(const EventGraph &Events, const Event &Access,
                   const Event &Pending) {
+  if (Pending.HasUnknownPointer)
+    return true;
   for (const Use &Host : Access.Uses) {
     if (Events.allocation(Host.Allocation).Escaped &&
         Pending.Kind == EventKind::Launch && !Pending.FootprintComplete)

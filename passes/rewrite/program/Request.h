@@ -5,6 +5,7 @@
 
 #include "passes/check/Check.h"
 #include "passes/frontend/Frontend.h"
+#include "passes/rewrite/program/EarlyIndex.h"
 #include "passes/rewrite/program/PassKind.h"
 
 #include <functional>
@@ -15,6 +16,8 @@ namespace umguard::rewrite {
 struct RewriteRequest {
   std::vector<CompileCommand> Commands;
   FrontendOptions Frontend;
+  /// Of any of the files, as they are saved.
+  SharedIndex Indexed;
   /// Its `Target` is not used.
   AnalysisOptions Analysis;
   /// Those whose findings are to be repaired.

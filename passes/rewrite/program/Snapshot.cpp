@@ -1,5 +1,7 @@
 #include "passes/rewrite/program/Snapshot.h"
 
+#include "passes/rewrite/source/SpinLoops.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 namespace umguard::rewrite {
@@ -20,15 +22,50 @@ std::vector<Platform> platformsToAnalyse(const RewriteRequest &Request) {
   return All;
 }
 
+/// A fix-it is a plain sync, which needs to know of a kernel only whether it
+/// polls. Where the text rules that out, no device code is compiled for it.
+trace::Detail detailFor(const Snapshot &Now) {
+  if (!Now.request().SelfContained)
+    return {};
+  return {.AllFootprints = llvm::any_of(
+              Now.userFiles(),
+              [](const FileDraft *File) {
+                return mayShareFlags(File->current().tokensIn(WholeFile));
+              }),
+          .EveryAccess = false};
+}
+
 } // namespace
 
-Snapshot::Snapshot(const RewriteRequest &Request, Draft Version)
-    : Request(Request), Files(std::move(Version)) {
-  const std::unique_ptr<Build> Compiled =
-      compile(Request.Commands, Request.Frontend, overlay());
-  Units = Compiled->units();
-  if (compiles())
-    analyzeAll(*Compiled);
+Snapshot::Snapshot(const RewriteRequest &Request)
+    : Request(Request),
+      Footprints(std::make_shared<decltype(Footprints)::element_type>()),
+      Index(Request.Indexed) {
+  if (!compileAll())
+    return;
+  for (const Platform &Target : platformsToAnalyse(Request))
+    if (Views.size() < Request.Platforms.size() || !isTooLargeForHints())
+      Views.push_back(analyzeOn(Target));
+}
+
+Snapshot::Snapshot(const Snapshot &Earlier, Draft Version)
+    : Request(Earlier.Request), Files(std::move(Version)),
+      Footprints(Earlier.Footprints), Index(Earlier.Index) {
+  for (const auto &[Path, File] : Files.edited())
+    if (File.get() != Earlier.Files.file(Path))
+      Index.erase(Path);
+  if (compileAll())
+    for (const PlatformView &On : Earlier.Views)
+      Views.push_back(analyzeOn(On.Target));
+}
+
+bool Snapshot::compileAll() {
+  EarlyIndex Early(/*WithHeaders=*/Request.Commands.size() == 1 &&
+                   !Request.SelfContained);
+  Compiled =
+      compile(Request.Commands, Early.watching(Request.Frontend), overlay());
+  Index.merge(Early.take(units()));
+  return compiles();
 }
 
 Overlay Snapshot::overlay() const {
@@ -41,36 +78,33 @@ Overlay Snapshot::overlay() const {
   return Texts;
 }
 
-void Snapshot::analyzeAll(const Build &Compiled) {
-  const std::vector<Platform> Targets = platformsToAnalyse(Request);
-  std::vector<AnalysisResult> Merged(Targets.size());
-  for (const ProgramPlan &Plan : Compiled.plans()) {
-    llvm::Expected<std::unique_ptr<Program>> Linked = Compiled.link(Plan);
-    const std::string Failure = Linked ? "" : toString(Linked.takeError());
-    for (auto [Target, All] : llvm::zip(Targets, Merged)) {
-      if (!Failure.empty()) {
-        All.Results.Gaps.push_back({{}, Failure, GapKind::CompileError});
-        All.Facts.Complete = false;
-        continue;
-      }
-      AnalysisOptions Options = Request.Analysis;
-      Options.Target = Target;
-      Options.RecordTrace = true;
-      AnalysisResult One = analyze(**Linked, Options);
-      llvm::append_range(All.Results.Findings, One.Results.Findings);
-      llvm::append_range(All.Results.Gaps, One.Results.Gaps);
-      appendTrace(All.Facts, std::move(One.Facts));
+PlatformView Snapshot::analyzeOn(const Platform &Target) const {
+  AnalysisOptions Options = Request.Analysis;
+  Options.Target = Target;
+  Options.RecordTrace = true;
+  Options.TraceDetail = detailFor(*this);
+  AnalysisResult All;
+  for (const ProgramPlan &Plan : Compiled->plans()) {
+    llvm::Expected<std::unique_ptr<Program>> Linked = Compiled->link(Plan);
+    if (!Linked) {
+      All.Results.Gaps.push_back(
+          {{}, toString(Linked.takeError()), GapKind::CompileError});
+      All.Facts.Complete = false;
+      continue;
     }
+    Options.Footprints = &(*Footprints)[Plan.Units];
+    AnalysisResult One = analyze(**Linked, Options);
+    llvm::append_range(All.Results.Findings, One.Results.Findings);
+    llvm::append_range(All.Results.Gaps, One.Results.Gaps);
+    appendTrace(All.Facts, std::move(One.Facts));
   }
-  for (std::size_t I = 0; I < Targets.size(); ++I)
-    Views.push_back({Targets[I], I < Request.Platforms.size(),
-                     std::move(Merged[I].Results),
-                     EventGraph(std::move(Merged[I].Facts), Files)});
+  return {Target, Views.size() < Request.Platforms.size(),
+          std::move(All.Results), EventGraph(std::move(All.Facts), Files)};
 }
 
 std::vector<const FileDraft *> Snapshot::userFiles() const {
   std::set<std::string> Paths;
-  for (const Unit &U : Units)
+  for (const Unit &U : units())
     Paths.insert(U.UserFiles.begin(), U.UserFiles.end());
   std::vector<const FileDraft *> All;
   for (const std::string &Path : Paths)
@@ -81,7 +115,7 @@ std::vector<const FileDraft *> Snapshot::userFiles() const {
 
 bool Snapshot::compiles() const {
   return llvm::none_of(
-      Units, [](const Unit &U) { return U.Status == UnitStatus::Failed; });
+      units(), [](const Unit &U) { return U.Status == UnitStatus::Failed; });
 }
 
 const PlatformView *Snapshot::limited() const {
@@ -96,13 +130,31 @@ const PlatformView *Snapshot::concurrent() const {
   return It == Views.end() ? nullptr : &*It;
 }
 
+bool Snapshot::isTooLargeForHints() const {
+  const trace::Trace &Facts = Views.front().Events.facts();
+  return !Facts.Complete && Facts.Sites.size() > most(Limit::HintedSites);
+}
+
 bool Snapshot::isComplete() const {
   return llvm::all_of(
-             Units,
+             units(),
              [](const Unit &U) { return U.Status == UnitStatus::Compiled; }) &&
          llvm::all_of(Views, [](const PlatformView &V) {
            return V.Events.facts().Complete;
          });
+}
+
+const std::vector<Reach> &Snapshot::reaches() const {
+  if (Reaches)
+    return *Reaches;
+  Reaches.emplace();
+  const libraries::Catalog Descriptions(Request.Analysis.Libraries);
+  // A program that does not link has no allocations in the trace either.
+  for (const ProgramPlan &Plan : Compiled->plans())
+    if (const auto Linked = llvm::expectedToOptional(Compiled->link(Plan)))
+      llvm::append_range(*Reaches,
+                         findReaches((*Linked)->host(), Descriptions));
+  return *Reaches;
 }
 
 Finding Snapshot::asSaved(Finding F) const {
@@ -127,27 +179,37 @@ bool Snapshot::wants(const PlatformView &On, Rule Id,
   });
 }
 
-void Snapshot::indexFiles(const std::set<std::string> &Paths) const {
-  auto Wanted = [&](const std::string &Path) { return Paths.contains(Path); };
+void Snapshot::indexFiles(std::set<std::string> Paths) const {
+  auto IsWanted = [&](const std::string &Path) { return Paths.contains(Path); };
   // Every unit that reads a file has a say in what the file can call.
-  for (const Unit &U : Units) {
-    if (llvm::none_of(U.UserFiles, Wanted))
-      continue;
-    // A unit that fails now has no events either.
+  std::vector<const Unit *> Parsed;
+  std::set<std::string> ReadElsewhere;
+  for (const Unit &U : units())
+    if (llvm::any_of(U.UserFiles, IsWanted))
+      Parsed.push_back(&U);
+    else
+      ReadElsewhere.insert(U.UserFiles.begin(), U.UserFiles.end());
+  // The same parses complete these files too.
+  for (const Unit *U : Parsed)
+    for (const std::string &Path : U->UserFiles)
+      if (!ReadElsewhere.contains(Path) && !Index.contains(Path))
+        Paths.insert(Path);
+  SourceIndex Found;
+  // A unit that fails now has no events either.
+  for (const Unit *U : Parsed)
     llvm::consumeError(
-        visitAst(U.Command, Request.Frontend, overlay(),
+        visitAst(U->Command, Request.Frontend, overlay(),
                  [&](clang::ASTContext &Context, clang::Preprocessor &) {
-                   indexUnit(Context, Wanted, Index);
+                   indexUnit(Context, IsWanted, Found);
                  }));
-  }
   for (const std::string &Path : Paths)
-    Index.try_emplace(Path);
+    Index[Path] = std::make_shared<FileIndex>(std::move(Found[Path]));
 }
 
 const FileIndex &Snapshot::index(const FileDraft &File) const {
   if (!Index.contains(File.path()))
     indexFiles({File.path()});
-  return Index.at(File.path());
+  return *Index.at(File.path());
 }
 
 void Snapshot::indexAll() const {
@@ -155,14 +217,14 @@ void Snapshot::indexAll() const {
   for (const FileDraft *File : userFiles())
     if (!Index.contains(File->path()))
       Missing.insert(File->path());
-  indexFiles(Missing);
+  indexFiles(std::move(Missing));
 }
 
 bool Snapshot::hasCudaAt(const FileDraft &File, unsigned Offset) const {
   if (!File.current().cudaUses().empty())
     return File.current().cudaUseFor(Offset) != nullptr;
   // A header with no CUDA of its own serves each build of its includers.
-  return llvm::none_of(Units, [&](const Unit &U) {
+  return llvm::none_of(units(), [&](const Unit &U) {
     const FileDraft *Source = Files.file(U.Command.File);
     return Source && Source->current().isCudaOptional() &&
            llvm::is_contained(U.UserFiles, File.path());

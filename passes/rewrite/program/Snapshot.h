@@ -5,6 +5,7 @@
 
 #include "passes/rewrite/program/EventGraph.h"
 #include "passes/rewrite/program/Request.h"
+#include "passes/rewrite/reach/Reach.h"
 #include "passes/rewrite/source/SourceIndex.h"
 
 namespace umguard::rewrite {
@@ -22,12 +23,14 @@ struct PlatformView {
 
 class Snapshot {
 public:
-  /// `Request` must outlive it.
-  Snapshot(const RewriteRequest &Request, Draft Files);
+  /// Of the files as they are saved. `Request` must outlive it.
+  explicit Snapshot(const RewriteRequest &Request);
+  /// Of a later version, whose edits have left the kernels alone.
+  Snapshot(const Snapshot &Earlier, Draft Files);
 
   const RewriteRequest &request() const { return Request; }
   const Draft &files() const { return Files; }
-  const std::vector<Unit> &units() const { return Units; }
+  const std::vector<Unit> &units() const { return Compiled->units(); }
   /// The files that the units read, without system headers, sorted by path.
   std::vector<const FileDraft *> userFiles() const;
   /// A snapshot that does not compile has no views.
@@ -39,6 +42,12 @@ public:
   const PlatformView *concurrent() const;
   /// Whether no code and no path was left out.
   bool isComplete() const;
+  /// The trace is long, and yet lacks paths, so it cannot tell where data is.
+  /// Then only the selected platforms have views.
+  bool isTooLargeForHints() const;
+
+  /// Those of all the programs. They are worked out on first use.
+  const std::vector<Reach> &reaches() const;
 
   /// The finding, located in the files as they were saved.
   Finding asSaved(Finding F) const;
@@ -59,15 +68,21 @@ public:
           llvm::function_ref<bool(const Call &)> Test) const;
 
 private:
-  void analyzeAll(const Build &Compiled);
+  bool compileAll();
+  /// For the view that comes next.
+  PlatformView analyzeOn(const Platform &Target) const;
   Overlay overlay() const;
-  void indexFiles(const std::set<std::string> &Paths) const;
+  void indexFiles(std::set<std::string> Paths) const;
 
   const RewriteRequest &Request;
   Draft Files;
-  std::vector<Unit> Units;
+  std::unique_ptr<Build> Compiled;
   std::vector<PlatformView> Views;
-  mutable SourceIndex Index;
+  /// For each program, by its units. All versions share them.
+  std::shared_ptr<std::map<std::vector<std::size_t>, KnownFootprints>>
+      Footprints;
+  mutable SharedIndex Index;
+  mutable std::optional<std::vector<Reach>> Reaches;
 };
 
 } // namespace umguard::rewrite

@@ -67,6 +67,9 @@ std::string whyStreamsAreUnknown(const Snapshot &Now, const EventGraph &Events,
     return Why;
   if (Events.allocation(Memory).Merged)
     return "the analysis cannot tell it from other allocations";
+  if (llvm::any_of(reachesOf(Now, Events, Memory),
+                   std::mem_fn(&Reach::SharedByTeam)))
+    return "any thread of an OpenMP team may use it, on a stream of its own";
   for (const EventIndex Index : gpuUses(Events, Memory))
     if (const Event &Work = Events[Index];
         !Work.Stream || Events.facts().Streams[*Work.Stream].Merged)

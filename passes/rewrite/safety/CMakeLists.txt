@@ -3,8 +3,8 @@ add_library(umguard_rewrite_safety STATIC
   AttachSafety.cpp
   Definitions.cpp
   Locks.cpp
-  PointerSearch.cpp
   StreamPairing.cpp
   SyncSafety.cpp
+  UncompiledCode.cpp
   UntracedUses.cpp)
 target_link_libraries(umguard_rewrite_safety PUBLIC umguard_rewrite_placement)

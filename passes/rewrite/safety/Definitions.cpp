@@ -4,26 +4,6 @@
 
 namespace umguard::rewrite {
 
-static bool compilesAnyOf(const Function &In, Span Arm) {
-  return Arm.contains(In.Range.Begin) ||
-         (In.Range.contains(Arm.Begin) &&
-          (!In.WhyNoCudaCalls.empty() ||
-           llvm::any_of(In.Statements, [&](const Statement &S) {
-             return Arm.contains(S.Range.Begin);
-           })));
-}
-
-std::vector<InactiveArm> inactiveArms(const Snapshot &Now) {
-  std::vector<InactiveArm> Inactive;
-  for (const FileDraft *File : Now.userFiles())
-    for (const Span &Arm : File->current().conditionalArms())
-      if (llvm::none_of(Now.index(*File).Functions, [&](const auto &Entry) {
-            return compilesAnyOf(Entry.second, Arm);
-          }))
-        Inactive.push_back({File, Arm});
-  return Inactive;
-}
-
 Definitions::Definitions(const Snapshot &Now) : Now(Now) {
   Now.indexAll();
   for (const FileDraft *File : Now.userFiles())
@@ -66,12 +46,6 @@ Definitions::withCallers(llvm::function_ref<bool(Definition)> Test) const {
       llvm::append_range(Worklist, It->second);
   }
   return Found;
-}
-
-bool Definitions::hasName(const FunctionSet &Functions,
-                          llvm::StringRef Name) const {
-  return llvm::any_of(named(Name),
-                      [&](Definition D) { return Functions.contains(D.In); });
 }
 
 bool Definitions::mayBeCalledIndirectly(const Function &In) const {

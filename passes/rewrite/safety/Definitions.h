@@ -24,15 +24,6 @@ struct Definition {
   }
 };
 
-/// An arm of an `#if` that this build leaves out.
-struct InactiveArm {
-  const FileDraft *File;
-  Span Range;
-};
-
-/// The arms, in and between functions, that hold no compiled code.
-std::vector<InactiveArm> inactiveArms(const Snapshot &Now);
-
 using FunctionSet = std::set<const Function *>;
 
 class Definitions {
@@ -46,8 +37,6 @@ public:
 
   /// The functions that pass `Test`, and all that may call one of them.
   FunctionSet withCallers(llvm::function_ref<bool(Definition)> Test) const;
-  /// Whether the set has a function of this name.
-  bool hasName(const FunctionSet &Functions, llvm::StringRef Name) const;
   /// Whether a call that does not name the function may run it. That holds for
   /// a lambda, an operator, a virtual method, and one whose address is taken.
   bool mayBeCalledIndirectly(const Function &In) const;

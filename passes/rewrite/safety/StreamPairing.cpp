@@ -114,19 +114,14 @@ bool StreamPairing::isSlot(const Expr &E) const {
   });
 }
 
-/// Whether the value gives another name to a whole array of buffers or streams,
-/// or fills a slot of a new object.
+/// Whether the value gives another name to a whole array of buffers or streams.
 bool StreamPairing::aliasesSlots(const Expr &Value) const {
   Expr Whole = basePointer(Value);
   if (Whole.Op == Expr::Unary ||
       (Whole.Op == Expr::Member && Whole.Text == "data()"))
     Whole = Expr(Whole.Operands[0]);
-  if (Buffer.Op == Expr::Subscript)
-    return Whole.Op != Expr::Subscript && isSlot(Whole);
-  return Value.any([&](const Expr &Part) {
-    return Part.Op == Expr::Field && Part.Text == Buffer.Text &&
-           Part.Operands[0].Op == Expr::Member;
-  });
+  return Buffer.Op == Expr::Subscript && Whole.Op != Expr::Subscript &&
+         isSlot(Whole);
 }
 
 bool StreamPairing::areFixed(const Snapshot &Now, const Stack &Creation) const {
@@ -134,10 +129,11 @@ bool StreamPairing::areFixed(const Snapshot &Now, const Stack &Creation) const {
     auto Strays = [&](unsigned Offset) {
       return !isStartOrEnd(Now, In, Offset, Creation);
     };
-    return llvm::any_of(In.Writes,
-                        [&](const LocatedExpr &Write) {
-                          return isSlot(Write.Of) && Strays(Write.Offset);
-                        }) ||
+    auto FillsSlot = [&](const LocatedExpr &Write) {
+      return isSlot(Write.Of) && Strays(Write.Offset);
+    };
+    return llvm::any_of(In.Writes, FillsSlot) ||
+           llvm::any_of(In.ListedMembers, FillsSlot) ||
            llvm::any_of(In.Locals,
                         [&](const auto &Local) {
                           return aliasesSlots(Local->Initial);

@@ -2,19 +2,13 @@
 
 #include "passes/rewrite/placement/Naming.h"
 #include "passes/rewrite/safety/Locks.h"
+#include "passes/rewrite/source/SpinLoops.h"
 
 #include "llvm/ADT/STLExtras.h"
 
 namespace umguard::rewrite {
 
 namespace {
-
-bool mentionsSharedFlag(llvm::ArrayRef<text::Token> Tokens) {
-  return llvm::any_of(Tokens, [](const text::Token &T) {
-    return T.isWord() && (T.Text == "volatile" || T.Text == "asm" ||
-                          T.Text.contains("atomic"));
-  });
-}
 
 /// Whether a range has a `while` loop that only some GPU architectures compile,
 /// beside volatile or atomic code. The usual fallback for a missing atomic
@@ -27,7 +21,7 @@ bool maySpinOnSomeArchitecture(const Outline &Text, Span Range) {
     });
   };
   return Text.text().contains("__CUDA_ARCH") &&
-         mentionsSharedFlag(Text.tokensIn(Range)) &&
+         mayShareFlags(Text.tokensIn(Range)) &&
          llvm::any_of(Text.tokensIn(Range), [&](const text::Token &T) {
            return T.Text == "while" &&
                   llvm::any_of(Text.conditionsAt(T.Offset),
@@ -107,7 +101,7 @@ bool DeadlockCheck::mayHideSpin(const Event &Kernel) {
         const Outline &Text = File->current();
         return maySpinOnSomeArchitecture(Text, WholeFile) ||
                (!Kernel.FootprintComplete &&
-                mentionsSharedFlag(Text.tokensIn(WholeFile)));
+                mayShareFlags(Text.tokensIn(WholeFile)));
       }))
     return Known->second;
   const FunctionSet Spinning = code().withCallers([&](Definition D) {

@@ -1,239 +1,150 @@
-// The proof has two parts. First the allocation's pointer is followed through
-// the value-flow graph, and each launch or copy that it reaches must have it in
-// the trace too. Then, if the pointer escapes from local variables, any code
-// may get hold of it, so all GPU work of the program must be accounted for.
+// The first tier lists each call that may give the memory to the GPU, and the
+// trace must account for all of them. What the first tier cannot see is refused
+// outright: pointers of unknown origin, code with no body, and other builds.
 
 #include "passes/rewrite/safety/UntracedUses.h"
 
-#include "passes/libraries/Catalog.h"
 #include "passes/rewrite/placement/Naming.h"
-#include "passes/rewrite/safety/PointerSearch.h"
+#include "passes/rewrite/safety/UncompiledCode.h"
 
 #include "llvm/ADT/STLExtras.h"
 
 namespace umguard::rewrite {
-
 namespace {
 
-/// The statement around an offset, or else the whole function.
-Span statementAround(const Function &In, unsigned Offset) {
-  const std::vector<const Statement *> Chain = In.statementsAt(Offset);
-  return Chain.empty() ? In.Range : Chain.front()->Range;
-}
-
-/// Compares what the text may do with an allocation and what the trace shows.
-class UntracedUseFinder {
-public:
-  UntracedUseFinder(const Snapshot &Now, const EventGraph &Events,
-                    AllocationIndex Memory);
-
-  std::string run() const;
-
-private:
-  bool anyEventIn(const FileDraft *File, Span Range,
-                  llvm::function_ref<bool(const Event &)> Test) const;
-  bool hasEventAt(Definition Here, unsigned Offset) const;
-  bool isAccountedFor(const Event &Work) const;
-  bool namesGpuWork(llvm::ArrayRef<text::Token> Tokens) const;
-  bool mayQueueWork(const InactiveArm &Arm) const;
-  bool mayHideUse(const ReachedNode &At) const;
-  bool redefines(const InactiveArm &Arm, Definition User) const;
-  bool precedesEvent(Definition Here, const Call &C) const;
-  bool hasUnreachedWork(Definition Here) const;
-  std::string whyEscapeIsUnsafe(const PointerSearch &Pointer) const;
-
-  const Snapshot &Now;
-  const EventGraph &Events;
-  AllocationIndex Memory;
-  const libraries::Catalog Libraries;
-  const Definitions Code;
-  const std::vector<InactiveArm> Inactive;
-  /// The functions that queue GPU work, directly or not, in some build.
-  FunctionSet Working;
-};
-
-UntracedUseFinder::UntracedUseFinder(const Snapshot &Now,
-                                     const EventGraph &Events,
-                                     AllocationIndex Memory)
-    : Now(Now), Events(Events), Memory(Memory),
-      Libraries(Now.request().Analysis.Libraries), Code(Now),
-      Inactive(inactiveArms(Now)) {
-  Working = Code.withCallers([&](Definition D) {
-    return llvm::any_of(D.In->Calls,
-                        [](const Call &C) {
-                          return C.IsKernel || queuesGpuWork(*C.Does);
-                        }) ||
-           namesGpuWork(D.tokens());
-  });
-}
-
-bool UntracedUseFinder::anyEventIn(
-    const FileDraft *File, Span Range,
-    llvm::function_ref<bool(const Event &)> Test) const {
-  return llvm::any_of(Events.sites(), [&](SiteIndex Site) {
-    return Events.isInside(Site, File, Range) &&
-           llvm::any_of(Events.eventsAt(Site),
-                        [&](EventIndex E) { return Test(Events[E]); });
-  });
-}
-
-bool UntracedUseFinder::hasEventAt(Definition Here, unsigned Offset) const {
-  return anyEventIn(Here.File, statementAround(*Here.In, Offset),
-                    [](const Event &) { return true; });
-}
-
-/// Work on the memory's own stream keeps its access, whether or not the trace
-/// shows a use. That ends if the memory is ever attached in another way.
-bool UntracedUseFinder::isAccountedFor(const Event &Work) const {
-  if (useOf(Work, Memory))
-    return true;
-  bool SharesStream = false;
+/// The streams that use the memory, and so keep their access after an attach.
+/// There are none if the memory is ever attached in another way.
+std::set<trace::StreamIndex> ownStreams(const EventGraph &Events,
+                                        AllocationIndex Memory) {
+  std::set<trace::StreamIndex> Streams;
   for (const EventIndex Index : Events.eventsOn(Memory)) {
     const Event &E = Events[Index];
     if (E.Kind == EventKind::Attach && E.Attach != AttachKind::Single)
-      return false;
-    SharesStream |= isGpuWork(E) && isGpuWork(Work) && E.Stream == Work.Stream;
+      return {};
+    if (isGpuWork(E) && E.Stream)
+      Streams.insert(*E.Stream);
   }
-  return SharesStream;
+  // Of buffers that each have a stream, the others' streams are foreign.
+  return Streams.size() == 1 && !Events.facts().Streams[*Streams.begin()].Merged
+             ? Streams
+             : std::set<trace::StreamIndex>();
 }
 
-/// Thrust and CUB go by their namespaces, as only their back ends are
-/// described.
-bool UntracedUseFinder::namesGpuWork(llvm::ArrayRef<text::Token> Tokens) const {
-  for (std::size_t I = 1; I < Tokens.size(); ++I) {
-    const llvm::StringRef Word = Tokens[I - 1].Text, Next = Tokens[I].Text;
-    const libraries::Description *Callee =
-        Tokens[I - 1].isWord() && Next == "(" ? Libraries.find(Word) : nullptr;
-    if (Next == "<<<" || (Callee && queuesGpuWork(*Callee)) ||
-        (Next == "::" && (Word == "thrust" || Word == "cub")))
-      return true;
+/// Whether the trace has the call use the memory, or run only on its stream.
+bool isAccountedFor(const EventGraph &Events, AllocationIndex Memory,
+                    const CallPath &Work) {
+  const std::set<trace::StreamIndex> Own = ownStreams(Events, Memory);
+  bool Runs = false, Strays = false;
+  for (const SiteIndex Site : Events.sites()) {
+    if (!isAtPath(Events.facts().Sites[Site], Work))
+      continue;
+    for (const EventIndex Index : Events.eventsAt(Site)) {
+      const Event &E = Events[Index];
+      if (!isGpuWork(E))
+        continue;
+      if (useOf(E, Memory))
+        return true;
+      Runs = true;
+      Strays |= !E.Stream || !Own.contains(*E.Stream);
+    }
   }
-  return false;
+  return Runs && !Strays;
 }
 
-bool UntracedUseFinder::mayQueueWork(const InactiveArm &Arm) const {
-  const Outline &Text = Arm.File->current();
-  return namesGpuWork(Text.tokensIn(Arm.Range)) ||
-         Text.anyName(Arm.Range, [&](llvm::StringRef Name) {
-           return Code.hasName(Working, Name);
-         });
-}
-
-/// Whether the arm has another form of the function, or of a macro in it.
-bool UntracedUseFinder::redefines(const InactiveArm &Arm,
-                                  Definition User) const {
-  const Outline &Text = Arm.File->current();
-  return (!Now.index(*Arm.File).functionAt(Arm.Range.Begin) &&
-          Text.mentions(Arm.Range, User.In->Name)) ||
-         llvm::any_of(Text.macrosIn(Arm.Range), [&](llvm::StringRef Name) {
-           return User.File->current().mentions(User.In->Range, Name);
-         });
-}
-
-/// Whether the pointer may get from the node to work that the trace lacks.
-bool UntracedUseFinder::mayHideUse(const ReachedNode &At) const {
-  const Definition Here = At.Here;
-  const FlowNode &Node = At.Node;
-  switch (Node.Is) {
-  case FlowNode::GpuWork:
-    return !anyEventIn(Here.File, statementAround(*Here.In, Node.At.Offset),
-                       [&](const Event &E) { return isAccountedFor(E); });
-  case FlowNode::Argument:
-    return Code.hasName(Working, Node.Name) &&
-           !hasEventAt(Here, Node.At.Offset);
-  case FlowNode::Named:
-    return llvm::any_of(Inactive, [&](const InactiveArm &Arm) {
-      return Arm.File->current().mentions(Arm.Range, Node.Name);
-    });
-  case FlowNode::Local:
-    return llvm::any_of(Inactive, [&](const InactiveArm &Arm) {
-      return (Arm.File == Here.File &&
-              Here.In->Range.contains(Arm.Range.Begin) &&
-              Arm.File->current().mentions(Arm.Range, Node.Name)) ||
-             (redefines(Arm, Here) && mayQueueWork(Arm));
-    });
-  default:
-    return false;
-  }
-}
-
-/// A call may run and leave no event, as a memset of device memory does. It has
-/// run if it dominates code that has one.
-bool UntracedUseFinder::precedesEvent(Definition Here, const Call &C) const {
-  return C.IsSystem && !C.MayBeSkipped &&
-         llvm::any_of(Events.sites(), [&](SiteIndex Site) {
-           return llvm::any_of(Events.stack(Site), [&](const Position &At) {
-             return At.File == Here.File &&
-                    Here.In->Range.contains(At.Offset) &&
-                    Here.In->dominates(C.Offset, At.Offset);
-           });
-         });
-}
-
-/// Whether a function that may run has a call which leads to GPU work, and
-/// which the analysis never got to.
-bool UntracedUseFinder::hasUnreachedWork(Definition Here) const {
-  auto IsUnreachedWork = [&](const Call &C) {
-    const bool Queues =
-        C.IsSystem ? queuesGpuWork(*C.Does) : Code.hasName(Working, C.Callee);
-    return (C.IsKernel || Queues) && !hasEventAt(Here, C.Offset) &&
-           !precedesEvent(Here, C);
-  };
-  auto CallsIt = [&](Definition Caller) {
-    return llvm::any_of(Caller.In->Calls, [&](const Call &C) {
-      return C.Callee == Here.In->Name;
-    });
-  };
-  return llvm::any_of(Here.In->Calls, IsUnreachedWork) &&
-         (hasEventAt(Here, Here.In->Range.Begin) ||
-          llvm::any_of(Code.all(), CallsIt) ||
-          Code.mayBeCalledIndirectly(*Here.In));
-}
-
-constexpr const char *InOtherBuild = "code that this build leaves out, or that "
-                                     "runs only after an error, may use it";
-
-std::string
-UntracedUseFinder::whyEscapeIsUnsafe(const PointerSearch &Pointer) const {
-  if (Events.allocation(Memory).BesideUnseenCode)
-    return "code that was not analysed may use it";
+std::string whyLaunchMayGuess(const EventGraph &Events, const Reach &Pointer) {
   for (const Event &Work : Events.facts().Events)
     if (Work.Kind == EventKind::Launch &&
-        (Work.HasUnknownPointer || (Work.IsKernel && !Work.FootprintComplete)))
+        (Work.HasUnknownPointer ||
+         (Pointer.Leaks && Work.IsKernel && !Work.FootprintComplete)))
       return inQuotes(Work.Name) +
              " follows a pointer of unknown origin, which may lead to it";
-  if (llvm::any_of(Inactive,
-                   [&](const InactiveArm &Arm) { return mayQueueWork(Arm); }) ||
-      llvm::any_of(Code.all(),
-                   [&](Definition D) { return hasUnreachedWork(D); }))
-    return InOtherBuild;
-  for (const auto &[Here, Node] : Pointer.Reached)
-    if (Node.IsExported)
-      if (const std::string User =
-              Now.request().OutsideUser(Here.File->path(), Node.Name);
-          !User.empty())
-        return "'" + User + "' may get at it through " + inQuotes(Node.Name) +
-               ", and was not analysed";
   return "";
-}
-
-std::string UntracedUseFinder::run() const {
-  const PointerSearch Pointer(Now, Code,
-                              Events.stack(*Events.allocation(Memory).Site));
-  if (Pointer.Escapes)
-    if (std::string Why = whyEscapeIsUnsafe(Pointer); !Why.empty())
-      return Why;
-  return llvm::any_of(Pointer.Reached,
-                      [&](const ReachedNode &At) { return mayHideUse(At); })
-             ? InOtherBuild
-             : "";
 }
 
 } // namespace
 
+bool isAtPath(const trace::Site &Site, const CallPath &Path) {
+  return !Path.empty() && !Site.Frames.empty() &&
+         llvm::all_of(llvm::zip(Site.Frames, Path), [](const auto &Pair) {
+           return std::get<0>(Pair).Loc == std::get<1>(Pair);
+         });
+}
+
+std::vector<const Reach *> reachesOf(const Snapshot &Now,
+                                     const EventGraph &Events,
+                                     AllocationIndex Memory) {
+  const trace::Trace &Facts = Events.facts();
+  const trace::Site &Own = Facts.Sites[*Events.allocation(Memory).Site];
+  std::vector<const Reach *> Found;
+  bool IsKnown = false;
+  for (const Reach &Each : Now.reaches()) {
+    auto IsTraced = [&](const trace::Allocation &A) {
+      return A.Site && isAtPath(Facts.Sites[*A.Site], Each.Allocation);
+    };
+    const bool IsOwn = isAtPath(Own, Each.Allocation);
+    IsKnown |= IsOwn;
+    if (IsOwn ||
+        (!Each.Allocation.empty() && isAtPath(Own, {Each.Allocation.front()}) &&
+         llvm::none_of(Facts.Allocations, IsTraced)))
+      Found.push_back(&Each);
+  }
+  return IsKnown ? Found : std::vector<const Reach *>();
+}
+
+std::string whyOutsidersMayGet(const Snapshot &Now, const EventGraph &Events,
+                               AllocationIndex Memory, const Reach &Pointer) {
+  const trace::Allocation &A = Events.allocation(Memory);
+  if ((A.BesideUnseenCode || !Now.isComplete()) &&
+      (Pointer.Leaks || !Pointer.Globals.empty()))
+    return "code that was not analysed may use it";
+  // A function may hand out what a static variable holds.
+  std::set<std::string> Names = Pointer.ExportedGlobals;
+  for (const Location &First : Pointer.Holders) {
+    const Position At = positionOf(Now.files(), First);
+    if (Pointer.Globals.empty() || !At.File)
+      continue;
+    for (const auto &[Range, In] : Now.index(*At.File).Functions)
+      if (In.IsExported && In.Name != "main" &&
+          At.File->current().lineAndColumn(Range.Begin).first == First.Line)
+        Names.insert(In.Name);
+  }
+  const std::string &Home =
+      Events.facts().Sites[*A.Site].Frames.back().Loc.File;
+  for (const std::string &Name : Names)
+    if (const std::string User = Now.request().OutsideUser(Home, Name);
+        !User.empty())
+      return "'" + User + "' may get at it through " + inQuotes(Name) +
+             ", and was not analysed";
+  return "";
+}
+
 std::string whyUsesMayBeUntraced(const Snapshot &Now, const EventGraph &Events,
                                  AllocationIndex Memory) {
-  return UntracedUseFinder(Now, Events, Memory).run();
+  const std::vector<const Reach *> Pointers = reachesOf(Now, Events, Memory);
+  if (Pointers.empty())
+    return "its pointer cannot be followed";
+  for (const Reach *Pointer : Pointers) {
+    if (std::string Why = whyLaunchMayGuess(Events, *Pointer); !Why.empty())
+      return Why;
+    if (std::string Why = whyOutsidersMayGet(Now, Events, Memory, *Pointer);
+        !Why.empty())
+      return Why;
+    for (const CallPath &Work : Pointer->Work)
+      if (!isAccountedFor(Events, Memory, Work))
+        return "on a path that was not followed, such as one after an error, "
+               "GPU work may get it" +
+               (Work.empty()
+                    ? ""
+                    : " on line " +
+                          std::to_string(positionOf(Now.files(), Work[0])
+                                             .location()
+                                             .Line));
+  }
+  const UncompiledCode OtherBuilds(Now);
+  return llvm::any_of(Pointers,
+                      [&](const Reach *R) { return OtherBuilds.mayGet(*R); })
+             ? "code that this build leaves out may use it"
+             : "";
 }
 
 } // namespace umguard::rewrite

@@ -1,6 +1,7 @@
 # The user's files: their syntax, their layout, and edits to them.
 add_library(umguard_rewrite_source STATIC
   CallReader.cpp
+  DeadBranches.cpp
   Diff.cpp
   Draft.cpp
   Edits.cpp
@@ -11,7 +12,6 @@ add_library(umguard_rewrite_source STATIC
   LibraryCalls.cpp
   Outline.cpp
   OutlineDirectives.cpp
-  PointerFlows.cpp
   SourceIndex.cpp
   SpinLoops.cpp
   StatementIndexer.cpp

@@ -331,7 +331,8 @@ Expr ExprReader::readPureCall(const clang::CallExpr &E) {
   if (isOneOf(Name, {"move", "forward"}) && E.getNumArgs() == 1)
     return read(E.getArg(0));
   const Expr Spelt = readAsSpelt(*E.getCallee());
-  if (!isOneOf(Name, {"min", "max", "raw_pointer_cast"}) ||
+  if (!isOneOf(Name,
+               {"min", "max", "raw_pointer_cast", "omp_get_thread_num"}) ||
       Spelt.Op == Expr::Opaque)
     return {};
   return compose(Expr::Call, Spelt.Text, {E.arg_begin(), E.arg_end()});

@@ -1,7 +1,7 @@
 #include "passes/rewrite/source/FunctionIndexer.h"
 
 #include "passes/rewrite/source/AstQueries.h"
-#include "passes/rewrite/source/PointerFlows.h"
+#include "passes/rewrite/source/DeadBranches.h"
 #include "passes/rewrite/source/SpinLoops.h"
 
 #include "clang/AST/Attr.h"
@@ -69,7 +69,7 @@ void FunctionIndexer::index(const clang::FunctionDecl &F, Span Range,
     for (const clang::CXXCtorInitializer *Initial : Constructor->inits())
       visitInitializer(*Initial);
   visit(F.getBody());
-  llvm::append_range(Entry.PointerFlows, readPointerFlows(F, Reader));
+  llvm::append_range(Entry.DeadBranches, findDeadBranches(F, Reader));
 
   auto Key = [](const Statement &S) {
     return std::pair(S.Range.Begin, ~S.Range.End);
@@ -190,6 +190,8 @@ void FunctionIndexer::noteExpr(const clang::Expr &E) {
     if (Expr Base = Reader.read(Member->getBase()); Base.Op == Expr::Name)
       Current->Dereferences.push_back(
           {Reader.beginOf(E.getExprLoc()), std::move(Base)});
+  } else if (const auto *List = dyn_cast<clang::InitListExpr>(&E)) {
+    noteList(*List);
   } else if (const auto *Delete = dyn_cast<clang::CXXDeleteExpr>(&E)) {
     noteWrite(*Delete->getArgument());
   } else if (const auto *Invocation = dyn_cast<clang::CallExpr>(&E)) {
@@ -263,6 +265,20 @@ void FunctionIndexer::noteAccess(const clang::Expr &E,
   Entry.Index = std::move(Value.Operands[1]);
   Entry.MayBeSkipped = MayBeSkipped;
   Current->Accesses.push_back(std::move(Entry));
+}
+
+void FunctionIndexer::noteList(const clang::InitListExpr &E) {
+  const clang::CXXRecordDecl *Class = E.getType()->getAsCXXRecordDecl();
+  if (!Class || E.isTransparent() || E.getNumInits() < Class->getNumBases())
+    return;
+  for (const auto &[Field, Value] :
+       llvm::zip(Class->fields(), E.inits().drop_front(Class->getNumBases())))
+    if (Value && Field->getType()->isPointerType() &&
+        !isa<clang::ImplicitValueInitExpr, clang::CXXDefaultInitExpr>(Value) &&
+        !Reader.read(Value).isNumber(0))
+      Current->ListedMembers.push_back(
+          {Reader.beginOf(E.getBeginLoc()),
+           Expr::member({}, Field->getNameAsString(), /*Arrow=*/false)});
 }
 
 void FunctionIndexer::noteWrite(const clang::Expr &Target) {

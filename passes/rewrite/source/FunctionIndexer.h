@@ -44,6 +44,7 @@ private:
   void noteExpr(const clang::Expr &E);
   void noteCall(const clang::CallExpr &E);
   void noteAccess(const clang::Expr &E, clang::SourceLocation At);
+  void noteList(const clang::InitListExpr &E);
   void noteWrite(const clang::Expr &Target);
   /// If `Var` is a reference, a write to it is one to `Referent` too.
   void noteReferent(const clang::VarDecl &Var, Expr Referent);

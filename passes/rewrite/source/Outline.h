@@ -78,6 +78,8 @@ public:
   /// The end of the line, if no more than comments follow `Offset` on it.
   std::optional<unsigned> endOfBareLine(unsigned Offset) const;
 
+  /// As they are written, without their quotes or brackets.
+  std::vector<llvm::StringRef> headersIn(Span Range) const;
   bool includes(llvm::StringRef Header) const;
   /// The line at which to include a header that the code in `Users` needs.
   /// Without `AlwaysCuda`, a conditional CUDA include draws it into its arm.

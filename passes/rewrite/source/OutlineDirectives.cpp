@@ -143,9 +143,17 @@ bool Outline::isCudaOptional() const {
                        [](const CudaUse &Use) { return Use.Under.empty(); });
 }
 
+std::vector<llvm::StringRef> Outline::headersIn(Span Range) const {
+  std::vector<llvm::StringRef> Headers;
+  for (const Element &E : elements())
+    if (Range.contains(E.Range.Begin) && !headerOf(E).empty())
+      Headers.push_back(headerOf(E));
+  return Headers;
+}
+
 bool Outline::includes(llvm::StringRef Header) const {
-  return llvm::any_of(elements(), [&](const Element &E) {
-    return headerOf(E).ends_with(Header);
+  return llvm::any_of(headersIn(WholeFile), [&](llvm::StringRef Included) {
+    return Included.ends_with(Header);
   });
 }
 

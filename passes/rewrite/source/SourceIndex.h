@@ -10,6 +10,8 @@
 #include "passes/rewrite/source/Expr.h"
 #include "passes/rewrite/source/LibraryCalls.h"
 
+#include "llvm/ADT/StringSet.h"
+
 #include <array>
 #include <map>
 #include <optional>
@@ -145,51 +147,6 @@ struct Assignment : LocatedExpr {
   unsigned Spelt = 0;
 };
 
-/// A node of the value-flow graph: where a pointer comes from, or where it
-/// goes.
-struct FlowNode {
-  enum Kind : std::uint8_t {
-    /// Code or memory that the graph does not model.
-    Unknown,
-    /// A result that is dropped.
-    Nowhere,
-    Local,
-    /// All members, globals and captured variables that are called `Name`.
-    Named,
-    /// What a call of CUDA allocates.
-    Allocation,
-    /// What a function of the user's returns, or stores through a parameter.
-    Result,
-    /// The `Parameter` of every function of the user's that is called `Name`.
-    Argument,
-    /// The value that the function itself returns.
-    Returned,
-    /// An operand of a launch, a copy or a memset.
-    GpuWork,
-    /// An operand of any other call of a GPU library, such as `cudaFree`.
-    GpuCall,
-  };
-
-  Kind Is = Unknown;
-  /// The name and the position of the variable or the call.
-  std::string Name = {};
-  DebugPosition At = {};
-  std::optional<unsigned> Parameter = {};
-  /// The pointer goes into an element or a member, as in `rows[i] = p`.
-  bool IsElement = false;
-  /// Code may get the pointer from here along no edge of the graph.
-  bool Escapes = false;
-  /// A global that another source file can name.
-  bool IsExported = false;
-};
-
-/// An edge of the value-flow graph.
-struct PointerFlow {
-  FlowNode From, To;
-  /// What flows is loaded from an element of `From`, as in `p = rows[i]`.
-  bool Loads = false;
-};
-
 /// A macro or function in which the user wraps CUDA calls to check them.
 struct StatusChecker {
   unsigned Offset = 0;
@@ -224,11 +181,13 @@ struct Function {
   std::vector<Call> Calls;
   std::vector<Access> Accesses;
   std::vector<Assignment> Writes;
+  /// The pointer members that a braced list gives a value other than null.
+  std::vector<LocatedExpr> ListedMembers;
   /// Pointers that a statement surely dereferences, and that are thus not null.
   std::vector<LocatedExpr> Dereferences;
   std::vector<std::shared_ptr<const Variable>> Locals;
   std::vector<StatusChecker> Checkers;
-  std::vector<PointerFlow> PointerFlows;
+  std::vector<Span> DeadBranches;
   std::vector<Precondition> Preconditions;
 
   /// The statements around an offset, innermost first.
@@ -252,6 +211,9 @@ enum class Api : std::uint8_t {
 struct FileIndex {
   Api Sees = Api::Runtime;
   std::map<Span, Function> Functions;
+  /// The variables and members that the file declares, apart from numbers:
+  /// pointers to numbers and arrays of them, and all the others.
+  llvm::StringSet<> NamesOfNumberArrays, NamesOfObjects;
 
   /// The innermost function around an offset, or null.
   const Function *functionAt(unsigned Offset) const;

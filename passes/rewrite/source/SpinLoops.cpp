@@ -29,4 +29,17 @@ bool hasSpinLoop(const clang::Stmt *Body) {
   });
 }
 
+bool mayShareFlags(llvm::ArrayRef<text::Token> Tokens) {
+  return llvm::any_of(
+      llvm::zip(Tokens, llvm::drop_begin(Tokens, !Tokens.empty())),
+      [](const auto &Pair) {
+        const auto &[T, Next] = Pair;
+        return T.isWord() && (T.Text.contains("volatile") ||
+                              T.Text.contains_insensitive("atomic") ||
+                              T.Text.trim('_') == "asm" || T.Text == "__ldcv" ||
+                              T.Text.starts_with("nvshmem") ||
+                              (T.Text == "cuda" && Next.Text != "."));
+      });
+}
+
 } // namespace umguard::rewrite

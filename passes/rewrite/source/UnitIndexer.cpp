@@ -27,7 +27,9 @@ public:
 
 private:
   Api visibleApi() const;
+  std::string pathAt(clang::SourceLocation Loc) const;
   void indexFunction(const clang::FunctionDecl &F);
+  void indexNames(const clang::Decl &D);
 
   clang::ASTContext &Context;
   const clang::SourceManager &Sources;
@@ -49,6 +51,41 @@ Api UnitIndexer::visibleApi() const {
   return Declares("cuCtxSynchronize") ? Api::Driver : Api::None;
 }
 
+std::string UnitIndexer::pathAt(clang::SourceLocation Loc) const {
+  llvm::SmallString<256> Name(Sources.getFilename(Loc));
+  llvm::sys::path::remove_dots(Name, /*remove_dot_dot=*/true);
+  return std::string(Name);
+}
+
+/// Adds a variable or a member, or the variables of a function.
+void UnitIndexer::indexNames(const clang::Decl &D) {
+  if (llvm::isa<clang::FunctionDecl, clang::CapturedDecl>(D))
+    for (const clang::Decl *Local : llvm::cast<clang::DeclContext>(D).decls())
+      indexNames(*Local);
+  else if (const auto *Closure = dyn_cast<clang::CXXRecordDecl>(&D);
+           Closure && Closure->isLambda())
+    indexNames(*Closure->getLambdaCallOperator());
+  if (!llvm::isa<clang::VarDecl, clang::FieldDecl, clang::BindingDecl>(D))
+    return;
+  const auto &Named = llvm::cast<clang::ValueDecl>(D);
+  if (!Named.getIdentifier() || Named.getType().isNull())
+    return;
+  const clang::QualType Type = Named.getType().getNonReferenceType();
+  auto IsNumber = [&](const clang::Type &T) {
+    // The driver API keeps addresses in this type.
+    return (T.isArithmeticType() || T.isEnumeralType()) &&
+           !T.isSpecificBuiltinType(clang::BuiltinType::ULongLong) &&
+           !llvm::StringRef(Type.getAsString()).contains("intptr_t");
+  };
+  const std::string Path = pathAt(Sources.getExpansionLoc(D.getLocation()));
+  if (IsNumber(*Type) || !Wanted(Path))
+    return;
+  const bool HoldsNumbers = (Type->isPointerType() || Type->isArrayType()) &&
+                            IsNumber(*Type->getPointeeOrArrayElementType());
+  (HoldsNumbers ? Index[Path].NamesOfNumberArrays : Index[Path].NamesOfObjects)
+      .insert(Named.getName());
+}
+
 void UnitIndexer::indexFunction(const clang::FunctionDecl &F) {
   if (!F.doesThisDeclarationHaveABody() || F.isDependentContext() ||
       F.isImplicit() || F.isDefaulted() || !F.getBody())
@@ -56,9 +93,7 @@ void UnitIndexer::indexFunction(const clang::FunctionDecl &F) {
   const clang::SourceLocation Last =
       Sources.getExpansionRange(F.getBody()->getEndLoc()).getEnd();
   const clang::FileID Id = Sources.getFileID(Last);
-  llvm::SmallString<256> Name(Sources.getFilename(Last));
-  llvm::sys::path::remove_dots(Name, /*remove_dot_dot=*/true);
-  const std::string Path(Name);
+  const std::string Path = pathAt(Last);
   // A member's instantiation stands where the class declares it.
   const clang::FunctionDecl *Pattern = F.getTemplateInstantiationPattern();
   const clang::SourceLocation First =
@@ -79,6 +114,7 @@ void UnitIndexer::visit(const clang::Decl *D) {
   if (!D || Sources.isInSystemHeader(D->getLocation()) ||
       !Seen.insert(D).second)
     return;
+  indexNames(*D);
   if (const auto *F = dyn_cast<clang::FunctionDecl>(D)) {
     indexFunction(*F);
   } else if (const auto *Friend = dyn_cast<clang::FriendDecl>(D)) {
