@@ -36,13 +36,15 @@ std::string sourceName(const llvm::Value &V) {
 }
 
 /// The pointer that `Pointer` is computed or loaded from, or null. What a
-/// method returns, such as an element of a container, comes from its object.
+/// method returns, such as an element of a container, comes from its object. A
+/// call that returns a struct stands for the place where it builds that.
 const llvm::Value *pointerBehind(const llvm::Value &Pointer) {
   if (const auto *Result = dyn_cast<CallBase>(&Pointer)) {
     const Function *Callee = Result->getCalledFunction();
     const bool IsMethod = Callee && !Callee->arg_empty() &&
                           Callee->getArg(0)->getName() == "this";
-    return IsMethod ? Result->getArgOperand(0) : nullptr;
+    return IsMethod || Result->hasStructRetAttr() ? Result->getArgOperand(0)
+                                                  : nullptr;
   }
   return isa<GetElementPtrInst, LoadInst, CastInst, ConstantExpr>(Pointer)
              ? cast<User>(Pointer).getOperand(0)

@@ -78,9 +78,9 @@ class Timeline {
     const row = this.streamLane(work);
     const end = this.indexOf("late-wait");
     this.bar(work.isFault ? "fault" : "work", row, launch, end, work.step.label);
-    this.link(work.isFault ? "fault" : "work", launch, row);
+    this.link("fault", this.fault, row);
     if (!work.isFault)
-      this.link("fault", this.fault, row);
+      this.link("work", launch, row);
     if (end >= 0)
       this.link("late-wait", end, row);
     this.steps.forEach((each, index) => {
@@ -105,10 +105,12 @@ class Timeline {
     const kind = kindOf(each);
     const [from, to] = [this.middle(index) - 1, this.middle(index) + 1];
     const label = { "work": "launch", "useless-wait": "no help", "late-wait": "wait" }[each.step.part];
+    const isNearby = each.line && each.file === this.steps[this.fault].file;
+    const where = isNearby ? `line ${each.line}` : shortPlaceName(each);
     const number = () => element(`span.number.${kind}`, String(index + 1));
     this.put(element(`div.event.${kind}`, number(), label || each.step.label || "fault"),
       this.threadLane(each), from, to);
-    this.put(element(`div.caption.${kind}`, element("p.where", number(), shortPlaceName(each)),
+    this.put(element(`div.caption.${kind}`, element("p.where", number(), where),
       element("p", prose(each.message))), this.rows.size + 1, from, to);
   }
 

@@ -17,7 +17,7 @@ Finding *Checker::reportHere(Claim New) {
 }
 
 Note Checker::note(ContextId At, std::string Message, StoryStep Step) const {
-  Step.Thread = describeThread(Stack.frames(At));
+  Step.Thread = describeThread(storyFrames(Stack, At));
   return {Stack.location(At), std::move(Message), std::move(Step)};
 }
 
@@ -43,11 +43,9 @@ std::string Checker::describeTarget(const ObjectAccess &Access,
           llvm::dyn_cast_or_null<llvm::Argument>(Access.Operand))
     Holder = Given->getParent();
   std::string Name;
-  if (Holder && isUserCode(*Holder)) {
-    const auto Frames = Stack.frames(Access.At);
-    Name = nameInFrames(Frames, *Access.Operand,
-                        leadFrame(Frames, Stack.frames(Work)));
-  }
+  if (Holder && isUserCode(*Holder))
+    Name = nameInFrames(storyFrames(Stack, Access.At), *Access.Operand,
+                        storyFrames(Stack, Work));
   return Name.empty() ? describe(Access.Object) : quoted(Name);
 }
 

@@ -127,8 +127,8 @@ void PendingWorkChecker::addLaunchNotes(const ObjectAccess &Access,
                                         const Culprit &Work,
                                         std::vector<Note> &Notes) const {
   const WorkRecord &Record = Works[Work.Tag];
-  const auto Launcher = Stack.frames(Record.At);
-  const auto Accessor = Stack.frames(Access.At);
+  const auto Launcher = storyFrames(Stack, Record.At);
+  const auto Accessor = storyFrames(Stack, Access.At);
   Note Launch = note(Record.At,
                      workName(Work.Tag) + (Record.What.Is == GpuWork::Kernel
                                                ? " is launched here"
@@ -175,9 +175,9 @@ void PendingWorkChecker::reportConflict(Claim New, const ObjectAccess &Access,
   Finding *Found = report(std::move(New));
   if (!Found)
     return;
-  const auto Frames = Stack.frames(Access.At);
+  const auto Frames = storyFrames(Stack, Access.At);
   Found->Leads = {
-      Frames[leadFrame(Frames, Stack.frames(Works[Work.Tag].At))].Loc};
+      Frames[leadFrame(Frames, storyFrames(Stack, Works[Work.Tag].At))].Loc};
   if (const bool InHostFunction = isInHostFunction(Frames);
       InHostFunction || !Work.Path)
     Found->Notes.push_back(
@@ -189,7 +189,7 @@ void PendingWorkChecker::reportConflict(Claim New, const ObjectAccess &Access,
   // The accesses of each thread need a remedy of their own.
   Found->Cause = Found->Step.Thread;
   // Each caller of a function that launches needs a wait of its own.
-  for (const UserFrame &Frame : Stack.frames(Works[Work.Tag].At))
+  for (const UserFrame &Frame : storyFrames(Stack, Works[Work.Tag].At))
     Found->Cause += Frame.Loc.File + ":" + std::to_string(Frame.Loc.Line) + " ";
   if (Work.Path && !Stack.enclosing().HostFunction)
     AwaitingWait.emplace(

@@ -22,7 +22,7 @@ static std::string reasonFor(const Claim &Doubtful) {
 }
 
 Finding *Reporter::report(Rule Id, Claim New) {
-  const llvm::SmallVector<UserFrame, 4> Frames = Stack.frames(New.At);
+  const llvm::SmallVector<UserFrame, 4> Frames = storyFrames(Stack, New.At);
   if (Frames.empty() || !isNew(Id, New.At, New.Trust))
     return nullptr;
   // Any order of calls must cope with pending work. Other faults, such as a use
@@ -57,9 +57,9 @@ Finding *Reporter::report(Rule Id, Claim New) {
 void Reporter::noteLead(Rule Id, ContextId At, ContextId Work) {
   if (!NotedConflicts.emplace(Id, Stack.callPath(At), Work).second)
     return;
-  if (const auto Frames = Stack.frames(At); !Frames.empty())
+  if (const auto Frames = storyFrames(Stack, At); !Frames.empty())
     Leads[{Frames.front().Loc.File, Frames.front().Loc.Line, Id}].insert(
-        Frames[leadFrame(Frames, Stack.frames(Work))].Loc);
+        Frames[leadFrame(Frames, storyFrames(Stack, Work))].Loc);
 }
 
 void Reporter::add(Finding New) {

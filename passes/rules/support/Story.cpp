@@ -10,6 +10,17 @@
 
 namespace umguard {
 
+llvm::SmallVector<UserFrame, 4> storyFrames(const CallStack &Stack,
+                                            ContextId At) {
+  llvm::SmallVector<UserFrame, 4> Frames;
+  for (const UserFrame &Outer : Stack.frames(At)) {
+    if (Outer.StartsThread && Frames.size() > 1 && Frames.back().At == Outer.At)
+      Frames.pop_back();
+    Frames.push_back(Outer);
+  }
+  return Frames;
+}
+
 std::string functionOf(const UserFrame &Frame) {
   return nameOf(*Frame.At->getFunction()).Qualified;
 }
@@ -73,15 +84,16 @@ bool isInHostFunction(UserFrames Frames) {
   return Start && Start->StartsHostFunction;
 }
 
+static bool holdsOneOf(const UserFrame &Frame, UserFrames Other) {
+  return llvm::any_of(Other, [&](const UserFrame &Theirs) {
+    return Theirs.At->getFunction() == Frame.At->getFunction();
+  });
+}
+
 std::size_t leadFrame(UserFrames Frames, UserFrames Other) {
-  auto HoldsOther = [&](const UserFrame &Frame) {
-    return llvm::any_of(Other, [&](const UserFrame &Theirs) {
-      return Theirs.At->getFunction() == Frame.At->getFunction();
-    });
-  };
   std::size_t Lead = 0;
   while (!Other.empty() && Lead + 1 < Frames.size() &&
-         isHeader(Frames[Lead].Loc.File) && !HoldsOther(Frames[Lead]) &&
+         isHeader(Frames[Lead].Loc.File) && !holdsOneOf(Frames[Lead], Other) &&
          !Frames[Lead + 1].StartsThread)
     ++Lead;
   return Lead;
@@ -100,13 +112,14 @@ static const llvm::Value *argumentFor(const llvm::Argument &Parameter,
 }
 
 std::string nameInFrames(UserFrames Frames, const llvm::Value &Pointer,
-                         std::size_t Lead) {
+                         UserFrames Other) {
+  const std::size_t Lead = leadFrame(Frames, Other);
   const llvm::Value *Current = &Pointer;
   for (std::size_t Outer = 1; Outer < Frames.size(); ++Outer) {
     const PointerSource From = sourceOfPointer(Current);
     const bool IsOwnObject =
         From.Parameter && From.Parameter->getName() == "this" && !From.Loaded;
-    if (Outer > Lead && !IsOwnObject)
+    if (Outer > Lead && (!IsOwnObject || holdsOneOf(Frames[Outer - 1], Other)))
       break;
     const llvm::Value *Given =
         From.Parameter ? argumentFor(*From.Parameter, Frames[Outer]) : nullptr;

@@ -8,7 +8,12 @@
 
 namespace umguard {
 
-/// As `CallStack::frames` gives them: the innermost first.
+/// As `CallStack::frames`, but the call that starts a thread is one frame, and
+/// not one for the start and one for the call of the thread's function.
+llvm::SmallVector<UserFrame, 4> storyFrames(const CallStack &Stack,
+                                            ContextId At);
+
+/// As `storyFrames` gives them: the innermost first.
 using UserFrames = llvm::ArrayRef<UserFrame>;
 
 /// The qualified name of the function that holds the frame.
@@ -32,10 +37,11 @@ bool isInHostFunction(UserFrames Frames);
 std::size_t leadFrame(UserFrames Frames, UserFrames Other);
 
 /// What the user calls the memory that the innermost frame reaches through
-/// `Pointer`: in the words of frame `Lead`, or of the caller of a method that
-/// touches its own object. Empty if no variable holds it there.
+/// `Pointer`. That is its name in the lead frame or, where a method touches its
+/// own object and does not hold the `Other` side, the caller's name for that
+/// object. Empty if no variable holds it there.
 std::string nameInFrames(UserFrames Frames, const llvm::Value &Pointer,
-                         std::size_t Lead);
+                         UserFrames Other);
 
 } // namespace umguard
 
