@@ -54,9 +54,9 @@ class Page:
         """The events of that name since the page was opened."""
         return [event["params"] for event in self.events if event.get("method") == method]
 
-    def open(self, path, scheme="light", width=1360, height=900):
+    def open(self, path, scheme="light", height=900, scale=1):
         self.call("Emulation.setDeviceMetricsOverride",
-                  width=width, height=height, deviceScaleFactor=1.5, mobile=False)
+                  width=1360, height=height, deviceScaleFactor=scale, mobile=False)
         self.call("Emulation.setEmulatedMedia",
                   features=[{"name": "prefers-color-scheme", "value": scheme}])
         self.events.clear()
@@ -100,7 +100,7 @@ def chromium():
 
 def take_screenshot(report, shot, scheme="light", height=900):
     with chromium() as page:
-        page.open(report, scheme, height=int(height))
+        page.open(report, scheme, int(height), scale=2)
         page.screenshot(shot)
 
 

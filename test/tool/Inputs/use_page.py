@@ -27,7 +27,8 @@ def read_story(page):
     assert "waits for stream copy" in page.each(".caption.useless-wait")[0]
 
     bar, access = box(page, ".bar.work"), box(page, ".link.fault")
-    assert bar["left"] < access["x"] < bar["right"] and bar["top"] < access["bottom"] < bar["bottom"]
+    assert bar["left"] < access["x"] < bar["right"]
+    assert bar["top"] < access["bottom"] < bar["bottom"]
     assert abs(box(page, ".link.late-wait")["x"] - bar["right"]) < 2
     expect(page.each(".row.added code")[-1], "  cudaStreamSynchronize(compute);")
 
