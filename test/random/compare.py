@@ -6,6 +6,8 @@
            right sum on the others
   rewrite  gives a program that compiles, that a second rewrite leaves alone, that
            is clean under `check` and `run`, and that computes the right sum
+
+With --hazards, the programs hide pointers and hold up streams. That suits only `rewrite`.
 """
 
 import argparse
@@ -19,6 +21,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "gpu"))
 
 import generate  # noqa: E402
+import hazards  # noqa: E402
 import oracle  # noqa: E402
 import syntax  # noqa: E402
 from cases import Case, read_program  # noqa: E402
@@ -46,8 +49,8 @@ def umguard(session: Session, *arguments: str | Path) -> "subprocess.CompletedPr
     return subprocess.run([*command, *arguments], capture_output=True, text=True, check=False)
 
 
-def check_file(session: Session, source: Path, case: Case) -> Problems:
-    options = ["--format=json", "--fail-on-incomplete"]
+def check_file(session: Session, source: Path, case: Case, complete: bool = True) -> Problems:
+    options = ["--format=json", *(["--fail-on-incomplete"] if complete else [])]
     done = umguard(session, "check", *options, source, "--", f"-I{source.parent}")
     if done.returncode not in (0, 1):
         return [f"check exits {done.returncode}: {done.stderr[-300:]}{done.stdout[-300:]}"]
@@ -98,7 +101,7 @@ def rewrite_file(session: Session, sample: Sample) -> tuple[Path | None, Problem
     if done.returncode != 0:
         return None, [f"rewrite exits {done.returncode}: {done.stderr[-300:]}"]
     output = next(folder.rglob(sample.source.name))
-    problems = check_file(session, output, Case("", "limited"))
+    problems = check_file(session, output, Case("", "limited"), not sample.unit.prelude)
     if diff := umguard(session, "rewrite", "--diff", output, "--", f"-I{folder}").stdout:
         problems.append(f"a second rewrite changes it:\n{diff[:600]}")
     return output, [f"after rewrite, {problem}" for problem in problems]
@@ -152,7 +155,12 @@ def compare(session: Session, args: argparse.Namespace) -> bool:
     # The hints that `rewrite` inserts must act on these small buffers too.
     session.toolchain.flags = [*session.toolchain.flags, "-w", "-DUMGUARD_MIN_PREFETCH_BYTES=1"]
     seeds = range(args.seed, args.seed + args.count)
-    samples = [Sample(generate.make_unit(s), session.toolchain.work / f"seed{s}.cu") for s in seeds]
+    units = {seed: generate.make_unit(seed) for seed in seeds}
+    if args.hazards:
+        session.toolchain.flags.append(hazards.OTHER_BUILD)
+        for seed, unit in units.items():
+            hazards.add_hazards(unit, seed)
+    samples = [Sample(units[seed], session.toolchain.work / f"seed{seed}.cu") for seed in seeds]
     failures = 0
     for name in args.stages:
         results = STAGES[name](session, samples)
@@ -175,6 +183,7 @@ def main() -> int:
     parser.add_argument("stages", nargs="+", choices=STAGES)
     parser.add_argument("--seed", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--hazards", action="store_true")
     parser.add_argument("--minimise", type=Path, metavar="DIR", help="write small failures here")
     add_options(parser)
     return run_script(parser.parse_args(), compare)

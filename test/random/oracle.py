@@ -117,9 +117,9 @@ class Machine:
                 self.use(statement, buffer, stream)
             case "attach", buffer, stream, kind:
                 self.attach(statement, buffer, stream, kind)
-            case "read", buffer:
+            case "read", buffer, *_:
                 self.total += self.touch(statement, buffer)[0]
-            case "write", buffer, amount:
+            case "write", buffer, amount, *_:
                 self.touch(statement, buffer)[0] += int(amount)
             case "sweep", buffer:
                 first, rest = self.touch(statement, buffer)

@@ -80,6 +80,8 @@ class Statement:
     blocks: list[list["Statement"]] = field(default_factory=list)
     #: The rule that this statement breaks.
     breaks: str | None = None
+    #: Another text with the same effect, in place of that in `TEMPLATES`.
+    template: str | None = None
 
 
 @dataclass
@@ -91,6 +93,8 @@ class Unit:
     non_blocking: set[str]
     #: Where the handles live: "locals", "arrays" or "members".
     storage: str
+    #: What those other texts need.
+    prelude: str = ""
 
     def blocks(self) -> Iterator[list[Statement]]:
         stack = [self.body, *self.helpers]
@@ -143,7 +147,8 @@ def render_block(block: Sequence[Statement], unit: str, names: dict[str, str]) -
             lines.append(f"{unit}Helper{operands[0]}({', '.join(operands[1:])});")
         else:
             label = f" // expect: {statement.breaks}" if statement.breaks else ""
-            lines.append(TEMPLATES[statement.kind].format(*operands) + label)
+            template = statement.template or TEMPLATES[statement.kind]
+            lines.append(template.format(*operands) + label)
     return lines
 
 
@@ -178,7 +183,7 @@ def render(unit: Unit) -> str:
 
     Each flag comes from the environment variable of its name.
     """
-    lines = [PRELUDE, *render_unit(unit, "unit0")]
+    lines = [PRELUDE + unit.prelude, *render_unit(unit, "unit0")]
     main = ["start();", *(f'const bool {flag} = input("{flag}");' for flag in FLAGS)]
     main.append(f"unit0({', '.join(FLAGS)});")
     main += ['std::printf("%ld\\n", Sum);', "return 0;"]
