@@ -42,10 +42,13 @@ std::string Checker::describeTarget(const ObjectAccess &Access,
   if (const auto *Given =
           llvm::dyn_cast_or_null<llvm::Argument>(Access.Operand))
     Holder = Given->getParent();
+  const auto Frames = storyFrames(Stack, Access.At);
+  const auto Other = storyFrames(Stack, Work);
   std::string Name;
   if (Holder && isUserCode(*Holder))
-    Name = nameInFrames(storyFrames(Stack, Access.At), *Access.Operand,
-                        storyFrames(Stack, Work));
+    Name = nameInFrames(Frames, *Access.Operand, Other);
+  else if (!Frames.empty())
+    Name = nameInCall(Frames[leadFrame(Frames, Other)]);
   return Name.empty() ? describe(Access.Object) : quoted(Name);
 }
 

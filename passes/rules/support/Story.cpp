@@ -5,8 +5,11 @@
 #include "passes/ir/VariableNames.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/Constant.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/InstrTypes.h"
+
+#include <set>
 
 namespace umguard {
 
@@ -128,6 +131,20 @@ std::string nameInFrames(UserFrames Frames, const llvm::Value &Pointer,
     Current = Given;
   }
   return variableName(Current);
+}
+
+std::string nameInCall(const UserFrame &Frame) {
+  const auto *Call = llvm::dyn_cast<llvm::CallBase>(Frame.At);
+  if (!Call)
+    return "";
+  std::set<std::string> Names;
+  for (const llvm::Value *Given : Call->args()) {
+    std::string Name = variableName(Given);
+    const bool IsLiteral = llvm::isa<llvm::Constant>(Given) && Name.empty();
+    if (Given->getType()->isPointerTy() && !IsLiteral)
+      Names.insert(std::move(Name));
+  }
+  return Names.size() == 1 ? *Names.begin() : "";
 }
 
 } // namespace umguard

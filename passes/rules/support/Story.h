@@ -43,6 +43,10 @@ std::size_t leadFrame(UserFrames Frames, UserFrames Other);
 std::string nameInFrames(UserFrames Frames, const llvm::Value &Pointer,
                          UserFrames Other);
 
+/// The name of the one variable that the call at `Frame` hands over, as in
+/// `name == ""` or `sort(p, p + n)`. Empty if it hands over other memory too.
+std::string nameInCall(const UserFrame &Frame);
+
 } // namespace umguard
 
 #endif
