@@ -24,6 +24,9 @@ struct Platform {
 
   /// Each launch moves all managed memory that the host has touched.
   bool migratesInBulk() const { return Spelling == "pre-pascal"; }
+  /// Managed memory falls back to system memory if any two visible devices are
+  /// not peers, whichever of them the program uses.
+  bool needsPeersEverywhere() const { return Spelling == "windows"; }
 };
 
 /// Every accepted spelling, each profile ahead of its aliases.

@@ -1,4 +1,5 @@
-// POSIX threads, and the parts of the C++ library that rest on them.
+// The threads of POSIX and of Windows, and the parts of the C++ library that
+// rest on them.
 
 #include "passes/analysis/engine/RunThreads.h"
 #include "passes/api/Effects.h"
@@ -32,6 +33,28 @@ void await(Call &C) {
 bool isStateOfAsync(const llvm::Value &VirtualTable) {
   return VirtualTable.getName().contains("_Async_state") ||
          VirtualTable.getName().contains("_Deferred_state");
+}
+
+/// Windows has one call to join a thread, to lock a mutex, and to wait for an
+/// event or a semaphore. A handle that is not known may be any thread's.
+void acquireObject(Call &C, State &S, const Value &Handle) {
+  if (!Handle.isAddress() || C.E.threads().threadOf(Handle))
+    C.E.synchronizer().join(S, Handle);
+  else
+    C.E.synchronizer().receiveSignal(S);
+}
+
+/// Ends a wait of Windows by `Wait`, or else because it runs out of time.
+void waitWithTimeout(Call &C, llvm::function_ref<void()> Wait) {
+  constexpr std::uint32_t Infinite = 0xFFFF'FFFF;
+  constexpr std::int64_t TimedOut = 0x102;
+  std::optional<State> Unchanged;
+  if (static_cast<std::uint32_t>(C.number(Role::Value).value_or(0)) != Infinite)
+    Unchanged = C.S;
+  C.Result = Value::constant(0);
+  Wait();
+  if (Unchanged)
+    C.alsoReturn(Value::constant(TimedOut)) = std::move(*Unchanged);
 }
 
 } // namespace
@@ -133,6 +156,43 @@ void handleRunOnce(Call &C) {
     Function = C.Mem.load(
         C.S, C.E.threads().localInstance(C.Mem.valueOf(*Real, C.S.Path)));
   C.continueFrom(C.E.calls().call(C.S, Function, {}));
+}
+
+/// A mutex holds 1, which tells it from the other objects of Windows.
+void handleCreateWindowsMutex(Call &C) {
+  const Value Mutex = Value::address(C.create({.Kind = ObjectKind::Handle}));
+  C.Mem.store(C.S, Mutex, Value::constant(1));
+  C.output(Mutex);
+}
+
+void handleWaitForObject(Call &C) {
+  const Value Handle = C.arg(Role::Subject);
+  waitWithTimeout(C, [&] {
+    if (Handle.isAddress() && C.S.Path.constant(C.Mem.load(C.S, Handle)) == 1)
+      C.E.synchronizer().lock(C.S, Handle);
+    else
+      block(C, [&](State &S) { acquireObject(C, S, Handle); });
+  });
+}
+
+void handleWaitForObjects(Call &C) {
+  constexpr std::int64_t MostObjects = 64;
+  const std::int64_t Count = C.number(Role::Count).value_or(0);
+  if (C.number(Role::Flags) == 0 && Count != 1) {
+    // It returns the index of any one of them.
+    C.Result = C.Values.unknown();
+    return await(C);
+  }
+  auto AcquireAll = [&](State &S) {
+    if (Count <= 0 || Count > MostObjects)
+      return acquireObject(C, S, C.Values.unknown());
+    for (std::int64_t Index = 0; Index < Count; ++Index)
+      acquireObject(
+          C, S,
+          C.Mem.load(S, C.math().add(C.arg(Role::Subject),
+                                     Value::constant(Index * PointerSize))));
+  };
+  waitWithTimeout(C, [&] { block(C, AcquireAll); });
 }
 
 void handleCountProcessors(Call &C) {

@@ -1,13 +1,15 @@
 #include "passes/frontend/Frontend.h"
 
+#include "passes/frontend/CrossCompiling.h"
 #include "passes/frontend/IncludedSources.h"
+#include "passes/frontend/Variants.h"
 #include "passes/frontend/link/Linking.h"
 #include "passes/frontend/link/Reserve.h"
 #include "passes/frontend/parse/UnitCompiler.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/ThreadPool.h"
 
 #include <mutex>
 
@@ -17,8 +19,8 @@ using namespace umguard::frontend;
 namespace umguard {
 namespace {
 
-/// Tells of each failure at once, unless the file may turn out to be a part of
-/// another and so be excused.
+/// Tells of each failure at once, unless the file may yet be excused: as a part
+/// of another, or because it compiles with the headers of its system.
 class FailureReporter {
 public:
   FailureReporter(ArrayRef<CompileCommand> Commands,
@@ -26,11 +28,11 @@ public:
       : Commands(Commands), OnFailure(OnFailure) {}
 
   void reportIfCertain(const Unit &Ended) {
-    if (isToReport(Ended) && !mayBeExcused(Ended.Command.File))
+    if (isToReport(Ended) && !mayBeExcused(Ended.Command))
       OnFailure(Ended);
   }
   void reportIfPostponed(const Unit &Settled) {
-    if (isToReport(Settled) && mayBeExcused(Settled.Command.File))
+    if (isToReport(Settled) && mayBeExcused(Settled.Command))
       OnFailure(Settled);
   }
 
@@ -39,7 +41,10 @@ private:
     return OnFailure && U.Status == UnitStatus::Failed &&
            !U.Diagnostics.empty();
   }
-  bool mayBeExcused(StringRef File) {
+  bool mayBeExcused(const CompileCommand &Command) {
+    const StringRef File = Command.File;
+    if (isForeign(Command.System))
+      return true;
     if (!IncludedNames)
       IncludedNames = findIncludedNames(Commands);
     return isHeader(File) || IncludedNames->contains(sys::path::filename(File));
@@ -56,25 +61,30 @@ public:
                 const FrontendOptions &Options, const Overlay &Files,
                 const Progress &OnProgress, ArrayRef<CompileCommand> Reserve,
                 const FailureHandler &OnFailure)
-      : Compiler(to_vector_of<CompileCommand, 0>(
-                     concat<const CompileCommand>(Commands, Reserve)),
-                 Options, Files),
-        StartBy(Options.StartBy) {
+      : Table(to_vector_of<CompileCommand, 0>(
+                  concat<const CompileCommand>(Commands, Reserve)),
+              Options, Files) {
     FailureReporter Failures(Commands, OnFailure);
-    compileAll(Commands, Options.Jobs,
-               [&](std::size_t Done, std::size_t Total, const Unit &Last) {
-                 Failures.reportIfCertain(Last);
-                 if (OnProgress)
-                   OnProgress(Done, Total, Last);
-               });
+    Table.add(Commands,
+              [&](std::size_t Done, std::size_t Total, const Unit &Last) {
+                Failures.reportIfCertain(Last);
+                if (OnProgress)
+                  OnProgress(Done, Total, Last);
+              });
+    Notes = tryCrossCompiling(Table, 0);
     setAsideIncludedFiles();
     for (const CompiledUnit &Each : Compiled)
       Failures.reportIfPostponed(Each.Outcome);
     Plans = planPrograms(Symbols);
-    borrowFrom(Reserve, Options.Jobs, OnProgress);
+    borrowFrom(Reserve, OnProgress);
     append_range(Notes, explainUnlinked(Symbols, Plans));
+    explainUnlisted(Reserve);
+    const std::size_t Count = Compiled.size();
+    append_range(Notes, addVariants(Table, Options.Variants));
+    if (Compiled.size() > Count)
+      Plans = planPrograms(Symbols);
     Devices = std::vector<DeviceSide>(Compiled.size());
-    append_range(Notes, Compiler.notes(Compiled));
+    append_range(Notes, Table.Compiler.notes(Compiled));
     for (const CompiledUnit &Each : Compiled)
       Units.push_back(Each.Outcome);
     Symbols.clear();
@@ -101,56 +111,50 @@ private:
     std::optional<Artifact> Bitcode;
   };
 
-  void compileOne(std::size_t Index, const CompileCommand &Command) {
-    CompiledUnit &Result = Compiled[Index];
-    if (std::chrono::steady_clock::now() < StartBy) {
-      Result = Compiler.compileHost(Command);
-    } else {
-      Result.Outcome.Command = Command;
-      Result.Outcome.Gaps = {
-          {{Command.File},
-           "this file was not read: the time ran out; raise --time-limit",
-           GapKind::Budget}};
+  /// Names the CUDA sources that the database lacks, unless others include
+  /// them.
+  void explainUnlisted(ArrayRef<CompileCommand> Reserve) {
+    StringSet<> Read, Borrowed;
+    for (const CompiledUnit &Each : Compiled) {
+      Read.insert(Each.Outcome.UserFiles.begin(), Each.Outcome.UserFiles.end());
+      Borrowed.insert(Each.Outcome.Command.File);
     }
-    LinkInput &Input = Symbols[Index];
-    Input.File = Command.File;
-    Input.Targets = Command.Targets;
-    if (Result.Bitcode)
-      cantFail(readSymbols(Result.Bitcode->Data, Input));
-    Input.IsOptional = !Result.Bitcode;
-  }
-
-  void compileAll(ArrayRef<CompileCommand> Commands, unsigned Jobs,
-                  const Progress &OnProgress) {
-    std::mutex ProgressLock;
-    const std::size_t First = Compiled.size();
-    const std::size_t Total = First + Commands.size();
-    std::size_t Done = First;
-    Compiled.resize(Total);
-    Symbols.resize(Total);
-    DefaultThreadPool Pool(hardware_concurrency(Jobs));
-    for (std::size_t Index = First; Index < Total; ++Index)
-      Pool.async([&, Index] {
-        compileOne(Index, Commands[Index - First]);
-        const std::lock_guard Guard(ProgressLock);
-        if (OnProgress)
-          OnProgress(++Done, Total, Compiled[Index].Outcome);
-      });
-    Pool.wait();
+    std::vector<StringRef> Used, Unused;
+    for (const CompileCommand &Command : Reserve)
+      if (Command.IsUnlisted && Borrowed.contains(Command.File))
+        Used.push_back(Command.File);
+      else if (Command.IsUnlisted && !Read.contains(Command.File))
+        Unused.push_back(Command.File);
+    if (!Used.empty())
+      Notes.push_back("the build does not list these sources, but needs them, "
+                      "so they take the flags of their neighbours: '" +
+                      join(Used, "', '") + "'");
+    constexpr std::size_t MostNamed = 20;
+    const std::string More =
+        Unused.size() > MostNamed
+            ? " and " + utostr(Unused.size() - MostNamed) + " more"
+            : "";
+    if (!Unused.empty())
+      Notes.push_back("the build does not list these CUDA sources, so they are "
+                      "not checked unless you name them: '" +
+                      join(ArrayRef(Unused).take_front(MostNamed), "', '") +
+                      "'" + More);
   }
 
   /// Compiles the files in reserve that may define what a program lacks, and
   /// then those that they need in turn.
-  void borrowFrom(ArrayRef<CompileCommand> Reserve, unsigned Jobs,
+  void borrowFrom(ArrayRef<CompileCommand> Reserve,
                   const Progress &OnProgress) {
     const std::size_t Asked = Compiled.size();
     ReserveIndex Index(Reserve);
     while (Compiled.size() < Asked + Reserve.size()) {
-      const std::vector<CompileCommand> Taken =
+      std::vector<CompileCommand> Taken =
           Index.takePossibleDefiners(missingSymbols(Symbols, Plans));
       if (Taken.empty())
         break;
-      compileAll(Taken, Jobs, OnProgress);
+      for (CompileCommand &Command : Taken)
+        Command.IsCrossCompiled = Compiled[0].Outcome.Command.IsCrossCompiled;
+      Table.add(Taken, OnProgress);
       for (LinkInput &Input : drop_begin(Symbols, Asked))
         Input.IsOptional = Input.IsReserve = true;
       Plans = planPrograms(Symbols);
@@ -191,6 +195,7 @@ private:
         continue;
       if (IsIncluded) {
         Outcome.Status = UnitStatus::Compiled;
+        Outcome.IsSalvaged = false;
         Outcome.Gaps.clear();
         Outcome.Diagnostics.clear();
       } else if (isHeader(Input.File) && Compiled.size() > 1) {
@@ -206,15 +211,14 @@ private:
   StringRef deviceBitcode(std::size_t Index) const {
     DeviceSide &Device = Devices[Index];
     std::call_once(Device.Once, [&] {
-      Device.Bitcode = Compiler.compileDevice(Compiled[Index]);
+      Device.Bitcode = Table.Compiler.compileDevice(Compiled[Index]);
     });
     return Device.Bitcode ? Device.Bitcode->Data : "";
   }
 
-  mutable UnitCompiler Compiler;
-  std::chrono::steady_clock::time_point StartBy;
-  std::vector<CompiledUnit> Compiled;
-  std::vector<LinkInput> Symbols;
+  mutable UnitTable Table;
+  std::vector<CompiledUnit> &Compiled = Table.Compiled;
+  std::vector<LinkInput> &Symbols = Table.Symbols;
   mutable std::vector<DeviceSide> Devices;
   std::vector<Unit> Units;
   std::vector<ProgramPlan> Plans;
@@ -230,6 +234,12 @@ std::unique_ptr<Build> compile(ArrayRef<CompileCommand> Commands,
                                const FailureHandler &OnFailure) {
   return std::make_unique<CompiledBuild>(Commands, Options, Files, OnProgress,
                                          Reserve, OnFailure);
+}
+
+bool canCrossCompile(TargetSystem System) {
+  CompileCommand Command;
+  Command.System = System;
+  return UnitCompiler(Command, {}, {}).canCrossCompile(Command);
 }
 
 Error visitAst(const CompileCommand &Command, const FrontendOptions &Options,

@@ -23,7 +23,8 @@ class Build {
 public:
   virtual ~Build() = default;
 
-  /// In the order of the commands, and then those that were borrowed.
+  /// In the order of the commands, then those that were borrowed, and then all
+  /// of them again for each further system or architecture.
   virtual const std::vector<Unit> &units() const = 0;
   virtual const std::vector<ProgramPlan> &plans() const = 0;
   /// What the user should be told, such as that no toolkit was found.
@@ -51,6 +52,9 @@ std::unique_ptr<Build> compile(llvm::ArrayRef<CompileCommand> Commands,
                                const Progress &OnProgress = {},
                                llvm::ArrayRef<CompileCommand> Reserve = {},
                                const FailureHandler &OnFailure = {});
+
+/// Whether the headers of that system are installed; see parse/Systems.h.
+bool canCrossCompile(TargetSystem System);
 
 /// Parses the host side of a file exactly as `compile` does, and calls `Visit`
 /// once with the whole AST, on another thread. Fails where `compile` would.

@@ -72,7 +72,7 @@ std::vector<bool> findIncludedUnits(ArrayRef<const Unit *> Units) {
   // Pairs of an included source and its includer.
   std::set<std::pair<StringRef, StringRef>> Inclusions;
   for (const Unit *U : Units)
-    if (U->Status != UnitStatus::Failed)
+    if (U->Status != UnitStatus::Failed || U->IsSalvaged)
       for (const std::string &File : U->UserFiles)
         if (File != U->Command.File && Sources.contains(File))
           Inclusions.emplace(File, U->Command.File);

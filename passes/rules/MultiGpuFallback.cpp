@@ -1,7 +1,7 @@
 // Without concurrent access, using two devices that are not peers moves managed
 // memory to the host for good. The machine is not known, so this reports only
 // where the program has itself found that they are not, and goes on to use
-// both.
+// both. On Windows it is enough that both are visible.
 
 #include "passes/rules/support/Checker.h"
 
@@ -52,17 +52,23 @@ private:
       Now.All.insert(Device);
       Path.set(std::move(Now));
     }
-    if (Path.get<DevicesUsed>().All.size() < 2 || ChoosesDevices ||
+    const bool Anywhere = Machine.Profile.needsPeersEverywhere();
+    if ((!Anywhere && Path.get<DevicesUsed>().All.size() < 2) ||
+        ChoosesDevices ||
         Path->Path.truth(Mem.load(*Path, Mem.slot(Slot::PeerAccess))) != false)
       return;
-    const ObjectId Moved = liveElsewhere(*Path, Device);
+    const ObjectId Moved = liveElsewhere(*Path, Anywhere ? -1 : Device);
     if (Moved && Reported.insert(Moved).second)
-      reportHere({.Message = "using device " + std::to_string(Device) +
-                             ", which has no peer access, moves " +
-                             describe(Moved) +
-                             " to system memory; set CUDA_VISIBLE_DEVICES or "
-                             "CUDA_MANAGED_FORCE_DEVICE_ALLOC",
-                  .Notes = {allocationNote(Moved)}});
+      reportHere(
+          {.Message =
+               (Anywhere
+                    ? "on Windows, a visible device without peer access moves "
+                    : "using device " + std::to_string(Device) +
+                          ", which has no peer access, moves ") +
+               describe(Moved) +
+               " to system memory; set CUDA_VISIBLE_DEVICES or "
+               "CUDA_MANAGED_FORCE_DEVICE_ALLOC",
+           .Notes = {allocationNote(Moved)}});
   }
 
   /// The first managed object of another device, or 0.

@@ -5,8 +5,11 @@
 
 #include "common/ownership/Platform.h"
 
+#include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace umguard {
@@ -43,6 +46,18 @@ struct DriverProbe {
   int Version = 0;
   std::vector<DeviceProbe> Devices;
 };
+
+/// The first two devices of which one cannot reach the other's memory.
+template <typename Device>
+std::optional<std::pair<int, int>>
+findStrangers(const std::vector<Device> &Devices) {
+  const int Count = static_cast<int>(Devices.size());
+  for (int Home = 0; Home < Count; ++Home)
+    for (int Other = 0; Other < Count; ++Other)
+      if (Other != Home && !std::ranges::count(Devices[Home].Peers, Other))
+        return std::pair(Home, Other);
+  return std::nullopt;
+}
 
 /// Loads and initialises the driver. Creates no context and allocates nothing.
 DriverProbe probeDriver();

@@ -1,11 +1,12 @@
 // multi-gpu-fallback: every device in use needs peer access to each device that
-// holds managed memory.
+// holds managed memory. On Windows, all visible devices must be peers.
 
 #include "runtime/rules/Notes.h"
 #include "runtime/rules/Rules.h"
 
 #include <cstdlib>
 #include <map>
+#include <utility>
 
 namespace umguard {
 namespace {
@@ -27,6 +28,9 @@ public:
   }
 
   void allocated(Allocation &New) override {
+    if (Now.Target.On.needsPeersEverywhere() &&
+        !std::exchange(HasAllocated, true))
+      reportStrangers(New);
     deviceUsed(New.Where.Device, New.Allocated);
     for (const auto &[Device, First] : FirstUses)
       if (!reaches(Device, New))
@@ -45,6 +49,19 @@ private:
     return Value && std::strtol(Value, nullptr, 10) != 0;
   }
 
+  void reportStrangers(const Allocation &First) {
+    const auto Pair = findStrangers(Now.Target.Devices);
+    if (Pair && !forcesDeviceAllocation())
+      Now.report({Rule::MultiGpuFallback,
+                  "on Windows, managed memory falls back to system memory, "
+                  "because the visible devices " +
+                      std::to_string(Pair->first) + " and " +
+                      std::to_string(Pair->second) +
+                      " are not peers; set CUDA_VISIBLE_DEVICES or "
+                      "CUDA_MANAGED_FORCE_DEVICE_ALLOC",
+                  {allocationNote(First)}});
+  }
+
   void report(const Allocation &A, int Other, CallSite By) {
     const std::string Pair = "device " + std::to_string(Other) +
                              " has no peer access to device " +
@@ -53,7 +70,8 @@ private:
       Now.Reports.gap(GapKind::Unobserved,
                       Pair + ", so its kernels cannot reach the twin backing "
                              "there; use --backing=mapped");
-    if (Now.Target.On.ConcurrentAccess || forcesDeviceAllocation())
+    if (Now.Target.On.ConcurrentAccess ||
+        Now.Target.On.needsPeersEverywhere() || forcesDeviceAllocation())
       return;
     const CallSite First = FirstUses[Other];
     const StackNote Use =
@@ -71,6 +89,7 @@ private:
   }
 
   std::map<int, CallSite> FirstUses;
+  bool HasAllocated = false;
 };
 
 } // namespace

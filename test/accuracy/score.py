@@ -3,6 +3,8 @@
 
 A program is a file or folder named *.bad* or *.ok*. Its faulty lines end in
 `// expect: RULE`, and it may hold the lines `// platform: NAME` and `// flags: FLAGS`.
+A folder may instead have a file COMMAND: a line for each step of its set-up, and last the
+`umguard check` to run. Those run in a copy, in whose files @ROOT@ stands for its path.
 Each missed line, false alarm, gap and failed check is a disagreement. The status is 0
 if the disagreements are exactly those that --known lists, by default none.
 """
@@ -14,6 +16,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -42,7 +45,7 @@ class Result:
 class Program:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.files = sorted(path.iterdir()) if path.is_dir() else [path]
+        self.files = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
         self.settings = {"platform": "limited", "flags": ""}
         self.labels: set[Fault] = set()
         for file in self.files:
@@ -52,12 +55,27 @@ class Program:
                 for rule in re.findall(r"[\w-]+", line.partition("// expect:")[2]):
                     self.labels.add(Fault(file.name, number, rule))
 
+    def set_up(self, work: Path) -> list[str]:
+        """Returns the arguments of a check that runs in `work`."""
+        if not (self.path / "COMMAND").is_file():
+            return ["--platform", self.settings["platform"], str(self.path.resolve()),
+                    "--", "-std=c++17", *shlex.split(self.settings["flags"])]
+        for file in self.files:
+            copy = work / file.relative_to(self.path)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_text(file.read_text().replace("@ROOT@", str(work)))
+        lines = (work / "COMMAND").read_text().splitlines()
+        *steps, last = filter(None, (shlex.split(line, comments=True) for line in lines))
+        for step in steps:
+            subprocess.run(step, cwd=work, stdout=subprocess.DEVNULL, check=True)
+        return last[2:]
+
     def check(self, umguard: str) -> Result:
-        run = subprocess.run(
-            [umguard, "check", "--quiet", "--config=none", "--format=json", "-j1",
-             "--platform", self.settings["platform"], str(self.path),
-             "--", "-std=c++17", *shlex.split(self.settings["flags"])],
-            stdout=subprocess.PIPE, check=False)
+        with tempfile.TemporaryDirectory() as work:
+            run = subprocess.run(
+                [os.path.abspath(umguard) if "/" in umguard else umguard, "check", "--quiet",
+                 "--config=none", "--format=json", "-j1", *self.set_up(Path(work))],
+                cwd=work, stdout=subprocess.PIPE, check=False)
         if run.returncode not in (0, 1):
             return Result(failed=True)
         report = json.loads(run.stdout)

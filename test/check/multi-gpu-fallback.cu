@@ -1,4 +1,5 @@
 // RUN: %verify --label=limited %s
+// RUN: %verify --platform=windows --label=limited --label=windows %s
 // RUN: %verify --platform=managed %s
 // RUN: %verify %s -- -DCHOOSE
 #include "Inputs/prelude.h"
@@ -27,4 +28,11 @@ void onlyAmongPeers_ok() {
   if (arePeers())
     cudaSetDevice(1);
   work<<<1, 1>>>(p);
+}
+
+void keepsToOneDevice_badOnWindows() {
+  if (arePeers())
+    return;
+  int *p;
+  cudaMallocManaged(&p, sizeof(int)); // windows: multi-gpu-fallback
 }

@@ -13,6 +13,10 @@
 // RUN: env STANDIN_CONCURRENT_ACCESS=0 %umguard-run --verbose -- %t oneKernel 2>&1 | grep 'native backing'
 // RUN: env STANDIN_FORBID_MANAGED=1 exits 2 %umguard-run --backing=native -- %t oneKernel 2>&1 | FileCheck %s --check-prefix=NATIVE
 // NATIVE: the native backing needs a device whose concurrentManagedAccess is 0
+//
+// RUN: %{strangers} exits 66 %umguard-run --platform=windows -- %t oneKernel 2>&1 | FileCheck %s --check-prefix=VISIBLE
+// VISIBLE: umguard: multi-gpu-fallback: on Windows, {{.*}} devices 0 and 1 are not peers
+// RUN: %{peers} %umguard-run --platform=windows -- %t oneKernel 2>&1 | count 0
 SCENARIO(oneKernel) {
   int *Values = managed();
   add<<<1, N>>>(Values, 2);

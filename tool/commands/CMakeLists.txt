@@ -30,6 +30,7 @@ add_library(umguard_tool_commands STATIC
   Session.cpp
   Settings.cpp
   Survey.cpp
+  Systems.cpp
   Waits.cpp)
 target_link_libraries(umguard_tool_commands PUBLIC
   umguard_driver

@@ -2,6 +2,7 @@
 
 #include "passes/frontend/Frontend.h"
 #include "passes/frontend/build/Toolchain.h"
+#include "passes/frontend/parse/Systems.h"
 #include "runtime/driver/Probe.h"
 #include "tool/commands/Command.h"
 #include "tool/output/Console.h"
@@ -37,6 +38,13 @@ bool printToolchain() {
   printRow("CUDA toolkit",
            Toolkit ? cudaVersion(Toolkit->Version) + " in " + Toolkit->Path
                    : "none; 'check' and 'rewrite' use their own declarations");
+  for (const auto System : {TargetSystem::Aarch64, TargetSystem::Windows})
+    printRow("For " + frontend::systemName(System),
+             canCrossCompile(System)
+                 ? "its headers are installed"
+                 : "its macros are imitated; for code that needs its headers, "
+                   "install " +
+                       frontend::crossHeadersPackage(System).str());
   const std::string Cache = defaultCacheDirectory();
   printRow("Cache", Cache.empty() ? "none" : Cache);
   return !Headers.empty();
@@ -78,6 +86,11 @@ Expected<ExitStatus> runDoctor(const Arguments &Args) {
              "none, and only 'run' needs one (" + Driver.Error + ")");
   for (std::size_t I = 0; I < Driver.Devices.size(); ++I)
     printDevice(I, Driver.Devices[I]);
+  if (const auto Pair = findStrangers(Driver.Devices))
+    printRow("Fallback",
+             "devices " + Twine(Pair->first) + " and " + Twine(Pair->second) +
+                 " are not peers, so on Windows managed memory stays in system "
+                 "memory unless CUDA_VISIBLE_DEVICES hides one of them");
   return CanParse ? ExitStatus::Clean : ExitStatus::Failure;
 }
 

@@ -1,5 +1,6 @@
 // `umguard init`: sets a project up for checking. It overwrites nothing.
 
+#include "passes/frontend/build/VisualStudio.h"
 #include "tool/commands/Command.h"
 #include "tool/commands/Session.h"
 #include "tool/commands/Settings.h"
@@ -55,21 +56,20 @@ std::string draftConfig(const Arguments &Args, const Config &Given,
   return Text;
 }
 
-/// Adds `-I` for each directory of the project that holds a header which a
-/// source lacks. Returns whether it added any.
+/// Adds `-I` for each directory of the project in which the frontend has had to
+/// look for a header. Returns whether it added any.
 bool addIncludeDirectories(const Session &S, std::vector<std::string> &Flags) {
   const std::size_t Before = Flags.size();
   const std::unique_ptr<Build> Trial =
       compile(S.project().Commands, S.frontend());
-  for (const Unit &U : Trial->units()) {
-    if (U.NeededDirectory.empty())
-      continue;
-    std::error_code EC;
-    const std::string Flag =
-        "-I" + std::filesystem::proximate(U.NeededDirectory, EC).string();
-    if (!EC && !is_contained(Flags, Flag))
-      Flags.push_back(Flag);
-  }
+  for (const Unit &U : Trial->units())
+    for (const std::string &Directory : U.AddedDirectories) {
+      std::error_code EC;
+      const std::string Flag =
+          "-I" + std::filesystem::proximate(Directory, EC).string();
+      if (!EC && !is_contained(Flags, Flag))
+        Flags.push_back(Flag);
+    }
   return Flags.size() > Before;
 }
 
@@ -125,15 +125,14 @@ private:
     if (isTaken(File.Path))
       return failure(ConfigFileName + " is a link that leads nowhere");
     std::vector<std::string> Flags = std::exchange(Args.Flags, {});
-    // A header that is found may include another that is not.
     do {
       File.Bytes = draftConfig(Args, *Given, Flags);
       Expected<Config> Draft = parseConfig(File.Bytes, File.Path);
       if (Error E = Draft ? S.load(Args, std::move(*Draft)) : Draft.takeError())
         return E;
-    } while (S.project().Database.empty() && addIncludeDirectories(S, Flags));
-    if (!S.project().Database.empty())
-      say("Found the build in " + displayPath(S.project().Database) + ".");
+    } while (S.project().Databases.empty() && addIncludeDirectories(S, Flags));
+    for (const std::string &Database : S.project().Databases)
+      say("Found the build in " + displayPath(Database) + ".");
     Files.push_back(std::move(File));
     return Error::success();
   }
@@ -172,18 +171,21 @@ private:
         {absolutePath(WorkflowName), (Before + checkCommand() + After).str()});
     say("The first lines of the workflow name two repository variables to "
         "set.");
-    if (!S.project().Database.empty())
-      say("It also needs a step that creates " +
-          displayPath(S.project().Database) + ".");
+    for (const std::string &Database : S.project().Databases)
+      if (!frontend::isVisualStudioFile(Database))
+        say("It also needs a step that creates " + displayPath(Database) + ".");
   }
 
   /// The command that repeats this check, for a shell.
   std::string checkCommand() const {
     std::string Text = "umguard check";
     raw_string_ostream OS(Text);
-    if (!S.project().Database.empty())
-      sys::printArg(OS << " -p ", displayPath(S.project().Database),
-                    /*Quote=*/false);
+    for (const std::string &Database : S.project().Databases)
+      sys::printArg(OS << " -p ", displayPath(Database), /*Quote=*/false);
+    for (const std::string &Rule : Args.values(OPT_path_map))
+      sys::printArg(OS << " --path-map=", Rule, /*Quote=*/false);
+    if (const std::string Name = Args.value(OPT_configuration); !Name.empty())
+      sys::printArg(OS << " --configuration=", Name, /*Quote=*/true);
     if (!IsBaselineConfigured)
       OS << " --baseline=" << BaselineName;
     return Text;

@@ -5,6 +5,7 @@
 #include "passes/frontend/parse/Isolation.h"
 #include "tool/commands/Command.h"
 #include "tool/commands/Session.h"
+#include "tool/commands/Settings.h"
 #include "tool/output/Console.h"
 #include "tool/output/SourceCopies.h"
 #include "tool/output/TextReport.h"
@@ -39,7 +40,12 @@ Expected<ExitStatus> runInstrument(const Arguments &Args) {
   if (Directory.empty())
     return failure("instrument needs a directory to write to: -o DIR");
   Session S;
-  if (Error E = S.load(Args))
+  Expected<Config> Settings = loadSettings(Args);
+  if (!Settings)
+    return Settings.takeError();
+  // The result is built and run here, whichever platforms `check` is given.
+  Settings->Platforms = {*findPlatform("wsl")};
+  if (Error E = S.load(Args, std::move(*Settings)))
     return E;
   const Build &Compiled = S.compile();
   if (hasFailedUnit(Compiled))

@@ -40,7 +40,12 @@ def h : Flag<["-"], "h">, Alias<help>;
 
 let Group = section2_input in {
   let Visibility = [ForCheck, ForWaits, ForRewrite, ForInstrument, ForInit] in {
-    defm database : Short<"p", "BUILD", "compile_commands.json, or its directory">;
+    defm database : Short<"p", "BUILD",
+      "compile_commands.json, its directory, or a .sln or .vcxproj; may be repeated">;
+    defm path_map : Long<"path-map", "FROM=TO",
+      "The build's folder FROM is the folder TO here; may be repeated">;
+    defm configuration : Long<"configuration", "NAME",
+      "Of a Visual Studio project, such as Debug (default: Release|x64)">;
     defm exclude : Long<"exclude", "PATTERN", "Leave out these files or directories">;
     defm cuda_path : Long<"cuda-path", "DIR",
       "The CUDA toolkit; 'none' for umguard's own declarations">;

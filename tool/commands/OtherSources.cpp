@@ -1,6 +1,5 @@
 #include "tool/commands/OtherSources.h"
 
-#include "passes/frontend/build/CompileDatabase.h"
 #include "passes/frontend/build/SourceSearch.h"
 #include "passes/text/Paths.h"
 #include "passes/text/Scanner.h"
@@ -67,19 +66,9 @@ std::set<std::string> findStrongDefinitions(ArrayRef<text::Token> Tokens) {
 
 std::vector<CompileCommand>
 OtherSources::candidates(const std::string &Path) const {
+  if (!Listed.empty())
+    return Listed;
   std::vector<CompileCommand> All;
-  if (!Database.empty()) {
-    std::vector<std::string> Unknown;
-    for (const frontend::DatabaseEntry &Entry :
-         expectedToOptional(frontend::readDatabase(Database))
-             .value_or(std::vector<frontend::DatabaseEntry>())) {
-      All.push_back(
-          expectedToOptional(frontend::translateEntry(Entry, {}, Unknown))
-              .value_or(CompileCommand()));
-      All.back().File = Entry.File;
-    }
-    return All;
-  }
   std::vector<std::string> Known = {Path};
   for (const CompileCommand &Command : Analysed)
     Known.push_back(Command.File);

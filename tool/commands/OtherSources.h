@@ -20,9 +20,10 @@ namespace umguard::tool {
 /// other sources in the directory that holds the analysed ones and the file.
 class OtherSources {
 public:
-  /// `Database` is empty if there is none.
-  OtherSources(std::vector<CompileCommand> Analysed, std::string Database)
-      : Analysed(std::move(Analysed)), Database(std::move(Database)) {}
+  /// `Listed` is all of the database, and empty if there is none.
+  OtherSources(std::vector<CompileCommand> Analysed,
+               std::vector<CompileCommand> Listed)
+      : Analysed(std::move(Analysed)), Listed(std::move(Listed)) {}
 
   /// One that includes the file, or that mentions one of the `Exports` which a
   /// linker could take from it. Empty if there is none.
@@ -45,7 +46,7 @@ private:
             llvm::ArrayRef<std::string> Exports);
 
   std::vector<CompileCommand> Analysed;
-  std::string Database;
+  std::vector<CompileCommand> Listed;
   std::map<std::string, Mentions> Scanned;
 };
 

@@ -43,9 +43,14 @@ rewrite::RewriteRequest makeRewriteRequest(Session &S) {
   Request.MayEdit = [&S](const std::string &Path) {
     return isInScope(S.build(), Path) && !S.config().excludes(Path);
   };
+  const Project &All = S.project();
+  std::vector<CompileCommand> Listed;
+  if (!All.Databases.empty())
+    append_range(Listed, concat<const CompileCommand>(All.Commands, All.Reserve,
+                                                      All.Excluded));
   Request.OutsideUser =
-      [Others = std::make_shared<OtherSources>(Request.Commands,
-                                               S.project().Database)](
+      [Others =
+           std::make_shared<OtherSources>(Request.Commands, std::move(Listed))](
           const std::string &Path, ArrayRef<std::string> Exports) {
         const std::string User = Others->userOf(Path, Exports);
         return User.empty() ? User : displayPath(User);

@@ -3,6 +3,7 @@
 #include "common/support/Outputs.h"
 #include "passes/libraries/Fit.h"
 #include "tool/commands/Settings.h"
+#include "tool/commands/Systems.h"
 #include "tool/config/ConfigFile.h"
 #include "tool/output/Console.h"
 #include "tool/output/Progress.h"
@@ -10,6 +11,7 @@
 #include "tool/support/Paths.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -20,7 +22,8 @@ namespace {
 /// An error in a header is printed for the first file that includes it.
 void printFailure(const Unit &Failed, std::set<std::vector<Gap>> &Printed) {
   const std::string Head =
-      "cannot compile '" + displayPath(Failed.Command.File) + "'";
+      (Failed.IsSalvaged ? "cannot compile all of '" : "cannot compile '") +
+      displayPath(Failed.Command.File) + "'";
   printError(Printed.insert(Failed.Gaps).second
                  ? Head + ":\n" + Failed.Diagnostics
                  : Head +
@@ -53,7 +56,18 @@ Error Session::load(const Arguments &Args, Config Given) {
 
   ProjectRequest Request;
   Request.Paths = Args.Operands;
-  Request.Database = Args.value(OPT_database);
+  Request.Databases = Args.values(OPT_database);
+  Request.Configuration = Args.value(OPT_configuration);
+  if (Error E = Args.read(OPT_path_map, [&](StringRef Rule) -> Error {
+        const auto [From, To] = Rule.split('=');
+        if (From.empty() || To.empty())
+          return failure("expected FROM=TO, but found '" + Rule + "'");
+        if (!sys::fs::is_directory(To))
+          return failure("'" + To + "' is not a directory");
+        Request.PathMaps.emplace_back(From, To);
+        return Error::success();
+      }))
+    return E;
   Request.Targets = Args.values(OPT_target);
   Request.Flags = Args.Flags;
   Request.AddedFlags = Args.values(OPT_extra_arg);
@@ -63,6 +77,7 @@ Error Session::load(const Arguments &Args, Config Given) {
   Request.IsExcluded = [&](StringRef Path) { return Settings.excludes(Path); };
   if (Error E = loadProject(Request).moveInto(Sources))
     return E;
+  Variants = chooseSystems(Settings.Platforms, Sources);
   for (const std::string &Message : Sources.Notes)
     noteOnce(Message);
   return Error::success();
@@ -81,6 +96,7 @@ const Build &Session::compile(Use Next) {
                             Sources.Commands.size() == 1 &&
                             Sources.Reserve.empty());
   FrontendOptions Options = MayEdit ? Early.watching(Frontend) : Frontend;
+  Options.Variants = Variants;
   // The last quarter of the time is kept for analysing what has been read.
   if (Settings.StopAt)
     Options.StartBy = *Settings.StopAt -
@@ -105,7 +121,7 @@ const Build &Session::compile(Use Next) {
   Comments = std::make_unique<NolintIndex>(*Compiled, Text);
   for (const std::string &Message : Compiled->notes())
     noteOnce(Message);
-  if (Sources.Database.empty() && any_of(Compiled->units(), lacksHeader))
+  if (Sources.Databases.empty() && any_of(Compiled->units(), lacksHeader))
     noteOnce("to use the flags of your build, pass its directory with -p");
   return *Compiled;
 }
@@ -113,7 +129,8 @@ const Build &Session::compile(Use Next) {
 Error Session::checkOutput(StringRef Option, const std::string &Path,
                            bool (*IsEarlierOutput)(std::string_view),
                            ArrayRef<std::string> Others) const {
-  std::vector<std::string> Inputs = {Settings.Path, Sources.Database};
+  std::vector<std::string> Inputs = {Settings.Path};
+  append_range(Inputs, Sources.Databases);
   append_range(Inputs, Others);
   for (const Unit &U : Compiled->units()) {
     Inputs.push_back(U.Command.File);
@@ -139,7 +156,8 @@ Error Session::checkLibraries() const {
     if (Problem.Is == libraries::Misfit::Always)
       return failure(Message);
     // An entry may be meant for a part of the project that was not checked.
-    if (Problem.Is == libraries::Misfit::Sometimes || Sources.Reserve.empty())
+    if (Problem.Is == libraries::Misfit::Sometimes ||
+        all_of(Sources.Reserve, std::mem_fn(&CompileCommand::IsUnlisted)))
       printWarning(Message);
   }
   return Error::success();

@@ -61,6 +61,8 @@ private:
   Config Settings;
   Project Sources;
   FrontendOptions Frontend;
+  /// For the first build. The commands of its units name their variants.
+  VariantChoice Variants;
   bool Quiet = false;
   std::set<std::string> Noted;
 

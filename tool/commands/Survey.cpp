@@ -1,5 +1,6 @@
 #include "tool/commands/Survey.h"
 
+#include "tool/commands/Systems.h"
 #include "tool/output/Console.h"
 #include "tool/output/Dialect.h"
 #include "tool/output/Progress.h"
@@ -17,7 +18,8 @@ namespace {
 
 /// Most aliases differ from their profile in name alone.
 bool behaveAlike(const Platform &A, const Platform &B) {
-  return A.Name == B.Name && A.migratesInBulk() == B.migratesInBulk();
+  return A.Name == B.Name && A.migratesInBulk() == B.migratesInBulk() &&
+         A.needsPeersEverywhere() == B.needsPeersEverywhere();
 }
 
 /// One result for each selected platform.
@@ -46,7 +48,7 @@ std::size_t countFiles(const Build &Compiled,
                        std::optional<UnitStatus> Status = std::nullopt) {
   std::set<StringRef> Files;
   for (const Unit &U : Compiled.units())
-    if (!Status || U.Status == *Status)
+    if (!Status || (U.IsSalvaged ? UnitStatus::Partial : U.Status) == *Status)
       Files.insert(U.Command.File);
   return Files.size();
 }
@@ -99,7 +101,11 @@ CheckOutcome surveyPrograms(const Session &S) {
   std::vector<std::vector<AnalysisResult>> ByPlan(Compiled.plans().size());
   const std::vector<Gap> Unlinked =
       forEachProgram(S, [&](std::size_t Index, Program &P) {
-        ByPlan[Index] = analyzeOnEach(P, S.config());
+        Config Own = S.config();
+        std::erase_if(Own.Platforms, [&](const Platform &Target) {
+          return !isMeantFor(Compiled.plans()[Index], Compiled, Target);
+        });
+        ByPlan[Index] = analyzeOnEach(P, Own);
       });
 
   CheckOutcome All;

@@ -97,9 +97,13 @@ bool Coverage::seesEveryCaller(const std::string &File) {
 }
 
 bool Coverage::isWholeProject() const {
-  if (!Sources.Database.empty())
-    return Compiled.units().size() ==
-           Sources.Commands.size() + Sources.Reserve.size();
+  if (!Sources.Databases.empty())
+    return all_of(Sources.Reserve, [&](const CompileCommand &Command) {
+      return Command.IsUnlisted || any_of(Compiled.units(), [&](const Unit &U) {
+               return U.Command.File == Command.File &&
+                      U.Command.Flags == Command.Flags;
+             });
+    });
   const std::string Root =
       findUpwards(Sources.Commands.front().File, {ConfigFileName, ".git"});
   const std::optional<std::vector<std::string>> All = expectedToOptional(

@@ -23,6 +23,19 @@ inline bool hasDeviceSide(Language Lang) {
 std::optional<Language> languageOfSource(llvm::StringRef Path);
 bool isHeader(llvm::StringRef Path);
 
+/// The system that a program is built for.
+enum class TargetSystem : std::uint8_t {
+  /// Nothing tells, so the source is read as for this machine.
+  Unnamed,
+  /// Linux on 64-bit Arm, as on a Jetson.
+  Aarch64,
+  Windows,
+};
+
+inline bool isForeign(TargetSystem System) {
+  return System != TargetSystem::Unnamed;
+}
+
 struct CompileCommand {
   /// Absolute, and without `.` or `..`.
   std::string File;
@@ -42,6 +55,18 @@ struct CompileCommand {
   std::string CudaPath;
   /// The targets of the user's build that hold this file, where it tells.
   std::vector<std::string> Targets;
+  /// The targets that those are linked with, where it tells.
+  std::set<std::string> LinkedTargets;
+  TargetSystem System = TargetSystem::Unnamed;
+  /// After `--sysroot`.
+  std::string Sysroot;
+  /// It is parsed as a cross compiler would, with the headers of `System`.
+  /// Otherwise this machine's stand in for them; see parse/Systems.h.
+  bool IsCrossCompiled = false;
+  /// Which of `Architectures` the device side is read for. 0 for the oldest.
+  unsigned ReadArchitecture = 0;
+  /// The build's database lacks it, so its flags are a neighbour's.
+  bool IsUnlisted = false;
 
   /// CUDA is taken to be nvcc's unless the build says otherwise.
   bool isReadByNvcc() const;

@@ -1,5 +1,6 @@
 #include "passes/frontend/build/CompileDatabase.h"
 
+#include "passes/frontend/build/CMakeTree.h"
 #include "passes/frontend/build/Flags.h"
 #include "passes/text/JsonText.h"
 #include "passes/text/Paths.h"
@@ -15,17 +16,27 @@ using namespace llvm;
 namespace umguard::frontend {
 namespace {
 
-constexpr std::uint64_t MaxDatabaseBytes = std::uint64_t{512} << 20;
+/// `nvcc` for `C:\CUDA\bin\NVCC.exe`.
+std::string programName(StringRef Path) {
+  const std::string Lower = Path.lower();
+  StringRef Name = sys::path::filename(Lower, sys::path::Style::windows);
+  Name.consume_back(".exe");
+  return Name.str();
+}
 
 bool isLauncher(StringRef Word) {
   return (Word.contains('=') && !Word.starts_with("-")) ||
          is_contained({"ccache", "sccache", "distcc", "icecc", "env",
                        "kokkos_launch_compiler"},
-                      sys::path::stem(Word));
+                      programName(Word));
 }
 
 bool isNvcc(StringRef Compiler) {
-  return sys::path::filename(Compiler).starts_with("nvcc");
+  return programName(Compiler).starts_with("nvcc");
+}
+
+bool isMsvc(StringRef Compiler) {
+  return is_contained({"cl", "clang-cl"}, programName(Compiler));
 }
 
 /// Bear also records what nvcc and Clang run on their way.
@@ -66,76 +77,133 @@ bool usesNvccWrapper(StringRef Compiler, const TranslatedFlags &Flags) {
          is_contained(Flags.Flags, "-D__CUDACC_EXTENDED_LAMBDA__");
 }
 
-/// CMake puts a target's objects in NAME.dir, and Meson in NAME.p.
-std::optional<std::string> targetOf(StringRef Output) {
-  for (StringRef Folder = sys::path::parent_path(Output); !Folder.empty();
-       Folder = sys::path::parent_path(Folder))
-    if (Folder.ends_with(".dir") || Folder.ends_with(".p"))
-      return sys::path::stem(Folder).str();
-  return std::nullopt;
+using Listing = std::vector<clang::tooling::CompileCommand>;
+
+Expected<Listing> parseListing(StringRef Text, bool IsWindows) {
+  using clang::tooling::JSONCommandLineSyntax;
+  std::string Cause;
+  const auto Parsed = clang::tooling::JSONCompilationDatabase::loadFromBuffer(
+      Text, Cause,
+      IsWindows ? JSONCommandLineSyntax::Windows : JSONCommandLineSyntax::Gnu);
+  if (!Parsed)
+    return createStringError(Cause);
+  return Parsed->getAllCompileCommands();
 }
 
-void findNewest(StringRef Directory, unsigned Depth,
-                std::optional<std::string> &Newest, sys::TimePoint<> &Time) {
-  std::error_code Code;
-  for (sys::fs::directory_iterator It(Directory, Code), End; It != End && !Code;
-       It.increment(Code)) {
-    StringRef Name = sys::path::filename(It->path());
-    if (Depth == 0 && !Name.contains_insensitive("build") && Name != "out")
-      continue;
-    const std::string Path = text::resolvePath(DatabaseName, It->path());
-    sys::fs::file_status Status;
-    if (sys::fs::status(Path, Status)) {
-      if (Depth < 2)
-        findNewest(It->path(), Depth + 1, Newest, Time);
-    } else if (!Newest || Status.getLastModificationTime() > Time) {
-      Newest = Path;
-      Time = Status.getLastModificationTime();
-    }
+bool isFromWindows(const clang::tooling::CompileCommand &Listed) {
+  return isWindowsPath(Listed.Directory) ||
+         (!Listed.CommandLine.empty() &&
+          (isMsvc(Listed.CommandLine.front()) ||
+           StringRef(Listed.CommandLine.front()).ends_with(".exe")));
+}
+
+/// Adds the entries with their paths as they are spelt.
+Error readEntries(StringRef Text, Database &Build) {
+  if (Error E = checkJson(Text))
+    return E;
+  Listing All;
+  if (Error E = parseListing(Text, /*IsWindows=*/false).moveInto(All))
+    return E;
+  Build.Paths.IsWindows = any_of(All, isFromWindows);
+  if (Build.Paths.IsWindows)
+    All = cantFail(parseListing(Text, /*IsWindows=*/true));
+  for (const auto &Listed : All) {
+    DatabaseEntry Entry{Listed.Directory,
+                        Listed.Filename,
+                        {find_if_not(Listed.CommandLine, isLauncher),
+                         Listed.CommandLine.end()}};
+    if (Entry.Words.empty())
+      return createStringError("the command for '" + Twine(Listed.Filename) +
+                               "' is empty");
+    if (namesOurLanguage(Entry) && !isInnerStep(Entry))
+      Build.Entries.push_back(std::move(Entry));
   }
+  return Error::success();
+}
+
+bool isAbsoluteAnywhere(StringRef Path) {
+  return Path.starts_with("/") || isWindowsPath(Path);
+}
+
+/// Adds rules to `Build.Paths` if the build was configured somewhere else.
+void findMovedSources(Database &Build, const CMakeTree &Tree,
+                      StringRef WorkingDirectory) {
+  const StringRef Folder = sys::path::parent_path(Build.Path);
+  std::vector<std::string> Files;
+  for (const DatabaseEntry &Entry : Build.Entries) {
+    SmallString<256> File(isAbsoluteAnywhere(Entry.File)
+                              ? Entry.File
+                              : Entry.Directory + "/" + Entry.File);
+    sys::path::remove_dots(File, /*remove_dot_dot=*/true,
+                           Build.Paths.IsWindows
+                               ? sys::path::Style::windows_slash
+                               : sys::path::Style::posix);
+    if (isAbsoluteAnywhere(File))
+      Files.emplace_back(File);
+  }
+  followMovedSources(Build, Files, WorkingDirectory);
+
+  // The build folder may have been copied apart from the sources.
+  StringRef Original = Tree.setting("CMAKE_CACHEFILE_DIR");
+  if (Original.empty() && !Build.Entries.empty())
+    Original = std::ranges::min_element(Build.Entries, {}, [](const auto &E) {
+                 return E.Directory.size();
+               })->Directory;
+  if (isAbsoluteAnywhere(Original) &&
+      !sys::fs::exists(Build.Paths.locate(Original, Folder)))
+    Build.Paths.add(Original, Folder);
 }
 
 } // namespace
 
-Expected<std::vector<DatabaseEntry>> readDatabase(StringRef Path) {
-  auto Invalid = [&](const Twine &Cause) {
-    return createStringError("'" + Path +
-                             "' is not a compile database: " + Cause);
-  };
-  Expected<SourceText> File = readText(Path, MaxDatabaseBytes);
-  if (!File)
-    return File.takeError();
-  if (Error E = checkJson(File->Text))
-    return Invalid(toString(std::move(E)));
-  std::string Cause;
-  const auto Database = clang::tooling::JSONCompilationDatabase::loadFromBuffer(
-      File->Text, Cause, clang::tooling::JSONCommandLineSyntax::Gnu);
-  if (!Database)
-    return Invalid(Cause);
-
-  std::vector<DatabaseEntry> Entries;
-  for (const auto &Listed : Database->getAllCompileCommands()) {
-    DatabaseEntry Entry;
-    Entry.Directory =
-        text::resolvePath(Listed.Directory, sys::path::parent_path(Path));
-    Entry.File = text::resolvePath(Listed.Filename, Entry.Directory);
-    Entry.Words.assign(find_if_not(Listed.CommandLine, isLauncher),
-                       Listed.CommandLine.end());
-    if (Entry.Words.empty())
-      return Invalid("the command for '" + Listed.Filename + "' is empty");
-    if (namesOurLanguage(Entry) && !isInnerStep(Entry))
-      Entries.push_back(std::move(Entry));
+Expected<Database> readDatabase(StringRef Path, PathMap Paths,
+                                StringRef WorkingDirectory) {
+  Database Build;
+  Build.Path = Path;
+  Build.Paths = std::move(Paths);
+  if (sys::fs::exists(Path)) {
+    Expected<SourceText> File = readText(Path, MaxDatabaseBytes);
+    if (!File)
+      return File.takeError();
+    if (Error E = readEntries(File->Text, Build))
+      return createStringError("'" + Path + "' is not a compile database: " +
+                               toString(std::move(E)));
   }
-  return Entries;
+  const StringRef Folder = sys::path::parent_path(Path);
+  const CMakeTree Tree(Folder);
+  const std::size_t Listed = Build.Entries.size();
+  append_range(Build.Entries, Tree.findCudaEntries());
+  findMovedSources(Build, Tree, WorkingDirectory);
+  for (DatabaseEntry &Entry : Build.Entries) {
+    Entry.Directory = Build.Paths.locate(Entry.Directory, Folder);
+    Entry.File = Build.Paths.locate(Entry.File, Entry.Directory);
+  }
+  // FindCUDA's script for a source outlives the source.
+  Build.Entries.erase(std::remove_if(Build.Entries.begin() + long(Listed),
+                                     Build.Entries.end(),
+                                     [](const DatabaseEntry &Entry) {
+                                       return !sys::fs::exists(Entry.File);
+                                     }),
+                      Build.Entries.end());
+
+  Build.Links = Tree.links();
+  if (const StringRef Top = Tree.setting("CMAKE_HOME_DIRECTORY"); !Top.empty())
+    Build.SourceRoot = Build.Paths.locate(Top, Folder);
+  if (Tree.isForAarch64())
+    Build.System = TargetSystem::Aarch64;
+  return Build;
 }
 
 Expected<CompileCommand> translateEntry(const DatabaseEntry &Entry,
+                                        const Database &Build,
                                         ArrayRef<std::string> Removed,
                                         std::vector<std::string> &Unknown) {
   StringRef Compiler = Entry.Words.front();
+  FlagContext Context{Entry.Directory, isNvcc(Compiler), Removed.vec()};
+  Context.IsMsvc = isMsvc(Compiler);
+  Context.Paths = Build.Paths;
   Expected<TranslatedFlags> Flags =
-      translateFlags(ArrayRef(Entry.Words).drop_front(),
-                     {Entry.Directory, isNvcc(Compiler), Removed.vec()});
+      translateFlags(ArrayRef(Entry.Words).drop_front(), Context);
   if (!Flags)
     return createStringError("in the command for '" + Twine(Entry.File) +
                              "': " + toString(Flags.takeError()));
@@ -154,26 +222,25 @@ Expected<CompileCommand> translateEntry(const DatabaseEntry &Entry,
   Command.Architectures = Flags->Architectures;
   Command.UsesNvcc = IsWrapped || isNvcc(Compiler);
   Command.UsesClang =
-      Flags->HostIsClang || sys::path::filename(Compiler).contains("clang");
+      Flags->HostIsClang || StringRef(programName(Compiler)).contains("clang");
   Command.CudaPath = Flags->CudaPath;
-  if (Command.CudaPath.empty() && isNvcc(Compiler) && Compiler.contains('/'))
-    Command.CudaPath = text::resolvePath(
-        "..",
-        text::resolvePath(sys::path::parent_path(Compiler), Entry.Directory));
-  if (std::optional<std::string> Target = targetOf(Flags->Output))
-    Command.Targets.push_back(std::move(*Target));
+  const StringRef Bin =
+      sys::path::parent_path(Compiler, sys::path::Style::windows);
+  if (Command.CudaPath.empty() && isNvcc(Compiler) && !Bin.empty())
+    Command.CudaPath =
+        text::resolvePath("..", Build.Paths.locate(Bin, Entry.Directory));
+  Command.Sysroot = Flags->Sysroot;
+  Command.System =
+      Build.Paths.IsWindows
+          ? TargetSystem::Windows
+          : std::max({Build.System, Flags->System, systemOfTool(Compiler)});
+  const std::string Target =
+      targetOfObject(Flags->Output).value_or(Entry.Target);
+  if (!Target.empty())
+    Command.Targets.push_back(Target);
+  if (const auto Links = Build.Links.find(Target); Links != Build.Links.end())
+    Command.LinkedTargets = Links->second;
   return Command;
-}
-
-std::optional<std::string> findDatabaseIn(StringRef Directory) {
-  std::optional<std::string> Newest =
-      text::resolvePath(DatabaseName, Directory);
-  if (sys::fs::exists(*Newest))
-    return Newest;
-  Newest.reset();
-  sys::TimePoint<> Time;
-  findNewest(Directory, /*Depth=*/0, Newest, Time);
-  return Newest;
 }
 
 } // namespace umguard::frontend

@@ -3,13 +3,12 @@
 #ifndef UMGUARD_PASSES_FRONTEND_BUILD_COMPILEDATABASE_H
 #define UMGUARD_PASSES_FRONTEND_BUILD_COMPILEDATABASE_H
 
-#include "passes/frontend/build/CompileCommand.h"
+#include "passes/frontend/build/Database.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,23 +16,17 @@ namespace umguard::frontend {
 
 inline constexpr llvm::StringLiteral DatabaseName = "compile_commands.json";
 
-struct DatabaseEntry {
-  std::string Directory;
-  std::string File;
-  /// The compiler, past any launcher such as ccache, and then its arguments.
-  std::vector<std::string> Words;
-};
-
-/// The entries for C, C++, CUDA and MXMACA, without nvcc's own inner steps.
-llvm::Expected<std::vector<DatabaseEntry>> readDatabase(llvm::StringRef Path);
+/// The entries for C, C++, CUDA and MXMACA, without nvcc's own inner steps, and
+/// with those that FindCUDA leaves out. If the sources are not where `Paths`
+/// leads, they are looked for around the database and in `WorkingDirectory`.
+llvm::Expected<Database> readDatabase(llvm::StringRef Path, PathMap Paths,
+                                      llvm::StringRef WorkingDirectory);
 
 /// Adds the options that it did not know to `Unknown`.
 llvm::Expected<CompileCommand>
-translateEntry(const DatabaseEntry &Entry, llvm::ArrayRef<std::string> Removed,
+translateEntry(const DatabaseEntry &Entry, const Database &Build,
+               llvm::ArrayRef<std::string> Removed,
                std::vector<std::string> &Unknown);
-
-/// The newest database in `Directory`, or else in a build folder of it.
-std::optional<std::string> findDatabaseIn(llvm::StringRef Directory);
 
 } // namespace umguard::frontend
 

@@ -11,7 +11,10 @@
 namespace umguard::frontend {
 
 enum class FlagAction : std::uint8_t {
+  /// It does not bear on the meaning of the source.
   Drop,
+  /// It may, but we cannot follow it, so the user is told.
+  Ignore,
   /// Pass the word on as it is.
   Keep,
   /// Pass `FlagSpec::Spelling` on in its place.
@@ -29,6 +32,8 @@ enum class FlagAction : std::uint8_t {
   PreprocessorOptions,
   ResponseFile,
   Sysroot,
+  /// The value names the system to compile for.
+  Triple,
   CudaPath,
   Output,
 };
@@ -62,8 +67,10 @@ struct FlagMatch {
   bool needsNextWord() const { return !Value && Spec->Form >= FlagForm::Value; }
 };
 
-/// The option with the longest name that fits `Word`.
+/// The option of nvcc, GCC or Clang with the longest name that fits `Word`.
 std::optional<FlagMatch> matchFlag(llvm::StringRef Word);
+/// Likewise for `cl.exe`, whose options start with `/` or `-`.
+std::optional<FlagMatch> matchMsvcFlag(llvm::StringRef Word);
 
 } // namespace umguard::frontend
 

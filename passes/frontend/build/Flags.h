@@ -1,9 +1,11 @@
-// The options of nvcc, GCC and Clang, reduced to those that shape the source.
+// The options of nvcc, GCC, Clang and MSVC, reduced to those that shape the
+// source.
 
 #ifndef UMGUARD_PASSES_FRONTEND_BUILD_FLAGS_H
 #define UMGUARD_PASSES_FRONTEND_BUILD_FLAGS_H
 
 #include "passes/frontend/build/CompileCommand.h"
+#include "passes/frontend/build/PathMap.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
@@ -28,6 +30,10 @@ struct FlagContext {
   /// Where response files are read.
   llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Files =
       llvm::vfs::getRealFileSystem();
+  /// The options are those of `cl.exe`, even where they start with a dash.
+  bool IsMsvc = false;
+  /// On Windows, nvcc's host compiler is `cl.exe`, and quoting differs.
+  PathMap Paths = {};
 };
 
 struct TranslatedFlags {
@@ -39,9 +45,11 @@ struct TranslatedFlags {
   /// nvcc was told to use Clang as its host compiler.
   bool HostIsClang = false;
   std::string CudaPath;
+  std::string Sysroot;
+  TargetSystem System = TargetSystem::Unnamed;
   /// The absolute path after `-o`.
   std::string Output;
-  /// Options that no table lists.
+  /// Options that may shape the source, and that are not followed.
   std::vector<std::string> Unknown;
   /// Words that are not options.
   std::vector<std::string> Inputs;
@@ -57,7 +65,11 @@ translateFlags(llvm::ArrayRef<std::string> Words, const FlagContext &Context);
 bool needsSplitting(llvm::StringRef Word, llvm::StringRef Previous);
 
 /// Splits a command at the spaces that no quote or backslash protects.
-std::vector<std::string> splitCommand(llvm::StringRef Command);
+std::vector<std::string> splitCommand(llvm::StringRef Command,
+                                      bool IsWindows = false);
+
+/// The system that a triple, or the name of a cross compiler, stands for.
+TargetSystem systemOfTool(llvm::StringRef Name);
 
 } // namespace umguard::frontend
 

@@ -1,8 +1,10 @@
 #include "passes/frontend/build/Project.h"
 
 #include "passes/frontend/build/CompileDatabase.h"
+#include "passes/frontend/build/DatabaseSearch.h"
 #include "passes/frontend/build/Flags.h"
 #include "passes/frontend/build/SourceSearch.h"
+#include "passes/frontend/build/VisualStudio.h"
 #include "passes/text/Paths.h"
 #include "passes/text/SourceText.h"
 
@@ -11,6 +13,7 @@
 #include "llvm/Support/Path.h"
 
 #include <algorithm>
+#include <list>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -40,7 +43,7 @@ bool mentions(StringRef Source, StringRef Header) {
 void mergeRepeats(std::vector<CompileCommand> &Commands) {
   auto Identity = [](const CompileCommand &C) {
     return std::tie(C.File, C.Lang, C.Flags, C.Architectures, C.UsesNvcc,
-                    C.UsesClang, C.CudaPath);
+                    C.UsesClang, C.CudaPath, C.System, C.Sysroot);
   };
   stable_sort(Commands, [&](const auto &A, const auto &B) {
     return Identity(A) < Identity(B);
@@ -51,6 +54,7 @@ void mergeRepeats(std::vector<CompileCommand> &Commands) {
       Merged.push_back(std::move(Command));
       continue;
     }
+    Merged.back().LinkedTargets.merge(Command.LinkedTargets);
     for (std::string &Target : Command.Targets)
       if (!is_contained(Merged.back().Targets, Target))
         Merged.back().Targets.push_back(std::move(Target));
@@ -58,26 +62,50 @@ void mergeRepeats(std::vector<CompileCommand> &Commands) {
   Commands = std::move(Merged);
 }
 
+/// The top of a build's sources. Empty if that is a folder such as /home, which
+/// holds other projects too.
+std::string sourceRootOf(const Database &Build) {
+  if (!Build.SourceRoot.empty())
+    return Build.SourceRoot;
+  StringRef Root = sys::path::parent_path(Build.Path);
+  for (const DatabaseEntry &Entry : Build.Entries)
+    while (!text::isWithin(Entry.File, Root) && Root.count('/') > 1 &&
+           !sys::fs::exists(Root + "/.git"))
+      Root = sys::path::parent_path(Root);
+  return Root.count('/') > 1 ? Root.str() : "";
+}
+
+/// An entry, with what is known of it here.
+struct ListedEntry : DatabaseEntry {
+  const Database *Build;
+  std::string RealFile;
+};
+
 class ProjectLoader {
 public:
-  ProjectLoader(const ProjectRequest &Request, std::string Directory)
-      : Request(Request), Directory(std::move(Directory)) {}
+  /// The request's directory is absolute.
+  explicit ProjectLoader(const ProjectRequest &Request)
+      : Request(Request), Directory(Request.Directory) {}
 
   Expected<Project> load();
 
 private:
   Error openDatabase(const std::string &Path);
+  Error openNamedBuilds(std::vector<std::string> &Paths);
   Error findDatabase(ArrayRef<std::string> Paths);
   Error addPath(const std::string &Path);
   Error addDirectory(const std::string &Path);
   Error addHeader(const std::string &Path);
   Error addFile(const std::string &Path);
-  Error addEntry(const DatabaseEntry &Entry);
+  Error addEntry(const ListedEntry &Entry);
   Error keepTargets();
   void reserveTheRest();
+  void reserveUnlisted(ArrayRef<std::string> Paths);
+  Expected<CompileCommand> borrowCommand(const std::string &Path,
+                                         std::vector<std::string> &Unknown);
   Error appendFlags(ArrayRef<std::string> Words, StringRef Base);
-  std::vector<const DatabaseEntry *> entriesWithin(StringRef Path) const;
-  const DatabaseEntry &nearestEntry(StringRef File) const;
+  std::vector<const ListedEntry *> entriesWithin(StringRef Path) const;
+  const ListedEntry &nearestEntry(StringRef File) const;
   bool isExcluded(StringRef File) {
     const bool Excluded = Request.IsExcluded && Request.IsExcluded(File);
     AnyExcluded |= Excluded;
@@ -86,45 +114,48 @@ private:
 
   const ProjectRequest &Request;
   const std::string Directory;
-  std::vector<DatabaseEntry> Entries;
-  /// The real path of each entry's file.
-  std::vector<std::string> RealFiles;
-  std::set<const DatabaseEntry *> Added;
+  std::list<Database> Builds;
+  std::vector<ListedEntry> Entries;
+  std::set<const ListedEntry *> Added;
   std::vector<std::string> UnknownFlags;
   bool AnyExcluded = false;
   Project Result;
 };
 
 Error ProjectLoader::openDatabase(const std::string &Path) {
-  if (Error E = readDatabase(Path).moveInto(Entries))
-    return E;
-  RealFiles.clear();
-  for (const DatabaseEntry &Entry : Entries)
-    RealFiles.push_back(realPath(Entry.File));
-  Result.Database = Path;
+  Expected<std::vector<Database>> Opened = openBuild(Path, Request);
+  if (!Opened)
+    return Opened.takeError();
+  for (Database &Each : *Opened) {
+    const Database &Build = Builds.emplace_back(std::move(Each));
+    for (const DatabaseEntry &Entry : Build.Entries)
+      Entries.push_back({Entry, &Build, realPath(Entry.File)});
+  }
+  Result.Databases.push_back(Opened->size() == 1 &&
+                                     sys::fs::exists(Builds.back().Path)
+                                 ? Builds.back().Path
+                                 : Path);
+  return Error::success();
+}
+
+/// Takes Visual Studio's files out of `Paths`.
+Error ProjectLoader::openNamedBuilds(std::vector<std::string> &Paths) {
+  std::vector<std::string> Named = Request.Databases;
+  append_range(Named, make_filter_range(Paths, isVisualStudioFile));
+  std::erase_if(Paths, isVisualStudioFile);
+  for (const std::string &Name : Named) {
+    const std::string Path = text::resolvePath(Name, Directory);
+    const std::size_t Before = Entries.size();
+    if (Error E = openDatabase(Path))
+      return E;
+    if (Entries.size() == Before)
+      return createStringError("'" + Twine(Path) +
+                               "' lists no C, C++ or CUDA sources");
+  }
   return Error::success();
 }
 
 Error ProjectLoader::findDatabase(ArrayRef<std::string> Paths) {
-  if (!Request.Database.empty()) {
-    std::string Path = text::resolvePath(Request.Database, Directory);
-    if (sys::fs::is_directory(Path))
-      Path = text::resolvePath(DatabaseName, Path);
-    if (!sys::fs::exists(Path))
-      return createStringError(
-          "there is no compile database at '" + Twine(Path) +
-          "'; configure CMake with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or "
-          "build with 'bear -- make'");
-    if (Error E = openDatabase(Path))
-      return E;
-    if (Entries.empty())
-      return createStringError("'" + Twine(Path) +
-                               "' lists no C, C++ or CUDA sources");
-    return Error::success();
-  }
-  if (!Request.Flags.empty())
-    return Error::success();
-
   StringRef Start = Paths.front();
   if (!sys::fs::is_directory(Start))
     Start = sys::path::parent_path(Start);
@@ -134,35 +165,36 @@ Error ProjectLoader::findDatabase(ArrayRef<std::string> Paths) {
         !sys::fs::exists(Folder + "/" + DatabaseName) &&
         !sys::fs::exists(Folder + "/CMakeLists.txt"))
       break;
-    std::optional<std::string> Path = findDatabaseIn(Folder);
-    if (!Path)
+    const std::string Path = findBuildIn(Folder);
+    if (Path.empty())
       continue;
-    if (Error E = openDatabase(*Path))
+    if (Error E = openDatabase(Path))
       return E;
     if (any_of(Paths, [&](StringRef P) {
           return isHeader(P) || !entriesWithin(P).empty();
         }))
-      return Error::success();
+      break;
+    // A database that knows none of the sources is some other build's.
+    Entries.clear();
+    Builds.clear();
+    Result.Databases.clear();
   }
-  // A database that knows none of the sources is some other build's.
-  Entries.clear();
-  Result.Database.clear();
   return Error::success();
 }
 
-std::vector<const DatabaseEntry *>
+std::vector<const ListedEntry *>
 ProjectLoader::entriesWithin(StringRef Path) const {
   const std::string Real = realPath(Path);
-  std::vector<const DatabaseEntry *> Found;
-  for (std::size_t I = 0; I < Entries.size(); ++I)
-    if (text::isWithin(RealFiles[I], Real) ||
-        text::isWithin(Entries[I].File, Path))
-      Found.push_back(&Entries[I]);
+  std::vector<const ListedEntry *> Found;
+  for (const ListedEntry &Entry : Entries)
+    if (text::isWithin(Entry.RealFile, Real) ||
+        text::isWithin(Entry.File, Path))
+      Found.push_back(&Entry);
   return Found;
 }
 
 /// One in the same language if possible, and then the closest in the tree.
-const DatabaseEntry &ProjectLoader::nearestEntry(StringRef File) const {
+const ListedEntry &ProjectLoader::nearestEntry(StringRef File) const {
   const Language Lang = languageOfSource(File).value_or(Language::Cuda);
   auto Closeness = [&](const DatabaseEntry &Entry) {
     return std::pair(languageOfSource(Entry.File) == Lang,
@@ -171,11 +203,11 @@ const DatabaseEntry &ProjectLoader::nearestEntry(StringRef File) const {
   return *std::ranges::max_element(Entries, {}, Closeness);
 }
 
-Error ProjectLoader::addEntry(const DatabaseEntry &Entry) {
+Error ProjectLoader::addEntry(const ListedEntry &Entry) {
   if (!Added.insert(&Entry).second || isExcluded(Entry.File))
     return Error::success();
   Expected<CompileCommand> Command =
-      translateEntry(Entry, Request.RemovedFlags, UnknownFlags);
+      translateEntry(Entry, *Entry.Build, Request.RemovedFlags, UnknownFlags);
   if (!Command)
     return Command.takeError();
   Result.Commands.push_back(std::move(*Command));
@@ -185,34 +217,42 @@ Error ProjectLoader::addEntry(const DatabaseEntry &Entry) {
 Error ProjectLoader::addFile(const std::string &Path) {
   if (isExcluded(Path))
     return Error::success();
-  const std::vector<const DatabaseEntry *> Own = entriesWithin(Path);
-  for (const DatabaseEntry *Entry : Own)
+  const std::vector<const ListedEntry *> Own = entriesWithin(Path);
+  for (const ListedEntry *Entry : Own)
     if (Error E = addEntry(*Entry))
       return E;
   if (!Own.empty())
     return Error::success();
 
-  CompileCommand Command;
-  if (!Entries.empty()) {
-    const DatabaseEntry &Nearest = nearestEntry(Path);
-    if (Error E = translateEntry(Nearest, Request.RemovedFlags, UnknownFlags)
-                      .moveInto(Command))
-      return E;
-    Command.Targets.clear();
+  if (!Entries.empty())
     Result.Notes.push_back("'" + Path +
                            "' is not in the compile database, so it takes the "
                            "flags of '" +
-                           Nearest.File + "'");
+                           nearestEntry(Path).File + "'");
+  return borrowCommand(Path, UnknownFlags)
+      .moveInto(Result.Commands.emplace_back());
+}
+
+Expected<CompileCommand>
+ProjectLoader::borrowCommand(const std::string &Path,
+                             std::vector<std::string> &Unknown) {
+  CompileCommand Command;
+  if (!Entries.empty()) {
+    const ListedEntry &Nearest = nearestEntry(Path);
+    if (Error E = translateEntry(Nearest, *Nearest.Build, Request.RemovedFlags,
+                                 Unknown)
+                      .moveInto(Command))
+      return E;
+    Command.Targets.clear();
   }
   Command.File = Path;
   Command.Lang = languageOfSource(Path).value_or(Language::Cuda);
-  Result.Commands.push_back(std::move(Command));
-  return Error::success();
+  return Command;
 }
 
 Error ProjectLoader::addDirectory(const std::string &Path) {
-  const std::vector<const DatabaseEntry *> Listed = entriesWithin(Path);
-  for (const DatabaseEntry *Entry : Listed)
+  const std::vector<const ListedEntry *> Listed = entriesWithin(Path);
+  for (const ListedEntry *Entry : Listed)
     if (Error E = addEntry(*Entry))
       return E;
   if (!Listed.empty())
@@ -232,7 +272,7 @@ Error ProjectLoader::addHeader(const std::string &Path) {
   if (isExcluded(Path))
     return Error::success();
   bool IsUsed = false;
-  for (const DatabaseEntry &Entry : Entries) {
+  for (const ListedEntry &Entry : Entries) {
     if (!mentions(Entry.File, Path))
       continue;
     IsUsed = true;
@@ -262,17 +302,45 @@ Error ProjectLoader::addPath(const std::string &Path) {
 
 void ProjectLoader::reserveTheRest() {
   std::vector<std::string> Unknown;
-  for (const DatabaseEntry &Entry : Entries)
-    if (!Added.contains(&Entry) && !isExcluded(Entry.File))
-      if (std::optional<CompileCommand> Command = expectedToOptional(
-              translateEntry(Entry, Request.RemovedFlags, Unknown)))
+  for (const ListedEntry &Entry : Entries)
+    if (!Added.contains(&Entry) || isExcluded(Entry.File))
+      if (std::optional<CompileCommand> Command =
+              expectedToOptional(translateEntry(Entry, *Entry.Build,
+                                                Request.RemovedFlags, Unknown)))
+        (isExcluded(Entry.File) ? Result.Excluded : Result.Reserve)
+            .push_back(std::move(*Command));
+}
+
+/// A build may compile CUDA by rules of its own, of which its database knows
+/// nothing. Such a source joins a program that needs it.
+void ProjectLoader::reserveUnlisted(ArrayRef<std::string> Paths) {
+  std::set<std::string> Known, Roots;
+  for (const ListedEntry &Entry : Entries)
+    Known.insert(Entry.RealFile);
+  for (const CompileCommand &Command : Result.Commands)
+    Known.insert(realPath(Command.File));
+  for (const Database &Build : Builds)
+    Roots.insert(sourceRootOf(Build));
+  Roots.erase("");
+  std::vector<std::string> Unknown;
+  for (const std::string &Root : Roots)
+    for (const std::string &File : expectedToOptional(findSources(Root))
+                                       .value_or(std::vector<std::string>())) {
+      if (!hasDeviceSide(*languageOfSource(File)) || isExcluded(File) ||
+          !Known.insert(realPath(File)).second ||
+          none_of(Paths, std::bind_front(text::isWithin, File)))
+        continue;
+      if (auto Command = expectedToOptional(borrowCommand(File, Unknown))) {
+        Command->IsUnlisted = true;
         Result.Reserve.push_back(std::move(*Command));
+      }
+    }
 }
 
 Error ProjectLoader::keepTargets() {
   if (Request.Targets.empty())
     return Error::success();
-  if (Result.Database.empty())
+  if (Result.Databases.empty())
     return createStringError("--target needs a compile database: -p BUILD");
   std::set<std::string> Unseen(Request.Targets.begin(), Request.Targets.end());
   for (CompileCommand &Command : std::exchange(Result.Commands, {})) {
@@ -317,6 +385,9 @@ Error ProjectLoader::appendFlags(ArrayRef<std::string> Words, StringRef Base) {
     Command.UsesClang |= Flags->HostIsClang;
     if (!Flags->CudaPath.empty())
       Command.CudaPath = Flags->CudaPath;
+    if (!Flags->Sysroot.empty())
+      Command.Sysroot = Flags->Sysroot;
+    Command.System = std::max(Command.System, Flags->System);
   }
   return Error::success();
 }
@@ -325,10 +396,15 @@ Expected<Project> ProjectLoader::load() {
   std::vector<std::string> Paths;
   for (const std::string &Path : Request.Paths)
     Paths.push_back(text::resolvePath(Path, Directory));
-  if (Paths.empty())
-    Paths.push_back(Request.Database.empty() ? Directory : "/");
-  if (Error E = findDatabase(Paths))
+  if (Error E = openNamedBuilds(Paths))
     return E;
+  if (Paths.empty())
+    Paths.push_back(Builds.empty() ? Directory : "/");
+  if (Builds.empty() && Request.Flags.empty())
+    if (Error E = findDatabase(Paths))
+      return E;
+  for (const Database &Build : Builds)
+    append_range(Result.Notes, Build.Notes);
   for (const std::string &Path : Paths)
     if (Error E = addPath(Path))
       return E;
@@ -338,6 +414,7 @@ Expected<Project> ProjectLoader::load() {
                     : "found no .cu, .maca, .cpp or .c files in '" +
                           join(Paths, "', '") + "'");
   reserveTheRest();
+  reserveUnlisted(Paths);
   if (Error E = keepTargets())
     return E;
 
@@ -349,6 +426,14 @@ Expected<Project> ProjectLoader::load() {
     return E;
   if (Error E = appendFlags(Request.Flags, Directory))
     return E;
+  // Often only some commands of a build tell which system it is for.
+  TargetSystem System = TargetSystem::Unnamed;
+  for (const CompileCommand &Command : Result.Commands)
+    System = std::max(System, Command.System);
+  for (CompileCommand &Command :
+       concat<CompileCommand>(Result.Commands, Result.Reserve))
+    if (Command.System == TargetSystem::Unnamed)
+      Command.System = System;
   mergeRepeats(Result.Commands);
   mergeRepeats(Result.Reserve);
   const std::set<std::string> Unknown(UnknownFlags.begin(), UnknownFlags.end());
@@ -365,8 +450,9 @@ Expected<Project> loadProject(const ProjectRequest &Request) {
   if (std::error_code Code = sys::fs::current_path(Current))
     return createStringError("cannot find the working directory: " +
                              Twine(Code.message()));
-  return ProjectLoader(Request, text::resolvePath(Request.Directory, Current))
-      .load();
+  ProjectRequest Absolute = Request;
+  Absolute.Directory = text::resolvePath(Request.Directory, Current);
+  return ProjectLoader(Absolute).load();
 }
 
 } // namespace umguard

@@ -10,6 +10,7 @@
 
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace umguard {
@@ -19,9 +20,14 @@ struct ProjectRequest {
   /// Source files, headers, and directories to search. With none: all of the
   /// database, or else all the sources under `Directory`.
   std::vector<std::string> Paths;
-  /// `-p`: a compile database or its directory. If neither this nor `Flags` is
-  /// given, one is looked for beside and above the sources.
-  std::string Database;
+  /// `-p`: compile databases, their directories, or Visual Studio's solutions
+  /// and projects, which may stand in `Paths` too. If neither these nor `Flags`
+  /// are given, one is looked for beside and above the sources.
+  std::vector<std::string> Databases;
+  /// `--path-map`: a folder as the databases spell it, and where it is here.
+  std::vector<std::pair<std::string, std::string>> PathMaps;
+  /// Of Visual Studio's projects, as in "Debug|x64". May be empty.
+  std::string Configuration;
   /// If any are given, only the database's entries for these targets count.
   std::vector<std::string> Targets;
   /// After `--`: nvcc's or Clang's. They follow those of the database.
@@ -43,11 +49,14 @@ struct ProjectRequest {
 struct Project {
   /// Never empty. Sorted by file, which repeats only with different flags.
   std::vector<CompileCommand> Commands;
-  /// The rest of the database, but for what is excluded. These files are
-  /// compiled only if they define something that `Commands` need.
+  /// The rest of the databases, and the CUDA sources that they lack, but for
+  /// what is excluded. These files are compiled only if they define something
+  /// that `Commands` need.
   std::vector<CompileCommand> Reserve;
-  /// The compile database that was used, if any.
-  std::string Database;
+  /// The builds that were used, as `-p` takes them.
+  std::vector<std::string> Databases;
+  /// Their entries that are excluded.
+  std::vector<CompileCommand> Excluded;
   /// What the user should be told, such as a flag that was not understood.
   std::vector<std::string> Notes;
 };

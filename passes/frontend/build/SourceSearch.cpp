@@ -1,13 +1,15 @@
 #include "passes/frontend/build/SourceSearch.h"
 
 #include "passes/frontend/build/CompileCommand.h"
+#include "passes/frontend/build/PathMap.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
+#include <algorithm>
 #include <deque>
-#include <optional>
 #include <set>
 
 using namespace llvm;
@@ -70,6 +72,27 @@ bool belongsToToolkit(StringRef Header) {
       [&](StringRef Prefix) { return Header.starts_with(Prefix); });
 }
 
+/// The folders around `Source`, outwards, that belong to its project. Outside a
+/// repository, that ends at the working directory, or else one folder up.
+std::vector<std::string> projectFolders(StringRef Source) {
+  std::vector<std::string> Folders =
+      enclosingDirectories(sys::path::parent_path(Source));
+  SmallString<256> Current;
+  if (sys::fs::current_path(Current) ||
+      !sys::fs::exists(Folders.back() + "/.git")) {
+    const auto Here = find(Folders, Current.str());
+    const std::size_t Depth =
+        Here == Folders.end() ? 0 : Here - Folders.begin();
+    Folders.resize(
+        std::min(Folders.size(), std::max<std::size_t>(Depth + 1, 2)));
+  }
+  // Folders such as /home and /tmp hold other projects, not this one.
+  while (Folders.size() > 1 && StringRef(Folders.back()).count('/') < 2 &&
+         Folders.back() != Current)
+    Folders.pop_back();
+  return Folders;
+}
+
 } // namespace
 
 Expected<std::vector<std::string>> findSources(StringRef Directory) {
@@ -93,6 +116,17 @@ Expected<std::vector<std::string>> findSources(StringRef Directory) {
   return Sources;
 }
 
+std::vector<std::string> newestFirst(std::vector<std::string> Paths) {
+  auto Age = [](const std::string &Path) {
+    sys::fs::file_status Status;
+    return sys::fs::status(Path, Status) ? sys::TimePoint<>()
+                                         : Status.getLastModificationTime();
+  };
+  sort(Paths);
+  std::ranges::stable_sort(Paths, std::greater(), Age);
+  return Paths;
+}
+
 std::vector<std::string> enclosingDirectories(StringRef Directory) {
   std::vector<std::string> Result;
   for (; !Directory.empty(); Directory = sys::path::parent_path(Directory)) {
@@ -103,30 +137,29 @@ std::vector<std::string> enclosingDirectories(StringRef Directory) {
   return Result;
 }
 
-std::optional<std::string> findIncludeDirectory(StringRef Header,
-                                                StringRef Includer) {
-  std::vector<std::string> Roots =
-      enclosingDirectories(sys::path::parent_path(Includer));
+std::vector<std::string> findIncludeDirectories(StringRef Header,
+                                                StringRef Source) {
+  const std::string Name =
+      sys::path::convert_to_slash(Header, sys::path::Style::windows);
+  std::vector<std::string> Found;
   DirectoryWalk Walk;
   unsigned Budget = 3000;
-  for (const std::string &Root : Roots) {
-    // Folders such as /home and /tmp hold other projects, not this one.
-    if (StringRef(Root).count('/') < 2 && Root != Roots.front())
-      break;
+  for (const std::string &Root : projectFolders(Source)) {
     for (Walk.add(Root); !Walk.isDone() && Budget > 0; --Budget) {
-      if (sys::fs::is_regular_file(Walk.current() + "/" + Header))
-        return Walk.current();
+      const std::string Folder = Walk.current();
+      if (sys::fs::is_regular_file(asOnDisk(Folder + "/" + Name)))
+        Found.push_back(Folder);
       Walk.advance();
     }
+    if (!Found.empty())
+      break;
   }
-  return std::nullopt;
+  return Found;
 }
 
-std::string adviseOnMissingHeader(StringRef Header, StringRef Includer) {
-  if (auto Directory = findIncludeDirectory(Header, Includer)) {
-    const std::string Quote = StringRef(*Directory).contains(' ') ? "'" : "";
-    return "add -I" + Quote + *Directory + Quote + " after '--'";
-  }
+std::string adviseOnMissingHeader(StringRef Header, StringRef Source) {
+  if (const auto Found = findIncludeDirectories(Header, Source); !Found.empty())
+    return "add -I after '--' for one of '" + join(Found, "', '") + "'";
   if (belongsToToolkit(Header))
     return "it seems to be part of the CUDA toolkit: name a toolkit that has "
            "it with --cuda-path=DIR, or add -I DIR after '--'";

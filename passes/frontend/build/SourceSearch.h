@@ -6,7 +6,6 @@
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,16 +15,20 @@ namespace umguard::frontend {
 /// trees are left out, and a link never leads to the same place twice.
 llvm::Expected<std::vector<std::string>> findSources(llvm::StringRef Directory);
 
+/// By the time of their last change.
+std::vector<std::string> newestFirst(std::vector<std::string> Paths);
+
 /// `Directory` and those above it, up to the top of its repository.
 std::vector<std::string> enclosingDirectories(llvm::StringRef Directory);
 
-/// The nearest directory of the project of `Includer` that holds `Header`.
-std::optional<std::string> findIncludeDirectory(llvm::StringRef Header,
-                                                llvm::StringRef Includer);
+/// The directories of the project of `Source` that hold `Header`, within the
+/// smallest folder around `Source` that has any.
+std::vector<std::string> findIncludeDirectories(llvm::StringRef Header,
+                                                llvm::StringRef Source);
 
-/// What to do about a header that `Includer` names and that was not found.
+/// What to do about a header that `Source` needs and that was not found.
 std::string adviseOnMissingHeader(llvm::StringRef Header,
-                                  llvm::StringRef Includer);
+                                  llvm::StringRef Source);
 
 } // namespace umguard::frontend
 

@@ -8,6 +8,7 @@
 #include "llvm/Support/Path.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 
 using namespace llvm;
@@ -22,6 +23,12 @@ bool hasMain(const LinkInput &Input) {
 bool shareTarget(const LinkInput &A, const LinkInput &B) {
   return any_of(A.Targets, [&](const std::string &Target) {
     return is_contained(B.Targets, Target);
+  });
+}
+
+bool isLinkedInto(const LinkInput &Input, const LinkInput &User) {
+  return any_of(Input.Targets, [&](const std::string &Target) {
+    return User.LinkedTargets.contains(Target);
   });
 }
 
@@ -55,6 +62,11 @@ public:
   std::vector<ProgramPlan> plan() {
     for (std::size_t Main : Mains)
       planAround(Main);
+    const std::vector<bool> InProgram = IsPlaced;
+    for (std::size_t Rival = 0; Rival < Inputs.size(); ++Rival)
+      if (!InProgram[Rival] && !Inputs[Rival].IsOptional)
+        for (std::size_t Plan = 0; Plan < Mains.size(); ++Plan)
+          planWithRival(Plans[Plan], Rival);
     for (std::size_t Index = 0; Index < Inputs.size(); ++Index)
       if (!IsPlaced[Index] && !Inputs[Index].IsOptional)
         planAround(Index);
@@ -97,7 +109,8 @@ private:
     const LinkInput &Lead = Inputs[Program.Units.front()];
     auto Closeness = [&](std::size_t Index) {
       const LinkInput &Input = Inputs[Index];
-      return std::tuple(shareTarget(Input, User), !Input.IsReserve,
+      return std::tuple(shareTarget(Input, User), isLinkedInto(Input, Lead),
+                        isLinkedInto(Input, User), !Input.IsReserve,
                         shareDirectory(Input, User),
                         std::ranges::mismatch(User.File, Input.File).in1);
     };
@@ -156,6 +169,38 @@ private:
                      hasMain(Lead), std::move(Program.Units)});
   }
 
+  /// Adds a twin of `Plan` in which `Rival` takes the place of the files that
+  /// define the same functions, unless the build rules that out.
+  void planWithRival(const ProgramPlan &Plan, std::size_t Rival) {
+    const LinkInput &Lead = Inputs[Plan.Units.front()];
+    const std::vector<std::string> &Offered = Inputs[Rival].Strong;
+    auto NeedsRival = [&](std::size_t Index) {
+      return any_of(Inputs[Index].Needed, [&](const std::string &Name) {
+        return is_contained(Offered, Name);
+      });
+    };
+    if (!Lead.LinkedTargets.empty() || none_of(Plan.Units, NeedsRival) ||
+        belongsToOtherExecutable(Inputs[Rival], Lead))
+      return;
+    const std::vector<bool> WasPlaced = IsPlaced;
+    Draft Twin;
+    add(Twin, Plan.Units.front());
+    bool IsPossible = fits(Twin, Rival);
+    add(Twin, Rival);
+    for (const std::size_t Index : drop_begin(Plan.Units))
+      if (fits(Twin, Index))
+        add(Twin, Index);
+      else
+        IsPossible &= !shareTarget(Inputs[Index], Lead);
+    addProviders(Twin, 0);
+    ProgramPlan Other{Plan.Name, true, std::move(Twin.Units)};
+    if (IsPossible && missingSymbols(Inputs, Other).size() <=
+                          missingSymbols(Inputs, Plan).size())
+      Plans.push_back(std::move(Other));
+    else
+      IsPlaced = WasPlaced;
+  }
+
   ArrayRef<LinkInput> Inputs;
   std::vector<std::size_t> Mains;
   StringSet<> ExecutableTargets;
@@ -167,7 +212,21 @@ private:
 } // namespace
 
 std::vector<ProgramPlan> planPrograms(ArrayRef<LinkInput> Inputs) {
-  return Planner(Inputs).plan();
+  std::map<decltype(LinkInput::Variant), std::vector<std::size_t>> Variants;
+  for (const auto &[Index, Input] : enumerate(Inputs))
+    Variants[Input.Variant].push_back(Index);
+  std::vector<ProgramPlan> Plans;
+  for (const auto &[Variant, Indices] : Variants) {
+    std::vector<LinkInput> Own;
+    for (const std::size_t Index : Indices)
+      Own.push_back(Inputs[Index]);
+    for (ProgramPlan &Plan : Planner(Own).plan()) {
+      for (std::size_t &Index : Plan.Units)
+        Index = Indices[Index];
+      Plans.push_back(std::move(Plan));
+    }
+  }
+  return Plans;
 }
 
 std::vector<std::string> explainUnlinked(ArrayRef<LinkInput> Inputs,
@@ -176,7 +235,7 @@ std::vector<std::string> explainUnlinked(ArrayRef<LinkInput> Inputs,
   for (const ProgramPlan &Plan : Plans)
     if (Plan.HasMain)
       Linked.insert(Plan.Units.begin(), Plan.Units.end());
-  if (Linked.empty() || Linked.size() == Inputs.size())
+  if (Linked.empty())
     return {};
   StringMap<StringRef> Definers;
   for (const std::size_t Index : Linked)
@@ -184,6 +243,13 @@ std::vector<std::string> explainUnlinked(ArrayRef<LinkInput> Inputs,
       Definers.try_emplace(Name, Inputs[Index].File);
 
   std::vector<std::string> Notes;
+  std::set<std::size_t> Leads;
+  for (const ProgramPlan &Plan : Plans)
+    if (!Leads.insert(Plan.Units.front()).second)
+      Notes.push_back("'" + Inputs[Plan.Units[1]].File +
+                      "' defines what another file does too, so '" + Plan.Name +
+                      "' is checked with each; --exclude the one that it is "
+                      "not linked with");
   std::vector<StringRef> Uncalled;
   for (const auto &[Index, Input] : enumerate(Inputs)) {
     if (Input.IsOptional || Linked.contains(Index))

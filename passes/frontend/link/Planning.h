@@ -1,8 +1,9 @@
-// Which files make up which executable, without the build's link commands.
+// Which files make up which executable.
 
 #ifndef UMGUARD_PASSES_FRONTEND_LINK_PLANNING_H
 #define UMGUARD_PASSES_FRONTEND_LINK_PLANNING_H
 
+#include "passes/frontend/build/CompileCommand.h"
 #include "passes/frontend/link/Program.h"
 
 #include <set>
@@ -17,6 +18,11 @@ namespace umguard::frontend {
 struct LinkInput {
   std::string File;
   std::vector<std::string> Targets;
+  /// Empty if the build does not tell.
+  std::set<std::string> LinkedTargets;
+  /// The system and the architecture that it was read for. Only inputs that
+  /// agree in these are linked.
+  std::pair<TargetSystem, unsigned> Variant;
   /// The user's definitions that no other file of a program may repeat.
   std::vector<std::string> Strong;
   /// Definitions that may be repeated.
@@ -34,7 +40,9 @@ struct LinkInput {
 
 /// One program for each `main`, with the files of its target and those that
 /// define what it needs. The files left over form libraries. No plan holds two
-/// files that define the same strong symbol.
+/// files that define the same strong symbol. Where the build does not tell
+/// which of two such files a `main` is linked with, there is a program for
+/// each.
 std::vector<ProgramPlan> planPrograms(llvm::ArrayRef<LinkInput> Inputs);
 
 /// Notes that name the files which were asked for and are in no executable,

@@ -2,13 +2,12 @@
 
 #include "passes/frontend/parse/BuiltinHeaders.h"
 #include "passes/frontend/parse/CompilerMacros.h"
+#include "passes/frontend/parse/Systems.h"
 #include "passes/text/Paths.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/TargetParser/Host.h"
-#include "llvm/TargetParser/Triple.h"
 #include "llvm/TargetParser/X86TargetParser.h"
 
 using namespace llvm;
@@ -20,11 +19,13 @@ using Words = std::vector<std::string>;
 
 constexpr bool KnowsBlackwell = LLVM_VERSION_MAJOR >= 21;
 
-/// The newest that Clang knows and that is no newer than any of the command.
+/// The newest that Clang knows and that is no newer than the one to read.
 unsigned supportedArchitecture(const CompileCommand &Command) {
   if (Command.Architectures.empty())
     return DefaultArchitecture;
-  const unsigned Wanted = *Command.Architectures.begin();
+  const unsigned Wanted =
+      std::clamp(Command.ReadArchitecture, *Command.Architectures.begin(),
+                 *Command.Architectures.rbegin());
   for (unsigned Known :
        {120, 100, 90, 89, 87, 86, 80, 75, 72, 70, 62, 61, 60, 53, 52})
     if (Known <= Wanted && (Known < 100 || KnowsBlackwell))
@@ -36,13 +37,15 @@ std::string builtinPath(StringRef Path) {
   return (BuiltinRoot + "/" + Path).str();
 }
 
-/// A cross build names processors that this machine's target does not have.
-bool suitsThisMachine(StringRef Flag) {
-  static const bool IsX86 = Triple(sys::getDefaultTargetTriple()).isX86();
+/// A build may name processors other than the one that we compile for.
+bool suitsProcessor(StringRef Flag, const CompileCommand &Command) {
+  const bool IsX86 = tripleOf(Command).isX86();
+  if (Flag.ends_with("=native"))
+    return !isForeign(Command.System) && Flag.starts_with("-march=");
+  if (Flag.starts_with("-mcpu="))
+    return !IsX86;
   if (!Flag.consume_front("-march="))
     return IsX86;
-  if (Flag == "native")
-    return true;
   return IsX86 ? X86::parseArchX86(Flag, /*Only64Bit=*/true) != X86::CK_None
                : Flag.starts_with("armv8") || Flag.starts_with("armv9");
 }
@@ -56,28 +59,39 @@ bool isToolkitDirectory(StringRef Flag, const ParseTarget &Target) {
          sys::fs::equivalent(Flag, Target.Toolkit->Path + "/include/cccl");
 }
 
-bool applies(StringRef Flag, Language Lang, const ParseTarget &Target) {
+bool applies(StringRef Flag, const CompileCommand &Command,
+             const ParseTarget &Target) {
+  const Language Lang = Command.Lang;
   if (Flag.starts_with("-include") || Flag.starts_with("-std=") ||
       Flag.starts_with("-fgpu-") || Flag == "-fno-gpu-rdc")
     return false;
   if (is_contained({"-D__CUDACC_EXTENDED_LAMBDA__",
                     "-D__CUDACC_RELAXED_CONSTEXPR__", "-D__CUDACC_DEBUG__",
-                    "-D__CUDACC_EWP__"},
+                    "-D__CUDACC_EWP__", "-D__USE_FAST_MATH__"},
                    Flag))
     return hasDeviceSide(Lang);
   if (Flag.starts_with("-m"))
-    return suitsThisMachine(Flag);
+    return suitsProcessor(Flag, Command);
   if (Flag == "-fgnu89-inline" || Flag == "-fcommon")
     return Lang == Language::C;
-  if (Flag.ends_with("char8_t") && Flag.starts_with("-f"))
+  if (Flag == "-fcoroutines" ||
+      (Flag.ends_with("char8_t") && Flag.starts_with("-f")))
     return Lang != Language::C;
   return !isToolkitDirectory(Flag, Target);
 }
 
+/// Visual Studio defines these by the kind of project, and Linux ignores them.
+bool isForWindowsAlone(StringRef Macro) {
+  return is_contained({"_WINDOWS", "_CONSOLE", "_LIB", "_WINDLL", "_USRDLL",
+                       "_MBCS", "_UNICODE", "_DEBUG"},
+                      Macro);
+}
+
 bool bearsOnPreamble(StringRef Flag) {
   if (Flag.consume_front("-D") || Flag.consume_front("-U"))
-    return Flag.starts_with("_") || Flag.starts_with("CUDA_") ||
-           Flag.starts_with("CUDART_") || Flag.starts_with("NDEBUG");
+    return (Flag.starts_with("_") && !isForWindowsAlone(Flag)) ||
+           Flag.starts_with("CUDA_") || Flag.starts_with("CUDART_") ||
+           Flag.starts_with("NDEBUG");
   return !Flag.starts_with("-I") && !Flag.starts_with("-i");
 }
 
@@ -143,10 +157,25 @@ void addCudaHeaders(Words &Args, const ParseTarget &Target) {
   Args.push_back("-idirafter" + builtinPath("common"));
 }
 
-/// A `-D__NVCC__` of the user's is meant for the user's files.
-std::string withAlias(std::string Flag) {
-  if (Flag.starts_with("-D") || Flag.starts_with("-U"))
-    copy(aliasOfMacro(StringRef(Flag).substr(2).split('=').first), &Flag[2]);
+/// A build for a board may name the folder of its C library, for the sake of
+/// other headers there. That must not hide the C library that we parse with.
+std::string afterOwnLibc(std::string Flag) {
+  StringRef Folder = Flag;
+  if ((Folder.consume_front("-I") || Folder.consume_front("-isystem")) &&
+      (sys::fs::exists(Folder + "/bits/wordsize.h") ||
+       sys::fs::exists(Folder + "/stdc-predef.h")))
+    return ("-idirafter" + Folder).str();
+  return Flag;
+}
+
+/// A `-D__NVCC__` or `-D_WIN32` of the user's is meant for the user's files.
+std::string withAlias(std::string Flag, ArrayRef<std::string> Swapped) {
+  if (!Flag.starts_with("-D") && !Flag.starts_with("-U"))
+    return Flag;
+  const StringRef Macro = StringRef(Flag).substr(2).split('=').first;
+  if (is_contained(Swapped, Macro))
+    return Flag.insert(2, SwapPrefix);
+  copy(aliasOfMacro(Macro), &Flag[2]);
   return Flag;
 }
 
@@ -175,12 +204,14 @@ Words makeArguments(const CompileCommand &Command, const ParseTarget &Target,
   if (hasDeviceSide(Command.Lang) || Command.UsesNvcc)
     addNvccVersion(Args, Target);
 
+  append_range(Args, systemFlags(Command, ForPreamble));
+  const Words Swapped = swappedMacros(Command);
   for (const std::string &Flag : Command.Flags) {
     if ((ForPreamble && !bearsOnPreamble(Flag)) ||
-        !applies(Flag, Command.Lang, Target))
+        !applies(Flag, Command, Target))
       continue;
     if (Flag != "-fopenmp")
-      Args.push_back(withAlias(Flag));
+      Args.push_back(withAlias(afterOwnLibc(Flag), Swapped));
     else if (Target.Compiled == Side::Host)
       Args.emplace_back("-fopenmp=libomp");
     else
@@ -206,6 +237,8 @@ Words fileArguments(const CompileCommand &Command, const ParseTarget &Target) {
 
 Words forcedIncludes(const CompileCommand &Command) {
   Words Headers;
+  if (Command.System == TargetSystem::Windows && !Command.IsCrossCompiled)
+    Headers.emplace_back("umguard/msvcrt.h");
   for (StringRef Flag : Command.Flags)
     if (Flag.consume_front("-include"))
       Headers.push_back(Flag.str());

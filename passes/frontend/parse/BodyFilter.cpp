@@ -121,6 +121,16 @@ BodyFilter::deviceCodeAround(ArrayRef<SourceLocation> Places, bool NeedsDevice,
 }
 
 const FunctionDecl *
+BodyFilter::functionAround(ArrayRef<SourceLocation> Places,
+                           const SourceManager &Sources) const {
+  for (SourceLocation Place : Places)
+    for (const FunctionDecl *Function : Skippable)
+      if (holds(*Function, Place, Sources) && !Sources.isInSystemHeader(Place))
+        return Function;
+  return nullptr;
+}
+
+const FunctionDecl *
 BodyFilter::templateAround(SourceLocation Place,
                            const SourceManager &Sources) const {
   for (const FunctionDecl *Function : Skippable)

@@ -29,6 +29,10 @@ public:
   const clang::FunctionDecl *
   deviceCodeAround(llvm::ArrayRef<clang::SourceLocation> Places,
                    bool NeedsDevice, const clang::SourceManager &Sources) const;
+  /// The first function of the user's around one of `Places`.
+  const clang::FunctionDecl *
+  functionAround(llvm::ArrayRef<clang::SourceLocation> Places,
+                 const clang::SourceManager &Sources) const;
   /// The template, or member of one, whose body holds `Place`. nvcc and GCC
   /// look less closely than Clang at those that have no instance.
   const clang::FunctionDecl *

@@ -30,6 +30,7 @@ add_library(umguard_parse STATIC
   Simplify.cpp
   SourceNames.cpp
   SourceRepairs.cpp
+  Systems.cpp
   UnitCompiler.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/BuiltinHeaders.cpp
   # In a unity build, their `using namespace clang` must come last.
@@ -37,8 +38,10 @@ add_library(umguard_parse STATIC
   ClosureTraits.cpp
   ErrorRecorder.cpp
   Lowering.cpp
+  MacroSwap.cpp
   Parser.cpp
   PreprocessorWatch.cpp
+  SplitDeclarations.cpp
   TokenWatch.cpp
   WrongSideCalls.cpp)
 target_link_libraries(umguard_parse PUBLIC umguard_build umguard_clang)

@@ -22,11 +22,13 @@ namespace frontend {
 
 static void fields(auto &Archive, CompiledUnit &Compiled) {
   Unit &U = Compiled.Outcome;
-  Archive(U.Status, U.Gaps, U.Diagnostics, U.NeededDirectory, U.UserFiles,
-          U.Preprocessed.Skipped, U.Preprocessed.Macros, U.IsMaca);
+  Archive(U.Status, U.Gaps, U.Diagnostics, U.AddedDirectories, U.UserFiles,
+          U.Preprocessed.Skipped, U.Preprocessed.Macros, U.IsMaca, U.IsSalvaged,
+          U.HasFallenBack);
   Dialect &D = Compiled.Written;
-  Archive(D.Lang, D.Claimed, D.TextureReferences, D.OldCalls,
-          D.HostNamesDeviceCode, D.NeedsCxx17);
+  Archive(D.Lang, D.System, D.Claimed, D.TextureReferences, D.OldCalls,
+          D.HostNamesDeviceCode, D.NeedsCxx17, D.WindowsPaths,
+          D.IncludeDirectories, D.AbsentHeaders, D.Undeclared);
 }
 
 std::string saveFacts(const CompiledUnit &Compiled) {
@@ -41,7 +43,8 @@ CompiledUnit restoreUnit(const CompileCommand &Command, Artifact Entry) {
   ArchiveReader{Entry.Facts}(Compiled);
   Compiled.Outcome.Command = Command;
   Compiled.Outcome.FromCache = true;
-  if (Compiled.Outcome.Status != UnitStatus::Failed)
+  if (Compiled.Outcome.Status != UnitStatus::Failed ||
+      Compiled.Outcome.IsSalvaged)
     Compiled.Bitcode = std::move(Entry);
   return Compiled;
 }

@@ -16,7 +16,7 @@ struct CompiledUnit {
   Unit Outcome;
   /// How the file turned out to be written. The device side follows it.
   Dialect Written;
-  /// Absent if the file failed.
+  /// Absent if the file failed, and nothing of it was salvaged.
   std::optional<Artifact> Bitcode = {};
 };
 

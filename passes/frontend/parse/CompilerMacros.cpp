@@ -30,15 +30,6 @@ constexpr StringLiteral ToolchainMarkers[] = {
     "crt/host_config.h",        // the toolkit's include
     "bits/stl_algo.h"};         // libstdc++
 
-bool needsRealMacros(StringRef Path) {
-  for (StringRef Folder = sys::path::parent_path(Path); !Folder.empty();
-       Folder = sys::path::parent_path(Folder))
-    for (StringRef Marker : ToolchainMarkers)
-      if (sys::fs::exists(Folder + "/" + Marker))
-        return true;
-  return false;
-}
-
 std::string architectureList(const CompileCommand &Command) {
   std::vector<std::string> Numbers;
   for (const unsigned Architecture : Command.Architectures)
@@ -48,6 +39,15 @@ std::string architectureList(const CompileCommand &Command) {
 }
 
 } // namespace
+
+bool isToolchainHeader(StringRef Path) {
+  for (StringRef Folder = sys::path::parent_path(Path); !Folder.empty();
+       Folder = sys::path::parent_path(Folder))
+    for (StringRef Marker : ToolchainMarkers)
+      if (sys::fs::exists(Folder + "/" + Marker))
+        return true;
+  return false;
+}
 
 std::string aliasOfMacro(StringRef Macro) {
   if (!Macro.starts_with("__") ||
@@ -62,7 +62,7 @@ void renameCompilerMacros(StringRef Path, std::string &Text) {
   std::erase_if(Uses, [](const text::Token &Use) {
     return aliasOfMacro(Use.Text).empty();
   });
-  if (!Uses.empty() && !needsRealMacros(Path))
+  if (!Uses.empty() && !isToolchainHeader(Path))
     for (const text::Token &Use : Uses)
       copy(aliasOfMacro(Use.Text), &Text[Use.Offset]);
 }
@@ -85,6 +85,10 @@ std::vector<std::string> aliasDefinitions(const CompileCommand &Command,
     Define("__CUDA__", "1");
   }
 
+  // MSVC claims to be neither GCC nor Clang.
+  if (Claimed == Identity::AsBuilt && !Command.UsesClang &&
+      Command.System == TargetSystem::Windows)
+    return Flags;
   if (Claimed == Identity::AsBuilt && IsNvcc && !Command.UsesClang &&
       hasDeviceSide(Command.Lang)) {
     // Clang calls itself GCC 4. The preamble has included GCC's own library.

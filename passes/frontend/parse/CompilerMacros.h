@@ -25,8 +25,11 @@ namespace umguard::frontend {
 /// identifies a compiler. It is as long as `Macro`. Otherwise empty.
 std::string aliasOfMacro(llvm::StringRef Macro);
 
-/// Puts the aliases into `Text`, unless the file at `Path` is part of CUDA or
-/// of the standard library, wherever that was copied to.
+/// Whether the file is part of CUDA or of the standard library, wherever that
+/// was copied to.
+bool isToolchainHeader(llvm::StringRef Path);
+
+/// Puts the aliases into `Text`, unless the file at `Path` is such a header.
 void renameCompilerMacros(llvm::StringRef Path, std::string &Text);
 
 /// The `-D` flags that define the aliases. They do not bear on the preamble.

@@ -42,9 +42,27 @@ bool closeUp(std::string &Text, std::size_t Offset, char Bracket) {
   return true;
 }
 
-bool isCudaName(StringRef Name) {
+StringRef linesIn(StringRef Text, const LineSpan &Lines) {
+  const text::LineIndex Index(Text);
+  return Text.slice(Index.startOf(Lines.First), Index.startOf(Lines.Last + 1));
+}
+
+bool isGpuName(StringRef Name) {
+  if (Name.contains_insensitive("synchronize") ||
+      ((Name.contains_insensitive("sync") ||
+        Name.contains_insensitive("wait")) &&
+       (Name.contains_insensitive("gpu") ||
+        Name.contains_insensitive("device") ||
+        Name.contains_insensitive("stream"))))
+    return true;
   return (Name.consume_front("cuda") || Name.consume_front("cu")) &&
          !Name.empty() && isUpper(Name.front());
+}
+
+bool startsGpuUse(ArrayRef<text::Token> Tokens) {
+  return Tokens[0].Text == "<<<" ||
+         (Tokens.size() > 1 && Tokens[1].Text == "(" &&
+          isGpuName(Tokens[0].Text));
 }
 
 } // namespace
@@ -70,16 +88,27 @@ bool usesDeviceSyntax(StringRef Text) {
   });
 }
 
+bool usesGpu(ArrayRef<text::Token> Tokens) {
+  while (!Tokens.empty() && !startsGpuUse(Tokens))
+    Tokens = Tokens.drop_front();
+  return !Tokens.empty();
+}
+
+bool holdsCode(StringRef Text, const LineSpan &Lines) {
+  const std::vector<text::Token> Tokens = text::scan(linesIn(Text, Lines));
+  return any_of(text::splitLines(Tokens), [](ArrayRef<text::Token> Line) {
+    return text::directiveName(Line).empty();
+  });
+}
+
 std::vector<unsigned> linesThatUseGpu(StringRef Text, const LineSpan &Lines) {
-  const text::LineIndex Index(Text);
-  const unsigned Begin = Index.startOf(Lines.First);
-  const StringRef Code = Text.slice(Begin, Index.startOf(Lines.Last + 1));
+  const StringRef Code = linesIn(Text, Lines);
+  const text::LineIndex Index(Code);
+  const std::vector<text::Token> Tokens = text::scan(Code);
   std::vector<unsigned> Found;
-  for (const text::Token &Next : text::scan(Code)) {
-    const bool IsCall = isCudaName(Next.Text) &&
-                        Code.substr(Next.endOffset()).ltrim().starts_with("(");
-    const unsigned Line = Index.lineOf(Begin + Next.Offset);
-    if ((IsCall || Next.Text == "<<<") && !is_contained(Found, Line))
+  for (ArrayRef Rest(Tokens); !Rest.empty(); Rest = Rest.drop_front()) {
+    const unsigned Line = Lines.First + Index.lineOf(Rest[0].Offset) - 1;
+    if (startsGpuUse(Rest) && !is_contained(Found, Line))
       Found.push_back(Line);
   }
   return Found;

@@ -4,6 +4,7 @@
 #define UMGUARD_PASSES_FRONTEND_PARSE_CUDASYNTAX_H
 
 #include "passes/frontend/parse/Unit.h"
+#include "passes/text/Scanner.h"
 
 #include "llvm/ADT/StringRef.h"
 
@@ -19,7 +20,14 @@ void closeLaunchBrackets(std::string &Text);
 /// Whether the code, comments and strings aside, has a launch or a kernel.
 bool usesDeviceSyntax(llvm::StringRef Text);
 
-/// The lines of `Text`, among `Lines`, that have a launch or call CUDA.
+/// Whether the tokens have a launch, a call of CUDA, or a call whose name tells
+/// that it waits for the GPU.
+bool usesGpu(llvm::ArrayRef<text::Token> Tokens);
+
+/// Whether `Lines` of `Text` hold more than directives and comments.
+bool holdsCode(llvm::StringRef Text, const LineSpan &Lines);
+
+/// The lines of `Text`, among `Lines`, on which the GPU is used.
 std::vector<unsigned> linesThatUseGpu(llvm::StringRef Text,
                                       const LineSpan &Lines);
 

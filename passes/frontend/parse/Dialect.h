@@ -7,6 +7,9 @@
 #include "passes/frontend/build/CompileCommand.h"
 
 #include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
 
 namespace umguard::frontend {
 
@@ -16,6 +19,8 @@ enum class Identity : std::uint8_t { AsBuilt, NvccAndClang, OnlyClang };
 
 struct Dialect {
   Language Lang = Language::Cuda;
+  /// That of the command, unless the file compiles only for another.
+  TargetSystem System = TargetSystem::Unnamed;
   Identity Claimed = Identity::AsBuilt;
   /// It has the texture references that CUDA 12 removed. Programs use `texture`
   /// as a name of their own, so we declare it only on demand.
@@ -26,6 +31,14 @@ struct Dialect {
   bool HostNamesDeviceCode = false;
   /// It asks for an older C++ than this toolkit's Thrust and libcu++ accept.
   bool NeedsCxx17 = false;
+  /// Its includes have backslashes, or another letter case than the files.
+  bool WindowsPaths = false;
+  /// Folders of the project that hold its headers, and that its flags lack.
+  std::vector<std::string> IncludeDirectories = {};
+  /// Headers that are nowhere. The code that needs them is left out.
+  std::set<std::string> AbsentHeaders = {};
+  /// What it calls and only those can have declared.
+  std::set<std::string> Undeclared = {};
 };
 
 } // namespace umguard::frontend

@@ -22,7 +22,7 @@ endforeach()
 # Clang's CUDA headers include these, which not every toolkit has.
 set(text "")
 foreach(name common/texture_fetch_functions.h common/curand_mtgp32_kernel.h
-        fallback/crt/sm_70_rt.hpp)
+        fallback/crt/sm_70_rt.hpp windows/crtdbg.h windows/sdkddkver.h)
   embed(${name} text)
 endforeach()
 
@@ -49,6 +49,10 @@ alias(cooperative_groups.h fallback/cooperative_groups/reduce.h)
 alias(mc_runtime.h common/mc_runtime_api.h common/mcr/mc_runtime.h
       common/mcr/mc_runtime_api.h common/mc_common.h)
 alias(cooperative_groups.h common/maca_cooperative_groups.h)
+alias(x86intrin.h windows/intrin.h)
+alias(io.h windows/direct.h windows/conio.h)
+alias(windows.h windows/synchapi.h windows/processthreadsapi.h
+      windows/profileapi.h windows/winbase.h windows/mmsystem.h)
 # NVTX has moved to a folder.
 foreach(name nvToolsExt.h nvToolsExtCuda.h nvToolsExtCudaRt.h nvToolsExtSync.h)
   alias(nvtx3/${name} common/${name})

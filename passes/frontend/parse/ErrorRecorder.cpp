@@ -24,7 +24,8 @@ Symptom diagnose(unsigned Id, StringRef Message) {
     return llvm::any_of(Parts,
                         [&](StringRef Part) { return Message.contains(Part); });
   };
-  if (Id == diag::err_pp_file_not_found)
+  if (Id == diag::err_pp_file_not_found ||
+      Id == diag::err_pp_file_not_found_angled_include_not_fatal)
     return Symptom::MissingHeader;
   if (Id == diag::err_character_too_large)
     return Symptom::WideCharacter;
@@ -46,7 +47,8 @@ Symptom diagnose(unsigned Id, StringRef Message) {
     return Symptom::OldCall;
   if (Mentions({"unroll", "must be positive"}))
     return Symptom::BadUnroll;
-  return Symptom::Other;
+  return Id == diag::err_undeclared_var_use ? Symptom::UndeclaredName
+                                            : Symptom::Other;
 }
 
 /// A failed substitution does not say which function it could not call.
@@ -72,7 +74,9 @@ void ErrorRecorder::HandleDiagnostic(DiagnosticsEngine::Level Level,
   else if (Level != DiagnosticsEngine::Note || Entries.empty())
     return;
   Entry &Last = Entries.back();
-  if (Entries.size() <= MaxRendered && Last.Places.size() <= MaxNotes) {
+  if ((Entries.size() <= MaxRendered ||
+       Last.Error.Kind == Symptom::MissingHeader) &&
+      Last.Places.size() <= MaxNotes) {
     Printer.HandleDiagnostic(Level, Info);
     Last.Error.Rendered += std::exchange(Text, {});
   }
@@ -93,7 +97,9 @@ void ErrorRecorder::begin(const Diagnostic &Info) {
   New.Error.Kind = diagnose(New.Id, Message);
   New.Error.MayNeedDeviceCode = mayNeedDeviceCode(Message);
   if (New.Error.Kind == Symptom::MissingHeader)
-    New.Error.MissingHeader = Info.getArgStdStr(0);
+    New.Error.Missing = Info.getArgStdStr(0);
+  if (New.Error.Kind == Symptom::UndeclaredName)
+    New.Error.Missing = Message.str().split('\'').second.split('\'').first;
 }
 
 void ErrorRecorder::addPlace(Entry &Last, const Diagnostic &Info) {
@@ -125,6 +131,12 @@ void ErrorRecorder::blame(const BodyFilter &Bodies) {
       Blamed = {identify(*Function)};
       if (Job.Compiled == Side::Host && Function->hasAttr<CUDAHostAttr>())
         Blamed->HostLines = linesOf(*Function, Sources);
+    } else if (!Job.AbsentHeaders.empty()) {
+      if (const FunctionDecl *Host =
+              Bodies.functionAround(Each.Places, Sources))
+        Blamed = {.Id = identify(*Host),
+                  .HostLines = linesOf(*Host, Sources),
+                  .LacksHeader = true};
     } else if (!Each.InInstantiation && !Each.Places.empty()) {
       if (const FunctionDecl *Template =
               Bodies.templateAround(Each.Places.front(), Sources))

@@ -1,10 +1,13 @@
 #include "passes/frontend/parse/Failures.h"
 
 #include "passes/frontend/build/SourceSearch.h"
+#include "passes/frontend/parse/CudaSyntax.h"
+#include "passes/frontend/parse/Systems.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <algorithm>
 #include <utility>
 
 using namespace llvm;
@@ -35,13 +38,12 @@ std::string clipLines(StringRef Text) {
 
 std::string adviceFor(const ParseError &Error, bool HasToolkit,
                       StringRef File) {
-  if (is_contained({"climits", "cmath", "cstdlib"}, Error.MissingHeader))
+  if (is_contained({"climits", "cmath", "cstdlib"}, Error.Missing))
     return "the C++ standard library's headers are missing: install g++";
   if (StringRef(Error.Message).starts_with("#include nested too deeply"))
     return "these includes form a cycle: break it, or add '#pragma once'";
   if (Error.Kind == Symptom::MissingHeader)
-    return adviseOnMissingHeader(
-        Error.MissingHeader, Error.Loc.File.empty() ? File : Error.Loc.File);
+    return adviseOnMissingHeader(Error.Missing, File);
   if (!HasToolkit && StringRef(Error.Message).contains_insensitive(" 'cu"))
     return "umguard's own CUDA declarations cover only the common calls: name "
            "a toolkit with --cuda-path=DIR";
@@ -55,7 +57,10 @@ void explainFailure(ArrayRef<ParseError> Errors, bool HasToolkit,
   const std::string &File = Failed.Command.File;
   Failed.Status = UnitStatus::Failed;
   std::string LastAdvice;
-  for (const ParseError &Error : Errors.take_front(MaxErrorsShown)) {
+  const std::size_t Shown = Errors.front().Kind == Symptom::MissingHeader
+                                ? Errors.size()
+                                : MaxErrorsShown;
+  for (const ParseError &Error : Errors.take_front(Shown)) {
     Gap Cause{Error.Loc.File.empty() ? Location{File, 0, 0} : Error.Loc,
               Error.Message,
               Error.Kind == Symptom::Crash ? GapKind::InternalError
@@ -68,14 +73,41 @@ void explainFailure(ArrayRef<ParseError> Errors, bool HasToolkit,
       Cause.Reason += "; " + Advice;
       Failed.Diagnostics += "note: " + Advice + "\n";
     }
-    if (Error.Kind == Symptom::MissingHeader && Failed.NeededDirectory.empty())
-      Failed.NeededDirectory =
-          findIncludeDirectory(Error.MissingHeader, Cause.Loc.File)
-              .value_or("");
     Failed.Gaps.push_back(std::move(Cause));
   }
-  if (Errors.size() > MaxErrorsShown)
+  if (Errors.size() > Shown)
     Failed.Diagnostics += "note: later errors are not shown\n";
+}
+
+std::vector<Gap> explainFallback(const ParseResult &ForSystem,
+                                 const ParseResult &ForThisMachine,
+                                 TargetSystem System, FileStore &Files) {
+  std::vector<LineSpan> Differing;
+  std::ranges::set_symmetric_difference(ForSystem.Preprocessed.Skipped,
+                                        ForThisMachine.Preprocessed.Skipped,
+                                        std::back_inserter(Differing));
+  const std::string Cause =
+      ("the file does not compile for " + systemName(System) + ": " +
+       ForSystem.Errors.front().Message)
+          .str();
+  std::vector<Gap> Gaps;
+  for (const LineSpan &Branch : Differing) {
+    const std::string *Text = Files.text(Branch.File);
+    if (!Text)
+      continue;
+    // In a file that uses the GPU, any code may touch managed memory.
+    std::vector<unsigned> Lines = linesThatUseGpu(*Text, Branch);
+    if (Lines.empty() && holdsCode(*Text, Branch) && usesGpu(text::scan(*Text)))
+      Lines = {Branch.First};
+    const bool WasRead = ForSystem.Preprocessed.Skipped.contains(Branch);
+    for (const unsigned Line : Lines)
+      Gaps.push_back({{Branch.File, Line, 1},
+                      (WasRead ? "this branch for another system was read, as "
+                               : "this branch was not read, as ") +
+                          Cause,
+                      GapKind::CompileError});
+  }
+  return Gaps;
 }
 
 void HopelessErrors::add(const CompileCommand &Command,

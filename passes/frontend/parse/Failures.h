@@ -4,6 +4,7 @@
 #ifndef UMGUARD_PASSES_FRONTEND_PARSE_FAILURES_H
 #define UMGUARD_PASSES_FRONTEND_PARSE_FAILURES_H
 
+#include "passes/frontend/parse/FileStore.h"
 #include "passes/frontend/parse/Parser.h"
 
 #include "llvm/ADT/ArrayRef.h"
@@ -19,6 +20,13 @@ namespace umguard::frontend {
 /// Fills the gaps and the diagnostics of a unit that failed.
 void explainFailure(llvm::ArrayRef<ParseError> Errors, bool HasToolkit,
                     Unit &Failed);
+
+/// For a file that does not compile for `System`, and was read for this
+/// machine: a gap for each branch of `#if` that went the other way and may
+/// matter.
+std::vector<Gap> explainFallback(const ParseResult &ForSystem,
+                                 const ParseResult &ForThisMachine,
+                                 TargetSystem System, FileStore &Files);
 
 /// The errors in headers that no recovery could cure. Another file with the
 /// same flags stops at such an error. Safe to share between threads.

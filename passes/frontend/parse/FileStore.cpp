@@ -1,5 +1,6 @@
 #include "passes/frontend/parse/FileStore.h"
 
+#include "passes/frontend/build/PathMap.h"
 #include "passes/frontend/parse/BuiltinHeaders.h"
 #include "passes/frontend/parse/CompilerMacros.h"
 #include "passes/frontend/parse/CudaSyntax.h"
@@ -9,6 +10,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
 #include <utility>
@@ -49,22 +51,24 @@ private:
 class FileView : public vfs::ProxyFileSystem {
 public:
   FileView(FileStore &Store, Dependencies &Record, StringRef Preamble,
-           const Overlay &Amended)
+           const Overlay &Amended, bool WindowsPaths)
       : ProxyFileSystem(vfs::getRealFileSystem()), Store(Store), Record(Record),
-        Preamble(Preamble), Amended(Amended) {}
+        Preamble(Preamble), Amended(Amended), WindowsPaths(WindowsPaths) {}
 
   ErrorOr<vfs::Status> status(const Twine &Path) override {
     const std::string Name = Path.str();
-    return Name == PreamblePath ? preambleStatus() : lookUp(Name).Status;
+    return Name == PreamblePath ? preambleStatus()
+                                : statusUnder(Name, realName(Name));
   }
 
   bool exists(const Twine &Path) override { return bool(status(Path)); }
 
   ErrorOr<std::unique_ptr<vfs::File>>
   openFileForRead(const Twine &Path) override {
-    const std::string Name = Path.str();
-    if (Name == PreamblePath)
+    const std::string Spelt = Path.str();
+    if (Spelt == PreamblePath)
       return std::make_unique<TextFile>(preambleStatus(), Preamble);
+    const std::string Name = realName(Spelt);
     const StoredFile &File = lookUp(Name);
     if (!File.Status)
       return File.Status.getError();
@@ -78,7 +82,8 @@ public:
     auto Amendment =
         Amended.empty() ? Amended.end() : Amended.find(text::resolvePath(Name));
     return std::make_unique<TextFile>(
-        *File.Status, Amendment == Amended.end() ? *Text : Amendment->second);
+        *statusUnder(Spelt, Name),
+        Amendment == Amended.end() ? *Text : Amendment->second);
   }
 
   vfs::directory_iterator dir_begin(const Twine &Directory,
@@ -88,6 +93,27 @@ public:
   }
 
 private:
+  /// The C and C++ library's includes are left alone: `<features.h>` must not
+  /// find a `Features.h` of the user's.
+  std::string realName(const std::string &Path) {
+    if (!WindowsPaths || lookUp(Path).Status)
+      return Path;
+    if (text::isWithin(Path, BuiltinRoot))
+      return StringRef(Path).lower();
+    const StringRef Name = sys::path::filename(Path);
+    const bool IsStandard =
+        Name.ends_with(".h") && Store.get("/usr/include/" + Name.str()).Status;
+    return IsStandard ? Path : asOnDisk(Path);
+  }
+
+  /// Clang then reports the file under its real name.
+  ErrorOr<vfs::Status> statusUnder(StringRef Spelt, const std::string &Real) {
+    ErrorOr<vfs::Status> Status = lookUp(Real).Status;
+    if (Status && Spelt != Real)
+      Status->ExposesExternalVFSPath = true;
+    return Status;
+  }
+
   const StoredFile &lookUp(const std::string &Path) {
     const StoredFile &File = Store.get(Path);
     if (!text::isWithin(Path, BuiltinRoot))
@@ -110,6 +136,7 @@ private:
   Dependencies &Record;
   StringRef Preamble;
   const Overlay &Amended;
+  const bool WindowsPaths;
 };
 
 } // namespace
@@ -215,11 +242,11 @@ bool FileStore::isCurrent(const Dependencies &Recorded) {
   });
 }
 
-IntrusiveRefCntPtr<vfs::FileSystem> makeFileView(FileStore &Store,
-                                                 Dependencies &Record,
-                                                 StringRef Preamble,
-                                                 const Overlay &Amended) {
-  return makeIntrusiveRefCnt<FileView>(Store, Record, Preamble, Amended);
+IntrusiveRefCntPtr<vfs::FileSystem>
+makeFileView(FileStore &Store, Dependencies &Record, StringRef Preamble,
+             const Overlay &Amended, bool WindowsPaths) {
+  return makeIntrusiveRefCnt<FileView>(Store, Record, Preamble, Amended,
+                                       WindowsPaths);
 }
 
 } // namespace umguard::frontend

@@ -66,10 +66,11 @@ private:
 
 /// A file system over `Store` for one thread, which notes in `Record` all that
 /// it is asked. `Preamble` is the content of the file at `PreamblePath`. The
-/// texts in `Amended` replace stored ones of the same size.
+/// texts in `Amended` replace stored ones of the same size. With
+/// `WindowsPaths`, a file is also found as Windows would find it.
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
 makeFileView(FileStore &Store, Dependencies &Record, llvm::StringRef Preamble,
-             const Overlay &Amended);
+             const Overlay &Amended, bool WindowsPaths = false);
 
 inline constexpr llvm::StringLiteral PreamblePath = "/<umguard>/preamble.pch";
 

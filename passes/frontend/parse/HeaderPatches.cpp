@@ -53,6 +53,20 @@ void allowCopiesOfIndices(std::string &Text) {
     Text.replace(At, 2, "//");
 }
 
+/// The toolkit takes every compiler for Windows to be MSVC.
+void hideWindows(std::string &Text) {
+  constexpr StringLiteral Test = "defined(_WIN32)";
+  for (std::size_t At; (At = Text.find(Test)) != std::string::npos;)
+    Text.replace(At, Test.size(), "defined(_MSC_VER)");
+}
+
+/// mingw-w64 defines intrinsics that are built into Clang's device side.
+void dropHostIntrinsics(std::string &Text) {
+  constexpr StringLiteral Macro = "#define __INTRINSIC_PROLOG(name) ";
+  if (std::size_t At = Text.find(Macro); At != std::string::npos)
+    Text.insert(At + Macro.size(), "!defined(__CUDA_ARCH__) && ");
+}
+
 constexpr StringLiteral BoostEnumeration = "_mixture_enum.hpp";
 
 /// Older releases of Boost step out of the range of three enumerations in
@@ -70,7 +84,8 @@ void fixEnumerationType(StringRef Name, std::string &Text) {
 bool isPatchedHeader(StringRef Path) {
   return Path.ends_with(BoostEnumeration) ||
          is_contained({"driver_types.h", "cuda_runtime_api.h", "cuda.h",
-                       "c++config.h", "__clang_cuda_builtin_vars.h"},
+                       "c++config.h", "__clang_cuda_builtin_vars.h",
+                       "math_functions.hpp", "intrin-impl.h"},
                       sys::path::filename(Path));
 }
 
@@ -86,6 +101,10 @@ void patchSystemHeader(StringRef Path, std::string &Text) {
     instantiateStrings(Text);
   else if (Name == "__clang_cuda_builtin_vars.h")
     allowCopiesOfIndices(Text);
+  else if (Path.ends_with("/crt/math_functions.hpp"))
+    hideWindows(Text);
+  else if (Name == "intrin-impl.h")
+    dropHostIntrinsics(Text);
   else if (Name.ends_with(BoostEnumeration))
     fixEnumerationType(Name, Text);
 }

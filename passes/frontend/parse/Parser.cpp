@@ -6,12 +6,15 @@
 #include "passes/frontend/parse/ErrorRecorder.h"
 #include "passes/frontend/parse/FileStore.h"
 #include "passes/frontend/parse/Isolation.h"
+#include "passes/frontend/parse/MacroSwap.h"
 #include "passes/frontend/parse/PreprocessorWatch.h"
+#include "passes/frontend/parse/SplitDeclarations.h"
 #include "passes/frontend/parse/TokenWatch.h"
 #include "passes/frontend/parse/WrongSideCalls.h"
 #include "passes/text/Paths.h"
 
 #include "clang/AST/Attr.h"
+#include "clang/Basic/DiagnosticLex.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/MultiplexConsumer.h"
@@ -56,7 +59,12 @@ public:
 private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
-    watchPreprocessor(Compiler.getPreprocessor(), Result);
+    // The parse goes on, so that all missing headers are listed at once.
+    if (!IsPreamble)
+      Compiler.getDiagnostics().setSeverity(diag::err_pp_file_not_found,
+                                            diag::Severity::Error, {});
+    watchPreprocessor(Compiler.getPreprocessor(), Job, Result);
+    swapMacrosInUserFiles(Compiler.getPreprocessor(), Job.SwappedMacros);
     if (Compiler.getLangOpts().CUDA)
       watchTokens(Compiler, Job.Spaces);
     auto OwnedFilter = std::make_unique<BodyFilter>(Job, Result);
@@ -67,6 +75,8 @@ private:
       All.push_back(makeClosureTraits());
       All.push_back(allowWrongSideCalls(Compiler));
     }
+    if (Compiler.getLangOpts().CUDA && Job.IsReadByNvcc)
+      All.push_back(refuseSplitDeclarations(Compiler));
     All.push_back(std::make_unique<EarlyStop>(Errors));
     Add(Compiler, All);
     return std::make_unique<MultiplexConsumer>(std::move(All));

@@ -45,6 +45,7 @@ struct SpaceOverrides {
 enum class Symptom : std::uint8_t {
   Other,
   MissingHeader,
+  UndeclaredName,
   /// Thrust, CUB or libcu++ refuse the `-std`.
   OldStandard,
   /// The arguments do not fit, as with a signature from before CUDA 13.
@@ -72,6 +73,8 @@ struct Culprit {
   /// It is a host template, and may be left out only if nothing instantiates
   /// it.
   bool MustBeUnused = false;
+  /// It is host code, which a header that is absent has broken.
+  bool LacksHeader = false;
 };
 
 struct ParseError {
@@ -88,13 +91,17 @@ struct ParseError {
   /// The names of two declarations that may differ only in execution space.
   /// The later one comes first.
   std::vector<TokenId> Mismatched;
-  /// The name between the brackets, if a header was not found.
-  std::string MissingHeader;
+  /// The name of the header that was not found, or that is undeclared.
+  std::string Missing;
 };
 
 struct ParseJob {
   std::vector<std::string> Arguments;
   std::vector<std::string> ForcedIncludes;
+  /// See `swappedMacros`.
+  std::vector<std::string> SwappedMacros;
+  /// An `#include` of one of these is passed over.
+  std::set<std::string> AbsentHeaders;
   Side Compiled = Side::Host;
   llvm::vfs::FileSystem *Files = nullptr;
   /// `Files` has a precompiled header at `PreamblePath`.
@@ -104,6 +111,8 @@ struct ParseJob {
   /// Those of them that must have no instance, or else the result is of no use.
   std::set<FunctionId> MustBeUnused;
   SpaceOverrides Spaces;
+  /// Otherwise functions may overload each other by their execution space.
+  bool IsReadByNvcc = false;
   /// See `Dialect::HostNamesDeviceCode`.
   bool HostNamesDeviceCode = false;
   /// Otherwise each file has its own copy of the device variables it defines.

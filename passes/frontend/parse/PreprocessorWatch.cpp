@@ -1,5 +1,6 @@
 #include "passes/frontend/parse/PreprocessorWatch.h"
 
+#include "passes/frontend/parse/BuiltinHeaders.h"
 #include "passes/text/Paths.h"
 
 #include "clang/Basic/SourceManager.h"
@@ -12,15 +13,20 @@ namespace {
 
 class PreprocessorWatch : public PPCallbacks {
 public:
-  PreprocessorWatch(const SourceManager &Sources, ParseResult &Result)
-      : Sources(Sources), Result(Result) {}
+  PreprocessorWatch(const SourceManager &Sources, const ParseJob &Job,
+                    ParseResult &Result)
+      : Sources(Sources), Job(Job), Result(Result) {}
+
+  bool FileNotFound(StringRef Name) override {
+    return Job.AbsentHeaders.contains(Name.str());
+  }
 
   void LexedFileChanged(FileID File, LexedFileChangeReason Reason,
                         SrcMgr::CharacteristicKind Kind, FileID,
                         SourceLocation) override {
     const OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File);
     if (Reason != LexedFileChangeReason::EnterFile || SrcMgr::isSystem(Kind) ||
-        !Entry)
+        !Entry || text::isWithin(Entry->getName(), BuiltinRoot))
       return;
     const UserFile Entered{text::resolvePath(Entry->getName()),
                            Sources.getBufferData(File).contains("NOLINT")};
@@ -81,6 +87,7 @@ private:
   }
 
   const SourceManager &Sources;
+  const ParseJob &Job;
   ParseResult &Result;
   llvm::DenseMap<FileID, UserFile> Files;
   bool AnyNolint = false;
@@ -89,9 +96,10 @@ private:
 
 } // namespace
 
-void watchPreprocessor(Preprocessor &Lexer, ParseResult &Result) {
-  Lexer.addPPCallbacks(
-      std::make_unique<PreprocessorWatch>(Lexer.getSourceManager(), Result));
+void watchPreprocessor(Preprocessor &Lexer, const ParseJob &Job,
+                       ParseResult &Result) {
+  Lexer.addPPCallbacks(std::make_unique<PreprocessorWatch>(
+      Lexer.getSourceManager(), Job, Result));
 }
 
 } // namespace umguard::frontend

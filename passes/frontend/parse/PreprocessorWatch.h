@@ -7,8 +7,10 @@
 
 namespace umguard::frontend {
 
-/// Fills `UserFiles` and `Preprocessed` of the result as the parse goes on.
-void watchPreprocessor(clang::Preprocessor &Lexer, ParseResult &Result);
+/// Fills `UserFiles` and `Preprocessed` of the result as the parse goes on, and
+/// passes over the absent headers of the job.
+void watchPreprocessor(clang::Preprocessor &Lexer, const ParseJob &Job,
+                       ParseResult &Result);
 
 } // namespace umguard::frontend
 

@@ -1,5 +1,6 @@
 #include "passes/frontend/parse/Recovery.h"
 
+#include "passes/frontend/build/SourceSearch.h"
 #include "passes/frontend/parse/CompilerMacros.h"
 #include "passes/frontend/parse/CudaSyntax.h"
 #include "passes/frontend/parse/SourceRepairs.h"
@@ -13,13 +14,17 @@ using namespace llvm;
 namespace umguard::frontend {
 namespace {
 
-constexpr unsigned MaxAttempts = 10;
+constexpr unsigned MaxAttempts = 16;
 
 bool shows(const ParseResult &Failure, Symptom Kind) {
   return is_contained(
       map_range(Failure.Errors,
                 [](const ParseError &Error) { return Error.Kind; }),
       Kind);
+}
+
+bool isMissingHeader(const ParseError &Error) {
+  return Error.Kind == Symptom::MissingHeader;
 }
 
 /// Sets `Flag` if it is `Needed`, and returns whether that changed it.
@@ -59,13 +64,78 @@ bool Recovery::learnFrom(const ParseResult &Failure) {
     Errors = Failure.Errors;
     SkippedByBuild = Failure.Preprocessed.Skipped;
   }
-  if (IsFinal || ++Failures == MaxAttempts ||
-      shows(Failure, Symptom::MissingHeader))
+  if (IsFinal || ++Failures >= MaxAttempts)
     return false;
+  if (shows(Failure, Symptom::MissingHeader)) {
+    // The other errors follow from these.
+    std::erase_if(Errors, std::not_fn(isMissingHeader));
+    if (Errors.empty())
+      Errors = {*find_if(Failure.Errors, isMissingHeader)};
+    return findHeaders(Failure) ||
+           (!Written.AbsentHeaders.empty() && doWithoutHeaders(Failure));
+  }
   if (tryCures(Failure))
     return true;
   IsIncurable = Errors.front().Loc == Failure.Errors.front().Loc;
   return false;
+}
+
+bool Recovery::findHeaders(const ParseResult &Failure) {
+  // A missing header of the system's own is the fault of the installation.
+  auto Missing = make_filter_range(Failure.Errors, [&](const auto &Error) {
+    return isMissingHeader(Error) && !Failure.UserFiles.empty();
+  });
+  if (Missing.empty())
+    return false;
+  if (turnOn(Written.WindowsPaths, true))
+    return true;
+  const std::size_t Before = Written.IncludeDirectories.size();
+  for (const ParseError &Error : Missing) {
+    if (StringRef(Error.Missing).equals_insensitive("windows.h") &&
+        !isForeign(Command->System) && !isForeign(Written.System)) {
+      Written.System = TargetSystem::Windows;
+      return true;
+    }
+    const std::vector<std::string> Found =
+        findIncludeDirectories(Error.Missing, Command->File);
+    if (Found.size() == 1 &&
+        !is_contained(Written.IncludeDirectories, Found.front()))
+      Written.IncludeDirectories.push_back(Found.front());
+  }
+  return Written.IncludeDirectories.size() > Before;
+}
+
+bool Recovery::doWithoutHeaders(const ParseResult &Failure) {
+  const std::size_t Before = Absent.size();
+  for (const ParseError &Error : Failure.Errors)
+    if (isMissingHeader(Error) && !Failure.UserFiles.empty() &&
+        Written.AbsentHeaders.insert(Error.Missing).second)
+      Absent.push_back(Error);
+  return Absent.size() > Before;
+}
+
+/// This saves a function that only wraps its calls in a macro such as `CHECK`.
+bool Recovery::declareUnknownCalls(const ParseResult &Failure) {
+  const std::size_t Before = Written.Undeclared.size();
+  for (const ParseError &Error : Failure.Errors)
+    if (const std::string *Text = Files->text(Error.Loc.File);
+        Text && Error.Kind == Symptom::UndeclaredName && Error.Blamed &&
+        isCalledAt(*Text, Error.Loc))
+      Written.Undeclared.insert(Error.Missing);
+  return Written.Undeclared.size() > Before;
+}
+
+bool Recovery::dropDeclarations(const ParseResult &Failure) {
+  bool IsChanged = false;
+  for (const ParseError &Error : Failure.Errors) {
+    std::string *Text = Error.Blamed ? nullptr : textToAmend(Error, Failure);
+    if (const auto Lines =
+            Text ? dropDeclaration(*Text, Error.Loc) : std::nullopt) {
+      Dropped.emplace(*Lines, Error);
+      IsChanged = true;
+    }
+  }
+  return IsChanged;
 }
 
 bool Recovery::tryCures(const ParseResult &Failure) {
@@ -74,14 +144,20 @@ bool Recovery::tryCures(const ParseResult &Failure) {
   // These lose nothing, so they come first, and all at once.
   bool IsMended = turnOn(Written.OldCalls, shows(Failure, Symptom::OldCall));
   IsMended |= mendText(Failure);
-  if (!hasDeviceSide(Written.Lang))
-    return IsMended || switchToCuda(Failure) || skipCulprits(Failure);
-  IsMended |= turnOn(Written.TextureReferences,
-                     shows(Failure, Symptom::TextureReference));
-  IsMended |= mergeSpaces(Failure);
-  if (IsMended || skipCulprits(Failure))
+  if (hasDeviceSide(Written.Lang)) {
+    IsMended |= turnOn(Written.TextureReferences,
+                       shows(Failure, Symptom::TextureReference));
+    IsMended |= mergeSpaces(Failure);
+  }
+  if (IsMended || (!hasDeviceSide(Written.Lang) && switchToCuda(Failure)))
     return true;
-  if (Compiled == Side::Device)
+  // An error in a declaration brings on others where that is used.
+  if (!Written.AbsentHeaders.empty() &&
+      (dropDeclarations(Failure) || declareUnknownCalls(Failure)))
+    return true;
+  if (skipCulprits(Failure))
+    return true;
+  if (Compiled == Side::Device || !hasDeviceSide(Written.Lang))
     return false;
   const bool MayNeedDeviceCode =
       any_of(Failure.Errors,
@@ -107,6 +183,7 @@ void Recovery::applyTo(ParseJob &Job) const {
     if (Body.Function.MustBeUnused)
       Job.MustBeUnused.insert(Id);
   }
+  Job.AbsentHeaders = Written.AbsentHeaders;
   Job.Spaces = Spaces;
   Job.HostNamesDeviceCode = Written.HostNamesDeviceCode;
 }
@@ -114,7 +191,7 @@ void Recovery::applyTo(ParseJob &Job) const {
 bool Recovery::anyUserFile(const ParseResult &Result,
                            function_ref<bool(StringRef)> Test) const {
   return any_of(Result.UserFiles, [&](const std::string &Path) {
-    const std::string *Text = Files.text(Path);
+    const std::string *Text = Files->text(Path);
     return Text && Test(*Text);
   });
 }
@@ -123,7 +200,7 @@ std::string *Recovery::textToAmend(const ParseError &Error,
                                    const ParseResult &Failure) {
   const std::string &Path = Error.Loc.File;
   const std::string *Text =
-      Failure.UserFiles.contains(Path) ? Files.text(Path) : nullptr;
+      Failure.UserFiles.contains(Path) ? Files->text(Path) : nullptr;
   return Text ? &Amended.try_emplace(Path, *Text).first->second : nullptr;
 }
 
@@ -214,7 +291,7 @@ void Recovery::forgive(const Recovery &DeviceSide) {
 /// A gap for each launch and each call of CUDA in code that was left out.
 void Recovery::reportGpuUses(const LineSpan &Lost, const std::string &Cause,
                              std::vector<Gap> &Gaps) const {
-  if (const std::string *Text = Files.text(Lost.File))
+  if (const std::string *Text = Files->text(Lost.File))
     for (const unsigned Line : linesThatUseGpu(*Text, Lost))
       Gaps.push_back({{Lost.File, Line, 1},
                       "this use of the GPU was left out, as " + Cause,
@@ -227,9 +304,15 @@ std::vector<Gap> Recovery::gaps(const ParseResult &Success) const {
     if (Success.Unused.contains(Id))
       continue;
     const std::string Cause = "'" + Id.Name + "' does not compile";
-    Gaps.push_back(gapAt(Body.Cause, "the device code of " + Cause));
+    Gaps.push_back(gapAt(
+        Body.Cause,
+        (Body.Function.LacksHeader ? "" : "the device code of ") + Cause));
     if (Body.Function.HostLines)
       reportGpuUses(*Body.Function.HostLines, Cause, Gaps);
+  }
+  for (const auto &[Lines, Error] : Dropped) {
+    Gaps.push_back(gapAt(Error, "this declaration does not compile"));
+    reportGpuUses(Lines, "its declaration does not compile", Gaps);
   }
   for (const ParseError &Error : InEmptiedLambdas)
     Gaps.push_back(

@@ -18,11 +18,16 @@ namespace umguard::frontend {
 /// The state that one attempt at a file hands to the next.
 class Recovery {
 public:
-  Recovery(Dialect Written, Side Compiled, FileStore &Files)
-      : Written(Written), Compiled(Compiled), Files(Files) {}
+  Recovery(const CompileCommand &Command, Dialect Written, Side Compiled,
+           FileStore &Files)
+      : Command(&Command), Written(std::move(Written)), Compiled(Compiled),
+        Files(&Files) {}
 
   /// False if another attempt would not help.
   bool learnFrom(const ParseResult &Failure);
+  /// The last resort, once `learnFrom` has given up: from now on, what needs a
+  /// missing header is left out. False if none is missing.
+  bool doWithoutHeaders(const ParseResult &Failure);
   /// After an attempt without errors: true if it instantiated a host template
   /// that was left out, so that another attempt must read that.
   bool restoreUsedTemplates(const ParseResult &Success);
@@ -41,6 +46,8 @@ public:
   /// What the attempt that succeeded has left out.
   std::vector<Gap> gaps(const ParseResult &Success) const;
 
+  /// The includes that `doWithoutHeaders` has passed over.
+  const std::vector<ParseError> &absentHeaders() const { return Absent; }
   /// The errors to show if no attempt succeeded.
   const std::vector<ParseError> &errors() const { return Errors; }
   /// Whether every cure has been tried, and the first of `errors` has remained.
@@ -48,6 +55,9 @@ public:
 
 private:
   bool tryCures(const ParseResult &Failure);
+  bool findHeaders(const ParseResult &Failure);
+  bool declareUnknownCalls(const ParseResult &Failure);
+  bool dropDeclarations(const ParseResult &Failure);
   bool mendText(const ParseResult &Failure);
   bool switchToCuda(const ParseResult &Failure);
   bool mergeSpaces(const ParseResult &Failure);
@@ -67,9 +77,14 @@ private:
     ParseError Cause;
   };
 
+  const CompileCommand *Command;
   Dialect Written;
   Side Compiled;
-  FileStore &Files;
+  FileStore *Files;
+  std::vector<ParseError> Absent;
+  /// The declarations that were blanked for lack of a header, each with its
+  /// error.
+  std::map<LineSpan, ParseError> Dropped;
   std::map<FunctionId, SkippedBody> Skipped;
   /// Host templates that have errors, and that the file cannot do without.
   std::set<FunctionId> Instantiated;

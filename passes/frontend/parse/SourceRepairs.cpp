@@ -41,7 +41,81 @@ ArrayRef<text::Token> deviceLambdaBody(ArrayRef<text::Token> Tokens) {
   return {};
 }
 
+/// Whether the `{` behind `Head` opens a list of declarations.
+bool opensScope(ArrayRef<text::Token> Head) {
+  auto Has = [&](std::initializer_list<StringRef> Words) {
+    return any_of(
+        Head, [&](const auto &Next) { return is_contained(Words, Next.Text); });
+  };
+  return Has({"namespace"}) ||
+         (Head.size() == 2 && Head.front().Text == "extern") ||
+         (Has({"class", "struct", "union"}) && !Has({"(", "=", "enum"}));
+}
+
+/// How many tokens the first declaration has. `Body` becomes the index of its
+/// `{`, if that opens a list of declarations.
+std::size_t declarationLength(ArrayRef<text::Token> Tokens,
+                              std::optional<std::size_t> &Body) {
+  if (Tokens.size() > 1 && Tokens[1].Text == ":")
+    return 2;
+  int Depth = 0;
+  for (std::size_t I = 0; I < Tokens.size(); ++I) {
+    const StringRef Text = Tokens[I].Text;
+    if (Depth == 0 && Text == "{" && opensScope(Tokens.take_front(I)))
+      Body = Body.value_or(I);
+    Depth += (Text == "{" || Text == "(") - (Text == "}" || Text == ")");
+    // A brace may also close an initialiser, as in `K() : a{1}, b{2} {}`.
+    const bool GoesOn = I + 1 < Tokens.size() &&
+                        is_contained({";", ",", "{"}, Tokens[I + 1].Text);
+    if (Depth <= 0 && (Text == ";" || (Text == "}" && !GoesOn)))
+      return I + 1;
+  }
+  return Tokens.size();
+}
+
+ArrayRef<text::Token> declarationAround(ArrayRef<text::Token> Tokens,
+                                        unsigned Place) {
+  while (!Tokens.empty()) {
+    std::optional<std::size_t> Body;
+    const auto First = Tokens.take_front(declarationLength(Tokens, Body));
+    if (First.back().endOffset() <= Place)
+      Tokens = Tokens.drop_front(First.size());
+    else if (Body && First[*Body].Offset < Place)
+      Tokens = First.drop_front(*Body + 1);
+    else
+      return First.front().Offset <= Place && First.front().Text != "}"
+                 ? First
+                 : ArrayRef<text::Token>();
+  }
+  return {};
+}
+
 } // namespace
+
+std::optional<LineSpan> dropDeclaration(std::string &Text,
+                                        const Location &Inside) {
+  const std::vector<text::Token> All = text::scan(Text);
+  std::vector<text::Token> Code;
+  for (const ArrayRef<text::Token> Line : text::splitLines(All))
+    if (text::directiveName(Line).empty())
+      append_range(Code, Line);
+  const ArrayRef<text::Token> Dropped =
+      declarationAround(Code, offsetOf(Inside, Text));
+  if (Dropped.empty())
+    return std::nullopt;
+  for (const text::Token &Next : Dropped)
+    blank(Text, Next.Offset, Next.endOffset());
+  const text::LineIndex Lines(Text);
+  return LineSpan{Inside.File, Lines.lineOf(Dropped.front().Offset),
+                  Lines.lineOf(Dropped.back().Offset)};
+}
+
+bool isCalledAt(StringRef Text, const Location &Name) {
+  return Text.substr(offsetOf(Name, Text))
+      .drop_while([](char C) { return isAlnum(C) || C == '_'; })
+      .ltrim()
+      .starts_with("(");
+}
 
 bool dropUnrollPragmas(std::string &Text, const Location &) {
   const std::vector<text::Token> Tokens = text::scan(Text);

@@ -5,7 +5,11 @@
 #define UMGUARD_PASSES_FRONTEND_PARSE_SOURCEREPAIRS_H
 
 #include "common/report/Report.h"
+#include "passes/frontend/parse/Unit.h"
 
+#include "llvm/ADT/StringRef.h"
+
+#include <optional>
 #include <string>
 
 namespace umguard::frontend {
@@ -32,6 +36,14 @@ bool makeSharedExtern(std::string &Text, const Location &Variable);
 
 /// nvcc takes `K::K()` inside the class `K`, as MSVC does.
 bool dropQualifier(std::string &Text, const Location &Member);
+
+/// Blanks the declaration around `Inside` that stands directly in a namespace
+/// or a class. Directives within it stay. Returns its lines, if it changed any.
+std::optional<LineSpan> dropDeclaration(std::string &Text,
+                                        const Location &Inside);
+
+/// Whether an argument list follows the name at that place.
+bool isCalledAt(llvm::StringRef Text, const Location &Name);
 
 /// Blanks the body of the outermost `__device__` lambda around `Inside`.
 bool emptyDeviceLambda(std::string &Text, const Location &Inside);

@@ -32,6 +32,16 @@ namespace frontend {
 struct CacheInMemory;
 } // namespace frontend
 
+/// In which further ways to read a build.
+struct VariantChoice {
+  /// The files are read for these systems too, if their macros may matter.
+  std::vector<TargetSystem> OtherSystems;
+  /// And for these, if their macros decide over a use of the GPU.
+  std::vector<TargetSystem> PossibleSystems;
+  /// And for each architecture of the build that their kernels tell apart.
+  bool EachArchitecture = false;
+};
+
 struct FrontendOptions {
   /// Files to compile at once. 0 for one on each core.
   unsigned Jobs = 0;
@@ -40,6 +50,7 @@ struct FrontendOptions {
   std::string CacheDirectory;
   /// Overrides the toolkit of every command. "none" for our own declarations.
   std::string CudaPath;
+  VariantChoice Variants;
   /// A file whose turn comes later fails, with a gap of the kind `Budget`.
   std::chrono::steady_clock::time_point StartBy =
       std::chrono::steady_clock::time_point::max();
@@ -59,8 +70,9 @@ enum class UnitStatus : std::uint8_t {
   Compiled,
   /// Some code was left out. `Unit::Gaps` says which.
   Partial,
-  /// Its host code could not be read, so it is in no program. `Unit::Gaps`
-  /// holds the first errors, and the command must exit with status 2.
+  /// Its host code could not be read, so it is in no program, unless it
+  /// `IsSalvaged`. `Unit::Gaps` holds the first errors, and the command must
+  /// exit with status 2.
   Failed,
 };
 
@@ -101,9 +113,13 @@ struct Unit {
   std::vector<Gap> Gaps;
   /// If it failed: the errors as Clang prints them, and what would fix them.
   std::string Diagnostics;
-  /// If it lacks a header that the project has: the directory to pass with
-  /// `-I`.
-  std::string NeededDirectory;
+  /// The folders of the project that had to be added with `-I`.
+  std::vector<std::string> AddedDirectories;
+  /// It failed for lack of headers, and what compiles without them is checked.
+  bool IsSalvaged = false;
+  /// It does not compile for the system of its command, and was read for this
+  /// machine.
+  bool HasFallenBack = false;
   /// The file and the headers that it read, system headers aside. Absolute.
   std::vector<std::string> UserFiles;
   Preprocessing Preprocessed;

@@ -1,7 +1,10 @@
 #include "passes/frontend/parse/UnitCompiler.h"
 
+#include "passes/frontend/build/SourceSearch.h"
+#include "passes/frontend/parse/BuiltinHeaders.h"
 #include "passes/frontend/parse/CompilerMacros.h"
 #include "passes/frontend/parse/Preamble.h"
+#include "passes/frontend/parse/Systems.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
@@ -26,8 +29,15 @@ findToolkits(ArrayRef<CompileCommand> Commands, StringRef Forced) {
 std::vector<std::string> installedRoots(
     const std::map<std::string, std::optional<CudaToolkit>> &Toolkits,
     const std::string &ResourceDirectory) {
-  std::vector<std::string> Roots{"/usr/include", "/usr/lib", "/usr/lib64",
-                                 "/usr/bin",     "/lib",     "/etc"};
+  std::vector<std::string> Roots{"/usr/include",
+                                 "/usr/lib",
+                                 "/usr/lib64",
+                                 "/usr/bin",
+                                 "/lib",
+                                 "/etc",
+                                 "/usr/aarch64-linux-gnu",
+                                 "/usr/x86_64-w64-mingw32",
+                                 "/usr/share/mingw-w64"};
   if (!ResourceDirectory.empty())
     Roots.push_back(ResourceDirectory);
   for (const auto &[Hint, Toolkit] : Toolkits)
@@ -39,6 +49,15 @@ std::vector<std::string> installedRoots(
 /// The command that reads a file as it has turned out to be written.
 CompileCommand inDialect(CompileCommand Command, const Dialect &Written) {
   Command.Lang = Written.Lang;
+  Command.System = Written.System;
+  for (const std::string &Directory : Written.IncludeDirectories)
+    Command.Flags.push_back("-I" + Directory);
+  if (!Written.Undeclared.empty() && Written.Lang != Language::C) {
+    Command.Flags.push_back("-DUMGUARD_UNDECLARED=UMGUARD_DECLARE(" +
+                            join(Written.Undeclared, ") UMGUARD_DECLARE(") +
+                            ")");
+    Command.Flags.push_back(("-include" + BuiltinRoot + "/undeclared.h").str());
+  }
   if (Written.OldCalls)
     Command.Flags.emplace_back("-D__UMGUARD_OLD_CALLS__");
   if (Written.NeedsCxx17)
@@ -88,10 +107,10 @@ std::string UnitCompiler::keyOf(const CompileCommand &Command, Side Compiled) {
   append_range(Parts, Command.Flags);
   for (const unsigned Architecture : Command.Architectures)
     Parts.push_back(utostr(Architecture));
-  Parts.insert(Parts.end(),
-               {utostr(Command.UsesNvcc), utostr(Command.UsesClang),
-                utostr(static_cast<unsigned>(Compiled)),
-                utostr(Files.get(Command.File).Fingerprint)});
+  Parts.insert(Parts.end(), {Command.Sysroot, utostr(Command.UsesNvcc),
+                             utostr(Command.UsesClang),
+                             utostr(static_cast<unsigned>(Compiled)),
+                             utostr(Files.get(Command.File).Fingerprint)});
   return Cache::key(Parts);
 }
 
@@ -136,12 +155,15 @@ ParseResult UnitCompiler::parseOnce(const CompileCommand &Command,
   Adapted.Flags.insert(Adapted.Flags.begin(), Aliases.begin(), Aliases.end());
   Job.Arguments = fileArguments(Adapted, Target);
   Job.ForcedIncludes = forcedIncludes(Adapted);
+  Job.SwappedMacros = swappedMacros(Adapted);
   Job.Compiled = Compiled;
   if (OnHostAst && Compiled == Side::Host)
     Job.OnAst = [&](clang::ASTContext &Context) {
       OnHostAst(Command, Context);
     };
   Job.HasPreamble = hasDeviceSide(Written.Lang);
+  Job.IsReadByNvcc =
+      Adapted.isReadByNvcc() && Written.Claimed == Identity::AsBuilt;
   Job.IsRelocatable = Command.isRelocatable();
   Job.UniqueSuffix = utohexstr(xxh3_64bits(arrayRefFromStringRef(
                                    Command.File + join(Command.Flags, ""))),
@@ -149,13 +171,11 @@ ParseResult UnitCompiler::parseOnce(const CompileCommand &Command,
   Done.Progress.applyTo(Job);
   return runStage(Run, std::move(Job),
                   *makeFileView(Files, Done.Inputs, Headers.Precompiled.Data,
-                                Done.Progress.amended()));
+                                Done.Progress.amended(), Written.WindowsPaths));
 }
 
-UnitCompiler::Attempts UnitCompiler::parse(const CompileCommand &Command,
-                                           Dialect Written, Side Compiled,
-                                           ParseStage Run) {
-  Attempts Done{{}, Recovery(Written, Compiled, Files), {}};
+void UnitCompiler::attempt(const CompileCommand &Command, Side Compiled,
+                           ParseStage Run, Attempts &Done) {
   const std::optional<std::string> Obstacle = obstacle(Command);
   do {
     Done.Last = Obstacle ? ParseResult::failure(*Obstacle)
@@ -163,6 +183,35 @@ UnitCompiler::Attempts UnitCompiler::parse(const CompileCommand &Command,
   } while (Done.Last.Errors.empty()
                ? Done.Progress.restoreUsedTemplates(Done.Last)
                : Done.Progress.learnFrom(Done.Last));
+}
+
+UnitCompiler::Attempts UnitCompiler::parse(const CompileCommand &Command,
+                                           Dialect Written, Side Compiled,
+                                           ParseStage Run) {
+  Attempts Done{{}, Recovery(Command, std::move(Written), Compiled, Files), {}};
+  attempt(Command, Compiled, Run, Done);
+  return Done;
+}
+
+UnitCompiler::Attempts UnitCompiler::parseHost(const CompileCommand &Command,
+                                               ParseStage Run) {
+  Attempts Done =
+      parse(Command, {Command.Lang, Command.System}, Side::Host, Run);
+  if (Done.Last.Errors.empty())
+    return Done;
+  if (isForeign(Command.System) && !Command.IsCrossCompiled) {
+    Attempts Native = parse(Command, {Command.Lang}, Side::Host, Run);
+    Native.Inputs.merge(Done.Inputs);
+    if (Native.Last.Errors.empty()) {
+      Native.ForSystem = std::move(Done.Last);
+      Native.ForSystem->Errors = Done.Progress.errors();
+      Done = std::move(Native);
+    } else {
+      Done.Inputs = std::move(Native.Inputs);
+    }
+  }
+  if (Done.Progress.doWithoutHeaders(Done.Last))
+    attempt(Command, Side::Host, Run, Done);
   return Done;
 }
 
@@ -172,12 +221,23 @@ Unit UnitCompiler::describe(const CompileCommand &Command,
   Outcome.Command = Command;
   Outcome.UserFiles.assign(Done.Last.UserFiles.begin(),
                            Done.Last.UserFiles.end());
+  Outcome.AddedDirectories = Done.Progress.dialect().IncludeDirectories;
+  const bool HasToolkit = ToolkitFor.at(Command.CudaPath).has_value();
+  const ArrayRef<ParseError> Absent = Done.Progress.absentHeaders();
+  if (!Absent.empty())
+    explainFailure(Absent, HasToolkit, Outcome);
   if (Done.Last.Errors.empty()) {
     Outcome.Preprocessed = Done.Last.Preprocessed;
-    Outcome.Gaps = Done.Progress.gaps(Done.Last);
-    Outcome.Status =
-        Outcome.Gaps.empty() ? UnitStatus::Compiled : UnitStatus::Partial;
-  } else {
+    append_range(Outcome.Gaps, Done.Progress.gaps(Done.Last));
+    Outcome.IsSalvaged = !Absent.empty();
+    Outcome.HasFallenBack = Done.ForSystem.has_value();
+    if (Done.ForSystem)
+      append_range(Outcome.Gaps, explainFallback(*Done.ForSystem, Done.Last,
+                                                 Command.System, Files));
+    if (Absent.empty())
+      Outcome.Status =
+          Outcome.Gaps.empty() ? UnitStatus::Compiled : UnitStatus::Partial;
+  } else if (Absent.empty()) {
     std::vector<ParseError> Errors = Done.Progress.errors();
     if (Done.Progress.isIncurable() && isHeader(Errors.front().Loc.File)) {
       // Files that stop early list no other error, so none does.
@@ -187,22 +247,31 @@ Unit UnitCompiler::describe(const CompileCommand &Command,
     }
     for (ParseError &Error : Errors)
       explainRefusal(Error, Done.Inputs, Files);
-    explainFailure(Errors, ToolkitFor.at(Command.CudaPath).has_value(),
-                   Outcome);
+    explainFailure(Errors, HasToolkit, Outcome);
   }
   Outcome.IsMaca =
       Done.Progress.dialect().Lang == Language::Maca || usesMaca(Outcome);
   return Outcome;
 }
 
+/// The cache watches only the places in which the parse has looked.
+static bool mayFindHeadersNow(const CompiledUnit &Cached) {
+  return any_of(Cached.Written.AbsentHeaders, [&](const std::string &Header) {
+    return findIncludeDirectories(Header, Cached.Outcome.Command.File).size() ==
+           1;
+  });
+}
+
 CompiledUnit UnitCompiler::compileHost(const CompileCommand &Command) {
   const std::string Key = keyOf(Command, Side::Host);
   const bool CanStart = !obstacle(Command);
-  if (CanStart)
-    if (std::optional<Artifact> Entry = Stored.load(Key, Files))
-      return restoreUnit(Command, std::move(*Entry));
+  if (std::optional<Artifact> Entry =
+          CanStart ? Stored.load(Key, Files) : std::nullopt)
+    if (CompiledUnit Cached = restoreUnit(Command, std::move(*Entry));
+        !mayFindHeadersNow(Cached))
+      return Cached;
 
-  Attempts Host = parse(Command, {Command.Lang}, Side::Host, emitBitcode);
+  Attempts Host = parseHost(Command, emitBitcode);
   bool HasCrashed = Host.Last.hasCrashed();
   // A kernel may call a function that is `__device__` only where
   // `__CUDA_ARCH__` is defined. That is an error on the host side alone.
@@ -222,7 +291,8 @@ CompiledUnit UnitCompiler::compileHost(const CompileCommand &Command) {
   Entry.Inputs = std::move(Host.Inputs);
   if (CanStart && !HasCrashed)
     Stored.store(Key, Entry);
-  if (Compiled.Outcome.Status != UnitStatus::Failed)
+  if (Compiled.Outcome.Status != UnitStatus::Failed ||
+      Compiled.Outcome.IsSalvaged)
     Compiled.Bitcode = std::move(Entry);
   return Compiled;
 }
@@ -257,7 +327,7 @@ std::optional<Artifact> UnitCompiler::compileDevice(const CompiledUnit &Host) {
 CompiledUnit UnitCompiler::visit(const CompileCommand &Command,
                                  AstVisitor Visit) {
   auto Run = [&](const ParseJob &Job) { return parseAndVisit(Job, Visit); };
-  const Attempts Done = parse(Command, {Command.Lang}, Side::Host, Run);
+  const Attempts Done = parseHost(Command, Run);
   return {describe(Command, Done), Done.Progress.dialect(), {}};
 }
 
@@ -265,6 +335,19 @@ void UnitCompiler::visitDevice(const CompiledUnit &Host, AstVisitor Visit) {
   auto Run = [&](const ParseJob &Job) { return parseAndVisit(Job, Visit); };
   if (hasDeviceSide(Host.Written.Lang))
     parse(Host.Outcome.Command, Host.Written, Side::Device, Run);
+}
+
+bool UnitCompiler::canCrossCompile(CompileCommand Command) {
+  Command.File = (BuiltinRoot + "/probe.h").str();
+  Command.Lang = Language::Cxx;
+  Command.Flags.clear();
+  Command.IsCrossCompiled = true;
+  Attempts Probe{
+      {},
+      Recovery(Command, {Command.Lang, Command.System}, Side::Host, Files),
+      {}};
+  return !obstacle(Command) &&
+         parseOnce(Command, Side::Host, emitBitcode, Probe).Errors.empty();
 }
 
 /// Plain C++ may include MXMACA's runtime too.
@@ -290,13 +373,20 @@ bool UnitCompiler::usesMaca(const Unit &Outcome) {
 
 std::vector<std::string> UnitCompiler::notes(ArrayRef<CompiledUnit> Units) {
   bool UsesMaca = false, LacksToolkit = false;
+  std::set<std::string> Added;
   for (const CompiledUnit &Compiled : Units) {
+    Added.insert(Compiled.Outcome.AddedDirectories.begin(),
+                 Compiled.Outcome.AddedDirectories.end());
     const bool IsMaca = Compiled.Outcome.IsMaca;
     UsesMaca |= IsMaca;
     LacksToolkit |=
         !IsMaca && !ToolkitFor.at(Compiled.Outcome.Command.CudaPath);
   }
   std::vector<std::string> Notes;
+  if (!Added.empty())
+    Notes.push_back("the flags lack the folders of some headers, so these were "
+                    "added: -I" +
+                    join(Added, " -I"));
   if (LacksToolkit && !UsesMaca &&
       (ForcedCudaPath.empty() || ForcedCudaPath == "none"))
     Notes.emplace_back("no CUDA toolkit is in use, so umguard's own "

@@ -31,6 +31,9 @@ public:
   CompiledUnit visit(const CompileCommand &Command, AstVisitor Visit);
   void visitDevice(const CompiledUnit &Host, AstVisitor Visit);
 
+  /// Whether the headers are installed with which `Command` is cross-compiled.
+  bool canCrossCompile(CompileCommand Command);
+
   /// What the user should know of the headers that `Units` were parsed with.
   std::vector<std::string> notes(llvm::ArrayRef<CompiledUnit> Units);
 
@@ -41,7 +44,14 @@ private:
     ParseResult Last;
     Recovery Progress;
     Dependencies Inputs;
+    /// Why it was not read for the system of its command, if it was not.
+    std::optional<ParseResult> ForSystem = {};
   };
+
+  /// Falls back to this machine, and then does without missing headers.
+  Attempts parseHost(const CompileCommand &Command, ParseStage Run);
+  void attempt(const CompileCommand &Command, Side Compiled, ParseStage Run,
+               Attempts &Done);
 
   Attempts parse(const CompileCommand &Command, Dialect Written, Side Compiled,
                  ParseStage Run);

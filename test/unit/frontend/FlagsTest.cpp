@@ -54,7 +54,49 @@ TEST(Flags, HostOptionsAreUnwrapped) {
   EXPECT_EQ(flags("--compiler-options '-Wall -DA -I/b'"), "-DA -I/b");
   EXPECT_EQ(flags("-Xcompiler -isystem -Xcompiler /a"), "-isystem/a");
   EXPECT_EQ(flags("-Wp,-DA,-UB"), "-DA -UB");
-  EXPECT_EQ(translate("-Xcompiler=/EHsc,-Zi").Unknown, Words{});
+  EXPECT_EQ(flags("-Xcompiler=/EHsc,/DA"), "-DA");
+}
+
+TEST(Flags, WhatMayShapeTheSourceIsNotDroppedInSilence) {
+  EXPECT_EQ(
+      translate("-fPIC -fno-omit-frame-pointer -mtune=native -O2").Unknown,
+      Words{});
+  EXPECT_EQ(
+      translate("-m32 -fopenacc -stdlib=libc++ -D1 -Xcompiler=-mamx-tile")
+          .Unknown,
+      (Words{"-m32", "-fopenacc", "-stdlib=libc++", "-D1", "-mamx-tile"}));
+  const TranslatedFlags Result =
+      translate("-o a.o -optix-ir -objtemp -opt-info inline -other");
+  EXPECT_EQ(Result.Output, "/build/a.o");
+  EXPECT_EQ(Result.Inputs, Words{});
+  EXPECT_EQ(Result.Unknown, Words{"-other"});
+}
+
+TEST(Flags, MsvcHasOptionsOfItsOwn) {
+  FlagContext Context;
+  Context.IsMsvc = Context.Paths.IsWindows = true;
+  Context.Paths.add("C:\\App", "/nowhere");
+  const TranslatedFlags Result = cantFail(translateFlags(
+      splitCommand(R"(/nologo -MD /D A=1 -MTd /I"c:\app\my inc" /ID:\lib /TP )"
+                   R"(-external:I"C:\VS\VC\Tools\include" /std:c++latest /Zp1 )"
+                   R"(/FoC:\App\a.obj /Wall /new /Data/a.cpp)",
+                   /*IsWindows=*/true),
+      Context));
+  EXPECT_EQ(Result.Flags, (Words{"-DA=1", "-D_DEBUG", "-I/nowhere/my inc",
+                                 "-I/mnt/d/lib", "-std=c++23"}));
+  EXPECT_EQ(Result.Lang, Language::Cxx);
+  EXPECT_EQ(Result.Output, "/nowhere/a.obj");
+  EXPECT_EQ(Result.Unknown, (Words{"/Zp1", "/new"}));
+  EXPECT_EQ(Result.Inputs, Words{"/Data/a.cpp"});
+}
+
+TEST(Flags, TheyMayNameTheSystem) {
+  for (const char *Command :
+       {"-ccbin /bin/aarch64-linux-gnu-g++", "--target=aarch64-linux-gnu",
+        "-march=armv8.2-a", "-I/cuda/targets/aarch64-linux/include"})
+    EXPECT_EQ(translate(Command).System, TargetSystem::Aarch64) << Command;
+  EXPECT_EQ(translate("-I/home/aarch64-port -ccbin /aarch64/g++").System,
+            TargetSystem::Unnamed);
 }
 
 TEST(Flags, HostOptionsComeFirstAndPreprocessorOptionsLast) {

@@ -72,7 +72,7 @@ TEST_F(ProjectTest, FindsTheDatabaseUnlessFlagsAreGiven) {
   EXPECT_EQ(commands(), Words{"src/a.cu -DA -DB []"});
   Request.Flags = {"-DC"};
   EXPECT_EQ(commands(), Words{"src/a.cu -DC []"});
-  Request.Database = "build";
+  Request.Databases = {"build"};
   EXPECT_EQ(commands(), Words{"src/a.cu -DA -DB -DC []"});
 }
 
@@ -93,7 +93,7 @@ TEST_F(ProjectTest, InnerStepsAndOtherLanguagesAreLeftOut) {
 
 TEST_F(ProjectTest, HeadersAndUnlistedFilesBorrowCommands) {
   database({{"../src/a.cu", "nvcc -DA"}, {"../src/b.cpp", "c++ -DB"}});
-  Request.Database = "build";
+  Request.Databases = {"build"};
   Request.Paths = {"src/a.cuh", write("src/new.cpp", "int n;")};
   EXPECT_EQ(commands(), (Words{"src/a.cu -DA []", "src/new.cpp -DB []"}));
 }
@@ -119,8 +119,77 @@ TEST_F(ProjectTest, NvccWrapperCompilesCxxAsCuda) {
   EXPECT_EQ(cantFail(loadProject(Request)).Commands.at(0).Lang, Language::Cxx);
 }
 
+TEST_F(ProjectTest, PathsOfAnotherMachineAreMapped) {
+  std::filesystem::create_directories(path("sdk"));
+  write("build/compile_commands.json",
+        R"([{"directory": "/work/out", "file": "../src/a.cu",
+             "command": "nvcc -I/work/src -I/opt/sdk -I/usr/include -Igen"}])");
+  EXPECT_EQ(commands(),
+            Words{"src/a.cu -Isrc -I/opt/sdk -I/usr/include -Ibuild/gen []"});
+  EXPECT_NE(cantFail(loadProject(Request)).Notes.at(0).find("'/work' is taken"),
+            std::string::npos);
+  Request.PathMaps = {{"/opt/sdk", "sdk"}};
+  EXPECT_EQ(commands(),
+            Words{"src/a.cu -Isrc -Isdk -I/usr/include -Ibuild/gen []"});
+}
+
+TEST_F(ProjectTest, AWorkspaceHasADatabaseForEachPackage) {
+  for (const std::string Name : {"a.cu", "b.cpp"}) {
+    std::filesystem::create_directories(path("build/" + Name));
+    write("build/" + Name + "/compile_commands.json",
+          R"([{"directory": ".", "command": "cc", "file": "../../src/)" + Name +
+              "\"}]");
+  }
+  EXPECT_EQ(commands(), (Words{"src/a.cu  []", "src/b.cpp  []"}));
+  Request.Databases = {"build"};
+  EXPECT_EQ(commands(), (Words{"src/a.cu  []", "src/b.cpp  []"}));
+}
+
+TEST_F(ProjectTest, CudaSourcesThatAreNotListedWaitInReserve) {
+  database({{"../src/b.cpp", "c++ -DB"}});
+  const Project Loaded = cantFail(loadProject(Request));
+  ASSERT_EQ(Loaded.Reserve.size(), 1U);
+  EXPECT_EQ(Loaded.Reserve[0].File, path("src/a.cu"));
+  EXPECT_TRUE(Loaded.Reserve[0].IsUnlisted);
+  EXPECT_EQ(Loaded.Reserve[0].Flags, Words{"-DB"});
+}
+
+TEST_F(ProjectTest, ASolutionIsEvaluated) {
+  write("all.sln", R"(Project("{8B}") = "app", "Src\App.vcxproj", "{1}")");
+  write("common.props", R"xml(<Project>
+    <PropertyGroup><Inc>$(MSBuildThisFileDirectory)src</Inc></PropertyGroup>
+    <ItemDefinitionGroup><ClCompile>
+      <PreprocessorDefinitions>ALL</PreprocessorDefinitions>
+    </ClCompile></ItemDefinitionGroup></Project>)xml");
+  write("src/app.vcxproj", R"xml(<Project>
+    <ItemGroup><ProjectConfiguration Include="Debug|x64"/>
+      <ProjectConfiguration Include="Release|Win32"/>
+      <ProjectConfiguration Include="Release|x64"/></ItemGroup>
+    <Import Project="$(VCTargetsPath)\Microsoft.Cpp.props"/>
+    <Import Project="..\Common.props" Condition="Exists('..\common.props')"/>
+    <ItemDefinitionGroup
+        Condition="'$(Configuration)' != 'debug' and ('$(Platform)' == 'x64')">
+      <ClCompile>
+        <PreprocessorDefinitions>A%3dB;%(PreprocessorDefinitions)</PreprocessorDefinitions>
+        <AdditionalIncludeDirectories>$(Inc)</AdditionalIncludeDirectories>
+      </ClCompile></ItemDefinitionGroup>
+    <ItemGroup>
+      <CudaCompile Include="*.cu"><Defines>GPU</Defines></CudaCompile>
+      <ClCompile Include="B.cpp">
+        <ExcludedFromBuild Condition="$(Configuration) == Debug">true</ExcludedFromBuild>
+      </ClCompile></ItemGroup></Project>)xml");
+  EXPECT_EQ(commands(), (Words{"src/a.cu -DGPU -DA=B -DALL -Isrc [app]",
+                               "src/b.cpp -DA=B -DALL -Isrc [app]"}));
+  Request.Configuration = "Debug";
+  EXPECT_EQ(commands(), Words{"src/a.cu -DGPU -DALL [app]"});
+  Request.Configuration = "Fast";
+  expectFailure("has no configuration 'Fast', but: Debug|x64");
+  write("src/app.vcxproj", "<Project>\n<ItemGroup>\n</Project>");
+  expectFailure("app.vcxproj:3: invalid XML");
+}
+
 TEST_F(ProjectTest, BadDatabasesNameTheirFault) {
-  Request.Database = "build";
+  Request.Databases = {"build"};
   expectFailure("-DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
   for (const auto &[Text, Cause] : std::map<std::string, const char *>{
            {"", "it is empty"},

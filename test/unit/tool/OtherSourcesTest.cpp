@@ -14,7 +14,7 @@ protected:
     CompileCommand Analysed;
     Analysed.File = write("a.cu", Own);
     write("b.cu", Text);
-    return !OtherSources({Analysed}, "").userOf(Analysed.File, {"run"}).empty();
+    return !OtherSources({Analysed}, {}).userOf(Analysed.File, {"run"}).empty();
   }
 };
 

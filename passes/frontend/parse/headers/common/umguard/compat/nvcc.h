@@ -2,6 +2,11 @@
 
 #pragma once
 
+#ifdef __MINGW32__
+// The toolkit's maths, as read for GCC, expects this of the C library.
+inline int __isinf(double __x) { return __builtin_isinf(__x); }
+#endif
+
 #if __has_include(<umguard/fallback/device.h>)
 #include <umguard/fallback/device.h>
 #else

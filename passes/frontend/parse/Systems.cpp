@@ -1,0 +1,130 @@
+#include "passes/frontend/parse/Systems.h"
+
+#include "passes/frontend/parse/BuiltinHeaders.h"
+#include "passes/frontend/parse/CudaSyntax.h"
+#include "passes/text/Scanner.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace llvm;
+
+namespace umguard::frontend {
+namespace {
+
+/// `NAME=VALUE` for a macro that the system defines, and `NAME` for one that
+/// this machine may define and the system does not.
+constexpr StringLiteral WindowsMacros =
+    "_WIN32=1 _WIN64=1 _MSC_VER=1938 _MSC_FULL_VER=193833130 _M_X64=100 "
+    "_M_AMD64=100 _MSVC_LANG=__cplusplus _CPPUNWIND=1 _CPPRTTI=1 __linux__ "
+    "__linux __gnu_linux__ __unix__ __unix __ELF__ __MINGW32__ __MINGW64__ "
+    "__aarch64__ __ARM_NEON";
+constexpr StringLiteral Aarch64Macros =
+    "__aarch64__=1 __AARCH64EL__=1 __ARM_64BIT_STATE=1 __ARM_ARCH=8 "
+    "__ARM_ARCH_ISA_A64=1 __ARM_NEON=1 __x86_64__ __x86_64 __amd64__ __amd64 "
+    "__MMX__ __SSE__ __SSE2__";
+
+SmallVector<StringRef, 0> macroTable(TargetSystem System) {
+  if (!isForeign(System))
+    return {};
+  return to_vector<0>(split(
+      System == TargetSystem::Windows ? WindowsMacros : Aarch64Macros, ' '));
+}
+
+/// A cross compiler for Arm defines all that the real one does.
+bool needsSwapping(const CompileCommand &Command) {
+  return Command.System == TargetSystem::Windows ||
+         (isForeign(Command.System) && !Command.IsCrossCompiled);
+}
+
+bool namesSystemMacro(ArrayRef<text::Token> Tokens, TargetSystem System) {
+  return any_of(macroTable(System), [&](StringRef Entry) {
+    return any_of(Tokens, [Name = Entry.split('=').first](const auto &Next) {
+      return Next.Text == Name;
+    });
+  });
+}
+
+} // namespace
+
+StringRef systemName(TargetSystem System) {
+  return System == TargetSystem::Windows ? "Windows" : "aarch64";
+}
+
+StringRef crossHeadersPackage(TargetSystem System) {
+  return System == TargetSystem::Windows ? "g++-mingw-w64-x86-64-posix"
+                                         : "g++-aarch64-linux-gnu";
+}
+
+Triple tripleOf(const CompileCommand &Command) {
+  if (!Command.IsCrossCompiled)
+    return Triple(sys::getDefaultTargetTriple());
+  return Triple(Command.System == TargetSystem::Windows
+                    ? "x86_64-w64-windows-gnu"
+                    : "aarch64-linux-gnu");
+}
+
+std::vector<std::string> systemFlags(const CompileCommand &Command,
+                                     bool ForPreamble) {
+  std::vector<std::string> Flags;
+  const bool IsWindows = Command.System == TargetSystem::Windows;
+  if (Command.IsCrossCompiled) {
+    Flags.push_back("--target=" + tripleOf(Command).str());
+    if (!Command.Sysroot.empty() &&
+        sys::fs::exists(Command.Sysroot + "/usr/include/c++"))
+      Flags.push_back("--sysroot=" + Command.Sysroot);
+    // As with MSVC, `printf` is then the C library's and has no inline body.
+    if (IsWindows)
+      Flags.insert(Flags.end(), {"-D_UCRT", "-D__USE_MINGW_ANSI_STDIO=0"});
+  } else if (Command.System == TargetSystem::Aarch64) {
+    Flags.emplace_back("-funsigned-char");
+  }
+  if (ForPreamble || !needsSwapping(Command))
+    return Flags;
+  if (IsWindows)
+    Flags.emplace_back("-fms-extensions");
+  if (IsWindows && !Command.IsCrossCompiled)
+    Flags.push_back(("-isystem" + BuiltinRoot + "/windows").str());
+  for (const StringRef Entry : macroTable(Command.System))
+    if (Entry.contains('='))
+      Flags.push_back(("-D" + SwapPrefix + Entry).str());
+  return Flags;
+}
+
+std::vector<std::string> swappedMacros(const CompileCommand &Command) {
+  std::vector<std::string> Names;
+  if (needsSwapping(Command))
+    for (const StringRef Entry : macroTable(Command.System))
+      Names.push_back(Entry.split('=').first.str());
+  return Names;
+}
+
+bool mentionsSystem(StringRef Text, TargetSystem System) {
+  return any_of(macroTable(System), [&](StringRef Entry) {
+    return Text.contains(Entry.split('=').first);
+  });
+}
+
+bool usesGpuBySystem(StringRef Text, TargetSystem System) {
+  if (!mentionsSystem(Text, System))
+    return false;
+  const std::vector<text::Token> Tokens = text::scan(Text);
+  // For each `#if` that is open, whether it has tested the system so far.
+  std::vector<bool> Open;
+  for (const ArrayRef<text::Token> Line : text::splitLines(Tokens)) {
+    const StringRef Directive = text::directiveName(Line);
+    if (Directive.starts_with("if"))
+      Open.push_back(namesSystemMacro(Line, System));
+    else if (Directive.starts_with("elif") && !Open.empty())
+      Open.back() = Open.back() || namesSystemMacro(Line, System);
+    else if (Directive == "endif" && !Open.empty())
+      Open.pop_back();
+    else if (is_contained(Open, true) && usesGpu(Line))
+      return true;
+  }
+  return false;
+}
+
+} // namespace umguard::frontend

@@ -1,0 +1,16 @@
+// Text that is narrow or wide, as the project chooses.
+
+#pragma once
+
+#include <stddef.h>
+
+#ifdef _UNICODE
+typedef wchar_t TCHAR, _TCHAR;
+#define _T(Text) L##Text
+#define _tprintf wprintf
+#else
+typedef char TCHAR, _TCHAR;
+#define _T(Text) Text
+#define _tprintf printf
+#endif
+#define _tmain main
