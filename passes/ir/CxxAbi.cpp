@@ -12,7 +12,8 @@ bool isStaticGuard(const llvm::Value &V) {
 bool isTypeData(const llvm::Value &V) { return V.getName().starts_with("_ZT"); }
 
 bool isVirtualEntry(const llvm::Value &V) {
-  return V.getName().starts_with("vfn");
+  // In the user's functions, a dot marks the names that Clang made up.
+  return V.getName().ltrim('.').starts_with("vfn");
 }
 
 bool isVirtualCall(const llvm::CallBase &Call) {
