@@ -1,25 +1,15 @@
-# Defines umguard_llvm and umguard_clang, which link the shared LLVM and
-# clang-cpp. Set LLVM_DIR to choose among several installations.
-if(NOT LLVM_DIR)
-  foreach(version 22 21 20 19)
-    if(EXISTS /usr/lib/llvm-${version}/include/clang/Basic/Version.h)
-      set(LLVM_DIR /usr/lib/llvm-${version}/lib/cmake/llvm)
-      break()
-    endif()
-  endforeach()
+# Defines umguard_llvm and umguard_clang, which link LLVM and Clang.
+set(UMGUARD_STATIC_LLVM "" CACHE PATH
+    "The prefix of an LLVM to link statically, as scripts/package does")
+if(UMGUARD_STATIC_LLVM)
+  include(${CMAKE_CURRENT_LIST_DIR}/StaticLlvm.cmake)
+else()
+  include(${CMAKE_CURRENT_LIST_DIR}/SharedLlvm.cmake)
 endif()
-find_package(LLVM REQUIRED CONFIG)
-if(LLVM_VERSION_MAJOR LESS 19)
-  message(FATAL_ERROR "umguard needs LLVM 19 or later, but found "
-          "${LLVM_PACKAGE_VERSION}. Set LLVM_DIR, or build the runtime alone "
-          "with -DUMGUARD_BUILD_TOOL=OFF.")
-endif()
-find_library(UMGUARD_CLANG_CPP clang-cpp PATHS ${LLVM_LIBRARY_DIR}
-             NO_DEFAULT_PATH REQUIRED)
 
 add_library(umguard_llvm INTERFACE)
 target_include_directories(umguard_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(umguard_llvm INTERFACE LLVM)
+target_link_libraries(umguard_llvm INTERFACE ${llvm_libraries})
 if(NOT LLVM_ENABLE_RTTI)
   target_compile_options(umguard_llvm INTERFACE -fno-rtti)
 endif()
@@ -33,4 +23,4 @@ if(UMGUARD_SANITIZE_TOOL)
 endif()
 
 add_library(umguard_clang INTERFACE)
-target_link_libraries(umguard_clang INTERFACE ${UMGUARD_CLANG_CPP} umguard_llvm)
+target_link_libraries(umguard_clang INTERFACE ${clang_libraries} umguard_llvm)

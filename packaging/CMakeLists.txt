@@ -18,6 +18,13 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/runtime/include/umguard TYPE INCLUDE
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md
         TYPE DOC COMPONENT runtime)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC COMPONENT runtime)
+# scripts/package gathers the licences of the libraries that it puts inside.
+if(UMGUARD_LICENSES)
+  install(DIRECTORY ${UMGUARD_LICENSES} TYPE DOC COMPONENT runtime)
+endif()
+if(UMGUARD_STATIC_LLVM)
+  include(Standalone.cmake)
+endif()
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_VERBATIM_VARIABLES ON)
@@ -31,8 +38,16 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 if(NOT CMAKE_CROSSCOMPILING)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
-  set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE arm64)
+else()
+  # dpkg-shlibdeps knows only this machine's libraries. The runtime needs the
+  # unwinder, and the glibc that it was compiled against.
+  include(CheckTypeSize)
+  check_type_size("char[__GLIBC_MINOR__]" UMGUARD_GLIBC_MINOR)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS
+      "libc6 (>= 2.${UMGUARD_GLIBC_MINOR}), libgcc-s1 | libgcc1")
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+    set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE arm64)
+  endif()
 endif()
 
 # Writes a CPack configuration from the variables of the caller.
@@ -50,8 +65,13 @@ set(CPACK_PACKAGE_DESCRIPTION
 umguard_package(umguard-runtime runtime CPackRuntimeConfig.cmake)
 
 if(UMGUARD_BUILD_TOOL)
-  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS
-         ", g++, libclang-common-${LLVM_VERSION_MAJOR}-dev")
+  # The tool reads the headers of the C++ library, and Clang's own.
+  list(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS g++)
+  if(NOT UMGUARD_STATIC_LLVM)
+    list(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS
+         libclang-common-${LLVM_VERSION_MAJOR}-dev)
+  endif()
+  list(JOIN CPACK_DEBIAN_PACKAGE_DEPENDS ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
   foreach(relation PROVIDES CONFLICTS REPLACES)
     set(CPACK_DEBIAN_PACKAGE_${relation} umguard-runtime)
   endforeach()

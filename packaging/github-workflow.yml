@@ -18,14 +18,13 @@ jobs:
     steps:
       - uses: actions/checkout@v4
 
-      - name: Fetch umguard and the packages that it needs
+      - name: Fetch umguard
         id: fetch
         env:
           REPOSITORY: ${{ vars.UMGUARD_REPOSITORY }}
           REF: ${{ vars.UMGUARD_REF }}
         run: |
           git clone --depth 1 --branch "$REF" "$REPOSITORY" "$RUNNER_TEMP/umguard"
-          "$RUNNER_TEMP/umguard/scripts/install-packages"
           echo "commit=$(git -C "$RUNNER_TEMP/umguard" rev-parse HEAD)" >> "$GITHUB_OUTPUT"
 
       # actions/cache alone would save nothing in a job that has findings.
@@ -33,13 +32,21 @@ jobs:
         id: cache
         with:
           path: ~/umguard
-          key: umguard-${{ runner.arch }}-${{ steps.fetch.outputs.commit }}
+          key: umguard-package-${{ runner.arch }}-${{ steps.fetch.outputs.commit }}
 
-      - name: Build umguard
+      - uses: mamba-org/setup-micromamba@v2
+        if: steps.cache.outputs.cache-hit != 'true'
+        with:
+          init-shell: none
+
+      # The archive needs no LLVM, so later runs install nothing.
+      - name: Package umguard
         if: steps.cache.outputs.cache-hit != 'true'
         run: |
-          "$RUNNER_TEMP/umguard/scripts/build"
-          cmake --install "$RUNNER_TEMP/umguard/build" --prefix ~/umguard
+          "$RUNNER_TEMP/umguard/scripts/package"
+          mkdir ~/umguard
+          tar -xf "$RUNNER_TEMP"/umguard/build-package/packages/*.tar.gz \
+            -C ~/umguard --strip-components=1
 
       - uses: actions/cache/save@v4
         if: steps.cache.outputs.cache-hit != 'true'

@@ -16,6 +16,8 @@ namespace {
 constexpr std::string_view ManagedSection = "__nv_managed_data__";
 /// The bit of `st_other` that marks a cubin's managed symbol.
 constexpr unsigned ManagedSymbol = 4;
+/// `SHF_COMPRESSED`, which older headers lack.
+constexpr Elf64_Xword Compressed = 1 << 11;
 
 /// Zeros if it lies outside the image.
 template <typename T> T load(std::string_view Image, Elf64_Off At) {
@@ -35,7 +37,7 @@ Elf64_Shdr sectionHeader(std::string_view Image, unsigned Index) {
 }
 
 std::string_view contents(std::string_view Image, const Elf64_Shdr &Section) {
-  if (Section.sh_type == SHT_NOBITS || (Section.sh_flags & SHF_COMPRESSED) ||
+  if (Section.sh_type == SHT_NOBITS || (Section.sh_flags & Compressed) ||
       Section.sh_offset > Image.size())
     return {};
   return Image.substr(Section.sh_offset, Section.sh_size);

@@ -79,8 +79,10 @@ std::optional<CudaToolkit> findCudaToolkit(StringRef Preferred) {
 
 std::string findResourceDirectory() {
   const std::string Major = std::to_string(LLVM_VERSION_MAJOR);
+  const std::string Carried = text::resolvePath(
+      "../../lib/umguard", sys::fs::getMainExecutable(nullptr, nullptr));
   const std::string Libraries[] = {
-      UMGUARD_LLVM_LIBRARY_DIR, loadedLibraryDirectory(),
+      Carried, UMGUARD_LLVM_LIBRARY_DIR, loadedLibraryDirectory(),
       "/usr/lib/llvm-" + Major + "/lib", "/usr/lib"};
   for (const std::string &Library : Libraries) {
     std::string Path = text::resolvePath("clang/" + Major, Library);
