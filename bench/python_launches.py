@@ -28,7 +28,7 @@ def measure(session: Session, args: argparse.Namespace) -> bool:
                 times.setdefault(library, ([], []))[side].append(float(time))
     print_heading("Library", "Alone (µs)", "umguard-run (µs)", "Ratio")
     for library, sides in times.items():
-        base, ours = map(statistics.median, sides)
+        base, ours = (statistics.median(side) for side in sides)
         print_row(library, f"{base:.1f}", f"{ours:.1f}", f"{ours / base:.2f}x")
     return True
 
