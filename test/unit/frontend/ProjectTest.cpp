@@ -241,9 +241,10 @@ Words plans(const std::vector<LinkInput> &Inputs) {
 }
 
 TEST(Planning, OneMainTakesEveryFileThatFits) {
-  EXPECT_EQ(plans({file("/a/old", {"f"}), file("/b/app", {"main"}, {"f"}),
-                   file("/b/new", {"f"}), file("/c/init", {"registrar"})}),
-            (Words{"app: /b/app /b/new /c/init", "old: /a/old"}));
+  EXPECT_EQ(
+      plans({file("/a/old", {"f"}), file("/b/app", {"main"}, {"f"}),
+             file("/b/new", {"f"}), file("/c/init", {"registrar"})}),
+      (Words{"app: /b/app /b/new /c/init", "app: /b/app /a/old /c/init"}));
 }
 
 TEST(Planning, ExecutablesShareWhatTheyNeed) {

@@ -8,9 +8,10 @@
 typedef wchar_t TCHAR, _TCHAR;
 #define _T(Text) L##Text
 #define _tprintf wprintf
+#define _tmain wmain
 #else
 typedef char TCHAR, _TCHAR;
 #define _T(Text) Text
 #define _tprintf printf
-#endif
 #define _tmain main
+#endif

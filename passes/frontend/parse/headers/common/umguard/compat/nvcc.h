@@ -3,8 +3,18 @@
 #pragma once
 
 #ifdef __MINGW32__
-// The toolkit's maths, as read for GCC, expects this of the C library.
+// The toolkit, as read for GCC, expects these of the C library.
 inline int __isinf(double __x) { return __builtin_isinf(__x); }
+extern "C" void *aligned_alloc(__SIZE_TYPE__, __SIZE_TYPE__);
+// What a failed `assert` calls in a kernel.
+__attribute__((device)) inline void _assert(const char *, const char *,
+                                            unsigned) {
+  __builtin_trap();
+}
+__attribute__((device)) inline void _wassert(const wchar_t *, const wchar_t *,
+                                             unsigned) {
+  __builtin_trap();
+}
 #endif
 
 #if __has_include(<umguard/fallback/device.h>)
