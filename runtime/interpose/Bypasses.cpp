@@ -7,7 +7,7 @@
 #include "runtime/support/LoadedBinaries.h"
 #include "runtime/support/Text.h"
 
-#include <cstdlib>
+#include <charconv>
 
 #include <link.h>
 
@@ -68,9 +68,10 @@ bool isDriverInOtherNamespace() {
     Dl_info Info;
     void *Library = nullptr;
     Lmid_t Namespace = LM_ID_BASE;
+    Address Start = 0;
+    std::from_chars(Line.begin(), Line.end(), Start, 16);
     return contains(Line, DriverFile) &&
-           dladdr1(pointerTo(std::strtoull(Line.data(), nullptr, 16)), &Info,
-                   &Library, RTLD_DL_LINKMAP) &&
+           dladdr1(pointerTo(Start), &Info, &Library, RTLD_DL_LINKMAP) &&
            dlinfo(Library, RTLD_DI_LMID, &Namespace) == 0 &&
            Namespace != LM_ID_BASE;
   });
