@@ -100,7 +100,15 @@ void TextReport::gap(const Gap &G) {
 }
 
 void TextReport::gaps(const GapGroup &Group, bool AllLines) {
-  gap(*Group.First);
+  constexpr std::size_t FewNotes = 6;
+  Gap First = *Group.First;
+  if (!AllLines && First.Notes.size() > FewNotes + 1) {
+    const std::size_t Hidden = First.Notes.size() - FewNotes;
+    First.Notes.resize(FewNotes);
+    First.Notes.push_back(
+        {{}, "--verbose lists " + counted(Hidden, "more note")});
+  }
+  gap(First);
   sameCause(Group.Others, AllLines, /*WithSource=*/false);
 }
 

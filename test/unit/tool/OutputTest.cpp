@@ -97,6 +97,19 @@ TEST(GapGroups, ShareACauseAndComeGravestFirst) {
   EXPECT_EQ(Told, "7+8'test' was not analysed;3+6;5;2+4host writes 'b';");
 }
 
+TEST(GapGroups, ShowAFewNotesUnlessAllAreWanted) {
+  const Gap Long{{}, "why", GapKind::Limit, std::vector<Note>(9, {{}, "n"})};
+  auto Print = [&](bool AllLines) {
+    SourceCache Sources;
+    std::string Out;
+    llvm::raw_string_ostream OS(Out);
+    TextReport(OS, Sources).gaps({&Long, {}}, AllLines);
+    return Out;
+  };
+  EXPECT_TRUE(Print(false).ends_with("note: --verbose lists 3 more notes\n"));
+  EXPECT_EQ(llvm::StringRef(Print(true)).count("note: n\n"), 9U);
+}
+
 TEST(Progress, IsLoggedWhileAStepIsStuck) {
   std::string Log;
   llvm::raw_string_ostream OS(Log);
