@@ -99,6 +99,7 @@ if(TARGET umguard)
                         unit/analysis/JoinTest.cpp
                         unit/analysis/PathConditionTest.cpp
                         unit/analysis/PersistentMapTest.cpp
-                        unit/analysis/RangeTest.cpp LIBRARIES umguard_domain)
+                        unit/analysis/RangeTest.cpp
+                        unit/analysis/SolverTest.cpp LIBRARIES umguard_solver)
   umguard_add_lit_suite(check static)
 endif()

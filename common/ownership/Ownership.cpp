@@ -303,6 +303,28 @@ void Ownership::assumeComplete(
   complete(Chosen);
 }
 
+void Ownership::setAside(const std::vector<Work> &Chosen) {
+  for (Work W : Chosen) {
+    std::erase(Pending, W);
+    W.Kind = WorkKind::Passive;
+    std::erase_if(Pending, [&](const Work &Old) { return sameOrigin(Old, W); });
+    Pending.push_back(std::move(W));
+  }
+}
+
+void Ownership::takeUp(const std::function<bool(const Work &)> &Chosen) {
+  for (Work &W : Pending)
+    if (W.Kind == WorkKind::Passive && Chosen(W))
+      W.Kind = WorkKind::Active;
+}
+
+Ownership
+Ownership::withOnly(const std::function<bool(const Work &)> &Chosen) const {
+  Ownership Part(Strict);
+  std::ranges::copy_if(Pending, std::back_inserter(Part.Pending), Chosen);
+  return Part;
+}
+
 bool Ownership::behavesLike(const Ownership &Other) const {
   auto Alike = [](const Work &A, const Work &B) {
     return (A.Kind == WorkKind::HostFunction ? A.Tag == B.Tag : true) &&

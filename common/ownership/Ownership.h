@@ -152,6 +152,13 @@ public:
   }
   /// For static analysis: takes the chosen work to be complete.
   void assumeComplete(const std::function<bool(const Work &)> &Chosen);
+  /// For static analysis: keeps work that may be complete as `Passive`, so that
+  /// it owns nothing but is still ordered, until `takeUp` makes it active
+  /// again.
+  void setAside(const std::vector<Work> &Chosen);
+  void takeUp(const std::function<bool(const Work &)> &Chosen);
+  /// For static analysis: the chosen work alone, with no attachment or capture.
+  Ownership withOnly(const std::function<bool(const Work &)> &Chosen) const;
   /// For static analysis: whether the two differ at most in the tags of their
   /// active work, so that they let the CPU touch the same memory from now on.
   bool behavesLike(const Ownership &Other) const;

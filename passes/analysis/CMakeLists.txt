@@ -1,5 +1,7 @@
 add_subdirectory(domain)
+add_subdirectory(solver)
 add_subdirectory(events)
 add_subdirectory(threads)
+add_subdirectory(tables)
 add_subdirectory(gpu)
 add_subdirectory(engine)

@@ -79,9 +79,7 @@ void handleGetDevice(Call &C) {
   C.output(C.Mem.load(C.S, C.Mem.slot(Slot::CurrentDevice)), 4);
 }
 
-void handleCountDevices(Call &C) {
-  C.output(C.Values.derived(Digest(&C.E), {1, Range::Max}), 4);
-}
+void handleCountDevices(Call &C) { C.output(countOfDevices(C.Values), 4); }
 
 void handleDeviceByNumber(Call &C) { C.output(C.arg(Role::Device), 4); }
 

@@ -3,6 +3,7 @@
 #include "passes/api/Effects.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/Intrinsics.h"
 #include "llvm/IR/Module.h"
 
 namespace umguard::api {
@@ -85,6 +86,20 @@ void handlePrint(Call &C) {
 void handleInspect(Call &C) {
   accessFromCpu(C);
   C.Result = stableAnswer(C);
+  if (C.Callee.arg_empty() || C.Callee.getArg(0)->getType()->isPointerTy())
+    return;
+  // The solver must know that `log(x)` or `isdigit(c)` depends on its argument.
+  const llvm::Type &Argument = *C.Callee.getArg(0)->getType();
+  const llvm::Intrinsic::ID Is = C.Callee.getName().starts_with("sqrt")
+                                     ? llvm::Intrinsic::sqrt
+                                     : llvm::Intrinsic::not_intrinsic;
+  C.Values.define({llvm::Instruction::Call,
+                   C.at(0),
+                   {},
+                   Argument.getScalarSizeInBits(),
+                   Argument.isFloatingPointTy(),
+                   Is,
+                   C.Result});
 }
 
 void handleStringLength(Call &C) {

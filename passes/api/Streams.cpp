@@ -124,6 +124,7 @@ void handleAddStreamCallback(Call &C) {
 
 void recordEvent(Call &C, State &S, const Value &Handle, const StreamSet &On) {
   const auto Events = resolveEvent(C.E.stack(), S, Handle);
+  C.E.tables().noteUse(S, HandleTables::handlesOf(Events));
   const bool Several =
       Events.size() > 1 ||
       (Handle.isAddress() && C.Mem.object(S, Handle.Base).IsSummary);

@@ -24,24 +24,55 @@ void block(Call &C, llvm::function_ref<void(State &)> Then) {
   C.continueFrom(std::move(Ends));
 }
 
-void await(Call &C) {
-  block(C, [&](State &S) { C.E.synchronizer().receiveSignal(S); });
+void await(Call &C, const SignalWait::Source &From, bool OnCondition = false) {
+  block(C, [&](State &S) {
+    C.E.synchronizer().receiveSignal(S, From, OnCondition);
+  });
 }
 
-/// Whether a virtual table is that of the state which `std::async` shares with
-/// its future.
-bool isStateOfAsync(const llvm::Value &VirtualTable) {
-  return VirtualTable.getName().contains("_Async_state") ||
-         VirtualTable.getName().contains("_Deferred_state");
+/// What a timed wait returns when it gives up.
+Value timeOutOf(const llvm::Function &Wait) {
+  constexpr std::int64_t TimedOutError = 110;
+  if (Wait.getReturnType()->isIntegerTy(1))
+    return Value::constant(0);
+  // `future_status::timeout` and `cv_status::timeout`.
+  if (!Wait.isDeclaration())
+    return Value::constant(1);
+  return Value::constant(Wait.getName().starts_with("sem_") ? -1
+                                                            : TimedOutError);
+}
+
+/// Carries out a wait that may give up. `Wait` is how it ends if it does not.
+void waitOrTimeOut(Call &C, llvm::function_ref<void(Call &)> Wait) {
+  State Unchanged = C.S;
+  C.E.synchronizer().giveUpWaiting(Unchanged);
+  C.Result = Value::constant(C.Callee.getReturnType()->isIntegerTy(1));
+  Wait(C);
+  // A worker that is at the end of its turn stays where it is.
+  if (!C.E.threads().inTurn())
+    C.alsoReturn(timeOutOf(C.Callee)) = std::move(Unchanged);
+}
+
+/// Whether the first argument points into the state which `std::async` shares
+/// with its future.
+bool isStateOfAsync(Call &C) {
+  const Targets All = C.Mem.targets(C.S, C.at(0));
+  return !All.Addresses.empty() &&
+         llvm::all_of(All.Addresses, [&](const Value &State) {
+           const llvm::Value *Type =
+               C.Mem.declarationOf(C.Mem.load(C.S, Value::address(State.Base)));
+           return Type && (Type->getName().contains("_Async_state") ||
+                           Type->getName().contains("_Deferred_state"));
+         });
 }
 
 /// Windows has one call to join a thread, to lock a mutex, and to wait for an
 /// event or a semaphore. A handle that is not known may be any thread's.
 void acquireObject(Call &C, State &S, const Value &Handle) {
   if (!Handle.isAddress() || C.E.threads().threadOf(Handle))
-    C.E.synchronizer().join(S, Handle);
+    C.E.waits().forThread(S, Handle);
   else
-    C.E.synchronizer().receiveSignal(S);
+    C.E.synchronizer().receiveSignal(S, {});
 }
 
 /// Ends a wait of Windows by `Wait`, or else because it runs out of time.
@@ -64,9 +95,9 @@ void affectThreads(Call &C) {
   switch (C.Described.Threads) {
   case ThreadEffect::Joins:
     return block(
-        C, [&](State &S) { C.E.synchronizer().join(S, C.arg(Role::Subject)); });
+        C, [&](State &S) { C.E.waits().forThread(S, C.arg(Role::Subject)); });
   case ThreadEffect::Waits:
-    return await(C);
+    return await(C, {C.arg(Role::Subject)});
   case ThreadEffect::Signals:
     return C.E.synchronizer().sendSignal(C.S, C.arg(Role::Subject));
   case ThreadEffect::Locks:
@@ -109,7 +140,7 @@ void handleJoinPosixThread(Call &C) {
 void handleJoinThread(Call &C) {
   const Value Thread = C.Mem.load(C.S, C.arg(Role::Subject));
   handleDetachThread(C);
-  block(C, [&](State &S) { C.E.synchronizer().join(S, Thread); });
+  block(C, [&](State &S) { C.E.waits().forThread(S, Thread); });
 }
 
 /// A `std::thread` holds its thread's handle, or 0 once it has let go of it.
@@ -124,23 +155,58 @@ void handleExitThread(Call &C) {
 }
 
 void handleArriveAndWait(Call &C) {
-  C.E.synchronizer().sendSignal(C.S);
-  await(C);
+  C.E.synchronizer().sendSignal(C.S, C.arg(Role::Subject));
+  handleTakeSemaphore(C);
 }
+
+void handleTakeSemaphore(Call &C) {
+  await(C, {.Channel = C.arg(Role::Subject), .TakesOnePost = true});
+}
+
+void handleTrySemaphore(Call &C) { waitOrTimeOut(C, handleTakeSemaphore); }
 
 void handleWaitForCondition(Call &C) {
   C.E.synchronizer().noteConditionWait(C.S, C.arg(Role::Subject));
-  await(C);
+  await(C, {C.arg(Role::Subject)}, /*OnCondition=*/true);
+}
+
+/// The body of a C++ wait tests the predicate, if there is one.
+void handleTimedWaitForCondition(Call &C) {
+  if (C.Callee.isDeclaration())
+    return waitOrTimeOut(C, handleWaitForCondition);
+  waitOrTimeOut(C, [](Call &Timed) {
+    Outcomes Ends = Timed.E.calls().callBody(
+        Timed.S, {&Timed.Callee, Timed.Args, Timed.Site});
+    if (Timed.E.threads().inTurn())
+      return Timed.finishWith(std::move(Ends));
+    std::erase_if(Ends, [&](Outcome &End) {
+      return End.After.Facts.get<TimedOut>().Before != std::nullopt &&
+             End.After.Facts.get<TimedOut>() != Timed.S.Facts.get<TimedOut>();
+    });
+    Timed.continueFrom(std::move(Ends));
+  });
 }
 
 /// The future of `std::async` has joined its thread by now, which says nothing
 /// of any other thread.
 void handleWaitForFuture(Call &C) {
-  const Value Table =
-      C.Mem.load(C.S, Value::address(C.at(0).isAddress() ? C.at(0).Base : 0));
-  const llvm::Value *Type = C.Mem.declarationOf(Table);
-  if (!Type || !isStateOfAsync(*Type))
-    await(C);
+  if (!isStateOfAsync(C))
+    await(C, {C.at(0)});
+}
+
+/// Its argument is the state that the future shares. If the result is ready,
+/// that is as good as a plain wait.
+void handleTimedWaitForFuture(Call &C) {
+  waitOrTimeOut(C, [](Call &Timed) {
+    constexpr unsigned JoinThread = 2;
+    constexpr std::int64_t StatusOffset = 2 * PointerSize;
+    if (isStateOfAsync(Timed))
+      Timed.continueFrom(Timed.E.calls().call(
+          Timed.S, Timed.Mem.virtualFunction(Timed.S, Timed.at(0), JoinThread),
+          Timed.at(0)));
+    else
+      await(Timed, {Timed.math().add(Timed.at(0), StatusOffset)});
+  });
 }
 
 void handleRunOnce(Call &C) {
@@ -181,7 +247,7 @@ void handleWaitForObjects(Call &C) {
   if (C.number(Role::Flags) == 0 && Count != 1) {
     // It returns the index of any one of them.
     C.Result = C.Values.unknown();
-    return await(C);
+    return await(C, {});
   }
   auto AcquireAll = [&](State &S) {
     if (Count <= 0 || Count > MostObjects)

@@ -114,7 +114,7 @@ RunResult runOnce(const PreparedProgram &Input, const AnalysisOptions &Options,
                                          return Input.Bodies.loopsAround(I);
                                        }));
 
-  Reporter Findings(E.stack());
+  Reporter Findings(E.stack(), E.observers(), E.solver());
   const RuleContext Context{Mode.Machine, E.memory(),
                             E.stack(),    E.works(),
                             Findings,     Recorder ? &*Recorder : nullptr};

@@ -37,7 +37,8 @@ private:
               .Undecided = Kernel + " can reach " + Name +
                            ", which is pageable, and whether it dereferences "
                            "it could not be decided",
-              .Step = stepOf(Work)};
+              .Step = stepOf(Work),
+              .Given = Use.When};
     if (Mem.kind(Use.Object) != ObjectKind::Global)
       New.Notes.push_back(allocationNote(Use.Object));
     reportHere(std::move(New));

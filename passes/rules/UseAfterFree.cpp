@@ -51,7 +51,10 @@ private:
          .Notes = {allocationNote(Freed.Object),
                    note(Mem.object(S, Freed.Object).FreedAt, "it is freed here",
                         {StoryStep::Change, "free"})},
-         .Step = std::move(Step)});
+         .Step = std::move(Step),
+         .Given = Mem.values().whenever(
+             Mem.object(S, Freed.Object).Freed,
+             [](const Value &Is) { return Is == Value::constant(1); })});
   }
 };
 

@@ -57,7 +57,7 @@ Value Arithmetic::scale(const Value &V, std::int64_t Factor) {
   if (Factor == 0)
     return Value::constant(0);
   if (V.Symbol && !(isScale(Factor) && isScale(V.Scale * Factor)))
-    return Values.derived(Digest(Instruction::Mul, V, Factor));
+    return Values.compute({Instruction::Mul, V, Value::constant(Factor)});
   return {Value::Affine,
           static_cast<std::int32_t>(V.Symbol ? V.Scale * Factor : 0), 0,
           V.Symbol, wrappingAdd(0, Factor, V.Offset)};
@@ -151,9 +151,45 @@ Value Arithmetic::quotient(const Value &A, std::int64_t N) {
                                          .Second = N}));
 }
 
+bool Arithmetic::subtracts(SymbolId S, unsigned Depth) const {
+  const SymbolInfo &Info = Values.info(S);
+  return Depth > 0 && Info.Is == SymbolInfo::Linear &&
+         (Info.First < 0 || Info.Second < 0 || subtracts(Info.A, Depth - 1) ||
+          subtracts(Info.B, Depth - 1));
+}
+
+/// Whether an unsigned operation can use `V` as it is. It cannot if the program
+/// may have taken it below zero, as `n - 1` may. A plain `n` counts as a size.
+bool Arithmetic::takeAsSize(const Value &V) {
+  const Range Possible = Path.range(V);
+  if (V.Base || Possible.low() >= 0)
+    return true;
+  if (Possible.low() != Range::Min || Possible.high() < 0 || V.Offset < 0 ||
+      V.Scale < 0 || subtracts(V.Symbol, most(Limit::SumNesting)))
+    return false;
+  Values.presume(V.Symbol, {0, Range::Max});
+  return true;
+}
+
+/// The low bits of `V`, as a signed number.
+Value Arithmetic::narrow(const Value &V, unsigned Bits) {
+  if (V.Base || !V.Symbol || Bits == 1 || Bits >= 64)
+    return V;
+  const Range Fits(llvm::minIntN(Bits), llvm::maxIntN(Bits));
+  const Range Possible = Path.range(V);
+  // A count that goes into an `int` fits, unless the path says otherwise.
+  if (Bits < 32 ? Fits.contains(Possible) : !Fits.intersect(Possible).empty())
+    return V;
+  return Values.compute({.Opcode = Instruction::Trunc, .A = V, .Detail = Bits},
+                        Fits);
+}
+
 /// Returns an undefined value if no rule applies.
-Value Arithmetic::withConstant(unsigned Opcode, const Value &A,
-                               std::int64_t N) {
+Value Arithmetic::withConstant(unsigned Opcode, const Value &A, std::int64_t N,
+                               unsigned Bits) {
+  auto Compute = [&](Range Result) {
+    return Values.compute({Opcode, A, Value::constant(N), Bits}, Result);
+  };
   const Range Bounds = Values.info(A.Symbol).Bounds.image(A.Scale, A.Offset);
   const bool Divides = N > 0 && A.Scale % N == 0 && A.Offset % N == 0;
   switch (Opcode) {
@@ -162,11 +198,22 @@ Value Arithmetic::withConstant(unsigned Opcode, const Value &A,
   case Instruction::Shl:
     return N >= 0 && N < 31 ? scale(A, std::int64_t{1} << N) : Value();
   case Instruction::LShr:
-  case Instruction::AShr:
-    return N >= 0 && N < 31
-               ? withConstant(Instruction::SDiv, A, std::int64_t{1} << N)
-               : Value();
+  case Instruction::AShr: {
+    if (N < 0 || N >= 31)
+      return {};
+    const std::int64_t Divisor = std::int64_t{1} << N;
+    // A plain unknown that is shifted may be a set of flags, and no size.
+    const bool IsQuotient =
+        Path.range(A).low() >= 0 ||
+        (Opcode == Instruction::LShr
+             ? A != Value::symbol(A.Symbol) && takeAsSize(A)
+             : A.Scale % Divisor == 0 && A.Offset % Divisor == 0);
+    return IsQuotient ? withConstant(Instruction::SDiv, A, Divisor, Bits)
+                      : Value();
+  }
   case Instruction::UDiv:
+    return takeAsSize(A) ? withConstant(Instruction::SDiv, A, N, Bits)
+                         : Value();
   case Instruction::SDiv:
     if (!Divides)
       return quotient(A, N);
@@ -176,8 +223,8 @@ Value Arithmetic::withConstant(unsigned Opcode, const Value &A,
     if (Bounds.boolean())
       return N & 1 ? A : Value::constant(0);
     if (N >= 0 && N < Range::Max && llvm::isPowerOf2_64(N + 1))
-      return withConstant(Instruction::URem, A, N + 1);
-    return N >= 0 ? Values.derived(Digest(Opcode, A, N), {0, N}) : Value();
+      return withConstant(Instruction::URem, A, N + 1, Bits);
+    return N >= 0 ? Compute({0, N}) : Value();
   case Instruction::URem:
   case Instruction::SRem: {
     if (Divides || N <= 0)
@@ -185,7 +232,7 @@ Value Arithmetic::withConstant(unsigned Opcode, const Value &A,
     const bool Natural = Opcode == Instruction::URem || Bounds.low() >= 0;
     const Range Result(Natural ? 0 : 1 - N, N - 1);
     if (A.Scale != 1 || Bounds.low() < 0)
-      return Values.derived(Digest(Opcode, A, N), Result);
+      return Compute(Result);
     return Value::symbol(
         Values.internSymbol(Digest(A, N), {.Bounds = Result,
                                            .Is = SymbolInfo::Remainder,
@@ -235,7 +282,8 @@ Value Arithmetic::binaryAffine(unsigned Opcode, const Value &A, const Value &B,
                : Values.derived(Key);
   }
   if (B.isConstant())
-    if (Value Result = withConstant(Opcode, A, B.Offset); Result.defined())
+    if (Value Result = withConstant(Opcode, A, B.Offset, Bits);
+        Result.defined())
       return Result;
 
   const Range Left = Path.range(A);
@@ -247,13 +295,19 @@ Value Arithmetic::binaryAffine(unsigned Opcode, const Value &A, const Value &B,
       return negate(test(Sum, {Range::Min, 0}));
     return test(Sum, Range::exactly(Opcode == Instruction::And ? 2 : 1));
   }
-  return Values.derived(Key);
+  if (Opcode == Instruction::UDiv || Opcode == Instruction::URem) {
+    takeAsSize(A);
+    takeAsSize(B);
+  }
+  // A product is the same at any width.
+  return Values.compute({Opcode, A, B, Opcode == Instruction::Mul ? 64 : Bits});
 }
 
 Value Arithmetic::binary(unsigned Opcode, const Value &A, const Value &B,
                          unsigned Bits) {
   return zip(A, B, Digest(Opcode), [&](const Value &X, const Value &Y) {
-    return binaryAffine(Opcode, X, Y, Bits);
+    const Value Result = binaryAffine(Opcode, X, Y, Bits);
+    return Bits < 32 ? narrow(Result, Bits) : Result;
   });
 }
 

@@ -9,10 +9,13 @@
 
 namespace umguard {
 
-/// Constants are exact, and kept sign-extended, except that true is 1.
-/// Arithmetic on symbols is taken not to wrap. The same operation on the same
-/// operands gives the same symbol, so a condition that a program evaluates
-/// twice has one outcome.
+/// Constants are exact, and kept sign-extended, except that true is 1. The same
+/// operation on the same operands gives the same symbol, so a condition that a
+/// program evaluates twice has one outcome. An operation that ranges cannot
+/// follow gives a symbol with a `Definition`.
+///
+/// Unknown sums and products of 32 bits or more are taken not to overflow. They
+/// may fall below zero, though, and are then huge as unsigned numbers.
 class Arithmetic {
 public:
   Arithmetic(ValueTable &Values, const PathCondition &Path)
@@ -26,13 +29,19 @@ public:
   /// `Opcode` is an `llvm::Instruction::BinaryOps` on integers of `Bits` bits.
   Value binary(unsigned Opcode, const Value &A, const Value &B, unsigned Bits);
   /// `Predicate` is an integer `llvm::CmpInst::Predicate`.
+  /// Unsigned operands are taken for sizes, which never fall below zero.
   Value compare(unsigned Predicate, const Value &A, const Value &B);
+  /// Likewise, but also right where they do, as in `v - low <= high - low`.
+  Value compareExactly(unsigned Predicate, const Value &A, const Value &B,
+                       unsigned Bits);
   Value resize(const Value &V, unsigned From, unsigned To, bool Signed);
   Value select(const Value &Condition, const Value &A, const Value &B);
 
   /// A value that may be any of `Candidates`, with no record of when it is
-  /// which. It is the same for one `Key`.
-  Value anyOf(llvm::ArrayRef<Value> Candidates, const Digest &Key);
+  /// which. It is the same for one `Key`. For a number, `Exactly` may give
+  /// that record to the solver, as a choice among the candidates.
+  Value anyOf(llvm::ArrayRef<Value> Candidates, const Digest &Key,
+              llvm::function_ref<Value()> Exactly = nullptr);
   /// Applies `Operation` to each possible alternative, keeping the selector.
   Value map(const Value &V, llvm::function_ref<Value(const Value &)> Operation);
 
@@ -52,7 +61,11 @@ private:
   Value test(const Value &V, Range Passing);
   Value binaryAffine(unsigned Opcode, const Value &A, const Value &B,
                      unsigned Bits);
-  Value withConstant(unsigned Opcode, const Value &A, std::int64_t N);
+  Value withConstant(unsigned Opcode, const Value &A, std::int64_t N,
+                     unsigned Bits);
+  Value narrow(const Value &V, unsigned Bits);
+  bool subtracts(SymbolId S, unsigned Depth) const;
+  bool takeAsSize(const Value &V);
   Value compareAffine(unsigned Predicate, const Value &A, const Value &B);
 
   ValueTable &Values;

@@ -3,10 +3,12 @@
 #include "passes/analysis/domain/Progression.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/Instruction.h"
 
 namespace umguard {
 
-Value Arithmetic::anyOf(llvm::ArrayRef<Value> Candidates, const Digest &Key) {
+Value Arithmetic::anyOf(llvm::ArrayRef<Value> Candidates, const Digest &Key,
+                        llvm::function_ref<Value()> Exactly) {
   llvm::SmallVector<Value, 4> Flat;
   for (const Value &Candidate : Candidates)
     for (const Value &Alternative : Path.alternatives(Candidate))
@@ -29,8 +31,13 @@ Value Arithmetic::anyOf(llvm::ArrayRef<Value> Candidates, const Digest &Key) {
           {.Bounds = Bounds, .Trust = Trust});
     }));
   const auto Last = static_cast<std::int64_t>(Flat.size()) - 1;
-  if (Last == 0)
+  if (Last == 0) {
+    if (const Value &Number = Flat.front();
+        Exactly && !Number.Base && !Values.definitionOf(Number.Symbol))
+      Values.define(
+          {.Opcode = llvm::Instruction::PHI, .A = Exactly(), .Result = Number});
     return Flat.front();
+  }
   return Values.choice(
       Values.internSymbol(Digest(Key, Last), {.Bounds = {0, Last},
                                               .Is = SymbolInfo::Selector,
@@ -61,9 +68,9 @@ Value Arithmetic::map(const Value &V,
   if (!Nested)
     return Values.choice(V.Symbol, Results);
   Digest Key(V);
-  for (const Value &Result : Possible)
+  for (const Value &Result : Results)
     Key.add(Result);
-  return anyOf(Possible, Key);
+  return anyOf(Possible, Key, [&] { return Values.choice(V.Symbol, Results); });
 }
 
 Value Arithmetic::affine(const Value &V) {

@@ -58,6 +58,10 @@ Value Arithmetic::compareAffine(unsigned Predicate, const Value &A,
   }
   if (A.Base && (A.Offset >= EndlessCapacity) != (B.Offset >= EndlessCapacity))
     return Value::constant(!Equality && A.Offset < B.Offset);
+  if (Test == CmpInst::ICMP_ULT) {
+    takeAsSize(A);
+    takeAsSize(B);
+  }
   // Symbols are taken to be far below limits such as `max_size()` and `npos`.
   auto Huge = [&](const Value &V) {
     return V.isConstant() && (V.Offset > (std::int64_t{1} << 56) ||
@@ -86,6 +90,48 @@ Value Arithmetic::compare(unsigned Predicate, const Value &A, const Value &B) {
   });
 }
 
+Value Arithmetic::compareExactly(unsigned Predicate, const Value &A,
+                                 const Value &B, unsigned Bits) {
+  const auto Test = static_cast<CmpInst::Predicate>(Predicate);
+  if (CmpInst::isSigned(Test) || (B.isConstant() && B.Offset < 0 &&
+                                  (Bits < 64 || !CmpInst::isUnsigned(Test))))
+    for (const Value *Operand : {&A, &B})
+      for (SymbolId S : Values.symbolsOf(*Operand))
+        Values.noteSigned(S);
+  if (!CmpInst::isUnsigned(Test) || Values.holdsAddress(A) ||
+      Values.holdsAddress(B))
+    return compare(Test, A, B);
+
+  const bool Swapped = Test == CmpInst::ICMP_UGT || Test == CmpInst::ICMP_ULE;
+  const bool Negated = Test == CmpInst::ICMP_UGE || Test == CmpInst::ICMP_ULE;
+  auto TopBit = [&](const Value &V, const Value &Other) {
+    // The program expects it, as in `(unsigned)i < n` or `x > 0xf0000000`.
+    const bool Expected =
+        (V == Value::symbol(V.Symbol) && Values.isSigned(V.Symbol)) ||
+        (Bits < 64 && Other.isConstant() && Other.Offset < 0);
+    return Path.range(V).low() >= 0 || (!Expected && takeAsSize(V))
+               ? Value::constant(0)
+               : test(V, {Range::Min, -1});
+  };
+  auto Below = [&](const Value &X, const Value &Y) {
+    const Value XHuge = TopBit(X, Y);
+    const Value YHuge = TopBit(Y, X);
+    if (X.isNull() || Y.isNull() || (XHuge.isNull() && YHuge.isNull()))
+      return compareAffine(CmpInst::ICMP_ULT, X, Y);
+    const Value Less = test(combine(X, -1, Y), {Range::Min, -1});
+    if (XHuge.isNull())
+      return binaryAffine(Instruction::Or, Less, YHuge, 1);
+    if (YHuge.isNull())
+      return binaryAffine(Instruction::And, Less, negate(XHuge), 1);
+    return binaryAffine(Instruction::Xor, Less,
+                        binaryAffine(Instruction::Xor, XHuge, YHuge, 1), 1);
+  };
+  return zip(A, B, Digest(Predicate), [&](const Value &X, const Value &Y) {
+    const Value Truth = Swapped ? Below(Y, X) : Below(X, Y);
+    return Negated ? negate(Truth) : Truth;
+  });
+}
+
 Value Arithmetic::resize(const Value &V, unsigned From, unsigned To,
                          bool Signed) {
   if (V.Is == Value::Aggregate && To < From && !Values.cells(V).empty())
@@ -98,9 +144,18 @@ Value Arithmetic::resize(const Value &V, unsigned From, unsigned To,
     if (X.isConstant())
       return Value::constant(
           wrap(Signed ? X.Offset : unsignedOf(X.Offset, From), To));
-    return To == 1
-               ? compareAffine(CmpInst::ICMP_NE, affine(X), Value::constant(0))
-               : affine(X);
+    const Value Number = affine(X);
+    if (To == 1)
+      return compareAffine(CmpInst::ICMP_NE, Number, Value::constant(0));
+    if (To < From)
+      return narrow(Number, To);
+    if (From > 1 && From < 32 && Number == Value::symbol(Number.Symbol))
+      Values.presume(Number.Symbol,
+                     {llvm::minIntN(From), llvm::maxIntN(From + !Signed)});
+    if (Signed || From == 1 || From >= 64 || takeAsSize(Number))
+      return Number;
+    return Values.compute({Instruction::ZExt, Number, {}, From},
+                          {0, static_cast<std::int64_t>(llvm::maxUIntN(From))});
   });
 }
 
@@ -111,17 +166,21 @@ Value Arithmetic::select(const Value &Condition, const Value &A,
   const Digest Key(Instruction::Select, Condition, A, B);
   if (Condition.Is == Value::Choice)
     return map(Condition, [&](const Value &C) { return select(C, A, B); });
-  if (Condition.Is != Value::Affine || A.Is != Value::Affine ||
-      B.Is != Value::Affine)
+  if (Condition.Is != Value::Affine)
     return anyOf({A, B}, Key);
   auto When = [&](const Range &Outcome) {
     return Guard{{Condition.Symbol,
                   Outcome.preimage(Condition.Scale, Condition.Offset)}};
   };
-  return Values.choice(
-      Values.addSelector({When(Range().without(0)), When(Range::exactly(0))},
-                         Confidence()),
-      {A, B});
+  auto Either = [&] {
+    return Values.choice(
+        Values.addSelector({When(Range().without(0)), When(Range::exactly(0))},
+                           Confidence()),
+        {A, B});
+  };
+  return A.Is == Value::Affine && B.Is == Value::Affine
+             ? Either()
+             : anyOf({A, B}, Key, Either);
 }
 
 } // namespace umguard

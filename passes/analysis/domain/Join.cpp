@@ -5,11 +5,11 @@
 
 namespace umguard {
 
-/// Whether only one of two paths has made this managed allocation. The other
-/// may hold an earlier one from the same place, which it has freed.
+/// Whether only one of two paths has made this managed allocation or handle.
+/// The other may hold an earlier one from the same place, which it has freed.
 static bool isOnOnePath(const ObjectInfo &Info, const Shared<ObjectState> &A,
                         const Shared<ObjectState> &B) {
-  if (Info.Kind != ObjectKind::Managed)
+  if (Info.Kind != ObjectKind::Managed && Info.Kind < ObjectKind::Stream)
     return false;
   if (!A || !B)
     return true;

@@ -7,8 +7,11 @@
 namespace umguard {
 
 SymbolId Join::side() {
-  if (!Side)
+  if (!Side) {
     Side = Values.addSelector({Apart.Mine, Apart.Theirs}, Confidence());
+    Values.extendGuard(Side, 0, Apart.MoreOfMine);
+    Values.extendGuard(Side, 1, Apart.MoreOfTheirs);
+  }
   return Side;
 }
 
@@ -79,7 +82,9 @@ Value Join::gate(const Value &Mine, const Value &Theirs) {
                                        : Limit::GatedNumbers,
                               Cases.size())) {
     Value Any = Arithmetic(Values, Into.Path)
-                    .anyOf(Cases, Digest(Values.freshSymbol()));
+                    .anyOf(Cases, Digest(Values.freshSymbol()), [&] {
+                      return Values.choice(side(), {Mine, Theirs});
+                    });
     if (Any.Is == Value::Choice)
       Any.Symbol = sharedSelector(Mine, Theirs, Values.alternatives(Any));
     return Any;

@@ -155,6 +155,19 @@ Value Memory::loadRow(const State &S, const Value &Address,
   return Values.choice(Selector, Cases);
 }
 
+/// Notes the access if `Content` may be a handle, or lead to one.
+Value Memory::logged(const Value &Slot, const Value &Content) const {
+  const llvm::ArrayRef<Value> All = Values.alternatives(Content);
+  if ((Slot.defined() || (All.size() > 1 && All.front().isNull())) &&
+      llvm::any_of(All, [&](const Value &One) {
+        return One.isAddress() && Values.isRelevant(One.Base) &&
+               kind(One.Base) != ObjectKind::Managed &&
+               !Objects[One.Base].IsCode;
+      }))
+    Tables.note(Slot, Content);
+  return Content;
+}
+
 Value Memory::loadFrom(const State &S, const Value &Address,
                        std::int64_t Size) const {
   if (!Address.defined())
@@ -162,12 +175,14 @@ Value Memory::loadFrom(const State &S, const Value &Address,
   const ObjectState &Object = object(S, Address.Base);
   const Offsets Where = Offsets::of(Address, S.Path);
   if (!Where.Stride)
-    return Object.Bytes.read(Values, S.Path, Where.Phase, Size);
+    return logged(Object.Bytes.WeakCells.empty() ? Value() : Address,
+                  Object.Bytes.read(Values, S.Path, Where.Phase, Size));
   if (const Value Member = loadRow(S, Address, Size); Member.defined())
     return Member;
   const Digest Key(Address, Size, Object.Version);
   if (Size <= PointerSize)
-    return Object.Bytes.readAny(Values, S.Path, Where, Size, Key);
+    return logged(Address,
+                  Object.Bytes.readAny(Values, S.Path, Where, Size, Key));
 
   llvm::SmallVector<Cell, 4> Words;
   for (std::int64_t At = 0; At < Size; At += PointerSize) {
@@ -197,9 +212,8 @@ Value Memory::load(const State &S, const Value &Pointer,
     }
     return Values.pack(Words);
   }
-  return Arithmetic(Values, S.Path).map(Pointer, [&](const Value &One) {
-    return loadFrom(S, target(One), Size);
-  });
+  auto From = [&](const Value &One) { return loadFrom(S, target(One), Size); };
+  return logged({}, Arithmetic(Values, S.Path).map(Pointer, From));
 }
 
 Value Memory::loadAt(const State &S, const Value &Pointer, std::int64_t Offset,
@@ -235,6 +249,11 @@ void Memory::store(State &S, const Value &Pointer, const Value &V,
       continue;
     noteHolder(S, Address.Base, V);
     const Offsets Where = Offsets::of(Address, S.Path);
+    if (Where.Stride && V.Is == Value::Aggregate)
+      for (const Cell &C : Values.cells(V))
+        logged(Arithmetic(Values, S.Path).add(Address, C.Offset), C.Content);
+    else if (Where.Stride)
+      logged(Address, V);
     const bool OnePlace = !Where.Stride && !object(S, Address.Base).IsSummary;
     if (OnePlace && Single) {
       editBytes(S, Address.Base).write(Values, Where.Phase, Size, V);

@@ -5,6 +5,7 @@
 
 #include "common/ownership/Calls.h"
 #include "passes/analysis/domain/State.h"
+#include "passes/analysis/domain/TableLog.h"
 
 #include <deque>
 #include <optional>
@@ -95,6 +96,7 @@ public:
   Memory(ValueTable &Values, const llvm::DataLayout &Layout);
 
   ValueTable &values() const { return Values; }
+  TableLog &tableLog() const { return Tables; }
   const llvm::DataLayout &layout() const { return Layout; }
 
   const ObjectInfo &info(ObjectId Id) const { return Objects[Id]; }
@@ -161,6 +163,7 @@ public:
 private:
   Value target(const Value &Pointer) const;
   void noteHolder(const State &S, ObjectId Holder, const Value &Stored);
+  Value logged(const Value &Slot, const Value &Content) const;
   Value loadFrom(const State &S, const Value &Address, std::int64_t Size) const;
   Value loadRow(const State &S, const Value &Address, std::int64_t Size) const;
   void copyBetween(State &S, const Value &To, const Value &From,
@@ -177,6 +180,7 @@ private:
   mutable llvm::DenseMap<std::uint64_t, ObjectId> Names;
   mutable llvm::DenseMap<const llvm::Constant *, Value> Constants;
   mutable llvm::DenseMap<std::uint64_t, SymbolId> RowSelectors;
+  mutable TableLog Tables;
   Shared<ObjectState> Blank{ObjectState()};
   ObjectId Slots;
 };

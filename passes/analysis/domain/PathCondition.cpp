@@ -247,6 +247,7 @@ bool PathCondition::assume(const Value &V, const Range &Allowed) {
 void PathCondition::requireSome(SymbolId Selector) {
   if (llvm::is_contained(Disjunctions, Selector))
     return;
+  Required.edit(Selector) = true;
   if (Values->budget().exceeds(Limit::Disjunctions, Disjunctions.size() + 1))
     Disjunctions.erase(Disjunctions.begin() + most(Limit::DisjunctionsKept));
   Disjunctions.push_back(Selector);
@@ -273,17 +274,63 @@ bool PathCondition::assumeTruth(const Value &V, bool Truth) {
   return assume(V, Truth ? Range().without(0) : Range::exactly(0));
 }
 
+Guard PathCondition::constraints() const {
+  Guard All;
+  Ranges.forEach(
+      [&](SymbolId S, const Range &Now) { All.push_back({S, Now}); });
+  for (SymbolId S : Disjunctions)
+    All.push_back({S, {}});
+  return All;
+}
+
+Guard PathCondition::olderDisjunctions() const {
+  Guard All;
+  Required.forEach([&](SymbolId S, bool) {
+    if (!llvm::is_contained(Disjunctions, S))
+      All.push_back({S, {}});
+  });
+  if (Values->budget().exceeds(Limit::SolverDisjunctions, All.size()))
+    All.erase(All.begin(), All.end() - most(Limit::SolverDisjunctions));
+  return All;
+}
+
+bool PathCondition::implies(const PathCondition &Other) const {
+  bool Follows = true;
+  Ranges.forEachDifference(Other.Ranges,
+                           [&](SymbolId S, const Range &, const Range &Theirs) {
+                             Follows &= Theirs.contains(rangeOf(S, MaxDepth));
+                           });
+  return Follows;
+}
+
+bool PathCondition::contradicts(const PathCondition &Other) const {
+  return !allows(Other.constraints(), MaxDepth);
+}
+
 PathCondition::Difference PathCondition::join(const PathCondition &Other) {
   if (Epoch != Other.Epoch)
     beginEpoch();
   Difference Apart;
+  auto KeepForSolver = [&](bool IsMine, const Constraint &Extra) {
+    Guard &More = IsMine ? Apart.MoreOfMine : Apart.MoreOfTheirs;
+    if (!Values->budget().exceeds(Limit::SolverGuardSize, More.size() + 1))
+      More.push_back(Extra);
+  };
   // A full guard still takes the latest selector, as choices depend on that.
   auto Keep = [&](Guard &Into, SymbolId S, const Range &Allowed) {
+    Constraint New{S, Allowed};
     if (!Values->budget().exceeds(Limit::GuardSize, Into.size() + 1))
-      Into.push_back({S, Allowed});
-    else if (Values->info(S).Is == SymbolInfo::Selector && !Allowed.full())
-      Into.back() = {S, Allowed};
+      return Into.push_back(New);
+    if (Values->info(S).Is == SymbolInfo::Selector && !Allowed.full())
+      std::swap(Into.back(), New);
+    KeepForSolver(&Into == &Apart.Mine, New);
   };
+  Required.forEachDifference(Other.Required, [&](SymbolId S, bool Mine, bool) {
+    if (!llvm::is_contained(Mine ? Disjunctions : Other.Disjunctions, S))
+      KeepForSolver(Mine, {S, {}});
+    if (Mine)
+      Required.edit(S) = false;
+  });
   Ranges.forEachDifference(
       Other.Ranges, [&](SymbolId S, const Range &Mine, const Range &Theirs) {
         Range Both = Mine.unite(Theirs);
@@ -318,6 +365,10 @@ bool PathCondition::widen(const PathCondition &Other) {
       });
   llvm::erase_if(Disjunctions, [&](SymbolId S) {
     return !llvm::is_contained(Other.Disjunctions, S);
+  });
+  Required.forEachDifference(Other.Required, [&](SymbolId S, bool Mine, bool) {
+    if (Mine)
+      Required.edit(S) = false;
   });
   return Changed;
 }

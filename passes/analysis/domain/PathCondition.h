@@ -29,9 +29,19 @@ public:
   [[nodiscard]] bool assume(const Value &V, const Range &Allowed);
   [[nodiscard]] bool assumeTruth(const Value &V, bool Truth);
 
+  /// All that is known. A disjunction is a selector that may have any index.
+  Guard constraints() const;
+  /// The latest of the disjunctions that were dropped to save time.
+  Guard olderDisjunctions() const;
+  /// Whether every range of `Other` holds here too.
+  bool implies(const PathCondition &Other) const;
+  bool contradicts(const PathCondition &Other) const;
+
   /// What only this path knows, and what only the other does.
   struct Difference {
     Guard Mine, Theirs;
+    /// What did not fit into those.
+    Guard MoreOfMine, MoreOfTheirs;
   };
   /// Weakens this to hold on `Other` too. For `n > 3` and `n < 1`, the result
   /// allows both, and the difference is those two conditions.
@@ -68,6 +78,8 @@ private:
   SymbolId Epoch = 0;
   PersistentMap<Range> Ranges;
   llvm::SmallVector<SymbolId, 4> Disjunctions;
+  /// Every disjunction that holds, for the solver.
+  PersistentMap<bool> Required;
 };
 
 } // namespace umguard

@@ -30,6 +30,12 @@ template <typename Visitor> void Range::forEachHole(Visitor Visit) const {
     Visit(FirstHole + std::countr_zero(Rest));
 }
 
+std::vector<std::int64_t> Range::holes() const {
+  std::vector<std::int64_t> All;
+  forEachHole([&](std::int64_t V) { All.push_back(V); });
+  return All;
+}
+
 bool Range::contains(std::int64_t V) const {
   const Wide Bit = Wide{V} - FirstHole;
   return V >= Low && V <= High &&

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <vector>
 
 namespace umguard {
 
@@ -31,6 +32,7 @@ public:
   std::optional<std::int64_t> single() const {
     return Low == High ? std::optional(Low) : std::nullopt;
   }
+  std::vector<std::int64_t> holes() const;
   bool contains(std::int64_t V) const;
   bool contains(const Range &Other) const;
 

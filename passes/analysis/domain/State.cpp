@@ -9,8 +9,8 @@ bool mayMerge(const State &A, const State &B, bool CompareKernels) {
     return true;
   const Activity &X = *A.Now;
   const Activity &Y = *B.Now;
-  return X.Running == Y.Running && X.Locks == Y.Locks &&
-         X.LastError == Y.LastError &&
+  return X.Running == Y.Running && X.MayBeJoined == Y.MayBeJoined &&
+         X.Locks == Y.Locks && X.LastError == Y.LastError &&
          (CompareKernels ? X.Gpu == Y.Gpu : X.Gpu.behavesLike(Y.Gpu));
 }
 

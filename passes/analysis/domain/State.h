@@ -64,8 +64,15 @@ struct Activity {
   Ownership Gpu;
   /// Threads that were started and not yet joined, sorted.
   llvm::SmallVector<ThreadId, 4> Running = {};
+  /// Those of them that a loop may have joined.
+  llvm::SmallVector<ThreadId, 0> MayBeJoined = {};
   LockSet Locks = {};
   PendingError LastError = {};
+
+  void join(ThreadId Thread) {
+    llvm::erase(Running, Thread);
+    llvm::erase(MayBeJoined, Thread);
+  }
 };
 
 /// Copies share their parts, so a fork costs nothing, and a join costs as much

@@ -75,6 +75,66 @@ llvm::ArrayRef<SymbolId> ValueTable::remainders(SymbolId S) const {
   return It == Remainders.end() ? llvm::ArrayRef<SymbolId>() : It->second;
 }
 
+void ValueTable::define(const Definition &New) {
+  if (New.Result.Is == Value::Affine && New.Result.Symbol &&
+      Defined.try_emplace(New.Result.Symbol, Definitions.size()).second)
+    Definitions.push_back(New);
+}
+
+Value ValueTable::compute(Definition Operation, Range Bounds) {
+  const Digest Key(Operation.Opcode, Operation.A, Operation.B, Operation.Bits,
+                   Operation.Detail);
+  // Floating-point numbers are data, and not flags that describe GPU work.
+  const bool Forgotten = !Operation.OnFloats &&
+                         (isForgotten(Operation.A) || isForgotten(Operation.B));
+  Operation.Result = Forgotten ? forgotten(Key, Bounds) : derived(Key, Bounds);
+  define(Operation);
+  return Operation.Result;
+}
+
+const Definition *ValueTable::definitionOf(SymbolId S) const {
+  const auto It = Defined.find(S);
+  return It == Defined.end() ? nullptr : &Definitions[It->second];
+}
+
+llvm::SmallVector<SymbolId, 4> ValueTable::symbolsOf(const Value &V) const {
+  llvm::SmallVector<SymbolId, 4> Found;
+  if (V.Symbol && V.Is != Value::Bytes)
+    Found.push_back(V.Symbol);
+  if (V.Is == Value::Choice)
+    for (const Value &Alternative : alternatives(V))
+      Found.append(symbolsOf(Alternative));
+  return Found;
+}
+
+llvm::SmallVector<SymbolId, 4> ValueTable::operandsOf(SymbolId S) const {
+  llvm::SmallVector<SymbolId, 4> Found;
+  for (SymbolId Operand : {info(S).A, info(S).B})
+    if (Operand)
+      Found.push_back(Operand);
+  if (info(S).Is == SymbolInfo::Selector)
+    for (unsigned Index = 0; Index < guards(S).size(); ++Index)
+      for (const Constraint &C : wholeGuard(S, Index))
+        Found.push_back(C.Symbol);
+  if (const Definition *Operation = definitionOf(S)) {
+    Found.append(symbolsOf(Operation->A));
+    Found.append(symbolsOf(Operation->B));
+  }
+  return Found;
+}
+
+Constraint
+ValueTable::whenever(const Value &V,
+                     llvm::function_ref<bool(const Value &)> Passes) const {
+  if (V.Is != Value::Choice)
+    return {};
+  Range Indices = Range::none();
+  for (auto [Index, Alternative] : llvm::enumerate(alternatives(V)))
+    if (Passes(Alternative))
+      Indices = Indices.unite(Range::exactly(static_cast<std::int64_t>(Index)));
+  return Indices.empty() ? Constraint() : Constraint{V.Symbol, Indices};
+}
+
 Value ValueTable::choice(SymbolId Selector,
                          llvm::ArrayRef<Value> Alternatives) {
   if (llvm::all_equal(Alternatives))

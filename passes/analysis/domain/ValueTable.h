@@ -11,6 +11,7 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/SmallVector.h"
 
 #include <deque>
@@ -57,6 +58,23 @@ struct SymbolInfo {
   std::int64_t Second = 0;
 };
 
+/// How a number was computed, where ranges cannot follow that, as for `n * m`.
+/// The interpreter treats `Result` as unknown, and the solver reads this.
+struct Definition {
+  /// That of an `llvm::Instruction`. `PHI` says that the result is `A`, a
+  /// choice whose alternatives may be choices themselves.
+  unsigned Opcode = 0;
+  Value A = {};
+  Value B = {};
+  /// The width of the operands, and whether they are floating-point.
+  unsigned Bits = 64;
+  bool OnFloats = false;
+  /// The predicate of a comparison, the width of the result of a cast, or the
+  /// intrinsic that a call computes, if it is any.
+  unsigned Detail = 0;
+  Value Result = {};
+};
+
 class ValueTable {
 public:
   explicit ValueTable(Budget &Work) : Work(Work) {}
@@ -83,8 +101,41 @@ public:
   llvm::ArrayRef<Guard> guards(SymbolId Selector) const {
     return GuardLists[info(Selector).First];
   }
+  /// What else an index implies. Ranges would be too slow with it, so only the
+  /// solver reads it.
+  void extendGuard(SymbolId Selector, unsigned Index, const Guard &More) {
+    if (!More.empty())
+      Extensions[{Selector, Index}] = More;
+  }
+  Guard wholeGuard(SymbolId Selector, unsigned Index) const {
+    Guard Whole = Extensions.lookup({Selector, Index});
+    Whole.append(guards(Selector)[Index]);
+    return Whole;
+  }
   /// The `Remainder` symbols of `S`.
   llvm::ArrayRef<SymbolId> remainders(SymbolId S) const;
+
+  /// Does nothing if the result is a constant, or is defined already.
+  void define(const Definition &New);
+  /// The result of an operation, which is the same for the same operands.
+  Value compute(Definition Operation, Range Bounds = {});
+  const Definition *definitionOf(SymbolId S) const;
+  /// The symbols that `S` is computed from, or that its guards mention.
+  llvm::SmallVector<SymbolId, 4> operandsOf(SymbolId S) const;
+  /// The symbols and selectors in a value.
+  llvm::SmallVector<SymbolId, 4> symbolsOf(const Value &V) const;
+
+  /// Symbols have no type, and the way in which one is used stands in for it. A
+  /// `char` has 8 bits. A *size*, which is an unknown that the program uses as
+  /// unsigned and did not get by subtracting, has its top bit clear. Only the
+  /// solver relies on this.
+  void presume(SymbolId S, const Range &Ordinary) {
+    Presumed[S] = presumed(S).intersect(Ordinary);
+  }
+  Range presumed(SymbolId S) const { return Presumed.lookup(S); }
+  /// The user's code has tested `S` in a way that expects a negative number.
+  void noteSigned(SymbolId S) { Signed.insert(S); }
+  bool isSigned(SymbolId S) const { return Signed.contains(S); }
 
   Value choice(SymbolId Selector, llvm::ArrayRef<Value> Alternatives);
   /// Those of a choice, or else `V` itself.
@@ -92,6 +143,10 @@ public:
     return V.Is == Value::Choice ? llvm::ArrayRef<Value>(Choices[V.Base])
                                  : llvm::ArrayRef<Value>(V);
   }
+  /// Says that `V` is one of its alternatives that pass a test. It has no
+  /// symbol if `V` is no choice.
+  Constraint whenever(const Value &V,
+                      llvm::function_ref<bool(const Value &)> Passes) const;
   Value pack(llvm::ArrayRef<Cell> Cells);
   llvm::ArrayRef<Cell> cells(const Value &Aggregate) const {
     return Packs[Aggregate.Base];
@@ -148,6 +203,11 @@ private:
   llvm::DenseMap<std::uint64_t, std::uint32_t> Interned;
   llvm::DenseMap<SymbolId, llvm::SmallVector<SymbolId, 1>> Remainders;
   llvm::DenseMap<SymbolId, ObjectId> Sources;
+  llvm::DenseMap<SymbolId, std::uint32_t> Defined;
+  std::deque<Definition> Definitions;
+  llvm::DenseMap<std::pair<SymbolId, unsigned>, Guard> Extensions;
+  llvm::DenseMap<SymbolId, Range> Presumed;
+  llvm::DenseSet<SymbolId> Signed;
   llvm::DenseSet<ObjectId> Lost;
   llvm::DenseSet<ObjectId> Relevant;
   std::vector<CachedRange> Cache{4096};

@@ -1,5 +1,5 @@
 add_library(umguard_engine STATIC
-  Callbacks.cpp CallOrders.cpp Calls.cpp Closures.cpp
+  Callbacks.cpp CallOrders.cpp Calls.cpp Closures.cpp Counters.cpp
   Engine.cpp EntryPoints.cpp EntryRunner.cpp Frame.cpp
   FunctionBody.cpp Instructions.cpp Intrinsics.cpp Loops.cpp OpenEntries.cpp
   PartialRun.cpp

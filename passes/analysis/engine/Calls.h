@@ -55,6 +55,8 @@ public:
   /// A call that cannot return has no outcomes.
   Outcomes call(State S, const Value &Callee, llvm::ArrayRef<Value> Arguments,
                 const llvm::CallBase *Site = nullptr);
+  /// Runs the body, even if a description replaces it.
+  Outcomes callBody(State S, const Invocation &Call);
   /// Whether the body of `F` has been run.
   bool reached(const llvm::Function &F) const;
   const auto &records() const { return Records; }
@@ -64,7 +66,6 @@ private:
                        llvm::function_ref<Outcomes(State, const Value &)> Run);
   Outcomes callDescribed(State S, const Invocation &Call);
   Outcomes callLostTarget(State S, const Invocation &Call);
-  Outcomes callBody(State S, const Invocation &Call);
   Outcomes interpret(State S, const Invocation &Call, CallRecord &Record);
   Outcomes summarizeRecursion(State S, const Invocation &Call,
                               CallRecord &Record);

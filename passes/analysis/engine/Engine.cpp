@@ -20,7 +20,7 @@ Engine::Engine(const PreparedProgram &Input, const EngineOptions &Options,
     : Input(Input), Options(Options), Values(Steps),
       Mem(Values, Input.Code.getDataLayout()),
       Queue(Options.Machine, sharesMemory(Input, platform()), Mem, Stack,
-            Audience, Works, Pairs),
+            Audience, Works, Pairs, Tables),
       Launches(Input.Code, Mem, Stack, Audience, Input.Footprints,
                Options.AllFootprints) {
   Steps.onGap([this](std::string_view Reason) {

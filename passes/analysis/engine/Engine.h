@@ -13,6 +13,7 @@
 #include "passes/analysis/gpu/Kernels.h"
 #include "passes/analysis/gpu/Waits.h"
 #include "passes/analysis/gpu/WorkQueue.h"
+#include "passes/analysis/solver/PathSolver.h"
 #include "passes/analysis/threads/Synchronizer.h"
 #include "passes/summary/PendingWork.h"
 
@@ -55,6 +56,7 @@ public:
 
   Budget &budget() const { return Values.budget(); }
   ValueTable &values() { return Values; }
+  PathSolver &solver() { return Solver; }
   Memory &memory() { return Mem; }
   CallStack &stack() { return Stack; }
   Observers &observers() { return Audience; }
@@ -67,6 +69,10 @@ public:
   JobLog &jobs() { return Jobs; }
   Interleavings &interleavings() { return Pairs; }
   Synchronizer &synchronizer() { return Sync; }
+
+  Teams &teams() { return Crew; }
+  HandleTables &tables() { return Tables; }
+  Coverage &coverage() { return Judge; }
 
   const WorkTable &works() const { return Works; }
   WorkQueue &queue() { return Queue; }
@@ -82,6 +88,7 @@ private:
   const EngineOptions &Options;
 
   ValueTable Values;
+  PathSolver Solver{Values};
   Memory Mem;
   CallStack Stack;
   Observers Audience;
@@ -94,10 +101,14 @@ private:
   ThreadTable Threads{Mem, Stack};
   JobLog Jobs{Stack, Counts, Values.budget()};
   Interleavings Pairs{Threads, Jobs, Stack, Audience};
-  Synchronizer Sync{Threads, Jobs, Pairs, Stack, Works};
+  Synchronizer Sync{Threads, Jobs, Pairs, Stack, Works, Mem};
+  Teams Crew{Threads, Stack, Audience};
+
+  HandleTables Tables{Mem, Stack, Threads};
+  Coverage Judge{Mem, Stack, Threads, Works, Tables, Solver};
 
   WorkQueue Queue;
-  Waits Waiting{Mem, Stack, Audience, Gaps, Counts};
+  Waits Waiting{Stack, Audience, Gaps, Counts, Threads, Tables, Judge, Crew};
   Kernels Launches;
   HostAccesses Accesses{Options.Machine, Input.Summaries, Mem,  Stack,
                         Audience,        Threads,         Pairs};

@@ -168,9 +168,10 @@ void Frame::branch(Region &R, Path P, const llvm::BranchInst &Branch) {
     return;
   }
   const bool Exiting = R.Loop && R.Loop->isLoopExiting(From);
-  const Value Condition = Exiting && R.OpenExits
-                              ? E.values().unknown()
-                              : get(P, Branch.getCondition());
+  const Value Condition =
+      Exiting && R.OpenExits && !P.S.Facts.get<TimedOut>().Before
+          ? E.values().unknown()
+          : get(P, Branch.getCondition());
   if (std::optional<bool> Truth = P.S.Path.truth(Condition)) {
     if (Exiting && E.loopHints().Distance)
       R.Distances[&Branch] = *E.loopHints().Distance;
@@ -180,14 +181,20 @@ void Frame::branch(Region &R, Path P, const llvm::BranchInst &Branch) {
     return;
   }
   ++E.tally().Forks;
-  R.Undecided |= Exiting;
+  if (Exiting)
+    R.Undecided.push_back(Condition);
+  R.SeeksEnd |=
+      Exiting && From == R.Loop->getHeader() && E.loopHints().ComparedPointers;
   if (isGuess(E.values(), Condition))
     branchOnForgotten(R, P, Branch);
-  Path Otherwise = P;
-  if (P.S.Path.assumeTruth(Condition, true))
-    follow(R, std::move(P), From, Branch.getSuccessor(0));
-  if (Otherwise.S.Path.assumeTruth(Condition, false))
-    follow(R, std::move(Otherwise), From, Branch.getSuccessor(1));
+  auto Take = [&](Path Taken, bool Truth) {
+    if (!Taken.S.Path.assumeTruth(Condition, Truth))
+      return;
+    E.tables().noteTest(Taken.S, Condition);
+    follow(R, std::move(Taken), From, Branch.getSuccessor(Truth ? 0 : 1));
+  };
+  Take(P, true);
+  Take(std::move(P), false);
 }
 
 void Frame::dispatch(Region &R, Path P, const llvm::SwitchInst &Switch) {
@@ -195,7 +202,8 @@ void Frame::dispatch(Region &R, Path P, const llvm::SwitchInst &Switch) {
   const Range Possible = P.S.Path.range(Condition);
   if (!Possible.single()) {
     ++E.tally().Forks;
-    R.Undecided |= R.Loop && R.Loop->isLoopExiting(Switch.getParent());
+    if (R.Loop && R.Loop->isLoopExiting(Switch.getParent()))
+      R.Undecided.push_back(Condition);
     if (isGuess(E.values(), Condition))
       branchOnForgotten(R, P, Switch);
   }
@@ -297,7 +305,7 @@ void Frame::add(Paths &Into, Path New, const BasicBlock *At, bool Inside) {
     join(Into[Index], New, At, Inside, Join::Merge);
 }
 
-bool Frame::join(Path &Into, const Path &Other, const BasicBlock *At,
+Join Frame::join(Path &Into, const Path &Other, const BasicBlock *At,
                  bool Inside, Join::Mode How, LoopSummary Loop) {
   Join Both = E.paths().join(Into.S, Other.S, How, Loop);
   Into.Registers.forEachDifference(
@@ -306,7 +314,7 @@ bool Frame::join(Path &Into, const Path &Other, const BasicBlock *At,
         if (Body.isLive(Register, At, Inside))
           Into.Registers.edit(Register) = Both.value(Mine, Theirs);
       });
-  return Both.changed();
+  return Both;
 }
 
 } // namespace umguard

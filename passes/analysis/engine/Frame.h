@@ -62,8 +62,10 @@ private:
     Agenda Ahead;
     Paths Repeating;
     Agenda *Exits = nullptr;
-    /// Some exit could be neither ruled out nor proved.
-    bool Undecided = false;
+    /// The conditions of the exits that could be neither ruled out nor proved.
+    llvm::SmallVector<Value, 1> Undecided;
+    /// The header's was a comparison of pointers, as at the end of a container.
+    bool SeeksEnd = false;
     /// The first test was decided, though not by the distance of two numbers,
     /// as in `for (p = table; p->name; ++p)`.
     bool SeeksSentinel = false;
@@ -89,7 +91,7 @@ private:
   std::size_t partnerOf(const Paths &Kept, const Path &New) const;
   void add(Paths &Into, Path New, const llvm::BasicBlock *At,
            bool Inside = false);
-  bool join(Path &Into, const Path &Other, const llvm::BasicBlock *At,
+  Join join(Path &Into, const Path &Other, const llvm::BasicBlock *At,
             bool Inside, Join::Mode How, LoopSummary Loop = {});
 
   // Instructions that do not change the flow.
@@ -99,6 +101,8 @@ private:
   Value local(const llvm::Value &Variable);
   Value address(const Path &P, const llvm::GEPOperator &GEP);
   Value load(Path &P, const llvm::Instruction &I);
+  void noteFlagTest(const Path &P, const llvm::Value &Operand,
+                    unsigned Predicate, const Value &Bound);
   Value noteSource(const llvm::Instruction &I, const Value &Pointer,
                    const Value &Loaded);
   Value atomicUpdate(Path &P, const llvm::Instruction &I);

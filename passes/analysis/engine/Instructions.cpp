@@ -1,7 +1,10 @@
 // The instructions that do not change the flow of control.
 
+#include "passes/analysis/domain/Floats.h"
+#include "passes/analysis/domain/Integers.h"
 #include "passes/analysis/engine/Engine.h"
 #include "passes/analysis/engine/Frame.h"
+#include "passes/ir/FunctionKinds.h"
 #include "passes/ir/TypeInfo.h"
 
 #include "llvm/IR/GetElementPtrTypeIterator.h"
@@ -14,14 +17,6 @@ using llvm::dyn_cast;
 using llvm::Instruction;
 
 namespace {
-
-std::optional<llvm::APFloat> floatOf(const Value &V, const llvm::Type *Type) {
-  if (!V.isConstant() || !(Type->isFloatTy() || Type->isDoubleTy()))
-    return std::nullopt;
-  return llvm::APFloat(
-      Type->getFltSemantics(),
-      llvm::APInt(64, V.Offset).trunc(Type->getScalarSizeInBits()));
-}
 
 /// What the platform says of a member of `cudaDeviceProp`. That holds for any
 /// copy of the struct, even one that a caller has filled in.
@@ -124,9 +119,28 @@ Value Frame::load(Path &P, const Instruction &I) {
   const bool Changeable =
       isSignal(I) && !E.values().holdsAddress(Loaded) &&
       (Load.isVolatile() || has(E.functions().anywhere(), Traits::Concurrent));
-  return noteSource(I, Pointer,
-                    Loaded.defined() && !Changeable ? Loaded
-                                                    : E.values().unknown());
+  const Value Result =
+      Loaded.defined() && !Changeable ? Loaded : E.values().unknown();
+  E.synchronizer().noteLoad(P.S, Pointer, Result, Changeable);
+  return noteSource(I, Pointer, Result);
+}
+
+/// Tells a loop that waits for another thread which values of a flag end it.
+void Frame::noteFlagTest(const Path &P, const llvm::Value &Operand,
+                         unsigned Predicate, const Value &Bound) {
+  const auto *Load = dyn_cast<llvm::LoadInst>(&Operand);
+  if (!E.synchronizer().polledFlags() || !Load || !Bound.isConstant())
+    return;
+  const Value Flag = get(P, Load->getPointerOperand());
+  const auto Test = static_cast<llvm::CmpInst::Predicate>(Predicate);
+  if (llvm::ICmpInst::isEquality(Test))
+    return E.synchronizer().noteTest(Flag, Range::exactly(Bound.Offset),
+                                     Range().without(Bound.Offset));
+  const bool BoundIsAbove =
+      llvm::ICmpInst::isLT(Test) || llvm::ICmpInst::isGE(Test);
+  const std::int64_t Above = wrappingAdd(Bound.Offset, 1, !BoundIsAbove);
+  E.synchronizer().noteTest(Flag, {Range::Min, wrappingAdd(Above, -1, 1)},
+                            {Above, Range::Max});
 }
 
 Value Frame::noteSource(const Instruction &I, const Value &Pointer,
@@ -171,6 +185,9 @@ Value Frame::atomicUpdate(Path &P, const Instruction &I) {
 Value Frame::cast(const Path &P, const Instruction &I) {
   const Value Operand = get(P, I.getOperand(0));
   llvm::Type *From = I.getOperand(0)->getType();
+  if (I.getType()->isIntegerTy(1))
+    noteFlagTest(P, *I.getOperand(0), llvm::CmpInst::ICMP_NE,
+                 Value::constant(0));
   if (llvm::isa<llvm::TruncInst, llvm::ZExtInst, llvm::SExtInst>(I) &&
       From->isIntegerTy())
     return Arithmetic(E.values(), P.S.Path)
@@ -179,7 +196,7 @@ Value Frame::cast(const Path &P, const Instruction &I) {
                 llvm::isa<llvm::SExtInst>(I));
   if (!From->isFPOrFPVectorTy() && !I.getType()->isFPOrFPVectorTy())
     return Operand;
-  return E.values().derived(Digest(I.getOpcode(), I.getType(), Operand));
+  return Floats(E.values(), *From).cast(I.getOpcode(), Operand, *I.getType());
 }
 
 Value Frame::compare(const Path &P, const Instruction &I) {
@@ -188,27 +205,21 @@ Value Frame::compare(const Path &P, const Instruction &I) {
   const llvm::CmpInst::Predicate Test =
       llvm::cast<llvm::CmpInst>(I).getPredicate();
   E.loopHints().Distance.reset();
-  if (llvm::isa<llvm::FCmpInst>(I)) {
-    const auto X = floatOf(A, I.getOperand(0)->getType());
-    const auto Y = floatOf(B, I.getOperand(0)->getType());
-    if (X && Y)
-      return Value::constant(llvm::FCmpInst::compare(*X, *Y, Test));
-    // A test and its opposite share a symbol, as if there were no NaN.
-    const unsigned Ordered = Test & 7U;
-    const unsigned Opposite = Ordered ^ 7U;
-    const Value Truth =
-        E.values().derived(Digest(std::min(Ordered, Opposite), A, B), {0, 1});
-    return Ordered < Opposite
-               ? Truth
-               : Arithmetic(E.values(), P.S.Path)
-                     .binary(Instruction::Xor, Truth, Value::constant(1), 1);
-  }
+  const llvm::Type &Type = *I.getOperand(0)->getType();
+  E.loopHints().ComparedPointers = Type.isPointerTy();
+  if (llvm::isa<llvm::FCmpInst>(I))
+    return Floats(E.values(), Type).compare(Test, A, B);
+  noteFlagTest(P, *I.getOperand(0), Test, B);
   if (A.Is == Value::Affine && B.Is == Value::Affine && A.Base == B.Base &&
       A.Symbol == B.Symbol && A.Scale == B.Scale)
     E.loopHints().Distance =
         static_cast<std::uint64_t>(std::max(A.Offset, B.Offset)) -
         static_cast<std::uint64_t>(std::min(A.Offset, B.Offset));
-  return Arithmetic(E.values(), P.S.Path).compare(Test, A, B);
+  // The library's containers compare only sizes, and very many of them.
+  Arithmetic Math(E.values(), P.S.Path);
+  return Type.isIntegerTy() && (A.Symbol || B.Symbol) && isUserCode(F)
+             ? Math.compareExactly(Test, A, B, Type.getIntegerBitWidth())
+             : Math.compare(Test, A, B);
 }
 
 Value Frame::aggregate(const Path &P, const Instruction &I) {
@@ -254,7 +265,9 @@ Value Frame::land(const Path &P, const llvm::LandingPadInst &Pad) {
 Value Frame::evaluate(Path &P, const Instruction &I) {
   auto Operand = [&](unsigned Index) { return get(P, I.getOperand(Index)); };
   if (I.mayWriteToMemory() && !llvm::isa<llvm::LoadInst>(I) && isSignal(I))
-    E.synchronizer().sendSignal(P.S);
+    E.synchronizer().sendFlag(
+        P.S, Operand(llvm::isa<llvm::StoreInst>(I) ? 1 : 0),
+        llvm::isa<llvm::StoreInst>(I) ? Operand(0) : Value());
   if (I.isCast())
     return cast(P, I);
   if (I.getOpcode() == Instruction::URem || I.getOpcode() == Instruction::SRem)
@@ -267,6 +280,10 @@ Value Frame::evaluate(Path &P, const Instruction &I) {
     return Arithmetic(E.values(), P.S.Path)
         .binary(I.getOpcode(), Operand(0), Operand(1),
                 I.getType()->getIntegerBitWidth());
+  if ((I.isBinaryOp() || I.isUnaryOp()) && I.getType()->isFloatingPointTy())
+    return Floats(E.values(), *I.getType())
+        .arithmetic(I.getOpcode(), Operand(0),
+                    I.isBinaryOp() ? Operand(1) : Value());
   switch (I.getOpcode()) {
   case Instruction::Alloca:
     return local(I);
@@ -290,6 +307,11 @@ Value Frame::evaluate(Path &P, const Instruction &I) {
         (Pointer.Offset != 0 ||
          E.memory().kind(Pointer.Base) != ObjectKind::Stack))
       ++E.tally().PointerStores;
+    // No other thread waits for a library's own variable.
+    if (!P.S.Now->Locks.empty() && !isSignal(I) &&
+        !(isSystem(F) &&
+          llvm::isa<llvm::AllocaInst>(I.getOperand(1)->stripInBoundsOffsets())))
+      E.synchronizer().noteStore(P.S, Pointer, Stored);
     E.memory().store(P.S, Pointer, Stored, Size);
     return {};
   }

@@ -1,5 +1,6 @@
 #include "passes/analysis/engine/Intrinsics.h"
 
+#include "passes/analysis/domain/Floats.h"
 #include "passes/analysis/engine/Engine.h"
 
 #include "llvm/IR/IntrinsicInst.h"
@@ -49,7 +50,24 @@ static Value compute(Engine &E, State &S, const llvm::CallBase &Site,
   case llvm::Intrinsic::vastart:
     E.memory().havoc(S, Args[0]);
     return {};
+  case llvm::Intrinsic::fmuladd:
+  case llvm::Intrinsic::fma: {
+    Floats Reals(E.values(), *Site.getType());
+    return Reals.arithmetic(
+        llvm::Instruction::FAdd,
+        Reals.arithmetic(llvm::Instruction::FMul, Args[0], Args[1]), Args[2]);
+  }
+  case llvm::Intrinsic::abs:
+    return Math.select(
+        Math.compare(llvm::CmpInst::ICMP_SLT, Args[0], Value::constant(0)),
+        Math.multiply(Args[0], Value::constant(-1)), Args[0]);
   default:
+    // Such as `fabs`, `floor` or the count of the bits that are set.
+    if (!Args.empty() && Site.doesNotAccessMemory() &&
+        Site.getType() == Site.getArgOperand(0)->getType())
+      return Floats(E.values(), *Site.getType())
+          .call(Site.getIntrinsicID(), Args[0],
+                Args.size() > 1 ? Args[1] : Value());
     return {};
   }
 }

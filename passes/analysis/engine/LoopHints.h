@@ -15,6 +15,8 @@ struct LoopHints {
   /// known. At `i < 10` with `i` at 7, it is 3. How fast it shrinks gives the
   /// length.
   std::optional<std::uint64_t> Distance;
+  /// Its operands were pointers, as at the end of a container.
+  bool ComparedPointers = false;
   /// The largest small modulus in the innermost loop so far. A loop that uses
   /// `slots[i % 3]` first reuses a slot in its fourth iteration.
   std::uint64_t Period = 0;

@@ -1,8 +1,11 @@
 // Unrolls and summarises loops.
 
+#include "passes/analysis/engine/Counters.h"
 #include "passes/analysis/engine/Engine.h"
 #include "passes/analysis/engine/Frame.h"
 #include "passes/analysis/engine/UnknownCalls.h"
+#include "passes/analysis/tables/Sweep.h"
+#include "passes/ir/FunctionKinds.h"
 
 #include "llvm/IR/Instructions.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -33,27 +36,44 @@ public:
       : Owner(Owner), E(Owner.E), L(L), Header(L.getHeader()),
         WaitsForThread(waitsForThread()) {}
 
-  Agenda run(Paths Entering) {
+  /// A path that has left the loop.
+  struct Exit {
+    const llvm::BasicBlock *To;
+    Path Leaving;
+    /// The iterations that it has completed, if it left a summary.
+    Value Iterations;
+  };
+
+  std::vector<Exit> run(Paths Entering) {
     llvm::SmallVector<Work, 2> Pending;
-    for (const Path &P : Entering)
+    llvm::SmallVector<ThreadId, 4> Running;
+    for (const Path &P : Entering) {
       llvm::append_range(Pending, P.S.gpu().pending());
+      llvm::append_range(Running, P.S.Now->Running);
+    }
+    Enclosing &Around = E.stack().enclosing();
+    const llvm::SaveAndRestore<llvm::ArrayRef<Work>> Busy(Around.PendingAtLoop,
+                                                          Pending);
+    const llvm::SaveAndRestore<llvm::ArrayRef<ThreadId>> Company(
+        Around.RunningAtLoop, Running);
+    {
+      auto *&Collected = E.synchronizer().polledFlags();
+      const llvm::SaveAndRestore Polling(Collected,
+                                         WaitsForThread ? &Polled : Collected);
+      if (getsOnePass(Entering))
+        runOnce(std::move(Entering));
+      else if (Paths Rest = unroll(std::move(Entering)); !Rest.empty())
+        summarize(Rest);
+    }
 
-    const llvm::SaveAndRestore<llvm::ArrayRef<Work>> AtEntry(
-        E.stack().enclosing().PendingAtLoop, Pending);
-    if (getsOnePass(Entering))
-      runOnce(std::move(Entering));
-    else if (Paths Rest = unroll(std::move(Entering)); !Rest.empty())
-      summarize(Rest);
-
-    for (auto &[Order, Exit] : Exits)
-      for (Path &P : Exit.Waiting) {
-        if (TripCountUnknown || E.waits().deferredSince(FirstWait))
-          assumeAllAwaited(P.S, Pending);
-        if (WaitsForThread)
-          E.synchronizer().receiveSignal(P.S);
-        if (CutShort && E.tally().Effects != EffectsBefore)
-          P.S.editGpu().doubtAll();
-      }
+    settleWaits();
+    for (Exit &One : Exits) {
+      E.stack().moveTo(&Header->front());
+      if (WaitsForThread && !One.Leaving.S.Facts.get<TimedOut>().Before)
+        E.synchronizer().receiveSignal(One.Leaving.S, polledSources());
+      if (CutShort && E.tally().Effects != EffectsBefore)
+        One.Leaving.S.editGpu().doubtAll();
+    }
     // All its passes and exits make one wait between them.
     unsigned &Count = E.threads().current().Waits;
     Count = std::min(Count, WaitsBefore + 1);
@@ -110,21 +130,67 @@ private:
             (has(All, Traits::Sleeps) && has(All, Traits::Locks)));
   }
 
+  /// Whether the loop tests a counter of its own, or reads a clock.
+  bool mayGiveUp() const {
+    for (const llvm::PHINode &Phi : Header->phis())
+      if (Phi.getType()->isIntegerTy() &&
+          llvm::any_of(Phi.users(), [&](const llvm::User *U) {
+            const auto *Test = llvm::dyn_cast<llvm::ICmpInst>(U);
+            return Test && Test->getParent() == Header;
+          }))
+        return true;
+    for (const llvm::BasicBlock *Block : L.blocks())
+      for (const llvm::Instruction &I : *Block)
+        if (const auto *Call = llvm::dyn_cast<llvm::CallBase>(&I);
+            Call && Call->getCalledFunction() && isUserCode(Owner.F) &&
+            E.functions()[*Call->getCalledFunction()].Name.Base == "now")
+          return true;
+    return false;
+  }
+
+  /// The flags that the loop reads, each with the values that end it.
+  llvm::SmallVector<SignalWait::Source> polledSources() const {
+    llvm::SmallVector<SignalWait::Source> Sources;
+    for (const Synchronizer::PolledFlag &Flag : Polled) {
+      Range Accepted = LeftAtOnce ? Flag.Alike : Flag.Unlike;
+      if (!Flag.Loaded.isConstant() && LeftAtOnce)
+        Accepted = Exits.front().Leaving.S.Path.range(Flag.Loaded);
+      Sources.push_back({.Channel = Flag.Pointer,
+                         .Accepted = Accepted,
+                         .MayGiveUp = mayGiveUp()});
+    }
+    return Sources;
+  }
+
+  /// In a summary, `Completed` is the number of the iterations before.
   Region pass(Paths Entering, std::int32_t Iteration,
-              Region::Part Runs = Region::Whole) {
+              Region::Part Runs = Region::Whole, const Value &Completed = {}) {
+    Agenda Leaving;
     Region R;
     R.Loop = &L;
     R.Runs = Runs;
     R.OpenExits = WaitsForThread && Iteration == CallStack::AnyIteration;
-    R.Exits = &Exits;
+    R.Exits = &Leaving;
     E.stack().moveTo(&Header->front());
     const CallStack::Scope Inside(E.stack(), Iteration);
     bool &InSummary = E.stack().enclosing().InLoopSummary;
     const llvm::SaveAndRestore<bool> Within(
         InSummary, InSummary || Iteration == CallStack::AnyIteration);
 
+    const std::uint64_t FirstAccess = E.memory().tableLog().mark();
     Owner.runRegion(R, Header, std::move(Entering));
-    TripCountUnknown |= R.Undecided;
+    for (Path &P : R.Repeating)
+      E.tables().placeNewHandles(P.S);
+    for (auto &[Order, Target] : Leaving)
+      for (Path &P : Target.Waiting) {
+        E.tables().placeNewHandles(P.S);
+        Exits.push_back({Target.Block, std::move(P), Completed});
+      }
+    E.memory().tableLog().dropSince(FirstAccess);
+    R.Exits = nullptr;
+    LeftAtOnce |= Iteration == 0 && !Leaving.empty();
+    llvm::append_range(ExitTests, R.Undecided);
+    SeeksEnd |= R.SeeksEnd;
     return R;
   }
 
@@ -149,6 +215,7 @@ private:
     for (std::uint64_t Done = 1; !Current.empty() && !E.budget().exhausted();
          ++Done) {
       Previous = Current;
+      Peeled = static_cast<std::int64_t>(Done);
       Region Now =
           pass(std::move(Current), static_cast<std::int32_t>(Done - 1));
       Current = std::move(Now.Repeating);
@@ -173,8 +240,9 @@ private:
                          Each * Total <= Steps;
       // The search of a table may stop at any row, but ends with the table.
       const bool Searching = Now.SeeksSentinel && &Allowed == &ForNumbers;
-      const bool Decided = Counted || !((Now.Undecided && !Searching) ||
-                                        IsLong || WaitsForThread);
+      const bool Decided =
+          Counted ||
+          !((!Now.Undecided.empty() && !Searching) || IsLong || WaitsForThread);
       // A ring of buffers shows its faults only when a slot is used again.
       const bool GoingRound = &Allowed == &ForGpuCalls &&
                               Done <= E.loopHints().Period &&
@@ -191,43 +259,94 @@ private:
   struct Summary {
     Path Any;
     LoopSummary Loop;
+    /// The number of the iteration that begins, and the variables that follow
+    /// from it. Only a loop that calls CUDA or starts threads has them.
+    Value Iteration;
+    Counters InStep;
     /// `Any` has grown since the last pass from it.
     bool Stale = true;
-    /// Where the latest pass from `Any` came back to the header.
+    /// Where the latest pass from `Any` came back to the header, and the
+    /// iterations that it had completed then.
     Paths After = {};
+    Value Completed = {};
   };
 
-  Summary &begin(const Path &First) {
+  Summary &begin(const Path &First, const Value &Iteration, Counters InStep) {
     Summary &New = Summaries.emplace_back(
-        Summary{First, LoopSummary{E.values().freshSymbol()}});
+        Summary{First, LoopSummary{E.values().freshSymbol()}, Iteration,
+                std::move(InStep)});
     New.Any.S.FreedChoice = {};
     E.observers().announce(&Observer::onLoopSummary, New.Any.S);
     return New;
   }
 
-  /// Widens a summary to cover `P`, or begins a new one.
-  void absorb(const Path &P) {
+  /// Begins a summary from a path that has finished the peeled iterations.
+  void extrapolate(const Path &P, bool Counts) {
+    const std::size_t Twin = Owner.partnerOf(Previous, P);
+    const Path &Earlier = Previous[Twin < Previous.size() ? Twin : 0];
+    llvm::SmallVector<unsigned, 4> Phis;
+    for (const llvm::PHINode &Phi : Header->phis())
+      if (!Phi.use_empty())
+        Phis.push_back(Owner.Body.Registers.lookup(&Phi));
+    Summary &S =
+        begin(P, {},
+              Counts ? Counters(E.memory(), Earlier.S, Earlier.Registers, P.S,
+                                P.Registers, Phis, Peeled)
+                     : Counters());
+    Join Both =
+        Owner.join(S.Any, Earlier, Header, false, Join::Extrapolate, S.Loop);
+    if (Counts)
+      S.Iteration =
+          Both.value(Value::constant(Peeled), Value::constant(Peeled - 1));
+  }
+
+  /// Widens a summary to cover `P`, which came round from `From`, or begins a
+  /// new one.
+  void absorb(Path P, const Summary &From) {
+    // What the pass did to tables is in `Across`.
+    P.S.Facts.set(From.Any.S.Facts.get<TableSpans>());
     llvm::SmallVector<const State *, 4> States;
     for (const Summary &S : Summaries)
       States.push_back(&S.Any.S);
     const std::size_t Index = E.paths().choosePartner(States, P.S);
-    if (Index == Summaries.size()) {
-      begin(P);
+    const bool IsNew = Index == Summaries.size();
+    Summary &S =
+        IsNew ? begin(P, From.Completed, From.InStep) : Summaries[Index];
+    S.Stale |=
+        S.InStep.dropStrays(E.memory(), P.S, P.Registers, From.Completed);
+    if (IsNew)
       return;
+    Join Both = Owner.join(S.Any, P, Header, false, Join::Widen, S.Loop);
+    S.Iteration = Both.value(S.Iteration, From.Completed);
+    S.Stale |= Both.changed();
+  }
+
+  void runFrom(Summary &S, Region::Part Runs) {
+    Path Start = S.Any;
+    S.InStep.apply(E.memory(), Start.S, Start.Registers, S.Iteration);
+    const Waits::Mark Before = E.waits().mark();
+    S.After =
+        pass({Start}, CallStack::AnyIteration, Runs, S.Iteration).Repeating;
+    if (S.Iteration.defined()) {
+      IterationSymbols.push_back(S.Iteration.Symbol);
+      S.Completed = Arithmetic(E.values(), Start.S.Path).add(S.Iteration, 1);
+      for (Path &P : S.After)
+        Across->learn(
+            Start.S, P.S, S.Iteration,
+            {E.waits().completedSince(Before), E.waits().joinedSince(Before)});
     }
-    Summary &S = Summaries[Index];
-    S.Stale |= Owner.join(S.Any, P, Header, false, Join::Widen, S.Loop);
+    for (const Path &P : S.After)
+      absorb(P, S);
   }
 
   /// Runs the body from each summary until none of them grows.
   void summarize(const Paths &First) {
-    TripCountUnknown = true;
-    for (const Path &P : First) {
-      Summary &S = begin(P);
-      const std::size_t Twin = Owner.partnerOf(Previous, P);
-      Owner.join(S.Any, Previous[Twin < Previous.size() ? Twin : 0], Header,
-                 false, Join::Extrapolate, S.Loop);
-    }
+    if (E.tally().Effects != EffectsBefore ||
+        has(E.functions().traitsOf(L), Traits::Gpu | Traits::Concurrent))
+      IterationSymbols.push_back(
+          Across.emplace(E.values(), E.tables(), Peeled).total());
+    for (const Path &P : First)
+      extrapolate(P, Across.has_value());
     // Widening forgets how the counter relates to its bound. Leaving from the
     // states before it keeps what the last iteration did, as in
     // `if (i == n - 1) sync();`.
@@ -237,24 +356,21 @@ private:
           llvm::find_if(Summaries, [](const Summary &S) { return S.Stale; });
       if (Next == Summaries.end())
         break;
-      Summary &S = *Next;
-      S.Stale = false;
-      if (++S.Loop.Passes > (isShortOfBudget() ? 1 : most(Limit::Widenings))) {
+      Next->Stale = false;
+      if (++Next->Loop.Passes <=
+          (isShortOfBudget() ? 1 : most(Limit::Widenings))) {
+        runFrom(*Next, LeavesAtTop ? Region::AllButHeaderExits : Region::Whole);
+      } else {
         CutShort = true;
         reportCut(Limit::Widenings);
-        continue;
       }
-      S.After = pass({S.Any}, CallStack::AnyIteration,
-                     LeavesAtTop ? Region::AllButHeaderExits : Region::Whole)
-                    .Repeating;
-      for (const Path &P : S.After)
-        absorb(P);
     }
     if (!LeavesAtTop)
       return;
     pass(First, CallStack::AnyIteration, Region::HeaderExits);
     for (Summary &S : Summaries)
-      pass(std::move(S.After), CallStack::AnyIteration, Region::HeaderExits);
+      pass(std::move(S.After), CallStack::AnyIteration, Region::HeaderExits,
+           S.Completed);
   }
 
   /// One pass, with the loop's own variables unknown.
@@ -280,13 +396,47 @@ private:
       pass(std::move(After), CallStack::AnyIteration, Region::HeaderExits);
   }
 
-  /// A loop that waits for streams or threads, and whose trip count is not
-  /// known, is taken to get to every one that it can.
-  void assumeAllAwaited(State &S, llvm::ArrayRef<Work> PendingAtEntry) {
-    E.waits().completeLoop(S, FirstWait, PendingAtEntry);
-    for (ThreadId T : E.synchronizer().joined().drop_front(FirstJoin))
-      if (llvm::is_contained(S.Now->Running, T))
-        llvm::erase(S.Now.edit().Running, T);
+  /// Whether the loop can really end after each number of iterations that its
+  /// exits allow.
+  bool checkExactness() {
+    auto Mark = [&](bool Exact) {
+      for (SymbolId S : IterationSymbols)
+        E.coverage().markExact(S, Exact);
+    };
+    Mark(true);
+    const bool Exact =
+        !CutShort && llvm::all_of(ExitTests, [&](const Value &V) {
+          return E.coverage().isExact(V);
+        });
+    Mark(Exact);
+    return Exact;
+  }
+
+  /// Decides, for each exit, what the waits of all the iterations add up to.
+  void settleWaits() {
+    if (E.tally().Effects == EffectsBefore)
+      return;
+    const bool Exact = checkExactness();
+    const bool Deferred = E.waits().deferredSince(FirstWait);
+    const std::vector<TableWait> Sweeps = E.waits().sweepsSince(FirstWait);
+    const bool Walks = SeeksEnd && Across && Across->alwaysWaits() &&
+                       !(Exact && Across->knowsItsWaits());
+    std::vector<Exit> Others;
+    for (Exit &One : Exits) {
+      State &S = One.Leaving.S;
+      if (One.Iterations.defined())
+        Across->extend(S, One.Iterations);
+      if (One.Iterations.defined() || !Exact || Deferred)
+        E.waits().assumeWaitsMade(S, FirstWait, Sweeps);
+      const bool AtEnd = llvm::is_contained(llvm::successors(Header), One.To);
+      if (std::optional<State> Other =
+              E.coverage().settle(S, Sweeps, {Exact, Walks && AtEnd}))
+        Others.push_back(
+            {One.To, {std::move(*Other), One.Leaving.Registers}, {}});
+    }
+    llvm::append_range(Exits, Others);
+    if (E.stack().enclosing().Loops == 1)
+      E.tables().waits().clear();
   }
 
   Frame &Owner;
@@ -296,25 +446,31 @@ private:
   const bool WaitsForThread;
   /// The length of each log of waits when the loop began.
   const Waits::Mark FirstWait = E.waits().mark();
-  const std::size_t FirstJoin = E.synchronizer().joined().size();
   const unsigned WaitsBefore = E.threads().current().Waits;
-  /// Some path may have left earlier or later than it really does.
-  bool TripCountUnknown = false;
+  /// The conditions of its exits that could go either way.
+  llvm::SmallVector<Value, 4> ExitTests;
+  bool SeeksEnd = false;
+  /// Some path left in the first iteration.
+  bool LeftAtOnce = false;
+  std::vector<Synchronizer::PolledFlag> Polled;
   /// Some iterations were not followed.
   bool CutShort = false;
   const std::uint64_t EffectsBefore = E.tally().Effects;
-  Agenda Exits;
+  std::vector<Exit> Exits;
+  /// The iterations that ran one by one, and the paths before the last of them.
+  std::int64_t Peeled = 0;
   Paths Previous;
+  std::optional<Sweep> Across;
+  llvm::SmallVector<SymbolId, 2> IterationSymbols;
   std::deque<Summary> Summaries;
 };
 
 void Frame::runLoop(Region &Outer, const llvm::Loop &L, Paths Entering) {
   ++E.stack().enclosing().Loops;
-  Agenda Exits = LoopRun(*this, L).run(std::move(Entering));
+  std::vector<LoopRun::Exit> Exits = LoopRun(*this, L).run(std::move(Entering));
   --E.stack().enclosing().Loops;
-  for (auto &[Order, Exit] : Exits)
-    for (Path &P : Exit.Waiting)
-      route(Outer, std::move(P), Exit.Block);
+  for (LoopRun::Exit &One : Exits)
+    route(Outer, std::move(One.Leaving), One.To);
 }
 
 } // namespace umguard

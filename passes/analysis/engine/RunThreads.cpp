@@ -23,6 +23,8 @@ static Outcomes runToEnd(Engine &E, State S, ThreadId Thread) {
     const llvm::SaveAndRestore<ThreadId> Switch(E.stack().enclosing().Thread,
                                                 Thread);
     const CallStack::Scope Inside(E.stack(), CallStack::ThreadStart);
+    const llvm::SaveAndRestore<std::vector<Synchronizer::PolledFlag> *> Own(
+        E.synchronizer().polledFlags(), nullptr);
     Ends = E.calls().call(std::move(S), Value(Info.Function),
                           llvm::to_vector(Info.Arguments));
   }
@@ -51,15 +53,16 @@ Outcomes runThread(Engine &E, State S, ThreadId Thread, const Value &Function,
   const State Parent = S;
   const Value Device = Mem.slot(Slot::CurrentDevice);
   ThreadInfo &Info = E.threads()[Thread];
-  Info.Phase = 0;
   Info.Function = Function;
   Info.Arguments.assign(Arguments.begin(), Arguments.end());
   Info.MainWaits = E.threads()[0].Waits;
+  Info.MainHeard = E.threads()[0].Heard.size();
+  Info.MainPosts = E.threads()[0].Posts.size();
   Info.ParentLocks = std::exchange(S.Now.edit().Locks, {});
   S.Now.edit().LastError = {};
   S.Facts.takeThreadFacts({});
   // The first thread of an OpenMP team is the one that starts it.
-  if (!Info.Team || Info.Member)
+  if (!Info.Member.Team || Info.Member.Index)
     Mem.store(S, Device, Value::constant(0));
 
   Outcomes Ends = runToEnd(E, std::move(S), Thread);
@@ -69,6 +72,9 @@ Outcomes runThread(Engine &E, State S, ThreadId Thread, const Value &Function,
   Outcomes Result;
   for (Outcome &End : Ends) {
     takeThreadState(End.After, Parent);
+    if (!Info.Member.Team && !E.threads().inTurn())
+      E.tables().noteUse(End.After, {E.threads().handleOf(Thread).Base});
+    End.After.Now.edit().join(Thread);
     insertSorted(End.After.Now.edit().Running, Thread);
     Mem.store(End.After, Device, Mem.load(Parent, Device));
     E.paths().add(Result, std::move(End));

@@ -41,6 +41,23 @@ ContextId CallStack::here() const {
   return intern(Parent, Current, Call);
 }
 
+bool CallStack::standsForMany(ContextId C) const {
+  while (C && !isIteration(Nodes[C].Step))
+    C = Nodes[C].Parent;
+  return Nodes[C].Step == AnyIteration;
+}
+
+std::uint64_t CallStack::placeInThread(bool WithIterations) const {
+  Digest Key(Current, WithIterations);
+  for (const Entry &E : llvm::reverse(Entries)) {
+    if (E.Step == ThreadStart)
+      break;
+    if (WithIterations || !isIteration(E.Step))
+      Key.add(Digest(E.At, E.Step));
+  }
+  return Key.key();
+}
+
 const llvm::Instruction *CallStack::userInstruction() const {
   if (Current && isUserCode(*Current->getFunction()))
     return Current;

@@ -47,8 +47,10 @@ struct Enclosing {
   /// here, by a test that may have looked at what they select.
   SymbolId LastDivergence = 0;
   unsigned Loops = 0;
-  /// The work that was pending when the innermost of them began.
+  /// The work that was pending, and the threads that were running, when the
+  /// innermost of them began.
   llvm::ArrayRef<Work> PendingAtLoop;
+  llvm::ArrayRef<ThreadId> RunningAtLoop;
   /// One of those loops is being summarised, so this stands for any iteration.
   bool InLoopSummary = false;
   /// The step at which the outermost call that cannot reach CUDA began.
@@ -102,6 +104,12 @@ public:
   ContextId here() const;
   /// The same calls without the iterations.
   ContextId callPath(ContextId C) const { return Nodes[C].CallPath; }
+  /// Whether the innermost loop around `C` was being summarised, so that `C`
+  /// stands for many iterations.
+  bool standsForMany(ContextId C) const;
+  /// Names the current place by the calls and iterations since its thread
+  /// began, or by the calls alone. The threads of a team agree on it.
+  std::uint64_t placeInThread(bool WithIterations) const;
   /// Innermost first.
   llvm::SmallVector<UserFrame, 4> frames(ContextId C) const;
   /// That of the innermost frame.

@@ -35,6 +35,9 @@ void addUses(const Memory &Mem, const CallStack &Stack, const State &S,
       continue;
     DeviceUse &Use = Into.emplace_back(Pattern);
     Use.Object = Address.Base;
+    Use.When = Mem.values().whenever(Pointer, [&](const Value &Target) {
+      return Target.Base == Use.Object;
+    });
     if (Mem.kind(Address.Base) != ObjectKind::Managed)
       Use.Happens &= Confidence::knownIf(!Mem.info(Address.Base).MayBeReplaced);
     Use.Identity &= Confidence::mustIf(!Mem.object(S, Address.Base).IsSummary);

@@ -44,6 +44,9 @@ struct ConcurrentAccess {
   HandleId Stream;
   /// That no lock, signal or barrier orders the two.
   Confidence Unordered;
+  /// If that is in doubt, whether it is because a loop may have joined the
+  /// thread. Otherwise it is because of signals.
+  bool MayBeJoined = false;
 };
 
 /// Work is queued on a stream.

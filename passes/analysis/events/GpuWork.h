@@ -31,6 +31,8 @@ struct DeviceUse {
   std::optional<std::int64_t> End = {};
   /// The entry of the footprint that this comes from, if any.
   std::shared_ptr<const PointerUse> Through = {};
+  /// When the pointer leads to this object, if it has several targets.
+  Constraint When = {};
 };
 
 struct GpuWork {
@@ -70,6 +72,12 @@ struct GpuWork {
   Value Function = {};
   llvm::SmallVector<Value, 3> Arguments = {};
 };
+
+/// Whether `All` has the same work on the same stream.
+inline bool isAmong(const Work &W, llvm::ArrayRef<Work> All) {
+  return llvm::any_of(
+      All, [&](const Work &One) { return One.Tag == W.Tag && One.On == W.On; });
+}
 
 /// Work, with where and by whom it was queued.
 struct WorkRecord {

@@ -96,10 +96,41 @@ class Observers {
 public:
   void add(Observer &New) { All.push_back(&New); }
 
+  /// For its lifetime, events happen only on a path, or only if a constraint
+  /// holds, such as that a pointer has one of its targets.
+  class Assuming {
+  public:
+    Assuming(const Observers &Audience, const PathCondition *Path,
+             const Constraint &Also = {})
+        : Audience(Audience), Outer(std::exchange(Audience.Innermost, this)),
+          Path(Path), Also(Also) {}
+    Assuming(const Assuming &) = delete;
+    Assuming &operator=(const Assuming &) = delete;
+    ~Assuming() { Audience.Innermost = Outer; }
+
+  private:
+    friend Observers;
+    const Observers &Audience;
+    const Assuming *const Outer;
+    const PathCondition *const Path;
+    const Constraint Also;
+  };
+  /// All that must hold for the current event to happen.
+  void addConditions(llvm::SmallVectorImpl<const PathCondition *> &Paths,
+                     Guard &Also) const {
+    for (const Assuming *One = Innermost; One; One = One->Outer) {
+      if (One->Path)
+        Paths.push_back(One->Path);
+      if (One->Also.Symbol)
+        Also.push_back(One->Also);
+    }
+  }
+
   /// As in `announce(&Observer::onExit, S, ExitKind::Failure)`.
   template <typename... Parameters, typename... Arguments>
   void announce(void (Observer::*Event)(ObservedPath, Parameters...), State &S,
                 const Arguments &...Details) const {
+    const Assuming Taken(*this, &S.Path);
     for (Observer *One : All)
       (One->*Event)(ObservedPath(S), Details...);
   }
@@ -125,6 +156,7 @@ public:
 
 private:
   std::vector<Observer *> All;
+  mutable const Assuming *Innermost = nullptr;
 };
 
 } // namespace umguard

@@ -55,6 +55,10 @@ std::string describeStream(const Memory &Mem, const CallStack &Stack,
          std::to_string(Stack.location(Info.Origin).Line);
 }
 
+Value countOfDevices(ValueTable &Values) {
+  return Values.derived(Digest(&Values), {1, Range::Max});
+}
+
 int deviceNumber(const State &S, const Value &Device) {
   return static_cast<int>(S.Path.constant(Device).value_or(-1));
 }

@@ -34,6 +34,8 @@ ObjectId objectOf(const Stream &S);
 std::string describeStream(const Memory &Mem, const CallStack &Stack,
                            HandleId Id);
 
+/// What `cudaGetDeviceCount` gives.
+Value countOfDevices(ValueTable &Values);
 /// All devices whose number is not known count as one, with the number -1.
 int deviceNumber(const State &S, const Value &Device);
 int currentDevice(const Memory &Mem, const State &S);

@@ -101,6 +101,11 @@ void HostAccesses::announceLocated(State &S, const HostAccess &Access) {
       return;
   }
   for (const ObjectAccess &One : Accesses) {
+    const Observers::Assuming LeadsHere(
+        Audience, nullptr,
+        Mem.values().whenever(Access.Pointer, [&](const Value &Target) {
+          return Target.Base == One.Object;
+        }));
     Audience.announce(&Observer::onHostAccess, S, One, All);
     // Any write counts as a refill, since the bytes that a loop writes are
     // seldom known exactly.

@@ -4,22 +4,39 @@
 
 namespace umguard {
 
-static bool isAmong(const Work &W, llvm::ArrayRef<Work> All) {
-  return llvm::any_of(
-      All, [&](const Work &One) { return One.Tag == W.Tag && One.On == W.On; });
+/// Whether a wait for one element stands by itself. In a thread that stands for
+/// several, it stands for the waits of them all.
+bool Waits::decidesNow(const TableWait &Which) const {
+  return Which.Slot.defined() && !Stack.enclosing().Loops &&
+         !Stack.enclosing().Thread;
 }
 
-void Waits::apply(State &S, Wait Event,
+/// A wait for `streams[i]` completes only a part of the work that stands for
+/// all of theirs. So it sets that work aside, and the end of the loop decides.
+void Waits::apply(State &S, Wait Event, const TableWait &Which,
                   llvm::function_ref<void(Ownership &)> Complete) {
-  const std::vector<Work> Before = S.gpu().pending();
-  if (!Before.empty())
+  const Shared<Activity> Before = S.Now;
+  if (!S.gpu().pending().empty())
     Complete(S.editGpu());
-  for (const Work &W : Before) {
+  std::vector<Work> Done;
+  for (const Work &W : Before->Gpu.pending()) {
     if (isAmong(W, S.gpu().pending()))
       continue;
     Event.Completed.push_back(W.Tag);
     if (Event.Call.Is != WaitCall::Query)
       Awaited.emplace_back(W.Tag, W.On.Id);
+    if (W.Kind == WorkKind::Active || W.Kind == WorkKind::Passive)
+      Done.push_back(W);
+  }
+  const bool Now = decidesNow(Which);
+  if (Which.isAmbiguous() && !Done.empty() &&
+      (Now || llvm::all_of(Done, [&](const Work &W) {
+         return isAmong(W, Stack.enclosing().PendingAtLoop);
+       }))) {
+    S.editGpu().setAside(Done);
+    ++Deferred;
+    if (Now)
+      Judge.settle(S, Which, {});
   }
   Audience.announce(&Observer::onWait, S, Event);
 }
@@ -45,12 +62,12 @@ bool Waits::deferToLoopEnd(const State &S, const StreamSet &On) {
 }
 
 void Waits::forStream(State &S, const StreamSet &On, const WaitCall &Call) {
-  if (Call.Is != WaitCall::Query && Stack.enclosing().Loops)
-    llvm::append_range(AwaitedStreams, On.Streams);
+  Crew.noteWait(S, {.Streams = On.Streams});
+  const TableWait Which = Tables.noteWait(S, HandleTables::handlesOf(On));
   if (Call.Is != WaitCall::Query && On.Streams.size() > 1 &&
       deferToLoopEnd(S, On))
-    return apply(S, {.Call = Call, .Stream = &On}, [](Ownership &) {});
-  apply(S, {.Call = Call, .Stream = &On}, [&](Ownership &Gpu) {
+    return apply(S, {.Call = Call, .Stream = &On}, Which, [](Ownership &) {});
+  apply(S, {.Call = Call, .Stream = &On}, Which, [&](Ownership &Gpu) {
     for (const Stream &One : On.Streams) {
       Gpu.synchronizeStream(One);
       // Handles and devices that are not known may be the same.
@@ -65,8 +82,11 @@ void Waits::forStream(State &S, const StreamSet &On, const WaitCall &Call) {
 }
 
 void Waits::forEvent(State &S, const Value &Event, const WaitCall &Call) {
-  apply(S, {.Call = Call}, [&](Ownership &Gpu) {
-    for (HandleId One : resolveEvent(Stack, S, Event)) {
+  const llvm::SmallVector<HandleId, 2> Events = resolveEvent(Stack, S, Event);
+  Crew.noteWait(S, {.Events = Events});
+  const TableWait Which = Tables.noteWait(S, HandleTables::handlesOf(Events));
+  apply(S, {.Call = Call}, Which, [&](Ownership &Gpu) {
+    for (HandleId One : Events) {
       Gpu.synchronizeEvent(One);
       Gpu.doubt([&](const Work &W) {
         return isForeign(One) || isForeign(W.On.Id) ||
@@ -77,10 +97,41 @@ void Waits::forEvent(State &S, const Value &Event, const WaitCall &Call) {
 }
 
 void Waits::forDevice(State &S, int Device, const WaitCall &Call) {
-  apply(S, {.Call = Call, .Device = Device}, [&](Ownership &Gpu) {
+  Crew.noteWait(S, {.Device = Device});
+  const TableWait Which = Tables.noteWaitForDevice(S, Device);
+  apply(S, {.Call = Call, .Device = Device}, Which, [&](Ownership &Gpu) {
     Gpu.synchronizeDevice(Device);
     Gpu.doubt([&](const Work &W) { return std::min(Device, W.On.Device) < 0; });
   });
+}
+
+void Waits::forThread(State &S, const Value &Handle) {
+  Handles Of;
+  bool Known = true;
+  for (const Value &One : S.Path.alternatives(Handle))
+    if (Threads.threadOf(One))
+      insertSorted(Of, One.Base);
+    else
+      Known &= One.isNull();
+  const TableWait Which = Tables.noteWait(S, Known ? Of : Handles());
+  llvm::SmallVector<ThreadId, 4> Meant;
+  for (ThreadId Running : S.Now->Running)
+    if (!Known || llvm::any_of(Of, [&](ObjectId One) {
+          return Threads.threadOf(Value::address(One)) == Running;
+        }))
+      Meant.push_back(Running);
+  llvm::append_range(Joined, Meant);
+
+  if (decidesNow(Which)) {
+    Judge.settle(S, Which, {});
+  } else if (Which.isAmbiguous() && llvm::all_of(Meant, [&](ThreadId One) {
+               return llvm::is_contained(Stack.enclosing().RunningAtLoop, One);
+             })) {
+    ++Deferred;
+  } else {
+    for (ThreadId One : Meant)
+      S.Now.edit().join(One);
+  }
 }
 
 void Waits::forAnything(State &S, const std::string &Call) {
@@ -94,33 +145,52 @@ void Waits::forAnything(State &S, const std::string &Call) {
            Call + " may wait for the GPU work that is pending here");
 }
 
-/// Whether, since `Start`, two or more streams were awaited that were created
-/// in the same place as `One`.
-bool Waits::awaitedSiblingsOf(const Stream &One, Mark Start) const {
-  auto Source = [&](const Stream &Made) {
-    return Stack.callPath(Mem.info(objectOf(Made)).Origin);
+std::vector<TableWait> Waits::sweepsSince(Mark Start) const {
+  const auto All = llvm::ArrayRef(Tables.waits()).drop_front(Start.Tables);
+  struct Site {
+    const TableWait *First;
+    bool Ambiguous = false;
+    bool Moves = false;
   };
-  HandleId Seen = 0;
-  for (const Stream &Other : llvm::drop_begin(AwaitedStreams, Start.Streams)) {
-    if (!objectOf(One) || Source(Other) != Source(One))
-      continue;
-    if (Seen && Seen != Other.Id)
-      return true;
-    Seen = Other.Id;
+  llvm::SmallDenseMap<ContextId, Site> Sites;
+  for (const TableWait &One : All) {
+    Site &At = Sites.try_emplace(One.Site, Site{&One}).first->second;
+    At.Ambiguous |= One.isAmbiguous();
+    At.Moves |= One.Of != At.First->Of || One.Slot != At.First->Slot;
   }
-  return false;
+  std::vector<TableWait> Found;
+  llvm::copy_if(All, std::back_inserter(Found), [&](const TableWait &One) {
+    const Site &At = Sites.find(One.Site)->second;
+    return At.Ambiguous && At.Moves;
+  });
+  return Found;
 }
 
-void Waits::completeLoop(State &S, Mark Start,
-                         llvm::ArrayRef<Work> AtEntry) const {
+void Waits::assumeWaitsMade(State &S, Mark Start,
+                            llvm::ArrayRef<TableWait> Sweeps) const {
+  Handles Swept;
+  for (const TableWait &One : Sweeps)
+    for (ObjectId Handle : One.Of)
+      insertSorted(Swept, Handle);
   auto IsAwaited = [&](const Work &W) {
-    return (llvm::is_contained(llvm::drop_begin(Awaited, Start.Completed),
-                               std::pair(W.Tag, W.On.Id)) ||
-            awaitedSiblingsOf(W.On, Start)) &&
-           isAmong(W, AtEntry);
+    const bool ByQuery = W.Kind == WorkKind::Passive &&
+                         Stack.enclosing().Loops == 1 &&
+                         !Stack.enclosing().Thread;
+    return (ByQuery ||
+            llvm::is_contained(llvm::drop_begin(Awaited, Start.Completed),
+                               std::pair(W.Tag, W.On.Id))) &&
+           isAmong(W, Stack.enclosing().PendingAtLoop) &&
+           llvm::none_of(Swept,
+                         [&](ObjectId H) { return Tables.awaits(H, W); });
   };
   if (llvm::any_of(S.gpu().pending(), IsAwaited))
     S.editGpu().assumeComplete(IsAwaited);
+  for (ThreadId One : llvm::drop_begin(Joined, Start.Joined))
+    if (llvm::is_contained(S.Now->Running, One) &&
+        llvm::none_of(Swept, [&](ObjectId Handle) {
+          return Threads.threadOf(Value::address(Handle)) == One;
+        }))
+      S.Now.edit().join(One);
 }
 
 } // namespace umguard

@@ -6,52 +6,66 @@
 #include "passes/analysis/events/GapLog.h"
 #include "passes/analysis/events/Observer.h"
 #include "passes/analysis/events/Tally.h"
+#include "passes/analysis/tables/Coverage.h"
+#include "passes/analysis/threads/Teams.h"
 
 namespace umguard {
 
 class Waits {
 public:
-  Waits(const Memory &Mem, const CallStack &Stack, const Observers &Audience,
-        GapLog &Gaps, Tally &Counts)
-      : Mem(Mem), Stack(Stack), Audience(Audience), Gaps(Gaps), Counts(Counts) {
-  }
+  Waits(const CallStack &Stack, const Observers &Audience, GapLog &Gaps,
+        Tally &Counts, const ThreadTable &Threads, HandleTables &Tables,
+        Coverage &Judge, Teams &Crew)
+      : Stack(Stack), Audience(Audience), Gaps(Gaps), Counts(Counts),
+        Threads(Threads), Tables(Tables), Judge(Judge), Crew(Crew) {}
 
   void forStream(State &S, const StreamSet &On, const WaitCall &Call);
   void forEvent(State &S, const Value &Event, const WaitCall &Call);
   void forDevice(State &S, int Device, const WaitCall &Call);
+  /// A handle that is not known joins every thread.
+  void forThread(State &S, const Value &Handle);
   /// The current call may wait for anything, so no work must be pending now.
   void forAnything(State &S, const std::string &Call);
 
-  /// A position in the record of the blocking waits on all paths.
+  /// A position in the record of the waits in loops, on all paths.
   struct Mark {
     std::size_t Completed = 0;
-    std::size_t Streams = 0;
+    std::size_t Joined = 0;
+    std::size_t Tables = 0;
     std::size_t Deferred = 0;
   };
   Mark mark() const {
-    return {Awaited.size(), AwaitedStreams.size(), Deferred};
+    return {Awaited.size(), Joined.size(), Tables.waits().size(), Deferred};
   }
-  /// Whether a wait since `Start` has left work for `completeLoop` to complete.
+  /// Whether a wait since `Start` has left work for the end of the loop.
   bool deferredSince(Mark Start) const { return Deferred != Start.Deferred; }
-  /// Ends a loop of unknown length that began at `Start` with `AtEntry`
-  /// pending. It is taken to have waited for all the work that some iteration
-  /// can, so that one loop which launches on `streams[i]` and another which
-  /// waits for `streams[i]` leave the GPU idle.
-  void completeLoop(State &S, Mark Start, llvm::ArrayRef<Work> AtEntry) const;
+  bool completedSince(Mark Start) const {
+    return Awaited.size() != Start.Completed;
+  }
+  bool joinedSince(Mark Start) const { return Joined.size() != Start.Joined; }
+  /// The waits since `Start` that went from one element of a table to another.
+  std::vector<TableWait> sweepsSince(Mark Start) const;
+  /// Ends a loop that began at `Start`, on a path whose iterations are not all
+  /// known. It is taken to have made each of its waits, other than `Sweeps`.
+  void assumeWaitsMade(State &S, Mark Start,
+                       llvm::ArrayRef<TableWait> Sweeps) const;
 
 private:
-  void apply(State &S, Wait Event,
+  void apply(State &S, Wait Event, const TableWait &Which,
              llvm::function_ref<void(Ownership &)> Complete);
   bool deferToLoopEnd(const State &S, const StreamSet &On);
-  bool awaitedSiblingsOf(const Stream &One, Mark Start) const;
+  bool decidesNow(const TableWait &Which) const;
 
-  const Memory &Mem;
   const CallStack &Stack;
   const Observers &Audience;
   GapLog &Gaps;
   Tally &Counts;
+  const ThreadTable &Threads;
+  HandleTables &Tables;
+  Coverage &Judge;
+  Teams &Crew;
   std::vector<std::pair<WorkTag, HandleId>> Awaited;
-  std::vector<Stream> AwaitedStreams;
+  std::vector<ThreadId> Joined;
   std::size_t Deferred = 0;
 };
 

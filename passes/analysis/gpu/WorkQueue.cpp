@@ -72,6 +72,7 @@ void WorkQueue::submit(State &S, const GpuWork &What, const StreamSet &On,
     return;
 
   Mem.values().budget().charge(4 * S.gpu().pending().size());
+  Tables.noteLaunch(S, On);
   for (const Stream &One : On.Streams) {
     S.editGpu().enqueue(One, *Tag);
     if (What.MayBlock)

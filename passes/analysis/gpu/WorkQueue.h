@@ -4,6 +4,7 @@
 #define UMGUARD_PASSES_ANALYSIS_GPU_WORKQUEUE_H
 
 #include "passes/analysis/events/Target.h"
+#include "passes/analysis/tables/HandleTables.h"
 #include "passes/analysis/threads/Interleavings.h"
 
 #include <map>
@@ -16,9 +17,9 @@ public:
   /// work is kept pending, and so all paths merge.
   WorkQueue(const Target &On, bool SharesMemory, Memory &Mem,
             const CallStack &Stack, const Observers &Audience, WorkTable &Works,
-            Interleavings &Pairs)
+            Interleavings &Pairs, HandleTables &Tables)
       : Machine(On), SharesMemory(SharesMemory), Mem(Mem), Stack(Stack),
-        Audience(Audience), Works(Works), Pairs(Pairs) {}
+        Audience(Audience), Works(Works), Pairs(Pairs), Tables(Tables) {}
 
   /// Queues work other than a host function, or records it if `On` is being
   /// captured. Work that does not stay pending is complete on return.
@@ -47,6 +48,7 @@ private:
   const Observers &Audience;
   WorkTable &Works;
   Interleavings &Pairs;
+  HandleTables &Tables;
   std::map<HandleId, std::vector<GpuWork>> Graphs;
 };
 

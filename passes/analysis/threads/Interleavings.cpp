@@ -4,10 +4,6 @@
 
 namespace umguard {
 
-SyncPoint Interleavings::now(const State &S) {
-  return {S.Now->Locks, Threads.current().Phase, Threads.current().Waits};
-}
-
 void Interleavings::announce(const ObjectAccess &Access, WorkTag Tag,
                              HandleId Stream, Confidence Unordered) const {
   Audience.announceGlobally(&Observer::onConcurrentAccess,
@@ -23,18 +19,22 @@ void Interleavings::remember(std::vector<ThreadAccess> &Into,
                       Stack.callPath(One.Access.At),
                       One.Access.Happens.certain());
   };
-  if (llvm::none_of(Into, [&](const ThreadAccess &Old) {
-        return KeyOf(Old) == KeyOf(New) && Old.When.Locks == New.When.Locks;
-      }))
-    Into.push_back(New);
+  const auto Known = llvm::find_if(Into, [&](const ThreadAccess &Old) {
+    return KeyOf(Old) == KeyOf(New) && Old.When.Locks == New.When.Locks;
+  });
+  if (Known == Into.end())
+    return Into.push_back(New);
+  widenOccasion(Known->Path, New.Path);
+  Known->Posts = New.Posts;
 }
 
-void Interleavings::pair(const ThreadAccess &Made, ThreadId By,
+void Interleavings::pair(const State &S, const ThreadAccess &Made, ThreadId By,
                          ThreadId LauncherId, std::size_t Launch) {
   const ThreadInfo &Accessor = Threads[By];
   const ThreadInfo &Launcher = Threads[LauncherId];
   const ThreadLaunch &L = Launcher.Launches[Launch];
-  const bool Teammates = Accessor.Team && Accessor.Team == Launcher.Team;
+  const bool Teammates =
+      Accessor.Member.Team && Accessor.Member.Team == Launcher.Member.Team;
   if (By == LauncherId || (Teammates && Made.When.Phase != L.When.Phase) ||
       shareALock(Made.When.Locks, L.When.Locks))
     return;
@@ -44,17 +44,36 @@ void Interleavings::pair(const ThreadAccess &Made, ThreadId By,
       (By ? 0 : std::min(Made.When.Waits, Launcher.MainWaits));
   const bool WaitedToLaunch =
       L.When.Waits > (LauncherId ? 0 : Accessor.MainWaits);
-  if (!WaitsBeforeAccess && !WaitedToLaunch)
-    announce(Made.Access, L.Tag, L.Stream);
-  else if (!WaitedToLaunch)
-    Signalled.push_back(
-        {Made.Access, WaitsBeforeAccess > 1, LauncherId, Launch});
-  else if (WaitsBeforeAccess)
-    announce(Made.Access, L.Tag, L.Stream, Confidence::may());
+  const bool IsAccessor = By == Threads.currentId();
+  if (WaitsBeforeAccess || WaitedToLaunch) {
+    const Digest Key(Stack.callPath(Made.Access.At), Made.Access.Object,
+                     Made.Access.Happens.certain(), Made.Access.Attached.Owner,
+                     Made.When.Heard, Made.Posts, By, LauncherId, Launch);
+    const auto [Known, IsNew] =
+        SignalledIndex.try_emplace(Key.key(), Signalled.size());
+    if (IsNew)
+      Signalled.push_back(
+          {Made, By, LauncherId, Launch, WaitsBeforeAccess, WaitedToLaunch});
+    widenOccasion(Signalled[Known->second].Made.Path, Made.Path);
+    return;
+  }
+  const bool MayBeJoined =
+      llvm::is_contained(S.Now->MayBeJoined, IsAccessor ? LauncherId : By);
+  const Occasion &Earlier = IsAccessor ? L.Path : Made.Path;
+  const Observers::Assuming Now(Audience, &S.Path);
+  const Observers::Assuming Then(Audience, Earlier ? &*Earlier : nullptr);
+  Audience.announceGlobally(&Observer::onConcurrentAccess,
+                            ConcurrentAccess{Made.Access, L.Tag, L.Stream,
+                                             Confidence::mustIf(!MayBeJoined),
+                                             MayBeJoined});
 }
 
 void Interleavings::noteAccess(const State &S, const ObjectAccess &Access) {
-  const ThreadAccess Made{Access, now(S)};
+  if (!Threads.hasCompany(S) && !Stack.enclosing().HostFunction)
+    return;
+  const ThreadInfo &Me = Threads.current();
+  const ThreadAccess Made{Access, Threads.now(S), Threads.occasion(S),
+                          Me.Posts.size(), Me.Member.GpuWaits.size()};
   if (const std::optional<WorkTag> Inside = Stack.enclosing().HostFunction) {
     remember(ByHostFunction[*Inside], Made);
     return;
@@ -65,7 +84,7 @@ void Interleavings::noteAccess(const State &S, const ObjectAccess &Access) {
   }
   for (ThreadId Other : S.Now->Running)
     for (std::size_t I = 0; I < Threads[Other].Launches.size(); ++I)
-      pair(Made, Threads.currentId(), Other, I);
+      pair(S, Made, Threads.currentId(), Other, I);
   if (Threads.currentId())
     remember(Threads.current().Accesses, Made);
 }
@@ -95,27 +114,30 @@ void Interleavings::noteLaunch(const State &S, WorkTag Tag, Stream On) {
   if (!Threads.hasCompany(S))
     return;
   ThreadInfo &Me = Threads.current();
-  const SyncPoint Now = now(S);
+  const SyncPoint Now = Threads.now(S);
   auto Known = llvm::find_if(Me.Launches, [&](const ThreadLaunch &L) {
     return L.Tag == Tag && L.Stream == On.Id && L.When == Now;
   });
   if (Known == Me.Launches.end())
-    Known = Me.Launches.insert(Known, {Tag, On.Id, Now});
+    Known = Me.Launches.insert(
+        Known, {.Tag = Tag, .Stream = On.Id, .When = Now, .Path = S.Path});
+  widenOccasion(Known->Path, Threads.occasion(S));
+  Known->FirstPostAfter = Me.Posts.size();
   Known->OutlivesSignals = true;
   Known->Signals = Me.Signals.size();
   if (Me.Notified.defined())
     Known->Notified = Me.Notified;
   for (ThreadId Other : S.Now->Running)
     for (const ThreadAccess &Made : Threads[Other].Accesses)
-      pair(Made, Other, Threads.currentId(), Known - Me.Launches.begin());
+      pair(S, Made, Other, Threads.currentId(), Known - Me.Launches.begin());
 }
 
 void Interleavings::pairJobsWithProducer(const Value &Condition) {
   for (ThreadLaunch &L : Threads[0].Launches)
     if (L.Notified == Condition)
-      for (const auto &[Access, When] : Jobs.accesses())
-        if (!shareALock(When.Locks, L.When.Locks))
-          announce(Access, L.Tag, L.Stream);
+      for (const ThreadAccess &Made : Jobs.accesses())
+        if (!shareALock(Made.When.Locks, L.When.Locks))
+          announce(Made.Access, L.Tag, L.Stream);
 }
 
 void Interleavings::endTurns() {
@@ -124,13 +146,92 @@ void Interleavings::endTurns() {
   Threads[0].Notified = {};
 }
 
+/// Whether the first `Heard` waits of one thread show that another has made its
+/// post `From`, or a later one. Absent if a signal may have gone a way that is
+/// not followed, such as through a third thread.
+std::optional<Proof> Interleavings::proofFor(ThreadId Waiter, std::size_t Heard,
+                                             ThreadId Sender,
+                                             std::size_t From) const {
+  llvm::ArrayRef<Post> Posts = Threads[Sender].Posts;
+  // What the main thread did before the other existed was not meant for it.
+  if (!Sender) {
+    const std::size_t Old = std::min(From, Threads[Waiter].MainPosts);
+    Posts = Posts.drop_front(Old);
+    From -= Old;
+  }
+  auto Waits = llvm::ArrayRef(Threads[Waiter].Heard).take_front(Heard);
+  if (!Waiter)
+    Waits = Waits.drop_front(std::min(Heard, Threads[Sender].MainHeard));
+  const Proof Found = proofOf(Waits, Posts, From);
+  auto IsFollowed = [&](const SignalWait &One) {
+    bool HasSender = false;
+    for (auto [Id, Other] : llvm::enumerate(Threads.all())) {
+      if (Id == Waiter || proofOf(One, Other.Posts, 0) == Proof::Unrelated)
+        continue;
+      if (Id != Sender && Other.Waits)
+        return false;
+      HasSender = true;
+    }
+    return HasSender;
+  };
+  if (Found == Proof::Reached ||
+      (!Waits.empty() && llvm::all_of(Waits, IsFollowed) &&
+       llvm::all_of(Posts.drop_front(From),
+                    [](const Post &One) { return One.Channel.defined(); })))
+    return Found;
+  return std::nullopt;
+}
+
+/// Absent if signals order the two.
+std::optional<Confidence>
+Interleavings::isUnordered(const SignalledPair &Pair) const {
+  const ThreadInfo &Launcher = Threads[Pair.Launcher];
+  const ThreadLaunch &L = Launcher.Launches[Pair.Launch];
+  const std::optional<Proof> WorkFirst =
+      Pair.WaitsBeforeAccess ? proofFor(Pair.Accessor, Pair.Made.When.Heard,
+                                        Pair.Launcher, L.FirstPostAfter)
+                             : Proof::Unrelated;
+  const std::optional<Proof> AccessFirst =
+      Pair.WaitedToLaunch ? proofFor(Pair.Launcher, L.When.Heard, Pair.Accessor,
+                                     Pair.Made.Posts)
+                          : Proof::Unrelated;
+  if (WorkFirst && AccessFirst &&
+      std::max(*WorkFirst, *AccessFirst) <= Proof::TooEarly)
+    return Confidence();
+  const bool Reached =
+      WorkFirst == Proof::Reached || AccessFirst == Proof::Reached;
+  if (Pair.WaitsBeforeAccess && Pair.WaitedToLaunch) {
+    // Threads that signal each other in a loop need a proof for every round.
+    auto Repeats = [&](ThreadId Id) {
+      return llvm::any_of(Threads[Id].Posts, std::mem_fn(&Post::InLongLoop));
+    };
+    if (Reached && !Repeats(Pair.Accessor) && !Repeats(Pair.Launcher))
+      return std::nullopt;
+    return Confidence::may();
+  }
+  // Whichever signal it waited for, the work outlives it, or comes again.
+  if (Pair.WaitsBeforeAccess && !Launcher.Signals.empty() &&
+      ((L.OutlivesSignals && !Reached) ||
+       (L.Recurs && Pair.WaitsBeforeAccess > 1)))
+    return Confidence();
+  const bool Posts =
+      Pair.WaitsBeforeAccess
+          ? L.FirstPostAfter < Launcher.Posts.size()
+          : Pair.Made.Posts < Threads[Pair.Accessor].Posts.size();
+  if (Reached || (Posts && !(WorkFirst && AccessFirst)))
+    return std::nullopt;
+  return Confidence::may();
+}
+
 void Interleavings::finish() {
   for (const SignalledPair &Pair : Signalled) {
-    const ThreadInfo &Launcher = Threads[Pair.Launcher];
-    const ThreadLaunch &L = Launcher.Launches[Pair.Launch];
-    if (!Launcher.Signals.empty() &&
-        (L.OutlivesSignals || (L.Recurs && Pair.Repeated)))
-      announce(Pair.Access, L.Tag, L.Stream);
+    const ThreadLaunch &L = Threads[Pair.Launcher].Launches[Pair.Launch];
+    const Occasion &AccessPath = Pair.Made.Path;
+    const Observers::Assuming Launched(Audience, L.Path ? &*L.Path : nullptr);
+    const Observers::Assuming Made(Audience,
+                                   AccessPath ? &*AccessPath : nullptr);
+    if (const std::optional<Confidence> Unordered = isUnordered(Pair))
+      announce(Pair.Made.Access, L.Tag, L.Stream, *Unordered);
   }
 }
 

@@ -14,9 +14,10 @@ namespace umguard {
 /// orders it:
 ///  - a lock that is held at the access, and from the launch until the work is
 ///    complete;
-///  - a barrier between the two;
+///  - a barrier between the two, which leaves the pair to `Teams`;
 ///  - a signal that is sent after the work is complete, and awaited before the
-///    access.
+///    access, or one that is sent after the access and awaited before the
+///    launch.
 class Interleavings {
 public:
   Interleavings(ThreadTable &Threads, JobLog &Jobs, const CallStack &Stack,
@@ -34,19 +35,23 @@ public:
   void finish();
 
 private:
-  /// An access after a wait, and a launch by a thread that the wait may be for.
+  /// An access and a launch, of which one or both come after a wait.
   struct SignalledPair {
-    ObjectAccess Access;
-    /// The access follows several waits, so it may be in a consumer's loop.
-    bool Repeated = false;
+    ThreadAccess Made;
+    ThreadId Accessor = 0;
     ThreadId Launcher = 0;
     std::size_t Launch = 0;
+    /// The waits of each that may be for the other.
+    unsigned WaitsBeforeAccess = 0;
+    bool WaitedToLaunch = false;
   };
 
-  SyncPoint now(const State &S);
   void remember(std::vector<ThreadAccess> &Into, const ThreadAccess &New) const;
-  void pair(const ThreadAccess &Made, ThreadId By, ThreadId LauncherId,
-            std::size_t Launch);
+  void pair(const State &S, const ThreadAccess &Made, ThreadId By,
+            ThreadId LauncherId, std::size_t Launch);
+  std::optional<Proof> proofFor(ThreadId Waiter, std::size_t Heard,
+                                ThreadId Sender, std::size_t From) const;
+  std::optional<Confidence> isUnordered(const SignalledPair &Pair) const;
   void pairWithHostFunctions(const State &S, WorkTag Tag, Stream On);
   void announce(const ObjectAccess &Access, WorkTag Tag, HandleId Stream,
                 Confidence Unordered = {}) const;
@@ -57,6 +62,7 @@ private:
   const Observers &Audience;
   std::map<WorkTag, std::vector<ThreadAccess>> ByHostFunction;
   std::vector<SignalledPair> Signalled;
+  llvm::DenseMap<std::uint64_t, std::size_t> SignalledIndex;
 };
 
 } // namespace umguard

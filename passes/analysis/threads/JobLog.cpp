@@ -48,7 +48,9 @@ void JobLog::noteLaunch(const State &S, WorkTag Tag, HandleId Stream) {
 }
 
 void JobLog::announcePairs(const Observers &Audience) const {
-  for (auto [Access, When] : This.Accesses) {
+  for (const ThreadAccess &Made : This.Accesses) {
+    ObjectAccess Access = Made.Access;
+    const SyncPoint &When = Made.When;
     const Confidence Happens = Access.Happens & This.Unordered;
     for (const ThreadLaunch &L : This.Launches) {
       if (L.When.Phase == When.Phase || shareALock(When.Locks, L.When.Locks))

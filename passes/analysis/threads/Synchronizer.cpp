@@ -1,6 +1,7 @@
 #include "passes/analysis/threads/Synchronizer.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/Instruction.h"
 
 namespace umguard {
 
@@ -12,6 +13,12 @@ static std::uint64_t lockName(const State &S, const Value &Mutex) {
   return Digest(Possible.front().Base,
                 Possible.front().Symbol ? 0 : Possible.front().Offset)
       .key();
+}
+
+static bool isPending(const State &S, const ThreadLaunch &L) {
+  return llvm::any_of(S.gpu().pending(), [&](const Work &W) {
+    return W.Tag == L.Tag && W.IsPending.must();
+  });
 }
 
 void Synchronizer::doubtWorkOfOthers(State &S) {
@@ -55,45 +62,98 @@ void Synchronizer::unlock(State &S, const Value &Mutex) {
   }
 }
 
-void Synchronizer::barrier(State &S) {
-  ThreadInfo &Me = Threads.current();
-  if (!Me.Team)
-    return;
-  const unsigned Passed = Me.Phase++;
-  if (Me.Member == 0) {
-    Me.IdleAtBarrier.resize(Me.Phase);
-    Me.IdleAtBarrier[Passed] = S.gpu().pending().empty();
-    return;
-  }
-  // The first thread, which ran before, may have waited on behalf of all.
-  for (const ThreadInfo &First : Threads.all())
-    if (First.Team == Me.Team && First.Member == 0 &&
-        (Passed >= First.IdleAtBarrier.size() || First.IdleAtBarrier[Passed]))
-      S.editGpu().assumeComplete([](const Work &) { return true; });
+/// Undefined unless `Pointer` is one particular address.
+Value Synchronizer::channelOf(const State &S, const Value &Pointer) const {
+  const llvm::SmallVector<Value, 4> All = S.Path.alternatives(Pointer);
+  return All.size() == 1 && All[0].isAddress() && !All[0].Symbol &&
+                 !Mem.object(S, All[0].Base).IsSummary
+             ? All[0]
+             : Value();
 }
 
-void Synchronizer::sendSignal(const State &S, const Value &Through) {
+void Synchronizer::post(const State &S, const Value &Channel,
+                        const Value &Stored) {
+  if (Stack.enclosing().HostFunction || !Threads.hasCompany(S) ||
+      Threads.inTurn())
+    return;
   ThreadInfo &Me = Threads.current();
-  if (Threads.inTurn() && Through == Me.Condition)
+  // One post that may be anything stands for all the later ones.
+  const bool Full =
+      Mem.values().budget().exceeds(Limit::Posts, Me.Posts.size());
+  if (Full)
+    Me.Posts.pop_back();
+  Me.Posts.push_back({Full ? Value() : channelOf(S, Channel),
+                      Stored.isConstant() ? S.Path.range(Stored) : Range(),
+                      Stack.here(), Stack.enclosing().InLoopSummary});
+  for (ThreadLaunch &L : Me.Launches)
+    if (isPending(S, L))
+      L.FirstPostAfter = Me.Posts.size();
+    else if (Full)
+      L.FirstPostAfter = std::min(L.FirstPostAfter, Me.Posts.size() - 1);
+}
+
+void Synchronizer::noteStore(const State &S, const Value &Pointer,
+                             const Value &Stored) {
+  if (!S.Now->Locks.empty())
+    post(S, Pointer, Stored);
+}
+
+void Synchronizer::noteLoad(State &S, const Value &Pointer, const Value &Loaded,
+                            bool Atomic) {
+  if (!Atomic && S.Now->Locks.empty())
+    return;
+  if (const Value Flag = Polled ? channelOf(S, Pointer) : Value();
+      Flag.defined() && llvm::none_of(*Polled, [&](const PolledFlag &Old) {
+        return Old.Pointer == Flag;
+      }))
+    Polled->push_back({Flag, Loaded});
+  // After a time-out, the program looks for itself whether the other is done.
+  if (S.Facts.get<TimedOut>().Before &&
+      (Atomic || Stack.current() == Stack.userInstruction()) &&
+      Stack.current()->getType()->isIntegerTy())
+    S.Facts.set(TimedOut());
+}
+
+void Synchronizer::noteTest(const Value &Pointer, const Range &Passing,
+                            const Range &Failing) {
+  for (PolledFlag &Flag : *Polled)
+    if (Flag.Pointer == Pointer && Flag.Loaded.isConstant()) {
+      const bool Passes = Passing.contains(Flag.Loaded.Offset);
+      Flag.Alike = Passes ? Passing : Failing;
+      Flag.Unlike = Passes ? Failing : Passing;
+    }
+}
+
+void Synchronizer::giveUpWaiting(State &S) {
+  if (Threads.hasCompany(S))
+    S.Facts.set(TimedOut{.Before = Threads.now(S)});
+}
+
+void Synchronizer::sendSignal(const State &S, const Value &Through,
+                              const Value &Stored, bool Notifies) {
+  ThreadInfo &Me = Threads.current();
+  if (Threads.inTurn() && (Notifies ? Through : Value()) == Me.Condition)
     Jobs.noteSignalToWorker();
   if (Stack.enclosing().HostFunction || !Threads.hasCompany(S))
     return;
+  post(S, Through, Stored);
   const ContextId Place = Stack.callPath(Stack.here());
   for (ThreadLaunch &L : Me.Launches) {
-    L.OutlivesSignals = llvm::any_of(S.gpu().pending(), [&](const Work &W) {
-      return W.Tag == L.Tag && W.IsPending.must();
-    });
+    L.OutlivesSignals = isPending(S, L);
     L.Recurs |= L.Signals == Me.Signals.size() && !Me.Signals.empty() &&
                 Me.Signals.back() == Place;
   }
   Me.Signals.push_back(Place);
-  if (Through.defined())
+  if (Notifies && Through.defined())
     Me.Notified = Through;
 }
 
-void Synchronizer::receiveSignal(State &S) {
+void Synchronizer::receiveSignal(State &S,
+                                 llvm::ArrayRef<SignalWait::Source> From,
+                                 bool OnCondition) {
   if (Stack.enclosing().HostFunction || Threads.inTurn())
     return;
+  S.Facts.set(TimedOut());
   bool FromHostFunction = false;
   for (const Work &W : std::vector<Work>(S.gpu().pending()))
     if (W.Kind == WorkKind::HostFunction) {
@@ -105,6 +165,16 @@ void Synchronizer::receiveSignal(State &S) {
       }))
     return;
   ++Threads.current().Waits;
+  SignalWait Made{{}, Stack.here(), Stack.enclosing().InLoopSummary};
+  for (SignalWait::Source One : From)
+    if (One.Channel = channelOf(S, One.Channel); One.Channel.defined())
+      Made.Sources.push_back(One);
+  // The loop around the wait on a condition variable says what it is for.
+  std::vector<SignalWait> &Heard = Threads.current().Heard;
+  if (!(Polled && OnCondition) &&
+      llvm::none_of(Heard,
+                    [&](const SignalWait &Old) { return Old.At == Made.At; }))
+    Heard.push_back(std::move(Made));
   Threads.current().Notified = {};
   // Whoever signals may have waited for the GPU first.
   if (Threads.currentId())
@@ -119,20 +189,6 @@ void Synchronizer::noteConditionWait(const State &S, const Value &Condition) {
   Me.Condition = Condition;
   if (!Me.FirstWait)
     Me.FirstWait = S;
-}
-
-void Synchronizer::join(State &S, const Value &Handle) {
-  for (const Value &One : S.Path.alternatives(Handle)) {
-    if (One.isNull())
-      continue;
-    const ThreadId Thread = Threads.threadOf(One);
-    llvm::erase_if(S.Now.edit().Running, [&](ThreadId Running) {
-      const bool Joins = !Thread || Running == Thread;
-      if (Joins)
-        Joined.push_back(Running);
-      return Joins;
-    });
-  }
 }
 
 } // namespace umguard

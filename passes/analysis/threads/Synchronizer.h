@@ -1,4 +1,4 @@
-// What locks, barriers, signals and joins do to the current thread.
+// What locks and signals do to the current thread.
 
 #ifndef UMGUARD_PASSES_ANALYSIS_THREADS_SYNCHRONIZER_H
 #define UMGUARD_PASSES_ANALYSIS_THREADS_SYNCHRONIZER_H
@@ -10,36 +10,64 @@ namespace umguard {
 class Synchronizer {
 public:
   Synchronizer(ThreadTable &Threads, JobLog &Jobs, Interleavings &Pairs,
-               const CallStack &Stack, const WorkTable &Works)
-      : Threads(Threads), Jobs(Jobs), Pairs(Pairs), Stack(Stack), Works(Works) {
-  }
+               const CallStack &Stack, const WorkTable &Works,
+               const Memory &Mem)
+      : Threads(Threads), Jobs(Jobs), Pairs(Pairs), Stack(Stack), Works(Works),
+        Mem(Mem) {}
 
   void lock(State &S, const Value &Mutex);
   void unlock(State &S, const Value &Mutex);
-  /// An OpenMP barrier.
-  void barrier(State &S);
   /// A *signal* is anything that another thread can wait for: a notification, a
   /// semaphore, a future, a latch or an atomic flag. `Through` is that object,
   /// if it is known.
-  void sendSignal(const State &S, const Value &Through = {});
+  void sendSignal(const State &S, const Value &Through = {}) {
+    sendSignal(S, Through, {}, /*Notifies=*/true);
+  }
+  /// An atomic instruction writes a flag.
+  void sendFlag(const State &S, const Value &Flag, const Value &Stored) {
+    sendSignal(S, Flag, Stored, /*Notifies=*/false);
+  }
+  /// A plain store or load, which may be of a flag if a lock is held.
+  void noteStore(const State &S, const Value &Pointer, const Value &Stored);
+  void noteLoad(State &S, const Value &Pointer, const Value &Loaded,
+                bool Atomic);
+  /// The flag that was loaded from `Pointer` is tested for being one of
+  /// `Passing`, or one of `Failing`.
+  void noteTest(const Value &Pointer, const Range &Passing,
+                const Range &Failing);
   /// The current thread has waited for another, or for a host function.
-  void receiveSignal(State &S);
+  void receiveSignal(State &S, llvm::ArrayRef<SignalWait::Source> From,
+                     bool OnCondition = false);
+  /// Marks a path on which a timed wait gives up.
+  void giveUpWaiting(State &S);
+
+  /// A flag that a loop reads while it waits for another thread.
+  struct PolledFlag {
+    Value Pointer;
+    Value Loaded;
+    /// The numbers that the loop's test treats like `Loaded`, and the others.
+    Range Alike = {};
+    Range Unlike = {};
+  };
+  /// Where to collect those, or null outside such a loop.
+  std::vector<PolledFlag> *&polledFlags() { return Polled; }
   /// The current thread is about to wait on a condition variable.
   void noteConditionWait(const State &S, const Value &Condition);
-  /// A handle that is not known joins every thread.
-  void join(State &S, const Value &Handle);
-  /// Every thread that was joined so far, on any path, in order.
-  llvm::ArrayRef<ThreadId> joined() const { return Joined; }
 
 private:
   void doubtWorkOfOthers(State &S);
+  void sendSignal(const State &S, const Value &Through, const Value &Stored,
+                  bool Notifies);
+  void post(const State &S, const Value &Channel, const Value &Stored);
+  Value channelOf(const State &S, const Value &Pointer) const;
 
   ThreadTable &Threads;
   JobLog &Jobs;
   Interleavings &Pairs;
   const CallStack &Stack;
   const WorkTable &Works;
-  std::vector<ThreadId> Joined;
+  const Memory &Mem;
+  std::vector<PolledFlag> *Polled = nullptr;
 };
 
 } // namespace umguard

@@ -8,6 +8,7 @@
 #define UMGUARD_PASSES_ANALYSIS_THREADS_THREADTABLE_H
 
 #include "passes/analysis/events/Events.h"
+#include "passes/analysis/threads/Signals.h"
 
 #include <deque>
 
@@ -16,17 +17,48 @@ namespace umguard {
 /// How far a thread has come in synchronising with others.
 struct SyncPoint {
   LockSet Locks;
-  /// The barriers that it has passed.
+  /// The number of the latest barrier that it has passed.
   unsigned Phase = 0;
-  /// The times that it has waited for a signal.
+  /// The times that it has waited for a signal, where a loop counts as one, and
+  /// the length of its list of them.
   unsigned Waits = 0;
+  std::size_t Heard = 0;
 
   bool operator==(const SyncPoint &) const = default;
 };
 
+/// How far the current thread has come on one path.
+struct ThreadProgress : PathFact {
+  static constexpr bool PerThread = true;
+  unsigned Phase = 0;
+
+  void join(const ThreadProgress &Other) {
+    Phase = std::max(Phase, Other.Phase);
+  }
+  bool operator==(const ThreadProgress &) const = default;
+};
+
+/// A timed wait gave up on this path. It counts only on the path where it did
+/// not, so this keeps the counts from before.
+struct TimedOut : PathFact {
+  static constexpr bool KeepsPathsApart = true;
+  static constexpr bool PerThread = true;
+  std::optional<SyncPoint> Before;
+
+  bool operator==(const TimedOut &) const = default;
+};
+
+/// The conditions under which a thread did something. There are none for a
+/// thread in a summarised loop, where one symbol has many values.
+using Occasion = std::optional<PathCondition>;
+
 struct ThreadAccess {
   ObjectAccess Access;
   SyncPoint When;
+  Occasion Path = {};
+  /// The posts, and the waits for the GPU, that its thread had made.
+  std::size_t Posts = 0;
+  std::size_t GpuWaits = 0;
 };
 
 struct ThreadLaunch {
@@ -42,24 +74,60 @@ struct ThreadLaunch {
   std::size_t Signals = 0;
   /// The condition variable that its thread had notified, and not waited since.
   Value Notified = {};
+  Occasion Path = {};
+  /// The first post that its thread made with the work complete.
+  std::size_t FirstPostAfter = 0;
+};
+
+/// A wait for the GPU by a thread of an OpenMP team.
+struct TeamWait {
+  llvm::SmallVector<Stream, 2> Streams = {};
+  llvm::SmallVector<HandleId, 2> Events = {};
+  std::optional<int> Device = {};
+  unsigned Phase = 0;
+  Occasion Path = {};
+
+  bool covers(const Work &W) const;
+};
+
+/// Work that was pending when such a thread came to a barrier.
+struct WorkAtBarrier {
+  Work Pending;
+  unsigned Barrier = 0;
+  Occasion Path;
+};
+
+/// The part that a thread plays in an OpenMP team.
+struct TeamMember {
+  /// The parallel region. 0 for any other thread.
+  ContextId Team = 0;
+  /// Its place among the threads that are run, and whether it is the last.
+  unsigned Index = 0;
+  bool IsLast = false;
+  /// What `omp_get_thread_num` and `omp_get_num_threads` give.
+  Value Number = Value::constant(0);
+  Value Size = Value::constant(1);
+  bool AskedItsNumber = false;
+  std::vector<TeamWait> GpuWaits = {};
+  std::vector<WorkAtBarrier> LeftPending = {};
 };
 
 struct ThreadInfo {
+  ContextId StartedAt = 0;
   Value Function;
   llvm::SmallVector<Value, 1> Arguments;
-  /// The parallel region, and the number within it, of an OpenMP thread.
-  ContextId Team = 0;
-  unsigned Member = 0;
-  /// What held when it was started: the locks of its parent, and the waits that
-  /// the main thread had made.
+  TeamMember Member;
+  /// What held when it was started: the locks of its parent, and the waits and
+  /// posts that the main thread had made.
   LockSet ParentLocks;
   unsigned MainWaits = 0;
+  std::size_t MainHeard = 0;
+  std::size_t MainPosts = 0;
 
   /// As in `SyncPoint`.
-  unsigned Phase = 0;
   unsigned Waits = 0;
-  /// For each barrier, whether it got there with no GPU work pending.
-  std::vector<bool> IdleAtBarrier;
+  std::vector<SignalWait> Heard;
+  std::vector<Post> Posts;
   /// Where it has sent signals, in order.
   std::vector<ContextId> Signals;
   /// What it has last signalled through, unless it has waited since.
@@ -99,6 +167,10 @@ public:
   const std::deque<ThreadInfo> &all() const { return Infos; }
   ThreadId currentId() const { return Stack.enclosing().Thread; }
   ThreadInfo &current() { return Infos[currentId()]; }
+  SyncPoint now(const State &S);
+  Occasion occasion(const State &S) const {
+    return Stack.enclosing().InLoopSummary ? Occasion() : S.Path;
+  }
   /// Whether some other thread may be running.
   bool hasCompany(const State &S) const {
     return currentId() || !S.Now->Running.empty();
@@ -126,6 +198,8 @@ private:
   Turn WorkerTurn = Turn::None;
 };
 
+/// Makes `Known` cover `New` too.
+void widenOccasion(Occasion &Known, const Occasion &New);
 bool shareALock(const LockSet &A, const LockSet &B);
 
 template <typename Set, typename Item> void insertSorted(Set &Into, Item New) {

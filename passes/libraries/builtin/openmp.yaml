@@ -11,7 +11,8 @@ libraries:
     callback-argument: 2
     callback-runs: on-thread
     keeps: 3..
-  - {function: [__kmpc_push_num_threads, omp_set_num_threads], handler: set-team-size, value-argument: last}
+  - {function: omp_set_num_threads, handler: set-team-size, value-argument: last}
+  - {function: __kmpc_push_num_threads, handler: set-next-team-size, value-argument: last}
   - {function: omp_get_num_threads, handler: team-size}
   - {function: omp_get_max_threads, handler: max-threads}
   - {function: omp_get_thread_num, handler: thread-number}

@@ -41,17 +41,24 @@ libraries:
       function: ["pthread_mutex_{,try,timed,clock}lock", "pthread_spin_{,try}lock",
                  "pthread_rwlock_{,try}{rd,wr}lock"]
     - {function: "pthread_{mutex,spin,rwlock}_unlock", threads: unlocks}
-    - function: ["pthread_cond_{,timed,clock}wait", std::condition_variable::wait]
+    - function: [pthread_cond_wait, std::condition_variable::wait]
       handler: wait-for-condition
       threads: waits
     - {function: pthread_barrier_wait, handler: arrive-and-wait, threads: waits}
-    - {function: "sem_{,timed,try}wait", threads: waits}
+    - {function: "pthread_cond_{timed,clock}wait", handler: timed-wait-for-condition, threads: waits}
+    - {function: sem_wait, handler: take-semaphore, threads: waits}
+    - {function: "sem_{timed,clock,try}wait", handler: try-semaphore, threads: waits}
 
     - replaces-body: true
       entries:
       - {function: "std::{latch,barrier}::arrive_and_wait", handler: arrive-and-wait, threads: waits}
+      - {function: "std::{latch,barrier,atomic,__atomic_base}::wait", threads: waits}
+      - {function: std::counting_semaphore::acquire, handler: take-semaphore, threads: waits}
       - threads: waits
-        function: ["std::{latch,barrier,atomic,__atomic_base}::wait", std::counting_semaphore::acquire]
+        entries:
+        - {function: "std::counting_semaphore::try_acquire{,_for,_until}", handler: try-semaphore}
+        - {function: "std::condition_variable::wait_{for,until}", handler: timed-wait-for-condition}
+        - {function: "std::__future_base::_State_baseV2::wait_{for,until}", handler: timed-wait-for-future}
       - {function: std::__atomic_futex_unsigned::_M_load_when_equal, handler: wait-for-future}
       - threads: signals
         function:

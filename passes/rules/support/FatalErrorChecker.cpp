@@ -46,7 +46,7 @@ void FatalErrorChecker::survive(ObservedPath Path) {
 void FatalErrorChecker::onFailure(ObservedPath Path, const Failure &Failed) {
   survive(Path);
   std::optional<Claim> New = explain(Failed);
-  if (!New)
+  if (!New || Findings.feasibility() == Feasibility::Impossible)
     return;
   const ContextId Call = Stack.callPath(Stack.here());
   New->At = Call;

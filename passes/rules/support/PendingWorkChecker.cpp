@@ -199,17 +199,25 @@ void PendingWorkChecker::reportConflict(Claim New, const ObjectAccess &Access,
 
 void PendingWorkChecker::traceConflict(const ObjectAccess &Access, WorkTag Tag,
                                        bool AcrossThreads) {
+  if ((!Trace && Findings.hasLead(Id, Access.At, Works[Tag].At)) ||
+      Findings.feasibility() == Feasibility::Impossible)
+    return;
   Findings.noteLead(Id, Access.At, Works[Tag].At);
   if (Trace)
     Trace->noteConflict(Access, Tag, AcrossThreads);
 }
 
 void PendingWorkChecker::reportUnknownOrder(const ConcurrentAccess &Pair) {
+  const std::string Work = workName(Pair.Work);
   report({.At = Pair.Access.At,
           .Trust = Pair.Unordered,
-          .Undecided =
-              "this thread and one that launches " + workName(Pair.Work) +
-              " both wait for signals, and their protocol is not followed"});
+          .Undecided = Pair.MayBeJoined
+                           ? "whether the loop that joins threads reaches all "
+                             "that launch " +
+                                 Work + " could not be decided"
+                           : "whether signals order this thread with the one "
+                             "that launches " +
+                                 Work + " could not be decided"});
 }
 
 } // namespace umguard

@@ -13,6 +13,15 @@ bool Reporter::isNew(Rule Id, ContextId At, Confidence Trust) const {
          (Trust.certain() || !Undecided.contains(Line));
 }
 
+Feasibility Reporter::feasibility(const Constraint &Given) const {
+  llvm::SmallVector<const PathCondition *, 2> Paths;
+  Guard Also;
+  if (Given.Symbol)
+    Also.push_back(Given);
+  Audience.addConditions(Paths, Also);
+  return Solver.check(Paths, std::move(Also));
+}
+
 static std::string reasonFor(const Claim &Doubtful) {
   if (Doubtful.Trust.must())
     return "on a path that may be impossible, " + Doubtful.Message;
@@ -30,6 +39,10 @@ Finding *Reporter::report(Rule Id, Claim New) {
   const std::vector<Note> &Order = Stack.enclosing().CallOrder;
   if (!Order.empty() && !New.NeedsWait)
     return nullptr;
+  const Feasibility Path = feasibility(New.Given);
+  if (Path == Feasibility::Impossible)
+    return nullptr;
+  New.Trust &= Confidence::knownIf(Path == Feasibility::Possible);
   llvm::append_range(New.Notes, Order);
   const Location &Loc = Frames.front().Loc;
   const Key Line{Loc.File, Loc.Line, Id};

@@ -3,7 +3,8 @@
 #ifndef UMGUARD_PASSES_RULES_SUPPORT_REPORTER_H
 #define UMGUARD_PASSES_RULES_SUPPORT_REPORTER_H
 
-#include "passes/analysis/events/CallStack.h"
+#include "passes/analysis/events/Observer.h"
+#include "passes/analysis/solver/PathSolver.h"
 
 #include <map>
 #include <set>
@@ -22,15 +23,23 @@ struct Claim {
   bool NeedsWait = false;
   /// What happens there. Its thread is filled in.
   StoryStep Step = {};
+  /// What it needs besides the path, such as that a pointer has some target.
+  Constraint Given = {};
 };
 
 /// Keeps the first finding of each rule on each line. This is the one place
 /// where confidence decides: a claim that is not certain becomes a gap, unless
-/// its line also gets a finding of that rule.
+/// its line also gets a finding of that rule. A claim is dropped if the solver
+/// shows that the current event cannot happen.
 class Reporter {
 public:
-  explicit Reporter(const CallStack &Stack) : Stack(Stack) {}
+  Reporter(const CallStack &Stack, const Observers &Audience,
+           PathSolver &Solver)
+      : Stack(Stack), Audience(Audience), Solver(Solver) {}
 
+  /// Whether the current event can happen. A rule needs this only for a claim
+  /// that it will report later.
+  Feasibility feasibility(const Constraint &Given = {}) const;
   /// Whether a claim at `At` would add anything, and so is worth composing.
   bool isNew(Rule Id, ContextId At, Confidence Trust) const;
   /// Returns the finding, if this made one. The calls that lead to it are its
@@ -40,6 +49,9 @@ public:
   /// Notes that the access at `At` conflicts with the work queued at `Work`.
   /// The finding on that line then knows all the lines that are to blame.
   void noteLead(Rule Id, ContextId At, ContextId Work);
+  bool hasLead(Rule Id, ContextId At, ContextId Work) const {
+    return NotedConflicts.contains({Id, Stack.callPath(At), Work});
+  }
   /// Notes that the call at `At` ends the program, and so hides what follows.
   void noteFatalCall(ContextId At) { FatalCalls.insert(Stack.location(At)); }
   const std::set<Location> &fatalCalls() const { return FatalCalls; }
@@ -51,6 +63,8 @@ private:
   using Key = std::tuple<std::string, unsigned, Rule>;
 
   const CallStack &Stack;
+  const Observers &Audience;
+  PathSolver &Solver;
   std::map<Key, Finding> Findings;
   std::map<Key, Gap> Undecided;
   std::map<Key, std::set<Location>> Leads;

@@ -1,0 +1,2 @@
+add_library(umguard_solver STATIC Formula.cpp PathSolver.cpp Questions.cpp)
+target_link_libraries(umguard_solver PUBLIC umguard_domain PRIVATE umguard_z3)

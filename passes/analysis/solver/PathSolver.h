@@ -1,0 +1,48 @@
+// Decides with Z3 whether a path can be taken.
+
+#ifndef UMGUARD_PASSES_ANALYSIS_SOLVER_PATHSOLVER_H
+#define UMGUARD_PASSES_ANALYSIS_SOLVER_PATHSOLVER_H
+
+#include "passes/analysis/domain/PathCondition.h"
+
+#include <memory>
+
+namespace z3 {
+class context;
+} // namespace z3
+
+namespace umguard {
+
+struct Question;
+
+/// In order, so that the least of several answers holds for all together.
+enum class Feasibility : std::uint8_t { Impossible, Undecided, Possible };
+
+/// The interpreter keeps only a range for each symbol, and so follows some
+/// paths that no input leads to, such as one with `w * h > 0` and `h == 0`.
+/// This weeds them out. It is slow, so ask only before something is reported.
+///
+/// Z3 is started at the first question that needs it. Its work is limited by
+/// its own count of steps and not by the clock, so answers repeat.
+class PathSolver {
+public:
+  explicit PathSolver(ValueTable &Values);
+  ~PathSolver();
+
+  /// Whether some input leads down all of `Paths`, and satisfies `Also`.
+  Feasibility check(llvm::ArrayRef<const PathCondition *> Paths,
+                    Guard Also = {});
+
+private:
+  Feasibility checkAll(llvm::ArrayRef<Constraint> All);
+  Feasibility solve(const Question &Asked);
+
+  ValueTable &Values;
+  std::unique_ptr<z3::context> Context;
+  llvm::DenseMap<std::uint64_t, Feasibility> Answers;
+  std::uint64_t StepsTaken = 0;
+};
+
+} // namespace umguard
+
+#endif

@@ -1,0 +1,36 @@
+// Splits the conditions of a path into parts that share no symbol.
+
+#ifndef UMGUARD_PASSES_ANALYSIS_SOLVER_QUESTIONS_H
+#define UMGUARD_PASSES_ANALYSIS_SOLVER_QUESTIONS_H
+
+#include "passes/analysis/domain/ValueTable.h"
+
+namespace umguard {
+
+/// Constraints that must be solved together. Most of a path has nothing to do
+/// with its latest tests, and so makes questions that were answered before.
+struct Question {
+  Guard Constraints;
+  /// The symbols whose meaning is part of it. Any other is merely unknown.
+  llvm::DenseSet<SymbolId> Explained;
+  /// What its operations are like, which decides the theory that suits it.
+  bool HasBitOperations = false;
+  bool HasProducts = false;
+  bool HasFloats = false;
+  /// It tests both a number and a function of it that the solver does not know,
+  /// such as `x` and `log(x)`. So a solution may be none.
+  bool HasUnknownFunction = false;
+
+  Digest digest() const;
+};
+
+/// Leaves out the parts that plainly have a solution.
+std::vector<Question> splitIntoQuestions(const ValueTable &Values,
+                                         llvm::ArrayRef<Constraint> All);
+
+/// Whether the solver knows what the function that `Call` applies computes.
+bool isKnownFunction(const Definition &Call);
+
+} // namespace umguard
+
+#endif
