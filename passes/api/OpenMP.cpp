@@ -265,8 +265,16 @@ void handleAllocateTask(Call &C) {
 
 /// Tasks run where they are made, one after another.
 void handleRunTask(Call &C) {
-  C.continueFrom(C.E.calls().call(C.S, C.Mem.loadAt(C.S, C.at(2), PointerSize),
-                                  {Value::constant(0), C.at(2)}));
+  const Value Function = C.Mem.loadAt(C.S, C.at(2), PointerSize);
+  const auto *Body =
+      llvm::dyn_cast_or_null<llvm::Function>(C.Mem.declarationOf(Function));
+  if (Body && member(C).Team &&
+      has(C.E.functions()[*Body].All, Traits::Launches))
+    C.E.gaps().add(GapKind::Unmodelled,
+                   "this OpenMP task launches GPU work, and the accesses of "
+                   "the tasks that may run beside it are not checked");
+  C.continueFrom(
+      C.E.calls().call(C.S, Function, {Value::constant(0), C.at(2)}));
 }
 
 } // namespace umguard::api

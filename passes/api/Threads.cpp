@@ -81,7 +81,7 @@ void waitWithTimeout(Call &C, llvm::function_ref<void()> Wait) {
   constexpr std::int64_t TimedOut = 0x102;
   std::optional<State> Unchanged;
   if (static_cast<std::uint32_t>(C.number(Role::Value).value_or(0)) != Infinite)
-    Unchanged = C.S;
+    C.E.synchronizer().giveUpWaiting(Unchanged.emplace(C.S));
   C.Result = Value::constant(0);
   Wait();
   if (Unchanged)

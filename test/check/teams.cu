@@ -180,3 +180,18 @@ void sizeHoldsForOneRegion_bad() {
     p[omp_get_thread_num()] = 1; // expect: host-access-while-gpu-active
   }
 }
+
+void taskThatLaunches_bad() {
+  int *p = managed();
+#pragma omp parallel
+#pragma omp single
+  {
+#pragma omp task // expect: incomplete
+    {
+      work<<<1, 1>>>(p);
+      cudaDeviceSynchronize();
+    }
+#pragma omp task
+    p[0] = 1;
+  }
+}
