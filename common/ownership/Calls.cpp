@@ -23,13 +23,14 @@ TransferEffect copyEffect(MemoryKind To, MemoryKind From,
   // Only older releases document that a managed operand makes the copy wait.
   if (Managed && Strict)
     return {false, true};
-  return {!DeviceOnly, false};
+  return {!DeviceOnly, DeviceOnly && Managed, DeviceOnly && Managed};
 }
 
 TransferEffect memsetEffect(MemoryKind To, bool Async, bool Strict) {
   // NVIDIA's documents disagree on whether a managed target makes it wait.
-  return {!Async && To == MemoryKind::Pinned,
-          To == MemoryKind::Managed && (Async || Strict)};
+  const bool Managed = To == MemoryKind::Managed;
+  return {!Async && To == MemoryKind::Pinned, Managed,
+          Managed && !Async && !Strict};
 }
 
 std::optional<std::string_view> attachError(const AttachRequest &Request,
@@ -77,6 +78,13 @@ bool hintFails(HintKind Kind, bool TargetsHost, const Platform &On) {
   const bool IsAdvice =
       Kind == HintKind::PreferredLocation || Kind == HintKind::AccessedBy;
   return !IsAdvice || !TargetsHost;
+}
+
+bool captureForbids(CaptureMode OfCapture, CaptureMode OfThread, bool Own) {
+  if (Own)
+    return OfCapture != CaptureMode::Relaxed &&
+           OfThread != CaptureMode::Relaxed;
+  return OfCapture == CaptureMode::Global && OfThread == CaptureMode::Global;
 }
 
 } // namespace umguard

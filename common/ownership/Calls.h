@@ -34,6 +34,9 @@ struct TransferEffect {
   /// The transfer stays pending as active work, provided that the device side
   /// may access a managed operand (`Ownership::deviceMayAccess`).
   bool Activates = false;
+  /// It stays pending only by the documents. Drivers have been known to finish
+  /// it before they return, so an access that meets it is a warning.
+  bool DoneByCustom = false;
 };
 
 /// `Strict` distrusts what is customary but not documented.
@@ -71,6 +74,13 @@ HintKind adviceKind(std::uint64_t Advice);
 
 /// Whether the hint is documented to fail with `cudaErrorInvalidDevice`.
 bool hintFails(HintKind Kind, bool TargetsHost, const Platform &On);
+
+/// The values are those of `cudaStreamCaptureMode`.
+enum class CaptureMode : std::uint8_t { Global, ThreadLocal, Relaxed };
+
+/// Whether a capture in progress keeps a thread from calls such as
+/// `cudaMallocManaged`. `Own` says that this very thread began it.
+bool captureForbids(CaptureMode OfCapture, CaptureMode OfThread, bool Own);
 
 } // namespace umguard
 

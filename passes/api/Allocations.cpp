@@ -11,6 +11,18 @@ void announceRelease(Call &C, const Value &Pointer, MemoryKind Expects) {
   C.announce(&Observer::onRelease, Release{C.name(), Pointer, Expects});
 }
 
+/// Whether one of the targets of `Pointer` is freed, once that has been.
+Value freedThrough(Call &C, const Value &Pointer, ObjectId Target) {
+  const ObjectState &Object = C.Mem.object(C.S, Target);
+  const Enclosing &Around = C.E.stack().enclosing();
+  if (!isChosenByIndex(C.Values, Pointer) || !Object.Freed.isConstant() ||
+      Object.IsSummary || Around.InLoopSummary || !Around.Path.certain())
+    return C.Values.unknown({0, 1});
+  return C.math().map(Pointer, [&](const Value &One) {
+    return One.Base == Target ? Value::constant(1) : Object.Freed;
+  });
+}
+
 void markFreed(Call &C, const Value &Pointer) {
   announceRelease(C, Pointer, MemoryKind::Managed);
   const Targets All = C.Mem.targets(C.S, Pointer);
@@ -25,13 +37,15 @@ void markFreed(Call &C, const Value &Pointer) {
     Object.FreedAt = C.E.stack().here();
     if (!All.only() || Object.IsSummary ||
         !C.E.stack().enclosing().Path.certain()) {
-      Object.Freed = C.Values.unknown({0, 1});
+      Object.Freed = freedThrough(C, Pointer, Address.Base);
       continue;
     }
     Object.Freed = Value::constant(1);
     Object.Bytes = {};
-    if (Kind == ObjectKind::Managed)
+    if (Kind == ObjectKind::Managed) {
       C.S.editGpu().release(Address.Base);
+      noteFreeInRecovery(C);
+    }
   }
 }
 
@@ -193,6 +207,11 @@ void handleFreeAsync(Call &C) {
   WorkQueue::submitPassive(C.S, C.stream());
   markFreed(C, C.arg(Role::Freed));
   C.noteNoWait(quoted(C.name()) + " does not wait");
+}
+
+void handleExportMemory(Call &C) {
+  C.announce(&Observer::onExport, C.name(), C.arg(Role::Memory));
+  applyDescription(C);
 }
 
 /// Only the call that registers memory has a size.

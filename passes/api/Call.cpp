@@ -26,7 +26,14 @@ Call::Call(Engine &E, State &S, const Invocation &Made)
                  : Values.unknown({1, Range::Max});
 }
 
+void Call::setLastError(State &On, std::int64_t Code) const {
+  // An error that nothing reads would only keep paths apart.
+  if (umguard::has(E.functions().anywhere(), Traits::ReadsLastError))
+    On.Now.edit().LastError = {E.stack().callPath(E.stack().here()), Code};
+}
+
 Outcomes Call::apply() {
+  alsoFailIfHandled(*this);
   switch (Described.HandledBy) {
   case libraries::Handler::None:
     applyDescription(*this);
@@ -218,9 +225,7 @@ void Call::fail(Failure Cause, std::int64_t Code) {
   Cause.Call = name();
   Cause.ResultIsUsed = resultIsUsed();
   announce(&Observer::onFailure, Cause);
-  // An error that nothing reads would only keep paths apart.
-  if (umguard::has(E.functions().anywhere(), Traits::ReadsLastError))
-    S.Now.edit().LastError = {Here, Code};
+  setLastError(S, Code);
 }
 
 State &Call::alsoReturn(const Value &Returned) {

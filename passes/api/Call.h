@@ -17,6 +17,8 @@ using libraries::Role;
 
 /// Values of `cudaError_t`.
 inline constexpr std::int64_t InvalidValue = 1;
+inline constexpr std::int64_t OutOfMemory = 2;
+inline constexpr std::int64_t InvalidConfiguration = 9;
 inline constexpr std::int64_t InvalidDevice = 101;
 inline constexpr std::int64_t NotReady = 600;
 
@@ -103,6 +105,8 @@ public:
   WaitCall asWait() const;
   /// The call returns the error `Code`, unless it is taken to succeed.
   void fail(Failure Cause, std::int64_t Code);
+  /// Keeps `Code` for `cudaGetLastError`.
+  void setLastError(State &On, std::int64_t Code) const;
 
   /// Adds another way for the call to return, with a copy of the present state.
   State &alsoReturn(const Value &Returned);

@@ -38,6 +38,24 @@ int deviceOfContext(Call &C, const Value &Context);
 /// Notes that `Memory` ends with the current context.
 void addToCurrentContext(Call &C, const Value &Memory);
 
+// Failures.cpp
+
+/// Adds an outcome in which the call fails, if the program recovers from that.
+void alsoFailIfHandled(Call &C);
+/// The call frees managed memory. If it does so to recover from a failure, the
+/// path is kept apart from then on, so that a later use is surely a fault.
+void noteFreeInRecovery(Call &C);
+
+// GraphNodes.cpp
+
+/// Null if the program got the graph from outside.
+Graph *findGraph(Call &C, const Value &Handle);
+/// What stands for such a graph.
+GpuWork unknownGraphWork(Call &C);
+/// The nodes of `Within` that an array of `Count` handles names.
+std::vector<unsigned> nodesNamed(Call &C, const Graph &Within,
+                                 const Value &Array, const Value &Count);
+
 // Handles.cpp
 
 /// The object that stands for the described function's library as a whole.

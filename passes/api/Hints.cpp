@@ -91,11 +91,16 @@ void giveHint(Call &C, HintKind Kind, bool ToHost, const StreamSet *On) {
     if (C.Mem.kind(Use.Object) != ObjectKind::Managed)
       continue;
     ObjectState &Object = C.Mem.editObject(C.S, Use.Object);
-    const bool Discards =
-        Kind == HintKind::Discard && Use.Identity.must() && Use.Begin;
-    Object.Discarded =
-        Discards ? Range(*Use.Begin, Use.End ? *Use.End - 1 : Range::Max)
-                 : Range::none();
+    // A prefetch gives the memory definite contents again.
+    if (Kind != HintKind::Discard) {
+      Object.Discarded.remove(Use.bytes());
+      continue;
+    }
+    Object.Discarded.add(
+        Use.bytes(), Use.Identity & Confidence::mustIf(Use.Begin.has_value()));
+    Object.Discarded.End = Ranges.size() == 1 && Use.Begin
+                               ? C.math().add(Ranges.front().Size, *Use.Begin)
+                               : Value();
     Object.DiscardedAt = C.E.stack().here();
   }
 }

@@ -43,6 +43,8 @@ Value moveConfiguration(Call &C, std::int64_t By) {
 void start(Call &C, const KernelLaunch &Launch) {
   const StreamSet On = C.stream();
   C.E.queue().submit(C.S, C.E.kernels().describe(C.S, Launch, On), On);
+  if (Graph *Into = C.E.queue().captureOf(C.S, On))
+    Into->Nodes.back().Launch.emplace(C.Mem, C.S, Launch);
 }
 
 } // namespace

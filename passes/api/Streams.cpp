@@ -44,12 +44,13 @@ AttachRequest describeAttach(Call &C, const StreamSet &On) {
 /// graph.
 bool captureExternalEvent(Call &C, GpuWork::Kind Is) {
   constexpr std::int64_t External = 1;
-  const std::optional<HandleId> Capture =
-      C.S.gpu().captureOf(C.stream().Streams.front().Id);
-  if (!Capture || C.number(Role::Flags) != External)
+  const StreamSet On = C.stream();
+  Graph *Into = C.E.queue().captureOf(C.S, On);
+  if (!Into || C.number(Role::Flags) != External)
     return false;
-  C.E.queue().graphs()[*Capture].push_back(
-      {.Is = Is, .Name = C.name(), .Arguments = {C.arg(Role::Event)}});
+  Into->capture(
+      {GpuWork{.Is = Is, .Name = C.name(), .Arguments = {C.arg(Role::Event)}}},
+      On.Streams);
   return true;
 }
 
@@ -134,6 +135,12 @@ void recordEvent(Call &C, State &S, const Value &Handle, const StreamSet &On) {
   const Stream Gather{~HandleId{0}, StreamKind::NonBlocking, -1};
   Ownership &Gpu = S.editGpu();
   for (HandleId Event : Events) {
+    if (Graph *Into = C.E.queue().captureOf(S, On)) {
+      if (!Several)
+        Into->Latest.erase(Event);
+      for (const Stream &One : On.Streams)
+        Into->orderBehind(Event, One.Id);
+    }
     if (!Several && On.Streams.size() == 1) {
       Gpu.recordEvent(Event, On.Streams.front());
       continue;
@@ -150,8 +157,11 @@ void recordEvent(Call &C, State &S, const Value &Handle, const StreamSet &On) {
 void waitForEventOnStream(Call &C, State &S, const Value &Handle,
                           const StreamSet &On) {
   for (const Stream &One : On.Streams)
-    for (HandleId Event : resolveEvent(C.E.stack(), S, Handle))
+    for (HandleId Event : resolveEvent(C.E.stack(), S, Handle)) {
       S.editGpu().waitEvent(One, Event);
+      if (const std::optional<HandleId> Capture = S.gpu().captureOf(Event))
+        C.E.queue().graphs()[*Capture].orderBehind(One.Id, Event);
+    }
 }
 
 void handleRecordEvent(Call &C) {

@@ -113,11 +113,13 @@ void transfer(Call &C, const Copy &What) {
     C.noteNoWait(quoted(C.name()) +
                  (Async   ? " does not wait"
                   : IsSet ? " is not documented to wait"
-                  : Effect.Activates
+                  : Effect.Activates && !Effect.DoneByCustom
                       ? " of managed memory waits only by custom, which "
                         "--strict distrusts"
                       : " from device to device does not wait"));
-  if (const GpuWork Work = describeTransfer(C, OnDevice); !Work.Uses.empty())
+  GpuWork Work = describeTransfer(C, OnDevice);
+  Work.DoneByCustom = Effect.DoneByCustom && !Captured;
+  if (!Work.Uses.empty())
     C.E.queue().submit(C.S, Work, On, /*StaysPending=*/Effect.Activates);
   WorkQueue::submitPassive(C.S, On);
 

@@ -73,6 +73,8 @@ Attempt runPastFatalCalls(const PreparedProgram &Input,
 RunResult runAndConfirm(const PreparedProgram &Input,
                         const AnalysisOptions &Options) {
   Attempt Quick = runPastFatalCalls(Input, Options, /*AllFootprints=*/false);
+  if (Quick.Last.NeedsAllFootprints && !Quick.Exhausted)
+    return runPastFatalCalls(Input, Options, /*AllFootprints=*/true).Last;
   if (Quick.results().Findings.empty() || !Quick.Last.LostNumbers ||
       Quick.Exhausted)
     return std::move(Quick.Last);

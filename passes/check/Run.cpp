@@ -141,6 +141,7 @@ RunResult runOnce(const PreparedProgram &Input, const AnalysisOptions &Options,
   Result.Analysis.Spent = measureEffort(E);
   Result.FatalCalls = Findings.fatalCalls();
   Result.LostNumbers = E.kernels().lostNumbers();
+  Result.NeedsAllFootprints = E.kernels().needsAllFootprints();
   return Result;
 }
 

@@ -15,6 +15,8 @@ struct RunResult {
   /// Kernels without a footprint made numbers unknown, which may have opened
   /// paths that the program cannot take.
   bool LostNumbers = false;
+  /// A kernel without a footprint may have constructed what the CPU then used.
+  bool NeedsAllFootprints = false;
   /// Functions with candidates that the run has not decided.
   std::vector<const llvm::Function *> OpenHolders;
 };

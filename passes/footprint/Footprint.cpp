@@ -50,10 +50,20 @@ private:
       if (Memory.Is != Region::External)
         continue;
       Groups[Memory.Path].push_back(&A);
+      noteConstruction(A, {Memory.Path, T.At});
       FollowsStoredPointers |=
           Memory.Parent &&
           Pointers.region(*Memory.Parent).Is == Region::External;
     }
+  }
+
+  void noteConstruction(const Access &A, Construction Place) {
+    Place.OnHeap = any_of(
+        A.Stored, [&](const Value *V) { return Pointers.leadsToOwnObject(V); });
+    if ((Place.OnHeap || Pointers.storesTable(A) ||
+         Pointers.leadsToOwnObject(A.CopiedFrom)) &&
+        !is_contained(Result.Constructions, Place))
+      Result.Constructions.push_back(std::move(Place));
   }
 
   PointerUse describe(const AccessPath &Path, ArrayRef<const Access *> Group) {
@@ -68,6 +78,10 @@ private:
         Use.Contends = (!Use.Polls || Use.Contends) && Flow.contends(*A, Group);
         Use.Polls = true;
       }
+      Use.HoldsCallee |= any_of(A->At->uses(), [](const llvm::Use &U) {
+        const auto *Call = dyn_cast<CallBase>(U.getUser());
+        return Call && Call->isCallee(&U);
+      });
     }
     Use.Optional = Flow.isOptional(Path, Group);
     Use.ReadsFirst = Flow.readsFirst(Group);

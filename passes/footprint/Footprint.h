@@ -107,6 +107,20 @@ struct PointerUse {
   /// Some read comes before all of its thread's writes through this pointer, so
   /// the kernel depends on what the memory held.
   bool ReadsFirst = false;
+  /// The kernel calls a function that it reads here, as it does with a table of
+  /// virtual functions.
+  bool HoldsCallee = false;
+};
+
+/// A kernel constructs an object with virtual functions.
+struct Construction {
+  AccessPath Pointer;
+  /// From that pointer, where the object's table is.
+  OffsetPattern At;
+  /// The object is on the device's heap, and only its address is put there.
+  bool OnHeap = false;
+
+  bool operator==(const Construction &) const = default;
 };
 
 struct Footprint {
@@ -116,6 +130,7 @@ struct Footprint {
   bool Complete = false;
   /// The kernel leaves a pointer in memory, where later work may follow it.
   bool StoresPointers = false;
+  std::vector<Construction> Constructions = {};
 };
 
 /// Footprints that outlive the IR of one program, by each kernel's name and its
@@ -127,11 +142,17 @@ using KnownFootprints = std::map<std::pair<std::string, std::size_t>,
 /// copy in the same `LLVMContext`, and leaves the kernel's module as it was.
 Footprint computeFootprint(const llvm::Function &DeviceKernel);
 
-/// `Leaf` gives the value of each `Argument`, `GridDim` and `BlockDim`. There
-/// is no result if it gives none, on overflow, or on division by zero.
-std::optional<std::int64_t> evaluate(
-    const LaunchExpr &Expr,
-    llvm::function_ref<std::optional<std::int64_t>(const LaunchExpr &)> Leaf);
+/// Gives the value of an `Argument`, a `GridDim` or a `BlockDim`, if it is
+/// known.
+using LeafValues =
+    llvm::function_ref<std::optional<std::int64_t>(const LaunchExpr &)>;
+
+/// There is no result if `Leaf` gives none, on overflow, or on division by
+/// zero.
+std::optional<std::int64_t> evaluate(const LaunchExpr &Expr, LeafValues Leaf);
+/// Whether a launch has a negative argument or divisor in `Range`, which may
+/// then be too small.
+bool breaksAssumptions(const LaunchRange &Range, LeafValues Leaf);
 
 /// As in `arg1[0][16k+8]`: the root, and the offset of each step.
 std::string toString(const AccessPath &Path);

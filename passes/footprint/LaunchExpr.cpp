@@ -29,6 +29,17 @@ std::optional<std::int64_t> apply(LaunchExpr::Kind Op, std::int64_t A,
   }
 }
 
+bool hasNegativePart(const LaunchExpr &Expr, LeafValues Leaf) {
+  if (Expr.Op == LaunchExpr::Argument)
+    return Leaf(Expr).value_or(0) < 0;
+  if (Expr.Op == LaunchExpr::Div &&
+      evaluate(Expr.Operands[1], Leaf).value_or(0) < 0)
+    return true;
+  return std::ranges::any_of(Expr.Operands, [&](const LaunchExpr &Part) {
+    return hasNegativePart(Part, Leaf);
+  });
+}
+
 std::string operand(const LaunchExpr &Expr, bool Parenthesize) {
   return Parenthesize ? "(" + toString(Expr) + ")" : toString(Expr);
 }
@@ -57,9 +68,7 @@ std::string binaryToString(const LaunchExpr &Expr) {
 
 } // namespace
 
-std::optional<std::int64_t> evaluate(
-    const LaunchExpr &Expr,
-    llvm::function_ref<std::optional<std::int64_t>(const LaunchExpr &)> Leaf) {
+std::optional<std::int64_t> evaluate(const LaunchExpr &Expr, LeafValues Leaf) {
   if (Expr.Op == LaunchExpr::Constant)
     return Expr.Value;
   if (Expr.Operands.empty())
@@ -67,6 +76,10 @@ std::optional<std::int64_t> evaluate(
   const std::optional<std::int64_t> A = evaluate(Expr.Operands[0], Leaf);
   const std::optional<std::int64_t> B = evaluate(Expr.Operands[1], Leaf);
   return A && B ? apply(Expr.Op, *A, *B) : std::nullopt;
+}
+
+bool breaksAssumptions(const LaunchRange &Range, LeafValues Leaf) {
+  return hasNegativePart(Range.Begin, Leaf) || hasNegativePart(Range.End, Leaf);
 }
 
 std::string toString(const AccessPath &Path) {

@@ -1,6 +1,7 @@
 #include "passes/footprint/PointsTo.h"
 
 #include "passes/footprint/Flatten.h"
+#include "passes/ir/CxxAbi.h"
 #include "passes/limits/Limits.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -176,6 +177,8 @@ void PointsTo::seed(const Constant &C) {
       DynamicShared = addRegion({Region::Private});
     join(&C, {Variable->isDeclaration() ? DynamicShared.value_or(Anywhere)
                                         : addRegion({Region::Private})});
+  } else if (isVirtualTable(*Variable)) {
+    join(&C, {addRegion({.Is = Region::Literal, .IsTable = true})});
   } else if (Variable->isConstant() && Variable->hasDefinitiveInitializer()) {
     join(&C, {addRegion({Region::Literal})});
   } else {
@@ -391,6 +394,22 @@ bool PointsTo::publishesPointer(const Access &A) const {
                 }) &&
          (any_of(A.Stored, IsPointer) ||
           any_of(targets(A.CopiedFrom), HoldsPointer));
+}
+
+bool PointsTo::storesTable(const Access &A) const {
+  return any_of(A.Stored, [&](const Value *V) {
+    return any_of(targets(V),
+                  [&](const Target &T) { return Regions[T.In].IsTable; });
+  });
+}
+
+bool PointsTo::leadsToOwnObject(const Value *V) const {
+  return any_of(targets(V), [&](const Target &T) {
+    const auto It = Writes.find(T.In);
+    return Regions[T.In].Is == Region::Private && It != Writes.end() &&
+           any_of(It->second,
+                  [&](const auto &Write) { return storesTable(*Write.first); });
+  });
 }
 
 } // namespace umguard::footprint

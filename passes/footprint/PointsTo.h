@@ -46,6 +46,8 @@ struct Region {
   std::optional<RegionId> Parent = std::nullopt;
   /// In bytes, for a struct that is passed by value.
   std::int64_t Size = 0;
+  /// It is a table of virtual functions.
+  bool IsTable = false;
 };
 
 struct Target {
@@ -83,6 +85,11 @@ public:
 
   /// Whether `A` puts a pointer into external memory.
   bool publishesPointer(const Access &A) const;
+  /// Whether `A` stores the address of a table of virtual functions.
+  bool storesTable(const Access &A) const;
+  /// Whether `V` leads to memory of the kernel's own that holds such an
+  /// address.
+  bool leadsToOwnObject(const llvm::Value *V) const;
 
 private:
   using Targets = llvm::SmallVector<Target, 1>;

@@ -11,6 +11,14 @@ bool isStaticGuard(const llvm::Value &V) {
 
 bool isTypeData(const llvm::Value &V) { return V.getName().starts_with("_ZT"); }
 
+bool isVirtualTable(const llvm::Value &V) {
+  return V.getName().starts_with("_ZTV");
+}
+
+bool isTableLookup(const llvm::Value &V) {
+  return V.getType()->isPointerTy() && V.getName().starts_with("vtable");
+}
+
 bool isVirtualEntry(const llvm::Value &V) {
   // In the user's functions, a dot marks the names that Clang made up.
   return V.getName().ltrim('.').starts_with("vfn");

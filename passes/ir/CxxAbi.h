@@ -18,6 +18,10 @@ namespace umguard {
 bool isStaticGuard(const llvm::Value &V);
 /// Whether `V` is a table of virtual functions or type information.
 bool isTypeData(const llvm::Value &V);
+/// Whether `V` is a table of virtual functions.
+bool isVirtualTable(const llvm::Value &V);
+/// Whether `V` reads, from an object, the address of such a table.
+bool isTableLookup(const llvm::Value &V);
 /// Whether `V` is the address of an entry in a table of virtual functions.
 bool isVirtualEntry(const llvm::Value &V);
 bool isVirtualCall(const llvm::CallBase &Call);

@@ -36,7 +36,16 @@ public:
         }))
       Owned &= All.Each;
 
-    // Work that uses the memory makes the most convincing story.
+    // Work that uses the memory makes the most convincing story, unless it
+    // would make only a warning.
+    auto Rank = [&](const Work &W) {
+      const GpuWork &What = Works[W.Tag].What;
+      return std::tuple(
+          confidenceIn(W).certain(), !What.DoneByCustom,
+          llvm::is_contained(
+              llvm::map_range(What.Uses, std::mem_fn(&DeviceUse::Object)),
+              Access.Object));
+    };
     const Work *Shown = Blocker;
     for (const Work &W : Gpu.pending()) {
       if (!Gpu.blocks(W, Memory))
@@ -46,10 +55,7 @@ public:
         traceConflict(Access, W.Tag,
                       Works[W.Tag].Thread != Me &&
                           (Me || !Path->Now->Running.empty()));
-      if (confidenceIn(W).certain() &&
-          llvm::any_of(Works[W.Tag].What.Uses, [&](const DeviceUse &Use) {
-            return Use.Object == Access.Object;
-          }))
+      if (confidenceIn(W).certain() && Rank(W) >= Rank(*Shown))
         Shown = &W;
     }
     check(Access, {Shown->Tag, Shown->On.Id, &*Path}, Owned);

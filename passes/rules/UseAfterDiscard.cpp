@@ -32,7 +32,11 @@ public:
 
 private:
   bool isDiscarded(const State &S, ObjectId Object, std::int64_t Offset) const {
-    return Mem.object(S, Object).Discarded.contains(Offset);
+    return llvm::any_of(Mem.object(S, Object).Discarded.Pieces,
+                        [&](const DiscardedBytes::Piece &Part) {
+                          return Part.Trust.must() &&
+                                 Part.Bytes.contains(Offset);
+                        });
   }
 
   void reportRead(const State &S, ObjectId Object, Confidence Trust,

@@ -24,11 +24,11 @@ public:
     if (Work.Captured)
       return;
     for (const DeviceUse &Use : Work.What.Uses)
-      if (Use.Happens.certain() && Use.SoleTarget)
-        if (const FreedObject Freed =
-                findFreed(Mem, *Path, Use.Object, FreedOn::SomePath))
+      if (Use.Happens.certain())
+        if (const FreedObject Freed = findFreed(
+                Mem, *Path, Mem.targets(*Path, Use.Pointer), FreedOn::SomePath))
           reportUse(*Path, Freed,
-                    quoted(Work.What.Name) + " uses " + describe(Use.Object),
+                    quoted(Work.What.Name) + " uses " + describe(Freed.Object),
                     stepOf(Work));
   }
 

@@ -226,14 +226,16 @@ private:
                           return Graph.pointers().mayBeManaged(*Operand);
                         });
     const bool Async = Callee.Model->Syncs == libraries::Wait::None;
-    if (Shared && (Async || Options.Strict))
-      return State.queue(workOn(streamOf(Call, Callee), Call));
     CopyDirection Direction = Callee.Model->Direction;
     if (const auto Index = Bound.find(Role::Direction))
       if (const auto *Kind = dyn_cast<ConstantInt>(Call.getArgOperand(*Index)))
         Direction = static_cast<CopyDirection>(Kind->getZExtValue());
-    if (!Async && !Callee.Model->has(Role::Value) &&
-        Direction < CopyDirection::DeviceToDevice)
+    const bool IsSet = Callee.Model->has(Role::Value) ||
+                       Callee.Model->HandledBy == Handler::Memset3D;
+    if (Shared && (Async || Options.Strict || IsSet ||
+                   Direction == CopyDirection::DeviceToDevice))
+      return State.queue(workOn(streamOf(Call, Callee), Call));
+    if (!Async && !IsSet && Direction < CopyDirection::DeviceToDevice)
       waitForStream(streamOf(Call, Callee), State);
   }
 

@@ -51,6 +51,8 @@ cu::Result Allocator::allocate(std::size_t Bytes, unsigned Flags,
     return cu::InvalidValue;
 
   const CallSite By = CallSite::here();
+  if (const std::lock_guard Guard(Now.Lock); model().capturing())
+    Rules.notify(&Observer::willAllocate, By);
   keepPrimaryContext(Where.Device);
   if (Devices.oversubscribes(Bytes, Where.Device, By))
     return cu::OutOfMemory;
@@ -182,6 +184,14 @@ bool Allocator::rejectForeignFree(Address Pointer, const char *Function) {
     Now.report({Rule::ManagedDeallocMismatch,
                 std::string("managed memory is released with ") + Function,
                 {note("released", CallSite::here()), allocationNote(*A)}});
+  return A;
+}
+
+bool Allocator::rejectExport(Address Pointer) {
+  const std::lock_guard Guard(Now.Lock);
+  Allocation *A = Now.Memory.find(Pointer);
+  if (A)
+    Rules.notify(&Observer::exported, *A, CallSite::here());
   return A;
 }
 

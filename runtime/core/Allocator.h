@@ -26,6 +26,8 @@ public:
   /// Reports it, and returns true, if `Function`, which frees some other kind
   /// of memory, is given managed memory.
   bool rejectForeignFree(Address Pointer, const char *Function);
+  /// Likewise, for a request to share it with another process.
+  bool rejectExport(Address Pointer);
 
   /// Both free the managed memory of a context that is about to end.
   void endContext(cu::Context Owner);

@@ -197,9 +197,11 @@ void Ordering::streamWaitsFor(StreamArgument On, cu::Event Event) {
   model().waitEvent(Now.Queued.stream(On), Now.Queued.handles().event(Event));
 }
 
-void Ordering::captureBegan(StreamArgument On) {
+void Ordering::captureBegan(StreamArgument On, CaptureMode Mode) {
   const std::lock_guard Guard(Now.Lock);
-  model().beginCapture(Now.Queued.stream(On));
+  const Stream S = Now.Queued.stream(On);
+  model().beginCapture(S);
+  Rules.notify(&Observer::captureBegan, S.Id, Mode, CallSite::here());
 }
 
 void Ordering::captureEnded(StreamArgument On) {

@@ -35,7 +35,7 @@ public:
   void contextEventRecorded(cu::Event Event, int Device);
   void contextWaitsFor(int Device, cu::Event Event);
   void streamWaitsFor(StreamArgument On, cu::Event Event);
-  void captureBegan(StreamArgument On);
+  void captureBegan(StreamArgument On, CaptureMode Mode);
   void captureEnded(StreamArgument On);
   bool isCapturing(StreamArgument On);
 

@@ -47,6 +47,7 @@ TransferEffect effectOf(const Transfer &Work, bool Strict) {
                    directionOf(Ops[I], Ops[I + 1]), Work.Async, Strict);
     Sum.Drains = One.Drains && Ops.size() == 2;
     Sum.Activates |= One.Activates;
+    Sum.DoneByCustom |= One.DoneByCustom;
   }
   return Sum;
 }
@@ -99,16 +100,20 @@ cu::Result Transfers::start(const Transfer &Work,
     std::vector<MemoryAccess> Known;
     std::ranges::copy_if(Managed, std::back_inserter(Known),
                          &TransferOperand::Dense);
-    Status = Submitter.submit(
-        {.On = Work.On, .What = nameOf(Work), .Accesses = Known}, Start);
+    Status = Submitter.submit({.On = Work.On,
+                               .What = nameOf(Work),
+                               .Accesses = Known,
+                               .DoneByCustom = Effect.DoneByCustom},
+                              Start);
   } else {
     Status = Effect.Drains ? Order.awaitStream(Work.On, Start)
                            : Order.enqueuePassive(Work.On, Start);
   }
-  // Where the model lets the CPU in now, the data has to be there.
+  // Where the CPU may come in now, with a warning at most, the data has to be
+  // there.
   if (Status == cu::Success &&
       std::ranges::any_of(Managed, [&](const TransferOperand &Use) {
-        return !Activates || !Use.FromDevice;
+        return !Activates || Effect.DoneByCustom || !Use.FromDevice;
       }))
     cu::StreamSynchronize(Work.On.handle());
   return Status;

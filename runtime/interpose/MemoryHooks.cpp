@@ -106,8 +106,10 @@ cu::Result refuseManaged(Call C, Address Pointer, Rest... Others) {
 }
 
 cu::Result exportMemory(Call C, void *Out, Address Pointer) {
+  if (C.R.allocator().rejectExport(Pointer))
+    return cu::InvalidValue;
   C.unsupported("IPC: the GPU work of other processes is unknown");
-  return lookUp(C.R, Pointer) ? cu::InvalidValue : C(Out, Pointer);
+  return C(Out, Pointer);
 }
 
 cu::Result exportEvent(Call C, void *Out, cu::Event Event) {

@@ -44,10 +44,13 @@ cu::Result attachMemory(Call C, S On, Address Pointer, std::size_t Length,
                                [&] { return C(On, Pointer, Length, Flags); });
 }
 
+/// The mode comes last. The first revision has none, and is global.
 template <typename... Rest>
 cu::Result beginCapture(Call C, S On, Rest... Others) {
+  const auto Mode = static_cast<CaptureMode>(
+      std::get<sizeof...(Rest)>(std::tuple(0, Others...)));
   return thenUpdate(
-      C, [&](Ordering &Order) { Order.captureBegan(C.stream(On)); }, On,
+      C, [&](Ordering &Order) { Order.captureBegan(C.stream(On), Mode); }, On,
       Others...);
 }
 

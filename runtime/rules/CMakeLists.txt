@@ -1,7 +1,8 @@
-add_library(umguard_runtime_rules STATIC AsynchronousAccesses.cpp
+add_library(umguard_runtime_rules STATIC AllocationDuringCapture.cpp
+            AsynchronousAccesses.cpp ManagedIpcExport.cpp
             GpuAccessToPageable.cpp HostAccessWhileGpuActive.cpp HostGpuRace.cpp
             MigrationPingPong.cpp MultiGpuFallback.cpp Notes.cpp Observer.cpp
             PendingPointers.cpp Polls.cpp Profiler.cpp SharedDevices.cpp
             Snapshots.cpp ThreadPauses.cpp UnguardedHint.cpp UseAfterDiscard.cpp
-            UseAfterFree.cpp WrongStreamAccess.cpp)
+            UseAfterFree.cpp VirtualCallAcrossSides.cpp WrongStreamAccess.cpp)
 target_link_libraries(umguard_runtime_rules PUBLIC umguard_state)

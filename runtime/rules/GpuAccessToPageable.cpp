@@ -49,7 +49,7 @@ private:
   void reportFirst(const LaunchSite &Site, bool Faulted) const {
     for (const PointerArgument &Word : Site.Arguments) {
       const char *Kind = Word.To ? pageableKind(Word.Value) : nullptr;
-      if (!Kind)
+      if (!Kind || (!Word.Declared && isFunctionTable(Word.Value)))
         continue;
       Now.report(
           {Rule::GpuAccessToPageable,

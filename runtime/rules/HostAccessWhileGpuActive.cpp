@@ -15,6 +15,11 @@ public:
     bool Blocked = false;
     Now.Queued.withPresentModel([&](const Ownership &Present) {
       const Work *Blocker = Present.blocker(A.Memory);
+      // Work that would make only a warning must not hide an error.
+      for (const Work &W : Present.pending())
+        if (Blocker && Now.Queued.site(Blocker->Tag).DoneByCustom &&
+            Present.blocks(W, A.Memory))
+          Blocker = &W;
       if ((Blocked = Blocker))
         Now.report(
             conflict(Id, A, Use, Now.Queued.site(Blocker->Tag), Blocker->On));

@@ -79,11 +79,16 @@ private:
   const Work *findRace(const Ownership &Present, Allocation &A,
                        const HostAccess &Use) {
     const Work *Suspect = nullptr;
+    // It would make only a warning, and must not hide an error.
+    const Work *ByCustom = nullptr;
     Reach Strongest = Use.Write ? Reach::None : Reach::Reads;
     for (const Work &W : Present.pending()) {
       for (const MemoryAccess &Copy : operandsOf(W))
-        if ((Copy.Write || Use.Write) && Copy.Bytes.overlaps(Use.Bytes))
-          return &W;
+        if ((Copy.Write || Use.Write) && Copy.Bytes.overlaps(Use.Bytes)) {
+          if (!Now.Queued.site(W.Tag).DoneByCustom)
+            return &W;
+          ByCustom = &W;
+        }
       if (W.Kind != WorkKind::Active)
         continue;
       if (const Reach How = Given.useOf(W, A);
@@ -93,7 +98,7 @@ private:
       }
     }
     if (!Suspect)
-      return nullptr;
+      return ByCustom;
     // Inside a host function, the change may be that of work ahead of it.
     if (Strongest == Reach::Latest && !Now.Queued.hostFunctionRunning() &&
         Before.changesSoon(A, Use.Bytes))
@@ -106,7 +111,7 @@ private:
       Reads.try_emplace(A.Bytes.Begin, Read{&Site, Use.stack()});
     else
       listUndecided(Site, Use.stack());
-    return nullptr;
+    return ByCustom;
   }
 
   /// A read was harmless if the kernel has ended with the memory unchanged.

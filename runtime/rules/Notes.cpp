@@ -72,6 +72,10 @@ Violation conflict(Rule Id, const Allocation &A, const HostAccess &Use,
                  subjectAndVerb(Use) + " managed memory ",
                  {accessNote(A, Use), std::move(Pending)}};
   addAttachmentNotes(Seen, A);
+  Seen.Proven = !Site.DoneByCustom;
+  if (Site.DoneByCustom)
+    Seen.Notes.push_back({"some drivers finish it before they return, but CUDA "
+                          "does not promise that"});
   if (Id == Rule::HostGpuRace) {
     Seen.Message += "that " + Site.What + " is still using";
     return Seen;

@@ -13,6 +13,9 @@ Observers::Observers(State &Now) {
   All.push_back(makeAsynchronousAccesses(Now));
   All.push_back(makePolls(Now));
   All.push_back(makeSharedDevices(Now));
+  All.push_back(makeAllocationDuringCapture(Now));
+  All.push_back(makeManagedIpcExport(Now));
+  All.push_back(makeVirtualCallAcrossSides(Now));
   if (Target.On.ConcurrentAccess) {
     if (Target.checks(Rule::HostGpuRace))
       All.push_back(makeHostGpuRace(Now, *Before));

@@ -68,9 +68,14 @@ public:
   explicit Observer(State &Now) : Now(Now) {}
   virtual ~Observer() = default;
 
+  /// Announced only while some stream is being captured.
+  virtual void willAllocate(CallSite) {}
   virtual void allocated(Allocation &) {}
   virtual void freed(Allocation &) {}
   virtual void attached(Allocation &) {}
+  /// The program asks for a handle for another process.
+  virtual void exported(Allocation &, CallSite) {}
+  virtual void captureBegan(HandleId /*Stream*/, CaptureMode, CallSite) {}
   /// The program allocates plain memory on a device for the first time.
   virtual void deviceUsed(int /*Device*/, CallSite) {}
 

@@ -10,10 +10,12 @@
 
 namespace umguard {
 
+std::unique_ptr<Observer> makeAllocationDuringCapture(State &Now);
 std::unique_ptr<Observer> makeAsynchronousAccesses(State &Now);
 std::unique_ptr<Observer> makeGpuAccessToPageable(State &Now);
 std::unique_ptr<Observer> makeHostAccessWhileGpuActive(State &Now);
 std::unique_ptr<Observer> makeHostGpuRace(State &Now, Snapshots &Before);
+std::unique_ptr<Observer> makeManagedIpcExport(State &Now);
 std::unique_ptr<Observer> makeMigrationPingPong(State &Now);
 std::unique_ptr<Observer> makeMultiGpuFallback(State &Now);
 std::unique_ptr<Observer> makePolls(State &Now);
@@ -23,6 +25,7 @@ std::unique_ptr<Observer> makeThreadPauses(State &Now);
 std::unique_ptr<Observer> makeUnguardedHint(State &Now);
 std::unique_ptr<Observer> makeUseAfterDiscard(State &Now);
 std::unique_ptr<Observer> makeUseAfterFree(State &Now);
+std::unique_ptr<Observer> makeVirtualCallAcrossSides(State &Now);
 std::unique_ptr<Observer> makeWrongStreamAccess(State &Now, Snapshots &Before);
 
 } // namespace umguard

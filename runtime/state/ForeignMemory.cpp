@@ -55,4 +55,11 @@ const char *pageableKind(Address Pointer) {
   return Mapping.ends_with("[heap]") ? "heap" : "pageable host";
 }
 
+bool isFunctionTable(Address Pointer) {
+  return Pointer % sizeof(Address) == 0 &&
+         mappingOf(Pointer).starts_with("r-") &&
+         mappingOf(*static_cast<const Address *>(pointerTo(Pointer)))
+             .starts_with("r-x");
+}
+
 } // namespace umguard

@@ -45,6 +45,7 @@ const LaunchSite &Schedule::beginLaunch(const Submission &Work, Stream On,
   Site->On = On;
   Site->Handle = Work.On.handle();
   Site->RunsKernels = Work.RunsKernels;
+  Site->DoneByCustom = Work.DoneByCustom;
   Site->Arguments.assign(Work.Arguments.begin(), Work.Arguments.end());
   Site->Accesses.assign(Work.Accesses.begin(), Work.Accesses.end());
   if (Work.SiteOut)

@@ -35,6 +35,8 @@ struct Submission {
   bool RunsKernels = false;
   std::span<const PointerArgument> Arguments = {};
   std::span<const MemoryAccess> Accesses = {};
+  /// As in `TransferEffect`.
+  bool DoneByCustom = false;
   /// Receives the site's tag, under the lock and before the work can start.
   WorkTag *SiteOut = nullptr;
 };
@@ -54,6 +56,7 @@ struct LaunchSite {
   Stream On;
   cu::StreamHandle Handle = nullptr;
   bool RunsKernels = false;
+  bool DoneByCustom = false;
   std::vector<PointerArgument> Arguments;
   std::vector<MemoryAccess> Accesses;
 };

@@ -148,3 +148,25 @@ void countBehindTheData_ok(int length) {
     cudaFree(p);
   p[0] = 1; // expect: incomplete
 }
+
+int freedByARunTimeIndex_bad(unsigned k) {
+  int *buffers[] = {managed(), managed(), managed()};
+  cudaFree(buffers[k]);
+  work<<<1, 1>>>(buffers[k]); // expect: use-after-free
+  cudaDeviceSynchronize();
+  return *buffers[0]; // expect: use-after-free
+}
+
+int keptByARunTimeIndex_ok(int keep) {
+  int *buffers[] = {managed(), managed()};
+  cudaFree(buffers[1 - keep]);
+  work<<<1, 1>>>(buffers[keep]);
+  cudaDeviceSynchronize();
+  return *buffers[keep];
+}
+
+int twoRunTimeIndices(int freed, int used) {
+  int *buffers[] = {managed(), managed()};
+  cudaFree(buffers[freed]);
+  return *buffers[used]; // expect: incomplete
+}

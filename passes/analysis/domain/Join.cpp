@@ -104,6 +104,10 @@ void Join::joinObject(ObjectId Id, const ObjectState &Theirs) {
     if (Mine.Discarded.empty() && Mine.Bytes == Theirs.Bytes) {
       Result.Discarded = Theirs.Discarded;
       Result.DiscardedAt = Theirs.DiscardedAt;
+    } else if (Mine.Bytes != Theirs.Bytes) {
+      // The test that skips a write is mostly the one that skips the read.
+      Result.Discarded.intersect(Theirs.Discarded);
+      Changed |= Result.Discarded != Mine.Discarded;
     }
     Changed |= (Theirs.IsSummary && !Mine.IsSummary) ||
                (Mine.Attachment & Theirs.Attachment) != Mine.Attachment;

@@ -4,6 +4,11 @@
 
 namespace umguard {
 
+bool isChosenByIndex(const ValueTable &Values, const Value &V) {
+  return V.Is == Value::Choice && !Values.info(V.Symbol).Trust.must() &&
+         !Values.guards(V.Symbol).empty();
+}
+
 static bool isFreed(const Memory &Mem, const State &S, ObjectId Object,
                     FreedOn Paths) {
   if (Mem.kind(Object) != ObjectKind::Managed)
@@ -12,11 +17,12 @@ static bool isFreed(const Memory &Mem, const State &S, ObjectId Object,
   if (std::optional<std::int64_t> Known = S.Path.constant(Freed))
     return Known == 1;
   if (Paths == FreedOn::EveryPath || Freed.Is != Value::Choice ||
-      !Mem.values().info(Freed.Symbol).Trust.must() ||
       !llvm::is_contained(S.Path.alternatives(Freed), Value::constant(1)))
     return false;
   const llvm::ArrayRef<Guard> Guards = Mem.values().guards(Freed.Symbol);
-  return Guards.size() == 2 &&
+  return (isChosenByIndex(Mem.values(), Freed) ||
+          (Mem.values().info(Freed.Symbol).Trust.must() &&
+           Guards.size() == 2)) &&
          llvm::all_of(Guards, [](const Guard &G) { return G.size() == 1; });
 }
 
@@ -63,20 +69,26 @@ FreedObject findFreed(const Memory &Mem, const State &S, const Targets &All,
         return isFreed(Mem, S, Address.Base, FreedOn::EveryPath);
       }))
     return withTrust(Mem, S, All.Addresses.front().Base);
-  if (Paths == FreedOn::EveryPath || !All.Each.must())
+  const bool ByIndex = isChosenByIndex(Mem.values(), All.Pointer);
+  if (Paths == FreedOn::EveryPath || !(All.Each.must() || ByIndex))
     return {};
 
+  FreedObject Possibly;
   for (unsigned I : S.Path.feasible(All.Pointer)) {
     const ObjectId Object = Mem.values().alternatives(All.Pointer)[I].Base;
     const Value Freed = Mem.object(S, Object).Freed;
     PathCondition Case = S.Path;
+    if (Mem.kind(Object) != ObjectKind::Managed || Freed.isNull() ||
+        !Case.assume(Value::symbol(All.Pointer.Symbol), Range::exactly(I)))
+      continue;
     // One that is freed on every path may be left over from an earlier round.
-    if (Mem.kind(Object) == ObjectKind::Managed && Freed.Is == Value::Choice &&
-        Case.assume(Value::symbol(All.Pointer.Symbol), Range::exactly(I)) &&
-        Case.constant(Freed) == 1)
+    if (Freed.Is == Value::Choice && Case.constant(Freed) == 1)
       return withTrust(Mem, S, Object);
+    if (ByIndex &&
+        llvm::is_contained(Case.alternatives(Freed), Value::constant(1)))
+      Possibly = {Object, Confidence::may()};
   }
-  return {};
+  return Possibly;
 }
 
 } // namespace umguard

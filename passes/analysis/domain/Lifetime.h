@@ -22,6 +22,9 @@ enum class FreedOn : std::uint8_t {
   SomePath,
 };
 
+/// Whether `V` is a choice among the rows of a table, as `buffers[i]` is.
+bool isChosenByIndex(const ValueTable &Values, const Value &V);
+
 FreedObject findFreed(const Memory &Mem, const State &S, ObjectId Object,
                       FreedOn Paths);
 

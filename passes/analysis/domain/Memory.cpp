@@ -115,9 +115,10 @@ Targets Memory::targets(const State &S, const Value &Pointer) const {
   return Result;
 }
 
-/// Reads a short table of constants or functions as a choice whose selector is
-/// the index. Then `table[i].allocate` and `table[i].release` come from one
-/// row. Undefined for any other object.
+/// Reads a short table of constants, functions or managed buffers as a choice
+/// whose selector is the index. Then `table[i].allocate` and `table[i].release`
+/// come from one row, and `buffers[i]` is not `buffers[1 - i]`. Undefined for
+/// any other object.
 Value Memory::loadRow(const State &S, const Value &Address,
                       std::int64_t Size) const {
   const Contents &Bytes = object(S, Address.Base).Bytes;
@@ -130,13 +131,17 @@ Value Memory::loadRow(const State &S, const Value &Address,
       Range(0, End - Size)
           .preimage(Address.Scale, Address.Offset)
           .intersect(S.Path.range(Value::symbol(Address.Symbol)));
-  auto IsFunction = [&](const Cell &C) {
+  auto IsTelling = [&](const Cell &C) {
     return C.Content.isAddress() &&
-           kind(C.Content.Base) == ObjectKind::Function;
+           (kind(C.Content.Base) == ObjectKind::Function ||
+            (kind(C.Content.Base) == ObjectKind::Managed &&
+             !Values.info(Address.Symbol).Summary &&
+             Offsets::of(Address, S.Path)
+                 .overlaps(Size, Offsets::at(C.Offset), C.Size)));
   };
   if (Rows.empty() ||
       Values.budget().exceeds(Limit::TableRows, Rows.high() - Rows.low() + 1) ||
-      (!isConstant(Address.Base) && llvm::none_of(Bytes.Cells, IsFunction)))
+      (!isConstant(Address.Base) && llvm::none_of(Bytes.Cells, IsTelling)))
     return {};
 
   llvm::SmallVector<Value, 4> Cases;

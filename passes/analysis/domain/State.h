@@ -5,6 +5,7 @@
 
 #include "common/ownership/Ownership.h"
 #include "passes/analysis/domain/Contents.h"
+#include "passes/analysis/domain/DiscardedBytes.h"
 #include "passes/analysis/domain/PathFacts.h"
 
 #include <vector>
@@ -34,8 +35,7 @@ struct ObjectState {
   ContextId FreedAt = 0;
   ContextId AttachedAt = 0;
   ContextId DiscardedAt = 0;
-  /// The bytes whose contents a hint has discarded.
-  Range Discarded = Range::none();
+  DiscardedBytes Discarded;
   /// A *summary object* stands for all that one place allocates in a loop that
   /// is not unrolled. A store to it is a weak update.
   bool IsSummary = false;

@@ -9,6 +9,7 @@
 #include "passes/analysis/engine/FunctionBody.h"
 #include "passes/analysis/engine/LoopHints.h"
 #include "passes/analysis/engine/PathMerger.h"
+#include "passes/analysis/engine/Recoveries.h"
 #include "passes/analysis/gpu/HostAccesses.h"
 #include "passes/analysis/gpu/Kernels.h"
 #include "passes/analysis/gpu/Waits.h"
@@ -82,6 +83,7 @@ public:
 
   Callbacks &callbacks() { return HandedOut; }
   Calls &calls() { return Dispatcher; }
+  Recoveries &recoveries() { return Failures; }
 
 private:
   const PreparedProgram &Input;
@@ -115,6 +117,7 @@ private:
 
   Callbacks HandedOut{Mem, Stack};
   Calls Dispatcher{*this};
+  Recoveries Failures{Input.Summaries, Input.Bodies, Stack};
 };
 
 } // namespace umguard

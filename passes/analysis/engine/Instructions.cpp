@@ -5,6 +5,7 @@
 #include "passes/analysis/engine/Engine.h"
 #include "passes/analysis/engine/Frame.h"
 #include "passes/ir/FunctionKinds.h"
+#include "passes/ir/CxxAbi.h"
 #include "passes/ir/TypeInfo.h"
 
 #include "llvm/IR/GetElementPtrTypeIterator.h"
@@ -36,6 +37,17 @@ std::optional<bool> fixedProperty(const llvm::Value &Address,
   if (Name == "pageableMemoryAccess")
     return On.PageableAccess;
   return std::nullopt;
+}
+
+void announceLookup(Engine &E, State &S, const TableLookup &Lookup) {
+  E.observers().announce(&Observer::onTableLookup, S, Lookup);
+  if (E.values().holdsAddress(Lookup.Table))
+    return;
+  const llvm::Value *Holder = llvm::getLoadStorePointerOperand(Lookup.Operand);
+  if (E.memory().memoryKind(S, Lookup.Object) == MemoryKind::Managed ||
+      (Holder && !E.values().holdsAddress(Lookup.Object) &&
+       E.functions().pointers().mustBeManaged(*Holder)))
+    E.kernels().noteMissingTable();
 }
 
 } // namespace
@@ -111,6 +123,8 @@ Value Frame::load(Path &P, const Instruction &I) {
                               .Atomic = !Load.isSimple(),
                               .Operand = Load.getPointerOperand()});
   const Value Loaded = E.memory().load(P.S, Pointer, Size);
+  if (isTableLookup(I))
+    announceLookup(E, P.S, {Pointer, Loaded, Load.getPointerOperand()});
   if (!Loaded.isConstant())
     if (const auto Fixed =
             fixedProperty(*Load.getPointerOperand(), E.platform()))

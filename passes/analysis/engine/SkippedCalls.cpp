@@ -110,7 +110,8 @@ private:
   /// reach.
   bool mayBreakOtherRules() const {
     if (has(Info.All, Traits::MayLaunchPageable | Traits::Attaches |
-                          Traits::Hints | Traits::Concurrent))
+                          Traits::Hints | Traits::Concurrent) ||
+        (S.gpu().capturing() && has(Info.All, Traits::MakesManaged)))
       return true;
     return llvm::any_of(Reached, [&](const Value &Address) {
       return Mem.kind(Address.Base) == ObjectKind::Managed &&

@@ -67,6 +67,17 @@ const llvm::Instruction *CallStack::userInstruction() const {
   return nullptr;
 }
 
+llvm::SmallVector<const llvm::Instruction *> CallStack::calls() const {
+  llvm::SmallVector<const llvm::Instruction *> Found{Current};
+  for (const Entry &E : llvm::reverse(Entries)) {
+    if (E.Step == ThreadStart)
+      break;
+    if (E.At && E.Step == Call)
+      Found.push_back(E.At);
+  }
+  return Found;
+}
+
 bool CallStack::isInsideTry() const {
   auto Tries = [](const llvm::Instruction *At) {
     return At && isUserCode(*At->getFunction()) && hasCatchHandler(*At);

@@ -94,6 +94,9 @@ public:
   std::size_t depth() const { return Entries.size(); }
   /// The innermost instruction of the user's own code, or null.
   const llvm::Instruction *userInstruction() const;
+  /// The current instruction and then each call that it is in, up to the start
+  /// of its thread.
+  llvm::SmallVector<const llvm::Instruction *> calls() const;
 
   /// Whether a `try` of the user's encloses the current instruction.
   bool isInsideTry() const;

@@ -27,6 +27,7 @@ void addUses(const Memory &Mem, const CallStack &Stack, const State &S,
   const Targets All = Mem.targets(S, Pointer);
   Pattern.SoleTarget = All.only();
   Pattern.Identity = All.Each;
+  Pattern.Pointer = Pointer;
   if (Mem.memoryKind(S, Pointer) == MemoryKind::Unknown)
     Pattern.Happens &= All.Each & confidenceInKinds(Mem, Stack, S, Pointer);
   for (const Value &Address : All.Addresses) {

@@ -22,8 +22,9 @@ struct ObjectAccess {
   bool Writes = false;
   /// Atomic or volatile.
   bool Atomic = false;
-  /// Where it may begin, and how many bytes it has, if that is known.
+  /// Where it may begin, as a range and as a value.
   Range Start;
+  Value Offset;
   std::optional<std::int64_t> Size;
   /// No other path has it elsewhere in the object.
   bool OnePlace = true;
@@ -35,6 +36,12 @@ struct ObjectAccess {
   /// The interpreter has lost the pointer, and only the first tier says that it
   /// is managed. `Object` then stands for any allocation.
   bool Unlocated = false;
+
+  /// All the bytes that it may touch.
+  Range bytes() const {
+    return Range(Start.low(), Start.high()) +
+           Range(0, Size ? *Size - 1 : Range::Max);
+  }
 };
 
 /// An access by one thread or host function, and work that another has queued.
@@ -47,6 +54,14 @@ struct ConcurrentAccess {
   /// If that is in doubt, whether it is because a loop may have joined the
   /// thread. Otherwise it is because of signals.
   bool MayBeJoined = false;
+};
+
+/// The CPU looks up an object's table of virtual functions.
+struct TableLookup {
+  Value Object;
+  Value Table;
+  /// The pointer to the object in the IR, for its name.
+  const llvm::Value *Operand;
 };
 
 /// Work is queued on a stream.

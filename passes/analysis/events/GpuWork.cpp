@@ -4,7 +4,8 @@ namespace umguard {
 
 WorkTag WorkTable::intern(ContextId CallPath, WorkRecord Record) {
   Digest Key(CallPath, Record.Thread, Record.Stream.must(),
-             Record.What.Function, std::hash<std::string>()(Record.What.Name));
+             Record.What.DoneByCustom, Record.What.Function,
+             std::hash<std::string>()(Record.What.Name));
   for (const Value &Argument : Record.What.Arguments)
     Key.add(Argument.Base);
   for (const DeviceUse &Use : Record.What.Uses)

@@ -12,6 +12,8 @@
 
 namespace umguard {
 
+struct LaunchedAccesses;
+
 /// What GPU work does to one object.
 struct DeviceUse {
   ObjectId Object = 0;
@@ -25,6 +27,8 @@ struct DeviceUse {
   bool SoleTarget = true;
   /// "May" if the object is one of several that are not told apart.
   Confidence Identity = {};
+  /// The pointer, with all of its targets.
+  Value Pointer = {};
   /// Where the pointer points, and the bytes that are used.
   std::optional<std::int64_t> Offset = {};
   std::optional<std::int64_t> Begin = {};
@@ -33,6 +37,21 @@ struct DeviceUse {
   std::shared_ptr<const PointerUse> Through = {};
   /// When the pointer leads to this object, if it has several targets.
   Constraint When = {};
+  /// For a kernel under concurrent access: what tells the very bytes.
+  std::shared_ptr<const LaunchedAccesses> Exact = {};
+
+  /// All the bytes that it may touch, as far as its bounds tell.
+  Range bytes() const {
+    return {Begin.value_or(Offset.value_or(0)), End ? *End - 1 : Range::Max};
+  }
+};
+
+/// A kernel calls a function that it finds in a table.
+struct TableCall {
+  /// The pointer to what holds the table. Undefined for a parameter's bytes.
+  Value Object;
+  Value Table;
+  Confidence Happens;
 };
 
 struct GpuWork {
@@ -68,6 +87,12 @@ struct GpuWork {
   bool PollsBeyondDevice = false;
   /// It may be complete when its call returns.
   bool MayBlock = false;
+  /// As in `TransferEffect`.
+  bool DoneByCustom = false;
+  std::vector<TableCall> TableCalls = {};
+  /// Where it constructs objects with virtual functions, and where it leaves
+  /// pointers to such objects on the device's heap.
+  std::vector<Value> Constructs = {}, Publishes = {};
   /// What a host function calls.
   Value Function = {};
   llvm::SmallVector<Value, 3> Arguments = {};

@@ -45,6 +45,7 @@ public:
   virtual void onFreedAccess(ObservedPath, const ObjectAccess &, FreedObject) {}
   /// Announced when the later of the two is met, which may be the work.
   virtual void onConcurrentAccess(const ConcurrentAccess &) {}
+  virtual void onTableLookup(ObservedPath, const TableLookup &) {}
 
   virtual void onSubmission(ObservedPath, const Submission &) {}
   /// A kernel's device code is compiled and analysed only if some observer
@@ -66,6 +67,11 @@ public:
   virtual void onRelease(ObservedPath, const Release &) {}
   virtual void onAttach(ObservedPath, const AttachCall &) {}
   virtual void onHint(ObservedPath, const HintCall &) {}
+  /// A handle for another process is requested.
+  virtual void onExport(ObservedPath, const std::string & /*Call*/,
+                        const Value & /*Pointer*/) {}
+  /// After the path's `OpenCaptures` have gained one.
+  virtual void onCaptureBegin(ObservedPath) {}
   virtual void onStreamDestruction(ObservedPath, const std::string & /*Call*/,
                                    const StreamSet &) {}
 

@@ -1,3 +1,3 @@
-add_library(umguard_gpu STATIC HostAccesses.cpp Kernels.cpp Waits.cpp
+add_library(umguard_gpu STATIC Graph.cpp HostAccesses.cpp Kernels.cpp Waits.cpp
             WorkQueue.cpp)
 target_link_libraries(umguard_gpu PUBLIC umguard_summary umguard_tables)

@@ -31,6 +31,7 @@ ObjectAccess HostAccesses::describe(const State &S, const HostAccess &Access,
           .Writes = Access.Writes,
           .Atomic = Access.Atomic,
           .Start = S.Path.range(Address),
+          .Offset = Address.displacement(),
           .Size = S.Path.constant(Access.Size),
           .OnePlace = llvm::count_if(All.Addresses,
                                      [&](const Value &Other) {
@@ -67,6 +68,7 @@ void HostAccesses::announceUnlocated(State &S, const HostAccess &Access) {
   const Targets All{{Anywhere}};
   ObjectAccess Made = describe(S, Access, All, Anywhere);
   Made.Start = {};
+  Made.Offset = {};
   Made.Unlocated = true;
   Made.Identity = Confidence::may();
   // With an attach in the program, it may be memory that the CPU is free to
@@ -107,11 +109,8 @@ void HostAccesses::announceLocated(State &S, const HostAccess &Access) {
           return Target.Base == One.Object;
         }));
     Audience.announce(&Observer::onHostAccess, S, One, All);
-    // Any write counts as a refill, since the bytes that a loop writes are
-    // seldom known exactly.
-    if (One.Writes &&
-        !Mem.object(S, One.Object).Discarded.intersect(One.Start).empty())
-      Mem.editObject(S, One.Object).Discarded = Range::none();
+    if (One.Writes && !Mem.object(S, One.Object).Discarded.empty())
+      Mem.editObject(S, One.Object).Discarded.remove(One.bytes());
     if (isShared(S, One.Object))
       Pairs.noteAccess(S, One);
   }

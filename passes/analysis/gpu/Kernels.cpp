@@ -1,6 +1,7 @@
 #include "passes/analysis/gpu/Kernels.h"
 
 #include "passes/analysis/events/DeviceUses.h"
+#include "passes/analysis/events/VirtualTables.h"
 #include "passes/frontend/link/Program.h"
 #include "passes/ir/FunctionKinds.h"
 #include "passes/ir/FunctionNames.h"
@@ -60,9 +61,43 @@ public:
         Pointer.isNull() || Mem.values().holdsAddress(Pointer);
     if (!Pattern.Begin || !Pattern.End || *Pattern.Begin < *Pattern.End)
       addUses(Mem, Owner.Stack, S, Pointer, Pattern, Into.Uses);
+    if (Use->HoldsCallee && !Use->Pointer.Steps.empty())
+      Into.TableCalls.push_back(
+          {holderOf(Use->Pointer), Pointer, Pattern.Happens});
+  }
+
+  void addConstruction(const Construction &Made, GpuWork &Into) {
+    const Value Object = resolve(Made.Pointer, PointerSize);
+    (Made.OnHeap ? Into.Publishes : Into.Constructs)
+        .push_back(
+            Arithmetic(Mem.values(), S.Path).add(Object, anyOffset(Made.At)));
+    // Its calls then find the table that it has stored itself.
+    std::erase_if(Into.TableCalls, [&](const TableCall &Call) {
+      return !Made.OnHeap &&
+             std::ranges::equal(Mem.targets(S, Call.Object).Addresses,
+                                Mem.targets(S, Object).Addresses, {},
+                                &Value::Base, &Value::Base);
+    });
   }
 
 private:
+  Value anyOffset(OffsetPattern At) {
+    Arithmetic Math(Mem.values(), S.Path);
+    return Math.add(Math.multiply(Mem.values().unknown({0, Range::Max}),
+                                  Value::constant(At.Stride)),
+                    At.Offset);
+  }
+
+  /// The pointer to the object from which `Path` loads last.
+  Value holderOf(AccessPath Path) {
+    if (!Path.Steps.back())
+      Path.Elements.pop_back();
+    Path.Steps.pop_back();
+    return Path.Steps.empty() && Path.Variable.empty()
+               ? Value()
+               : resolve(Path, PointerSize);
+  }
+
   /// The value that the kernel loads by `Path`, of `LastSize` bytes.
   Value resolve(const AccessPath &Path, std::int64_t LastSize) {
     Arithmetic Math(Mem.values(), S.Path);
@@ -76,13 +111,8 @@ private:
     for (auto [Index, Step] : llvm::enumerate(Path.Steps)) {
       if (!At.defined())
         break;
-      Value Offset = Value::constant(Step.value_or(0));
-      if (!Step) {
-        const auto &[First, Stride] = *Element++;
-        Offset = Math.add(Math.multiply(Mem.values().unknown({0, Range::Max}),
-                                        Value::constant(Stride)),
-                          First);
-      }
+      const Value Offset =
+          Step ? Value::constant(*Step) : anyOffset(*Element++);
       At = Mem.load(S, Math.add(At, Offset),
                     Index + 1 == Path.Steps.size() ? LastSize : PointerSize);
     }
@@ -135,6 +165,26 @@ static bool holdsNumbers(const Memory &Mem, const State &S, ObjectId Object) {
   return llvm::any_of(Mem.object(S, Object).Bytes.Cells, [&](const Cell &C) {
     return !Mem.values().holdsAddress(C.Content);
   });
+}
+
+SavedLaunch::SavedLaunch(const Memory &Mem, const State &S, KernelLaunch Given)
+    : Launch(std::move(Given)) {
+  auto Keep = [&](const Value &Address) {
+    // Managed memory is also what the kernel works on, and must stay current.
+    if (Mem.kind(Address.Base) != ObjectKind::Managed)
+      Holders.emplace_back(Address.Base, S.Heap.get(Address.Base));
+  };
+  for (const Value &Array : Mem.targets(S, Launch.Arguments).Addresses) {
+    Keep(Array);
+    Mem.object(S, Array.Base)
+        .Bytes.forEachAddress(Mem.values(), 0, Range::Max, Keep);
+  }
+}
+
+State SavedLaunch::restore(State S) const {
+  for (const auto &[Id, Object] : Holders)
+    S.Heap.edit(Id) = Object;
+  return S;
 }
 
 Kernels::Kernels(const llvm::Module &Code, Memory &Mem, const CallStack &Stack,
@@ -195,7 +245,11 @@ GpuWork Kernels::describe(const State &S, const KernelLaunch &Launch,
   std::vector<DeviceUse> Reachable;
   addReachable(Mem, Stack, S, Roots, Reachable);
 
-  if (!needsFootprint(S, Reachable, On)) {
+  // An object that is passed by value is not among those that it reaches.
+  const bool CopiesTable =
+      llvm::any_of(Roots, [&](const Value &V) { return isHostTable(Mem, V); });
+  if (!CopiesTable && !needsFootprint(S, Reachable, On)) {
+    SkippedFootprint = true;
     LostNumbers |= llvm::any_of(Reachable, [&](const DeviceUse &Use) {
       return holdsNumbers(Mem, S, Use.Object);
     });
@@ -203,6 +257,8 @@ GpuWork Kernels::describe(const State &S, const KernelLaunch &Launch,
     Binding Bound(*this, S, Launch);
     for (const PointerUse &Use : Print->Uses)
       Bound.addUse({Print, &Use}, Result);
+    for (const Construction &Made : Print->Constructions)
+      Bound.addConstruction(Made, Result);
     Result.FootprintComplete = Print->Complete;
     if (Print->StoresPointers)
       Mem.escape(S, Roots);

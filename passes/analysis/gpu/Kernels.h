@@ -41,6 +41,21 @@ struct KernelLaunch {
   Contents Grid, Block;
 };
 
+/// A launch with a copy of its arguments, as a graph's node holds it. What they
+/// point to is read when the graph runs.
+class SavedLaunch {
+public:
+  SavedLaunch(const Memory &Mem, const State &S, KernelLaunch Launch);
+
+  const KernelLaunch &launch() const { return Launch; }
+  /// `S`, but with the arguments as they were.
+  State restore(State S) const;
+
+private:
+  KernelLaunch Launch;
+  std::vector<std::pair<ObjectId, Shared<ObjectState>>> Holders;
+};
+
 class Kernels {
 public:
   /// Without `AllFootprints`, a kernel whose footprint no observer needs is
@@ -55,6 +70,10 @@ public:
   /// Whether a launch without its footprint has made numbers unknown that the
   /// kernel may leave alone.
   bool lostNumbers() const { return LostNumbers; }
+  /// The CPU finds no table in a shared object, so a kernel may have made it.
+  void noteMissingTable() { MissedTable |= SkippedFootprint; }
+  /// Whether a footprint that was left out would have shown such a thing.
+  bool needsAllFootprints() const { return MissedTable; }
 
 private:
   class Binding;
@@ -69,6 +88,8 @@ private:
   FootprintCache &Footprints;
   const bool AllFootprints;
   bool LostNumbers = false;
+  bool SkippedFootprint = false;
+  bool MissedTable = false;
   /// The `__managed__` and `__device__` variables, by device-side name.
   std::map<std::string, Value> DeviceVariables;
   llvm::DenseMap<const llvm::Function *, std::string> Names;

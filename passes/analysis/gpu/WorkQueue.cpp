@@ -1,17 +1,24 @@
 #include "passes/analysis/gpu/WorkQueue.h"
 
+#include "passes/analysis/events/VirtualTables.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 namespace umguard {
 
+Graph *WorkQueue::captureOf(const State &S, const StreamSet &On) {
+  for (const Stream &One : On.Streams)
+    if (std::optional<HandleId> Capture = S.gpu().captureOf(One.Id))
+      return &Graphs[*Capture];
+  return nullptr;
+}
+
 bool WorkQueue::capture(const State &S, const GpuWork &What,
                         const StreamSet &On) {
-  for (const Stream &One : On.Streams)
-    if (std::optional<HandleId> Capture = S.gpu().captureOf(One.Id)) {
-      Graphs[*Capture].push_back(What);
-      return true;
-    }
-  return false;
+  Graph *Into = captureOf(S, On);
+  if (Into)
+    Into->capture({What}, On.Streams);
+  return Into;
 }
 
 WorkTag WorkQueue::tagOf(const GpuWork &What, const StreamSet &On) {
@@ -25,7 +32,7 @@ void WorkQueue::applyWrites(State &S, const GpuWork &What) {
     if (!Use.Writes)
       continue;
     if (!Mem.object(S, Use.Object).Discarded.empty())
-      Mem.editObject(S, Use.Object).Discarded = Range::none();
+      Mem.editObject(S, Use.Object).Discarded.remove(Use.bytes());
     // A transfer's caller knows the bytes, and stores them itself.
     if (What.Is == GpuWork::Transfer ||
         (!Machine.Profile.PageableAccess &&
@@ -35,6 +42,7 @@ void WorkQueue::applyWrites(State &S, const GpuWork &What) {
     Mem.havoc(S, Value::address(Use.Object, Begin),
               Use.End ? std::optional(*Use.End - Begin) : std::nullopt);
   }
+  constructOnDevice(Mem, Stack, S, What);
 }
 
 /// Bounds the size of a state in a long run of launches, by dropping work that
@@ -58,8 +66,9 @@ void WorkQueue::dropOldest(State &S) const {
   }
 }
 
-void WorkQueue::submit(State &S, const GpuWork &What, const StreamSet &On,
-                       bool StaysPending) {
+std::optional<WorkTag> WorkQueue::submit(State &S, const GpuWork &What,
+                                         const StreamSet &On,
+                                         bool StaysPending) {
   const bool Captured = capture(S, What, On);
   std::optional<WorkTag> Tag;
   if (!Captured && StaysPending && SharesMemory)
@@ -69,7 +78,7 @@ void WorkQueue::submit(State &S, const GpuWork &What, const StreamSet &On,
   if (!Captured)
     applyWrites(S, What);
   if (!Tag)
-    return;
+    return Tag;
 
   Mem.values().budget().charge(4 * S.gpu().pending().size());
   Tables.noteLaunch(S, On);
@@ -85,6 +94,7 @@ void WorkQueue::submit(State &S, const GpuWork &What, const StreamSet &On,
       Pairs.noteLaunch(S, *Tag, One);
     dropOldest(S);
   }
+  return Tag;
 }
 
 std::optional<WorkTag> WorkQueue::submitHostFunction(State &S,

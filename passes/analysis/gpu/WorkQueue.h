@@ -5,6 +5,7 @@
 
 #include "passes/analysis/events/Target.h"
 #include "passes/analysis/tables/HandleTables.h"
+#include "passes/analysis/gpu/Graph.h"
 #include "passes/analysis/threads/Interleavings.h"
 
 #include <map>
@@ -23,16 +24,19 @@ public:
 
   /// Queues work other than a host function, or records it if `On` is being
   /// captured. Work that does not stay pending is complete on return.
-  void submit(State &S, const GpuWork &What, const StreamSet &On,
-              bool StaysPending = true);
+  /// Returns the tag of work that does.
+  std::optional<WorkTag> submit(State &S, const GpuWork &What,
+                                const StreamSet &On, bool StaysPending = true);
   /// Returns the tag under which the caller must run it, unless it is captured.
   std::optional<WorkTag> submitHostFunction(State &S, const GpuWork &What,
                                             const StreamSet &On);
   /// Queues work that takes no ownership, but is ordered like any other.
   static void submitPassive(State &S, const StreamSet &On);
 
-  /// The nodes of each graph, or capture in progress, by its handle.
-  std::map<HandleId, std::vector<GpuWork>> &graphs() { return Graphs; }
+  /// Each graph, or capture in progress, by its handle.
+  std::map<HandleId, Graph> &graphs() { return Graphs; }
+  /// The graph into which `On` is being captured, or null.
+  Graph *captureOf(const State &S, const StreamSet &On);
   bool sharesMemory() const { return SharesMemory; }
 
 private:
@@ -50,6 +54,7 @@ private:
   Interleavings &Pairs;
   HandleTables &Tables;
   std::map<HandleId, std::vector<GpuWork>> Graphs;
+  std::map<HandleId, Graph> Graphs;
 };
 
 } // namespace umguard

@@ -101,8 +101,13 @@ void Interleavings::pairWithHostFunctions(const State &S, WorkTag Tag,
           return W.Tag == Tag && W.On == On &&
                  !llvm::is_contained(W.AheadOf, Function.Tag);
         }))
-      for (const ThreadAccess &Made : ByHostFunction[Function.Tag])
-        announce(Made.Access, Tag, On.Id);
+      pairWithHostFunction(Function.Tag, Tag, On);
+}
+
+void Interleavings::pairWithHostFunction(WorkTag Function, WorkTag Tag,
+                                         Stream On, Confidence Unordered) {
+  for (const ThreadAccess &Made : ByHostFunction[Function])
+    announce(Made.Access, Tag, On.Id, Unordered);
 }
 
 void Interleavings::noteLaunch(const State &S, WorkTag Tag, Stream On) {

@@ -26,6 +26,9 @@ public:
 
   void noteAccess(const State &S, const ObjectAccess &Access);
   void noteLaunch(const State &S, WorkTag Tag, Stream On);
+  /// The host function may run beside the work `Tag`.
+  void pairWithHostFunction(WorkTag Function, WorkTag Tag, Stream On,
+                            Confidence Unordered = {});
   /// A worker that waits on `Condition` has had its turn. It could have begun
   /// at the notification, so its jobs run beside what the main thread launched
   /// then.

@@ -36,10 +36,14 @@ libraries:
       callback-data-argument: 2
       callback-runs: on-stream
     - {function: cuStreamBatchMemOp, handler: wait-value}
-    - {function: [cudaStreamBeginCapture, cuStreamBeginCapture], handler: begin-capture}
+    - function: [cudaStreamBeginCapture, cuStreamBeginCapture]
+      handler: begin-capture
+      flags-argument: 1
     - function: [cudaStreamBeginCaptureToGraph, cuStreamBeginCaptureToGraph]
       handler: begin-capture
       graph-argument: 1
+      count-argument: 4
+      flags-argument: 5
     - function: [cudaStreamEndCapture, cuStreamEndCapture]
       handler: end-capture
       output-argument: 1
@@ -47,6 +51,9 @@ libraries:
                  cudaStreamGetCaptureInfo, cuStreamGetCaptureInfo]
       handler: capture-status
       output-argument: 1
+  - function: [cudaThreadExchangeStreamCaptureMode, cuThreadExchangeStreamCaptureMode]
+    handler: exchange-capture-mode
+    output-argument: 0
   # These are ordered in their stream, and touch no memory of the program's.
   - stream-argument: last
     entries:
@@ -129,50 +136,90 @@ libraries:
     graph-argument: 1
     keeps: 2..
     entries:
-    - function: [cudaGraphAddKernelNode, cuGraphAddKernelNode]
-      handler: add-kernel-node
-      parameters-argument: 4
-    - function: [cudaGraphAddHostNode, cuGraphAddHostNode]
-      handler: add-host-node
-      parameters-argument: 4
-      callback-runs: on-stream
-    - {function: cudaGraphAddMemcpyNode, handler: add-copy-node, parameters-argument: 4}
-    - {function: cuGraphAddMemcpyNode, handler: add-driver-copy-node, parameters-argument: 4}
-    - function: [cudaGraphAddEventRecordNode, cuGraphAddEventRecordNode]
-      handler: add-record-node
-      event-argument: 4
-    - function: [cudaGraphAddEventWaitNode, cuGraphAddEventWaitNode]
-      handler: add-wait-node
-      event-argument: 4
+    - parameters-argument: 4
+      entries:
+      - {function: [cudaGraphAddKernelNode, cuGraphAddKernelNode], handler: kernel-node}
+      - function: [cudaGraphAddHostNode, cuGraphAddHostNode]
+        handler: host-node
+        callback-runs: on-stream
+      - {function: cudaGraphAddMemcpyNode, handler: copy-node}
+      - {function: cuGraphAddMemcpyNode, handler: driver-copy-node}
+      - {function: [cudaGraphAddMemsetNode, cuGraphAddMemsetNode], handler: memset-node}
+      - {function: [cudaGraphAddChildGraphNode, cuGraphAddChildGraphNode], handler: child-node}
+    - event-argument: 4
+      entries:
+      - {function: [cudaGraphAddEventRecordNode, cuGraphAddEventRecordNode], handler: record-node}
+      - {function: [cudaGraphAddEventWaitNode, cuGraphAddEventWaitNode], handler: wait-node}
     - function: [cudaGraphAddMemcpyNode1D, cudaGraphAddMemcpyNodeToSymbol,
                  cudaGraphAddMemcpyNodeFromSymbol]
-      handler: add-copy-node
+      handler: copy-node
       destination-argument: 4
       source-argument: 5
       size-argument: 6
-    - function: [cudaGraphAddMemsetNode, cuGraphAddMemsetNode]
-      handler: add-memset-node
-      parameters-argument: 4
-    - function: [cudaGraphAddChildGraphNode, cuGraphAddChildGraphNode,
-                 cudaGraphAddNode, cuGraphAddNode]
-      handler: add-child-graph
-      subject-argument: last
+    - function: [cudaGraphAddNode, cuGraphAddNode]
+      handler: any-node
+      parameters-argument: last
+      callback-runs: on-stream
+    - function: ["cudaGraphAdd{Empty,MemAlloc,MemFree,ExternalSemaphores*}Node",
+                 "cuGraphAdd{Empty,MemAlloc,MemFree,BatchMemOp,ExternalSemaphores*}Node"]
+      handler: empty-node
+      may-change: 4..
     - function: [cudaGraphClone, cuGraphClone, "cudaGraphInstantiate*", "cuGraphInstantiate*"]
       handler: instantiate-graph
   - function: [cudaGraphExecUpdate, cuGraphExecUpdate]
     handler: instantiate-graph
     subject-argument: 0
     graph-argument: 1
-  - function: ["cudaGraphExec*NodeSetParams*", "cuGraphExec*NodeSetParams*",
-               cudaGraphNodeSetEnabled, cuGraphNodeSetEnabled]
-    handler: change-node
-    graph-argument: 0
-    keeps: all
-  - function: ["cudaGraph*NodeSetParams*", "cuGraph*NodeSetParams*",
-               cudaGraphDestroyNode, cuGraphDestroyNode]
-    handler: change-node
-    keeps: all
-  - {function: ["cudaGraph*NodeSetEvent", "cuGraph*NodeSetEvent"], handler: unmodelled}
+  - graph-argument: 0
+    count-argument: last
+    entries:
+    - {function: [cudaGraphAddDependencies, cuGraphAddDependencies], handler: add-edges}
+    - {function: [cudaGraphRemoveDependencies, cuGraphRemoveDependencies], handler: remove-edges}
+  - {function: [cudaGraphDestroyNode, cuGraphDestroyNode], handler: destroy-node, subject-argument: 0}
+  - function: [cudaGraphNodeFindInClone, cuGraphNodeFindInClone]
+    returns-argument: 1
+    output-argument: 0
+  # These change a node of an executable graph.
+  - graph-argument: 0
+    subject-argument: 1
+    keeps: 2..
+    entries:
+    - parameters-argument: 2
+      entries:
+      - {function: "cu{,da}GraphExecKernelNodeSetParams", handler: kernel-node}
+      - {function: "cu{,da}GraphExecHostNodeSetParams", handler: host-node}
+      - {function: cudaGraphExecMemcpyNodeSetParams, handler: copy-node}
+      - {function: cuGraphExecMemcpyNodeSetParams, handler: driver-copy-node}
+      - {function: "cu{,da}GraphExecMemsetNodeSetParams", handler: memset-node}
+      - {function: "cu{,da}GraphExecChildGraphNodeSetParams", handler: child-node}
+      - {function: "cu{,da}GraphExecNodeSetParams", handler: any-node}
+    - function: "cudaGraphExecMemcpyNodeSetParams{1D,ToSymbol,FromSymbol}"
+      handler: copy-node
+      destination-argument: 2
+      source-argument: 3
+      size-argument: 4
+    - {function: "cu{,da}GraphExecEventRecordNodeSetEvent", handler: record-node, event-argument: 2}
+    - {function: "cu{,da}GraphExecEventWaitNodeSetEvent", handler: wait-node, event-argument: 2}
+    - {function: "cu{,da}GraphNodeSetEnabled", handler: enable-node, value-argument: 2}
+  # And these a node of any other graph.
+  - subject-argument: 0
+    keeps: 1..
+    entries:
+    - parameters-argument: 1
+      entries:
+      - {function: "cu{,da}GraphKernelNodeSetParams", handler: kernel-node}
+      - {function: "cu{,da}GraphHostNodeSetParams", handler: host-node}
+      - {function: cudaGraphMemcpyNodeSetParams, handler: copy-node}
+      - {function: cuGraphMemcpyNodeSetParams, handler: driver-copy-node}
+      - {function: "cu{,da}GraphMemsetNodeSetParams", handler: memset-node}
+      - {function: "cu{,da}GraphNodeSetParams", handler: any-node}
+    - function: "cudaGraphMemcpyNodeSetParams{1D,ToSymbol,FromSymbol}"
+      handler: copy-node
+      destination-argument: 1
+      source-argument: 2
+      size-argument: 3
+    - {function: "cu{,da}GraphEventRecordNodeSetEvent", handler: record-node, event-argument: 1}
+    - {function: "cu{,da}GraphEventWaitNodeSetEvent", handler: wait-node, event-argument: 1}
   - function: [cudaGraphLaunch, cuGraphLaunch]
     handler: launch-graph
     launches: true

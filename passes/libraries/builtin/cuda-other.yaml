@@ -9,6 +9,12 @@ libraries:
   keeps: []
   entries:
 
+  - function: [cudaIpcGetMemHandle, cuIpcGetMemHandle]
+    handler: export-memory
+    memory-argument: 1
+    may-change: 0
+    keeps: 1
+
   # The GPU can reach the memory that these are given through what they make.
   - may-change: all
     keeps: all
@@ -70,8 +76,6 @@ libraries:
     # Streams
     - "cudaStream{Get,CopyAttributes,UpdateCaptureDependencies}*"
     - "cuStream{Get,CopyAttributes,UpdateCaptureDependencies}*"
-    - cudaThreadExchangeStreamCaptureMode
-    - cuThreadExchangeStreamCaptureMode
     # Kernels and modules
     - "cuda{Func,Occupancy,Library,Kernel}*"
     - "cu{Func,Occupancy,Library,Kernel,Module,Link}*"
@@ -91,13 +95,10 @@ libraries:
     - cudaCreateChannelDesc
     - "cuda{Get,Destroy}{Texture,Surface}Object*"
     - "cu{Tex,Surf}{Ref,Object}*"
-    # Graphs. Their nodes are taken to run in the order in which they are added.
-    - "cudaGraph{Get,*NodeGet,ExecGet,NodeFind,KernelNodeCopy,Debug,Conditional}*"
-    - "cuGraph{Get,*NodeGet,ExecGet,NodeFind,KernelNodeCopy,Debug,Conditional}*"
-    - "cudaGraph{Add,Remove}Dependencies"
-    - "cuGraph{Add,Remove}Dependencies"
-    - "cudaGraphAdd{Empty,MemAlloc,MemFree,ExternalSemaphores*}Node"
-    - "cuGraphAdd{Empty,MemAlloc,MemFree,BatchMemOp,ExternalSemaphores*}Node"
+    # Graphs
+    - "cudaGraph{Get,*NodeGet,ExecGet,KernelNodeCopy,Debug,Conditional}*"
+    - "cuGraph{Get,*NodeGet,ExecGet,KernelNodeCopy,Debug,Conditional}*"
+    - "cu{,da}Graph{,Exec}{BatchMemOp,ExternalSemaphores*}NodeSetParams"
     - "cudaGraph{,Exec}Destroy"
     - "cuGraph{,Exec}Destroy"
     - "cuda{UserObjectRe*,GraphRe*UserObject}"

@@ -153,6 +153,9 @@ void PendingWorkChecker::addLaunchNotes(const ObjectAccess &Access,
     Launch.Message +=
         ", and nothing orders it with the access by " + OrMain(Mine);
   Notes.push_back(std::move(Launch));
+  if (Record.What.DoneByCustom)
+    Notes.push_back(note(Record.At, "some drivers finish it before they "
+                                    "return, but CUDA does not promise that"));
 
   if (const std::size_t Lead = leadFrame(Launcher, Accessor))
     Notes.push_back({Launcher[Lead].Loc, "that happens within this call"});
@@ -172,9 +175,13 @@ void PendingWorkChecker::reportConflict(Claim New, const ObjectAccess &Access,
                                         const Culprit &Work) {
   New.NeedsWait = true;
   New.Step = stepOf(Access);
+  New.HiddenByCustom = Works[Work.Tag].What.DoneByCustom;
   Finding *Found = report(std::move(New));
   if (!Found)
     return;
+  std::erase_if(AwaitingWait, [&](const auto &Replaced) {
+    return Replaced.second.first == Found;
+  });
   const auto Frames = storyFrames(Stack, Access.At);
   Found->Leads = {
       Frames[leadFrame(Frames, storyFrames(Stack, Works[Work.Tag].At))].Loc};

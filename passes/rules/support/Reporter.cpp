@@ -9,7 +9,7 @@ namespace umguard {
 bool Reporter::isNew(Rule Id, ContextId At, Confidence Trust) const {
   const Location Loc = Stack.location(At);
   const Key Line{Loc.File, Loc.Line, Id};
-  return !Findings.contains(Line) &&
+  return (!Findings.contains(Line) || Provisional.contains(Line)) &&
          (Trust.certain() || !Undecided.contains(Line));
 }
 
@@ -53,10 +53,15 @@ Finding *Reporter::report(Rule Id, Claim New) {
                       Gap{Loc, reasonFor(New), GapKind::Undecided, New.Notes});
     return nullptr;
   }
-  Finding &Found = Findings[Line];
+  if (!New.HiddenByCustom)
+    Provisional.erase(Line);
+  else if (!Provisional.insert(Line).second)
+    return nullptr;
+  Finding &Found = Findings[Line] = {};
   Found.Id = Id;
-  Found.Level =
-      Order.empty() ? ruleInfo(Id).DefaultSeverity : Severity::Warning;
+  Found.Level = Order.empty() && !New.HiddenByCustom
+                    ? ruleInfo(Id).DefaultSeverity
+                    : Severity::Warning;
   Found.Loc = Loc;
   Found.Message = std::move(New.Message);
   Found.Function = functionOf(Frames.front());

@@ -25,6 +25,9 @@ struct Claim {
   StoryStep Step = {};
   /// What it needs besides the path, such as that a pointer has some target.
   Constraint Given = {};
+  /// Drivers have been known to hide it. It is a warning, and gives way to any
+  /// other finding of the rule on its line.
+  bool HiddenByCustom = false;
 };
 
 /// Keeps the first finding of each rule on each line. This is the one place
@@ -69,6 +72,8 @@ private:
   std::map<Key, Gap> Undecided;
   std::map<Key, std::set<Location>> Leads;
   std::set<std::tuple<Rule, ContextId, ContextId>> NotedConflicts;
+  /// The findings that were `HiddenByCustom`.
+  std::set<Key> Provisional;
   std::set<Location> FatalCalls;
 };
 

@@ -1,0 +1,358 @@
+#include "passes/analysis/engine/Recoveries.h"
+
+#include "passes/ir/FunctionKinds.h"
+
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Instructions.h"
+
+#include <map>
+
+namespace umguard {
+
+using llvm::BasicBlock;
+using llvm::CallBase;
+using llvm::Constant;
+using llvm::dyn_cast;
+
+/// Goes forward from a call and out through its callers, with nothing known but
+/// the call's status and the constants that follow from it. Each block is
+/// visited once. The blocks that a failure reaches, and a success does not, are
+/// the program's handling of that failure.
+class Recoveries::Walk {
+public:
+  /// A block, with the call through which the walk went down into it.
+  using Places =
+      llvm::DenseSet<std::pair<const CallBase *, const BasicBlock *>>;
+
+  /// `Common` are the places that a success reaches.
+  Walk(Recoveries &Owner, std::int64_t Status, const Places &Common)
+      : Owner(Owner), Status(Status), Common(Common),
+        // A success has more to do, and must get at least as far.
+        Fuel(most(Limit::FailureLookahead) * (Status ? 1 : 8)) {}
+
+  /// Returns whether the program tests the status, does work that is not
+  /// common, and goes on.
+  bool run(const llvm::Value *Output) {
+    const llvm::SmallVector<const CallBase *> Calls = enclosingCalls();
+    const CallBase &First = *Calls.front();
+    if (Output)
+      Stored[slotOf(Output)] =
+          Status ? Constant::getNullValue(Output->getType())
+                 : dyn_cast<Constant>(First.getCalledOperand());
+    Ends Left{Flow(), std::nullopt, numberFor(First, Status)};
+    for (const CallBase *Call : Calls) {
+      Body Caller(*Call->getFunction(), Owner.Bodies, nullptr, 0);
+      if (const std::optional<Flow> Now = resume(Caller, *Call, Left))
+        runBlock(Caller, *Call->getParent(), Call->getNextNode(), *Now);
+      Left = finish(Caller);
+    }
+    return Tested && (GoesOn || (Left.Returns && Left.Returns->Worked));
+  }
+
+  Places Reached;
+
+private:
+  /// What has happened on some path to a place.
+  struct Flow {
+    /// The handling has done something that the rules care about.
+    bool Worked = false;
+    bool Freed = false;
+    /// `cudaGetLastError` has yet to take the status.
+    bool StatusKept = true;
+  };
+  /// How a function ends.
+  struct Ends {
+    std::optional<Flow> Returns, Throws;
+    Constant *Result = nullptr;
+  };
+  /// One function that is being walked.
+  struct Body {
+    Body(const llvm::Function &F, FunctionBodies &Bodies, const CallBase *From,
+         unsigned Depth)
+        : Shape(Bodies.of(F)), From(From), Depth(Depth) {}
+
+    const FunctionBody &Shape;
+    const CallBase *From;
+    unsigned Depth;
+    std::map<unsigned, std::pair<const BasicBlock *, std::optional<Flow>>>
+        Ahead;
+    llvm::DenseSet<std::pair<const BasicBlock *, const BasicBlock *>> Edges;
+    Ends Left;
+  };
+  using Slot = std::pair<const llvm::Value *, std::int64_t>;
+
+  static void merge(std::optional<Flow> &Into, Flow New) {
+    if (Into)
+      New = {New.Worked || Into->Worked, New.Freed || Into->Freed,
+             New.StatusKept || Into->StatusKept};
+    Into = New;
+  }
+
+  static Constant *numberFor(const CallBase &Call, std::int64_t Number) {
+    return Call.getType()->isIntegerTy()
+               ? llvm::ConstantInt::get(Call.getType(), Number)
+               : nullptr;
+  }
+
+  llvm::SmallVector<const CallBase *> enclosingCalls() {
+    llvm::SmallVector<const CallBase *> Calls;
+    for (const llvm::Instruction *At : Owner.Stack.calls()) {
+      const auto *Call = dyn_cast<CallBase>(At);
+      if (!Call)
+        break;
+      if (!Calls.empty())
+        bind(*Calls.back()->getFunction(), *Call);
+      Calls.push_back(Call);
+    }
+    return Calls;
+  }
+
+  void bind(const llvm::Function &Callee, const CallBase &Call) {
+    for (auto [Parameter, Given] : llvm::zip(Callee.args(), Call.args())) {
+      Known[&Parameter] = Known.lookup(Given);
+      Passed[&Parameter] = Given;
+    }
+  }
+
+  /// Names the memory at `Pointer` by the outermost expression for it.
+  Slot slotOf(const llvm::Value *Pointer) const {
+    Slot Found{Pointer, 0};
+    for (unsigned Step = 0;
+         Found.first->getType()->isPointerTy() && Step < most(Limit::CallDepth);
+         ++Step) {
+      std::int64_t Offset = 0;
+      const llvm::Value *Base = llvm::GetPointerBaseWithConstantOffset(
+          Found.first, Offset, Owner.Stack.current()->getDataLayout());
+      Found = {Base, Found.second + Offset};
+      if (!Passed.contains(Base))
+        break;
+      Found.first = Passed.lookup(Base);
+    }
+    return Found;
+  }
+
+  Constant *valueOf(const llvm::Value *V) const {
+    // LLVM's folder takes mutable constants.
+    return llvm::isa<llvm::ConstantData>(V)
+               ? llvm::cast<Constant>(const_cast<llvm::Value *>(V))
+               : Known.lookup(V);
+  }
+
+  void goTo(Body &In, const BasicBlock &From, const BasicBlock *To, Flow Now) {
+    const unsigned Order = In.Shape.Order.lookup(To);
+    if (Order > In.Shape.Order.lookup(&From)) {
+      In.Edges.insert({&From, To});
+      In.Ahead[Order].first = To;
+      return merge(In.Ahead[Order].second, Now);
+    }
+    // Freeing memory and trying again is a recovery too.
+    GoesOn |= Now.Worked || Now.Freed;
+    llvm::SmallVector<BasicBlock *> Exits;
+    if (const llvm::Loop *L = In.Shape.Loops.getLoopFor(To))
+      L->getExitBlocks(Exits);
+    for (const BasicBlock *Exit : Exits) {
+      if (Exit->isLandingPad())
+        continue;
+      // What the loop does meanwhile is not known, and nor are the exit's phis.
+      In.Edges.insert({nullptr, Exit});
+      if (In.Shape.Order.lookup(Exit) > In.Shape.Order.lookup(&From))
+        goTo(In, From, Exit, Now);
+      else
+        Reached.insert({In.From, Exit});
+    }
+  }
+
+  Ends finish(Body &In) {
+    while (!In.Ahead.empty()) {
+      const auto [Block, Now] = In.Ahead.extract(In.Ahead.begin()).mapped();
+      runBlock(In, *Block, &Block->front(), *Now);
+    }
+    return In.Left;
+  }
+
+  /// Goes on from a call that has ended. Returns the flow into the next
+  /// instruction of its block, if there is one.
+  std::optional<Flow> resume(Body &In, const CallBase &Call, const Ends &Left) {
+    Known[&Call] = Left.Result;
+    const auto *Invoke = dyn_cast<llvm::InvokeInst>(&Call);
+    if (Left.Throws && Invoke)
+      goTo(In, *Call.getParent(), Invoke->getUnwindDest(), *Left.Throws);
+    else if (Left.Throws)
+      merge(In.Left.Throws, *Left.Throws);
+    if (!Invoke)
+      return Left.Returns;
+    if (Left.Returns)
+      goTo(In, *Call.getParent(), Invoke->getNormalDest(), *Left.Returns);
+    return std::nullopt;
+  }
+
+  void runBlock(Body &In, const BasicBlock &Block, const llvm::Instruction *I,
+                Flow Now) {
+    Reached.insert({In.From, &Block});
+    const bool Handles =
+        Status && Tested && !Common.contains({In.From, &Block});
+    for (; Fuel > 0; I = I->getNextNode()) {
+      --Fuel;
+      Now.Worked |= Handles && isWork(*I);
+      if (const auto *Call = dyn_cast<CallBase>(I)) {
+        const std::optional<Flow> Next =
+            resume(In, *Call, runCall(In, *Call, Now, Handles));
+        if (!Next)
+          return;
+        Now = *Next;
+      } else if (I->isTerminator()) {
+        return leave(In, *I, Now);
+      } else {
+        Known[I] = evaluate(In, *I);
+      }
+    }
+    GoesOn |= Now.Worked;
+  }
+
+  Constant *evaluate(const Body &In, const llvm::Instruction &I) {
+    if (const auto *Store = dyn_cast<llvm::StoreInst>(&I))
+      return Stored[slotOf(Store->getPointerOperand())] =
+                 Known.lookup(Store->getValueOperand());
+    if (const auto *Load = dyn_cast<llvm::LoadInst>(&I)) {
+      Constant *Found = Stored.lookup(slotOf(Load->getPointerOperand()));
+      return Found && Found->getType() == I.getType() ? Found : nullptr;
+    }
+    llvm::SmallVector<Constant *, 3> Operands;
+    if (const auto *Phi = dyn_cast<llvm::PHINode>(&I)) {
+      for (const llvm::Use &Incoming : Phi->incoming_values())
+        if (In.Edges.contains({Phi->getIncomingBlock(Incoming), I.getParent()}))
+          Operands.push_back(valueOf(Incoming));
+      return Tested && !Operands.empty() && llvm::all_equal(Operands) &&
+                     !In.Shape.Loops.isLoopHeader(I.getParent()) &&
+                     !In.Edges.contains({nullptr, I.getParent()})
+                 ? Operands.front()
+                 : nullptr;
+    }
+    for (const llvm::Value *Operand : I.operands())
+      Operands.push_back(valueOf(Operand));
+    if (llvm::isa<llvm::SelectInst>(I) && Operands[0])
+      return Operands[Operands[0]->isNullValue() ? 2 : 1];
+    if (!llvm::isa<llvm::CastInst, llvm::CmpInst, llvm::BinaryOperator>(I) ||
+        llvm::is_contained(Operands, nullptr))
+      return nullptr;
+    return llvm::ConstantFoldInstOperands(const_cast<llvm::Instruction *>(&I),
+                                          Operands, I.getDataLayout());
+  }
+
+  void leave(Body &In, const llvm::Instruction &Last, Flow Now) {
+    if (llvm::isa<llvm::ResumeInst>(Last))
+      return merge(In.Left.Throws, Now);
+    Constant *Operand =
+        Last.getNumOperands() ? valueOf(Last.getOperand(0)) : nullptr;
+    if (llvm::isa<llvm::ReturnInst>(Last)) {
+      if (Last.getFunction()->getName() == "main" && Operand &&
+          !Operand->isNullValue())
+        return;
+      In.Left.Result =
+          !In.Left.Returns || In.Left.Result == Operand ? Operand : nullptr;
+      return merge(In.Left.Returns, Now);
+    }
+    const BasicBlock &Block = *Last.getParent();
+    const auto *Number = llvm::dyn_cast_or_null<llvm::ConstantInt>(Operand);
+    if (!Number) {
+      for (const BasicBlock *Next : llvm::successors(&Block))
+        goTo(In, Block, Next, Now);
+      return;
+    }
+    Tested |= Known.lookup(Last.getOperand(0)) != nullptr;
+    const auto *Switch = dyn_cast<llvm::SwitchInst>(&Last);
+    goTo(In, Block,
+         Switch ? Switch->findCaseValue(Number)->getCaseSuccessor()
+                : Last.getSuccessor(Number->isZero()),
+         Now);
+  }
+
+  Ends runCall(const Body &In, const CallBase &Call, Flow Now, bool Handles) {
+    Ends Left;
+    const llvm::Function *Callee = directCallee(Call);
+    if (Call.doesNotReturn()) {
+      if (!Call.doesNotThrow())
+        Left.Throws = Now;
+      return Left;
+    }
+    Now.Freed |= Handles && has(Owner.Graph.traitsOf(Call), Traits::Frees);
+    Left.Returns = Now;
+    if (!Callee)
+      return Left;
+    const FunctionInfo &Info = Owner.Graph[*Callee];
+    if (Info.Model && Info.Model->ReadsLastError) {
+      Left.Result = Now.StatusKept ? numberFor(Call, Status) : nullptr;
+      Left.Returns->StatusKept &=
+          Info.Model->HandledBy != libraries::Handler::TakeLastError;
+      return Left;
+    }
+    const bool SeesStatus =
+        (Now.StatusKept && has(Info.All, Traits::ReadsLastError)) ||
+        llvm::any_of(Call.args(), [&](const llvm::Value *Given) {
+          return Known.lookup(Given);
+        });
+    if (!hasOwnBody(*Callee, Info) || In.Depth >= most(Limit::FailureHelpers) ||
+        !(Handles ? isUserCode(*Callee) : SeesStatus))
+      return Left;
+    bind(*Callee, Call);
+    Body Helper(*Callee, Owner.Bodies, &Call, In.Depth + 1);
+    runBlock(Helper, Callee->front(), &Callee->front().front(), Now);
+    return finish(Helper);
+  }
+
+  /// Whether `I` allocates, launches, uses managed memory, or sets a flag that
+  /// may choose such things later.
+  bool isWork(const llvm::Instruction &I) const {
+    const PointsTo &Pointers = Owner.Graph.pointers();
+    if (const llvm::Value *Pointer = llvm::getLoadStorePointerOperand(&I))
+      return Pointers.mayBeManaged(*Pointer) ||
+             (isUserCode(*I.getFunction()) &&
+              llvm::isa<llvm::ConstantInt>(I.getOperand(0)) &&
+              I.getOperand(0)->getType()->isIntegerTy(8));
+    const auto *Call = dyn_cast<CallBase>(&I);
+    if (!Call)
+      return false;
+    const Traits All = Owner.Graph.traitsOf(I);
+    if (has(All, Traits::Allocates | Traits::Launches | Traits::Copies))
+      return true;
+    const llvm::Function *Callee = directCallee(*Call);
+    if (const auto *Model = Callee ? Owner.Graph[*Callee].Model : nullptr;
+        Model && Model->Allocates != libraries::Resource::None)
+      return Model->usesGpu() || (isUserCode(*I.getFunction()) &&
+                                  !Callee->getName().starts_with("__cxa"));
+    return !has(All, Traits::Frees) &&
+           llvm::any_of(Call->args(), [&](const llvm::Value *Given) {
+             return Given->getType()->isPointerTy() &&
+                    Pointers.mayBeManaged(*Given);
+           });
+  }
+
+  Recoveries &Owner;
+  const std::int64_t Status;
+  const Places &Common;
+  std::uint64_t Fuel;
+  llvm::DenseMap<const llvm::Value *, Constant *> Known;
+  llvm::DenseMap<Slot, Constant *> Stored;
+  /// For a parameter, its argument.
+  llvm::DenseMap<const llvm::Value *, const llvm::Value *> Passed;
+  /// The status has decided a branch.
+  bool Tested = false;
+  bool GoesOn = false;
+};
+
+bool Recoveries::mayRecover(std::int64_t Error, const llvm::Value *Output) {
+  auto [Answer, IsNew] = Answers.try_emplace(Stack.callPath(Stack.here()));
+  if (!IsNew)
+    return Answer->second;
+  // With nothing in common, this is quick to rule out a program that exits.
+  const Walk::Places Nothing;
+  if (!Walk(*this, Error, Nothing).run(Output))
+    return false;
+  Walk Success(*this, 0, Nothing);
+  Success.run(Output);
+  return Answer->second = Walk(*this, Error, Success.Reached).run(Output);
+}
+
+} // namespace umguard

@@ -1,0 +1,52 @@
+// virtual-call-across-sides. A kernel may use the members of any object, so one
+// that the host constructed is blamed only for a fault that nothing else which
+// the kernel was given explains.
+
+#include "runtime/rules/Notes.h"
+#include "runtime/rules/Rules.h"
+#include "runtime/state/ForeignMemory.h"
+#include "runtime/state/Reachability.h"
+#include "runtime/support/Text.h"
+
+namespace umguard {
+namespace {
+
+class VirtualCallAcrossSides final : public Observer {
+public:
+  using Observer::Observer;
+
+  void gpuFaulted() override {
+    std::optional<Violation> Seen;
+    bool Explained = false;
+    for (const Work &W : Now.Queued.model().pending()) {
+      if (W.Kind != WorkKind::Active)
+        continue;
+      const LaunchSite &Site = Now.Queued.site(W.Tag);
+      for (const PointerArgument &Word :
+           withMembers(Now.Memory, Site.Arguments)) {
+        const Allocation *A = pointee(Now.Memory, Word);
+        if (!Word.To || !pageableKind(Word.Value))
+          Explained |= A && A->Freed;
+        else if (!isFunctionTable(Word.Value))
+          Explained = true;
+        else if (!Seen)
+          Seen = {Rule::VirtualCallAcrossSides,
+                  "kernel " + quote(Word.To->Name) +
+                      " is given an object whose virtual functions are the "
+                      "host's",
+                  {launchNote(Site),
+                   {"the GPU then faulted on an illegal address"}}};
+      }
+    }
+    if (Seen && !Explained)
+      Now.report(*Seen);
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Observer> makeVirtualCallAcrossSides(State &Now) {
+  return std::make_unique<VirtualCallAcrossSides>(Now);
+}
+
+} // namespace umguard

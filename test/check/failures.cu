@@ -1,0 +1,133 @@
+// The failure of a call is followed where the program recovers from it.
+//
+// RUN: %verify %s
+#include "Inputs/prelude.h"
+
+#include <new>
+
+static bool succeeded(cudaError_t status) {
+  if (status == cudaSuccess)
+    return true;
+  fprintf(stderr, "%s\n", cudaGetErrorString(status));
+  cudaGetLastError();
+  return false;
+}
+
+static int *tryPinned() {
+  int *p;
+  return succeeded(cudaMallocHost(&p, 64)) ? p : nullptr;
+}
+
+static int *pinnedOrThrow() {
+  int *p;
+  if (cudaMallocHost(&p, 64) != cudaSuccess)
+    throw std::bad_alloc();
+  return p;
+}
+
+void throughHelpers_bad() {
+  int *p = tryPinned();
+  if (!p)
+    p = managed();
+  idle<<<1, 1>>>();
+  *p = 1; // expect: host-access-while-gpu-active
+}
+
+void throughAnException_bad() {
+  int *p;
+  try {
+    p = pinnedOrThrow();
+  } catch (const std::bad_alloc &) {
+    p = managed();
+  }
+  idle<<<1, 1>>>();
+  *p = 1; // expect: host-access-while-gpu-active
+}
+
+void byTheNullPointer_bad() {
+  int *p = nullptr;
+  cudaMallocManaged(&p, 64);
+  if (p == nullptr)
+    p = (int *)malloc(64);
+  work<<<1, 1>>>(p); // expect: gpu-access-to-pageable
+}
+
+namespace {
+struct Buffer {
+  Buffer() {
+    onDevice = cudaMalloc(&data, 64) == cudaSuccess;
+    if (!onDevice)
+      data = new int[16];
+  }
+  int *data;
+  bool onDevice;
+};
+} // namespace
+
+void flagInAMember_bad() {
+  const Buffer buffer;
+  work<<<1, 1>>>(buffer.data); // expect: gpu-access-to-pageable
+}
+
+void flagInAMember_ok() {
+  const Buffer buffer;
+  if (buffer.onDevice) {
+    work<<<1, 1>>>(buffer.data);
+    cudaFree(buffer.data);
+  } else {
+    *buffer.data += 1;
+    delete[] buffer.data;
+  }
+}
+
+void theCpuTakesOver_bad() {
+  int *data = managed(), *scratch;
+  work<<<1, 1>>>(data);
+  if (cudaMalloc(&scratch, 64) == cudaSuccess)
+    work<<<1, 1>>>(scratch);
+  else
+    *data += 1; // expect: host-access-while-gpu-active
+}
+
+void evictAndTryAgain_bad() {
+  int *cache = managed(), *p;
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    if (cudaMalloc(&p, 64) == cudaSuccess)
+      break;
+    if (attempt == 0)
+      cudaFree(cache);
+  }
+  *cache = 1; // expect: use-after-free
+}
+
+void aFailedLaunchIsNotPending_ok(int threads) {
+  int *data = managed();
+  work<<<1, threads>>>(data);
+  if (succeeded(cudaGetLastError()))
+    cudaDeviceSynchronize();
+  else
+    *data += 1;
+  *data += 1;
+}
+
+int cleansUpAndGivesUp_ok() {
+  int *a = managed(), *b;
+  if (cudaMallocManaged(&b, 64) != cudaSuccess) {
+    cudaFree(a);
+    return 1;
+  }
+  *a = *b = 1;
+  return 0;
+}
+
+void complainsAndGoesOn_ok() {
+  int *p = nullptr, *q = managed();
+  if (cudaMallocManaged(&p, 64) != cudaSuccess)
+    puts("no memory");
+  work<<<1, 1>>>(p);
+  if (cudaGetLastError() != cudaSuccess)
+    puts("no launch");
+  else
+    cudaDeviceSynchronize();
+  *q = 1;
+}
