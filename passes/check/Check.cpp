@@ -147,7 +147,10 @@ AnalysisResult analyze(Program &P, const AnalysisOptions &Options) {
   const PendingWork Pending(P.host(), Summaries,
                             {Options.Strict, Options.Target.PageableAccess});
   FunctionBodies Bodies;
-  FootprintCache Footprints(P, Options.Footprints);
+  // A race is judged by the kernel's code, which no earlier program has left.
+  FootprintCache Footprints(P, targetOf(Options).Profile.ConcurrentAccess
+                                   ? nullptr
+                                   : Options.Footprints);
   const PreparedProgram Input{P.host(), Summaries,  Pending,
                               Bodies,   Footprints, callDescribed};
 

@@ -11,13 +11,11 @@ using namespace llvm;
 
 namespace umguard::footprint {
 
-/// Whether no thread runs `B` before it first runs `A`.
-static bool comesFirst(const Instruction &A, const Instruction &B,
-                       const DominatorTree &Dominators) {
-  if (A.getParent() == B.getParent())
-    return A.comesBefore(&B);
-  return Dominators.dominates(A.getParent(), B.getParent()) ||
-         !isPotentiallyReachable(&B, &A, nullptr, &Dominators);
+bool Control::comesFirst(const Access &A, const Access &B) const {
+  if (A.At->getParent() == B.At->getParent())
+    return A.At == B.At || A.At->comesBefore(B.At);
+  return Index.Dominators.dominates(A.At->getParent(), B.At->getParent()) ||
+         !isPotentiallyReachable(B.At, A.At, nullptr, &Index.Dominators);
 }
 
 Control::Control(const Function &Kernel, ArrayRef<Access> Accesses,
@@ -115,8 +113,7 @@ bool Control::readsFirst(ArrayRef<const Access *> Group) const {
     if (!Read->Reads || ++Tried > most(Limit::ReadsTried))
       return false;
     return all_of(Group, [&](const Access *Write) {
-      return !Write->Writes || Write->At == Read->At ||
-             comesFirst(*Read->At, *Write->At, Index.Dominators);
+      return !Write->Writes || comesFirst(*Read, *Write);
     });
   });
 }

@@ -22,6 +22,11 @@ public:
                   llvm::ArrayRef<const Access *> Group) const;
   bool readsFirst(llvm::ArrayRef<const Access *> Group) const;
 
+  /// Whether `V` is computed from data that the kernel reads.
+  bool isLoaded(const llvm::Value *V) const { return Loaded.contains(V); }
+  /// Whether no thread makes `B` before it first makes `A`.
+  bool comesFirst(const Access &A, const Access &B) const;
+
 private:
   using ValueSet = llvm::DenseSet<const llvm::Value *>;
 

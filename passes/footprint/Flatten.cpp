@@ -1,5 +1,6 @@
 #include "passes/footprint/Flatten.h"
 
+#include "passes/footprint/Recursion.h"
 #include "passes/limits/Limits.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
@@ -141,6 +142,8 @@ public:
         break;
       simplify(F);
     }
+    if (replaceRecursion(F))
+      simplify(F);
     Sizes[&F] = F.getInstructionCount();
   }
 

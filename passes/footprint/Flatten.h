@@ -19,8 +19,9 @@ inline constexpr llvm::StringLiteral ReadStringName = "umguard.read_string";
 bool returnsPrivateMemory(const llvm::Function &F);
 
 /// Copies `Kernel` into the empty module `Scratch`, inlines its calls, and puts
-/// local variables in registers. Calls that are recursive, indirect or past a
-/// size budget remain. The result never writes to a `byval` parameter.
+/// local variables in registers. Recursion becomes a loop. Calls that are
+/// indirect or past a size budget remain. The result never writes to a `byval`
+/// parameter.
 llvm::Function &flatten(const llvm::Function &Kernel, llvm::Module &Scratch);
 
 } // namespace umguard::footprint

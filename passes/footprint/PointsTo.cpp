@@ -11,8 +11,6 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Operator.h"
 
-#include <numeric>
-
 using namespace llvm;
 
 namespace umguard::footprint {
@@ -20,37 +18,6 @@ namespace {
 
 constexpr unsigned SharedAddressSpace = 3;
 constexpr std::int64_t PointerSize = 8;
-constexpr OffsetPattern AnyOffset{0, 1};
-
-/// No real offset is this large, and sums of smaller ones cannot overflow.
-constexpr std::int64_t MaxOffset = std::int64_t{1} << 48;
-
-OffsetPattern pattern(std::int64_t Offset, std::int64_t Stride) {
-  if (Offset < -MaxOffset || Offset > MaxOffset || Stride > MaxOffset)
-    return AnyOffset;
-  return {Stride ? (Offset % Stride + Stride) % Stride : Offset, Stride};
-}
-
-OffsetPattern operator+(OffsetPattern A, OffsetPattern B) {
-  return pattern(A.Offset + B.Offset, std::gcd(A.Stride, B.Stride));
-}
-
-OffsetPattern operator-(OffsetPattern A, OffsetPattern B) {
-  return A + OffsetPattern{-B.Offset, B.Stride};
-}
-
-OffsetPattern either(OffsetPattern A, OffsetPattern B) {
-  return pattern(A.Offset,
-                 std::gcd(std::gcd(A.Stride, B.Stride), A.Offset - B.Offset));
-}
-
-bool overlap(OffsetPattern A, std::int64_t SizeA, OffsetPattern B,
-             std::int64_t SizeB) {
-  const auto [Gap, Stride] = B - A;
-  if (Stride == 0)
-    return -SizeB < Gap && Gap < SizeA;
-  return Gap < SizeA || Stride - Gap < SizeB;
-}
 
 std::int64_t sizeOf(const Access &A) {
   const auto *Size = dyn_cast_or_null<ConstantInt>(A.Size);

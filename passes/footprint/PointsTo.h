@@ -7,7 +7,7 @@
 #define UMGUARD_PASSES_FOOTPRINT_POINTSTO_H
 
 #include "passes/footprint/Effects.h"
-#include "passes/footprint/Footprint.h"
+#include "passes/footprint/OffsetPatterns.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"

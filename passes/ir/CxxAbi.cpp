@@ -16,7 +16,8 @@ bool isVirtualTable(const llvm::Value &V) {
 }
 
 bool isTableLookup(const llvm::Value &V) {
-  return V.getType()->isPointerTy() && V.getName().starts_with("vtable");
+  return V.getType()->isPointerTy() &&
+         V.getName().ltrim('.').starts_with("vtable");
 }
 
 bool isVirtualEntry(const llvm::Value &V) {

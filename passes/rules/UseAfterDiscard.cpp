@@ -1,9 +1,43 @@
 // After a discard, memory holds arbitrary bytes until it is written again.
 
+#include "passes/analysis/events/LaunchedAccesses.h"
 #include "passes/rules/support/Checker.h"
 
 namespace umguard {
 namespace {
+
+/// The interpreter takes a kernel to refill all that lies within its bounds.
+/// For each object whose only writer since the discard is one kernel, this has
+/// what was discarded before, so that a read can ask whether the kernel skipped
+/// its bytes.
+struct Refills : PathFact {
+  struct Refill {
+    DiscardedBytes Before;
+    std::shared_ptr<const LaunchedAccesses> By;
+
+    bool operator==(const Refill &) const = default;
+  };
+  std::map<ObjectId, Refill> All;
+
+  void join(const Refills &Other) {
+    std::erase_if(All, [&](const auto &Mine) {
+      return !llvm::is_contained(Other.All, Mine);
+    });
+  }
+  bool operator==(const Refills &) const = default;
+};
+
+/// The confidence that some of `Bytes` are discarded. Absent if none are.
+std::optional<Confidence> among(const DiscardedBytes &Discarded,
+                                const Range &Bytes) {
+  std::optional<Confidence> Best;
+  for (const auto &[Piece, Trust] : Discarded.Pieces)
+    if (!Piece.intersect(Bytes).empty() && !(Best && Best->must()))
+      // A read without a known end may stop short of a later piece.
+      Best = Trust & Confidence::mustIf(Bytes.high() < INT32_MAX ||
+                                        Piece.contains(Bytes.low()));
+  return Best;
+}
 
 class UseAfterDiscard final : public Checker {
 public:
@@ -15,39 +49,135 @@ public:
 
   void onHostAccess(ObservedPath Path, const ObjectAccess &Access,
                     const Targets &) override {
-    if (Access.Reads && isDiscarded(*Path, Access.Object, Access.Start.low()))
-      reportRead(*Path, Access.Object, Access.Identity,
-                 "host reads " + describeTarget(Access));
+    if (Access.Reads)
+      checkRead(Path, Access);
+    if (!Access.Writes)
+      return;
+    forgetRefill(Path, Access.Object);
+    // In `p[i] = p[i - 1]`, the loop itself has written what it reads.
+    if (const auto Read = InLoops.find(Access.Object);
+        Read != InLoops.end() && Stack.enclosing().InLoopSummary &&
+        Read->second.first != Access.Offset)
+      InLoops.erase(Read);
   }
 
   void onSubmission(ObservedPath Path, const Submission &Work) override {
     if (Work.Captured)
       return;
     for (const DeviceUse &Use : Work.What.Uses)
-      if (Use.ReadsFirst && Use.Offset &&
-          isDiscarded(*Path, Use.Object, Use.Begin.value_or(*Use.Offset)))
-        reportRead(*Path, Use.Object, Use.Happens & Use.Identity,
-                   quoted(Work.What.Name) + " reads " + describe(Use.Object));
+      if (const std::optional<Confidence> Trust =
+              readsDiscarded(*Path, Use, Work.What))
+        report(
+            claim(*Path, Use.Object, *Trust & Use.Identity,
+                  quoted(Work.What.Name) + " reads " + describe(Use.Object)));
+    for (const DeviceUse &Use : Work.What.Uses)
+      if (Use.Writes)
+        noteRefill(Path, Use, Work.What);
+  }
+
+  void onHint(ObservedPath Path, const HintCall &Hint) override {
+    for (const DeviceUse &Use : Hint.Uses)
+      forgetRefill(Path, Use.Object);
+  }
+
+  void onEnd() override {
+    for (auto &[Object, Read] : InLoops)
+      report(std::move(Read.second));
   }
 
 private:
-  bool isDiscarded(const State &S, ObjectId Object, std::int64_t Offset) const {
-    return llvm::any_of(Mem.object(S, Object).Discarded.Pieces,
-                        [&](const DiscardedBytes::Piece &Part) {
-                          return Part.Trust.must() &&
-                                 Part.Bytes.contains(Offset);
-                        });
+  void checkRead(ObservedPath Path, const ObjectAccess &Access) {
+    std::optional<Confidence> Trust =
+        among(Mem.object(*Path, Access.Object).Discarded, Access.bytes());
+    const auto &All = Path.get<Refills>().All;
+    if (const auto Last = All.find(Access.Object); Last != All.end()) {
+      const Touches Written =
+          Last->second.By->touches(Mem.values(), Path->Path, Probe::Writes,
+                                   {Access.Offset, Access.Size});
+      if (Written == Touches::Never)
+        Trust = among(Last->second.Before, Access.bytes());
+      else if (Written == Touches::Surely && Access.Start.single())
+        return;
+    }
+    if (!Trust)
+      return;
+    Claim New = claim(*Path, Access.Object, *Trust & Access.Identity,
+                      "host reads " + describeTarget(Access));
+    if (Stack.enclosing().InLoopSummary && !Access.Start.single())
+      InLoops.try_emplace(Access.Object, Access.Offset, std::move(New));
+    else
+      report(std::move(New));
   }
 
-  void reportRead(const State &S, ObjectId Object, Confidence Trust,
-                  const std::string &Action) {
-    reportHere({.Trust = Trust,
-                .Message = Action + " after its contents were discarded",
-                .Notes = {allocationNote(Object),
-                          note(Mem.object(S, Object).DiscardedAt,
-                               "they are discarded here",
-                               {StoryStep::Change, "discard"})}});
+  std::optional<Confidence> readsDiscarded(const State &S, const DeviceUse &Use,
+                                           const GpuWork &By) const {
+    const DiscardedBytes &Discarded = Mem.object(S, Use.Object).Discarded;
+    if (!Use.Exact) {
+      // A kernel without a footprint may read all that it can reach.
+      const bool MayRead =
+          By.Is == GpuWork::Kernel || (Use.ReadsFirst && Use.Offset);
+      const std::optional<Confidence> Trust =
+          MayRead ? among(Discarded, Use.bytes()) : std::nullopt;
+      return Trust ? std::optional(*Trust & Use.Happens) : std::nullopt;
+    }
+    std::optional<Confidence> Best;
+    for (const auto &[Piece, Trust] : Discarded.Pieces) {
+      const Range Shared = Use.Begin ? Piece.intersect(Use.bytes()) : Piece;
+      if (Shared.empty() || !Use.Reads)
+        continue;
+      // A kernel that clears only some of what it reads mostly misses one end.
+      for (const Range &Part : {Shared, Range::exactly(Shared.low()),
+                                Range::exactly(Shared.high())}) {
+        if (Part.low() == Range::Max)
+          continue;
+        const Touches Read = Use.Exact->touches(
+            Mem.values(), S.Path, Probe::ReadsFirst,
+            {Value::constant(Part.low()),
+             Part.high() == Range::Max
+                 ? std::nullopt
+                 : std::optional(Part.high() - Part.low() + 1)});
+        if (Read != Touches::Never && !(Best && Best->must()))
+          Best = Trust &
+                 Confidence::mustIf(Read == Touches::Surely && Use.Through);
+      }
+    }
+    return Best;
   }
+
+  void noteRefill(ObservedPath Path, const DeviceUse &Use, const GpuWork &By) {
+    const DiscardedBytes &Before = Mem.object(*Path, Use.Object).Discarded;
+    if (Before.empty() || !Use.Exact ||
+        Path.get<Refills>().All.contains(Use.Object) ||
+        llvm::count_if(By.Uses, [&](const DeviceUse &Other) {
+          return Other.Writes && Other.Object == Use.Object;
+        }) > 1)
+      return forgetRefill(Path, Use.Object);
+    Refills Now = Path.get<Refills>();
+    Now.All[Use.Object] = {Before, Use.Exact};
+    Path.set(std::move(Now));
+  }
+
+  static void forgetRefill(ObservedPath Path, ObjectId Object) {
+    if (!Path.get<Refills>().All.contains(Object))
+      return;
+    Refills Now = Path.get<Refills>();
+    Now.All.erase(Object);
+    Path.set(std::move(Now));
+  }
+
+  Claim claim(const State &S, ObjectId Object, Confidence Trust,
+              const std::string &Action) const {
+    return {.At = Stack.here(),
+            .Trust = Trust & Stack.enclosing().Path,
+            .Message = Action + " after its contents were discarded",
+            .Notes = {allocationNote(Object),
+                      note(Mem.object(S, Object).DiscardedAt,
+                           "they are discarded here",
+                           {StoryStep::Change, "discard"})}};
+  }
+
+  /// Reads, with their offsets, that stand for any iteration of a loop.
+  std::map<ObjectId, std::pair<Value, Claim>> InLoops;
 };
 
 } // namespace

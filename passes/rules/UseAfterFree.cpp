@@ -24,7 +24,7 @@ public:
     if (Work.Captured)
       return;
     for (const DeviceUse &Use : Work.What.Uses)
-      if (Use.Happens.certain())
+      if (Use.Happens.certain() && Mem.object(*Path, Use.Object).FreedAt)
         if (const FreedObject Freed = findFreed(
                 Mem, *Path, Mem.targets(*Path, Use.Pointer), FreedOn::SomePath))
           reportUse(*Path, Freed,

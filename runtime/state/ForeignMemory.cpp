@@ -58,7 +58,7 @@ const char *pageableKind(Address Pointer) {
 bool isFunctionTable(Address Pointer) {
   return Pointer % sizeof(Address) == 0 &&
          mappingOf(Pointer).starts_with("r-") &&
-         mappingOf(*static_cast<const Address *>(pointerTo(Pointer)))
+         mappingOf(*reinterpret_cast<const Address *>(pointerTo(Pointer)))
              .starts_with("r-x");
 }
 

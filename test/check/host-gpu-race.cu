@@ -101,5 +101,5 @@ void splitByDefaultOrByOption_ok(int option) {
   const int split = option > 0 ? option : 64;
   int *p = managed();
   copy<<<8, 128>>>(p, device(), split);
-  p[split] = 1; // expect: incomplete
+  p[split] = 1;
 }

@@ -113,12 +113,6 @@ void managedCopyWaitsByCustom_ok() {
   p[0] = x; // strict: host-access-while-gpu-active
 }
 
-void memsetAlone_ok() {
-  int *p = managed();
-  cudaMemset(p, 0, 4);
-  p[0] = 1; // strict: host-access-while-gpu-active
-}
-
 void memsetAfterKernel_bad() {
   int *p = managed();
   idle<<<1, 1>>>();

@@ -229,8 +229,7 @@ __device__ int depth(Node *N) { return N ? 1 + depth(N->Next) : 0; }
 __global__ void recursion(Node *List) { List->Value = depth(List); }
 // CHECK: kernel recursion
 // CHECK-NEXT: arg0[0]: read write
-// CHECK-NEXT: arg0[0][8]: read optional
-// CHECK-NEXT: arg0[0][8][8]: read optional
+// CHECK-NEXT: arg0[0][8]: read
 // CHECK-NEXT: incomplete
 
 __global__ void unknownCallback(void (*Function)(int *), int *P) {

@@ -28,8 +28,10 @@ static void captureIntoGraph(int *data, cudaStream_t stream) {
   cudaStreamEndCapture(stream, nullptr);
   cudaEvent_t done;
   cudaEventCreate(&done);
-  cudaGraphNode_t node;
-  cudaGraphAddEventRecordNode(&node, graph, nullptr, 0, done);
+  cudaGraphNode_t captured, node;
+  size_t count = 1;
+  cudaGraphGetNodes(graph, &captured, &count);
+  cudaGraphAddEventRecordNode(&node, graph, &captured, 1, done);
   cudaGraphExec_t step;
   cudaGraphInstantiate(&step, graph, 0);
   data[0] = 1;

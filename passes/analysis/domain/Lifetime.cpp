@@ -69,7 +69,10 @@ FreedObject findFreed(const Memory &Mem, const State &S, const Targets &All,
         return isFreed(Mem, S, Address.Base, FreedOn::EveryPath);
       }))
     return withTrust(Mem, S, All.Addresses.front().Base);
-  const bool ByIndex = isChosenByIndex(Mem.values(), All.Pointer);
+  const bool ByIndex = isChosenByIndex(Mem.values(), All.Pointer) &&
+                       llvm::any_of(All.Addresses, [&](const Value &Address) {
+                         return Mem.object(S, Address.Base).FreedAt != 0;
+                       });
   if (Paths == FreedOn::EveryPath || !(All.Each.must() || ByIndex))
     return {};
 

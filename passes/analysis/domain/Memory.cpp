@@ -131,17 +131,20 @@ Value Memory::loadRow(const State &S, const Value &Address,
       Range(0, End - Size)
           .preimage(Address.Scale, Address.Offset)
           .intersect(S.Path.range(Value::symbol(Address.Symbol)));
-  auto IsTelling = [&](const Cell &C) {
-    return C.Content.isAddress() &&
-           (kind(C.Content.Base) == ObjectKind::Function ||
-            (kind(C.Content.Base) == ObjectKind::Managed &&
-             !Values.info(Address.Symbol).Summary &&
-             Offsets::of(Address, S.Path)
-                 .overlaps(Size, Offsets::at(C.Offset), C.Size)));
+  auto LeadsTo = [&](ObjectKind Kind, const Value &V) {
+    return V.isAddress() && kind(V.Base) == Kind;
+  };
+  auto Holds = [&](ObjectKind Kind) {
+    return llvm::any_of(
+        Bytes.Cells, [&](const Cell &C) { return LeadsTo(Kind, C.Content); });
   };
   if (Rows.empty() ||
-      Values.budget().exceeds(Limit::TableRows, Rows.high() - Rows.low() + 1) ||
-      (!isConstant(Address.Base) && llvm::none_of(Bytes.Cells, IsTelling)))
+      Values.budget().exceeds(Limit::TableRows, Rows.high() - Rows.low() + 1))
+    return {};
+  const bool OfBuffers =
+      !isConstant(Address.Base) && !Holds(ObjectKind::Function);
+  if (OfBuffers &&
+      (Values.info(Address.Symbol).Summary || !Holds(ObjectKind::Managed)))
     return {};
 
   llvm::SmallVector<Value, 4> Cases;
@@ -150,7 +153,8 @@ Value Memory::loadRow(const State &S, const Value &Address,
     Cases.push_back(Bytes.read(Values, S.Path,
                                (Address.Scale * Row) + Address.Offset, Size));
     Guards.push_back({{Address.Symbol, Range::exactly(Row)}});
-    if (Cases.back().Is != Value::Affine)
+    if (Cases.back().Is != Value::Affine ||
+        (OfBuffers && !LeadsTo(ObjectKind::Managed, Cases.back())))
       return {};
   }
   SymbolId &Selector =

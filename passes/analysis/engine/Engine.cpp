@@ -21,8 +21,8 @@ Engine::Engine(const PreparedProgram &Input, const EngineOptions &Options,
       Mem(Values, Input.Code.getDataLayout()),
       Queue(Options.Machine, sharesMemory(Input, platform()), Mem, Stack,
             Audience, Works, Pairs, Tables),
-      Launches(Input.Code, Mem, Stack, Audience, Input.Footprints,
-               Options.AllFootprints) {
+      Launches(Options.Machine, Input.Code, Mem, Stack, Audience,
+               Input.Footprints, Options.AllFootprints) {
   Steps.onGap([this](std::string_view Reason) {
     Gaps.add(GapKind::Limit, std::string(Reason));
   });

@@ -4,8 +4,8 @@
 #include "passes/analysis/domain/Integers.h"
 #include "passes/analysis/engine/Engine.h"
 #include "passes/analysis/engine/Frame.h"
-#include "passes/ir/FunctionKinds.h"
 #include "passes/ir/CxxAbi.h"
+#include "passes/ir/FunctionKinds.h"
 #include "passes/ir/TypeInfo.h"
 
 #include "llvm/IR/GetElementPtrTypeIterator.h"

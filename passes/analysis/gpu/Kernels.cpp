@@ -1,6 +1,7 @@
 #include "passes/analysis/gpu/Kernels.h"
 
 #include "passes/analysis/events/DeviceUses.h"
+#include "passes/analysis/events/LaunchedAccesses.h"
 #include "passes/analysis/events/VirtualTables.h"
 #include "passes/frontend/link/Program.h"
 #include "passes/ir/FunctionKinds.h"
@@ -8,6 +9,8 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/IR/Module.h"
+
+#include <set>
 
 namespace umguard {
 
@@ -21,25 +24,104 @@ static KnownFootprints::key_type identityOf(const llvm::Function &Stub) {
                         })};
 }
 
-std::shared_ptr<const Footprint>
-FootprintCache::find(const llvm::Function &Stub) {
+const KernelModel *FootprintCache::find(const llvm::Function &Stub) {
   auto [It, Added] = Known.try_emplace(&Stub);
+  std::shared_ptr<const KernelModel> &Model = It->second;
   if (!Added || !isKernel(Stub))
-    return It->second;
-  if (Earlier && Earlier->contains(identityOf(Stub)))
-    return It->second = Earlier->at(identityOf(Stub));
+    return Model.get();
+  if (Earlier && Earlier->contains(identityOf(Stub))) {
+    if (const auto &Print = Earlier->at(identityOf(Stub)))
+      Model = std::make_shared<KernelModel>(Print);
+    return Model.get();
+  }
   if (const llvm::Function *Kernel = Input.deviceKernel(Stub))
-    It->second = std::make_shared<Footprint>(computeFootprint(*Kernel));
+    Model = std::make_shared<KernelModel>(*Kernel);
   if (Earlier)
-    Earlier->emplace(identityOf(Stub), It->second);
-  return It->second;
+    Earlier->emplace(identityOf(Stub), Model ? Model->footprint() : nullptr);
+  return Model.get();
 }
 
 /// Binds a footprint, which speaks of parameters, to the values of one launch.
 class Kernels::Binding {
 public:
-  Binding(const Kernels &Owner, const State &S, const KernelLaunch &Launch)
-      : Owner(Owner), Mem(Owner.Mem), S(S), Launch(Launch) {}
+  Binding(Kernels &Owner, const State &S, const KernelLaunch &Launch,
+          const KernelModel &Model)
+      : Owner(Owner), Mem(Owner.Mem), S(S), Launch(Launch), Model(Model) {}
+
+  /// `Reachable` has all that the kernel can reach.
+  void addTo(GpuWork &Into, llvm::ArrayRef<DeviceUse> Reachable) {
+    const std::shared_ptr<const Footprint> &Print = Model.footprint();
+    for (const PointerUse &Use : Print->Uses)
+      addUse({Print, &Use}, Into);
+    for (const Construction &Made : Print->Constructions)
+      addConstruction(Made, Into);
+    if (Model.unfollowed() && Owner.Machine.Profile.ConcurrentAccess)
+      addUnfollowed(*Model.unfollowed(), Reachable, Into);
+    else if (!Print->Complete)
+      llvm::append_range(Into.Uses, Reachable);
+  }
+
+private:
+  /// Such a pointer may be any that is stored in what the kernel can reach. If
+  /// it leads to a node like one that the kernel surely uses, it is taken to be
+  /// met further along the same list or tree.
+  void addUnfollowed(const PointerUse &Use, llvm::ArrayRef<DeviceUse> Reachable,
+                     GpuWork &Into) {
+    auto KindOf = [&](ObjectId Id) {
+      return std::pair(Owner.Stack.location(Mem.info(Id).Origin),
+                       Mem.info(Id).Size);
+    };
+    std::set<decltype(KindOf(0))> Used;
+    for (const DeviceUse &Known : Into.Uses)
+      Used.insert(KindOf(Known.Object));
+    llvm::SmallVector<Value> Stored;
+    for (const DeviceUse &Holder : Reachable)
+      Mem.object(S, Holder.Object)
+          .Bytes.forEachAddress(Mem.values(), Range::Min, Range::Max,
+                                [&](const Value &Address) {
+                                  if (!llvm::is_contained(Stored, Address))
+                                    Stored.push_back(Address);
+                                });
+    // A pointer that is made from an integer may lead into any object.
+    for (const DeviceUse &Root : Reachable)
+      if (!llvm::is_contained(
+              llvm::map_range(Stored, std::mem_fn(&Value::Base)), Root.Object))
+        Stored.push_back(Root.Pointer);
+    for (const Value &Address : Stored)
+      addExactUses(
+          Address,
+          {.Reads = Use.Reads,
+           .Writes = Use.Writes,
+           .Happens = Confidence::mustIf(Mem.info(Address.Base).Size &&
+                                         Used.contains(KindOf(Address.Base)))},
+          Into);
+  }
+
+  /// Only a race or a discard depends on the very bytes.
+  void addExactUses(const Value &Pointer, const DeviceUse &Pattern,
+                    GpuWork &Into) {
+    const std::size_t First = Into.Uses.size();
+    addUses(Mem, Owner.Stack, S, Pointer, Pattern, Into.Uses);
+    if (!Owner.Machine.Profile.ConcurrentAccess)
+      return;
+    if (Inputs.empty())
+      for (const LaunchExpr &Leaf : Model.inputs())
+        Inputs.push_back(Arithmetic(Mem.values(), S.Path)
+                             .map(valueOf(Leaf), [](const Value &One) {
+                               return One.isAddress() ? Value::constant(1)
+                                                      : One;
+                             }));
+    const Targets All = Mem.targets(S, Pointer);
+    for (DeviceUse &Use : llvm::drop_begin(Into.Uses, First)) {
+      auto Places = llvm::make_filter_range(
+          All.Addresses, [&](const Value &V) { return V.Base == Use.Object; });
+      Value Start = Use.Offset ? Value::constant(*Use.Offset) : Value();
+      if (!Use.Offset && llvm::hasSingleElement(Places))
+        Start = Places.begin()->displacement();
+      Use.Exact =
+          Owner.settle({&Model, Pattern.Through, S.Path, Start, Inputs}, Use);
+    }
+  }
 
   void addUse(const std::shared_ptr<const PointerUse> &Use, GpuWork &Into) {
     DeviceUse Pattern{.Reads = Use->Reads,
@@ -47,9 +129,12 @@ public:
                       .Happens = Confidence::mustIf(!Use->Optional),
                       .ReadsFirst = Use->ReadsFirst,
                       .Through = Use};
-    if (Use->Range) {
-      Pattern.Begin = number(Use->Range->Begin);
-      Pattern.End = number(Use->Range->End);
+    auto Number = [&](const LaunchExpr &Leaf) {
+      return S.Path.constant(valueOf(Leaf));
+    };
+    if (Use->Range && !breaksAssumptions(*Use->Range, Number)) {
+      Pattern.Begin = evaluate(Use->Range->Begin, Number);
+      Pattern.End = evaluate(Use->Range->End, Number);
     }
     const Value Pointer = resolve(Use->Pointer, PointerSize);
     if (Use->Polls) {
@@ -60,7 +145,7 @@ public:
     Into.AllTargetsKnown &=
         Pointer.isNull() || Mem.values().holdsAddress(Pointer);
     if (!Pattern.Begin || !Pattern.End || *Pattern.Begin < *Pattern.End)
-      addUses(Mem, Owner.Stack, S, Pointer, Pattern, Into.Uses);
+      addExactUses(Pointer, Pattern, Into);
     if (Use->HoldsCallee && !Use->Pointer.Steps.empty())
       Into.TableCalls.push_back(
           {holderOf(Use->Pointer), Pointer, Pattern.Happens});
@@ -80,7 +165,6 @@ public:
     });
   }
 
-private:
   Value anyOffset(OffsetPattern At) {
     Arithmetic Math(Mem.values(), S.Path);
     return Math.add(Math.multiply(Mem.values().unknown({0, Range::Max}),
@@ -119,22 +203,51 @@ private:
     return At;
   }
 
-  std::optional<std::int64_t> number(const LaunchExpr &Expr) {
-    return evaluate(Expr, [&](const LaunchExpr &Leaf) {
-      if (Leaf.Op == LaunchExpr::Argument)
-        return S.Path.constant(resolve(Leaf.Path, Leaf.Value));
-      const Contents &Sizes =
-          Leaf.Op == LaunchExpr::GridDim ? Launch.Grid : Launch.Block;
-      return S.Path.constant(
-          Sizes.read(Mem.values(), S.Path, 4 * Leaf.Value, 4));
-    });
+  Value valueOf(const LaunchExpr &Leaf) {
+    if (Leaf.Op == LaunchExpr::Argument)
+      return resolve(Leaf.Path, Leaf.Value);
+    const Contents &Sizes =
+        Leaf.Op == LaunchExpr::GridDim ? Launch.Grid : Launch.Block;
+    return Sizes.read(Mem.values(), S.Path, 4 * Leaf.Value, 4);
   }
 
-  const Kernels &Owner;
+  Kernels &Owner;
   const Memory &Mem;
   const State &S;
   const KernelLaunch &Launch;
+  const KernelModel &Model;
+  llvm::SmallVector<Value, 8> Inputs;
 };
+
+/// Launches with different values are different work. So that a loop's states
+/// converge, only a few sets of values are kept. In the others, and wherever a
+/// symbol may stand for any iteration, what differs from the first is not
+/// known.
+std::shared_ptr<const LaunchedAccesses> Kernels::settle(LaunchedAccesses New,
+                                                        const DeviceUse &Use) {
+  auto &Known = Variants[Digest(Stack.callPath(Stack.here()), New.Kernel,
+                                New.Through.get(), Use.Object,
+                                Use.Begin.value_or(-1), Use.End.value_or(-1),
+                                New.Through ? 0 : Use.Offset.value_or(-1))
+                             .key()];
+  for (const auto &Old : Known)
+    if (Old->digest().key() == New.digest().key())
+      return Old;
+  const bool IsFull =
+      Mem.values().budget().exceeds(Limit::LaunchVariants, Known.size() + 1);
+  auto Generalize = [&](Value &Mine, const Value &First) {
+    if (Mine != First &&
+        (IsFull || (Stack.enclosing().InLoopSummary && !Mine.isConstant())))
+      Mine = {};
+  };
+  Generalize(New.Start, Known.empty() ? Value() : Known.front()->Start);
+  for (auto [Index, Input] : llvm::enumerate(New.Inputs))
+    Generalize(Input, Known.empty() ? Value() : Known.front()->Inputs[Index]);
+  auto Settled = std::make_shared<const LaunchedAccesses>(std::move(New));
+  if (!IsFull)
+    Known.push_back(Settled);
+  return Settled;
+}
 
 /// The pointers among the bytes of the arguments.
 static llvm::SmallVector<Value> argumentPointers(const Memory &Mem,
@@ -187,11 +300,11 @@ State SavedLaunch::restore(State S) const {
   return S;
 }
 
-Kernels::Kernels(const llvm::Module &Code, Memory &Mem, const CallStack &Stack,
-                 const Observers &Audience, FootprintCache &Footprints,
-                 bool AllFootprints)
-    : Mem(Mem), Stack(Stack), Audience(Audience), Footprints(Footprints),
-      AllFootprints(AllFootprints) {
+Kernels::Kernels(const Target &On, const llvm::Module &Code, Memory &Mem,
+                 const CallStack &Stack, const Observers &Audience,
+                 FootprintCache &Footprints, bool AllFootprints)
+    : Machine(On), Mem(Mem), Stack(Stack), Audience(Audience),
+      Footprints(Footprints), AllFootprints(AllFootprints) {
   const PathCondition Anywhere(Mem.values());
   for (const llvm::GlobalVariable &Variable : Code.globals())
     for (std::string_view Kind :
@@ -253,18 +366,15 @@ GpuWork Kernels::describe(const State &S, const KernelLaunch &Launch,
     LostNumbers |= llvm::any_of(Reachable, [&](const DeviceUse &Use) {
       return holdsNumbers(Mem, S, Use.Object);
     });
-  } else if (const auto Print = Stub ? Footprints.find(*Stub) : nullptr) {
-    Binding Bound(*this, S, Launch);
-    for (const PointerUse &Use : Print->Uses)
-      Bound.addUse({Print, &Use}, Result);
-    for (const Construction &Made : Print->Constructions)
-      Bound.addConstruction(Made, Result);
-    Result.FootprintComplete = Print->Complete;
-    if (Print->StoresPointers)
+  } else if (const KernelModel *Model =
+                 Stub ? Footprints.find(*Stub) : nullptr) {
+    Binding(*this, S, Launch, *Model).addTo(Result, Reachable);
+    Result.FootprintComplete = Model->footprint()->Complete;
+    if (Model->footprint()->StoresPointers)
       Mem.escape(S, Roots);
+    return Result;
   }
-  if (!Result.FootprintComplete)
-    llvm::append_range(Result.Uses, Reachable);
+  Result.Uses = std::move(Reachable);
   return Result;
 }
 

@@ -4,6 +4,7 @@
 #define UMGUARD_PASSES_ANALYSIS_GPU_KERNELS_H
 
 #include "passes/analysis/events/Observer.h"
+#include "passes/analysis/events/Target.h"
 
 #include <map>
 
@@ -14,23 +15,24 @@ class Module;
 
 namespace umguard {
 
+class KernelModel;
 class Program;
 
 /// Analyses each kernel when it is first asked for, as that compiles its file's
 /// device code.
 class FootprintCache {
 public:
-  /// `Earlier` may be null.
+  /// `Earlier` may be null. A model that comes from it has no code.
   FootprintCache(Program &Input, KnownFootprints *Earlier)
       : Input(Input), Earlier(Earlier) {}
 
   /// Null if the kernel has no device code.
-  std::shared_ptr<const Footprint> find(const llvm::Function &Stub);
+  const KernelModel *find(const llvm::Function &Stub);
 
 private:
   Program &Input;
   KnownFootprints *Earlier;
-  std::map<const llvm::Function *, std::shared_ptr<const Footprint>> Known;
+  std::map<const llvm::Function *, std::shared_ptr<const KernelModel>> Known;
 };
 
 struct KernelLaunch {
@@ -60,9 +62,9 @@ class Kernels {
 public:
   /// Without `AllFootprints`, a kernel whose footprint no observer needs is
   /// taken to read and write all that it can reach.
-  Kernels(const llvm::Module &Code, Memory &Mem, const CallStack &Stack,
-          const Observers &Audience, FootprintCache &Footprints,
-          bool AllFootprints);
+  Kernels(const Target &On, const llvm::Module &Code, Memory &Mem,
+          const CallStack &Stack, const Observers &Audience,
+          FootprintCache &Footprints, bool AllFootprints);
 
   /// There is no stream yet for the node of a graph.
   GpuWork describe(const State &S, const KernelLaunch &Launch,
@@ -78,10 +80,13 @@ public:
 private:
   class Binding;
 
+  std::shared_ptr<const LaunchedAccesses> settle(LaunchedAccesses New,
+                                                 const DeviceUse &Use);
   const std::string &nameOfKernel(const llvm::Function &Stub);
   bool needsFootprint(const State &S, llvm::ArrayRef<DeviceUse> Reachable,
                       const std::optional<StreamSet> &On) const;
 
+  const Target &Machine;
   Memory &Mem;
   const CallStack &Stack;
   const Observers &Audience;
@@ -93,6 +98,9 @@ private:
   /// The `__managed__` and `__device__` variables, by device-side name.
   std::map<std::string, Value> DeviceVariables;
   llvm::DenseMap<const llvm::Function *, std::string> Names;
+  /// For each use by the launches from one place, the values that it has had.
+  std::map<std::uint64_t, std::vector<std::shared_ptr<const LaunchedAccesses>>>
+      Variants;
 };
 
 } // namespace umguard

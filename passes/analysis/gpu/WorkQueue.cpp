@@ -1,5 +1,6 @@
 #include "passes/analysis/gpu/WorkQueue.h"
 
+#include "passes/analysis/events/LaunchedAccesses.h"
 #include "passes/analysis/events/VirtualTables.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -27,12 +28,21 @@ WorkTag WorkQueue::tagOf(const GpuWork &What, const StreamSet &On) {
                                            Confidence::mustIf(On.isOne())});
 }
 
+static void refill(Memory &Mem, State &S, const DeviceUse &Use) {
+  DiscardedBytes &Discarded = Mem.editObject(S, Use.Object).Discarded;
+  if (!Use.End && Use.Exact && Discarded.End.defined() &&
+      !Use.Exact->mayReach(Mem.values(), Discarded.End))
+    Discarded.doubt(Use.bytes());
+  else
+    Discarded.remove(Use.bytes());
+}
+
 void WorkQueue::applyWrites(State &S, const GpuWork &What) {
   for (const DeviceUse &Use : What.Uses) {
     if (!Use.Writes)
       continue;
     if (!Mem.object(S, Use.Object).Discarded.empty())
-      Mem.editObject(S, Use.Object).Discarded.remove(Use.bytes());
+      refill(Mem, S, Use);
     // A transfer's caller knows the bytes, and stores them itself.
     if (What.Is == GpuWork::Transfer ||
         (!Machine.Profile.PageableAccess &&

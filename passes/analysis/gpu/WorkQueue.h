@@ -4,8 +4,8 @@
 #define UMGUARD_PASSES_ANALYSIS_GPU_WORKQUEUE_H
 
 #include "passes/analysis/events/Target.h"
-#include "passes/analysis/tables/HandleTables.h"
 #include "passes/analysis/gpu/Graph.h"
+#include "passes/analysis/tables/HandleTables.h"
 #include "passes/analysis/threads/Interleavings.h"
 
 #include <map>
@@ -53,7 +53,6 @@ private:
   WorkTable &Works;
   Interleavings &Pairs;
   HandleTables &Tables;
-  std::map<HandleId, std::vector<GpuWork>> Graphs;
   std::map<HandleId, Graph> Graphs;
 };
 

@@ -93,8 +93,10 @@ SCENARIO(resultOfALoop) {
     add<<<1, N, 0, Stream>>>(Result, 100);
     if (Fixed || Round < 19)
       OK(cudaStreamSynchronize(Stream));
-    if (Round % 4 == 2)
+    if (Round % 4 == 2) {
       OK(cudaMemset(Result, 0, sizeof(int)));
+      OK(cudaStreamSynchronize(nullptr));
+    }
     const int Seen = Result[0]; // expect: host-access-while-gpu-active
     EXPECT(Seen == (Round % 4 == 2 ? 0 : Round + 100));
   }

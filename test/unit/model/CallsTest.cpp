@@ -34,8 +34,10 @@ TEST(Copies, AsyncOnesActivateOnlyForManagedMemory) {
 TEST(Memsets, WaitOnlyForPinnedMemory) {
   EXPECT_TRUE(memsetEffect(Pinned, false, false).Drains);
   EXPECT_FALSE(memsetEffect(Managed, false, false).Drains);
-  EXPECT_FALSE(memsetEffect(Managed, false, false).Activates);
+  EXPECT_TRUE(memsetEffect(Managed, false, false).Activates);
+  EXPECT_TRUE(memsetEffect(Managed, false, false).DoneByCustom);
   EXPECT_TRUE(memsetEffect(Managed, false, true).Activates);
+  EXPECT_FALSE(memsetEffect(Managed, false, true).DoneByCustom);
   EXPECT_TRUE(memsetEffect(Managed, true, false).Activates);
 }
 

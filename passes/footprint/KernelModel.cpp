@@ -1,12 +1,13 @@
 // Flattens a kernel, groups its accesses by the pointer that they go through,
 // and describes each group.
 
-#include "passes/footprint/Footprint.h"
+#include "passes/footprint/KernelModel.h"
 
 #include "passes/footprint/Bounds.h"
-#include "passes/footprint/Control.h"
 #include "passes/footprint/Flatten.h"
 #include "passes/footprint/Overwrites.h"
+#include "passes/footprint/ThreadSearch.h"
+#include "passes/limits/Limits.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
@@ -14,15 +15,16 @@
 using namespace llvm;
 
 namespace umguard {
-namespace footprint {
-namespace {
 
-class Summary {
+using namespace footprint;
+
+class KernelModel::Analysis {
 public:
-  explicit Summary(Function &Kernel)
-      : Found(collectEffects(Kernel)), Pointers(Kernel, Found.Accesses),
-        Index(Kernel, Pointers), Ranges(Index),
-        Flow(Kernel, Found.Accesses, Index) {}
+  explicit Analysis(const Function &Original)
+      : Scratch("footprint", Original.getContext()),
+        Kernel(flatten(Original, Scratch)), Found(collectEffects(Kernel)),
+        Pointers(Kernel, Found.Accesses), Index(Kernel, Pointers),
+        Ranges(Index), Flow(Kernel, Found.Accesses, Index) {}
 
   Footprint run() {
     Result.Complete = Found.Complete && Pointers.converged();
@@ -32,12 +34,66 @@ public:
     // another, and so reach memory by a path that the host did not lay.
     if (Result.StoresPointers && FollowsStoredPointers)
       Result.Complete = false;
+    OnlyPointersLost = Result.Complete && !Lost.empty();
+    Result.Complete &= Lost.empty();
     for (const auto &[Path, Group] : Groups)
       Result.Uses.push_back(describe(Path, Group));
     return std::move(Result);
   }
 
+  std::optional<PointerUse> unfollowed() const {
+    if (!OnlyPointersLost)
+      return std::nullopt;
+    PointerUse Use;
+    Use.Reads = any_of(Lost, std::mem_fn(&Access::Reads));
+    Use.Writes = any_of(Lost, std::mem_fn(&Access::Writes));
+    return Use;
+  }
+
+  /// Made on first use, since only a race or a discard needs it.
+  const ThreadCode &threads() {
+    if (!Threads)
+      Threads.emplace(Kernel, Found.Accesses, Index, Flow);
+    return *Threads;
+  }
+
+  Touches touches(const Probe &Question) {
+    const std::uint64_t Given =
+        std::min<std::uint64_t>(Fuel, most(Limit::ProbeSteps));
+    ThreadSearch Search(threads(), Question, Given);
+    const ArrayRef<const Access *> Group =
+        Question.Pointer ? Groups.at(*Question.Pointer) : Lost;
+    Touches Best = Touches::Never;
+    for (const Access *A : Group) {
+      if (Question.For == Probe::ReadsFirst)
+        Best = std::max(Best, readsFirst(*A, Group, Search));
+      else if (A->Writes || Question.For == Probe::ReadsOrWrites)
+        Best = std::max(Best, Search.touches(*A));
+      if (Best == Touches::Surely)
+        break;
+    }
+    Fuel -= Given - Search.fuelLeft();
+    return Best;
+  }
+
 private:
+  Touches readsFirst(const Access &Read, ArrayRef<const Access *> Group,
+                     ThreadSearch &Search) const {
+    Touches Answer = Read.Reads ? Search.touches(Read) : Touches::Never;
+    for (const Access *Write : Group) {
+      if (Answer == Touches::Never || !Write->Writes ||
+          Flow.comesFirst(Read, *Write))
+        continue;
+      const Touches Written = Search.touches(*Write);
+      if (Written == Touches::Never)
+        continue;
+      const bool Precedes = Written == Touches::Surely ||
+                            Index.Dominators.dominates(Write->At, Read.At);
+      Answer = Precedes ? Touches::Never : Touches::Undecided;
+    }
+    return Answer;
+  }
+
   void addToGroups(const Access &A) {
     const ArrayRef<Target> Targets = Pointers.targets(A.Address);
     if (Targets.empty() && !isa<ConstantData>(A.Address))
@@ -46,7 +102,7 @@ private:
     for (const Target &T : Targets) {
       const Region &Memory = Pointers.region(T.In);
       if (Memory.Is == Region::Unknown)
-        Result.Complete = false;
+        Lost.push_back(&A);
       if (Memory.Is != Region::External)
         continue;
       Groups[Memory.Path].push_back(&A);
@@ -96,24 +152,45 @@ private:
     return Use;
   }
 
+  Module Scratch;
+  Function &Kernel;
   const Effects Found;
   const PointsTo Pointers;
   Indexing Index;
   Bounds Ranges;
   const Control Flow;
+  std::optional<ThreadCode> Threads;
+  std::uint64_t Fuel = most(Limit::KernelProbeSteps);
   std::map<AccessPath, std::vector<const Access *>> Groups;
+  /// The accesses that may be anywhere.
+  std::vector<const Access *> Lost;
   bool FollowsStoredPointers = false;
+  bool OnlyPointersLost = false;
   Footprint Result;
 };
 
-} // namespace
-} // namespace footprint
+KernelModel::KernelModel(const Function &DeviceKernel)
+    : Code(std::make_unique<Analysis>(DeviceKernel)),
+      Print(std::make_shared<Footprint>(Code->run())),
+      Unfollowed(Code->unfollowed()) {}
+
+KernelModel::KernelModel(std::shared_ptr<const Footprint> Print)
+    : Print(std::move(Print)) {}
+
+KernelModel::~KernelModel() = default;
+
+ArrayRef<LaunchExpr> KernelModel::inputs() const {
+  return Code->threads().Inputs;
+}
+
+Touches KernelModel::touches(const Probe &Question) const {
+  return Code->touches(Question);
+}
 
 Footprint computeFootprint(const Function &DeviceKernel) {
   if (DeviceKernel.isDeclaration())
     return {};
-  Module Scratch("footprint", DeviceKernel.getContext());
-  return footprint::Summary(footprint::flatten(DeviceKernel, Scratch)).run();
+  return *KernelModel(DeviceKernel).footprint();
 }
 
 } // namespace umguard
