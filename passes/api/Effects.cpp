@@ -137,7 +137,8 @@ void runCallback(Call &C) {
 
 void changeOutputs(Call &C) {
   for (unsigned Index : C.Bound.find(C.Described.MayChange))
-    if (C.Mem.memoryKind(C.S, C.at(Index)) == MemoryKind::Pageable)
+    if (!C.Bound.pointsToConst(Index) &&
+        C.Mem.memoryKind(C.S, C.at(Index)) == MemoryKind::Pageable)
       C.havoc(Index);
 }
 

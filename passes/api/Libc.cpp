@@ -102,6 +102,12 @@ void handleInspect(Call &C) {
                    C.Result});
 }
 
+void handleReadEnvironment(Call &C) {
+  handleInspect(C);
+  if (C.E.options().PlainStart)
+    C.Result = Value::constant(0);
+}
+
 void handleStringLength(Call &C) {
   constexpr std::int64_t Longest = most(Limit::StringLength) - 1;
   accessFromCpu(C);

@@ -53,8 +53,7 @@ struct Attempt {
 /// A call that fails fatally hides all that follows it, so the program is run
 /// again with that call taken to succeed, until no new one turns up.
 Attempt runPastFatalCalls(const PreparedProgram &Input,
-                          const AnalysisOptions &Options, bool AllFootprints) {
-  EngineOptions Mode{targetOf(Options), AllFootprints};
+                          const AnalysisOptions &Options, EngineOptions Mode) {
   Budget Steps(Options.Budget, Options.StopAt);
   Report Earlier;
   while (true) {
@@ -71,14 +70,15 @@ Attempt runPastFatalCalls(const PreparedProgram &Input,
 /// Footprints are paid for only once there is a finding that they could refute.
 /// Then only what both runs find is reported.
 RunResult runAndConfirm(const PreparedProgram &Input,
-                        const AnalysisOptions &Options) {
-  Attempt Quick = runPastFatalCalls(Input, Options, /*AllFootprints=*/false);
+                        const AnalysisOptions &Options, EngineOptions Mode) {
+  Attempt Quick = runPastFatalCalls(Input, Options, Mode);
+  Mode.AllFootprints = true;
   if (Quick.Last.NeedsAllFootprints && !Quick.Exhausted)
-    return runPastFatalCalls(Input, Options, /*AllFootprints=*/true).Last;
+    return runPastFatalCalls(Input, Options, Mode).Last;
   if (Quick.results().Findings.empty() || !Quick.Last.LostNumbers ||
       Quick.Exhausted)
     return std::move(Quick.Last);
-  Attempt Precise = runPastFatalCalls(Input, Options, /*AllFootprints=*/true);
+  Attempt Precise = runPastFatalCalls(Input, Options, Mode);
   if (Precise.Exhausted ||
       llvm::all_of(Quick.results().Findings, [&](const Finding &F) {
         return reports(Precise.results(), F);
@@ -87,6 +87,37 @@ RunResult runAndConfirm(const PreparedProgram &Input,
   std::erase_if(Precise.results().Findings,
                 [&](const Finding &F) { return !reports(Quick.results(), F); });
   return std::move(Precise.Last);
+}
+
+/// Whether the command line or the environment can steer the program, which
+/// does not set that environment itself.
+bool hasOptions(const llvm::Module &Code) {
+  auto Calls = [&](llvm::StringRef Name) {
+    const llvm::Function *F = Code.getFunction(Name);
+    return F && !F->use_empty();
+  };
+  const llvm::Function *Main = Code.getFunction("main");
+  return Main && !Calls("setenv") && !Calls("putenv") &&
+         (Calls("getenv") ||
+          (!Main->arg_empty() && !Main->getArg(0)->use_empty()));
+}
+
+/// Much of what the interpreter forgets, it forgets while the program parses
+/// its options. A start without any is one real run, in which they all have
+/// their defaults. So a fault there confirms an access that was undecided.
+void confirmOnPlainStart(const PreparedProgram &Input,
+                         const AnalysisOptions &Options, Report &Into) {
+  std::set<Location> Undecided;
+  for (const Gap &G : Into.Gaps)
+    if (G.Kind == GapKind::Undecided)
+      Undecided.insert(G.Loc);
+  if (Undecided.empty() || !hasOptions(Input.Code))
+    return;
+  RunResult Plain = runAndConfirm(
+      Input, Options, {.Machine = targetOf(Options), .PlainStart = true});
+  for (Finding &F : Plain.Analysis.Results.Findings)
+    if (Undecided.contains(F.Loc))
+      Into.Findings.push_back(std::move(F));
 }
 
 /// Sorts the report, and leaves one verdict on each line: a finding answers a
@@ -154,10 +185,11 @@ AnalysisResult analyze(Program &P, const AnalysisOptions &Options) {
   const PreparedProgram Input{P.host(), Summaries,  Pending,
                               Bodies,   Footprints, callDescribed};
 
-  RunResult Whole = runAndConfirm(Input, Options);
+  RunResult Whole = runAndConfirm(Input, Options, {targetOf(Options)});
   AnalysisResult Result = std::move(Whole.Analysis);
   settleCandidates(Input, Options, {targetOf(Options)}, Whole.OpenHolders,
                    Result.Results);
+  confirmOnPlainStart(Input, Options, Result.Results);
   Result.AccessLines = accessLines(Input);
   if (std::optional<Gap> Hidden = findHiddenGpuUse(P.host(), Summaries))
     Result.Results.Gaps.push_back(std::move(*Hidden));

@@ -33,7 +33,7 @@ Gap undecidedCandidate(const Candidate &Open) {
 }
 
 /// Which waits would surely complete the work that is pending on a path.
-static Queues queuesInUse(const Engine &E, const Memory &Mem, const State &S) {
+static Queues queuesInUse(Engine &E, const Memory &Mem, const State &S) {
   Queues Busy = Queues::None;
   for (const Work &W : S.gpu().pending())
     if (W.Kind == WorkKind::Active)
@@ -41,7 +41,7 @@ static Queues queuesInUse(const Engine &E, const Memory &Mem, const State &S) {
               : W.On.Kind == StreamKind::Legacy    ? Queues::Default
                                                    : Queues::Created;
   // Another thread may launch at any time.
-  if (has(E.functions().anywhere(), Traits::Concurrent))
+  if (!S.Now->Running.empty() || E.stack().enclosing().Thread)
     Busy |= Queues::Foreign;
   return Busy;
 }

@@ -96,10 +96,10 @@ public:
 
   Expected<std::unique_ptr<Program>>
   link(const ProgramPlan &Plan) const override {
-    std::vector<StringRef> Bitcode;
+    std::vector<HostUnit> Parts;
     for (std::size_t Index : Plan.Units)
-      Bitcode.push_back(Compiled[Index].Bitcode->Data);
-    return linkProgram(Plan.Name, Bitcode,
+      Parts.push_back({Compiled[Index].Bitcode->Data, Units[Index].IsBorrowed});
+    return linkProgram(Plan.Name, Parts,
                        [this, Indices = Plan.Units](std::size_t Position) {
                          return deviceBitcode(Indices[Position]);
                        });

@@ -1,5 +1,6 @@
 #include "passes/ir/CxxAbi.h"
 
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/Instructions.h"
 
@@ -12,7 +13,7 @@ bool isStaticGuard(const llvm::Value &V) {
 bool isTypeData(const llvm::Value &V) { return V.getName().starts_with("_ZT"); }
 
 bool isVirtualTable(const llvm::Value &V) {
-  return V.getName().starts_with("_ZTV");
+  return V.getName().starts_with("_ZTV") || V.getName().starts_with("_ZTC");
 }
 
 bool isTableLookup(const llvm::Value &V) {
@@ -30,6 +31,21 @@ bool isVirtualCall(const llvm::CallBase &Call) {
   return Entry && isVirtualEntry(*Entry->getPointerOperand());
 }
 
+std::optional<std::uint64_t> virtualSlotOf(const llvm::CallBase &Call) {
+  const auto *Entry = llvm::cast<llvm::User>(
+      llvm::getLoadStorePointerOperand(Call.getCalledOperand()));
+  if (const auto *Index =
+          llvm::dyn_cast<llvm::ConstantInt>(Entry->getOperand(1)))
+    return Index->getZExtValue();
+  return std::nullopt;
+}
+
+bool isMethod(const llvm::Function &F) {
+  return llvm::any_of(F.args(), [](const llvm::Argument &Parameter) {
+    return Parameter.getName() == "this";
+  });
+}
+
 bool isMemberPointerCall(const llvm::CallBase &Call) {
   const auto *Target = llvm::dyn_cast<llvm::PHINode>(Call.getCalledOperand());
   return Target && Target->getParent()->getName().starts_with("memptr.");
@@ -44,9 +60,12 @@ bool isInvoker(const llvm::Function &F) {
   return F.getName().contains("8functionI") || F.getName().contains("__invoke");
 }
 
+bool isFunctionHandler(const llvm::Function &F) {
+  return F.getName().starts_with("_ZNSt17_Function_handlerI");
+}
+
 bool isFunctionInvoker(const llvm::Function &F) {
-  return F.getName().starts_with("_ZNSt17_Function_handlerI") &&
-         F.getName().contains("9_M_invokeE");
+  return isFunctionHandler(F) && F.getName().contains("9_M_invokeE");
 }
 
 bool isLibraryThrower(const llvm::Function &F) {

@@ -5,6 +5,9 @@
 
 #include "llvm/ADT/StringRef.h"
 
+#include <cstdint>
+#include <optional>
+
 namespace llvm {
 class CallBase;
 class Function;
@@ -25,6 +28,10 @@ bool isTableLookup(const llvm::Value &V);
 /// Whether `V` is the address of an entry in a table of virtual functions.
 bool isVirtualEntry(const llvm::Value &V);
 bool isVirtualCall(const llvm::CallBase &Call);
+/// For a virtual call: the index of the entry, if it is constant.
+std::optional<std::uint64_t> virtualSlotOf(const llvm::CallBase &Call);
+/// Whether `F` has a body, and is a member function that is not static.
+bool isMethod(const llvm::Function &F);
 /// Whether it is `(object.*member)()`.
 bool isMemberPointerCall(const llvm::CallBase &Call);
 
@@ -32,6 +39,8 @@ bool isMemberPointerCall(const llvm::CallBase &Call);
 bool isAtomicMember(const llvm::Function &F);
 /// Whether `F` is how `std::function` or `std::invoke` calls its target.
 bool isInvoker(const llvm::Function &F);
+/// Whether `F` is one of the two functions that a `std::function` holds.
+bool isFunctionHandler(const llvm::Function &F);
 /// Whether `F` is what a `std::function` holds to call its target. It takes the
 /// address of the `std::function`, in which it is stored at
 /// `FunctionInvokerOffset`.

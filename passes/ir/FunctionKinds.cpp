@@ -13,6 +13,8 @@ bool isSystem(const Function &F) { return F.hasFnAttribute(attr::System); }
 
 bool isKernel(const Function &F) { return F.hasFnAttribute(attr::Kernel); }
 
+bool isBorrowed(const Function &F) { return F.hasFnAttribute(attr::Borrowed); }
+
 bool isUserCode(const Function &F) {
   return F.getSubprogram() && !isSystem(F) && !isKernel(F) &&
          !F.hasFnAttribute(attr::Implicit);

@@ -14,6 +14,8 @@ namespace umguard {
 bool isSystem(const llvm::Function &F);
 /// Whether `F` is the host stub of a kernel.
 bool isKernel(const llvm::Function &F);
+/// Its file was not asked for, so it matters only as far as it is called.
+bool isBorrowed(const llvm::Function &F);
 /// Whether the user wrote `F`, so that a finding may sit on one of its lines.
 bool isUserCode(const llvm::Function &F);
 

@@ -37,11 +37,23 @@ std::string plain(StringRef Name) {
   return Result;
 }
 
+/// The linker tells apart internal functions of one name by a suffix.
+std::string symbolOf(const Function &F) {
+  return F.getName().split('.').first.str();
+}
+
 } // namespace
 
+std::string exactScopeOf(const Function &F) {
+  const std::string Symbol = symbolOf(F);
+  ItaniumPartialDemangler Demangler;
+  return Demangler.partialDemangle(Symbol.c_str())
+             ? ""
+             : take(Demangler.getFunctionDeclContextName(nullptr, nullptr));
+}
+
 FunctionName nameOf(const Function &F) {
-  // The linker tells apart internal functions of one name by a suffix.
-  const std::string Symbol = F.getName().split('.').first.str();
+  const std::string Symbol = symbolOf(F);
   ItaniumPartialDemangler Demangler;
   FunctionName Name{"", Symbol};
   if (StringRef(Symbol).starts_with("_Z") &&

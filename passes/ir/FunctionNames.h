@@ -18,6 +18,9 @@ struct FunctionName {
   std::string Base;
 };
 FunctionName nameOf(const llvm::Function &F);
+/// The class or namespace with its template arguments, as in
+/// "std::vector<int>".
+std::string exactScopeOf(const llvm::Function &F);
 
 inline std::string quoted(const std::string &Name) { return "'" + Name + "'"; }
 /// Without this, a string that is not const finds `std::quoted` a better match.

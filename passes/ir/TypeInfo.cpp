@@ -1,6 +1,7 @@
 #include "passes/ir/TypeInfo.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/GlobalVariable.h"
 #include "llvm/IR/Module.h"
@@ -45,6 +46,41 @@ bool derivesFrom(const llvm::Value *Type, const llvm::Value *Base) {
                   return Field->getName().starts_with("_ZTI") &&
                          derivesFrom(Field, Base);
                 });
+}
+
+bool mayDeriveFrom(const llvm::Value &Type, StringRef Base) {
+  const StringRef Name = Base.substr(Base.rfind(':') + 1);
+  if (Type.getName().contains(std::to_string(Name.size()) + Name.str()))
+    return true;
+  const auto &Info = cast<GlobalVariable>(Type);
+  if (!Info.hasInitializer())
+    return Base.starts_with("std::") || !Info.getName().starts_with("_ZTIS");
+  return any_of(Info.getInitializer()->operands(),
+                [&](const llvm::Value *Field) {
+                  return Field->getName().starts_with("_ZTI") &&
+                         mayDeriveFrom(*Field, Base);
+                });
+}
+
+const GlobalVariable *findLeafTable(const Module &Code, StringRef Class) {
+  const auto Table = find_if(Code.globals(), [&](const GlobalVariable &G) {
+    return G.getName().starts_with("_ZTV") && G.hasInitializer() &&
+           demangle(G.getName()) == "vtable for " + Class.str();
+  });
+  if (Table == Code.global_end())
+    return nullptr;
+  // Without virtual bases, it holds an offset, the type, and the functions.
+  const Constant &Entries = *Table->getInitializer()->getAggregateElement(0U);
+  const Constant *Type = Entries.getAggregateElement(1);
+  if (!Type->getName().starts_with("_ZTI") ||
+      is_contained(Entries.operand_values(),
+                   Code.getFunction("__cxa_pure_virtual")) ||
+      any_of(Code.globals(), [&](const GlobalVariable &Other) {
+        return &Other != Type && Other.getName().starts_with("_ZTI") &&
+               derivesFrom(&Other, Type);
+      }))
+    return nullptr;
+  return &*Table;
 }
 
 } // namespace umguard

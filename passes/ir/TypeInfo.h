@@ -4,6 +4,7 @@
 #define UMGUARD_PASSES_IR_TYPEINFO_H
 
 namespace llvm {
+class GlobalVariable;
 class Module;
 class StringRef;
 class Value;
@@ -15,10 +16,20 @@ namespace umguard {
 /// it.
 bool derivesFrom(const llvm::Value *Type, const llvm::Value *Base);
 
+/// The same for a base that is known by its qualified name, and erring towards
+/// "yes": namespaces and template arguments are ignored, and a class from out
+/// of view may have any bases.
+bool mayDeriveFrom(const llvm::Value &Type, llvm::StringRef Base);
+
 /// The information of the standard exception `Name`, or else of its nearest
 /// base that the program mentions. Null if it mentions none.
 const llvm::Value *findStandardType(const llvm::Module &Code,
                                     llvm::StringRef Name);
+
+/// The table of virtual functions of the class with this demangled name. Null
+/// if the class is abstract, or if another one in view derives from it.
+const llvm::GlobalVariable *findLeafTable(const llvm::Module &Code,
+                                          llvm::StringRef Class);
 
 } // namespace umguard
 

@@ -9,6 +9,7 @@
 #include "passes/summary/Traits.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/SparseBitVector.h"
 
 namespace llvm {
 class CallBase;
@@ -26,6 +27,11 @@ struct FunctionInfo {
   Traits Own = {};
   Traits All = {};
   std::vector<const llvm::Function *> Callees;
+  /// The variables that it or its callees name, as `Functions` numbers them.
+  llvm::SparseBitVector<> Variables;
+  /// About how many instructions it would have with its callees inlined. That
+  /// has no bound if it recurses.
+  std::uint64_t Size = std::numeric_limits<std::uint64_t>::max();
 
   /// The description, applied to a call of this function.
   libraries::BoundCall bind(const llvm::CallBase &Call) const;

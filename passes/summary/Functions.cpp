@@ -3,6 +3,7 @@
 #include "passes/ir/CxxAbi.h"
 #include "passes/ir/FunctionKinds.h"
 #include "passes/libraries/Symbols.h"
+#include "passes/summary/BottomUp.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -45,9 +46,14 @@ Functions::Functions(const Module &Code, const libraries::Catalog &Effects)
   for (const Function &F : Code)
     if (F.hasAddressTaken() && !isKernel(F))
       AddressTaken[F.getFunctionType()].push_back(&F);
-  for (const Function &F : Code)
-    scan(F, Infos[&F]);
-  propagate(Code);
+  for (const Function &F : Code) {
+    FunctionInfo &Info = Infos[&F];
+    scan(F, Info);
+    if (!F.use_empty() || !F.isDeclaration() || Info.Model)
+      Anywhere |= Info.Own;
+  }
+  solveBottomUp(Code, Infos,
+                [&](const Function &F) { return inheritFromCallees(F); });
 }
 
 SmallVector<const Function *, 2>
@@ -65,7 +71,10 @@ Functions::calleesOf(const CallBase &Call) const {
       (Pointers.mayCallUnseen(Call) && isUserCode(Caller)))
     if (const auto Alike = AddressTaken.find(Call.getFunctionType());
         Alike != AddressTaken.end())
-      append_range(Callees, Alike->second);
+      copy_if(Alike->second, std::back_inserter(Callees),
+              [&](const Function *F) {
+                return Pointers.filter().allows(Call, *F);
+              });
   return Callees;
 }
 
@@ -105,6 +114,7 @@ void Functions::scan(const Function &F, FunctionInfo &Info) {
   for (const Instruction &I : instructions(F)) {
     if (!isKernel(F))
       Info.Own |= ownTraits(I) | launchTraits(I);
+    noteVariables(I, Info);
     if (const auto *Call = dyn_cast<CallBase>(&I))
       for (const Function *Callee : calleesOf(*Call))
         Callees.insert(Callee);
@@ -113,28 +123,32 @@ void Functions::scan(const Function &F, FunctionInfo &Info) {
   Info.Callees.assign(Callees.begin(), Callees.end());
 }
 
-void Functions::propagate(const Module &Code) {
-  DenseMap<const Function *, SmallVector<const Function *, 2>> Callers;
-  std::vector<const Function *> Changed;
-  for (const Function &F : Code) {
-    Changed.push_back(&F);
-    if (!F.use_empty() || !F.isDeclaration() || (*this)[F].Model)
-      Anywhere |= (*this)[F].Own;
-    for (const Function *Callee : (*this)[F].Callees)
-      Callers[Callee].push_back(&F);
+void Functions::noteVariables(const Instruction &I, FunctionInfo &Info) {
+  for (const llvm::Value *Operand : I.operands())
+    if (isa<Constant>(Operand) && Operand->getType()->isPointerTy())
+      if (const auto *Variable =
+              dyn_cast<GlobalVariable>(Operand->stripInBoundsOffsets());
+          Variable && !Variable->isConstant())
+        Info.Variables.set(
+            Variables.try_emplace(Variable, Variables.size()).first->second);
+}
+
+/// Returns whether `F` gained a trait or a variable.
+bool Functions::inheritFromCallees(const Function &F) {
+  FunctionInfo &Info = Infos[&F];
+  const Traits Before = Info.All;
+  bool NamesMore = false;
+  std::uint64_t Size = Info.Model ? 1 : F.getInstructionCount();
+  for (const Function *Callee : Info.Callees) {
+    const FunctionInfo &Part = (*this)[*Callee];
+    Info.All |= Part.All;
+    if (Info.Model)
+      continue;
+    NamesMore |= Info.Variables |= Part.Variables;
+    Size = SaturatingAdd(Size, Part.Size);
   }
-  while (!Changed.empty()) {
-    const Function *Callee = Changed.back();
-    Changed.pop_back();
-    const Traits Inherited = (*this)[*Callee].All;
-    for (const Function *Caller : Callers[Callee]) {
-      Traits &All = Infos[Caller].All;
-      if ((All | Inherited) != All) {
-        All |= Inherited;
-        Changed.push_back(Caller);
-      }
-    }
-  }
+  Info.Size = Size;
+  return NamesMore || Info.All != Before;
 }
 
 Traits Functions::traitsOf(const Instruction &I) const {
@@ -153,27 +167,12 @@ Traits Functions::traitsOf(const Loop &L) const {
   return All;
 }
 
-const std::vector<const GlobalVariable *> &
+SmallVector<const GlobalVariable *>
 Functions::variablesOf(const Function &F) const {
-  if (auto Known = Variables.find(&F); Known != Variables.end())
-    return Known->second;
-  SetVector<const Function *> Reached;
-  SetVector<const GlobalVariable *> Found;
-  Reached.insert(&F);
-  for (std::size_t Next = 0; Next < Reached.size(); ++Next) {
-    const FunctionInfo &Info = (*this)[*Reached[Next]];
-    if (Info.Model)
-      continue;
-    for (const Instruction &I : instructions(*Reached[Next]))
-      for (const llvm::Value *Operand : I.operands())
-        if (isa<Constant>(Operand) && Operand->getType()->isPointerTy())
-          if (const auto *Variable =
-                  dyn_cast<GlobalVariable>(Operand->stripInBoundsOffsets());
-              Variable && !Variable->isConstant())
-            Found.insert(Variable);
-    Reached.insert(Info.Callees.begin(), Info.Callees.end());
-  }
-  return Variables[&F] = {Found.begin(), Found.end()};
+  SmallVector<const GlobalVariable *> Named;
+  for (const unsigned Number : (*this)[F].Variables)
+    Named.push_back(Variables.begin()[Number].first);
+  return Named;
 }
 
 } // namespace umguard

@@ -6,6 +6,7 @@
 #include "passes/summary/PointsTo.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/MapVector.h"
 
 #include <vector>
 
@@ -25,6 +26,7 @@ public:
   const FunctionInfo &operator[](const llvm::Function &F) const {
     return Infos.find(&F)->second;
   }
+  const FunctionTable &table() const { return Infos; }
   const PointsTo &pointers() const { return Pointers; }
   /// The functions that a call may run before it returns, with its callbacks.
   llvm::SmallVector<const llvm::Function *, 2>
@@ -33,7 +35,7 @@ public:
   Traits traitsOf(const llvm::Instruction &I) const;
   Traits traitsOf(const llvm::Loop &L) const;
   /// The variables that `F` or its callees name.
-  const std::vector<const llvm::GlobalVariable *> &
+  llvm::SmallVector<const llvm::GlobalVariable *>
   variablesOf(const llvm::Function &F) const;
   /// The traits that some function has.
   Traits anywhere() const { return Anywhere; }
@@ -41,16 +43,15 @@ public:
 private:
   Traits launchTraits(const llvm::Instruction &I) const;
   void scan(const llvm::Function &F, FunctionInfo &Info);
-  void propagate(const llvm::Module &Code);
+  void noteVariables(const llvm::Instruction &I, FunctionInfo &Info);
+  bool inheritFromCallees(const llvm::Function &F);
 
   FunctionTable Infos;
   PointsTo Pointers;
   /// By function type.
   llvm::DenseMap<const void *, std::vector<const llvm::Function *>>
       AddressTaken;
-  mutable llvm::DenseMap<const llvm::Function *,
-                         std::vector<const llvm::GlobalVariable *>>
-      Variables;
+  llvm::MapVector<const llvm::GlobalVariable *, unsigned> Variables;
   Traits Anywhere = {};
 };
 

@@ -2,6 +2,7 @@
 
 #include "passes/frontend/parse/Attributes.h"
 #include "passes/ir/FunctionKinds.h"
+#include "passes/summary/BottomUp.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -11,7 +12,6 @@
 #include "llvm/IR/Module.h"
 
 #include <map>
-#include <set>
 
 using namespace llvm;
 
@@ -280,46 +280,15 @@ private:
   PendingSummary Result;
 };
 
-/// Callees before their callers, apart from recursion.
-std::vector<const Function *> bottomUp(const Module &Code,
-                                       const Functions &Graph) {
-  std::vector<const Function *> Sorted;
-  DenseSet<const Function *> Seen;
-  std::vector<std::pair<const Function *, std::size_t>> Stack;
-  for (const Function &Root : Code) {
-    if (Seen.insert(&Root).second)
-      Stack.emplace_back(&Root, 0);
-    while (!Stack.empty()) {
-      auto &[F, Next] = Stack.back();
-      if (Next == Graph[*F].Callees.size()) {
-        Sorted.push_back(F);
-        Stack.pop_back();
-      } else if (const Function *Callee = Graph[*F].Callees[Next++];
-                 Seen.insert(Callee).second) {
-        Stack.emplace_back(Callee, 0);
-      }
-    }
-  }
-  return Sorted;
-}
-
 } // namespace
 
 PendingWork::PendingWork(const Module &Code, const Functions &Graph,
                          PendingOptions Options) {
-  const std::vector<const Function *> Sorted = bottomUp(Code, Graph);
-  DenseMap<const Function *, SmallVector<unsigned, 2>> Callers;
-  std::set<unsigned> Stale;
-  for (auto [Position, F] : enumerate(Sorted)) {
-    Summaries[F] = {};
-    if (!hasOwnBody(*F, Graph[*F]))
-      continue;
-    Stale.insert(Position);
-    for (const Function *Callee : Graph[*F].Callees)
-      Callers[Callee].push_back(Position);
-  }
-  while (!Stale.empty()) {
-    const Function &F = *Sorted[Stale.extract(Stale.begin()).value()];
+  for (const Function &F : Code)
+    Summaries[&F] = {};
+  solveBottomUp(Code, Graph.table(), [&](const Function &F) {
+    if (!hasOwnBody(F, Graph[F]))
+      return false;
     PendingSummary New = BodySummarizer(F, Graph, *this, Options).run();
     PendingSummary &Old = Summaries[&F];
     bool Grown = Old.Return.join(New.Return);
@@ -328,10 +297,8 @@ PendingWork::PendingWork(const Module &Code, const Functions &Graph,
     Grown |= std::exchange(Old.HoldsCandidates, New.HoldsCandidates) !=
              New.HoldsCandidates;
     Old.Exposures = std::move(New.Exposures);
-    if (Grown)
-      for (unsigned Caller : Callers[&F])
-        Stale.insert(Caller);
-  }
+    return Grown;
+  });
 }
 
 } // namespace umguard

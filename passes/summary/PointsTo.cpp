@@ -176,7 +176,7 @@ private:
   /// Returns whether `Target` is new.
   bool addTarget(const IndirectCall &Site, const Function &Target) {
     const CallBase &Call = *Site.Call;
-    if ((!Site.Context && Target.getFunctionType() != Call.getFunctionType()) ||
+    if ((!Site.Context && !Result.Filter.allows(Call, Target)) ||
         !Connected.insert({&Call, &Target}).second)
       return false;
     Result.Targets[&Call].push_back(&Target);
@@ -240,13 +240,15 @@ private:
   DenseSet<const Function *> Called;
 };
 
-PointsTo::PointsTo(const Module &Code, const FunctionTable &Table) {
+PointsTo::PointsTo(const Module &Code, const FunctionTable &Table)
+    : Filter(Code) {
   PointerGraph Graph(Code.getDataLayout());
   Solver(Code, Table, *this, Graph).run();
 }
 
 PointsTo::PointsTo(const Module &Code, const FunctionTable &Table,
-                   PointerGraph &Graph) {
+                   PointerGraph &Graph)
+    : Filter(Code) {
   Solver(Code, Table, *this, Graph).run();
 }
 

@@ -5,6 +5,7 @@
 #define UMGUARD_PASSES_SUMMARY_POINTSTO_H
 
 #include "passes/summary/FunctionTable.h"
+#include "passes/summary/TargetFilter.h"
 #include "passes/summary/ValueFlow.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -43,6 +44,7 @@ public:
   bool mayCallUnseen(const llvm::CallBase &Call) const {
     return Open.contains(&Call);
   }
+  const TargetFilter &filter() const { return Filter; }
 
 private:
   class Solver;
@@ -51,6 +53,7 @@ private:
     return Known.lookup(&Pointer);
   }
 
+  TargetFilter Filter;
   /// Only those that may be managed.
   llvm::DenseMap<const llvm::Value *, Origins> Known;
   llvm::DenseMap<const llvm::CallBase *,

@@ -10,10 +10,9 @@ Traits traitsOf(const libraries::Description &D) {
   const bool AllocatesForGpu =
       D.mayAllocateManaged() || D.Allocates == Resource::Stream ||
       D.Allocates == Resource::Event || D.Allocates == Resource::Handle;
-  const bool Concurrent = D.Threads == ThreadEffect::Starts ||
-                          D.Threads == ThreadEffect::Joins ||
-                          D.CallbackRuns == CallbackTime::Thread ||
-                          D.CallbackRuns == CallbackTime::Stream;
+  const bool Spawns = D.Threads == ThreadEffect::Starts ||
+                      D.CallbackRuns == CallbackTime::Thread ||
+                      D.CallbackRuns == CallbackTime::Stream;
   const bool Synchronizes = (D.Syncs != Wait::None && !D.listsGpuOperands() &&
                              (D.SyncsWhen == Certainty::Always ||
                               D.SyncsWhen == Certainty::OnSuccess)) ||
@@ -32,7 +31,8 @@ Traits traitsOf(const libraries::Description &D) {
          If(D.Hints != Hint::None && D.Hints != Hint::Attach, Traits::Hints) |
          If(D.transfers(), Traits::Copies) |
          If(D.ReadsLastError, Traits::ReadsLastError) |
-         If(Concurrent, Traits::Concurrent) |
+         If(Spawns, Traits::Spawns | Traits::Concurrent) |
+         If(D.Threads == ThreadEffect::Joins, Traits::Concurrent) |
          If(D.Threads == ThreadEffect::Waits, Traits::Waits) |
          If(D.Threads == ThreadEffect::Sleeps, Traits::Sleeps) |
          If(D.Threads == ThreadEffect::Locks, Traits::Locks) |

@@ -39,7 +39,9 @@ enum class Traits : std::uint32_t {
   Copies = 1 << 16,
   /// GPU work may be given memory that it cannot reach.
   MayLaunchPageable = 1 << 17,
-  LLVM_MARK_AS_BITMASK_ENUM(MayLaunchPageable)
+  /// `Concurrent`, other than by a join.
+  Spawns = 1 << 18,
+  LLVM_MARK_AS_BITMASK_ENUM(Spawns)
 };
 
 /// Whether `All` has any of `Wanted`.

@@ -81,3 +81,22 @@ void recurses(int n) {
   ++value;
   launches();
 }
+
+// Calls whose pointers come from out of view reach only what their types allow.
+struct Logger { virtual void flush(); };
+struct Solver { virtual void step(); };
+struct Tuned : Solver { void step() override; };
+__global__ void advance() {}
+void Logger::flush() {}
+void Solver::step() {}
+void Tuned::step() { advance<<<1, 1>>>(); }
+Logger *logger();
+Solver *solver();
+void (*hook())(const char *);
+
+// CHECK: unrelatedClass:{{$}}
+void unrelatedClass() { logger()->flush(); }
+// CHECK: derivedClass: leaves-work
+void derivedClass() { solver()->step(); }
+// CHECK: plainPointer:{{$}}
+void plainPointer() { hook()("done"); }

@@ -273,6 +273,13 @@ Value Arithmetic::binaryAffine(unsigned Opcode, const Value &A, const Value &B,
       Low.Base = B.Offset < 0 ? A.Base : 0;
       return Low;
     }
+    // A tag in the low bits moves the address within its object.
+    if ((Opcode == Instruction::Or || Opcode == Instruction::Xor) &&
+        B.isConstant() && B.Offset >= 0 && B.Offset < 256) {
+      Value Tagged = binaryAffine(Opcode, A.displacement(), B, Bits);
+      Tagged.Base = A.Base;
+      return Tagged;
+    }
     if (Opcode == Instruction::And || Opcode == Instruction::Or)
       return {Value::Affine, 1, A.Base, Values.derived(Key).Symbol, 0};
     if (Opcode != Instruction::URem)

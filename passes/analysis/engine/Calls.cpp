@@ -60,7 +60,7 @@ Outcomes Calls::interpret(State S, const Invocation &Call, CallRecord &Record) {
   }
   std::optional<std::uint64_t> &Since = E.stack().enclosing().HostOnlySince;
   const llvm::SaveAndRestore<std::optional<std::uint64_t>> HostOnly(
-      Since, has(E.functions()[F].All, Traits::Gpu | Traits::Concurrent)
+      Since, has(E.functions()[F].All, Traits::Gpu | Traits::Spawns)
                  ? std::nullopt
                  : std::optional(Since.value_or(FirstStep)));
   Record.WhileBusy += gpuMayBeBusy(E.stack(), S);
@@ -70,6 +70,8 @@ Outcomes Calls::interpret(State S, const Invocation &Call, CallRecord &Record) {
     Record.Cost += E.budget().spent() - FirstStep;
     ++Record.Completed;
   }
+  for (const Outcome &End : Result)
+    (End.Threw ? Record.HasThrown : Record.HasReturned) = true;
   return Result;
 }
 
@@ -215,11 +217,19 @@ Outcomes Calls::call(State S, const Value &Callee,
                      const llvm::CallBase *Site) {
   if (E.budget().exhausted() || Callee.isNull())
     return {};
-  if (Callee.Is == Value::Choice)
+  if (Callee.Is == Value::Choice) {
+    // One object has one type, so of several methods all but one are wrong.
+    const bool TypeIsLost = Site && isVirtualCall(*Site) &&
+                            Arguments.front().isAddress() &&
+                            !E.values().info(Callee.Symbol).Trust.certain();
+    Confidence &Path = E.stack().enclosing().Path;
+    const llvm::SaveAndRestore<Confidence> Within(
+        Path, Path & Confidence::knownIf(!TypeIsLost));
     return forEachCase(S, Callee, [&](State Case, const Value &One) {
       return One.defined() ? call(std::move(Case), One, Arguments, Site)
                            : Outcomes();
     });
+  }
   const auto *F =
       llvm::dyn_cast_or_null<llvm::Function>(E.memory().declarationOf(Callee));
   // A closed library's virtual function has a description, but no address.

@@ -31,12 +31,14 @@ using DescribedCall = Outcomes (*)(Engine &, State, const Invocation &);
 
 /// How a function has been used in this run.
 struct CallRecord {
-  /// The calls that have returned, and the steps that they took with their
+  /// The calls that have ended, and the steps that they took with their
   /// callees.
   std::uint64_t Completed = 0;
   std::uint64_t Cost = 0;
   /// Those of them that began while GPU work may have been pending.
   std::uint64_t WhileBusy = 0;
+  bool HasReturned = false;
+  bool HasThrown = false;
   /// The calls in progress, and the counts when the first of them began.
   unsigned Active = 0;
   std::uint64_t FirstStep = 0;

@@ -35,6 +35,8 @@ struct EngineOptions {
   Target Machine;
   /// Analyse every kernel that is launched, whether or not an observer asks.
   bool AllFootprints = false;
+  /// Follow only the runs with no arguments and an empty environment.
+  bool PlainStart = false;
   /// Calls that would fail, and are taken to succeed.
   std::set<Location> AssumedToSucceed = {};
 };

@@ -32,10 +32,29 @@ static Outcomes runInitializers(Engine &E) {
   return States;
 }
 
-static void runMain(Engine &E, const llvm::Function &Main, const State &Start) {
+/// `argc`, and on a plain start also `argv`, which then holds only a name.
+static llvm::SmallVector<Value, 2> commandLine(Engine &E, State &S) {
+  if (!E.options().PlainStart)
+    return {E.values().unknown({1, Range::Max})};
+  Memory &Mem = E.memory();
+  auto Zeroed = [&](std::int64_t Size) {
+    const ObjectId Id =
+        Mem.name(Digest(&E.options(), Size), {.Kind = ObjectKind::Heap});
+    Mem.create(S, Id, Value::constant(Size), Value::constant(0));
+    return Value::address(Id);
+  };
+  const Value Name = Zeroed(2);
+  const Value List = Zeroed(2 * PointerSize);
+  Mem.store(S, Name, Value::constant('a'), 1);
+  Mem.store(S, List, Name);
+  return {Value::constant(1), List};
+}
+
+static void runMain(Engine &E, const llvm::Function &Main, State Start) {
   const EntryRunner Runner(E);
-  Outcomes Ends = Runner.enter(Start, Runner.addressOf(Main),
-                               {E.values().unknown({1, Range::Max})});
+  const llvm::SmallVector<Value, 2> Arguments = commandLine(E, Start);
+  Outcomes Ends =
+      Runner.enter(std::move(Start), Runner.addressOf(Main), Arguments);
   for (Outcome &End : Ends)
     E.observers().announce(&Observer::onExit, End.After,
                            End.After.Path.truth(End.Result) == true
@@ -62,16 +81,23 @@ static State stateForCallbacks(Engine &E, const State &Initial) {
   return S;
 }
 
+static void runOtherEntries(Engine &E, const State &Initial) {
+  const State SetUp = E.program().Code.getFunction("main")
+                          ? stateForCallbacks(E, Initial)
+                          : Initial;
+  runUnitTests(E, SetUp);
+  runOpenEntries(E, Initial, SetUp);
+}
+
 void runProgram(Engine &E) {
   const Outcomes Ready = runInitializers(E);
   const llvm::Function *Main = E.program().Code.getFunction("main");
   if (Main && !Main->isDeclaration())
     for (const Outcome &Start : Ready)
       runMain(E, *Main, Start.After);
-  const State &Initial = Ready.front().After;
-  const State SetUp = Main ? stateForCallbacks(E, Initial) : Initial;
-  runUnitTests(E, SetUp);
-  runOpenEntries(E, Initial, SetUp);
+  // The other entry points would only repeat what they did in the full run.
+  if (!E.options().PlainStart)
+    runOtherEntries(E, Ready.front().After);
   E.interleavings().finish();
   E.observers().announceGlobally(&Observer::onEnd);
 }

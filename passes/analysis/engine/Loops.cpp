@@ -206,12 +206,20 @@ private:
     return Least;
   }
 
+  bool hasCounter() const {
+    return llvm::any_of(Header->phis(), [](const llvm::PHINode &Phi) {
+      return Phi.getType()->isIntegerTy();
+    });
+  }
+
   /// Returns the paths that are still in the loop.
   Paths unroll(Paths Current) {
     const std::uint64_t FirstStep = E.budget().spent();
     const std::uint64_t PointerStores = E.tally().PointerStores;
+    const std::uint64_t ForksBefore = E.tally().Forks;
     const llvm::SaveAndRestore<std::uint64_t> Ring(E.loopHints().Period, 0);
     Region Before;
+    std::optional<std::uint64_t> LeftBefore;
     for (std::uint64_t Done = 1; !Current.empty() && !E.budget().exhausted();
          ++Done) {
       Previous = Current;
@@ -247,7 +255,16 @@ private:
       const bool GoingRound = &Allowed == &ForGpuCalls &&
                               Done <= E.loopHints().Period &&
                               Each * E.loopHints().Period <= Steps;
-      if (Done >= Allowed.Peeled && !(Cheap && Decided) && !GoingRound)
+      // A walk along links that are all known, as in a lookup, is exact.
+      const bool IsLongArray =
+          Left > most(Limit::UnrolledNumberPasses) && LeftBefore == *Left + 1;
+      const bool Walking = &Allowed != &ForGpuCalls && !WaitsForThread &&
+                           E.tally().Forks == ForksBefore && !hasCounter() &&
+                           !IsLongArray &&
+                           Each * Done <= most(Limit::UnrolledPointerSteps);
+      LeftBefore = Left;
+      if (Done >= Allowed.Peeled && !(Cheap && Decided) && !GoingRound &&
+          !Walking)
         break;
       Before = std::move(Now);
     }

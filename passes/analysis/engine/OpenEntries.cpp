@@ -5,9 +5,11 @@
 #include "passes/ir/CxxAbi.h"
 #include "passes/ir/FunctionKinds.h"
 #include "passes/ir/Locations.h"
+#include "passes/ir/TypeInfo.h"
 
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace umguard {
 
@@ -48,7 +50,8 @@ public:
     std::vector<const llvm::Function *> Uncalled;
     for (const llvm::Function &F : E.program().Code)
       if (isOwn(F) && F.getName() != "main" && !E.calls().reached(F) &&
-          !F.hasLocalLinkage() && (Main ? F.use_empty() : !isCalled(F)))
+          !F.hasLocalLinkage() && !isBorrowed(F) &&
+          (Main ? F.use_empty() : !isCalled(F)))
         Uncalled.push_back(&F);
     std::optional<State> Start = runUncalled(Initial, Uncalled);
     // Nothing calls those of a program, so their order is of no concern.
@@ -66,6 +69,8 @@ private:
   std::optional<State>
   runUncalled(const State &Initial,
               llvm::ArrayRef<const llvm::Function *> Uncalled) {
+    const llvm::SaveAndRestore<bool> Dead(E.stack().enclosing().NeverCalled,
+                                          Main != nullptr);
     std::optional<State> Start;
     if (llvm::any_of(Uncalled, [&](const auto *F) { return reachesGpu(*F); }))
       Start = prepare(Initial, Uncalled);
@@ -93,7 +98,8 @@ private:
     // called through a pointer that was lost.
     const auto HandedOver = E.callbacks().handedOver();
     for (const llvm::Function &F : E.program().Code)
-      if ((E.callbacks().sawUnknownTarget() || HandedOver.contains(&F)) &&
+      if (((E.callbacks().sawUnknownTarget() && !isBorrowed(F)) ||
+           HandedOver.contains(&F)) &&
           (Main ? reachesGpu(F) : isOwn(F)) && !E.calls().reached(F) &&
           isCallback(F))
         Calls.push_back(callOf(F, EntryKind::Callback));
@@ -224,15 +230,28 @@ private:
   llvm::SmallVector<Value, 4> receiver(const llvm::Function &F) {
     llvm::SmallVector<Value, 4> Arguments;
     for (const llvm::Argument &Parameter : F.args()) {
-      if (Parameter.getName() != "this") {
-        Arguments.emplace_back();
-        continue;
-      }
-      const std::string Class = classOf(E.functions()[F].Name);
-      Arguments.push_back(Value::address(
-          E.memory().name(Digest(std::hash<std::string>()(Class)), {})));
+      Arguments.push_back(Parameter.getName() == "this"
+                              ? Value::address(objectOf(exactScopeOf(F)))
+                              : Value());
     }
     return Arguments;
+  }
+
+  /// Its members are unknown. Its virtual functions are the class's own, unless
+  /// it may be a part of some other class.
+  ObjectId objectOf(const std::string &Class) {
+    Memory &Mem = E.memory();
+    const ObjectId Id = Mem.name(Digest(std::hash<std::string>()(Class)), {});
+    if (Mem.info(Id).Initial)
+      return Id;
+    ObjectState Object;
+    Object.Bytes.Fill = unknownBytes(E.values());
+    if (const auto *Table = findLeafTable(E.program().Code, Class))
+      Object.Bytes.write(
+          E.values(), 0, PointerSize,
+          Value::address(Runner.addressOf(*Table).Base, 2 * PointerSize));
+    Mem.info(Id).Initial = Shared<ObjectState>(std::move(Object));
+    return Id;
   }
 
   /// What a caller may have done before: anything to the variables, and each of

@@ -27,8 +27,8 @@ public:
   /// For a callee that cannot reach CUDA: whether it can neither meet pending
   /// work nor move a pointer that matters.
   bool isIrrelevant() const {
-    if (Busy &&
-        (has(Info.All, Traits::Unknown) || Summary.Exposed != Queues::None))
+    if (Busy && (has(Info.All, Traits::Unknown | Traits::Concurrent) ||
+                 Summary.Exposed != Queues::None))
       return false;
     if (reaches(ObjectKind::Managed))
       return !Busy && !movesPointers() && !E.observers().needEveryAccess();
@@ -69,27 +69,12 @@ public:
              Mem.values().forgotten(Digest(Mem.values().freshSymbol()))}};
   }
 
-  /// Whether running it again would only repeat a verdict: it holds no
-  /// candidate, and has already been seen beside pending work if there is any
-  /// now. A small allocator is never settled, since every access to what it
-  /// returns would be in doubt.
-  bool isSettled(const CallRecord &Record) const {
-    if (has(Info.All, Traits::Allocates) && Record.Completed &&
-        Record.Cost / Record.Completed < most(Limit::SmallAllocator))
-      return false;
-    return !Summary.HoldsCandidates && Summary.Return.queued().empty() &&
-           !has(Info.All, Traits::MayLaunchPageable | Traits::Attaches |
-                              Traits::Hints | Traits::Concurrent) &&
-           (!Busy || (Record.WhileBusy > 0 &&
-                      !has(Info.All, Traits::Synchronizes | Traits::Unknown)));
-  }
-
   /// Also says what was not checked, and applies the first tier's summary.
   Outcomes abandon(Limit Why) {
     E.observers().announce(&Observer::onSkippedCode, S, Callee, Busy);
     if (mayBreakOtherRules())
       reportGap(Why);
-    else if (reachesFreed() ||
+    else if (reachesFreed() || has(Info.All, Traits::Hints) ||
              (has(Info.All, Traits::Frees) && reaches(ObjectKind::Managed)))
       E.gaps().noteUnfollowedFree(quoted(Info.Name.Qualified));
     if (has(Info.All, Traits::Gpu) || reaches(ObjectKind::Managed)) {
@@ -109,8 +94,9 @@ private:
   /// call could be faulty in another way, by what it does or by what it can
   /// reach.
   bool mayBreakOtherRules() const {
-    if (has(Info.All, Traits::MayLaunchPageable | Traits::Attaches |
-                          Traits::Hints | Traits::Concurrent) ||
+    if (has(Info.All,
+            Traits::MayLaunchPageable | Traits::Attaches | Traits::Spawns) ||
+        (Busy && has(Info.All, Traits::Concurrent)) ||
         (S.gpu().capturing() && has(Info.All, Traits::MakesManaged)))
       return true;
     return llvm::any_of(Reached, [&](const Value &Address) {
@@ -210,6 +196,70 @@ bool isInLongComputation(Engine &E, const llvm::Function &Callee) {
          E.budget().exceeds(Limit::HostOnlySteps, E.budget().spent() - *Since);
 }
 
+/// Whether running `Callee` would only repeat a verdict: it holds no candidate,
+/// and has already been seen beside pending work if there is any now. A small
+/// allocator is never settled, since every access to what it returns would be
+/// in doubt.
+bool isSettled(Engine &E, const State &S, const llvm::Function &Callee,
+               const CallRecord &Record) {
+  const Traits All = E.functions()[Callee].All;
+  const PendingSummary &Summary = E.program().Pending[Callee];
+  if (has(All, Traits::Allocates) && Record.Completed &&
+      Record.Cost / Record.Completed < most(Limit::SmallCall))
+    return false;
+  return !Summary.HoldsCandidates && Summary.Return.queued().empty() &&
+         !has(All,
+              Traits::MayLaunchPageable | Traits::Attaches | Traits::Spawns) &&
+         (Record.Completed || !has(All, Traits::Hints)) &&
+         (!gpuMayBeBusy(E.stack(), S) ||
+          (Record.WhileBusy > 0 &&
+           !has(All,
+                Traits::Synchronizes | Traits::Concurrent | Traits::Unknown)));
+}
+
+/// Whether the call reports a fatal error, as an earlier one with the same
+/// arguments did. Its backtrace need not be printed again.
+bool failsAgain(Engine &E, const State &S, const Invocation &Call,
+                CallRecord &Record) {
+  if (has(E.functions()[*Call.Callee].All, Traits::Launches) ||
+      (Record.HasThrown && E.stack().isInsideTry()))
+    return false;
+  Digest Situation(gpuMayBeBusy(E.stack(), S));
+  for (const Value &Argument : Call.Arguments) {
+    Situation.add(Argument);
+    if (Argument.isAddress())
+      Situation.add(E.memory().object(S, Argument.Base).Version);
+  }
+  return !Record.Situations.insert(Situation.key()).second;
+}
+
+/// The steps that a call is likely to take: those of earlier ones, or else one
+/// for each instruction that it can reach.
+std::uint64_t expectedCost(const FunctionInfo &Info, const CallRecord &Record) {
+  return Record.Completed ? Record.Cost / Record.Completed : Info.Size;
+}
+
+/// A program that is too large for the budget must still be run to its end. So
+/// the rest of the budget goes first to calls that hold candidates, and at last
+/// only to small ones.
+std::optional<Outcomes> skipToFinish(Engine &E, const State &S,
+                                     const Invocation &Call,
+                                     const CallRecord &Record) {
+  Budget &Steps = E.budget();
+  if (Steps.spent() < Steps.share(Limit::ClearedShare) || !Call.Site ||
+      isSystem(*Call.Callee) || (Record.Completed && !Record.HasReturned) ||
+      expectedCost(E.functions()[*Call.Callee], Record) <
+          most(Limit::SmallCall))
+    return std::nullopt;
+  const bool IsLast =
+      Steps.spent() + Steps.share(Limit::FinishingShare) > Steps.total();
+  if (!IsLast && !isSettled(E, S, *Call.Callee, Record))
+    return std::nullopt;
+  const Limit Why = IsLast ? Limit::FinishingShare : Limit::ClearedShare;
+  Steps.pass(Why);
+  return abandonCall(E, S, Call, Why);
+}
+
 } // namespace
 
 Outcomes abandonCall(Engine &E, const State &S, const Invocation &Call,
@@ -234,12 +284,13 @@ trySkippingAll(Engine &E, const State &S, const Invocation &Call,
   return Result;
 }
 
-std::optional<Outcomes> trySkipping(Engine &E, const State &S,
-                                    const Invocation &Call,
-                                    CallRecord &Record) {
+/// Passes over a call that earlier ones have shown to be costly.
+static std::optional<Outcomes> skipCostly(Engine &E, const State &S,
+                                          const Invocation &Call,
+                                          CallRecord &Record) {
   Budget &Steps = E.budget();
   const bool UsesGpu =
-      has(E.functions()[*Call.Callee].All, Traits::Gpu | Traits::Concurrent);
+      has(E.functions()[*Call.Callee].All, Traits::Gpu | Traits::Spawns);
   const bool IsSlow = Record.Completed &&
                       Record.Cost / Record.Completed >= most(Limit::CostlyCall);
   if (!IsSlow && (Record.Completed || !isInLongComputation(E, *Call.Callee)))
@@ -250,6 +301,15 @@ std::optional<Outcomes> trySkipping(Engine &E, const State &S,
       UsesGpu ? Limit::GpuFunctionShare : Limit::HostFunctionShare;
   const bool OverShare =
       Record.Completed > 1 && Record.Cost > Steps.share(Share);
+  // To pass over a call is to return from it, which this function never has.
+  if (Record.Completed && !Record.HasReturned && !OverShare) {
+    if (!failsAgain(E, S, Call, Record))
+      return std::nullopt;
+    Steps.pass(Limit::CostlyCall);
+    State Ending = S;
+    E.observers().announce(&Observer::onExit, Ending, ExitKind::Failure);
+    return Outcomes();
+  }
   // A trace is worth some waiting, as edits cannot be placed without all of it.
   const bool IsPatient = E.observers().needEveryAccess() &&
                          Record.Completed < most(Limit::TracedRepeats);
@@ -274,10 +334,18 @@ std::optional<Outcomes> trySkipping(Engine &E, const State &S,
       E.gaps().notePathsMissing();
     return Skipped.passOver();
   }
-  if (!OverShare && !(IsLarge && Skipped.isSettled(Record)))
+  if (!OverShare && !(IsLarge && isSettled(E, S, *Call.Callee, Record)))
     return std::nullopt;
   Steps.pass(Share);
   return Skipped.abandon(Share);
+}
+
+std::optional<Outcomes> trySkipping(Engine &E, const State &S,
+                                    const Invocation &Call,
+                                    CallRecord &Record) {
+  if (std::optional<Outcomes> Skipped = skipCostly(E, S, Call, Record))
+    return Skipped;
+  return skipToFinish(E, S, Call, Record);
 }
 
 } // namespace umguard

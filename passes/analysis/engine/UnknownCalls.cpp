@@ -126,7 +126,9 @@ Outcomes callUnknown(Engine &E, State S, const Invocation &Call) {
     return {};
   }
   bool IsUsers = Callee && has(E.functions()[*Callee].Own, Traits::Unknown);
-  if (!Callee && mayCallUser(E.memory(), Call)) {
+  if (!Callee && E.stack().enclosing().NeverCalled) {
+    S.editGpu().doubtAll();
+  } else if (!Callee && mayCallUser(E.memory(), Call)) {
     E.callbacks().noteUnknownTarget();
     // A worker's jobs are followed when it has its turn.
     IsUsers = !E.threads().current().FirstWait;

@@ -43,6 +43,9 @@ struct Enclosing {
   /// The run began at a function whose callers are left out. They may never ask
   /// for a launch that is made on a forgotten path.
   bool CallersLeftOut = false;
+  /// The run began at a function that nothing in the executable calls. So
+  /// nothing gives it a function to call back, either.
+  bool NeverCalled = false;
   /// Selectors below this one were made before some path branched away from
   /// here, by a test that may have looked at what they select.
   SymbolId LastDivergence = 0;

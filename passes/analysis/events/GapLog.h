@@ -27,9 +27,9 @@ public:
   bool firstMentionOfLibrary(llvm::StringRef Name) {
     return Libraries.insert(Name).second;
   }
-  /// The current call frees managed memory, or can reach some that is freed,
-  /// and is passed over. All such calls make one gap, with a note for each
-  /// function.
+  /// The current call gives a hint, frees managed memory or can reach some that
+  /// is freed, and is passed over. All such calls make one gap, with a note for
+  /// each function.
   void noteUnfollowedFree(const std::string &Callee);
   /// Notes that some paths with GPU work were not run at all.
   void notePathsMissing() { AllPathsRun = false; }

@@ -64,6 +64,12 @@ void yieldDuplicates(Module &Later, const Module &Linked) {
   }
 }
 
+void markBorrowed(Module &M) {
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      F.addFnAttr(attr::Borrowed);
+}
+
 /// To nvcc a stub has its kernel's name, so plain C++ may declare it so.
 void bindKernelDeclarations(Module &M) {
   for (Function &Stub : M) {
@@ -90,13 +96,16 @@ public:
     Context.setDiagnosticHandler(std::make_unique<ErrorCatcher>(LinkError));
   }
 
-  Error linkHost(ArrayRef<StringRef> Bitcode) {
-    UnitCount = Bitcode.size();
+  Error linkHost(ArrayRef<HostUnit> Units) {
+    UnitCount = Units.size();
     Linker Into(Host);
     for (std::size_t Index = 0; Index < UnitCount; ++Index) {
-      Expected<std::unique_ptr<Module>> M = openLazily(Bitcode[Index], Context);
+      Expected<std::unique_ptr<Module>> M =
+          openLazily(Units[Index].Bitcode, Context);
       if (!M)
         return M.takeError();
+      if (Units[Index].IsBorrowed)
+        markBorrowed(**M);
       if (Error E = prepare(**M, Index))
         return E;
       if (Into.linkInModule(std::move(*M)))
@@ -201,11 +210,11 @@ Error readSymbols(StringRef Bitcode, LinkInput &Input) {
 }
 
 Expected<std::unique_ptr<Program>> linkProgram(StringRef Name,
-                                               ArrayRef<StringRef> HostBitcode,
+                                               ArrayRef<HostUnit> Units,
                                                DeviceBitcode GetDeviceBitcode) {
   auto Linked =
       std::make_unique<LinkedProgram>(Name, std::move(GetDeviceBitcode));
-  if (Error E = Linked->linkHost(HostBitcode))
+  if (Error E = Linked->linkHost(Units))
     return E;
   return Linked;
 }

@@ -20,9 +20,14 @@ llvm::Error readSymbols(llvm::StringRef Bitcode, LinkInput &Input);
 /// The bitcode of the device side of the unit with this index, or empty.
 using DeviceBitcode = std::function<llvm::StringRef(std::size_t)>;
 
+struct HostUnit {
+  llvm::StringRef Bitcode;
+  bool IsBorrowed = false;
+};
+
 /// All bitcode must outlive the program.
 llvm::Expected<std::unique_ptr<Program>>
-linkProgram(llvm::StringRef Name, llvm::ArrayRef<llvm::StringRef> HostBitcode,
+linkProgram(llvm::StringRef Name, llvm::ArrayRef<HostUnit> Units,
             DeviceBitcode GetDeviceBitcode);
 
 } // namespace umguard::frontend

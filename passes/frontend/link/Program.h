@@ -16,6 +16,12 @@ class Module;
 
 namespace umguard {
 
+namespace attr {
+/// On a function of a file that was not asked for, and only defines what the
+/// others call.
+inline constexpr std::string_view Borrowed = "umguard-borrowed";
+} // namespace attr
+
 /// The units that make up one executable or library. Programs may share units.
 struct ProgramPlan {
   /// The target's name, or else that of the leading file.

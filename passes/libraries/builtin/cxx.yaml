@@ -56,6 +56,14 @@ libraries:
     - {function: std::char_traits::assign, signature: "*<char>::assign(char&, *", source-argument: 1}
     - {function: std::char_traits::assign, signature: "*<char>::assign(*", size-argument: 1}
 
+  # Regular expressions. They read text, and hold nothing of the user's.
+  - replaces-body: true
+    entries:
+    - {function: "std::basic_regex::{assign,operator=}", cpu-uses: all, returns-argument: 0}
+    - {function: "std::basic_regex::*", cpu-uses: all}
+    - {function: std::__detail::__regex_algo_impl, cpu-reads: 0, may-change: 2}
+    - {function: std::regex_replace, signature: "std::*basic_string<*", cpu-uses: all}
+
   # Containers
   - function: std::vector::_M_check_len
     handler: grow-vector

@@ -34,9 +34,10 @@ libraries:
   - {function: strlen, handler: string-length, cpu-reads: 0}
   - function: [strcasecmp, strncasecmp, strcoll, strspn, strcspn, strnlen, wcslen,
                wcsnlen, wcscmp, wcsncmp, wcscoll, wcsspn, wcscspn, wmemcmp, strverscmp,
-               atoi, atol, atoll, atof, getenv, secure_getenv]
+               atoi, atol, atoll, atof]
     handler: inspect
     cpu-reads: all
+  - {function: [getenv, secure_getenv], handler: read-environment, cpu-reads: 0}
   - function: [strchr, strrchr, strchrnul, strstr, strcasestr, strpbrk, index, rindex, memmem,
                rawmemchr, basename, wcschr, wcsrchr, wcsstr, wcspbrk, wmemchr]
     cpu-reads: all
