@@ -10,6 +10,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
 
 #include <mutex>
 
@@ -105,11 +106,41 @@ public:
                        });
   }
 
+  void remember(const ProgramPlan &Plan, StringRef Question,
+                StringRef Answer) const override {
+    Artifact Entry;
+    Entry.Facts = Answer;
+    for (std::size_t Index : Plan.Units) {
+      const std::lock_guard Guard(Devices[Index].Lock);
+      if (const std::optional<Artifact> &Device = Devices[Index].Bitcode)
+        Entry.Inputs.insert(Device->Inputs.begin(), Device->Inputs.end());
+    }
+    Table.Compiler.store(keyOf(Plan, Question), Entry);
+  }
+
+  std::optional<std::string> recall(const ProgramPlan &Plan,
+                                    StringRef Question) const override {
+    std::optional<Artifact> Entry = Table.Compiler.load(keyOf(Plan, Question));
+    return Entry ? std::optional(std::move(Entry->Facts)) : std::nullopt;
+  }
+
 private:
   struct DeviceSide {
-    std::once_flag Once;
+    std::mutex Lock;
+    /// Absent until it is asked for.
     std::optional<Artifact> Bitcode;
   };
+
+  std::string keyOf(const ProgramPlan &Plan, StringRef Question) const {
+    std::vector<std::string> Parts{Question.str()};
+    for (std::size_t Index : Plan.Units)
+      Parts.insert(Parts.end(),
+                   {utostr(xxh3_64bits(
+                        arrayRefFromStringRef(Compiled[Index].Bitcode->Data))),
+                    Table.Compiler.keyOf(Units[Index].Command, Side::Device),
+                    utostr(Units[Index].IsBorrowed)});
+    return Cache::key(Parts);
+  }
 
   /// Names the CUDA sources that the database lacks, unless others include
   /// them.
@@ -210,10 +241,10 @@ private:
 
   StringRef deviceBitcode(std::size_t Index) const {
     DeviceSide &Device = Devices[Index];
-    std::call_once(Device.Once, [&] {
+    const std::lock_guard Guard(Device.Lock);
+    if (!Device.Bitcode)
       Device.Bitcode = Table.Compiler.compileDevice(Compiled[Index]);
-    });
-    return Device.Bitcode ? Device.Bitcode->Data : "";
+    return Device.Bitcode->Data;
   }
 
   mutable UnitTable Table;

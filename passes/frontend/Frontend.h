@@ -13,6 +13,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,13 @@ public:
   /// analyse several at once.
   virtual llvm::Expected<std::unique_ptr<Program>>
   link(const ProgramPlan &Plan) const = 0;
+
+  /// Puts what was worked out about a program into the cache. It holds for as
+  /// long as the host code, and the device code that has been asked for, do.
+  virtual void remember(const ProgramPlan &Plan, llvm::StringRef Question,
+                        llvm::StringRef Answer) const = 0;
+  virtual std::optional<std::string> recall(const ProgramPlan &Plan,
+                                            llvm::StringRef Question) const = 0;
 };
 
 // These are called on any thread, but never on two at once.

@@ -29,6 +29,7 @@ add_library(umguard_tool_commands STATIC
   Run.cpp
   Session.cpp
   Settings.cpp
+  StoredResults.cpp
   Survey.cpp
   Systems.cpp
   Waits.cpp)

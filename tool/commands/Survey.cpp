@@ -1,5 +1,6 @@
 #include "tool/commands/Survey.h"
 
+#include "tool/commands/StoredResults.h"
 #include "tool/commands/Systems.h"
 #include "tool/output/Console.h"
 #include "tool/output/Dialect.h"
@@ -67,7 +68,8 @@ Report surveyProgram(Program &P, const Config &Settings) {
 
 std::vector<Gap>
 forEachProgram(const Session &S,
-               function_ref<void(std::size_t, Program &)> Visit) {
+               function_ref<void(std::size_t, Program &)> Visit,
+               function_ref<bool(std::size_t)> IsDone) {
   const Build &Compiled = S.build();
   const std::vector<ProgramPlan> &Plans = Compiled.plans();
   std::vector<Gap> Unlinked;
@@ -80,6 +82,8 @@ forEachProgram(const Session &S,
         const std::lock_guard Guard(Lock);
         Line.show(++Started, Plans.size(), Plans[I].Name);
       }
+      if (IsDone && IsDone(I))
+        return;
       Expected<std::unique_ptr<Program>> P = Compiled.link(Plans[I]);
       if (P)
         return Visit(I, **P);
@@ -98,14 +102,27 @@ forEachProgram(const Session &S,
 
 CheckOutcome surveyPrograms(const Session &S) {
   const Build &Compiled = S.build();
-  std::vector<std::vector<AnalysisResult>> ByPlan(Compiled.plans().size());
-  const std::vector<Gap> Unlinked =
-      forEachProgram(S, [&](std::size_t Index, Program &P) {
-        Config Own = S.config();
-        std::erase_if(Own.Platforms, [&](const Platform &Target) {
-          return !isMeantFor(Compiled.plans()[Index], Compiled, Target);
-        });
+  const std::vector<ProgramPlan> &Plans = Compiled.plans();
+  auto SettingsFor = [&](std::size_t Index) {
+    Config Own = S.config();
+    std::erase_if(Own.Platforms, [&](const Platform &Target) {
+      return !isMeantFor(Plans[Index], Compiled, Target);
+    });
+    return Own;
+  };
+  std::vector<std::vector<AnalysisResult>> ByPlan(Plans.size());
+  const std::vector<Gap> Unlinked = forEachProgram(
+      S,
+      [&](std::size_t Index, Program &P) {
+        const Config Own = SettingsFor(Index);
         ByPlan[Index] = analyzeOnEach(P, Own);
+        storeResults(Compiled, Plans[Index], Own, ByPlan[Index]);
+      },
+      [&](std::size_t Index) {
+        auto Stored = loadResults(Compiled, Plans[Index], SettingsFor(Index));
+        if (Stored)
+          ByPlan[Index] = std::move(*Stored);
+        return Stored.has_value();
       });
 
   CheckOutcome All;

@@ -16,10 +16,11 @@ Report surveyProgram(Program &P, const Config &Settings);
 
 /// Links each program on a thread with a large stack, shows progress, and calls
 /// `Visit` with the index of its plan. Prints the errors of linking, and
-/// returns them as gaps.
+/// returns them as gaps. A plan for which `IsDone` holds is left out.
 std::vector<Gap>
 forEachProgram(const Session &S,
-               llvm::function_ref<void(std::size_t, Program &)> Visit);
+               llvm::function_ref<void(std::size_t, Program &)> Visit,
+               llvm::function_ref<bool(std::size_t)> IsDone = nullptr);
 
 /// Sorts the report. Findings of one rule on one line become the first of them,
 /// with the platforms of all.

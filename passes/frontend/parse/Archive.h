@@ -24,6 +24,9 @@ namespace umguard::frontend {
 template <typename T>
 concept ArchivedNumber = std::integral<T> || std::is_enum_v<T>;
 
+template <typename T>
+concept ArchivedPair = requires { typename T::first_type; };
+
 class ArchiveWriter {
 public:
   explicit ArchiveWriter(llvm::raw_ostream &Out) : Out(Out) {}
@@ -42,6 +45,8 @@ private:
       write(Value.size());
       for (const auto &Element : Value)
         write(Element);
+    } else if constexpr (ArchivedPair<T>) {
+      (*this)(Value.first, Value.second);
     } else {
       fields(*this, const_cast<T &>(Value));
     }
@@ -74,6 +79,13 @@ private:
       Value = static_cast<T>(number());
     } else if constexpr (std::convertible_to<T, llvm::StringRef>) {
       Value = T(take(number()));
+    } else if constexpr (requires { typename T::mapped_type; }) {
+      for (std::uint64_t Count = number(); Count > 0 && !Rest.empty();
+           --Count) {
+        typename T::key_type Key{};
+        read(Key);
+        read(Value[Key]);
+      }
     } else if constexpr (std::ranges::range<T>) {
       for (std::uint64_t Count = number(); Count > 0 && !Rest.empty();
            --Count) {

@@ -311,17 +311,15 @@ Artifact UnitCompiler::storeDevice(const CompileCommand &Command,
   return Entry;
 }
 
-std::optional<Artifact> UnitCompiler::compileDevice(const CompiledUnit &Host) {
+Artifact UnitCompiler::compileDevice(const CompiledUnit &Host) {
   const CompileCommand &Command = Host.Outcome.Command;
   if (!Host.Bitcode || !hasDeviceSide(Host.Written.Lang))
-    return std::nullopt;
-  std::optional<Artifact> Entry =
-      Stored.load(keyOf(Command, Side::Device), Files);
-  if (!Entry)
-    Entry = storeDevice(Command,
-                        parse(Command, Host.Written, Side::Device, emitBitcode),
-                        Host.Bitcode->Inputs);
-  return Entry->Data.empty() ? std::nullopt : Entry;
+    return {};
+  if (std::optional<Artifact> Entry = load(keyOf(Command, Side::Device)))
+    return std::move(*Entry);
+  return storeDevice(Command,
+                     parse(Command, Host.Written, Side::Device, emitBitcode),
+                     Host.Bitcode->Inputs);
 }
 
 CompiledUnit UnitCompiler::visit(const CompileCommand &Command,

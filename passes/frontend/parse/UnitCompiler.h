@@ -25,14 +25,23 @@ public:
 
   /// Failures are cached like successes.
   CompiledUnit compileHost(const CompileCommand &Command);
-  /// Absent if it fails. Functions with errors are left without bodies.
-  std::optional<Artifact> compileDevice(const CompiledUnit &Host);
+  /// Without data if it fails. Functions with errors are left without bodies.
+  Artifact compileDevice(const CompiledUnit &Host);
   /// The result has no bitcode.
   CompiledUnit visit(const CompileCommand &Command, AstVisitor Visit);
   void visitDevice(const CompiledUnit &Host, AstVisitor Visit);
 
   /// Whether the headers are installed with which `Command` is cross-compiled.
   bool canCrossCompile(CompileCommand Command);
+
+  /// The cache, for other things that rest on the same files.
+  std::string keyOf(const CompileCommand &Command, Side Compiled);
+  std::optional<Artifact> load(llvm::StringRef Key) {
+    return Stored.load(Key, Files);
+  }
+  void store(llvm::StringRef Key, const Artifact &Entry) {
+    Stored.store(Key, Entry);
+  }
 
   /// What the user should know of the headers that `Units` were parsed with.
   std::vector<std::string> notes(llvm::ArrayRef<CompiledUnit> Units);
@@ -64,7 +73,6 @@ private:
   Artifact storeDevice(const CompileCommand &Command, Attempts Device,
                        const Dependencies &HostInputs);
   ParseTarget targetOf(const CompileCommand &Command, Side Compiled) const;
-  std::string keyOf(const CompileCommand &Command, Side Compiled);
 
   const std::string ForcedCudaPath;
   const std::string ResourceDirectory;

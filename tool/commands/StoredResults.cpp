@@ -1,0 +1,99 @@
+#include "tool/commands/StoredResults.h"
+
+#include "passes/frontend/parse/Archive.h"
+#include "tool/config/ConfigFile.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Object/BuildID.h"
+#include "llvm/Object/ObjectFile.h"
+#include "llvm/Support/FileSystem.h"
+
+namespace umguard {
+
+// An archive finds these through the namespace of the struct. They take it
+// apart by position, so that a new member cannot be forgotten here.
+
+static void fields(auto &Archive, Location &At) {
+  auto &[File, Line, Column] = At;
+  Archive(File, Line, Column);
+}
+
+static void fields(auto &Archive, StoryStep &Step) {
+  auto &[Is, Label, Thread, Stream] = Step;
+  Archive(Is, Label, Thread, Stream);
+}
+
+static void fields(auto &Archive, Note &N) {
+  auto &[Loc, Message, Step] = N;
+  Archive(Loc, Message, Step);
+}
+
+static void fields(auto &Archive, FixIt &Fix) {
+  auto &[Begin, End, Text] = Fix;
+  Archive(Begin, End, Text);
+}
+
+static void fields(auto &Archive, Finding &F) {
+  auto &[Id, Level, Loc, Message, Function, Notes, Platforms, Cause, Fixes,
+         Step, Order, Leads] = F;
+  Archive(Id, Level, Loc, Message, Function, Notes, Platforms, Cause, Fixes,
+          Step, Order, Leads);
+}
+
+static void fields(auto &Archive, Gap &G) {
+  auto &[Loc, Reason, Kind, Notes] = G;
+  Archive(Loc, Reason, Kind, Notes);
+}
+
+static void fields(auto &Archive, AnalysisResult &Result) {
+  auto &[Results, Allocations, Launches, Accesses, Trace, ReachedEntry, Spent] =
+      Result;
+  Archive(Results.Findings, Results.Gaps, Allocations, Launches, Accesses,
+          ReachedEntry, Spent.Steps, Spent.StepsIn, Spent.Passed);
+}
+
+namespace tool {
+
+/// The linker's hash of the running executable. Empty if it cannot be read.
+static std::string ownBuildId() {
+  const auto Own =
+      llvm::expectedToOptional(llvm::object::ObjectFile::createObjectFile(
+          llvm::sys::fs::getMainExecutable(nullptr, nullptr)));
+  return Own ? llvm::toHex(llvm::object::getBuildID(Own->getBinary())) : "";
+}
+
+/// All that the results depend on, beside the program.
+static std::optional<std::string> questionFor(const Config &Settings) {
+  static const std::string Id = ownBuildId();
+  if (Id.empty())
+    return std::nullopt;
+  return Id + dumpConfig(Settings);
+}
+
+std::optional<std::vector<AnalysisResult>> loadResults(const Build &Compiled,
+                                                       const ProgramPlan &Plan,
+                                                       const Config &Settings) {
+  const std::optional<std::string> Question = questionFor(Settings);
+  const std::optional<std::string> Answer =
+      Question ? Compiled.recall(Plan, *Question) : std::nullopt;
+  if (!Answer)
+    return std::nullopt;
+  std::vector<AnalysisResult> Results;
+  frontend::ArchiveReader{*Answer}(Results);
+  return Results;
+}
+
+void storeResults(const Build &Compiled, const ProgramPlan &Plan,
+                  const Config &Settings,
+                  const std::vector<AnalysisResult> &Results) {
+  const std::optional<std::string> Question = questionFor(Settings);
+  if (!Question || hasPassed(Settings.StopAt))
+    return;
+  std::string Answer;
+  llvm::raw_string_ostream Out(Answer);
+  frontend::ArchiveWriter{Out}(Results);
+  Compiled.remember(Plan, *Question, Answer);
+}
+
+} // namespace tool
+} // namespace umguard
