@@ -22,24 +22,28 @@ void Callbacks::noteCall(const State &S, llvm::ArrayRef<Value> Arguments) {
             .Bytes.forEachAddress(Mem.values(), Address.Offset, Range::Max,
                                   Note);
     });
-  record(S, closuresInArguments(Mem, S, Arguments));
+  record(S, closuresInArguments(Mem, S, Arguments), /*AreArguments=*/true);
   if (SettingUp && !Stack.enclosing().Thread)
     Ready = S;
 }
 
 void Callbacks::noteExport(const State &S, const Value &Object) {
-  record(S, closuresInObject(Mem, S, Object));
+  record(S, closuresInObject(Mem, S, Object), /*AreArguments=*/false);
 }
 
-void Callbacks::record(const State &S, llvm::ArrayRef<Closure> Found) {
+void Callbacks::record(const State &S, llvm::ArrayRef<Closure> Found,
+                       bool AreArguments) {
   for (const Closure &New : Found) {
     auto IsSame = [&](const Registration &Old) {
       return Old.Handed.Function == New.Function &&
-             (!isFunctionInvoker(*New.Function) ||
-              Old.Handed.Context == New.Context);
+             (Old.Handed.Context == New.Context ||
+              !(isFunctionInvoker(*New.Function) ||
+                (AreArguments && Old.Handed.Context.defined() &&
+                 New.Context.defined())));
     };
-    // One context stands for all that a function is registered with. An invoker
-    // serves every target of its type.
+    // A function runs with each context that it is registered with, and an
+    // invoker with each target. Within an object, the context is less certain,
+    // so it only fills in for one that is missing.
     const auto Known = llvm::find_if(Registered, IsSame);
     const Registration Now{New, Stack.location(Stack.here()), S};
     if (Known == Registered.end())

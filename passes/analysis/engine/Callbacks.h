@@ -73,7 +73,7 @@ public:
   }
 
 private:
-  void record(const State &S, llvm::ArrayRef<Closure> Found);
+  void record(const State &S, llvm::ArrayRef<Closure> Found, bool AreArguments);
 
   const Memory &Mem;
   const CallStack &Stack;
