@@ -87,8 +87,12 @@ void letEscape(Call &C) {
     Kept.push_back(C.at(Index));
   if (!Kept.empty())
     C.Mem.escape(C.S, Kept);
-  if (!C.Described.Keeps)
-    C.E.callbacks().noteCall(C.S, C.Args);
+  if (C.Described.Keeps)
+    return;
+  C.E.callbacks().noteCall(C.S, C.Args);
+  // A template names the lambda that it is given, which has no address.
+  if (!C.Callee.isDeclaration())
+    C.E.callbacks().noteUnseenCaller(C.Callee);
 }
 
 void setResult(Call &C) {

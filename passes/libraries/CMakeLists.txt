@@ -31,6 +31,7 @@ umguard_describe(mpi MPI_)
 umguard_describe(frameworks Kokkos:: amrex:: rmm:: umpire::)
 umguard_describe(host-libraries gl egl google:: spdlog:: fmt:: rapids_logger::
                  ros:: rcutils_ g_ nvtx pcl::)
+umguard_describe(hosts Py _Py pybind11:: gst_ g_ ros::)
 umguard_describe(thrust thrust:: cub::)
 umguard_describe(cuda-memory cu)
 umguard_describe(cuda-execution cu __cuda <<<)
