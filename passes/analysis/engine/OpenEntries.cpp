@@ -72,8 +72,12 @@ private:
     const llvm::SaveAndRestore<bool> Dead(E.stack().enclosing().NeverCalled,
                                           Main != nullptr);
     std::optional<State> Start;
-    if (llvm::any_of(Uncalled, [&](const auto *F) { return reachesGpu(*F); }))
-      Start = prepare(Initial, Uncalled);
+    if (llvm::any_of(Uncalled, [&](const auto *F) { return reachesGpu(*F); })) {
+      std::vector<const llvm::Function *> SetUp = constructorsFor(Uncalled);
+      std::erase_if(SetUp, [](const auto *F) { return !isCallback(*F); });
+      llvm::append_range(SetUp, Uncalled);
+      Start = prepare(Initial, SetUp);
+    }
     for (const llvm::Function *F : Uncalled) {
       const OpenCall Call = callOf(*F, EntryKind::Direct);
       addFollower(Call);
@@ -108,7 +112,8 @@ private:
         }))
       return;
 
-    S = prepare(std::move(S), constructorsFor(Calls));
+    S = prepare(std::move(S), constructorsFor(llvm::to_vector(llvm::map_range(
+                                  Calls, std::mem_fn(&OpenCall::Function)))));
     for (const auto &[Index, Call] : llvm::enumerate(Calls)) {
       if (Index >= Bound && E.calls().reached(*Call.Function))
         continue;
@@ -184,13 +189,13 @@ private:
     return Own;
   }
 
-  /// Those of the classes whose methods are among `Calls`, which a binding such
+  /// Those of the classes that have `Methods`, which a binding such
   /// as pybind11's may be the only caller of.
   std::vector<const llvm::Function *>
-  constructorsFor(llvm::ArrayRef<OpenCall> Calls) const {
+  constructorsFor(llvm::ArrayRef<const llvm::Function *> Methods) const {
     std::set<std::string> Classes;
-    for (const OpenCall &Call : Calls)
-      Classes.insert(classOf(E.functions()[*Call.Function].Name));
+    for (const llvm::Function *Method : Methods)
+      Classes.insert(classOf(E.functions()[*Method].Name));
     std::vector<const llvm::Function *> Found;
     for (const llvm::Function &F : E.program().Code)
       if (const FunctionName &Name = E.functions()[F].Name;
