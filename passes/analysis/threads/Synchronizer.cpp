@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/IR/Instruction.h"
+#include "llvm/IR/Type.h"
 
 namespace umguard {
 
@@ -126,7 +127,7 @@ void Synchronizer::noteTest(const Value &Pointer, const Range &Passing,
 
 void Synchronizer::giveUpWaiting(State &S) {
   if (Threads.hasCompany(S))
-    S.Facts.set(TimedOut{.Before = Threads.now(S)});
+    S.Facts.set(TimedOut{{}, Threads.now(S)});
 }
 
 void Synchronizer::sendSignal(const State &S, const Value &Through,

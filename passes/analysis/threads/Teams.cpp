@@ -20,7 +20,7 @@ void Teams::barrier(State &S) {
     Barriers[Exact] = Number;
     Barriers[Rough] = Number;
   }
-  S.Facts.set(ThreadProgress{.Phase = Number});
+  S.Facts.set(ThreadProgress{{}, Number});
 
   std::vector<Work> Active;
   for (const Work &W : S.gpu().pending()) {

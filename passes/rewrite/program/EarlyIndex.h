@@ -6,6 +6,8 @@
 #include "passes/frontend/parse/Unit.h"
 #include "passes/rewrite/source/SourceIndex.h"
 
+#include "llvm/ADT/ArrayRef.h"
+
 #include <mutex>
 
 namespace umguard::rewrite {
