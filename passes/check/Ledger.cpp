@@ -71,6 +71,38 @@ void Ledger::onSkippedCode(ObservedPath Path, const llvm::Function &F,
   }
 }
 
+void Ledger::onExit(ObservedPath, ExitKind) {
+  for (const UserFrame &Frame : E.stack().frames(E.stack().here()))
+    Exited.insert(Frame.At->getFunction());
+}
+
+void Ledger::noteDeadEnds() {
+  // A thread that waits for work does not return either.
+  if (has(E.functions().anywhere(), Traits::Concurrent))
+    return;
+  llvm::DenseSet<const llvm::Function *> Lost;
+  for (const auto &[F, Record] : E.calls().records())
+    if (Record.Completed && !Record.HasReturned && !Record.HasThrown &&
+        isUserCode(*F) && E.program().Pending[*F].Return.reached() &&
+        !Exited.contains(F))
+      Lost.insert(F);
+  // Only a loss that takes all of `main` with it is surely no error path.
+  const llvm::Function *Main = E.program().Code.getFunction("main");
+  if (!Lost.contains(Main) || !E.program().Pending[*Main].HoldsCandidates)
+    return;
+  for (const llvm::Function *F : Lost)
+    if (llvm::none_of(E.functions()[*F].Callees,
+                      [&](const llvm::Function *Callee) {
+                        return Callee != F && Lost.contains(Callee);
+                      }))
+      Gaps.push_back({locationOf(*F),
+                      "no path through " +
+                          quoted(E.functions()[*F].Name.Qualified) +
+                          " could be followed to its end, so the code behind "
+                          "was not checked",
+                      GapKind::Unmodelled});
+}
+
 void Ledger::noteUnfinished(const llvm::Function *Root) {
   const PendingWork &Pending = E.program().Pending;
   if (Root) {

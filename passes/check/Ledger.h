@@ -18,6 +18,10 @@ public:
 
   void onSkippedCode(ObservedPath Path, const llvm::Function &F,
                      bool Busy) override;
+  void onExit(ObservedPath, ExitKind) override;
+  /// Notes the functions in which every path was lost, for no reason that the
+  /// program gives. What follows their calls has not been checked.
+  void noteDeadEnds();
   /// Notes that the run ended early, somewhere within `Root` or, if that is
   /// null, anywhere in the program.
   void noteUnfinished(const llvm::Function *Root);
@@ -33,6 +37,8 @@ private:
   Engine &E;
   llvm::SetVector<const llvm::Function *> Holders;
   llvm::DenseSet<std::pair<const llvm::Function *, unsigned>> Seen;
+  /// The functions within which the program has ended.
+  llvm::DenseSet<const llvm::Function *> Exited;
   std::vector<Gap> Gaps;
 };
 

@@ -129,6 +129,8 @@ RunResult runOnce(const PreparedProgram &Input, const AnalysisOptions &Options,
     runProgram(E);
   if (Steps.exhausted())
     Books.noteUnfinished(Root);
+  else
+    Books.noteDeadEnds();
   for (const Gap &Open : Books.gaps())
     E.gaps().add(Open);
   Result.OpenHolders = Books.openHolders();

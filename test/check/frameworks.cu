@@ -5,6 +5,7 @@
 // RUN: exits 1 umguard check --no-fixes --fail-on-incomplete %s -- -DOPTIONS | FileCheck %s --check-prefix=OPTIONS
 // RUN: umguard check --fail-on-incomplete %s -- -DUNUSED
 // RUN: exits 1 umguard check --no-fixes --fail-on-incomplete %s -- -DSETTINGS | FileCheck %s --check-prefix=SETTINGS
+// RUN: umguard check %s -- -DDEAD_END | FileCheck %s --check-prefix=DEAD
 #include <cstdint>
 #include <cstdlib>
 
@@ -144,6 +145,19 @@ int main() {
   if (get(0))
     cudaDeviceSynchronize();
   // SETTINGS: :[[@LINE+1]]:{{[0-9]+}}: error: host reads
+  return *p;
+}
+#endif
+
+#ifdef DEAD_END
+// Nothing in view sets the hook, so the fault behind its call is never reached.
+static void (*Hook)();
+// DEAD: :[[@LINE+1]]: incomplete: no path through 'start'
+static void start() { Hook(); }
+int main() {
+  int *p = allocate();
+  start();
+  work<<<1, 1>>>(p);
   return *p;
 }
 #endif
