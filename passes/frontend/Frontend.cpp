@@ -112,8 +112,13 @@ public:
     Entry.Facts = Answer;
     for (std::size_t Index : Plan.Units) {
       const std::lock_guard Guard(Devices[Index].Lock);
-      if (const std::optional<Artifact> &Device = Devices[Index].Bitcode)
-        Entry.Inputs.insert(Device->Inputs.begin(), Device->Inputs.end());
+      const std::optional<Artifact> &Device = Devices[Index].Bitcode;
+      if (!Device)
+        continue;
+      // If it failed, that may have been a crash, which is reported each time.
+      if (Device->Data.empty() && !Device->Inputs.empty())
+        return;
+      Entry.Inputs.insert(Device->Inputs.begin(), Device->Inputs.end());
     }
     Table.Compiler.store(keyOf(Plan, Question), Entry);
   }
