@@ -65,7 +65,7 @@ std::string PathMap::locate(StringRef Spelt, StringRef Base) const {
     const std::string Local = text::resolvePath(Tail, Head);
     return IsWindows ? asOnDisk(Local) : Local;
   };
-  const std::string Unmapped =
+  std::string Unmapped =
       IsWindows && hasDrive(Path)
           ? OnDisk(StringRef(Path).substr(2).ltrim('/'),
                    "/mnt/" + StringRef(Path).take_front().lower())
