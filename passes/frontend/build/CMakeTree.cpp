@@ -94,6 +94,9 @@ LinkStep linkStepOfMake(const Twine &Folder) {
   LinkStep Step;
   for (const char *File : {"/link.txt", "/linkLibs.rsp", "/objects1.rsp"})
     append_range(Step.Words, splitCommand(contentOf(Folder + File)));
+  // A library of objects has no such step.
+  if (Step.Words.empty())
+    return Step;
   for (const auto &[Before, Word] : zip(Step.Words, drop_begin(Step.Words)))
     if (Before == "-o" || Before == "qc")
       Step.Output = Word;
