@@ -189,7 +189,10 @@ AnalysisResult analyze(Program &P, const AnalysisOptions &Options) {
   AnalysisResult Result = std::move(Whole.Analysis);
   settleCandidates(Input, Options, {targetOf(Options)}, Whole.OpenHolders,
                    Result.Results);
-  confirmOnPlainStart(Input, Options, Result.Results);
+  // A costly run that has findings gives the user enough to go on.
+  if (Result.Results.Findings.empty() ||
+      Result.Spent.Steps < Options.Budget / most(Limit::ClearedShare))
+    confirmOnPlainStart(Input, Options, Result.Results);
   Result.AccessLines = accessLines(Input);
   if (std::optional<Gap> Hidden = findHiddenGpuUse(P.host(), Summaries))
     Result.Results.Gaps.push_back(std::move(*Hidden));

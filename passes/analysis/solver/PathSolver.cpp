@@ -21,9 +21,14 @@ static std::uint64_t stepsOf(const z3::solver &Solver) {
 
 Feasibility PathSolver::solve(const Question &Asked) {
   Budget &Steps = Values.budget();
-  if (StepsTaken > most(Limit::SolverSteps) + Steps.share(Limit::SolverShare)) {
-    Steps.pass(Limit::SolverShare);
-    return Feasibility::Undecided;
+  const bool IsLarge = Asked.Explained.size() > most(Limit::SmallQuestion);
+  const Feasibility Unsettled =
+      IsLarge ? Feasibility::Unrefuted : Feasibility::Undecided;
+  // Large questions stop early, so that small ones are still answered.
+  const Limit Share = IsLarge ? Limit::LargeQuestionShare : Limit::SolverShare;
+  if (StepsTaken > most(Limit::SolverSteps) + Steps.share(Share)) {
+    Steps.pass(Share);
+    return Unsettled;
   }
   if (!Context)
     Context = std::make_unique<z3::context>();
@@ -39,9 +44,8 @@ Feasibility PathSolver::solve(const Question &Asked) {
     return Feasibility::Impossible;
   if (Result == z3::unknown)
     Steps.pass(Limit::SolverSteps);
-  return Result == z3::sat && !Asked.HasUnknownFunction
-             ? Feasibility::Possible
-             : Feasibility::Undecided;
+  return Result == z3::sat && !Asked.HasUnknownFunction ? Feasibility::Possible
+                                                        : Unsettled;
 }
 
 Feasibility PathSolver::checkAll(llvm::ArrayRef<Constraint> All) {

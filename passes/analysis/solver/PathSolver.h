@@ -16,7 +16,15 @@ namespace umguard {
 struct Question;
 
 /// In order, so that the least of several answers holds for all together.
-enum class Feasibility : std::uint8_t { Impossible, Undecided, Possible };
+enum class Feasibility : std::uint8_t {
+  Impossible,
+  Undecided,
+  /// The question is too large to settle, and the interpreter has found nothing
+  /// against the path. An application's arithmetic, such as its choice of a
+  /// block size, lies on every path, and must not hide every finding.
+  Unrefuted,
+  Possible
+};
 
 /// The interpreter keeps only a range for each symbol, and so follows some
 /// paths that no input leads to, such as one with `w * h > 0` and `h == 0`.

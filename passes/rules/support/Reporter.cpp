@@ -42,7 +42,7 @@ Finding *Reporter::report(Rule Id, Claim New) {
   const Feasibility Path = feasibility(New.Given);
   if (Path == Feasibility::Impossible)
     return nullptr;
-  New.Trust &= Confidence::knownIf(Path == Feasibility::Possible);
+  New.Trust &= Confidence::knownIf(Path != Feasibility::Undecided);
   llvm::append_range(New.Notes, Order);
   const Location &Loc = Frames.front().Loc;
   const Key Line{Loc.File, Loc.Line, Id};
