@@ -1,6 +1,6 @@
 #include "tool/commands/StoredResults.h"
 
-#include "passes/frontend/parse/Archive.h"
+#include "passes/frontend/parse/ArchivedReport.h"
 #include "tool/config/ConfigFile.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -9,41 +9,6 @@
 #include "llvm/Support/FileSystem.h"
 
 namespace umguard {
-
-// An archive finds these through the namespace of the struct. They take it
-// apart by position, so that a new member cannot be forgotten here.
-
-static void fields(auto &Archive, Location &At) {
-  auto &[File, Line, Column] = At;
-  Archive(File, Line, Column);
-}
-
-static void fields(auto &Archive, StoryStep &Step) {
-  auto &[Is, Label, Thread, Stream] = Step;
-  Archive(Is, Label, Thread, Stream);
-}
-
-static void fields(auto &Archive, Note &N) {
-  auto &[Loc, Message, Step] = N;
-  Archive(Loc, Message, Step);
-}
-
-static void fields(auto &Archive, FixIt &Fix) {
-  auto &[Begin, End, Text] = Fix;
-  Archive(Begin, End, Text);
-}
-
-static void fields(auto &Archive, Finding &F) {
-  auto &[Id, Level, Loc, Message, Function, Notes, Platforms, Cause, Fixes,
-         Step, Order, Leads] = F;
-  Archive(Id, Level, Loc, Message, Function, Notes, Platforms, Cause, Fixes,
-          Step, Order, Leads);
-}
-
-static void fields(auto &Archive, Gap &G) {
-  auto &[Loc, Reason, Kind, Notes] = G;
-  Archive(Loc, Reason, Kind, Notes);
-}
 
 static void fields(auto &Archive, AnalysisResult &Result) {
   auto &[Results, Allocations, Launches, Accesses, Trace, ReachedEntry, Spent] =

@@ -1,14 +1,10 @@
 #include "passes/frontend/parse/CompiledUnit.h"
 
-#include "passes/frontend/parse/Archive.h"
+#include "passes/frontend/parse/ArchivedReport.h"
 
 namespace umguard {
 
 // An archive finds these through the namespace of the struct.
-
-static void fields(auto &Archive, Gap &G) {
-  Archive(G.Loc.File, G.Loc.Line, G.Loc.Column, G.Reason, G.Kind);
-}
 
 static void fields(auto &Archive, LineSpan &Lines) {
   Archive(Lines.File, Lines.First, Lines.Last);
