@@ -44,7 +44,8 @@ class VariantFinder {
 public:
   /// Whether the unit tests a macro that has another value on `Other`.
   bool mayDiffer(const Unit &U, TargetSystem Other);
-  /// Whether it launches, calls CUDA or waits under such a test.
+  /// Whether it launches, calls CUDA or waits under such a test. A hint that
+  /// this machine gives does not count, since its absence breaks nothing.
   bool usesGpuOtherwise(const Unit &U, TargetSystem Other);
   /// Those of its command that a test of `__CUDA_ARCH__` tells from older ones.
   std::set<unsigned> newerArchitectures(const Unit &U);
@@ -53,7 +54,7 @@ private:
   StringRef textOf(const std::string &Path);
 
   std::map<std::string, std::string> Texts;
-  std::map<std::pair<std::string, TargetSystem>, bool> UsesGpu;
+  std::map<std::pair<std::string, TargetSystem>, std::vector<GpuUse>> GpuUses;
 };
 
 StringRef VariantFinder::textOf(const std::string &Path) {
@@ -73,10 +74,15 @@ bool VariantFinder::mayDiffer(const Unit &U, TargetSystem Other) {
 
 bool VariantFinder::usesGpuOtherwise(const Unit &U, TargetSystem Other) {
   return any_of(U.UserFiles, [&](const std::string &Path) {
-    const auto [Known, IsNew] = UsesGpu.try_emplace({Path, Other});
+    const auto [Known, IsNew] = GpuUses.try_emplace({Path, Other});
     if (IsNew)
-      Known->second = usesGpuBySystem(textOf(Path), Other);
-    return Known->second;
+      Known->second = gpuUsesBySystem(textOf(Path), Other);
+    return any_of(Known->second, [&](const GpuUse &Use) {
+      return !Use.IsHint ||
+             any_of(U.Preprocessed.Skipped, [&](const LineSpan &Branch) {
+               return Branch.overlaps({Path, Use.Line, Use.Line});
+             });
+    });
   });
 }
 

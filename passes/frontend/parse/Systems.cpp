@@ -2,6 +2,7 @@
 
 #include "passes/frontend/parse/BuiltinHeaders.h"
 #include "passes/frontend/parse/CudaSyntax.h"
+#include "passes/text/LineIndex.h"
 #include "passes/text/Scanner.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -44,6 +45,12 @@ bool namesSystemMacro(ArrayRef<text::Token> Tokens, TargetSystem System) {
     return any_of(Tokens, [Name = Entry.split('=').first](const auto &Next) {
       return Next.Text == Name;
     });
+  });
+}
+
+bool namesHint(ArrayRef<text::Token> Tokens) {
+  return any_of(Tokens, [](const text::Token &Next) {
+    return Next.Text.contains("MemPrefetch") || Next.Text.contains("MemAdvise");
   });
 }
 
@@ -107,9 +114,11 @@ bool mentionsSystem(StringRef Text, TargetSystem System) {
   });
 }
 
-bool usesGpuBySystem(StringRef Text, TargetSystem System) {
+std::vector<GpuUse> gpuUsesBySystem(StringRef Text, TargetSystem System) {
+  std::vector<GpuUse> Found;
   if (!mentionsSystem(Text, System))
-    return false;
+    return Found;
+  const text::LineIndex Lines(Text);
   const std::vector<text::Token> Tokens = text::scan(Text);
   // For each `#if` that is open, whether it has tested the system so far.
   std::vector<bool> Open;
@@ -122,9 +131,9 @@ bool usesGpuBySystem(StringRef Text, TargetSystem System) {
     else if (Directive == "endif" && !Open.empty())
       Open.pop_back();
     else if (is_contained(Open, true) && usesGpu(Line))
-      return true;
+      Found.push_back({Lines.lineOf(Line.front().Offset), namesHint(Line)});
   }
-  return false;
+  return Found;
 }
 
 } // namespace umguard::frontend

@@ -39,8 +39,16 @@ inline constexpr llvm::StringLiteral SwapPrefix = "__umguard_swap";
 
 /// Whether `Text` names a macro that tells `System` from this machine.
 bool mentionsSystem(llvm::StringRef Text, TargetSystem System);
-/// Whether it has a launch, a CUDA call or a wait under an `#if` on one.
-bool usesGpuBySystem(llvm::StringRef Text, TargetSystem System);
+
+/// A launch, a CUDA call or a wait.
+struct GpuUse {
+  unsigned Line = 0;
+  /// It is a prefetch or an advice.
+  bool IsHint = false;
+};
+
+/// Those in `Text` that stand under an `#if` on such a macro.
+std::vector<GpuUse> gpuUsesBySystem(llvm::StringRef Text, TargetSystem System);
 
 } // namespace umguard::frontend
 
