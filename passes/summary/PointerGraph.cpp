@@ -5,6 +5,7 @@
 
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/GlobalAlias.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 
 using namespace llvm;
@@ -41,6 +42,10 @@ Tracked PointerGraph::operator[](const llvm::Value *V) {
   // Null and numbers lead nowhere, so their uses have nothing in common.
   if (isa<ConstantData>(V))
     return fresh();
+  if (Current != Reading::Shared && isa<Argument, Instruction>(V)) {
+    const auto [Known, IsNew] = Copies.try_emplace({V, Current});
+    return IsNew ? Known->second = fresh() : Known->second;
+  }
   if (const auto Known = Values.find(V); Known != Values.end())
     return Known->second;
   const Tracked New = track(*V);
@@ -48,9 +53,8 @@ Tracked PointerGraph::operator[](const llvm::Value *V) {
 }
 
 Tracked PointerGraph::resultOf(const Function &F) {
-  if (!Results.contains(&F))
-    Results[&F] = fresh();
-  return Results[&F];
+  const auto [Known, IsNew] = Results.try_emplace({&F, Current});
+  return IsNew ? Known->second = fresh() : Known->second;
 }
 
 Tracked PointerGraph::track(const llvm::Value &V) {
@@ -65,7 +69,8 @@ Tracked PointerGraph::track(const llvm::Value &V) {
     if (const auto *GEP = dyn_cast<GEPOperator>(Expression))
       Base.Target = isTypeData(*GEP->getPointerOperand()) ? virtualTable(*GEP)
                                                           : targetOfGep(*GEP);
-    else if (Expression->isCast())
+    else if (Expression->isCast() &&
+             !isa<ConstantData>(Expression->getOperand(0)))
       Classes.unify(Base.Target, BehindIntegers);
     return Base;
   }
@@ -101,6 +106,12 @@ Place PointerGraph::virtualTable(const GEPOperator &AddressPoint) {
   return Table;
 }
 
+Place PointerGraph::fieldOf(Place P, StructType &Struct, unsigned Index) {
+  return Classes.member(
+      P, static_cast<std::int64_t>(
+             Layout.getStructLayout(&Struct)->getElementOffset(Index)));
+}
+
 Place PointerGraph::targetOfGep(const GEPOperator &GEP) {
   Place At = (*this)[GEP.getPointerOperand()].Target;
   APInt Bytes(64, 0);
@@ -115,10 +126,8 @@ Place PointerGraph::targetOfGep(const GEPOperator &GEP) {
   }
   for (auto Step = gep_type_begin(GEP); Step != gep_type_end(GEP); ++Step)
     if (StructType *Struct = Step.getStructTypeOrNull())
-      At = Classes.member(
-          At, static_cast<std::int64_t>(
-                  Layout.getStructLayout(Struct)->getElementOffset(
-                      cast<ConstantInt>(Step.getOperand())->getZExtValue())));
+      At = fieldOf(At, *Struct,
+                   cast<ConstantInt>(Step.getOperand())->getZExtValue());
   return At;
 }
 
@@ -128,9 +137,7 @@ Place PointerGraph::memberOf(const llvm::Value &Aggregate,
   Type *Outer = Aggregate.getType();
   for (unsigned Index : Path) {
     if (auto *Struct = dyn_cast<StructType>(Outer))
-      At = Classes.member(
-          At, static_cast<std::int64_t>(
-                  Layout.getStructLayout(Struct)->getElementOffset(Index)));
+      At = fieldOf(At, *Struct, Index);
     Outer = ExtractValueInst::getIndexedType(Outer, Index);
   }
   return At;
@@ -144,13 +151,30 @@ void PointerGraph::initialize(Place P, const Constant &Contents) {
   auto *Struct = dyn_cast<StructType>(Contents.getType());
   for (unsigned I = 0; const Constant *Item = Contents.getAggregateElement(I);
        ++I)
-    initialize(
-        Struct
-            ? Classes.member(
-                  P, static_cast<std::int64_t>(
-                         Layout.getStructLayout(Struct)->getElementOffset(I)))
-            : P,
-        *Item);
+    initialize(Struct ? fieldOf(P, *Struct, I) : P, *Item);
+}
+
+/// A copy constructor copies a run of members at once, starting at the first.
+static const llvm::Value *copiedObject(const llvm::Value &Start,
+                                       const MemTransferInst &Copy) {
+  const auto *Member = dyn_cast<GEPOperator>(&Start);
+  const auto *Length = dyn_cast<ConstantInt>(Copy.getLength());
+  const bool Overruns =
+      Member && Length && Member->getSourceElementType()->isStructTy() &&
+      Member->getNumIndices() == 2 &&
+      Length->getZExtValue() >
+          Copy.getDataLayout().getTypeAllocSize(Member->getResultElementType());
+  return Overruns ? Member->getPointerOperand() : nullptr;
+}
+
+void PointerGraph::copyBytes(const MemTransferInst &Copy) {
+  Classes.unify((*this)[Copy.getRawDest()].Target,
+                (*this)[Copy.getRawSource()].Target);
+  const llvm::Value *To = copiedObject(*Copy.getRawDest(), Copy);
+  const llvm::Value *From = copiedObject(*Copy.getRawSource(), Copy);
+  if (To || From)
+    Classes.unify((*this)[To ? To : Copy.getRawDest()].Target,
+                  (*this)[From ? From : Copy.getRawSource()].Target);
 }
 
 void PointerGraph::copy(const Instruction &To, const llvm::Value &From) {
@@ -212,6 +236,26 @@ static bool subtractsPointers(const User *I) {
          all_of(Difference->operands(), IsaPred<PtrToIntInst>);
 }
 
+/// Whether the address in `Number` may leave the expression that computes it.
+static bool travels(const llvm::Value &Number) {
+  return any_of(Number.users(), [](const User *Next) {
+    if (isa<ICmpInst, IntToPtrInst, TruncInst>(Next) || subtractsPointers(Next))
+      return false;
+    return !isa<BinaryOperator>(Next) || travels(*Next);
+  });
+}
+
+void PointerGraph::unifyWithAddresses(Place Target, const llvm::Value &Number) {
+  if (const auto *Address = dyn_cast<PtrToIntOperator>(&Number)) {
+    Classes.unify(Target, (*this)[Address->getPointerOperand()].Target);
+  } else if (const auto *Sum = dyn_cast<BinaryOperator>(&Number)) {
+    for (const llvm::Value *Operand : Sum->operands())
+      unifyWithAddresses(Target, *Operand);
+  } else if (!isa<ConstantData, ZExtInst, SExtInst>(Number)) {
+    Classes.unify(Target, BehindIntegers);
+  }
+}
+
 void PointerGraph::visitCastInst(CastInst &I) {
   const llvm::Value *From = I.getOperand(0);
   if (!isa<PtrToIntInst, IntToPtrInst>(I)) {
@@ -222,8 +266,10 @@ void PointerGraph::visitCastInst(CastInst &I) {
   if (isa<PtrToIntInst>(I) && all_of(I.users(), subtractsPointers))
     return;
   Flow.addEdge((*this)[From].Flow, (*this)[&I].Flow);
-  Classes.unify((*this)[isa<PtrToIntInst>(I) ? From : &I].Target,
-                BehindIntegers);
+  if (isa<IntToPtrInst>(I))
+    unifyWithAddresses((*this)[&I].Target, *From);
+  else if (travels(I))
+    Classes.unify((*this)[From].Target, BehindIntegers);
 }
 
 void PointerGraph::visitBinaryOperator(BinaryOperator &I) {

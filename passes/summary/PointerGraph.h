@@ -7,6 +7,7 @@
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/IR/InstVisitor.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace llvm {
 class GEPOperator;
@@ -22,6 +23,10 @@ struct Tracked {
   Place Target = 0;
 };
 
+/// A body may be read once for each of several calls. Each such reading has
+/// registers of its own.
+enum class Reading : std::uint32_t { Shared };
+
 /// Calls are left to the owner, which knows their targets.
 class PointerGraph : public llvm::InstVisitor<PointerGraph> {
 public:
@@ -30,8 +35,18 @@ public:
   AliasClasses &classes() { return Classes; }
   const AliasClasses &classes() const { return Classes; }
   ValueFlow &flow() { return Flow; }
+  /// Those of the shared reading.
   const llvm::DenseMap<const llvm::Value *, Tracked> &values() const {
     return Values;
+  }
+  /// Those of all others.
+  const auto &copiedValues() const { return Copies; }
+
+  Reading newReading() { return static_cast<Reading>(++Readings); }
+  Reading reading() const { return Current; }
+  /// Arguments and instructions are those of `R` while the result lives.
+  [[nodiscard]] llvm::SaveAndRestore<Reading> enter(Reading R) {
+    return {Current, R};
   }
 
   /// Whether a value of this type can be or hold an address.
@@ -57,6 +72,7 @@ public:
   void escape(const llvm::Value *V) {
     assign(unseen(), (*this)[V], *V->getType());
   }
+  void copyBytes(const llvm::MemTransferInst &Copy);
   void initialize(Place P, const llvm::Constant &Contents);
 
   void visitAllocaInst(llvm::AllocaInst &I);
@@ -84,9 +100,12 @@ private:
   }
   Tracked fresh() { return {Flow.createRegister(), Classes.create()}; }
   Tracked track(const llvm::Value &V);
+  Place fieldOf(Place P, llvm::StructType &Struct, unsigned Index);
   Place targetOfGep(const llvm::GEPOperator &GEP);
   Place virtualTable(const llvm::GEPOperator &AddressPoint);
   Place memberOf(const llvm::Value &Aggregate, llvm::ArrayRef<unsigned> Path);
+  /// Adds the targets of the pointers that `Number` may be computed from.
+  void unifyWithAddresses(Place Target, const llvm::Value &Number);
   void copy(const llvm::Instruction &To, const llvm::Value &From);
   /// Moves a value between a register and memory, either way.
   void transfer(const llvm::Instruction &By, const llvm::Value &V, Place At,
@@ -96,10 +115,12 @@ private:
   AliasClasses Classes;
   ValueFlow Flow;
   llvm::DenseMap<const llvm::Value *, Tracked> Values;
-  llvm::DenseMap<const llvm::Function *, Tracked> Results;
+  llvm::DenseMap<std::pair<const llvm::Value *, Reading>, Tracked> Copies;
+  llvm::DenseMap<std::pair<const llvm::Function *, Reading>, Tracked> Results;
+  std::uint32_t Readings = 0;
+  Reading Current = Reading::Shared;
   Tracked Exception = fresh();
-  /// The target of every pointer that is turned into an integer, or made of
-  /// one.
+  /// The target of every pointer that travels as an integer.
   Place BehindIntegers = Classes.create();
 };
 

@@ -3,6 +3,7 @@
 #include "passes/ir/CxxAbi.h"
 #include "passes/ir/FunctionKinds.h"
 #include "passes/summary/DescribedFlow.h"
+#include "passes/summary/Helpers.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -17,8 +18,9 @@ namespace umguard {
 class PointsTo::Solver {
 public:
   Solver(const Module &Code, const FunctionTable &Table, PointsTo &Result,
-         PointerGraph &Graph)
-      : Code(Code), Table(Table), Result(Result), Graph(Graph) {}
+         PointerGraph &Graph, DenseSet<const Function *> Copied)
+      : Code(Code), Table(Table), Result(Result), Graph(Graph),
+        Copied(std::move(Copied)) {}
 
   void run() {
     for (const GlobalVariable &Variable : Code.globals())
@@ -39,31 +41,52 @@ public:
     const std::vector<Origins> Solved = Graph.flow().solve(Graph.classes());
     for (auto [Launch, All] : zip(Launches, Passed))
       if ((Solved[All.Index] & Origins::Pageable) != Origins::None)
-        Result.PassPageable.insert(Launch);
-    for (const auto &[V, Node] : Graph.values())
-      if ((Solved[Node.Flow.Index] & Origins::Managed) != Origins::None)
-        Result.Known[V] = Solved[Node.Flow.Index];
+        Result.PassPageable.insert(Launch.Call);
+    auto ForEachRegister = [&](auto Visit) {
+      for (const auto &[V, Node] : Graph.values())
+        Visit(V, Solved[Node.Flow.Index]);
+      for (const auto &[Copy, Node] : Graph.copiedValues())
+        Visit(Copy.first, Solved[Node.Flow.Index]);
+    };
+    ForEachRegister([&](const llvm::Value *V, Origins From) {
+      if ((From & Origins::Managed) != Origins::None)
+        Result.Known[V] = Origins::Managed;
+    });
+    ForEachRegister([&](const llvm::Value *V, Origins From) {
+      if (const auto Found = Result.Known.find(V); Found != Result.Known.end())
+        Found->second |= From;
+    });
   }
 
 private:
-  /// A call through a pointer, by the program or by a library on its behalf.
-  struct IndirectCall {
+  struct CallSite {
     const CallBase *Call;
+    Reading Within;
+  };
+
+  /// A call through a pointer, by the program or by a library on its behalf.
+  struct IndirectCall : CallSite {
     Place Callee;
     /// For a callback: the pointers that it may be given, in any position.
     std::optional<SmallVector<Tracked, 2>> Context = {};
     /// The functions of the class that have been looked at.
     std::size_t Examined = 0;
+    bool IsOpen = false;
   };
 
   const FunctionInfo &info(const Function &F) const {
     return Table.find(&F)->second;
   }
 
+  CallSite siteOf(const CallBase &Call) const {
+    return {&Call, Graph.reading()};
+  }
+
   /// For each launch, a register that receives all the pointers that it passes.
   std::vector<ValueFlow::Node> gatherLaunchArguments() {
     std::vector<ValueFlow::Node> Passed;
-    for (const CallBase *Launch : Launches) {
+    for (const auto [Launch, Within] : Launches) {
+      const auto Scope = Graph.enter(Within);
       const ValueFlow::Node All =
           Passed.emplace_back(Graph.flow().createRegister());
       for (const Use &Given : Launch->args())
@@ -86,14 +109,14 @@ private:
       else if (const Function *Callee = directCallee(*Call))
         connect(*Call, *Callee);
       else if (Call->isIndirectCall())
-        Indirect.push_back({Call, Graph[Call->getCalledOperand()].Target});
+        Indirect.push_back(
+            {siteOf(*Call), Graph[Call->getCalledOperand()].Target});
     }
   }
 
   void connectIntrinsic(const CallBase &Call) {
     if (const auto *Copy = dyn_cast<MemTransferInst>(&Call))
-      Graph.classes().unify(Graph[Copy->getRawDest()].Target,
-                            Graph[Copy->getRawSource()].Target);
+      Graph.copyBytes(*Copy);
     else if (isa<VAStartInst>(Call))
       Graph.escape(Call.getArgOperand(0));
     else if (Call.arg_size() &&
@@ -109,19 +132,33 @@ private:
 
   void connectBody(const CallBase &Call, const Function &Callee) {
     Called.insert(&Callee);
+    const Reading Inner = Copied.contains(&Callee) && directCallee(Call)
+                              ? Graph.newReading()
+                              : Reading::Shared;
     for (unsigned I = 0; I < Call.arg_size(); ++I) {
       const llvm::Value *Given = Call.getArgOperand(I);
       if (I >= Callee.arg_size()) {
         Graph.escape(Given);
       } else if (const Argument *Parameter = Callee.getArg(I);
                  Parameter->hasByValAttr()) {
-        Graph.assign(Graph[Parameter], {Graph.allocate(Origins::Pageable).Flow,
-                                        Graph[Given].Target});
+        Graph.assign(
+            registerIn(Inner, *Parameter),
+            {Graph.allocate(Origins::Pageable).Flow, Graph[Given].Target});
       } else if (!isa<ConstantData>(Given)) {
-        Graph.assign(Graph[Parameter], Graph[Given], *Given->getType());
+        Graph.assign(registerIn(Inner, *Parameter), Graph[Given],
+                     *Given->getType());
       }
     }
-    Graph.assign(Graph[&Call], Graph.resultOf(Callee), *Call.getType());
+    const Tracked Returned = Graph[&Call];
+    const auto Scope = Graph.enter(Inner);
+    Graph.assign(Returned, Graph.resultOf(Callee), *Call.getType());
+    if (Inner != Reading::Shared)
+      addBody(Callee);
+  }
+
+  Tracked registerIn(Reading Within, const Argument &Parameter) {
+    const auto Scope = Graph.enter(Within);
+    return Graph[&Parameter];
   }
 
   void addCallback(const CallBase &Call, const FunctionInfo &Callee) {
@@ -133,7 +170,7 @@ private:
       const Tracked Closure = Graph.storedAt(
           Graph[Call.getArgOperand(*Bound.find(Role::CallbackData))].Target);
       const Place Body = Classes.member(Classes.pointee(Closure.Target), 16);
-      Indirect.push_back({&Call, Classes.pointee(Body), {{Closure}}});
+      Indirect.push_back({siteOf(Call), Classes.pointee(Body), {{Closure}}});
       return;
     }
     const std::optional<unsigned> Index = Bound.find(Role::Callback);
@@ -145,8 +182,9 @@ private:
       // After two numbers, a parallel region gets the rest of the arguments.
       for (auto [Parameter, Given] : zip(drop_begin(Outlined->args(), 2),
                                          drop_begin(Call.args(), *Index + 1)))
-        Graph.assign(Graph[&Parameter], Graph[Given], *Given->getType());
-      Result.Targets[&Call].push_back(Outlined);
+        Graph.assign(registerIn(Reading::Shared, Parameter), Graph[Given],
+                     *Given->getType());
+      noteTarget(Call, *Outlined);
       Called.insert(Outlined);
       return;
     }
@@ -155,12 +193,13 @@ private:
       if (I != *Index && Call.getArgOperand(I)->getType()->isPointerTy() &&
           Bound.find(Role::CallbackData).value_or(I) == I)
         Context.push_back(Graph[Call.getArgOperand(I)]);
-    Indirect.push_back({&Call, Graph[Callback].Target, std::move(Context)});
+    Indirect.push_back(
+        {siteOf(Call), Graph[Callback].Target, std::move(Context)});
   }
 
   void connect(const CallBase &Call, const Function &Callee) {
     if (isKernel(Callee)) {
-      Launches.push_back(&Call);
+      Launches.push_back(siteOf(Call));
     } else if (Callee.isIntrinsic()) {
       connectIntrinsic(Call);
     } else if (const FunctionInfo &Info = info(Callee); Info.Model) {
@@ -173,14 +212,20 @@ private:
     }
   }
 
+  void noteTarget(const CallBase &Call, const Function &Target) {
+    if (auto &Known = Result.Targets[&Call]; !is_contained(Known, &Target))
+      Known.push_back(&Target);
+  }
+
   /// Returns whether `Target` is new.
   bool addTarget(const IndirectCall &Site, const Function &Target) {
     const CallBase &Call = *Site.Call;
     if ((!Site.Context && !Result.Filter.allows(Call, Target)) ||
-        !Connected.insert({&Call, &Target}).second)
+        !Connected.insert({&Call, Site.Within, &Target}).second)
       return false;
-    Result.Targets[&Call].push_back(&Target);
+    noteTarget(Call, Target);
     if (!Site.Context) {
+      const auto Scope = Graph.enter(Site.Within);
       connect(Call, Target);
       return true;
     }
@@ -215,18 +260,22 @@ private:
   /// lead anywhere.
   bool connectOpenCalls() {
     bool Found = false;
-    for (const IndirectCall &Site : std::vector(Indirect))
-      if (!Site.Context &&
-          (Graph.classes().find(Site.Callee) == AliasClasses::Unseen ||
-           !Result.Targets.contains(Site.Call)) &&
-          Result.Open.insert(Site.Call).second) {
-        if (const Function *Named = declaredCallee(*Site.Call);
-            Named && info(*Named).Model)
-          connect(*Site.Call, *Named);
-        else
-          connectUnseen(*Site.Call);
-        Found = true;
-      }
+    for (std::size_t I = 0, Count = Indirect.size(); I < Count; ++I) {
+      IndirectCall &Site = Indirect[I];
+      const CallBase &Call = *Site.Call;
+      if (Site.Context || Site.IsOpen ||
+          (Graph.classes().find(Site.Callee) != AliasClasses::Unseen &&
+           Result.Targets.contains(&Call)))
+        continue;
+      Found = Site.IsOpen = true;
+      Result.Open.insert(&Call);
+      const auto Scope = Graph.enter(Site.Within);
+      if (const Function *Named = declaredCallee(Call);
+          Named && info(*Named).Model)
+        connect(Call, *Named);
+      else
+        connectUnseen(Call);
+    }
     return Found;
   }
 
@@ -234,22 +283,24 @@ private:
   const FunctionTable &Table;
   PointsTo &Result;
   PointerGraph &Graph;
+  /// These are read anew for each direct call.
+  const DenseSet<const Function *> Copied;
   std::vector<IndirectCall> Indirect;
-  std::vector<const CallBase *> Launches;
-  DenseSet<std::pair<const CallBase *, const Function *>> Connected;
+  std::vector<CallSite> Launches;
+  DenseSet<std::tuple<const CallBase *, Reading, const Function *>> Connected;
   DenseSet<const Function *> Called;
 };
 
 PointsTo::PointsTo(const Module &Code, const FunctionTable &Table)
     : Filter(Code) {
   PointerGraph Graph(Code.getDataLayout());
-  Solver(Code, Table, *this, Graph).run();
+  Solver(Code, Table, *this, Graph, findHelpers(Code, Table)).run();
 }
 
 PointsTo::PointsTo(const Module &Code, const FunctionTable &Table,
                    PointerGraph &Graph)
     : Filter(Code) {
-  Solver(Code, Table, *this, Graph).run();
+  Solver(Code, Table, *this, Graph, {}).run();
 }
 
 ArrayRef<const Function *> PointsTo::targetsOf(const CallBase &Call) const {

@@ -1,5 +1,6 @@
 // Which pointers may lead to managed memory, and which functions each call may
-// reach. It looks at every instruction once, whatever the order or the caller.
+// reach. It ignores the order of instructions, and tells callers apart only
+// for small functions.
 
 #ifndef UMGUARD_PASSES_SUMMARY_POINTSTO_H
 #define UMGUARD_PASSES_SUMMARY_POINTSTO_H
@@ -21,7 +22,8 @@ class PointerGraph;
 class PointsTo {
 public:
   PointsTo(const llvm::Module &Code, const FunctionTable &Table);
-  /// Solves it in `Graph`, for a caller that has more to ask.
+  /// Solves it in `Graph`, for a caller that has more to ask. Each function is
+  /// then read once, for all its calls.
   PointsTo(const llvm::Module &Code, const FunctionTable &Table,
            PointerGraph &Graph);
 

@@ -81,3 +81,33 @@ void throughUnseenCode() {
   keep(managed());
   *static_cast<int *>(fetch()) = 1;
 }
+
+// All maps share the code for their headers and nodes, and stay apart even so.
+// CHECK: twoMaps: must=5
+void twoMaps(int key) {
+  std::map<int, short *> shared;
+  std::map<int, long *> plain;
+  shared[key] = reinterpret_cast<short *>(managed());
+  *(plain[key] = new long) = 1;
+  *shared[key] = 1;
+  *plain[key] = 1;
+}
+
+// CHECK: wrappers: must=4
+static int *same(void *p) { return static_cast<int *>(p); }
+void wrappers() {
+  int *plain = same(new int);
+  int *shared = same(managed());
+  *plain = 1;
+  *shared = 1;
+}
+
+// The copy constructor copies the last two members at once.
+// CHECK: copiedMembers: must=4
+struct Named { std::string name; int count; int *data; };
+void copiedMembers() {
+  Named first;
+  first.data = managed();
+  const Named second = first;
+  *second.data = 1;
+}
