@@ -1,5 +1,6 @@
 #include "passes/check/Ledger.h"
 
+#include "passes/analysis/engine/UnknownCalls.h"
 #include "passes/ir/FunctionKinds.h"
 #include "passes/ir/Locations.h"
 #include "passes/ir/VariableNames.h"
@@ -40,8 +41,7 @@ static Queues queuesInUse(Engine &E, const Memory &Mem, const State &S) {
       Busy |= W.On.Device != currentDevice(Mem, S) ? Queues::Foreign
               : W.On.Kind == StreamKind::Legacy    ? Queues::Default
                                                    : Queues::Created;
-  // Another thread may launch at any time.
-  if (!S.Now->Running.empty() || E.stack().enclosing().Thread)
+  if (othersMayLaunch(E, S))
     Busy |= Queues::Foreign;
   return Busy;
 }

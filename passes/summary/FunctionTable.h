@@ -9,7 +9,6 @@
 #include "passes/summary/Traits.h"
 
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/SparseBitVector.h"
 
 namespace llvm {
 class CallBase;
@@ -27,8 +26,8 @@ struct FunctionInfo {
   Traits Own = {};
   Traits All = {};
   std::vector<const llvm::Function *> Callees;
-  /// The variables that it or its callees name, as `Functions` numbers them.
-  llvm::SparseBitVector<> Variables;
+  /// It neither returns nor throws.
+  bool IsFatal = false;
   /// About how many instructions it would have with its callees inlined. That
   /// has no bound if it recurses.
   std::uint64_t Size = std::numeric_limits<std::uint64_t>::max();

@@ -4,6 +4,7 @@
 #include "passes/ir/FunctionKinds.h"
 #include "passes/libraries/Symbols.h"
 #include "passes/summary/BottomUp.h"
+#include "passes/summary/FatalFunctions.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -52,8 +53,10 @@ Functions::Functions(const Module &Code, const libraries::Catalog &Effects)
     if (!F.use_empty() || !F.isDeclaration() || Info.Model)
       Anywhere |= Info.Own;
   }
+  markFatalFunctions(Code, Infos);
   solveBottomUp(Code, Infos,
                 [&](const Function &F) { return inheritFromCallees(F); });
+  Variables = VariableUses(Code, Infos);
 }
 
 SmallVector<const Function *, 2>
@@ -114,7 +117,6 @@ void Functions::scan(const Function &F, FunctionInfo &Info) {
   for (const Instruction &I : instructions(F)) {
     if (!isKernel(F))
       Info.Own |= ownTraits(I) | launchTraits(I);
-    noteVariables(I, Info);
     if (const auto *Call = dyn_cast<CallBase>(&I))
       for (const Function *Callee : calleesOf(*Call))
         Callees.insert(Callee);
@@ -123,32 +125,22 @@ void Functions::scan(const Function &F, FunctionInfo &Info) {
   Info.Callees.assign(Callees.begin(), Callees.end());
 }
 
-void Functions::noteVariables(const Instruction &I, FunctionInfo &Info) {
-  for (const llvm::Value *Operand : I.operands())
-    if (isa<Constant>(Operand) && Operand->getType()->isPointerTy())
-      if (const auto *Variable =
-              dyn_cast<GlobalVariable>(Operand->stripInBoundsOffsets());
-          Variable && !Variable->isConstant())
-        Info.Variables.set(
-            Variables.try_emplace(Variable, Variables.size()).first->second);
-}
-
-/// Returns whether `F` gained a trait or a variable.
+/// Returns whether `F` gained a trait.
 bool Functions::inheritFromCallees(const Function &F) {
   FunctionInfo &Info = Infos[&F];
   const Traits Before = Info.All;
-  bool NamesMore = false;
   std::uint64_t Size = Info.Model ? 1 : F.getInstructionCount();
   for (const Function *Callee : Info.Callees) {
     const FunctionInfo &Part = (*this)[*Callee];
-    Info.All |= Part.All;
-    if (Info.Model)
-      continue;
-    NamesMore |= Info.Variables |= Part.Variables;
-    Size = SaturatingAdd(Size, Part.Size);
+    // Threads that are joined on the way out order nothing for the caller.
+    Info.All |= Part.IsFatal && !has(Part.All, Traits::Spawns)
+                    ? Part.All & ~Traits::Concurrent
+                    : Part.All;
+    if (!Info.Model)
+      Size = SaturatingAdd(Size, Part.Size);
   }
   Info.Size = Size;
-  return NamesMore || Info.All != Before;
+  return Info.All != Before;
 }
 
 Traits Functions::traitsOf(const Instruction &I) const {
@@ -165,14 +157,6 @@ Traits Functions::traitsOf(const Loop &L) const {
     for (const Instruction &I : *Block)
       All |= traitsOf(I);
   return All;
-}
-
-SmallVector<const GlobalVariable *>
-Functions::variablesOf(const Function &F) const {
-  SmallVector<const GlobalVariable *> Named;
-  for (const unsigned Number : (*this)[F].Variables)
-    Named.push_back(Variables.begin()[Number].first);
-  return Named;
 }
 
 } // namespace umguard

@@ -4,14 +4,13 @@
 #define UMGUARD_PASSES_SUMMARY_FUNCTIONS_H
 
 #include "passes/summary/PointsTo.h"
+#include "passes/summary/VariableUses.h"
 
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/MapVector.h"
 
 #include <vector>
 
 namespace llvm {
-class GlobalVariable;
 class Instruction;
 class Loop;
 class Module;
@@ -34,16 +33,13 @@ public:
   /// The traits of one instruction, with those of what it calls.
   Traits traitsOf(const llvm::Instruction &I) const;
   Traits traitsOf(const llvm::Loop &L) const;
-  /// The variables that `F` or its callees name.
-  llvm::SmallVector<const llvm::GlobalVariable *>
-  variablesOf(const llvm::Function &F) const;
+  const VariableUses &variables() const { return Variables; }
   /// The traits that some function has.
   Traits anywhere() const { return Anywhere; }
 
 private:
   Traits launchTraits(const llvm::Instruction &I) const;
   void scan(const llvm::Function &F, FunctionInfo &Info);
-  void noteVariables(const llvm::Instruction &I, FunctionInfo &Info);
   bool inheritFromCallees(const llvm::Function &F);
 
   FunctionTable Infos;
@@ -51,7 +47,7 @@ private:
   /// By function type.
   llvm::DenseMap<const void *, std::vector<const llvm::Function *>>
       AddressTaken;
-  llvm::MapVector<const llvm::GlobalVariable *, unsigned> Variables;
+  VariableUses Variables;
   Traits Anywhere = {};
 };
 

@@ -102,10 +102,18 @@ Outcomes Calls::callBody(State S, const Invocation &Call) {
     return {};
   const std::uint64_t InRecursion = Steps.spent() - Record.FirstStep;
   if (Record.Active > 0 && !isSystem(F) &&
-      InRecursion > Steps.share(Limit::RecursionShare))
+      InRecursion > (Record.HasOverrun ? most(Limit::RecursionSteps)
+                                       : Steps.share(Limit::RecursionShare))) {
+    Record.HasOverrun = true;
     return abandonCall(E, S, Call, Limit::RecursionShare);
+  }
   // Library templates such as `std::function` recur without any recursion.
   const bool Decided = E.tally().Forks == Record.FirstFork || isSystem(F);
+  // A walk over a tree of unknown shape takes all the steps that it is given.
+  if (Record.Active > 0 && !Decided &&
+      Steps.exceeds(Limit::RecursionSteps, InRecursion))
+    if (std::optional<Outcomes> Skipped = skipIfIrrelevant(E, S, Call))
+      return std::move(*Skipped);
   if (Steps.exceeds(Limit::Recursion, Record.Active + 1) &&
       (!Decided || Steps.exceeds(Limit::DecidedRecursion, Record.Active + 1) ||
        Steps.exceeds(Limit::RecursionSteps, InRecursion)))

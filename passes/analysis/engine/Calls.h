@@ -45,6 +45,8 @@ struct CallRecord {
   std::uint64_t FirstFork = 0;
   /// A call in progress stands for all deeper recursion.
   bool InRecursionSummary = false;
+  /// Its recursion has had its share of the budget, which it gets only once.
+  bool HasOverrun = false;
   /// A digest of the objects that each interpreted call could reach, for those
   /// that were considered for skipping.
   llvm::SmallDenseSet<std::uint64_t, 2> Situations;

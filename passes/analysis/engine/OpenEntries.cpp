@@ -267,7 +267,7 @@ private:
       const Traits All = E.functions()[*F].All;
       const bool Constructs = isConstructor(E.functions()[*F].Name);
       const bool Keeps =
-          !E.functions().variablesOf(*F).empty() ||
+          !E.functions().variables().namedBy(*F).empty() ||
           llvm::any_of(receiver(*F), std::mem_fn(&Value::defined));
       if (!Keeps || !has(All, Traits::Allocates) ||
           (has(All, Traits::Frees) && !Constructs))

@@ -8,7 +8,8 @@ void runAlone(Engine &E, const llvm::Function &F) {
   Memory &Mem = E.memory();
   E.stack().enclosing().CallersLeftOut = true;
   State S = E.initialState();
-  for (const llvm::GlobalVariable *Variable : E.functions().variablesOf(F))
+  for (const llvm::GlobalVariable *Variable :
+       E.functions().variables().namedBy(F))
     Mem.editBytes(S, Mem.valueOf(*Variable, S.Path).Base) = {
         .Cells = {}, .WeakCells = {}, .Fill = forgottenBytes(E.values())};
   llvm::SmallVector<Value, 8> Arguments;

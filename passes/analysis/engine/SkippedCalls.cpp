@@ -19,7 +19,7 @@ public:
         Busy(gpuMayBeBusy(E.stack(), S)) {
     llvm::SmallVector<Value> Roots(Call.Arguments);
     for (const llvm::GlobalVariable *Variable :
-         E.functions().variablesOf(Callee))
+         E.functions().variables().reachedBy(Callee))
       Roots.push_back(Mem.valueOf(*Variable, S.Path));
     Reached = Mem.reachable(S, Roots);
   }
@@ -27,8 +27,10 @@ public:
   /// For a callee that cannot reach CUDA: whether it can neither meet pending
   /// work nor move a pointer that matters.
   bool isIrrelevant() const {
-    if (Busy && (has(Info.All, Traits::Unknown | Traits::Concurrent) ||
-                 Summary.Exposed != Queues::None))
+    if ((Busy && has(Info.All, Traits::Unknown | Traits::Concurrent)) ||
+        (Summary.Exposed != Queues::None &&
+         (!S.gpu().pending().empty() || E.stack().enclosing().HostFunction ||
+          othersMayLaunch(E, S))))
       return false;
     if (reaches(ObjectKind::Managed))
       return !Busy && !movesPointers() && !E.observers().needEveryAccess();
@@ -127,6 +129,10 @@ private:
 
   void forgetNumbers(ObjectId Object) {
     if (Mem.kind(Object) >= ObjectKind::Function || Mem.isConstant(Object))
+      return;
+    if (const auto *Variable = llvm::dyn_cast_or_null<llvm::GlobalVariable>(
+            Mem.info(Object).Declaration);
+        Variable && E.functions().variables().isOnlyRead(*Variable, Callee))
       return;
     const ValueTable &Values = Mem.values();
     if (const Contents &Old = Mem.object(S, Object).Bytes;
@@ -265,6 +271,15 @@ std::optional<Outcomes> skipToFinish(Engine &E, const State &S,
 Outcomes abandonCall(Engine &E, const State &S, const Invocation &Call,
                      Limit Why) {
   return SkippedCall(E, S, Call).abandon(Why);
+}
+
+std::optional<Outcomes> skipIfIrrelevant(Engine &E, const State &S,
+                                         const Invocation &Call) {
+  if (has(E.functions()[*Call.Callee].All, Traits::Gpu | Traits::Spawns))
+    return std::nullopt;
+  SkippedCall Skipped(E, S, Call);
+  return Skipped.isIrrelevant() ? std::optional(Skipped.passOver())
+                                : std::nullopt;
 }
 
 std::optional<Outcomes>

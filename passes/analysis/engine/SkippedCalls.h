@@ -23,6 +23,10 @@ trySkippingAll(Engine &E, const State &S, const Invocation &Call,
 Outcomes abandonCall(Engine &E, const State &S, const Invocation &Call,
                      Limit Why);
 
+/// Passes over a call that cannot reach CUDA, if no rule could tell.
+std::optional<Outcomes> skipIfIrrelevant(Engine &E, const State &S,
+                                         const Invocation &Call);
+
 } // namespace umguard
 
 #endif

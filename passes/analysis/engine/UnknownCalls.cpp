@@ -97,6 +97,17 @@ bool includesKind(const Memory &Mem, llvm::ArrayRef<Value> Values,
   });
 }
 
+bool othersMayLaunch(Engine &E, const State &S) {
+  return E.stack().enclosing().Thread ||
+         llvm::any_of(S.Now->Running, [&](ThreadId Other) {
+           const auto *Body = llvm::dyn_cast_or_null<llvm::Function>(
+               E.memory().declarationOf(E.threads()[Other].Function));
+           return !Body ||
+                  has(E.functions()[*Body].All,
+                      Traits::Launches | Traits::Copies | Traits::Unknown);
+         });
+}
+
 bool gpuMayBeBusy(const CallStack &Stack, const State &S) {
   return !S.gpu().pending().empty() || !S.Now->Running.empty() ||
          Stack.enclosing().Thread || Stack.enclosing().HostFunction;
