@@ -27,16 +27,28 @@ void handleReleaseGuard(Call &C) {
   C.Mem.store(C.S, C.at(0), Value::constant(1), 1);
 }
 
-/// It gives the object itself or null. The offset of a second base is ignored.
+/// The table of an object holds its type, and the offset to the whole object.
 void handleDynamicCast(Call &C) {
+  auto InTable = [&](const Value &Object, std::int64_t Offset) {
+    return C.Mem.loadAt(C.S, C.Mem.load(C.S, Object), Offset);
+  };
+  const llvm::Value *Wanted = C.Mem.info(C.at(2).Base).Declaration;
   C.Result = C.math().map(C.at(0), [&](const Value &Object) {
-    const Value Type = C.Mem.loadAt(C.S, C.Mem.load(C.S, Object), -PointerSize);
-    const Value Matches =
-        Type.isAddress()
-            ? Value::constant(derivesFrom(C.Mem.info(Type.Base).Declaration,
-                                          C.Mem.info(C.at(2).Base).Declaration))
-            : C.Values.derived(Digest(Object, C.at(2)), {0, 1});
-    return C.math().select(Matches, Object, Value::constant(0));
+    const Value Type = InTable(Object, -PointerSize);
+    if (!Type.isAddress()) {
+      // The last argument is the offset of the base, or below 0 if that varies.
+      const std::int64_t Hint = std::max<std::int64_t>(C.at(3).Offset, 0);
+      return C.math().select(C.Values.derived(Digest(Object, C.at(2)), {0, 1}),
+                             C.math().add(Object, -Hint), Value::constant(0));
+    }
+    const llvm::Value *Actual = C.Mem.info(Type.Base).Declaration;
+    if (!derivesFrom(Actual, Wanted))
+      return Value::constant(0);
+    Value Part = C.math().add(Object, InTable(Object, -2 * PointerSize));
+    for (const BaseStep &Step : stepsToBase(Actual, Wanted))
+      Part = C.math().add(Part, Step.IsVirtual ? InTable(Part, Step.Offset)
+                                               : Value::constant(Step.Offset));
+    return Part;
   });
 }
 

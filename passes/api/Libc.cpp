@@ -162,6 +162,9 @@ void handleSortOrSearch(Call &C) {
       C.at(C.index(Role::Count) - 1),
       C.math().multiply(C.Values.unknown({0, Range::Max}), C.arg(Role::Size)));
   const Value First = C.index(Role::Count) > 1 ? C.at(0) : Element;
+  if (C.has(Role::ResultWithin))
+    C.Result =
+        C.math().select(C.Values.unknown({0, 1}), Element, Value::constant(0));
   C.continueFrom(
       C.E.calls().call(C.S, C.arg(Role::Callback),
                        {First, Element, C.at(C.index(Role::Callback) + 1)}));
@@ -170,6 +173,17 @@ void handleSortOrSearch(Call &C) {
 void handleExit(Call &C) {
   C.announce(&Observer::onExit,
              C.at(0).isNull() ? ExitKind::Success : ExitKind::Failure);
+  C.finishWith({});
+}
+
+/// What follows `setjmp` has been run with the work that was pending there.
+void handleLongJump(Call &C) {
+  if (!C.S.gpu().pending().empty() && C.E.queue().sharesMemory())
+    C.E.gaps().add(GapKind::Unmodelled,
+                   quoted(C.name()) +
+                       " leaves GPU work pending, and the code "
+                       "that it jumps to was checked without it");
+  C.announce(&Observer::onExit, ExitKind::Failure);
   C.finishWith({});
 }
 

@@ -48,6 +48,26 @@ bool derivesFrom(const llvm::Value *Type, const llvm::Value *Base) {
                 });
 }
 
+SmallVector<BaseStep> stepsToBase(const llvm::Value *Type,
+                                  const llvm::Value *Base) {
+  const auto *Info = dyn_cast_or_null<GlobalVariable>(Type);
+  if (Type == Base || !Info || !Info->hasInitializer())
+    return {};
+  const Constant &Fields = *Info->getInitializer();
+  for (const Use &Field : Fields.operands()) {
+    if (!Field->getName().starts_with("_ZTI") || !derivesFrom(Field, Base))
+      continue;
+    SmallVector<BaseStep> Steps = stepsToBase(Field, Base);
+    // Unless it is the only one, a base has its offset and a byte of flags.
+    if (const auto *Where = dyn_cast_or_null<ConstantInt>(
+            Fields.getAggregateElement(Field.getOperandNo() + 1)))
+      Steps.insert(Steps.begin(),
+                   {Where->getSExtValue() >> 8, Where->getValue()[0]});
+    return Steps;
+  }
+  return {};
+}
+
 bool mayDeriveFrom(const llvm::Value &Type, StringRef Base) {
   const StringRef Name = Base.substr(Base.rfind(':') + 1);
   if (Type.getName().contains(std::to_string(Name.size()) + Name.str()))

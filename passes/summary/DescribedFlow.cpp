@@ -137,6 +137,11 @@ private:
 
   /// The pointer that the call hands to its caller.
   Tracked product() {
+    if (Described.HandledBy == Handler::DynamicCast)
+      if (const auto Base = llvm::cast<llvm::ConstantInt>(Call.getArgOperand(3))
+                                ->getSExtValue();
+          Base > 0)
+        return {at(0).Flow, Graph.shifted(at(0).Target, -Base)};
     for (Role Same : {Role::ResultIs, Role::ResultWithin})
       if (const auto Index = Bound.find(Same))
         return at(*Index);

@@ -106,6 +106,12 @@ Place PointerGraph::virtualTable(const GEPOperator &AddressPoint) {
   return Table;
 }
 
+Place PointerGraph::shifted(Place P, std::int64_t Bytes) {
+  const Place Part = Classes.member(P, Bytes);
+  Classes.unify(Classes.member(Part, -Bytes), P);
+  return Part;
+}
+
 Place PointerGraph::fieldOf(Place P, StructType &Struct, unsigned Index) {
   return Classes.member(
       P, static_cast<std::int64_t>(
@@ -117,13 +123,9 @@ Place PointerGraph::targetOfGep(const GEPOperator &GEP) {
   APInt Bytes(64, 0);
   if (isVirtualEntry(GEP) && GEP.accumulateConstantOffset(Layout, Bytes))
     return Classes.member(At, Bytes.getSExtValue());
-  // A cast to a base class adds bytes, and a cast back takes them off.
   if (GEP.getSourceElementType()->isIntegerTy(8) &&
-      GEP.accumulateConstantOffset(Layout, Bytes)) {
-    const Place Part = Classes.member(At, Bytes.getSExtValue());
-    Classes.unify(Classes.member(Part, -Bytes.getSExtValue()), At);
-    return Part;
-  }
+      GEP.accumulateConstantOffset(Layout, Bytes))
+    return shifted(At, Bytes.getSExtValue());
   for (auto Step = gep_type_begin(GEP); Step != gep_type_end(GEP); ++Step)
     if (StructType *Struct = Step.getStructTypeOrNull())
       At = fieldOf(At, *Struct,

@@ -62,6 +62,9 @@ public:
   /// The pointers that are stored at `P`.
   Tracked storedAt(Place P) { return storedAt(P, Classes.pointee(P)); }
 
+  /// A cast to a base class adds bytes, and a cast back takes them off.
+  Place shifted(Place P, std::int64_t Bytes);
+
   /// `To = From`.
   void assign(Tracked To, Tracked From);
   /// The same, for a value of any type. Only origins flow with an integer:

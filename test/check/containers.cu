@@ -2,6 +2,7 @@
 #include "Inputs/prelude.h"
 
 #include <algorithm>
+#include <csetjmp>
 #include <deque>
 #include <fstream>
 #include <functional>
@@ -157,6 +158,67 @@ void virtualCalls_ok(bool gpu) {
   backend->run(p);
   if (!dynamic_cast<Gpu *>(backend.get()))
     p[2] = 1;
+}
+
+namespace {
+struct Named {
+  virtual ~Named() = default;
+  const char *name = "";
+};
+struct Counted : virtual Named {
+  int *count = new int;
+};
+struct Stored : virtual Named {
+  int *data = managed();
+};
+struct Stage : Counted, Stored {};
+} // namespace
+
+void castToSecondBase_bad() {
+  Named *stage = new Stage;
+  work<<<1, 1>>>(dynamic_cast<Stored *>(stage)->data);
+  *dynamic_cast<Counted *>(stage)->count = 1;
+  *dynamic_cast<Stage *>(stage)->data = 1; // expect: host-access-while-gpu-active
+}
+
+void binarySearch_bad(int n) {
+  int **table = new int *[n];
+  for (int i = 0; i < n; ++i)
+    table[i] = managed();
+  work<<<1, 1>>>(table[0]);
+  auto compare = [](const void *, const void *) { return rand(); };
+  if (void *found = bsearch(&n, table, n, sizeof *table, compare))
+    **static_cast<int **>(found) = 1; // expect: host-access-while-gpu-active
+}
+
+void maskOfBusyTiles_ok(int n) {
+  int *p = managed();
+  unsigned long busy = 0;
+  for (int i = 0; i < n; ++i) {
+    if (rand() & 1) {
+      work<<<1, 1>>>(p);
+      busy |= 1ul << rand() % 32;
+      continue;
+    }
+    if (busy)
+      cudaDeviceSynchronize();
+    busy = 0;
+    *p = 1;
+  }
+  cudaDeviceSynchronize();
+}
+
+void longJump_bad(bool fails) {
+  int *p = managed();
+  jmp_buf recovery;
+  if (setjmp(recovery)) {
+    *p = 1;
+    return;
+  }
+  work<<<1, 1>>>(p);
+  if (fails)
+    longjmp(recovery, 1); // expect: incomplete
+  cudaDeviceSynchronize();
 }
 
 void storedFunctions_bad() {

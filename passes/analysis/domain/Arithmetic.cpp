@@ -306,6 +306,9 @@ Value Arithmetic::binaryAffine(unsigned Opcode, const Value &A, const Value &B,
     takeAsSize(A);
     takeAsSize(B);
   }
+  if ((Opcode == Instruction::Or && !(Left.contains(0) && Right.contains(0))) ||
+      (Opcode == Instruction::Shl && A == Value::constant(1)))
+    return Values.compute({Opcode, A, B, Bits}, Range().without(0));
   // A product is the same at any width.
   return Values.compute({Opcode, A, B, Opcode == Instruction::Mul ? 64 : Bits});
 }

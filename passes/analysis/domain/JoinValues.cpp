@@ -3,6 +3,7 @@
 #include "passes/analysis/domain/Progression.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/Instruction.h"
 
 namespace umguard {
 
@@ -145,6 +146,15 @@ bool Join::subsumes(const Value &Mine, const Value &Theirs) const {
   });
 }
 
+/// A range says nothing about the bits of a mask.
+static bool isMask(const ValueTable &Values, const Value &V) {
+  return llvm::any_of(Values.alternatives(V), [&](const Value &One) {
+    const Definition *From = Values.definitionOf(One.Symbol);
+    return !One.Base && From &&
+           llvm::Instruction::isBitwiseLogicOp(From->Opcode);
+  });
+}
+
 Value Join::generalize(const Value &Mine, const Value &Theirs) {
   llvm::SmallVector<Progression, 2> Groups;
   for (const Value &V : MyPath.alternatives(Mine))
@@ -164,6 +174,8 @@ Value Join::generalize(const Value &Mine, const Value &Theirs) {
     const bool Above = New.high() > Old.high();
     Group.Bounds = {(How == Widen ? Below : Above) ? Range::Min : Old.low(),
                     (How == Widen ? Above : Below) ? Range::Max : Old.high()};
+    if (!V.Base && !Old.contains(0) && !New.contains(0))
+      Group.Bounds = Group.Bounds.without(0);
   }
 
   limitTargets(Groups, Values);
@@ -172,9 +184,9 @@ Value Join::generalize(const Value &Mine, const Value &Theirs) {
     Cases.push_back(Group.value([&](Range Bounds) {
       return Values.addSymbol(
           {.Bounds = Bounds,
-           .Trust = Confidence::knownIf(!(OnHeap && !Group.Base) &&
-                                        !Values.isForgotten(Mine) &&
-                                        !Values.isForgotten(Theirs)),
+           .Trust = Confidence::knownIf(
+               !(OnHeap && !Group.Base) && !Values.isForgotten(Mine) &&
+               !Values.isForgotten(Theirs) && !isMask(Values, Theirs)),
            .Summary = Loop.Id});
     }));
   if (Cases.size() <= 1)

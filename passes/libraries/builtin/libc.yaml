@@ -80,6 +80,7 @@ libraries:
     cpu-reads: 1
     count-argument: 2
     size-argument: 3
+    returns-within: 1
     callback-argument: 4
     callback-runs: now
 
@@ -110,6 +111,7 @@ libraries:
     entries:
     - {function: dlsym, handler: look-up-function, subject-argument: 1, returns: unknown}
     - {function: [exit, _exit, _Exit, quick_exit], handler: exit}
+    - {function: [longjmp, _longjmp, siglongjmp, __longjmp_chk], handler: long-jump}
     - {function: atexit, callback-argument: 0, callback-runs: at-exit}
     - {function: __cxa_atexit, callback-argument: 0, callback-data-argument: 1, callback-runs: at-exit}
     - {function: setenv, handler: set-environment}
