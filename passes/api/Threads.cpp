@@ -3,6 +3,7 @@
 
 #include "passes/analysis/engine/RunThreads.h"
 #include "passes/api/Effects.h"
+#include "passes/ir/CxxAbi.h"
 
 #include "llvm/IR/Module.h"
 
@@ -214,11 +215,8 @@ void handleRunOnce(Call &C) {
     return;
   C.Mem.store(C.S, C.at(0), Value::constant(2), 4);
   Value Function = C.arg(Role::Callback);
-  // `std::call_once` leaves the real function in a thread-local variable.
-  const llvm::Value *Given = C.Mem.declarationOf(Function);
   if (const llvm::GlobalVariable *Real =
-          C.E.program().Code.getNamedGlobal("_ZSt11__once_call");
-      Real && Given && Given->getName() == "__once_proxy")
+          holderOfOnceFunction(C.Mem.declarationOf(Function)))
     Function = C.Mem.load(
         C.S, C.E.threads().localInstance(C.Mem.valueOf(*Real, C.S.Path)));
   C.continueFrom(C.E.calls().call(C.S, Function, {}));

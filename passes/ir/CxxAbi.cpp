@@ -3,6 +3,7 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
 
 namespace umguard {
 
@@ -49,6 +50,13 @@ bool isMethod(const llvm::Function &F) {
 bool isMemberPointerCall(const llvm::CallBase &Call) {
   const auto *Target = llvm::dyn_cast<llvm::PHINode>(Call.getCalledOperand());
   return Target && Target->getParent()->getName().starts_with("memptr.");
+}
+
+const llvm::GlobalVariable *holderOfOnceFunction(const llvm::Value *Callback) {
+  const auto *F = llvm::dyn_cast_or_null<llvm::Function>(Callback);
+  return F && F->getName() == "__once_proxy"
+             ? F->getParent()->getNamedGlobal("_ZSt11__once_call")
+             : nullptr;
 }
 
 bool isAtomicMember(const llvm::Function &F) {

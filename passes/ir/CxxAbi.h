@@ -11,6 +11,7 @@
 namespace llvm {
 class CallBase;
 class Function;
+class GlobalVariable;
 class Instruction;
 class Value;
 } // namespace llvm
@@ -35,6 +36,10 @@ bool isMethod(const llvm::Function &F);
 /// Whether it is `(object.*member)()`.
 bool isMemberPointerCall(const llvm::CallBase &Call);
 
+/// `std::call_once` gives `pthread_once` a stand-in, and leaves the real
+/// function in a thread-local variable. Returns that if `Callback` is the
+/// stand-in.
+const llvm::GlobalVariable *holderOfOnceFunction(const llvm::Value *Callback);
 /// Whether `F` is a member of `std::atomic`.
 bool isAtomicMember(const llvm::Function &F);
 /// Whether `F` is how `std::function` or `std::invoke` calls its target.

@@ -1,5 +1,8 @@
 #include "passes/summary/AliasClasses.h"
 
+#include "passes/limits/Limits.h"
+
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -40,6 +43,35 @@ Place AliasClasses::pointee(Place P) {
     Nodes[P].Pointee = New;
   }
   return Nodes[P].Pointee;
+}
+
+bool AliasClasses::linkContainers() {
+  using Step = std::pair<std::int64_t, Place>;
+  llvm::DenseMap<Place, llvm::SmallVector<Step, 1>> Containers;
+  for (Place Whole = 0; Whole < Nodes.size(); ++Whole)
+    for (auto [Offset, Part] : Nodes[Whole].Members)
+      if (Offset > 0)
+        Containers[find(Part)].emplace_back(Offset, Whole);
+
+  std::vector<std::pair<Place, Place>> Links;
+  for (Place Part = 0; Part < Nodes.size(); ++Part)
+    for (auto [Back, Reached] : Nodes[Part].Members) {
+      if (Back >= 0)
+        continue;
+      // One step may cross several levels of nested structs.
+      llvm::SmallSetVector<Step, 4> Level;
+      Level.insert({Back, Part});
+      for (unsigned Depth = 0; Depth < most(Limit::NestedStructs); ++Depth)
+        for (auto [Left, At] : Level.takeVector())
+          for (auto [Offset, Whole] : Containers[At])
+            if (Left + Offset < 0)
+              Level.insert({Left + Offset, Whole});
+            else if (Left + Offset == 0 && Whole != find(Reached))
+              Links.emplace_back(Whole, Reached);
+    }
+  for (auto [Whole, Reached] : Links)
+    unify(Whole, Reached);
+  return !Links.empty();
 }
 
 std::vector<Place> AliasClasses::partsOf(Place P) const {

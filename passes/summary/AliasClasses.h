@@ -40,6 +40,10 @@ public:
   /// What a pointer that is stored at `P` leads to.
   Place pointee(Place P);
 
+  /// A step back from a member, as in `container_of`, leads to each struct that
+  /// has such a member. Returns whether that has merged any classes.
+  bool linkContainers();
+
   /// `P` and all the members within it that have been named.
   std::vector<Place> partsOf(Place P) const;
   /// The classes of its members and its pointee, if `P` names a class.

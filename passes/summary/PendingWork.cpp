@@ -259,9 +259,10 @@ private:
       State.drain(Queues::Default | Queues::Created);
     if (SurelyWaits && D.Syncs == libraries::Wait::Stream)
       waitForStream(streamOf(Call, Callee), State);
-    if (D.HandledBy == Handler::SetDevice ||
-        D.HandledBy == Handler::SetContext ||
-        D.HandledBy == Handler::CreateContext)
+    if (is_contained({Handler::SetDevice, Handler::SetContext,
+                      Handler::CreateContext, Handler::PushContext,
+                      Handler::PopContext},
+                     D.HandledBy))
       State.switchDevice();
   }
 

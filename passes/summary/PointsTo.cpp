@@ -229,6 +229,10 @@ private:
       connect(Call, Target);
       return true;
     }
+    if (const GlobalVariable *Real = holderOfOnceFunction(&Target))
+      Indirect.push_back({{&Call, Site.Within},
+                          Graph.classes().pointee(Graph[Real].Target),
+                          SmallVector<Tracked, 2>()});
     Called.insert(&Target);
     for (const Argument &Parameter : Target.args())
       for (const Tracked &Given : *Site.Context)
@@ -253,7 +257,7 @@ private:
              to_vector(Graph.classes().functions(Site.Callee)))
           Found |= addTarget(Site, *F);
     }
-    return Found || connectOpenCalls();
+    return Found || Graph.classes().linkContainers() || connectOpenCalls();
   }
 
   /// A pointer that came from out of view, or that nothing in view sets, may

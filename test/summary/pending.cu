@@ -1,5 +1,7 @@
 // RUN: print-summaries %s | FileCheck %s --match-full-lines
 // The numbers are lines within each function.
+#include <mutex>
+
 __managed__ int value;
 __global__ void work() {}
 void mayThrow();
@@ -100,3 +102,9 @@ void unrelatedClass() { logger()->flush(); }
 void derivedClass() { solver()->step(); }
 // CHECK: plainPointer:{{$}}
 void plainPointer() { hook()("done"); }
+
+// CHECK: launchesOnce: leaves-work throws-with-work
+void launchesOnce() {
+  static std::once_flag flag;
+  std::call_once(flag, launches);
+}

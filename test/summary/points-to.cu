@@ -111,3 +111,14 @@ void copiedMembers() {
   const Named second = first;
   *second.data = 1;
 }
+
+// CHECK: containerOf: must=5
+struct Link { Link *next; };
+struct Job { int *data; struct { long id; Link link; } queued; };
+void containerOf() {
+  Job job;
+  job.data = managed();
+  char *link = reinterpret_cast<char *>(&job.queued.link);
+  int *data = reinterpret_cast<Job *>(link - 16)->data;
+  *data = 1;
+}
