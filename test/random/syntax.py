@@ -30,6 +30,16 @@ TEMPLATES = {
     "swap": "std::swap({0}, {1});",
 }
 
+ALLOCATE = """\
+static int *allocate() {
+  int *Values;
+  CHECK(cudaMallocManaged(&Values, N * sizeof(int)));
+  for (int I = 0; I < N; ++I)
+    Values[I] = 0;
+  return Values;
+}
+"""
+
 PRELUDE = f"""\
 #include <cuda_runtime.h>
 
@@ -47,14 +57,7 @@ __global__ void add(int *Values, int Amount, int Count) {{
     atomicAdd(&Values[threadIdx.x], Amount);
 }}
 
-static int *allocate() {{
-  int *Values;
-  CHECK(cudaMallocManaged(&Values, N * sizeof(int)));
-  for (int I = 0; I < N; ++I)
-    Values[I] = 0;
-  return Values;
-}}
-
+{ALLOCATE}
 static int input(const char *Name) {{
   const char *Text = std::getenv(Name);
   return Text ? std::atoi(Text) : 0;

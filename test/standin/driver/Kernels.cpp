@@ -7,6 +7,7 @@
 #include <cstring>
 #include <fatbinary_section.h>
 #include <stdexcept>
+#include <thread>
 
 struct CUfunc_st {
   const standin::ptx::Module *Code;
@@ -266,6 +267,19 @@ STREAM_ENTRY(cuLaunchKernelEx, 11060, "", "_ptsz")
 STREAM_ENTRY(cuLaunchHostFunc, 10000, "", "_ptsz")
 (CUstream Handle, CUhostFn Function, void *Data) {
   submit(streamForWork(Handle), CUDA_HOST_NODE_PARAMS{Function, Data});
+}
+
+// Only for pinned memory, and with the default test, "at least".
+STREAM_ENTRY(cuStreamWaitValue32, 11070, "_v2", "_v2_ptsz")
+(CUstream Handle, CUdeviceptr Address, cuuint32_t Value, unsigned Flags) {
+  require(Flags == CU_STREAM_WAIT_VALUE_GEQ, CUDA_ERROR_NOT_SUPPORTED);
+  const CUstream_st &S = streamOutsideCapture(Handle);
+  S.setTail(schedule(hostTask([=] {
+                       while (*reinterpret_cast<volatile cuuint32_t *>(
+                                  Address) < Value)
+                         std::this_thread::yield();
+                     }),
+                     S.predecessors()));
 }
 
 STREAM_ENTRY(cuStreamAddCallback, 5000, "", "_ptsz")
