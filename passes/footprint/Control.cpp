@@ -269,7 +269,55 @@ bool Control::contends(const Access &A, ArrayRef<const Access *> Group) const {
          });
 }
 
+/// Whether `V` is the same in each round of `L`, unless memory changes. Adds
+/// the loads that it is computed from.
+static bool changesOnlyWithMemory(const Value *V, const Loop &L,
+                                  SmallPtrSetImpl<const Value *> &Loads,
+                                  unsigned Depth = 0) {
+  if (L.isLoopInvariant(V))
+    return true;
+  const auto *I = cast<Instruction>(V);
+  if (isa<LoadInst>(I))
+    Loads.insert(I);
+  else if (I->mayReadOrWriteMemory())
+    return false;
+  // A counter is computed from itself, and so ends up too deep.
+  return Depth < most(Limit::TestDepth) &&
+         all_of(
+             I->operands(),
+             [&](const Value *Operand) {
+               return changesOnlyWithMemory(Operand, L, Loads, Depth + 1);
+             });
+}
+
+bool Control::awaitsChange(const Access &A,
+                           ArrayRef<const Access *> Group) const {
+  const Loop *L = Index.Loops.getLoopFor(A.At->getParent());
+  if (!L || !isa<LoadInst>(A.At) || A.At->getType()->isPointerTy())
+    return false;
+  SmallVector<BasicBlock *> Exits;
+  L->getExitingBlocks(Exits);
+  SmallPtrSet<const Value *, 4> Loads;
+  if (!all_of(Exits,
+              [&](const BasicBlock *Exit) {
+                return changesOnlyWithMemory(
+                    Exit->getTerminator()->getOperand(0), *L, Loads);
+              }) ||
+      !Loads.contains(A.At))
+    return false;
+  // A loop that stores there may end itself. Or it answers the host.
+  return none_of(Group,
+                 [&](const Access *Other) {
+                   return Other->Writes && L->contains(Other->At);
+                 }) ||
+         any_of(L->blocks(), [](const BasicBlock *Block) {
+           return any_of(*Block, isSystemFence);
+         });
+}
+
 bool Control::polls(const Access &A) const {
+  if (A.Reads && A.Synchronizes && branchesInPtx(*A.At))
+    return true;
   const Loop *Inner = Index.Loops.getLoopFor(A.At->getParent());
   if (Inner && endsOnSuccess(*A.At, *Inner))
     Inner = Inner->getParentLoop();

@@ -15,6 +15,10 @@ public:
 
   bool isIndirect(const Access &A) const;
   bool polls(const Access &A) const;
+  /// Whether the read is in a loop that only a store from outside can end, as
+  /// in `while (!*go) __threadfence();`. It need not be volatile.
+  bool awaitsChange(const Access &A,
+                    llvm::ArrayRef<const Access *> Group) const;
   bool contends(const Access &A, llvm::ArrayRef<const Access *> Group) const;
   /// Whether some outcome of the tests on arguments avoids all of `Group`,
   /// though the pointer at `Path` is not null.

@@ -179,6 +179,8 @@ private:
                         !Name.contains("memcpy") && !Name.contains("memset");
     if (!IsMath && Name != ReadStringName) {
       Result.Complete = false;
+      Result.CallsUnseenCode |=
+          !Name.starts_with("__") && !Name.starts_with("cuda");
       return;
     }
     // In libdevice, other pointers receive a second result, as in `sincos`.
@@ -240,14 +242,27 @@ Effects collectEffects(const Function &Kernel) {
   return Collector().run(Kernel);
 }
 
-bool mayExitThread(const Instruction &I) {
+static bool anyPtx(const Instruction &I,
+                   function_ref<bool(const PtxStatement &)> Test) {
   const auto *Call = dyn_cast<CallBase>(&I);
-  if (!Call)
-    return false;
-  if (!Call->isInlineAsm())
+  return Call && Call->isInlineAsm() && any_of(parsePtx(*Call), Test);
+}
+
+bool mayExitThread(const Instruction &I) {
+  if (const auto *Call = dyn_cast<CallBase>(&I); Call && !Call->isInlineAsm())
     return Call->doesNotReturn();
-  return any_of(parsePtx(*Call), [](const PtxStatement &Statement) {
-    return Statement.is({"exit", "ret"});
+  return anyPtx(I, [](const PtxStatement &S) { return S.is({"exit", "ret"}); });
+}
+
+bool branchesInPtx(const Instruction &I) {
+  return anyPtx(I, [](const PtxStatement &S) { return S.is({"bra"}); });
+}
+
+bool isSystemFence(const Instruction &I) {
+  if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
+    return Call->getCalledFunction()->getName() == "llvm.nvvm.membar.sys";
+  return anyPtx(I, [](const PtxStatement &S) {
+    return S.is({"membar", "fence"}) && S.has({"sys"});
   });
 }
 

@@ -34,12 +34,19 @@ struct Effects {
   std::vector<Access> Accesses;
   /// False if some instruction may access memory in a way that is not listed.
   bool Complete = true;
+  /// One of those calls a function that has no body.
+  bool CallsUnseenCode = false;
 };
 
 Effects collectEffects(const llvm::Function &Kernel);
 
 /// Whether `I` may end the thread without returning from the kernel.
 bool mayExitThread(const llvm::Instruction &I);
+
+/// Whether `I` is inline PTX with a branch, which may be a loop of its own.
+bool branchesInPtx(const llvm::Instruction &I);
+/// Whether `I` orders the thread's accesses with those of the CPU.
+bool isSystemFence(const llvm::Instruction &I);
 
 } // namespace umguard::footprint
 

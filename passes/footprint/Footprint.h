@@ -94,8 +94,8 @@ struct PointerUse {
   /// Every launch writes each byte of `Range`, and reads none of them through
   /// this pointer. Another pointer of the launch may still alias it.
   bool Overwrites = false;
-  /// The kernel reads it in a volatile or atomic way that decides whether a
-  /// loop ends, so it may be waiting for the host.
+  /// The kernel may be waiting for the host: a volatile or atomic read decides
+  /// whether a loop ends, or a loop can end only if this memory changes.
   bool Polls = false;
   /// Each of those reads retries a compare-and-swap that the kernel's other
   /// threads compete for: a lock that it also releases, or a table's free slot.
@@ -131,6 +131,8 @@ struct Footprint {
   /// The kernel leaves a pointer in memory, where later work may follow it.
   bool StoresPointers = false;
   std::vector<Construction> Constructions = {};
+  /// It calls a function without a body, which may do anything, such as wait.
+  bool CallsUnseenCode = false;
 };
 
 /// Footprints that outlive the IR of one program, by each kernel's name and its

@@ -28,6 +28,7 @@ public:
 
   Footprint run() {
     Result.Complete = Found.Complete && Pointers.converged();
+    Result.CallsUnseenCode = Found.CallsUnseenCode;
     for (const Access &A : Found.Accesses)
       addToGroups(A);
     // The kernel may read back through one pointer what it stored through
@@ -130,7 +131,7 @@ private:
       Use.Reads |= A->Reads;
       Use.Writes |= A->Writes;
       Use.Indirect = Use.Indirect && Flow.isIndirect(*A);
-      if (Flow.polls(*A)) {
+      if (Flow.polls(*A) || Flow.awaitsChange(*A, Group)) {
         Use.Contends = (!Use.Polls || Use.Contends) && Flow.contends(*A, Group);
         Use.Polls = true;
       }

@@ -85,6 +85,8 @@ struct GpuWork {
   bool PollsHost = false;
   /// What it waits for may lie outside device memory.
   bool PollsBeyondDevice = false;
+  /// It is a kernel that has no body, or calls a function that has none.
+  bool RunsUnseenCode = false;
   /// It may be complete when its call returns.
   bool MayBlock = false;
   /// As in `TransferEffect`.
