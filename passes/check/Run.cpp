@@ -106,13 +106,15 @@ RunResult runOnce(const PreparedProgram &Input, const AnalysisOptions &Options,
 
   const std::vector<Rule> Rules = rulesToRun(Options, Mode.Machine);
   std::optional<TraceRecorder> Recorder;
-  if (Options.RecordTrace ||
-      llvm::any_of(Rules, [](Rule Id) { return definitionOf(Id).NeedsTrace; }))
-    E.observers().add(Recorder.emplace(E.memory(), E.stack(),
-                                       Options.TraceDetail,
-                                       [&](const llvm::Instruction &I) {
-                                         return Input.Bodies.loopsAround(I);
-                                       }));
+  const bool RuleNeedsTrace =
+      llvm::any_of(Rules, [](Rule Id) { return definitionOf(Id).NeedsTrace; });
+  if (Options.RecordTrace || RuleNeedsTrace)
+    E.observers().add(
+        Recorder.emplace(E.memory(), E.stack(),
+                         RuleNeedsTrace ? trace::Detail() : Options.TraceDetail,
+                         [&](const llvm::Instruction &I) {
+                           return Input.Bodies.loopsAround(I);
+                         }));
 
   Reporter Findings(E.stack(), E.observers(), E.solver());
   const RuleContext Context{Mode.Machine, E.memory(),

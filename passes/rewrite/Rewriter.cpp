@@ -65,10 +65,12 @@ public:
       : Request(Request), Now(std::make_unique<Snapshot>(Request)) {}
 
   RewriteResult run();
+  Suggestions suggest();
 
 private:
   bool runStage(const Stage &S);
   void record(const Stage &S, const Plan &Standing);
+  Draft apply(llvm::ArrayRef<Change> Changes) const;
   std::unique_ptr<Snapshot> tryOut(llvm::ArrayRef<Change> Changes);
   void reject(const Objection &F, llvm::ArrayRef<Change> Changes);
   std::string includePath(const std::string &From) const;
@@ -91,7 +93,7 @@ std::string Rewriter::includePath(const std::string &From) const {
       .generic_string();
 }
 
-std::unique_ptr<Snapshot> Rewriter::tryOut(llvm::ArrayRef<Change> Changes) {
+Draft Rewriter::apply(llvm::ArrayRef<Change> Changes) const {
   std::set<const FileDraft *> Touched;
   for (const Change &C : Changes)
     Touched.merge(C.files());
@@ -99,8 +101,12 @@ std::unique_ptr<Snapshot> Rewriter::tryOut(llvm::ArrayRef<Change> Changes) {
   Draft Files = Now->files();
   for (const FileDraft *File : Touched)
     Files.edit(File->path(), layOut(*File, Edits, includePath(File->path())));
+  return Files;
+}
+
+std::unique_ptr<Snapshot> Rewriter::tryOut(llvm::ArrayRef<Change> Changes) {
   ++Trials;
-  return std::make_unique<Snapshot>(*Now, std::move(Files));
+  return std::make_unique<Snapshot>(*Now, apply(Changes));
 }
 
 /// Finds the change to blame by halving the suspects.
@@ -224,7 +230,30 @@ RewriteResult Rewriter::run() {
   return finish();
 }
 
+/// Nothing builds on these edits, so evident ones are spared their trial, which
+/// would cost as much as the check itself.
+Suggestions Rewriter::suggest() {
+  const Stage Syncs{{Pass::Sync}, planSyncs, false};
+  Plan First(*Now, Rejected, NextId);
+  if (Now->views().size() == 1) {
+    planSyncs(First);
+    if (llvm::all_of(First.Changes, std::mem_fn(&Change::IsEvident))) {
+      record(Syncs, First);
+      return {apply(First.Changes), std::move(Made)};
+    }
+  }
+  while (runStage(Syncs)) {
+  }
+  return {Now->files(), std::move(Made)};
+}
+
 } // namespace
+
+Suggestions suggestSyncs(RewriteRequest Request) {
+  Request.Passes = {Pass::Sync};
+  Request.SelfContained = true;
+  return Rewriter(Request).suggest();
+}
 
 RewriteResult rewriteProject(const RewriteRequest &Request) {
   return Rewriter(Request).run();

@@ -23,6 +23,15 @@ struct RewriteResult {
 /// does not compile.
 RewriteResult rewriteProject(const RewriteRequest &Request);
 
+struct Suggestions {
+  Draft Files;
+  /// The edits that were made to `Files`.
+  std::vector<Decision> Edits;
+};
+
+/// Only syncs, as plain CUDA calls that need no header, for a report's fix-its.
+Suggestions suggestSyncs(RewriteRequest Request);
+
 } // namespace umguard::rewrite
 
 #endif

@@ -14,10 +14,10 @@ using trace::EventKind;
 
 /// The innermost loop around both.
 std::optional<Location> commonLoop(const trace::Site &A, const trace::Site &B) {
-  for (const trace::Frame &Mine : A.Frames)
-    for (const Location &Loop : Mine.Loops)
-      for (const trace::Frame &Theirs : B.Frames)
-        if (llvm::is_contained(Theirs.Loops, Loop))
+  for (const auto &Mine : A.Frames)
+    for (const Location &Loop : Mine->Loops)
+      for (const auto &Theirs : B.Frames)
+        if (llvm::is_contained(Theirs->Loops, Loop))
           return Loop;
   return std::nullopt;
 }
@@ -31,8 +31,8 @@ struct History {
 Finding pingPong(const trace::Trace &Facts, const trace::Allocation &Memory,
                  const Event &Host, const Event &Launch, const Location &Loop,
                  const Platform &On) {
-  const trace::Frame &Access = Facts.Sites[*Host.Site].Frames.front();
-  const Location &Launched = Facts.Sites[*Launch.Site].Frames.front().Loc;
+  const trace::Frame &Access = *Facts.Sites[*Host.Site].Frames.front();
+  const Location &Launched = Facts.Sites[*Launch.Site].Frames.front()->Loc;
   Finding Found;
   Found.Id = Rule::MigrationPingPong;
   Found.Level = ruleInfo(Found.Id).DefaultSeverity;

@@ -14,6 +14,7 @@
 #include "passes/footprint/Footprint.h"
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -37,7 +38,8 @@ struct Frame {
 /// A place in the user's code with its callers, innermost first. Frames in
 /// system headers are left out, as are those outside a thread or host function.
 struct Site {
-  std::vector<Frame> Frames;
+  /// Sites share them, since a deep call graph has many paths through each.
+  std::vector<std::shared_ptr<const Frame>> Frames;
   /// The event happens inside a system function that `Frames[0]` calls, such as
   /// `std::copy`, `memcpy`, a Thrust algorithm or one from `umguard/hints.h`.
   bool InLibrary = false;
@@ -132,6 +134,8 @@ struct Event {
   bool PollsHost = false;
   /// All that it waits for is in device memory, which only a copy can change.
   bool PollsOnlyDeviceMemory = false;
+  /// `Launch`: it is a kernel, and some of its code has no body.
+  bool RunsUnseenCode = false;
   /// `Launch`: it may use memory beyond `Uses`, through a pointer of unknown
   /// origin.
   bool HasUnknownPointer = false;
@@ -158,7 +162,12 @@ struct Detail {
   bool AllFootprints = true;
   /// Otherwise accesses may be missing while the GPU is idle.
   bool EveryAccess = true;
+  /// Otherwise it is given up in a run that grows too long for fix-its.
+  bool AnyLength = true;
 };
+
+/// Recording this leaves the analysis as it would be without a trace.
+inline constexpr Detail ForFixIts = {false, false, false};
 
 struct Trace {
   std::vector<Site> Sites;

@@ -2,6 +2,7 @@
 
 #include "passes/analysis/events/DeviceUses.h"
 #include "passes/ir/FunctionNames.h"
+#include "passes/ir/Locations.h"
 
 #include "llvm/IR/Instruction.h"
 
@@ -26,9 +27,11 @@ trace::EventKind eventKindOf(const GpuWork &What) {
 } // namespace
 
 trace::Event *TraceRecorder::append(ObservedPath Path) {
-  Result.Complete = Result.Complete &&
-                    !Mem.values().budget().exceeds(Limit::TraceEvents,
-                                                   Result.Events.size() + 1);
+  Budget &Steps = Mem.values().budget();
+  Result.Complete =
+      Result.Complete &&
+      (Wanted.AnyLength || Steps.spent() <= most(Limit::StepsWithFixIts)) &&
+      !Steps.exceeds(Limit::TraceEvents, Result.Events.size() + 1);
   if (!Result.Complete)
     return nullptr;
   trace::Event &New = Result.Events.emplace_back();
@@ -44,16 +47,16 @@ trace::SiteIndex TraceRecorder::site(ContextId At) {
   if (!Added)
     return Known->second;
   trace::Site &New = Result.Sites.emplace_back();
-  for (const UserFrame &Caller : Stack.frames(At)) {
+  for (const UserFrame &Caller : Stack.bareFrames(At)) {
     if (New.Frames.empty())
       New.InLibrary = Caller.CallsLibrary;
     else if (Caller.StartsThread)
       break;
     const auto [Described, IsNew] = Frames.try_emplace(Caller.At);
     if (IsNew)
-      Described->second = {Caller.Loc,
-                           nameOf(*Caller.At->getFunction()).Qualified,
-                           LoopsAround(*Caller.At)};
+      Described->second = std::make_shared<trace::Frame>(trace::Frame{
+          locationOf(*Caller.At), nameOf(*Caller.At->getFunction()).Qualified,
+          LoopsAround(*Caller.At)});
     New.Frames.push_back(Described->second);
   }
   return Known->second;
@@ -137,6 +140,7 @@ void TraceRecorder::onSubmission(ObservedPath Path, const Submission &Work) {
   New->PollsHost = Work.What.PollsHost;
   New->PollsOnlyDeviceMemory =
       Work.What.PollsHost && !Work.What.PollsBeyondDevice;
+  New->RunsUnseenCode = Work.What.RunsUnseenCode;
   New->HasUnknownPointer = !Work.What.AllTargetsKnown;
   if (Work.Tag)
     Launches.emplace(*Work.Tag, Result.Events.size() - 1);

@@ -22,6 +22,7 @@ public:
       : Mem(Mem), Stack(Stack), Wanted(Wanted),
         LoopsAround(std::move(LoopsAround)) {}
 
+  bool isRecording() const { return Result.Complete; }
   /// Notes that a wait for the work `Tag` would make `Access` correct.
   void noteConflict(const ObjectAccess &Access, WorkTag Tag,
                     bool AcrossThreads);
@@ -64,7 +65,8 @@ private:
   trace::Trace Result;
   bool Finished = false;
   llvm::DenseMap<ContextId, trace::SiteIndex> Sites;
-  llvm::DenseMap<const llvm::Instruction *, trace::Frame> Frames;
+  llvm::DenseMap<const llvm::Instruction *, std::shared_ptr<const trace::Frame>>
+      Frames;
   std::map<ObjectId, trace::AllocationIndex> Allocations;
   std::map<std::pair<HandleId, bool>, trace::StreamIndex> Streams;
   /// By `ObjectAccess::Serial`.

@@ -122,14 +122,17 @@ private:
   }
 
   Expected<ExitStatus> check() {
-    CheckOutcome Outcome = surveyPrograms(S);
+    std::shared_ptr<AnalysisResult> Analysed;
+    CheckOutcome Outcome =
+        surveyPrograms(S, suggestsFixes() ? &Analysed : nullptr);
     if (Error E = Filters.apply(Outcome))
       return E;
     for (Finding &F : Outcome.Results.Findings)
       if (Promoted.contains(F.Id))
         F.Level = Severity::Error;
     if (suggestsFixes() && !Outcome.Failed)
-      attachFixes(S, Outcome.Results.Findings, Outcome.Spent);
+      attachFixes(S, Outcome.Results.Findings, Outcome.Spent,
+                  std::move(Analysed));
     if (Error E = print(Outcome))
       return E;
     return statusOf(Outcome);

@@ -94,12 +94,13 @@ commandsToRepair(const Build &Compiled, ArrayRef<Finding> Findings) {
 }
 
 void attachFixes(Session &S, std::vector<Finding> &Findings,
-                 const Effort &Spent) {
+                 const Effort &Spent,
+                 std::shared_ptr<AnalysisResult> Analysed) {
   rewrite::RewriteRequest Request = makeRewriteRequest(S);
   Request.Commands = commandsToRepair(S.build(), Findings);
   if (Request.Commands.empty() || hasPassed(S.config().StopAt))
     return;
-  // Proving a fix takes two more analyses.
+  // Proving a fix may take two more analyses.
   if (Spent.Steps > most(Limit::StepsWithFixIts)) {
     if (!S.quiet())
       printNote("the program is large, so no fixes are suggested; 'umguard "
@@ -107,26 +108,31 @@ void attachFixes(Session &S, std::vector<Finding> &Findings,
     return;
   }
   const ProgressLine Line("Working out fixes", !S.quiet());
-  Request.Passes = {rewrite::Pass::Sync};
-  Request.SelfContained = true;
-  const rewrite::RewriteResult Result = rewrite::rewriteProject(Request);
+  Request.Analysed = std::move(Analysed);
+  const rewrite::Suggestions Result = rewrite::suggestSyncs(std::move(Request));
   // An analysis that was cut short would have passed any edit.
   if (hasPassed(S.config().StopAt))
     return;
+  std::map<Location, std::size_t> FirstOnLine;
+  for (const auto &[Index, F] : enumerate(Findings))
+    FirstOnLine.try_emplace({F.Loc.File, F.Loc.Line}, Index);
+  std::multimap<rewrite::ChangeId, std::size_t> Repaired;
+  for (const rewrite::Decision &D : Result.Edits)
+    for (const Location &Loc : D.Repairs)
+      if (const auto It = FirstOnLine.find({Loc.File, Loc.Line});
+          It != FirstOnLine.end())
+        Repaired.emplace(*D.Made, It->second);
   for (const auto &[Path, File] : Result.Files.edited())
     for (const rewrite::TextEdit &Edit : File->replacements()) {
-      auto IsRepairedByEdit = [&](const Finding &F) {
-        return any_of(Result.Decisions, [&](const rewrite::Decision &D) {
-          return D.Made && Edit.Owners.contains(*D.Made) &&
-                 any_of(D.Repairs, [&](const Location &Loc) {
-                   return Loc.File == F.Loc.File && Loc.Line == F.Loc.Line;
-                 });
-        });
-      };
-      if (const auto It = find_if(Findings, IsRepairedByEdit);
-          It != Findings.end())
-        It->Fixes.push_back({File->locate(Edit.Replaced.Begin),
-                             File->locate(Edit.Replaced.End), Edit.Text});
+      std::size_t First = Findings.size();
+      for (const rewrite::ChangeId Owner : Edit.Owners)
+        for (const auto &[Same, Index] :
+             make_range(Repaired.equal_range(Owner)))
+          First = std::min(First, Index);
+      if (First < Findings.size())
+        Findings[First].Fixes.push_back({File->locate(Edit.Replaced.Begin),
+                                         File->locate(Edit.Replaced.End),
+                                         Edit.Text});
     }
 }
 

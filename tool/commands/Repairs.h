@@ -14,8 +14,9 @@ rewrite::RewriteRequest makeRewriteRequest(Session &S);
 
 /// Gives findings the syncs that repair them, as plain CUDA calls.
 /// `Spent` is the effort of finding them, which must not be too great.
+/// `Analysed` comes from `surveyPrograms`, and may be null.
 void attachFixes(Session &S, std::vector<Finding> &Findings,
-                 const Effort &Spent);
+                 const Effort &Spent, std::shared_ptr<AnalysisResult> Analysed);
 
 /// Applies the repair passes to the user's files.
 llvm::Error repairInPlace(Session &S);

@@ -24,7 +24,8 @@ bool behaveAlike(const Platform &A, const Platform &B) {
 }
 
 /// One result for each selected platform.
-std::vector<AnalysisResult> analyzeOnEach(Program &P, const Config &Settings) {
+std::vector<AnalysisResult> analyzeOnEach(Program &P, const Config &Settings,
+                                          bool ForFixIts = false) {
   std::vector<AnalysisResult> Results;
   for (const Platform &Target : Settings.Platforms) {
     const std::size_t Twin = find_if(Settings.Platforms,
@@ -32,9 +33,13 @@ std::vector<AnalysisResult> analyzeOnEach(Program &P, const Config &Settings) {
                                        return behaveAlike(Other, Target);
                                      }) -
                              Settings.Platforms.begin();
-    AnalysisResult Result = Twin < Results.size()
-                                ? Results[Twin]
-                                : analyze(P, Settings.analysisOptions(Target));
+    AnalysisOptions Options = Settings.analysisOptions(Target);
+    if (ForFixIts) {
+      Options.RecordTrace = true;
+      Options.TraceDetail = trace::ForFixIts;
+    }
+    AnalysisResult Result =
+        Twin < Results.size() ? Results[Twin] : analyze(P, Options);
     if (Twin < Results.size())
       Result.Spent = {};
     for (Finding &F : Result.Results.Findings)
@@ -100,7 +105,8 @@ forEachProgram(const Session &S,
   return Unlinked;
 }
 
-CheckOutcome surveyPrograms(const Session &S) {
+CheckOutcome surveyPrograms(const Session &S,
+                            std::shared_ptr<AnalysisResult> *ForFixIts) {
   const Build &Compiled = S.build();
   const std::vector<ProgramPlan> &Plans = Compiled.plans();
   auto SettingsFor = [&](std::size_t Index) {
@@ -111,11 +117,13 @@ CheckOutcome surveyPrograms(const Session &S) {
     return Own;
   };
   std::vector<std::vector<AnalysisResult>> ByPlan(Plans.size());
+  const bool Traces =
+      ForFixIts && Plans.size() == 1 && S.config().Platforms.size() == 1;
   const std::vector<Gap> Unlinked = forEachProgram(
       S,
       [&](std::size_t Index, Program &P) {
         const Config Own = SettingsFor(Index);
-        ByPlan[Index] = analyzeOnEach(P, Own);
+        ByPlan[Index] = analyzeOnEach(P, Own, Traces);
         storeResults(Compiled, Plans[Index], Own, ByPlan[Index]);
       },
       [&](std::size_t Index) {
@@ -147,6 +155,9 @@ CheckOutcome surveyPrograms(const Session &S) {
       All.Spent += Result.Spent;
       Accesses.merge(Result.AccessLines);
     }
+  // A result from the cache has no trace.
+  if (Traces && !ByPlan[0].empty() && !ByPlan[0][0].Facts.Events.empty())
+    *ForFixIts = std::make_shared<AnalysisResult>(std::move(ByPlan[0][0]));
   if (!All.ReachedEntry && !All.Failed) {
     printError(
         "no entry point was reached, so nothing was checked; give the "

@@ -9,7 +9,11 @@
 namespace umguard::tool {
 
 /// Analyses the session's build. No filter has been applied to the outcome.
-CheckOutcome surveyPrograms(const Session &S);
+/// If just one analysis is run, it also records what fix-its need, and is left
+/// in `ForFixIts` unless that is null.
+CheckOutcome
+surveyPrograms(const Session &S,
+               std::shared_ptr<AnalysisResult> *ForFixIts = nullptr);
 
 /// The findings and gaps of one program on all the selected platforms, merged.
 Report surveyProgram(Program &P, const Config &Settings);

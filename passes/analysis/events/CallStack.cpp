@@ -87,6 +87,13 @@ bool CallStack::isInsideTry() const {
 }
 
 llvm::SmallVector<UserFrame, 4> CallStack::frames(ContextId C) const {
+  llvm::SmallVector<UserFrame, 4> Frames = bareFrames(C);
+  for (UserFrame &Frame : Frames)
+    Frame.Loc = locationOf(*Frame.At);
+  return Frames;
+}
+
+llvm::SmallVector<UserFrame, 4> CallStack::bareFrames(ContextId C) const {
   llvm::SmallVector<UserFrame, 4> Frames;
   UserFrame Next;
   for (C = callPath(C); C; C = Nodes[C].Parent) {
@@ -101,7 +108,6 @@ llvm::SmallVector<UserFrame, 4> CallStack::frames(ContextId C) const {
       continue;
     }
     Next.At = N.At;
-    Next.Loc = locationOf(*N.At);
     Frames.push_back(std::exchange(Next, {}));
   }
   return Frames;

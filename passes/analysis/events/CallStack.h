@@ -118,6 +118,8 @@ public:
   std::uint64_t placeInThread(bool WithIterations) const;
   /// Innermost first.
   llvm::SmallVector<UserFrame, 4> frames(ContextId C) const;
+  /// The same without their locations, which are costly.
+  llvm::SmallVector<UserFrame, 4> bareFrames(ContextId C) const;
   /// That of the innermost frame.
   Location location(ContextId C) const;
 

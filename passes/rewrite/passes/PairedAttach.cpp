@@ -163,8 +163,9 @@ bool PairedAttachPlanner::addWait(const StreamPairing &Pairs,
       At.Loops == loopsAround(Now, Events.stack(V.Site)))
     return false;
   if (!isDrained(Stream, At))
-    C.Insertions.push_back(At.insert(plainWaits(Now, At, Stream).front(),
-                                     "Wait for this buffer's own stream."));
+    C.Insertions.push_back(
+        At.insert(SyncSpeller(Now).plainWaits(At, Stream).front().Code,
+                  "Wait for this buffer's own stream."));
   return true;
 }
 

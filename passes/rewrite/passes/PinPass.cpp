@@ -90,6 +90,8 @@ std::string PinPlanner::renameReleases(AllocationIndex Memory,
       return Why;
     if (Pointer->MayBeAttached)
       return "the program attaches it itself";
+    if (Pointer->IsInspected)
+      return "the program asks CUDA about it, and may expect managed memory";
     for (const Location &Release : Pointer->Releases)
       Releases.push_back(positionOf(Now.files(), Release));
   }
@@ -97,7 +99,11 @@ std::string PinPlanner::renameReleases(AllocationIndex Memory,
     if (!renameCall(At, std::mem_fn(&Call::freesMemory), "cudaFree",
                     "umguard::freeManagedOrPinned", C))
       return "it is freed by a call that cannot be renamed";
-  return UncompiledCode(Now).mentions("cudaFree")
+  return UncompiledCode(Now).mentions([](llvm::StringRef Word) {
+    const libraries::Description &Callee = describeFunction(Word);
+    return Callee.has(libraries::Role::Freed) &&
+           Callee.Frees == libraries::Resource::Managed;
+  })
              ? "code that this build leaves out may free it"
              : "";
 }

@@ -14,12 +14,35 @@
 namespace umguard::rewrite {
 namespace {
 
+/// Whether a sync means the same, and is allowed, under any caller: there is
+/// one thread and one device, and no host function or capture.
+bool isPlain(const EventGraph &Events) {
+  return llvm::none_of(Events.facts().Events, [](const Event &E) {
+    return E.Threaded || E.Device != 0 || E.InCapture ||
+           E.Kind == EventKind::HostFunction;
+  });
+}
+
+/// Whether the stream is the default one, or a local that has its last value
+/// before the point is first reached.
+bool isSettledAt(const Snapshot &Now, const Expr &Stream,
+                 const InsertionPoint &At) {
+  if (Stream.Op != Expr::Name || !Stream.Var || Stream.Var->Global)
+    return Stream.isNumber(0);
+  Stack Declared = At.Frames;
+  Declared.front().Offset = Stream.Var->Scope.Begin;
+  const Statement &Outermost = *At.In->statementsAt(At.At->Range.Begin).back();
+  return loopsAround(Now, Declared) == 0 &&
+         !At.In->changes(Stream, {Outermost.Range.Begin, At.In->Range.End});
+}
+
 class SyncPlanner {
 public:
   SyncPlanner(Plan &Out, const PlatformView &On)
       : Out(Out), Now(Out.Now), On(On), Events(On.Events),
         Violations(findViolations(Now, On)), Coverage(Now, On),
-        Deadlocks(Now, Events) {}
+        Deadlocks(Now, Events), Habits(Now, Events), Speller(Now),
+        IsPlainProgram(isPlain(Events)) {}
 
   void run();
 
@@ -34,8 +57,10 @@ private:
   bool waitAfter(const Violation &V, SiteIndex Launch, const EventSet &Pending);
   bool offer(const Violation &V, const InsertionPoint &At,
              const EventSet &Pending, bool ByStream);
+  bool isEvident(const Violation &V, const InsertionPoint &At,
+                 const std::optional<Expr> &Stream);
   bool offerCode(Change C, const InsertionPoint &At, const std::string &Code,
-                 const std::string &Reason, PlannedWait Record);
+                 const std::string &Reason, const PlannedWait &Record);
   Change describe(const Violation &V, const InsertionPoint &At,
                   const EventSet &Pending) const;
   void repair(const Violation &V);
@@ -48,6 +73,9 @@ private:
   std::vector<Violation> Violations;
   SyncCoverage Coverage;
   DeadlockCheck Deadlocks;
+  SyncHabits Habits;
+  SyncSpeller Speller;
+  const bool IsPlainProgram;
 };
 
 /// Why no sync can repair the violation, wherever it goes, or "".
@@ -87,7 +115,7 @@ Change SyncPlanner::describe(const Violation &V, const InsertionPoint &At,
               " before the CPU " + (Touched.Writes ? "writes " : "reads ") +
               (Known ? inQuotes(Name) : "managed memory");
   C.Repairs = {Events.stack(V.Site).front().location()};
-  std::set<std::pair<std::string, std::string>> Pairs;
+  std::set<Conflict> Pairs;
   for (const EventIndex Index : Pending)
     Pairs.emplace(Events.siteKey(V.Site), Events.siteKey(*Events[Index].Site));
   const std::size_t Which = &On - Now.views().data();
@@ -98,7 +126,7 @@ Change SyncPlanner::describe(const Violation &V, const InsertionPoint &At,
           ? "the launch and the access are in the body of one macro"
           : "no sync that can be inserted covers every path";
   C.Verify = [Pairs, Which, Failure](const Snapshot &After, ChangeId) {
-    const auto Left = conflictingSites(After.views()[Which].Events);
+    const auto &Left = After.views()[Which].Events.conflicts();
     return llvm::any_of(Pairs, [&](const auto &P) { return Left.contains(P); })
                ? Failure
                : "";
@@ -106,21 +134,32 @@ Change SyncPlanner::describe(const Violation &V, const InsertionPoint &At,
   return C;
 }
 
+/// See `Change::IsEvident`. A point before the access is known to cover it.
+bool SyncPlanner::isEvident(const Violation &V, const InsertionPoint &At,
+                            const std::optional<Expr> &Stream) {
+  return Now.request().SelfContained && IsPlainProgram &&
+         !Deadlocks.mayAnyWorkStall() && !At.In->IsTemplate &&
+         !At.In->IsLambda && (!Stream || isSettledAt(Now, *Stream, At)) &&
+         (At.Where == Side::Before ||
+          (At.At->Is == Statement::Simple && !holds(Events, At, V.Site)));
+}
+
 /// Puts the wait in front of the change's other insertions.
 bool SyncPlanner::offerCode(Change C, const InsertionPoint &At,
                             const std::string &Code, const std::string &Reason,
-                            PlannedWait Record) {
+                            const PlannedWait &Record) {
   C.Insertions.insert(C.Insertions.begin(), At.insert(Code, Reason));
   if (const std::optional<Expr> Test = preconditionAt(Now, At);
       Test && C.Insertions.size() == 1) {
     Change Rarer = C;
+    Rarer.IsEvident = false;
     Rarer.Insertions.front().Condition = print(*Test);
     if (Out.propose(std::move(Rarer)))
       return true;
   }
   if (!Out.propose(std::move(C)))
     return false;
-  Coverage.add(std::move(Record));
+  Coverage.add(Record);
   return true;
 }
 
@@ -155,8 +194,10 @@ bool SyncPlanner::offer(const Violation &V, const InsertionPoint &At,
   if (Stream && !soleStream(Now, Events, Pending, At))
     C.Insertions = {At.insert(waitIfLimited(std::nullopt))};
   return llvm::any_of(
-      plainWaits(Now, At, Stream), [&](const std::string &Code) {
-        return offerCode(C, At, Code, "W" + C.Summary.substr(1) + ".", Record);
+      Speller.plainWaits(At, Stream), [&](const SpeltWait &Wait) {
+        C.IsEvident = Wait.SurelyCompiles && isEvident(V, At, Stream);
+        return offerCode(C, At, Wait.Code, "W" + C.Summary.substr(1) + ".",
+                         Record);
       });
 }
 
@@ -207,7 +248,7 @@ bool SyncPlanner::waitByHabit(const Violation &V, const EventSet &Pending,
     const bool IsCall = At.At == At.In->statementsAt(At.Frames[0].Offset)[0];
     if (!IsCall || At.Loops > MostLoops || !otherCallers(Events, At).empty())
       continue;
-    if (const libraries::Wait Usual = habitBehindLaunches(Now, Events, At);
+    if (const libraries::Wait Usual = Habits.usualWait(At);
         Usual != libraries::Wait::None &&
         offer(V, At, Pending, /*ByStream=*/Usual == libraries::Wait::Stream))
       return true;

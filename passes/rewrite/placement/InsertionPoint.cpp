@@ -47,14 +47,11 @@ void InsertionPoint::repeatConditions() {
 }
 
 Region InsertionPoint::region(const Snapshot &Now) const {
-  Region R{file(), {offset(), At->SequenceEnd}, {}, {}};
-  for (const Statement &S : In->Statements)
-    if (R.Range.contains(S.Range.Begin) &&
-        (&S == At || (S.SequenceEnd == At->SequenceEnd && !S.UnbracedIn)))
-      R.Statements.emplace_back(S.Range.Begin, S.Is == Statement::Simple);
-  for (const auto &[Range, Inner] : Now.index(*file()).Functions)
-    if (R.Range.contains(Range.Begin))
-      R.Lambdas.push_back(Range);
+  Region R{file(), {offset(), At->SequenceEnd}, In, {}};
+  const std::map<Span, Function> &All = Now.index(*file()).Functions;
+  for (auto It = All.lower_bound({R.Range.Begin, 0});
+       It != All.end() && It->first.Begin < R.Range.End; ++It)
+    R.Lambdas.push_back(It->first);
   return R;
 }
 
@@ -112,12 +109,13 @@ std::vector<SiteIndex> otherCallers(const EventGraph &Events,
                                     const InsertionPoint &P) {
   const llvm::ArrayRef<Position> Callers =
       llvm::ArrayRef(P.Frames).drop_front();
-  std::vector<SiteIndex> Others;
-  for (const SiteIndex Site : Events.sites()) {
-    const llvm::ArrayRef<Position> Frames = Events.stack(Site);
-    if (holds(Events, P, Site) && Frames.take_back(Callers.size()) != Callers)
-      Others.push_back(Site);
-  }
+  if (Callers.empty())
+    return {};
+  std::vector<SiteIndex> Others = Events.sitesInside(P.file(), P.At->Range);
+  std::erase_if(Others, [&](SiteIndex Site) {
+    return llvm::ArrayRef(Events.stack(Site)).take_back(Callers.size()) ==
+           Callers;
+  });
   return Others;
 }
 

@@ -45,13 +45,12 @@ std::set<AllocationIndex> Demand::allocations() const {
 
 bool shareLoop(const EventGraph &Events, SiteIndex First, SiteIndex Second,
                bool Innermost) {
-  llvm::ArrayRef<trace::Frame> Own = Events.facts().Sites[First].Frames;
-  const llvm::ArrayRef<trace::Frame> Other =
-      Events.facts().Sites[Second].Frames;
+  llvm::ArrayRef Own = Events.facts().Sites[First].Frames;
+  const llvm::ArrayRef Other = Events.facts().Sites[Second].Frames;
   for (; !Own.empty(); Own = Own.drop_front())
-    for (const Location &Loop : Own.front().Loops) {
+    for (const Location &Loop : Own.front()->Loops) {
       if (Other.size() >= Own.size() &&
-          llvm::is_contained(Other.take_back(Own.size()).front().Loops, Loop))
+          llvm::is_contained(Other.take_back(Own.size()).front()->Loops, Loop))
         return true;
       if (Innermost)
         return false;
@@ -178,9 +177,8 @@ bool Residency::isFollowedByMove(const Event &Launch, const Demand &D,
   });
 }
 
-std::vector<Region> Residency::barriers(const Demand &D,
-                                        const Use &Wanted) const {
-  std::vector<Region> Regions;
+Barriers Residency::barriers(const Demand &D, const Use &Wanted) const {
+  Barriers Regions;
   for (const Move &M : Moves)
     if (M.Serves.ByHost == D.ByHost &&
         llvm::any_of(M.Serves.Uses, [&](const auto &Served) {
@@ -191,7 +189,7 @@ std::vector<Region> Residency::barriers(const Demand &D,
                       ? M.Whole && M.Serves.allocations().size() == 1
                       : M.Whole || covers(Events[Index], *Own, D, Wanted));
         }))
-      Regions.push_back(M.After);
+      Regions.add(M.After);
   return Regions;
 }
 

@@ -61,7 +61,7 @@ private:
               const Use &Wanted) const;
   bool isFollowedByMove(const Event &Launch, const Demand &D,
                         AllocationIndex Memory) const;
-  std::vector<Region> barriers(const Demand &D, const Use &Wanted) const;
+  Barriers barriers(const Demand &D, const Use &Wanted) const;
 
   const Snapshot &Now;
   const EventGraph &Events;

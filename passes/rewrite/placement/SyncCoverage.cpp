@@ -25,26 +25,38 @@ static bool races(const EventGraph &Events, const Event &Access,
 }
 
 SyncCoverage::SyncCoverage(const Snapshot &Now, const PlatformView &On)
-    : On(&On) {
-  if (const PlatformView *Concurrent = Now.concurrent())
-    Races = conflictingSites(Concurrent->Events);
+    : On(&On), Concurrent(Now.concurrent()) {}
+
+void SyncCoverage::Waits::add(const PlannedWait &Wait) {
+  if (Wait.Before)
+    Before.add(*Wait.Before);
+  if (Wait.Behind)
+    Behind.insert(*Wait.Behind);
+}
+
+void SyncCoverage::add(const PlannedWait &Wait) {
+  Planned.add(Wait);
+  if (!Wait.Always)
+    return;
+  if (Wait.AlwaysFor)
+    return AlwaysForStream.try_emplace(*Wait.AlwaysFor, AlwaysForDevice)
+        .first->second.add(Wait);
+  AlwaysForDevice.add(Wait);
+  for (auto &[Stream, Own] : AlwaysForStream)
+    Own.add(Wait);
 }
 
 /// The part of `Open` from which a path leads to the access without passing one
-/// of the `Waits`.
+/// of the waits.
 EventSet SyncCoverage::reaching(const Violation &V, EventSet Open,
-                                llvm::ArrayRef<PlannedWait> Waits) const {
-  std::vector<Region> Barriers;
-  for (const PlannedWait &Wait : Waits) {
-    if (Wait.Before)
-      Barriers.push_back(*Wait.Before);
-    std::erase_if(
-        Open, [&](EventIndex E) { return On->Events[E].Site == Wait.Behind; });
-  }
-  if (Barriers.empty())
+                                const Waits &Past) const {
+  std::erase_if(Open, [&](EventIndex E) {
+    return Past.Behind.contains(*On->Events[E].Site);
+  });
+  if (Open.empty() || Past.Before.empty())
     return Open;
   EventSet Reached;
-  On->Events.walkBack(V.Accesses, Barriers, [&](EventIndex Earlier) {
+  On->Events.walkBack(V.Accesses, Past.Before, [&](EventIndex Earlier) {
     if (Open.contains(Earlier))
       Reached.insert(Earlier);
     return Reached.size() < Open.size();
@@ -57,8 +69,9 @@ EventSet SyncCoverage::racing(const Violation &V,
   EventSet Found;
   for (const EventIndex Index : Pending)
     if (On->Target.ConcurrentAccess ||
-        Races.contains({On->Events.siteKey(V.Site),
-                        On->Events.siteKey(*On->Events[Index].Site)}) ||
+        (Concurrent && Concurrent->Events.conflicts().contains(
+                           {On->Events.siteKey(V.Site),
+                            On->Events.siteKey(*On->Events[Index].Site)})) ||
         llvm::any_of(V.Accesses, [&](EventIndex Access) {
           return races(On->Events, On->Events[Access], On->Events[Index]);
         }))
@@ -73,18 +86,18 @@ EventSet SyncCoverage::uncovered(const Violation &V) const {
   for (const EventIndex Index : racing(V, V.Conflicts))
     Racing[On->Events[Index].Stream].insert(Index);
   for (const auto &[Stream, Own] : Racing) {
-    std::vector<PlannedWait> Waits = Planned;
-    std::erase_if(Waits, [&, Only = Stream](const PlannedWait &Wait) {
-      return !Wait.Always || (Wait.AlwaysFor && Wait.AlwaysFor != Only);
-    });
-    Open.merge(reaching(V, Own, Waits));
+    const auto Known =
+        Stream ? AlwaysForStream.find(*Stream) : AlwaysForStream.end();
+    Open.merge(reaching(V, Own,
+                        Known == AlwaysForStream.end() ? AlwaysForDevice
+                                                       : Known->second));
   }
   return Open;
 }
 
 bool SyncCoverage::covers(const Region &After, const Violation &V,
                           const EventSet &Pending) const {
-  return reaching(V, Pending, PlannedWait{After, {}, false, {}}).empty();
+  return reaching(V, Pending, {Barriers(After), {}}).empty();
 }
 
 } // namespace umguard::rewrite

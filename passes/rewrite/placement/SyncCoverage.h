@@ -21,7 +21,7 @@ class SyncCoverage {
 public:
   SyncCoverage(const Snapshot &Now, const PlatformView &On);
 
-  void add(PlannedWait Wait) { Planned.push_back(std::move(Wait)); }
+  void add(const PlannedWait &Wait);
 
   /// The violation's conflicts that no planned sync covers.
   EventSet uncovered(const Violation &V) const;
@@ -33,12 +33,23 @@ public:
               const EventSet &Pending) const;
 
 private:
-  EventSet reaching(const Violation &V, EventSet Open,
-                    llvm::ArrayRef<PlannedWait> Waits) const;
+  struct Waits {
+    Barriers Before;
+    std::set<SiteIndex> Behind;
+
+    void add(const PlannedWait &Wait);
+  };
+
+  EventSet reaching(const Violation &V, EventSet Open, const Waits &Past) const;
 
   const PlatformView *On;
-  std::multiset<std::pair<std::string, std::string>> Races;
-  std::vector<PlannedWait> Planned;
+  /// May be null.
+  const PlatformView *Concurrent;
+  Waits Planned;
+  /// Those that wait for a stream even with concurrent access. A stream without
+  /// an entry has those for the whole device.
+  std::map<trace::StreamIndex, Waits> AlwaysForStream;
+  Waits AlwaysForDevice;
 };
 
 } // namespace umguard::rewrite

@@ -6,43 +6,63 @@ namespace umguard::rewrite {
 
 using libraries::Wait;
 
+namespace {
+
+using CallsByStatement = std::multimap<const Statement *, const Call *>;
+
 /// The wait that follows a statement, with at most a check for errors between.
-static Wait waitBehind(const Function &In, const Statement &Launch) {
-  unsigned From = Launch.Range.End;
-  for (const Statement &Next : In.Statements) {
-    if (Next.Range.Begin < From || Next.Range.End > Launch.SequenceEnd)
-      continue;
+Wait waitBehind(const Function &In, const Statement &Launch,
+                const CallsByStatement &Calls) {
+  for (const Statement &Next : In.statementsFrom(Launch.Range.End)) {
+    if (Next.Range.End > Launch.SequenceEnd || Next.Is != Statement::Simple)
+      break;
     bool ChecksError = false;
-    for (const Call &C : In.Calls) {
-      if (!Next.Range.contains(C.Offset) || Next.Is != Statement::Simple)
-        continue;
-      if (C.Does->onlyWaits())
-        return C.Does->Syncs;
-      ChecksError |= C.Does->ReadsLastError;
+    for (const auto &[Own, C] : llvm::make_range(Calls.equal_range(&Next))) {
+      if (C->Does->onlyWaits())
+        return C->Does->Syncs;
+      ChecksError |= C->Does->ReadsLastError;
     }
     if (!ChecksError)
       break;
-    From = Next.Range.End;
   }
   return Wait::None;
 }
 
-Wait habitBehindLaunches(const Snapshot &Now, const EventGraph &Events,
-                         const InsertionPoint &Behind) {
-  std::map<const Statement *, Wait> Others;
+} // namespace
+
+SyncHabits::Habit SyncHabits::survey(const FileDraft &File) const {
+  CallsByStatement Calls;
+  for (const auto &[Range, In] : Now.index(File).Functions)
+    for (const Call &C : In.Calls)
+      if (const auto Around = In.statementsAt(C.Offset); !Around.empty())
+        Calls.emplace(Around.front(), &C);
+  Habit Found;
   for (const SiteIndex Site : Events.sites()) {
-    const Stack &Frames = Events.stack(Site);
-    const auto Own = std::ranges::find(Frames, Behind.file(), &Position::File);
-    const Function *In = Own == Frames.end() ? nullptr : Now.functionAt(*Own);
-    if (!In || Events[Events.eventsAt(Site)[0]].Kind != EventKind::Launch)
+    if (Events[Events.eventsAt(Site)[0]].Kind != EventKind::Launch)
       continue;
-    if (const auto Around = In->statementsAt(Own->Offset);
-        !Around.empty() && Around.front() != Behind.At)
-      Others[Around.front()] = waitBehind(*In, *Around.front());
+    const Stack &Frames = Events.stack(Site);
+    const auto Own = std::ranges::find(Frames, &File, &Position::File);
+    const Function *In = Own == Frames.end() ? nullptr : Now.functionAt(*Own);
+    if (!In)
+      continue;
+    if (const auto Around = In->statementsAt(Own->Offset); !Around.empty())
+      Found.Waits[Around.front()] = waitBehind(*In, *Around.front(), Calls);
   }
+  for (const auto &[Launch, Follows] : Found.Waits)
+    ++Found.Counts[Follows];
+  return Found;
+}
+
+Wait SyncHabits::usualWait(const InsertionPoint &Behind) {
+  const auto [Known, IsNew] = Habits.try_emplace(Behind.file());
+  if (IsNew)
+    Known->second = survey(*Behind.file());
+  auto &[Waits, Counts] = Known->second;
+  const auto Own = Waits.find(Behind.At);
+  const bool IsCounted = Own != Waits.end();
   for (const Wait Usual : {Wait::Device, Wait::Stream})
-    if (2 * llvm::count(llvm::make_second_range(Others), Usual) >
-        std::ssize(Others))
+    if (2 * (Counts[Usual] - (IsCounted && Own->second == Usual)) >
+        Waits.size() - IsCounted)
       return Usual;
   return Wait::None;
 }

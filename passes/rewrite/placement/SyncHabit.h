@@ -7,11 +7,28 @@
 
 namespace umguard::rewrite {
 
-/// What most of the file's other launching statements wait for right away.
-/// `None` if most do not. `Behind` is the point after one such statement.
-libraries::Wait habitBehindLaunches(const Snapshot &Now,
-                                    const EventGraph &Events,
-                                    const InsertionPoint &Behind);
+class SyncHabits {
+public:
+  SyncHabits(const Snapshot &Now, const EventGraph &Events)
+      : Now(Now), Events(Events) {}
+
+  /// What most of the file's other launching statements wait for right away.
+  /// `None` if most do not. `Behind` is the point after one such statement.
+  libraries::Wait usualWait(const InsertionPoint &Behind);
+
+private:
+  struct Habit {
+    /// For each statement that launches.
+    std::map<const Statement *, libraries::Wait> Waits;
+    std::map<libraries::Wait, std::size_t> Counts;
+  };
+
+  Habit survey(const FileDraft &File) const;
+
+  const Snapshot &Now;
+  const EventGraph &Events;
+  std::map<const FileDraft *, Habit> Habits;
+};
 
 } // namespace umguard::rewrite
 

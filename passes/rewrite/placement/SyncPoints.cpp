@@ -15,10 +15,8 @@ bool hasUntracedCall(const Snapshot &Now, const EventGraph &Events,
   const FileDraft *File = At.Frames[1].File;
   auto IsQuiet = [&](const Call &C) {
     return C.Callee == At.In->Name && !C.IsSystem &&
-           llvm::none_of(Events.sites(), [&](SiteIndex Site) {
-             return llvm::any_of(Events.stack(Site), [&](const Position &P) {
-               return P.File == File && C.isAt(P.Offset);
-             });
+           llvm::all_of(std::array{C.Offset, C.Spelt}, [&](unsigned Offset) {
+             return Events.sitesInside(File, {Offset, Offset + 1}).empty();
            });
   };
   return File &&
@@ -46,12 +44,11 @@ bool isSharedHelper(const Snapshot &Now, const EventGraph &Events,
 /// `cudaEventElapsedTime` fails until the work ends, so it needs the wait too.
 std::optional<InsertionPoint> beforeTimer(const Snapshot &Now,
                                           const InsertionPoint &At) {
-  for (const Call &C : llvm::reverse(At.In->Calls)) {
-    if (C.Offset >= At.offset() ||
-        C.Does->HandledBy != libraries::Handler::ElapsedTime)
+  for (const unsigned Offset : llvm::reverse(At.In->Timers)) {
+    if (Offset >= At.offset())
       continue;
     Stack Frames = At.Frames;
-    Frames.front().Offset = C.Offset;
+    Frames.front().Offset = Offset;
     for (const InsertionPoint &Timer :
          insertionPointsAround(Now, Frames, Side::Before, Api::Driver))
       if (Timer.In == At.In && Timer.At->SequenceEnd > At.offset() &&
@@ -86,9 +83,12 @@ std::vector<InsertionPoint> pointsBeforeAccess(const Snapshot &Now,
       Points.push_back(std::move(*Timer));
     Points.push_back(At);
   }
-  std::ranges::stable_sort(Points, {}, [&](const InsertionPoint &At) {
-    return std::pair(At.Loops, isSharedHelper(Now, Events, At));
-  });
+  if (Points.size() > 1)
+    std::stable_partition(Points.begin(), Points.end(),
+                          [&](const InsertionPoint &At) {
+                            return !isSharedHelper(Now, Events, At);
+                          });
+  std::ranges::stable_sort(Points, {}, &InsertionPoint::Loops);
   return Points;
 }
 
@@ -123,10 +123,8 @@ std::optional<Expr> soleStream(const Snapshot &Now, const EventGraph &Events,
   const trace::StreamInfo &Info = Events.facts().Streams[*Last.Stream];
   if (Info.Model.Kind == StreamKind::Legacy && !Info.Merged) {
     // Where there is no other stream, a device sync is the usual way to say it.
-    const bool Alone = llvm::all_of(Events.facts().Events, [&](const Event &E) {
-      return !E.Stream || E.Stream == Last.Stream;
-    });
-    return Alone ? std::nullopt : std::optional(Expr::number(0));
+    return Events.facts().Streams.size() == 1 ? std::nullopt
+                                              : std::optional(Expr::number(0));
   }
   std::optional<Rematerialized> Name = nameStream(Now, Events, Last, At);
   return Name ? std::optional(std::move(Name->Value)) : std::nullopt;
@@ -151,7 +149,7 @@ Span nearbyStatements(const InsertionPoint &At) {
   constexpr unsigned MaxStatements = 4;
   Span Near{At.offset(), At.offset()};
   unsigned Count = 0;
-  for (const Statement &S : At.In->Statements) {
+  for (const Statement &S : At.In->statementsFrom(Near.End)) {
     if (S.Range.Begin < Near.End || S.Range.End > At.At->SequenceEnd)
       continue;
     Near.End = S.Range.End;

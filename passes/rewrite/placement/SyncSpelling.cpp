@@ -6,16 +6,12 @@
 namespace umguard::rewrite {
 namespace {
 
-/// The file's last checker before an offset, or else its first.
-std::string checkerIn(const FileIndex &File, const Function *Only,
-                      unsigned Offset, bool ForDriver) {
-  std::string Name;
+std::string firstChecker(const FileIndex &File, bool ForDriver) {
   for (const auto &[Range, In] : File.Functions)
     for (const StatusChecker &C : In.Checkers)
-      if ((!Only || Only == &In) && C.ForDriver == ForDriver &&
-          (C.Offset <= Offset || Name.empty()))
-        Name = C.Name;
-  return Name;
+      if (C.ForDriver == ForDriver)
+        return C.Name;
+  return "";
 }
 
 /// `CHECK` for the first `CHECK(cudaCall(` in the text, or empty.
@@ -45,24 +41,10 @@ std::string checkerOfProject(const Snapshot &Now, const FileDraft &File,
   // A look at the text spares most files a parse.
   for (const FileDraft *Other : Now.userFiles())
     if (IsInHeader(firstWrapper(Other->current())))
-      if (std::string Name =
-              checkerIn(Now.index(*Other), nullptr, 0, ForDriver);
+      if (std::string Name = firstChecker(Now.index(*Other), ForDriver);
           !Name.empty() && IsInHeader(Name))
         return Name;
   return "";
-}
-
-/// The user's checking macro, where it can be used without changing how the
-/// function ends.
-std::string checkerAt(const Snapshot &Now, const InsertionPoint &At,
-                      bool ForDriver) {
-  const FileIndex &File = Now.index(*At.file());
-  std::string Name = checkerIn(File, At.In, At.offset(), ForDriver);
-  if (Name.empty() && At.In->MayThrow)
-    Name = checkerIn(File, nullptr, At.offset(), ForDriver);
-  if (Name.empty() && At.In->MayThrow)
-    Name = checkerOfProject(Now, *At.file(), ForDriver);
-  return Name;
 }
 
 /// A file that calls only the driver keeps to it, though it sees the runtime.
@@ -83,17 +65,76 @@ llvm::StringRef prefixOf(const FileIndex &File) {
 
 } // namespace
 
-std::vector<std::string> plainWaits(const Snapshot &Now,
-                                    const InsertionPoint &At,
-                                    const std::optional<Expr> &Stream) {
-  const std::string Prefix = prefixOf(Now.index(*At.file())).str();
+SyncSpeller::Usage &SyncSpeller::usageOf(const FileDraft &File) {
+  const auto [Known, IsNew] = Usages.try_emplace(&File);
+  Usage &Own = Known->second;
+  if (!IsNew)
+    return Own;
+  Own.Prefix = prefixOf(Now.index(File));
+  for (const auto &[Range, In] : Now.index(File).Functions)
+    for (const StatusChecker &C : In.Checkers)
+      if (C.ForDriver == (Own.Prefix == "cu"))
+        Own.Checkers[C.Offset] = {&In, C.Name};
+  Own.UndefinesMacros = File.current().mentions(WholeFile, "undef");
+  Own.HasNamespaces = File.current().mentions(WholeFile, "namespace");
+  return Own;
+}
+
+/// The user's checking macro, where it can be used without changing how the
+/// function ends. That is the last one before the point, or else the next.
+SpeltWait SyncSpeller::checkerAt(const InsertionPoint &At) {
+  Usage &Own = usageOf(*At.file());
+  auto Nearest = [&](Span Within) {
+    auto It = Own.Checkers.upper_bound(At.offset());
+    if (It != Own.Checkers.begin() && Within.contains(std::prev(It)->first))
+      return std::prev(It);
+    return It != Own.Checkers.end() && Within.contains(It->first)
+               ? It
+               : Own.Checkers.end();
+  };
+  auto Use = Nearest(At.In->Range);
+  if (Use == Own.Checkers.end() && At.In->MayThrow)
+    Use = Nearest(WholeFile);
+  if (Use == Own.Checkers.end()) {
+    if (At.In->MayThrow && !Own.ProjectChecker)
+      Own.ProjectChecker =
+          checkerOfProject(Now, *At.file(), Own.Prefix == "cu");
+    return {At.In->MayThrow ? *Own.ProjectChecker : ""};
+  }
+  const auto &[User, Name] = Use->second;
+  const Outline &Text = At.file()->current();
+  const bool IsLocal = llvm::any_of(User->Locals, [&](const auto &V) {
+    return V->Name == Use->second.second;
+  });
+  const bool SameScope =
+      User == At.In ? Use->first < At.offset() ||
+                          Text.macrosIn({At.offset(), Use->first}).empty()
+                    : Use->first < At.offset() && User->Class.empty() &&
+                          !Own.HasNamespaces;
+  return {Name, SameScope && !IsLocal && !Own.UndefinesMacros &&
+                    Text.armAt(Use->first).contains(At.offset())};
+}
+
+std::vector<SpeltWait>
+SyncSpeller::plainWaits(const InsertionPoint &At,
+                        const std::optional<Expr> &Stream) {
+  const std::string &Prefix = usageOf(*At.file()).Prefix;
   const std::string Wait =
       Stream ? Prefix + "StreamSynchronize(" + print(*Stream) + ")"
              : Prefix + (Prefix == "cu" ? "Ctx" : "Device") + "Synchronize()";
-  if (const std::string Checker = checkerAt(Now, At, Prefix == "cu");
-      !Checker.empty())
-    return {Checker + "(" + Wait + ");", Wait + ";"};
-  return {Wait + ";"};
+  // Elsewhere, CUDA's header may be included further down.
+  const bool IsDeclared =
+      (Prefix == "cuda" && At.file()->path().ends_with(".cu")) ||
+      llvm::any_of(At.In->Calls, [&](const Call &C) {
+        return C.IsSystem && C.Does->usesGpu() && C.Callee.starts_with(Prefix);
+      });
+  const SpeltWait Bare{Wait + ";", IsDeclared};
+  const SpeltWait Checker = checkerAt(At);
+  if (Checker.Code.empty())
+    return {Bare};
+  return {
+      {Checker.Code + "(" + Wait + ");", IsDeclared && Checker.SurelyCompiles},
+      Bare};
 }
 
 std::string waitIfLimited(const std::optional<Expr> &Stream) {

@@ -11,15 +11,44 @@ namespace {
 /// The outermost frame that lies in the region.
 std::optional<std::size_t> frameIn(const Region &R, const Stack &Frames) {
   for (std::size_t I = Frames.size(); I-- > 0;)
-    if (Frames[I].File == R.File && R.Range.contains(Frames[I].Offset) &&
-        llvm::none_of(R.Lambdas, [&](const Span &Lambda) {
-          return Lambda.contains(Frames[I].Offset);
-        }))
+    if (R.holds(Frames[I]))
       return I;
   return std::nullopt;
 }
 
+/// The statement of the region's own block that holds the offset, or null.
+const Statement *statementIn(const Region &R, unsigned Offset) {
+  const std::vector<const Statement *> Chain = R.In->statementsAt(Offset);
+  for (const Statement *S : llvm::reverse(Chain))
+    if (S->Range.Begin >= R.Range.Begin)
+      return S;
+  return nullptr;
+}
+
 } // namespace
+
+bool Region::holds(const Position &At) const {
+  return At.File == File && Range.contains(At.Offset) &&
+         llvm::none_of(Lambdas, [&](const Span &Lambda) {
+           return Lambda.contains(At.Offset);
+         });
+}
+
+static unsigned beginningOf(const Region &R) { return R.Range.Begin; }
+
+void Barriers::add(Region New) {
+  Regions.insert(
+      std::ranges::upper_bound(Regions, New.Range.Begin, {}, beginningOf),
+      std::move(New));
+}
+
+const Region *Barriers::innermostAt(const Position &At) const {
+  for (auto It = std::ranges::upper_bound(Regions, At.Offset, {}, beginningOf);
+       It != Regions.begin();)
+    if ((--It)->holds(At))
+      return &*It;
+  return nullptr;
+}
 
 Location Position::location() const {
   return File ? File->locate(File->origin(Offset)) : Location();
@@ -33,10 +62,16 @@ Position positionOf(const Draft &Files, const Location &Loc) {
 EventGraph::EventGraph(trace::Trace Trace, const Draft &Files)
     : Facts(std::move(Trace)), BySite(Facts.Sites.size()),
       ByAllocation(Facts.Allocations.size()) {
+  llvm::DenseMap<const trace::Frame *, Position> Resolved;
   for (const trace::Site &Site : Facts.Sites) {
     Stack &Frames = Stacks.emplace_back();
-    for (const trace::Frame &Frame : Site.Frames)
-      Frames.push_back(positionOf(Files, Frame.Loc));
+    Frames.reserve(Site.Frames.size());
+    for (const auto &Frame : Site.Frames) {
+      const auto [Known, IsNew] = Resolved.try_emplace(Frame.get());
+      if (IsNew)
+        Known->second = positionOf(Files, Frame->Loc);
+      Frames.push_back(Known->second);
+    }
     if (Frames.empty())
       Frames.emplace_back();
   }
@@ -74,14 +109,48 @@ bool EventGraph::isInside(SiteIndex Site, const FileDraft *File,
   });
 }
 
-std::vector<EventIndex> EventGraph::eventsOf(ChangeId Id) const {
-  std::vector<EventIndex> Events;
-  for (const SiteIndex Site : SiteOrder)
-    if (llvm::any_of(Stacks[Site], [&](const Position &At) {
-          return At.File && At.File->owners(At.Offset).contains(Id);
-        }))
-      llvm::append_range(Events, BySite[Site]);
-  return Events;
+std::vector<SiteIndex> EventGraph::sitesInside(const FileDraft *File,
+                                               Span Range) const {
+  const auto [Known, IsNew] = ByPosition.try_emplace(File);
+  SitesByOffset &ByOffset = Known->second;
+  if (IsNew)
+    for (const SiteIndex Site : SiteOrder)
+      for (const Position &At : Stacks[Site])
+        if (At.File == File)
+          ByOffset[At.Offset].push_back(Site);
+  std::vector<SiteIndex> Found;
+  for (auto It = ByOffset.lower_bound(Range.Begin);
+       It != ByOffset.end() && It->first < Range.End; ++It)
+    llvm::append_range(Found, It->second);
+  std::ranges::sort(Found, {}, [&](SiteIndex Site) { return BySite[Site][0]; });
+  Found.erase(llvm::unique(Found), Found.end());
+  return Found;
+}
+
+llvm::ArrayRef<EventIndex> EventGraph::eventsOf(ChangeId Id) const {
+  if (!ByChange) {
+    ByChange.emplace();
+    for (const SiteIndex Site : SiteOrder) {
+      std::set<ChangeId> Authors;
+      for (const Position &At : Stacks[Site])
+        if (At.File && At.File->isEdited())
+          for (const ChangeId Author : At.File->owners(At.Offset))
+            if (Authors.insert(Author).second)
+              llvm::append_range((*ByChange)[Author], BySite[Site]);
+    }
+  }
+  return (*ByChange)[Id];
+}
+
+const std::multiset<Conflict> &EventGraph::conflicts() const {
+  if (!Conflicts) {
+    Conflicts.emplace();
+    for (const Event &Access : Facts.Events)
+      for (const EventIndex Work : Access.Conflicts)
+        Conflicts->emplace(siteKey(*Access.Site),
+                           siteKey(*Facts.Events[Work].Site));
+  }
+  return *Conflicts;
 }
 
 /// Whether control passes the region's beginning between two events that follow
@@ -98,20 +167,18 @@ bool EventGraph::crosses(const Region &R, const Event *Earlier,
   if (!FromFrame ||
       From.drop_front(*FromFrame + 1) != To.drop_front(*ToFrame + 1))
     return true;
-  auto StatementOf = [&](const Position &At) {
-    return std::ranges::upper_bound(R.Statements, std::pair(At.Offset, true));
-  };
-  const auto Left = StatementOf(From[*FromFrame]);
-  const auto Entered = StatementOf(To[*ToFrame]);
+  const Statement *Left = statementIn(R, From[*FromFrame].Offset);
+  const Statement *Entered = statementIn(R, To[*ToFrame].Offset);
+  if (!Left || !Entered)
+    return false;
   if (Left != Entered)
-    return Left > Entered;
+    return Left->Range.Begin > Entered->Range.Begin;
   // A launch is the last thing that its own statement does.
-  return Earlier->IsKernel && *FromFrame == 0 && Left != R.Statements.begin() &&
-         Left[-1].second;
+  return Earlier->IsKernel && *FromFrame == 0 && Left->Is == Statement::Simple;
 }
 
 bool EventGraph::walkBack(llvm::ArrayRef<EventIndex> From,
-                          llvm::ArrayRef<Region> Barriers,
+                          const Barriers &Stops,
                           llvm::function_ref<bool(EventIndex)> Passes) const {
   // An event, with the site of the nearest event behind it that has one.
   using Step = std::pair<EventIndex, SiteIndex>;
@@ -121,8 +188,11 @@ bool EventGraph::walkBack(llvm::ArrayRef<EventIndex> From,
   for (const EventIndex Start : From)
     Pending.emplace_back(Start, *Facts.Events[Start].Site);
   auto Blocked = [&](const Event *Earlier, SiteIndex Later) {
-    return llvm::any_of(
-        Barriers, [&](const Region &R) { return crosses(R, Earlier, Later); });
+    return !Stops.empty() &&
+           llvm::any_of(Stacks[Later], [&](const Position &At) {
+             const Region *R = Stops.innermostAt(At);
+             return R && crosses(*R, Earlier, Later);
+           });
   };
   bool ReachedEntry = false;
   while (!Pending.empty()) {
@@ -133,7 +203,7 @@ bool EventGraph::walkBack(llvm::ArrayRef<EventIndex> From,
     for (const EventIndex Previous : Before) {
       const Event &E = Facts.Events[Previous];
       if (!E.Site) {
-        if (Joins.insert({Previous, Barriers.empty() ? 0 : Later}).second)
+        if (Joins.insert({Previous, Stops.empty() ? 0 : Later}).second)
           Pending.emplace_back(Previous, Later);
       } else if (!Blocked(&E, Later) && Visited.insert(Previous).second &&
                  Passes(Previous)) {

@@ -5,10 +5,12 @@
 #define UMGUARD_PASSES_REWRITE_PROGRAM_EVENTGRAPH_H
 
 #include "passes/rewrite/source/Draft.h"
+#include "passes/rewrite/source/SourceIndex.h"
 #include "passes/trace/Trace.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
+#include <map>
 #include <set>
 #include <vector>
 
@@ -43,11 +45,32 @@ using Stack = std::vector<Position>;
 struct Region {
   const FileDraft *File = nullptr;
   Span Range;
-  /// Where its statements begin, and whether each is free of control flow.
-  std::vector<std::pair<unsigned, bool>> Statements;
+  const Function *In = nullptr;
   /// The lambdas in it, which are not dominated: they may run at any time.
   std::vector<Span> Lambdas;
+
+  bool holds(const Position &At) const;
 };
+
+/// Regions whose beginnings end a search.
+class Barriers {
+public:
+  Barriers() = default;
+  explicit Barriers(Region Only) { add(std::move(Only)); }
+
+  void add(Region New);
+  bool empty() const { return Regions.empty(); }
+  /// The innermost that holds the position, or null. A path that passes the
+  /// beginning of one around it passes its beginning too.
+  const Region *innermostAt(const Position &At) const;
+
+private:
+  /// By their beginnings.
+  std::vector<Region> Regions;
+};
+
+/// The keys of two sites: an access, and work that conflicts with it.
+using Conflict = std::pair<std::string, std::string>;
 
 class EventGraph {
 public:
@@ -79,14 +102,18 @@ public:
 
   /// Whether the site, or a call that leads to it, lies in a range of a file.
   bool isInside(SiteIndex Site, const FileDraft *File, Span Range) const;
+  /// The sites for which that holds, in order.
+  std::vector<SiteIndex> sitesInside(const FileDraft *File, Span Range) const;
   /// The events of the code that a change wrote.
-  std::vector<EventIndex> eventsOf(ChangeId Id) const;
+  llvm::ArrayRef<EventIndex> eventsOf(ChangeId Id) const;
+  /// One for each access and each piece of work that makes it a violation.
+  /// Those of two versions of the files can be compared.
+  const std::multiset<Conflict> &conflicts() const;
 
   /// Visits what can precede the events `From`, and goes on behind each event
   /// for which `Passes` is true. No path is followed across the beginning of
-  /// one of the `Barriers`. Returns whether one led to an entry point.
-  bool walkBack(llvm::ArrayRef<EventIndex> From,
-                llvm::ArrayRef<Region> Barriers,
+  /// one of the `Stops`. Returns whether one led to an entry point.
+  bool walkBack(llvm::ArrayRef<EventIndex> From, const Barriers &Stops,
                 llvm::function_ref<bool(EventIndex)> Passes) const;
 
 private:
@@ -96,6 +123,12 @@ private:
   std::vector<Stack> Stacks;
   std::vector<std::vector<EventIndex>> BySite, ByAllocation;
   std::vector<SiteIndex> SiteOrder;
+
+  // Each is computed on first use.
+  using SitesByOffset = std::map<unsigned, std::vector<SiteIndex>>;
+  mutable std::map<const FileDraft *, SitesByOffset> ByPosition;
+  mutable std::optional<std::map<ChangeId, std::vector<EventIndex>>> ByChange;
+  mutable std::optional<std::multiset<Conflict>> Conflicts;
 };
 
 /// Appends the trace of another program.

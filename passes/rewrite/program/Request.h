@@ -20,6 +20,9 @@ struct RewriteRequest {
   SharedIndex Indexed;
   /// Its `Target` is not used.
   AnalysisOptions Analysis;
+  /// For fix-its: what the one program gave on the one platform, with a trace
+  /// `ForFixIts`. May be null. The rewriter empties it.
+  std::shared_ptr<AnalysisResult> Analysed;
   /// Those whose findings are to be repaired.
   std::vector<Platform> Platforms = {defaultPlatform()};
   std::set<Pass> Passes;

@@ -43,6 +43,12 @@ Snapshot::Snapshot(const RewriteRequest &Request)
       Index(Request.Indexed) {
   if (!compileAll())
     return;
+  if (Request.Analysed && !detailFor(*this).AllFootprints) {
+    Views.push_back({Request.Platforms.front(), /*Selected=*/true,
+                     std::move(Request.Analysed->Results),
+                     EventGraph(std::move(Request.Analysed->Facts), Files)});
+    return;
+  }
   for (const Platform &Target : platformsToAnalyse(Request))
     if (Views.size() < Request.Platforms.size() || !isTooLargeForHints())
       Views.push_back(analyzeOn(Target));

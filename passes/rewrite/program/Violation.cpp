@@ -27,19 +27,9 @@ std::vector<Violation> findViolations(const Snapshot &Now,
   return All;
 }
 
-std::multiset<std::pair<std::string, std::string>>
-conflictingSites(const EventGraph &Events) {
-  std::multiset<std::pair<std::string, std::string>> Pairs;
-  for (const Event &Access : Events.facts().Events)
-    for (const EventIndex Work : Access.Conflicts)
-      Pairs.emplace(Events.siteKey(*Access.Site),
-                    Events.siteKey(*Events[Work].Site));
-  return Pairs;
-}
-
 std::size_t countConflicts(const EventGraph &Events,
                            const std::set<std::string> &Sites) {
-  return llvm::count_if(conflictingSites(Events), [&](const auto &Pair) {
+  return llvm::count_if(Events.conflicts(), [&](const auto &Pair) {
     return Sites.contains(Pair.first);
   });
 }

@@ -18,12 +18,7 @@ struct Violation {
 std::vector<Violation> findViolations(const Snapshot &Now,
                                       const PlatformView &On);
 
-/// A pair of site keys for each access and each piece of work that conflicts
-/// with it. Pairs from two versions of the files can be compared.
-std::multiset<std::pair<std::string, std::string>>
-conflictingSites(const EventGraph &Events);
-
-/// How many of those pairs have their access at one of the sites.
+/// How many of the conflicts have their access at one of the sites.
 std::size_t countConflicts(const EventGraph &Events,
                            const std::set<std::string> &Sites);
 

@@ -11,6 +11,7 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 namespace umguard::rewrite {
@@ -53,6 +54,12 @@ bool givesToGpu(const libraries::Description &Callee) {
          (Callee.usesGpu() && (!Callee.Keeps || !Callee.Keeps->empty()));
 }
 
+/// Whether the call does no more than look at the address that it is given.
+bool inspects(const libraries::Description &Callee) {
+  return Callee.usesGpu() && !givesToGpu(Callee) && !Callee.has(Role::Freed) &&
+         !Callee.has(Role::Callback) && Callee.Hints == libraries::Hint::None;
+}
+
 class ReachFinder {
 public:
   ReachFinder(const llvm::Module &Code, const FunctionTable &Table);
@@ -76,6 +83,7 @@ private:
   bool mayLeadToIt(const llvm::Value &V) const;
   void addCallsOnIt(const llvm::CallBase &Allocation, bool InDeviceVariable,
                     Reach &Into) const;
+  bool isWrittenOut(const KnownCall &Output) const;
   Reach describe(const llvm::CallBase &Allocation) const;
 
   const llvm::Module &Code;
@@ -85,6 +93,8 @@ private:
   /// The bodies of OpenMP regions.
   llvm::DenseSet<const llvm::Function *> Regions;
   bool AsksThreadNumber = false;
+  /// The operands of each subtraction of two addresses.
+  std::vector<std::array<const llvm::Value *, 2>> Differences;
 
   // The graph's edges, once its classes are final.
   std::optional<ValueFlow::Search> Flow;
@@ -105,6 +115,11 @@ ReachFinder::ReachFinder(const llvm::Module &Code, const FunctionTable &Table)
     if (!hasOwnBody(F, Table.at(&F)))
       continue;
     for (const llvm::Instruction &I : llvm::instructions(F)) {
+      using namespace llvm::PatternMatch;
+      if (const llvm::Value *A = nullptr, *B = nullptr;
+          isUserCode(F) &&
+          match(&I, m_Sub(m_PtrToInt(m_Value(A)), m_PtrToInt(m_Value(B)))))
+        Differences.push_back({A, B});
       const auto *Call = llvm::dyn_cast<llvm::CallBase>(&I);
       if (!Call)
         continue;
@@ -192,6 +207,22 @@ bool ReachFinder::mayLeadToIt(const llvm::Value &V) const {
           Places[Graph.classes().find(Known->second.Target)]);
 }
 
+/// Whether the call formats the pointer, or sends on bytes that hold it.
+bool ReachFinder::isWrittenOut(const KnownCall &Output) const {
+  const llvm::CallBase &Call = *Output.At;
+  const libraries::Description &Does = *Output.Callee->Model;
+  if (Does.has(Role::Size) && !Does.has(Role::Destination) && !Does.usesGpu())
+    return llvm::any_of(Output.Callee->bind(Call).find(Does.CpuReads),
+                        [&](unsigned Index) {
+                          const llvm::Value &Bytes = *Call.getArgOperand(Index);
+                          return mayLeadToIt(Bytes) && !mayPointToIt(Bytes);
+                        });
+  return !Does.has(Role::Callback) &&
+         llvm::any_of(llvm::drop_begin(Call.args(),
+                                       Call.getFunctionType()->getNumParams()),
+                      [&](const llvm::Value *V) { return mayPointToIt(*V); });
+}
+
 void ReachFinder::addCallsOnIt(const llvm::CallBase &Allocation,
                                bool InDeviceVariable, Reach &Into) const {
   for (const auto &[Call, Callee] : Calls) {
@@ -205,25 +236,33 @@ void ReachFinder::addCallsOnIt(const llvm::CallBase &Allocation,
                            Regions.contains(rootOf(*Call)) &&
                            rootOf(*Call) != rootOf(Allocation);
     }
-    if (!IsGiven || !Does)
+    if (!Does)
       continue;
     const std::optional<unsigned> Freed = Callee->bind(*Call).find(Role::Freed);
-    if (Freed && Does->usesGpu() && mayPointToIt(*Call->getArgOperand(*Freed)))
+    if (Freed && Does->usesGpu() &&
+        ((Into.Leaks && Does->Frees == libraries::Resource::Managed) ||
+         mayPointToIt(*Call->getArgOperand(*Freed))))
       Into.Releases.insert(pathTo(*Call).empty() ? Location()
                                                  : pathTo(*Call).front());
-    Into.MayBeAttached |= Does->Hints == libraries::Hint::Attach;
-    Into.Leaks |= llvm::any_of(
-        llvm::drop_begin(Call->args(), Call->getFunctionType()->getNumParams()),
-        [&](const llvm::Value *V) {
-          return !Does->has(Role::Callback) && mayPointToIt(*V);
-        });
+    Into.BesideCopies |= Does->transfers();
+    Into.MayBeAttached |= IsGiven && Does->Hints == libraries::Hint::Attach;
+    Into.IsInspected |= inspects(*Does) &&
+                        llvm::any_of(Call->args(), [&](const llvm::Value *V) {
+                          return mayPointToIt(*V);
+                        });
   }
 }
 
 Reach ReachFinder::describe(const llvm::CallBase &Allocation) const {
   Reach Found;
   Found.Allocation = pathTo(Allocation);
-  Found.Leaks = Places[AliasClasses::Unseen];
+  Found.Leaks = Places[AliasClasses::Unseen] ||
+                llvm::any_of(Calls, [&](const KnownCall &Call) {
+                  return Call.Callee && isWrittenOut(Call);
+                });
+  Found.IsMeasured = llvm::any_of(Differences, [&](const auto &Operands) {
+    return mayPointToIt(*Operands[0]) != mayPointToIt(*Operands[1]);
+  });
   bool InDeviceVariable = false;
   llvm::DenseSet<const llvm::Function *> Holders;
   for (const llvm::Value *V : llvm::make_first_range(Graph.values())) {

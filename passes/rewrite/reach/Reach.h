@@ -39,8 +39,16 @@ struct Reach {
   /// them that another source file can name.
   std::set<std::string> Globals, ExportedGlobals;
   bool MayBeAttached = false;
-  /// Code out of view may get the pointer, or it is printed.
+  /// The program asks CUDA what kind of memory it is, or the like.
+  bool IsInspected = false;
+  /// Code out of view may get the pointer, or it is printed or written out. It
+  /// may then come back from anywhere, so `Releases` has every release.
   bool Leaks = false;
+  /// Its program has a copy or a memset. The trace has none whose pointers are
+  /// unknown.
+  bool BesideCopies = false;
+  /// Its distance from other memory is taken, which leads back to it.
+  bool IsMeasured = false;
   /// Some of `Work` is in an OpenMP region that did not allocate the memory,
   /// and that may choose a stream by the number of its thread.
   bool SharedByTeam = false;

@@ -45,9 +45,9 @@ std::string whyUsesAreUnknown(const Snapshot &Now, const EventGraph &Events,
     return "it is a __managed__ variable";
   if (A.Escaped)
     return "code that was not analysed may use it";
-  const bool InOperatorNew = llvm::any_of(
-      Events.facts().Sites[*A.Site].Frames, [](const trace::Frame &F) {
-        return llvm::StringRef(F.Function).starts_with("operator new");
+  const bool InOperatorNew =
+      llvm::any_of(Events.facts().Sites[*A.Site].Frames, [](const auto &F) {
+        return llvm::StringRef(F->Function).starts_with("operator new");
       });
   if (InOperatorNew || isPool(Now, Events, Memory))
     return "it serves as a pool for other objects";

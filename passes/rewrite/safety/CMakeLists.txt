@@ -3,6 +3,7 @@ add_library(umguard_rewrite_safety STATIC
   AttachSafety.cpp
   Definitions.cpp
   Locks.cpp
+  Stalls.cpp
   StreamPairing.cpp
   SyncSafety.cpp
   UncompiledCode.cpp

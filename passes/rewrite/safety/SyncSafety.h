@@ -5,13 +5,11 @@
 #define UMGUARD_PASSES_REWRITE_SAFETY_SYNCSAFETY_H
 
 #include "passes/rewrite/program/Violation.h"
-#include "passes/rewrite/safety/Definitions.h"
+#include "passes/rewrite/safety/Stalls.h"
 
 namespace umguard::rewrite {
 
-/// Finds the queued work that may not finish until the CPU does something: a
-/// kernel that polls a flag, a wait on stream memory, or a host function that
-/// blocks.
+/// Finds out whether work that stalls may be pending, and in the way of a wait.
 class DeadlockCheck {
 public:
   DeadlockCheck(const Snapshot &Now, const EventGraph &Events);
@@ -20,24 +18,25 @@ public:
   std::string whySyncMayHang(EventIndex Sync);
   /// Why every wait for this launch or copy might hang, or "".
   std::string whyWorkMayStall(EventIndex Work);
+  /// Whether there is any such work, or a host function.
+  bool mayAnyWorkStall() {
+    return !Suspects.empty() || Code.mayOtherBuildStall();
+  }
 
 private:
-  std::string whyBlocked(EventIndex From);
-  std::string whyWaitsForCpu(const Event &Work, const Event &Waiter);
-  std::string whyHostFunctionBlocks(const Event &Work, const Event &Waiter);
-  bool mayHideSpin(const Event &Kernel);
-  bool mayDelay(const Event &Work, const Event &Waiter);
-  bool anyCall(llvm::function_ref<bool(const Call &)> Test);
-  /// Parses the whole project, so it is put off until it is needed.
-  const Definitions &code();
+  /// Work that stalls for that reason, or a host function that may need a lock.
+  struct Suspect {
+    const Event *Work;
+    std::string Why;
+  };
 
-  const Snapshot &Now;
+  std::string whyBlocked(EventIndex From);
+  bool mayDelay(const Event &Work, const Event &Waiter);
+
   const EventGraph &Events;
-  /// One launch or host function for each site and stream.
-  std::vector<const Event *> Queued;
-  std::optional<Definitions> Code;
-  /// By the kernel's name, and whether its footprint is complete.
-  std::map<std::pair<std::string, bool>, bool> HidesSpin;
+  Stalls Code;
+  /// One for each site and stream.
+  std::vector<Suspect> Suspects;
 };
 
 /// Why another thread may launch between any sync and the access, or "".

@@ -11,7 +11,8 @@ namespace umguard::rewrite {
 UncompiledCode::UncompiledCode(const Snapshot &Now) : Now(Now), Code(Now) {
   for (const FileDraft *File : Now.userFiles())
     if (!llvm::StringRef(File->path()).ends_with(HintsHeader))
-      addSkippedArms(*File);
+      for (const Span &Arm : skippedArms(Now, *File))
+        Pieces.push_back({File, Arm});
   for (const auto &[File, In] : Code.all())
     for (const Span &Branch : In->DeadBranches)
       Pieces.push_back({File, Branch});
@@ -29,7 +30,8 @@ UncompiledCode::UncompiledCode(const Snapshot &Now) : Now(Now), Code(Now) {
       addMacros(*P.File);
 }
 
-void UncompiledCode::addSkippedArms(const FileDraft &File) {
+std::vector<Span> skippedArms(const Snapshot &Now, const FileDraft &File) {
+  std::vector<Span> Arms;
   const Outline &Text = File.current();
   for (const Span &Arm : Text.conditionalArms()) {
     auto Covers = [&](const LineSpan &Off) {
@@ -40,8 +42,9 @@ void UncompiledCode::addSkippedArms(const FileDraft &File) {
     if (llvm::any_of(Now.units(), [&](const Unit &U) {
           return llvm::any_of(U.Preprocessed.Skipped, Covers);
         }))
-      Pieces.push_back({&File, Arm});
+      Arms.push_back(Arm);
   }
+  return Arms;
 }
 
 /// Adds the headers that only uncompiled code includes, if they lie beside any
@@ -102,12 +105,13 @@ bool UncompiledCode::anyWord(Tokens Text, WordTest Test,
   return false;
 }
 
-bool UncompiledCode::mentions(llvm::StringRef Word) const {
+bool UncompiledCode::mentions(
+    llvm::function_ref<bool(llvm::StringRef)> Test) const {
   llvm::StringSet<> Expanded;
   return llvm::any_of(Pieces, [&](const Piece &P) {
     return anyWord(
         P.tokens(),
-        [&](Tokens Text, std::size_t At) { return Text[At].Text == Word; },
+        [&](Tokens Text, std::size_t At) { return Test(Text[At].Text); },
         Expanded);
   });
 }
@@ -127,7 +131,8 @@ bool UncompiledCode::mayYieldPointer(Tokens Text, std::size_t At) const {
 }
 
 /// Whether the function uses a macro that, in another build, names a pointer or
-/// queues GPU work.
+/// queues GPU work, or stands for something else than a pointer, such as a
+/// stream, that it stands for in this one.
 bool UncompiledCode::usesOtherMacroOnPointers(Definition Holder) const {
   llvm::StringSet<> Used, Expanded;
   anyWord(Holder.tokens(), [](Tokens, std::size_t) { return false; }, Used);
@@ -138,10 +143,16 @@ bool UncompiledCode::usesOtherMacroOnPointers(Definition Holder) const {
            (At + 1 < Text.size() && Text[At + 1].Text == "<<<");
   };
   return llvm::any_of(Used.keys(), [&](llvm::StringRef Name) {
-    return llvm::any_of(Macros.at(Name), [&](const Macro &Form) {
-      return !Form.IsCompiled &&
-             anyWord(Form.Body, Matters, Expanded, Form.Parameters);
-    });
+    const std::vector<Macro> &Forms = Macros.at(Name);
+    return !llvm::all_of(Forms, std::mem_fn(&Macro::IsCompiled)) &&
+           llvm::any_of(Forms, [&](const Macro &Form) {
+             const bool IsValue =
+                 llvm::none_of(Form.Body, [](const text::Token &T) {
+                   return T.Text == ";" || T.Text == "{";
+                 });
+             return (!Form.IsCompiled || IsValue) &&
+                    anyWord(Form.Body, Matters, Expanded, Form.Parameters);
+           });
   });
 }
 

@@ -10,12 +10,15 @@
 
 namespace umguard::rewrite {
 
+/// The arms of `#if` that some unit has passed over.
+std::vector<Span> skippedArms(const Snapshot &Now, const FileDraft &File);
+
 class UncompiledCode {
 public:
   explicit UncompiledCode(const Snapshot &Now);
 
-  /// Whether any of it has this word, itself or in a macro that it uses.
-  bool mentions(llvm::StringRef Word) const;
+  /// Whether any of it has such a word, itself or in a macro that it uses.
+  bool mentions(llvm::function_ref<bool(llvm::StringRef)> Test) const;
   /// Whether any of it could get hold of the memory. In a function that has the
   /// pointer, that is code which names any pointer or object. Elsewhere it must
   /// name a variable or a function that leads to the pointer.
@@ -37,7 +40,6 @@ private:
     bool IsCompiled;
   };
 
-  void addSkippedArms(const FileDraft &File);
   void addIncludedFiles(Piece Includer);
   void addMacros(const FileDraft &File);
   bool anyWord(Tokens Text, WordTest Test, llvm::StringSet<> &Expanded,

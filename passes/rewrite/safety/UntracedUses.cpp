@@ -51,14 +51,19 @@ bool isAccountedFor(const EventGraph &Events, AllocationIndex Memory,
   return Runs && !Strays;
 }
 
-std::string whyLaunchMayGuess(const EventGraph &Events, const Reach &Pointer) {
+std::string whyWorkMayGuess(const EventGraph &Events, const Reach &Pointer) {
+  if (Pointer.IsMeasured)
+    return "its distance from other memory is taken, so GPU work may find it "
+           "through that";
   for (const Event &Work : Events.facts().Events)
     if (Work.Kind == EventKind::Launch &&
         (Work.HasUnknownPointer ||
          (Pointer.Leaks && Work.IsKernel && !Work.FootprintComplete)))
       return inQuotes(Work.Name) +
              " follows a pointer of unknown origin, which may lead to it";
-  return "";
+  return Pointer.Leaks && Pointer.BesideCopies
+             ? "its address is given away, and may come back to a copy"
+             : "";
 }
 
 } // namespace
@@ -66,7 +71,7 @@ std::string whyLaunchMayGuess(const EventGraph &Events, const Reach &Pointer) {
 bool isAtPath(const trace::Site &Site, const CallPath &Path) {
   return !Path.empty() && !Site.Frames.empty() &&
          llvm::all_of(llvm::zip(Site.Frames, Path), [](const auto &Pair) {
-           return std::get<0>(Pair).Loc == std::get<1>(Pair);
+           return std::get<0>(Pair)->Loc == std::get<1>(Pair);
          });
 }
 
@@ -109,7 +114,7 @@ std::string whyOutsidersMayGet(const Snapshot &Now, const EventGraph &Events,
         Names.insert(In.Name);
   }
   const std::string &Home =
-      Events.facts().Sites[*A.Site].Frames.back().Loc.File;
+      Events.facts().Sites[*A.Site].Frames.back()->Loc.File;
   for (const std::string &Name : Names)
     if (const std::string User = Now.request().OutsideUser(Home, Name);
         !User.empty())
@@ -124,7 +129,7 @@ std::string whyUsesMayBeUntraced(const Snapshot &Now, const EventGraph &Events,
   if (Pointers.empty())
     return "its pointer cannot be followed";
   for (const Reach *Pointer : Pointers) {
-    if (std::string Why = whyLaunchMayGuess(Events, *Pointer); !Why.empty())
+    if (std::string Why = whyWorkMayGuess(Events, *Pointer); !Why.empty())
       return Why;
     if (std::string Why = whyOutsidersMayGet(Now, Events, Memory, *Pointer);
         !Why.empty())

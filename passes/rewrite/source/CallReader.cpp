@@ -166,6 +166,8 @@ Call CallReader::readCall(const clang::CallExpr &E) {
   Result.Callee = Callee ? Callee->getNameAsString() : "";
   Result.IsKernel = Launch != nullptr;
   Result.IsSystem = Callee && isSystem(*Callee);
+  Result.IsUndefined = Callee && !Result.IsSystem && !Callee->isDefined() &&
+                       !Callee->isImplicit() && !Callee->getBuiltinID();
   Result.IsMethod = objectOf(E) != nullptr;
   Result.Does = &describeCallee(E);
   Result.IsScopedLock =

@@ -41,8 +41,11 @@ std::vector<Span> findDeadBranches(const clang::FunctionDecl &F,
       }
     } else if (const auto *Choice =
                    llvm::dyn_cast<clang::AbstractConditionalOperator>(&S)) {
+      // In `ASYNC ? stream : 0`, the other arm names nothing and yet matters.
       if (const std::optional<bool> Holds = Fold(Choice->getCond()))
-        Add(*Holds ? Choice->getFalseExpr() : Choice->getTrueExpr());
+        Add(isStream(Choice->getType()) ? Choice
+            : *Holds                    ? Choice->getFalseExpr()
+                                        : Choice->getTrueExpr());
     } else if (const auto *Logic = llvm::dyn_cast<clang::BinaryOperator>(&S)) {
       if (Logic->isLogicalOp() &&
           Fold(Logic->getLHS()) == (Logic->getOpcode() == clang::BO_LOr))

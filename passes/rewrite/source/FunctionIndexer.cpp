@@ -8,8 +8,6 @@
 #include "clang/AST/DeclTemplate.h"
 #include "llvm/Support/SaveAndRestore.h"
 
-#include <algorithm>
-
 namespace umguard::rewrite {
 namespace {
 
@@ -70,13 +68,7 @@ void FunctionIndexer::index(const clang::FunctionDecl &F, Span Range,
       visitInitializer(*Initial);
   visit(F.getBody());
   llvm::append_range(Entry.DeadBranches, findDeadBranches(F, Reader));
-
-  auto Key = [](const Statement &S) {
-    return std::pair(S.Range.Begin, ~S.Range.End);
-  };
-  std::ranges::stable_sort(Entry.Statements, {}, Key);
-  const auto Repeats = std::ranges::unique(Entry.Statements, {}, Key);
-  Entry.Statements.erase(Repeats.begin(), Repeats.end());
+  Entry.sortStatements();
 }
 
 void FunctionIndexer::visitInitializer(
@@ -226,6 +218,8 @@ void FunctionIndexer::noteCall(const clang::CallExpr &E) {
     if (!Pure && Value->isLValue() && !Value->getType().isConstQualified() &&
         (Entry.IsSystem || Value->getType()->isScalarType()))
       noteWrite(*Value);
+  if (Entry.Does->HandledBy == libraries::Handler::ElapsedTime)
+    Current->Timers.push_back(Entry.Offset);
   Current->Calls.push_back(std::move(Entry));
 }
 

@@ -25,7 +25,18 @@ bool queuesGpuWork(const Description &Callee) {
   return Callee.Launches || Callee.has(libraries::Role::Graph);
 }
 
+/// Such a call orders no memory, so its description does not say that it waits.
+static bool waitsForInput(llvm::StringRef Name) {
+  return llvm::is_contained({"accept", "epoll_wait", "flock", "getchar",
+                             "pause", "poll", "ppoll", "pselect", "read",
+                             "readv", "scanf", "select", "sigwait", "waitpid"},
+                            Name) ||
+         Name.contains_insensitive("recv") || Name.starts_with("MPI_");
+}
+
 ThreadEffect threadEffectOf(llvm::StringRef Class, llvm::StringRef Name) {
+  if (Class.empty() && waitsForInput(Name))
+    return ThreadEffect::Waits;
   if (Class.empty() && Name != "lock")
     return describeFunction(Name).Threads;
   if (Class != "weak_ptr" &&

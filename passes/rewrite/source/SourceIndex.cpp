@@ -11,15 +11,35 @@ bool Call::freesMemory() const {
 }
 
 std::vector<const Statement *> Function::statementsAt(unsigned Offset) const {
+  const unsigned Begun = Statements.size() - statementsFrom(Offset + 1).size();
   std::vector<const Statement *> Chain;
-  for (const Statement &S : Statements) {
-    if (S.Range.Begin > Offset)
-      break;
-    if (S.Range.contains(Offset))
-      Chain.push_back(&S);
-  }
-  std::ranges::reverse(Chain);
+  for (auto At = Begun ? std::optional(Begun - 1) : std::nullopt; At;
+       At = Statements[*At].Parent)
+    if (Statements[*At].Range.contains(Offset))
+      Chain.push_back(&Statements[*At]);
   return Chain;
+}
+
+llvm::ArrayRef<Statement> Function::statementsFrom(unsigned Offset) const {
+  const auto First = std::ranges::partition_point(
+      Statements, [&](const Statement &S) { return S.Range.Begin < Offset; });
+  return llvm::ArrayRef(Statements).drop_front(First - Statements.begin());
+}
+
+void Function::sortStatements() {
+  auto Key = [](const Statement &S) {
+    return std::pair(S.Range.Begin, ~S.Range.End);
+  };
+  std::ranges::stable_sort(Statements, {}, Key);
+  const auto Repeats = std::ranges::unique(Statements, {}, Key);
+  Statements.erase(Repeats.begin(), Repeats.end());
+  std::optional<unsigned> Open;
+  for (unsigned Index = 0; Index < Statements.size(); Open = Index++) {
+    Statement &S = Statements[Index];
+    while (Open && !Statements[*Open].Range.contains(S.Range.Begin))
+      Open = Statements[*Open].Parent;
+    S.Parent = Open;
+  }
 }
 
 bool Function::changes(const Expr &E, Span Within) const {

@@ -10,6 +10,7 @@
 #include "passes/rewrite/source/Expr.h"
 #include "passes/rewrite/source/LibraryCalls.h"
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringSet.h"
 
 #include <array>
@@ -49,6 +50,8 @@ struct Statement {
   /// It gives hints and checks them, and does nothing else.
   bool OnlyHints = false;
   std::optional<CountedLoop> Counts;
+  /// The statement around it, as an index of `Function::Statements`.
+  std::optional<unsigned> Parent;
 };
 
 /// A pointer or an integer in an argument. A struct `s` has the parts `s.size`
@@ -99,6 +102,8 @@ struct Call : DebugPosition {
   bool IsKernel = false;
   bool IsSystem = false;
   bool IsMethod = false;
+  /// It calls a function of the user's that this unit does not define.
+  bool IsUndefined = false;
   /// Its statement may run without making the call.
   bool MayBeSkipped = false;
   /// A hint in the form that the toolkit no longer has.
@@ -187,11 +192,17 @@ struct Function {
   std::vector<LocatedExpr> Dereferences;
   std::vector<std::shared_ptr<const Variable>> Locals;
   std::vector<StatusChecker> Checkers;
+  /// The offsets of the calls that ask for the time between two events.
+  std::vector<unsigned> Timers;
   std::vector<Span> DeadBranches;
   std::vector<Precondition> Preconditions;
 
   /// The statements around an offset, innermost first.
   std::vector<const Statement *> statementsAt(unsigned Offset) const;
+  /// Those that begin at or after an offset.
+  llvm::ArrayRef<Statement> statementsFrom(unsigned Offset) const;
+  /// Puts the statements in order, drops repeats, and sets their parents.
+  void sortStatements();
   /// Whether anything in `Within` may change the value of `E`.
   bool changes(const Expr &E, Span Within) const;
   /// Whether what is at `Earlier` has run whenever control is at `Later`.

@@ -56,6 +56,10 @@ void Style::guess(const Outline &File) {
 
 std::vector<std::string> Style::format(const std::string &Code,
                                        llvm::StringRef Indent) const {
+  const auto [Known, IsNew] = Formatted.try_emplace({Code, Indent.str()});
+  std::vector<std::string> &Lines = Known->second;
+  if (!IsNew)
+    return Lines;
   constexpr unsigned NarrowestLimit = 40;
   FormatStyle Narrowed = *Rules;
   const unsigned Taken =
@@ -68,14 +72,13 @@ std::vector<std::string> Style::format(const std::string &Code,
   Narrowed.IndentWidth = 0;
   Narrowed.AllowShortBlocksOnASingleLine = FormatStyle::SBS_Never;
   const clang::tooling::Range Inside(2, Code.size());
-  const std::string Formatted =
+  const std::string Text =
       llvm::expectedToOptional(
           clang::tooling::applyAllReplacements(
               Block, clang::format::reformat(Narrowed, Block, Inside)))
           .value_or(Block);
-  std::vector<std::string> Lines;
-  for (llvm::StringRef Line : llvm::split(
-           llvm::StringRef(Formatted).trim().drop_front().drop_back(), '\n'))
+  for (llvm::StringRef Line :
+       llvm::split(llvm::StringRef(Text).trim().drop_front().drop_back(), '\n'))
     if (!Line.trim().empty())
       Lines.push_back((Indent + Line.rtrim()).str());
   return Lines;

@@ -5,6 +5,7 @@
 
 #include "passes/rewrite/source/Outline.h"
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -34,6 +35,10 @@ private:
   std::shared_ptr<clang::format::FormatStyle> Rules;
   std::string Step = "  ";
   bool BraceOnOwnLine = false;
+  /// By code and indentation. Most edits of a file are alike.
+  mutable std::map<std::pair<std::string, std::string>,
+                   std::vector<std::string>>
+      Formatted;
 };
 
 } // namespace umguard::rewrite

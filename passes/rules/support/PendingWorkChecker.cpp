@@ -206,11 +206,12 @@ void PendingWorkChecker::reportConflict(Claim New, const ObjectAccess &Access,
 
 void PendingWorkChecker::traceConflict(const ObjectAccess &Access, WorkTag Tag,
                                        bool AcrossThreads) {
-  if ((!Trace && Findings.hasLead(Id, Access.At, Works[Tag].At)) ||
+  const bool IsTraced = Trace && Trace->isRecording();
+  if ((!IsTraced && Findings.hasLead(Id, Access.At, Works[Tag].At)) ||
       Findings.feasibility() == Feasibility::Impossible)
     return;
   Findings.noteLead(Id, Access.At, Works[Tag].At);
-  if (Trace)
+  if (IsTraced)
     Trace->noteConflict(Access, Tag, AcrossThreads);
 }
 
