@@ -106,6 +106,11 @@ public:
                        });
   }
 
+  void shareDeviceCode(std::shared_ptr<const Build> Earlier) override {
+    const auto Other = std::static_pointer_cast<const CompiledBuild>(Earlier);
+    DeviceSource = Other->DeviceSource ? Other->DeviceSource : Other;
+  }
+
   void remember(const ProgramPlan &Plan, StringRef Question,
                 StringRef Answer) const override {
     Artifact Entry;
@@ -245,6 +250,8 @@ private:
   }
 
   StringRef deviceBitcode(std::size_t Index) const {
+    if (DeviceSource)
+      return DeviceSource->deviceBitcode(Index);
     DeviceSide &Device = Devices[Index];
     const std::lock_guard Guard(Device.Lock);
     if (!Device.Bitcode)
@@ -256,6 +263,8 @@ private:
   std::vector<CompiledUnit> &Compiled = Table.Compiled;
   std::vector<LinkInput> &Symbols = Table.Symbols;
   mutable std::vector<DeviceSide> Devices;
+  /// Unless this is null, `Devices` is not used.
+  std::shared_ptr<const CompiledBuild> DeviceSource;
   std::vector<Unit> Units;
   std::vector<ProgramPlan> Plans;
   std::vector<std::string> Notes;

@@ -36,6 +36,10 @@ public:
   virtual llvm::Expected<std::unique_ptr<Program>>
   link(const ProgramPlan &Plan) const = 0;
 
+  /// Takes device code from a build of the same commands, whose sources differ
+  /// from these only in host code.
+  virtual void shareDeviceCode(std::shared_ptr<const Build> Earlier) = 0;
+
   /// Puts what was worked out about a program into the cache. It holds for as
   /// long as the host code, and the device code that has been asked for, do.
   virtual void remember(const ProgramPlan &Plan, llvm::StringRef Question,

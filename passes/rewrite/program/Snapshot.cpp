@@ -60,9 +60,11 @@ Snapshot::Snapshot(const Snapshot &Earlier, Draft Version)
   for (const auto &[Path, File] : Files.edited())
     if (File.get() != Earlier.Files.file(Path))
       Index.erase(Path);
-  if (compileAll())
-    for (const PlatformView &On : Earlier.Views)
-      Views.push_back(analyzeOn(On.Target));
+  if (!compileAll())
+    return;
+  Compiled->shareDeviceCode(Earlier.Compiled);
+  for (const PlatformView &On : Earlier.Views)
+    Views.push_back(analyzeOn(On.Target));
 }
 
 bool Snapshot::compileAll() {

@@ -76,7 +76,7 @@ private:
 
   const RewriteRequest &Request;
   Draft Files;
-  std::unique_ptr<Build> Compiled;
+  std::shared_ptr<Build> Compiled;
   std::vector<PlatformView> Views;
   /// For each program, by its units. All versions share them.
   std::shared_ptr<std::map<std::vector<std::size_t>, KnownFootprints>>

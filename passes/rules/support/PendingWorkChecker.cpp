@@ -206,12 +206,13 @@ void PendingWorkChecker::reportConflict(Claim New, const ObjectAccess &Access,
 
 void PendingWorkChecker::traceConflict(const ObjectAccess &Access, WorkTag Tag,
                                        bool AcrossThreads) {
-  const bool IsTraced = Trace && Trace->isRecording();
-  if ((!IsTraced && Findings.hasLead(Id, Access.At, Works[Tag].At)) ||
-      Findings.feasibility() == Feasibility::Impossible)
-    return;
-  Findings.noteLead(Id, Access.At, Works[Tag].At);
-  if (IsTraced)
+  // One possible path is enough for each pair of places.
+  if (!Findings.hasLead(Id, Access.At, Works[Tag].At)) {
+    if (Findings.feasibility() == Feasibility::Impossible)
+      return;
+    Findings.noteLead(Id, Access.At, Works[Tag].At);
+  }
+  if (Trace)
     Trace->noteConflict(Access, Tag, AcrossThreads);
 }
 

@@ -73,7 +73,8 @@ Finding *Reporter::report(Rule Id, Claim New) {
 }
 
 void Reporter::noteLead(Rule Id, ContextId At, ContextId Work) {
-  if (!NotedConflicts.emplace(Id, Stack.callPath(At), Work).second)
+  if (!NotedConflicts.emplace(Id, Stack.callPath(At), Stack.callPath(Work))
+           .second)
     return;
   if (const auto Frames = storyFrames(Stack, At); !Frames.empty())
     Leads[{Frames.front().Loc.File, Frames.front().Loc.Line, Id}].insert(

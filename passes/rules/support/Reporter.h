@@ -53,7 +53,8 @@ public:
   /// The finding on that line then knows all the lines that are to blame.
   void noteLead(Rule Id, ContextId At, ContextId Work);
   bool hasLead(Rule Id, ContextId At, ContextId Work) const {
-    return NotedConflicts.contains({Id, Stack.callPath(At), Work});
+    return NotedConflicts.contains(
+        {Id, Stack.callPath(At), Stack.callPath(Work)});
   }
   /// Notes that the call at `At` ends the program, and so hides what follows.
   void noteFatalCall(ContextId At) { FatalCalls.insert(Stack.location(At)); }
