@@ -80,8 +80,10 @@ void handlePopConfiguration(Call &C) {
 void handleLaunchUndefined(Call &C) {
   const StreamSet On =
       C.stream(C.Mem.loadAt(C.S, moveConfiguration(C, -1), StreamAt));
-  GpuWork What{
-      .Is = GpuWork::Library, .Name = C.name(), .AllTargetsKnown = false};
+  GpuWork What{.Is = GpuWork::Library,
+               .Name = C.name(),
+               .AllTargetsKnown = false,
+               .RunsUnseenCode = true};
   C.addReachable(C.Args, What.Uses);
   C.E.queue().submit(C.S, What, On);
   if (C.E.gaps().firstMention(&C.Callee))

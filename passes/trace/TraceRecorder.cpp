@@ -141,6 +141,12 @@ void TraceRecorder::onSubmission(ObservedPath Path, const Submission &Work) {
   New->PollsOnlyDeviceMemory =
       Work.What.PollsHost && !Work.What.PollsBeyondDevice;
   New->RunsUnseenCode = Work.What.RunsUnseenCode;
+  // The trace has no stores to pinned memory, so any of it may be a flag.
+  New->PollsHost |=
+      New->RunsUnseenCode &&
+      llvm::any_of(Work.What.Uses, [&](const DeviceUse &Use) {
+        return Mem.memoryKind(*Path, Use.Pointer) == MemoryKind::Pinned;
+      });
   New->HasUnknownPointer = !Work.What.AllTargetsKnown;
   if (Work.Tag)
     Launches.emplace(*Work.Tag, Result.Events.size() - 1);

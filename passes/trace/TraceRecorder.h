@@ -22,7 +22,6 @@ public:
       : Mem(Mem), Stack(Stack), Wanted(Wanted),
         LoopsAround(std::move(LoopsAround)) {}
 
-  bool isRecording() const { return Result.Complete; }
   /// Notes that a wait for the work `Tag` would make `Access` correct.
   void noteConflict(const ObjectAccess &Access, WorkTag Tag,
                     bool AcrossThreads);

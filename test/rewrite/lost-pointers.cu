@@ -86,8 +86,10 @@ int main() {
   bump<<<1, 1, 0, Busy>>>(Other, 0);
   throughDistance();
   throughText();
+  cudaStreamSynchronize(Own);
   onChosenStream();
+  cudaStreamSynchronize(Own);
   onStreamOfMacro();
-  throughPipe();
   inspected();
+  throughPipe();
 }

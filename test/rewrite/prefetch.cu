@@ -219,6 +219,25 @@ void otherDevice(int rounds) {
   }
 }
 
+// A short row is a macro too, and no hint may spell its length.
+#define ROW 160
+__global__ void column(float *grid, int at) { grid[threadIdx.x * ROW + at] = 1; }
+
+// CHECK-LABEL: void walk(
+// CHECK: umguard::prefetchToDevice({grid, {{.*}}lookup{{.*}});
+// CHECK-NEXT: for (int at
+// CHECK-NOT: umguard::
+// CHECK: cudaDeviceSynchronize
+void walk() {
+  float *grid = filled<float>(N), *lookup = filled<float>(N);
+  int *index = filled<int>(N);
+  for (int at = 0; at < ROW; ++at) {
+    column<<<1, 1024>>>(grid, at);
+    gather<<<N / 256, 256>>>(grid, lookup, index);
+  }
+  cudaDeviceSynchronize();
+}
+
 // CHECK-LABEL: void leftAlone(
 // CHECK: umguard::prefetchToDevice(index);
 // CHECK-NEXT: gather<<<
@@ -254,6 +273,7 @@ int main(int argc, char **) {
   lent();
   table();
   oneElement(argc);
+  walk();
   leftAlone();
   otherDevice(argc);
 }

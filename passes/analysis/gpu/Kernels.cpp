@@ -358,15 +358,7 @@ GpuWork Kernels::describe(const State &S, const KernelLaunch &Launch,
   std::vector<DeviceUse> Reachable;
   addReachable(Mem, Stack, S, Roots, Reachable);
 
-  auto NoteUnseenCode = [&] {
-    Result.RunsUnseenCode = true;
-    if (llvm::any_of(Reachable, [&](const DeviceUse &Use) {
-          return Mem.memoryKind(S, Use.Pointer) == MemoryKind::Pinned;
-        }))
-      Result.PollsHost = Result.PollsBeyondDevice = true;
-  };
-  if (Stub && Stub->isDeclaration())
-    NoteUnseenCode();
+  Result.RunsUnseenCode = Stub && Stub->isDeclaration();
 
   // An object that is passed by value is not among those that it reaches.
   const bool CopiesTable =
@@ -380,8 +372,7 @@ GpuWork Kernels::describe(const State &S, const KernelLaunch &Launch,
                  Stub ? Footprints.find(*Stub) : nullptr) {
     Binding(*this, S, Launch, *Model).addTo(Result, Reachable);
     Result.FootprintComplete = Model->footprint()->Complete;
-    if (Model->footprint()->CallsUnseenCode)
-      NoteUnseenCode();
+    Result.RunsUnseenCode = Model->footprint()->CallsUnseenCode;
     if (Model->footprint()->StoresPointers)
       Mem.escape(S, Roots);
     return Result;

@@ -29,15 +29,15 @@ bool overlapsGpuWork(const EventGraph &Events, const Demand &D) {
   return Overlaps;
 }
 
-/// Whether the CPU rewrites the buffer in each round of the launch's loop. All
-/// of it is then on the host every time, so scattered accesses would all fault.
-bool isRewrittenInEachRound(const EventGraph &Events, const Demand &D,
-                            const EventSet &Sources) {
-  return llvm::any_of(Sources, [&](EventIndex Source) {
-    const Event &E = Events[Source];
-    return E.Kind == EventKind::HostAccess && E.Uses.front().Writes &&
-           shareLoop(Events, D.Site, *E.Site, /*Innermost=*/true);
-  });
+/// Whether the CPU has just written all of the buffer, and a loop of launches
+/// follows. Their scattered accesses would then fault on most of it.
+bool isWrittenForLoop(const Snapshot &Now, const EventGraph &Events,
+                      const Demand &D, const EventSet &Sources) {
+  return loopsAround(Now, Events.stack(D.Site)) > 0 &&
+         llvm::any_of(Sources, [&](EventIndex Source) {
+           const Event &E = Events[Source];
+           return E.Kind == EventKind::HostAccess && E.Uses.front().Writes;
+         });
 }
 
 /// The demands in the order in which to serve them. A sweep at the top of a
@@ -51,12 +51,12 @@ std::vector<Demand> planningOrder(const Residency &Where) {
   return Demands;
 }
 
-std::string obstacle(const Residency &Where, const Demand &D,
-                     const EventSet &Sources) {
+std::string obstacle(const Snapshot &Now, const Residency &Where,
+                     const Demand &D, const EventSet &Sources) {
   const EventGraph &Events = Where.events();
   for (const auto &[Index, U] : D.Uses) {
     if (U->Through && U->Through->Indirect &&
-        !isRewrittenInEachRound(Events, D, Sources))
+        !isWrittenForLoop(Now, Events, D, Sources))
       return "the kernel indexes it indirectly, and may need little of it";
     if (Events[Index].InHostFunction || Events[Index].InCapture)
       return "this runs in a host function or during a capture";
@@ -177,7 +177,7 @@ void planPrefetches(Plan &Out, Residency &Where) {
     if (!Sources)
       continue;
     Considered.merge(D.allocations());
-    std::string Why = obstacle(Where, D, *Sources);
+    std::string Why = obstacle(Out.Now, Where, D, *Sources);
     if (Why.empty())
       Why = placeHint(Out.Now, Where, D, *Sources, [&](const HintSite &S) {
         return offer(Out, Where, D, S);

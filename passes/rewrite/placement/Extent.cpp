@@ -111,17 +111,28 @@ private:
 /// Turns the bounds in a footprint into expressions over a launch's arguments.
 class RangeTranslator {
 public:
-  RangeTranslator(const Call &Launch, bool Exact, std::int64_t MaxConstant)
-      : Launch(Launch), Exact(Exact), MaxConstant(MaxConstant) {}
+  RangeTranslator(const Call &Launch, bool Exact, std::int64_t Element)
+      : Launch(Launch), Exact(Exact), Element(Element) {}
 
   SumOfProducts translate(const LaunchExpr &E, bool IsEnd) const {
-    auto Operand = [&](unsigned I) { return translate(E.Operands[I], IsEnd); };
+    // A larger number may have been folded from a macro in the kernel, and
+    // would be wrong once that changes. That matters little for a stencil's
+    // rim. A factor may be the length of a short vector.
+    constexpr std::int64_t LongestVector = 4;
+    const bool Scales = E.Op == LaunchExpr::Mul || E.Op == LaunchExpr::Div;
+    const std::int64_t Largest = Element * (Exact    ? 1
+                                            : Scales ? LongestVector
+                                                     : MaxHalo);
+    auto IsFolded = [&](const LaunchExpr &Part) {
+      return Part.Op == LaunchExpr::Constant && std::abs(Part.Value) > Largest;
+    };
+    auto Operand = [&](unsigned I) {
+      return IsFolded(E.Operands[I]) ? SumOfProducts(Expr())
+                                     : translate(E.Operands[I], IsEnd);
+    };
     switch (E.Op) {
     case LaunchExpr::Constant:
-      // A larger number may have been folded from a macro in the kernel, and
-      // would be wrong once that changes.
-      return SumOfProducts(
-          std::abs(E.Value) <= MaxConstant ? Expr::number(E.Value) : Expr());
+      return SumOfProducts(IsFolded(E) ? Expr() : Expr::number(E.Value));
     case LaunchExpr::Argument: {
       // To read a size out of managed memory would pull its page to the host.
       const ArgumentPart *P = findPart(Launch, E.Path);
@@ -169,7 +180,8 @@ private:
 
   const Call &Launch;
   bool Exact;
-  std::int64_t MaxConstant;
+  /// The size of one, in bytes.
+  std::int64_t Element;
 };
 
 } // namespace
@@ -190,8 +202,7 @@ std::optional<Extent> extentAt(const Call &Launch, const PointerUse &Through,
     return std::nullopt;
   const auto Size = static_cast<std::int64_t>(Pointer->ElementSize);
   const std::int64_t Element = Size == 0 ? alignof(std::max_align_t) : Size;
-  const RangeTranslator Reader(Launch, Exact,
-                               Exact ? Element : Element * MaxHalo);
+  const RangeTranslator Reader(Launch, Exact, Element);
   const SumOfProducts Begin = Reader.translate(Through.Range->Begin, false);
   const SumOfProducts End = Reader.translate(Through.Range->End, true);
   const bool InBytes =

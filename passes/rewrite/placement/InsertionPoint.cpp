@@ -10,6 +10,24 @@ unsigned countLoops(llvm::ArrayRef<const Statement *> Chain) {
       Chain, [](const Statement *S) { return S->Is == Statement::Loop; });
 }
 
+/// Whether a build with other macros, or with OpenMP, may tie the statement to
+/// the code on that side, so that nothing can go between.
+bool isTiedInOtherBuild(const Outline &Text, const Function &In,
+                        const Statement &S, Side Where) {
+  auto GapBefore = [](const Statement &Own) {
+    return Span{Own.PrecedingEnd, Own.Range.Begin};
+  };
+  for (auto Outer = S.Parent; Outer && S.Is == Statement::Loop;
+       Outer = In.Statements[*Outer].Parent)
+    if (Text.mentions(GapBefore(In.Statements[*Outer]), "collapse"))
+      return true;
+  if (Text.mentions(GapBefore(S), "section"))
+    return true;
+  return Where == Side::After
+             ? !S.UnbracedIn && Text.nextCode(S.Range.End) == "else"
+             : Text.hasConditionalHead(GapBefore(S));
+}
+
 /// New braces, and what follows a statement, must be in its arm of an `#if`.
 bool fits(const Outline &Text, const Statement &S, Side Where) {
   if (!S.Placeable || (Where == Side::After && S.Is == Statement::Jump))
@@ -78,6 +96,7 @@ std::vector<InsertionPoint> insertionPointsAround(const Snapshot &Now,
     for (const Statement *S : In->statementsAt(At->Offset)) {
       Loops -= S->Is == Statement::Loop ? 1 : 0;
       if (fits(At->File->current(), *S, Where) &&
+          !isTiedInOtherBuild(At->File->current(), *In, *S, Where) &&
           Now.hasCudaAt(*At->File, S->Range.Begin))
         Points.push_back({Outer, In, S, Where, Loops});
     }

@@ -147,6 +147,29 @@ std::optional<unsigned> Outline::lineAbove(unsigned PrecedingEnd,
   return First;
 }
 
+bool Outline::hasConditionalHead(Span Gap) const {
+  llvm::ArrayRef<text::Token> Code;
+  for (const Element &E : elementsFrom(Gap.Begin)) {
+    if (E.Range.End > Gap.End)
+      break;
+    if (E.Is == Element::Code && E.Range.Begin >= Gap.Begin)
+      Code = tokensIn(E.Range);
+    else if ((E.Name == "endif" || E.switchesArm()) && !Code.empty() &&
+             !llvm::is_contained({";", "{", "}", ":"}, Code.back().Text))
+      return true;
+  }
+  return false;
+}
+
+llvm::StringRef Outline::nextCode(unsigned Offset) const {
+  for (const Element &E : elementsFrom(Offset))
+    if (const llvm::ArrayRef<text::Token> Code =
+            tokensIn({std::max(Offset, E.Range.Begin), E.Range.End});
+        E.Is == Element::Code && !Code.empty())
+      return Code.front().Text;
+  return "";
+}
+
 std::optional<unsigned> Outline::endOfBareLine(unsigned Offset) const {
   const unsigned End = lineEnd(Offset);
   for (const Element &E : elementsFrom(Offset)) {

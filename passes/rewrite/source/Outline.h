@@ -78,6 +78,12 @@ public:
   /// The end of the line, if no more than comments follow `Offset` on it.
   std::optional<unsigned> endOfBareLine(unsigned Offset) const;
 
+  /// Whether an arm of an `#if` in the gap before a statement ends in the head
+  /// of one, such as `if (x)` or `else`. In some build, it is then that body.
+  bool hasConditionalHead(Span Gap) const;
+  /// The first token of code from an offset on, in whatever arm.
+  llvm::StringRef nextCode(unsigned Offset) const;
+
   /// As they are written, without their quotes or brackets.
   std::vector<llvm::StringRef> headersIn(Span Range) const;
   bool includes(llvm::StringRef Header) const;
