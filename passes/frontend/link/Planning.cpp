@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <tuple>
 
 using namespace llvm;
 
@@ -34,6 +35,17 @@ bool isLinkedInto(const LinkInput &Input, const LinkInput &User) {
 
 bool shareDirectory(const LinkInput &A, const LinkInput &B) {
   return sys::path::parent_path(A.File) == sys::path::parent_path(B.File);
+}
+
+/// How strongly the places and names of two files say that they go together:
+/// by the folders that they share, and then as `bfs.cu` and `bfs_kernel.cu` do.
+std::tuple<std::ptrdiff_t, bool, bool> kinship(const LinkInput &A,
+                                               const LinkInput &B) {
+  const auto Split = std::ranges::mismatch(A.File, B.File).in1;
+  const StringRef First = sys::path::stem(A.File);
+  const StringRef Second = sys::path::stem(B.File);
+  return {std::count(A.File.begin(), Split, '/'), shareDirectory(A, B),
+          First.starts_with(Second) || Second.starts_with(First)};
 }
 
 /// A program while its files are being chosen.
@@ -64,9 +76,10 @@ public:
       planAround(Main);
     const std::vector<bool> InProgram = IsPlaced;
     for (std::size_t Rival = 0; Rival < Inputs.size(); ++Rival)
-      if (!InProgram[Rival] && !Inputs[Rival].IsOptional)
+      if (!Inputs[Rival].IsOptional && (!InProgram[Rival] || hasRival(Rival)))
         for (std::size_t Plan = 0; Plan < Mains.size(); ++Plan)
-          planWithRival(Plans[Plan], Rival);
+          if (!InProgram[Rival] || isAsLikely(Plans[Plan], Rival))
+            planWithRival(Plans[Plan], Rival);
     for (std::size_t Index = 0; Index < Inputs.size(); ++Index)
       if (!IsPlaced[Index] && !Inputs[Index].IsOptional)
         planAround(Index);
@@ -111,7 +124,7 @@ private:
       const LinkInput &Input = Inputs[Index];
       return std::tuple(shareTarget(Input, User), isLinkedInto(Input, Lead),
                         isLinkedInto(Input, User), !Input.IsReserve,
-                        shareDirectory(Input, User),
+                        kinship(Input, User),
                         std::ranges::mismatch(User.File, Input.File).in1);
     };
     std::optional<std::size_t> Best;
@@ -167,6 +180,30 @@ private:
     Plans.push_back({Lead.Targets.empty() ? sys::path::stem(Lead.File).str()
                                           : Lead.Targets.front(),
                      hasMain(Lead), std::move(Program.Units)});
+  }
+
+  bool hasRival(std::size_t Index) const {
+    return !hasMain(Inputs[Index]) &&
+           any_of(Inputs[Index].Strong, [&](const std::string &Name) {
+             return Providers.at(Name).size() > 1;
+           });
+  }
+
+  /// Whether `Rival`, which another program uses, is as close to this one as
+  /// the files whose place it would take.
+  bool isAsLikely(const ProgramPlan &Plan, std::size_t Rival) const {
+    const LinkInput &Lead = Inputs[Plan.Units.front()];
+    bool Competes = false;
+    for (const std::string &Name : Inputs[Rival].Strong)
+      for (const std::size_t Other : Providers.at(Name)) {
+        if (!is_contained(Plan.Units, Other))
+          continue;
+        if (Other == Rival ||
+            kinship(Inputs[Other], Lead) > kinship(Inputs[Rival], Lead))
+          return false;
+        Competes = true;
+      }
+    return Competes;
   }
 
   /// Adds a twin of `Plan` in which `Rival` takes the place of the files that
