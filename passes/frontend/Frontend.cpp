@@ -152,14 +152,20 @@ private:
     return Cache::key(Parts);
   }
 
+  StringSet<> filesRead() const {
+    StringSet<> Read;
+    for (const CompiledUnit &Each : Compiled)
+      Read.insert(Each.Outcome.UserFiles.begin(), Each.Outcome.UserFiles.end());
+    return Read;
+  }
+
   /// Names the CUDA sources that the database lacks, unless others include
   /// them.
   void explainUnlisted(ArrayRef<CompileCommand> Reserve) {
-    StringSet<> Read, Borrowed;
-    for (const CompiledUnit &Each : Compiled) {
-      Read.insert(Each.Outcome.UserFiles.begin(), Each.Outcome.UserFiles.end());
+    const StringSet<> Read = filesRead();
+    StringSet<> Borrowed;
+    for (const CompiledUnit &Each : Compiled)
       Borrowed.insert(Each.Outcome.Command.File);
-    }
     std::vector<StringRef> Used, Unused;
     for (const CompileCommand &Command : Reserve)
       if (Command.IsUnlisted && Borrowed.contains(Command.File))
@@ -189,8 +195,8 @@ private:
     const std::size_t Asked = Compiled.size();
     ReserveIndex Index(Reserve);
     while (Compiled.size() < Asked + Reserve.size()) {
-      std::vector<CompileCommand> Taken =
-          Index.takePossibleDefiners(missingSymbols(Symbols, Plans));
+      std::vector<CompileCommand> Taken = Index.takePossibleDefiners(
+          missingSymbols(Symbols, Plans), filesRead());
       if (Taken.empty())
         break;
       for (CompileCommand &Command : Taken)

@@ -1,2 +1,3 @@
-add_library(umguard_link STATIC Linking.cpp Planning.cpp Reserve.cpp)
+add_library(umguard_link STATIC
+  Includes.cpp Linking.cpp Planning.cpp Reserve.cpp)
 target_link_libraries(umguard_link PUBLIC umguard_parse)

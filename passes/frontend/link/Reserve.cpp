@@ -1,7 +1,6 @@
 #include "passes/frontend/link/Reserve.h"
 
-#include "passes/text/Scanner.h"
-#include "passes/text/SourceText.h"
+#include "passes/frontend/link/Includes.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -42,39 +41,100 @@ void addClues(const std::string &Symbol, StringSet<> &Clues) {
     Clues.insert(Words[Words.size() - 2]);
 }
 
-} // namespace
-
-void ReserveIndex::readSources() {
-  for (const auto &[Index, Command] : enumerate(Reserve)) {
-    // A source that cannot be read could not be compiled either.
-    const SourceText Source =
-        expectedToOptional(readText(Command.File)).value_or(SourceText());
-    for (const text::Token &Next : text::scan(Source.Text)) {
-      if (!Next.isWord())
-        continue;
-      auto &Sources = Spellers[Next.Text];
-      if (Sources.empty() || Sources.back() != Index)
-        Sources.push_back(Index);
-    }
+void addWords(const ScannedFile &File, unsigned Source,
+              StringMap<SmallVector<unsigned, 2>> &Index) {
+  for (const text::Token &Next : File.tokens()) {
+    if (!Next.isWord())
+      continue;
+    auto &Sources = Index[Next.Text];
+    if (Sources.empty() || Sources.back() != Source)
+      Sources.push_back(Source);
   }
 }
 
+/// Whether `Header` has a word that its includer defines, as one does that
+/// holds its definitions under `#ifdef X_IMPLEMENTATION`.
+bool isSteeredBy(ArrayRef<std::string> Macros, const ScannedFile &Header) {
+  return any_of(Header.tokens(), [&](const text::Token &Next) {
+    return is_contained(Macros, Next.Text);
+  });
+}
+
+} // namespace
+
+ReserveIndex::Spellers ReserveIndex::indexSources() const {
+  Spellers Index;
+  for (const auto &[Source, Command] : enumerate(Reserve))
+    addWords(ScannedFile(Command.File), Source, Index);
+  return Index;
+}
+
+/// Most headers only declare, and to compile all who include one would cost
+/// much. A definition may not repeat, so a file that holds one is included by
+/// one source only, or is steered by a macro of that source.
+ReserveIndex::Spellers
+ReserveIndex::indexIncludes(const StringSet<> &Read) const {
+  std::vector<std::vector<std::string>> Included(Reserve.size());
+  std::vector<std::vector<std::string>> Macros(Reserve.size());
+  StringMap<StringSet<>> Includers;
+  for (const auto &[Source, Command] : enumerate(Reserve)) {
+    const ScannedFile File(Command.File);
+    for (const StringRef Macro : File.macros())
+      Macros[Source].push_back(Macro.str());
+    for (const std::string &Name : File.includes()) {
+      Included[Source].push_back(findOwnHeader(Name, Command.File, Command));
+      Includers[Included[Source].back()].insert(Command.File);
+    }
+  }
+  Spellers Index;
+  for (const auto &[Source, Command] : enumerate(Reserve)) {
+    StringSet<> Seen{""};
+    for (std::vector<std::string> &Waiting = Included[Source];
+         !Waiting.empty();) {
+      const std::string Path = std::move(Waiting.back());
+      Waiting.pop_back();
+      const bool IsOwn = !Read.contains(Path) && Includers[Path].size() <= 1;
+      if (!Seen.insert(Path).second || (!IsOwn && Macros[Source].empty()))
+        continue;
+      const ScannedFile Header(Path);
+      if (!IsOwn && !isSteeredBy(Macros[Source], Header))
+        continue;
+      addWords(Header, Source, Index);
+      for (const std::string &Name : Header.includes())
+        Waiting.push_back(findOwnHeader(Name, Path, Command));
+    }
+  }
+  return Index;
+}
+
 std::vector<CompileCommand>
-ReserveIndex::takePossibleDefiners(const std::set<std::string> &Symbols) {
+ReserveIndex::takePossibleDefiners(const std::set<std::string> &Symbols,
+                                   const StringSet<> &Read) {
   StringSet<> Clues;
   for (const std::string &Symbol : Symbols)
     addClues(Symbol, Clues);
-  if (!Clues.empty() && !std::exchange(HasRead, true))
-    readSources();
+  if (Clues.empty())
+    return {};
+  if (!InSources)
+    InSources = indexSources();
+  if (auto Taken = take(*InSources, Clues); !Taken.empty())
+    return Taken;
+  if (!InIncludes)
+    InIncludes = indexIncludes(Read);
+  return take(*InIncludes, Clues);
+}
+
+std::vector<CompileCommand> ReserveIndex::take(const Spellers &Index,
+                                               const StringSet<> &Clues) {
   std::set<unsigned> Found;
   for (const StringRef Clue : Clues.keys())
-    for (const unsigned Index : Spellers.lookup(Clue))
-      Found.insert(Index);
+    for (const unsigned Source : Index.lookup(Clue))
+      Found.insert(Source);
   std::vector<CompileCommand> Taken;
-  for (const unsigned Index : Found) {
-    if (!IsTaken[Index])
-      Taken.push_back(Reserve[Index]);
-    IsTaken[Index] = true;
+  for (const unsigned Source : Found) {
+    if (!IsTaken[Source])
+      Taken.push_back(Reserve[Source]);
+    IsTaken[Source] = true;
   }
   return Taken;
 }

@@ -9,7 +9,9 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
 
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -22,18 +24,24 @@ public:
       : Reserve(Reserve), IsTaken(Reserve.size()) {}
 
   /// The sources that spell the name of one of the mangled `Symbols`, and so
-  /// may define it. None is returned twice.
+  /// may define it. When none is left, those whose includes may. None is
+  /// returned twice. `Read` are the files that have been compiled or included.
   std::vector<CompileCommand>
-  takePossibleDefiners(const std::set<std::string> &Symbols);
+  takePossibleDefiners(const std::set<std::string> &Symbols,
+                       const llvm::StringSet<> &Read);
 
 private:
-  void readSources();
+  /// For each identifier, the indices of the sources that have it.
+  using Spellers = llvm::StringMap<llvm::SmallVector<unsigned, 2>>;
+
+  Spellers indexSources() const;
+  Spellers indexIncludes(const llvm::StringSet<> &Read) const;
+  std::vector<CompileCommand> take(const Spellers &Index,
+                                   const llvm::StringSet<> &Clues);
 
   llvm::ArrayRef<CompileCommand> Reserve;
   std::vector<bool> IsTaken;
-  bool HasRead = false;
-  /// For each identifier, the indices of the sources that have it.
-  llvm::StringMap<llvm::SmallVector<unsigned, 2>> Spellers;
+  std::optional<Spellers> InSources, InIncludes;
 };
 
 } // namespace umguard::frontend
