@@ -157,14 +157,16 @@ void addCudaHeaders(Words &Args, const ParseTarget &Target) {
   Args.push_back("-idirafter" + builtinPath("common"));
 }
 
-/// A build for a board may name the folder of its C library, for the sake of
-/// other headers there. That must not hide the C library that we parse with.
-std::string afterOwnLibc(std::string Flag) {
+/// Some folders of a build must not hide the headers that we parse with: that
+/// of a board's C library, and those of a toolkit other than the chosen one.
+/// They come last, for the sake of their other headers.
+std::string afterOwnHeaders(std::string Flag) {
   StringRef Folder = Flag;
-  if ((Folder.consume_front("-I") || Folder.consume_front("-isystem")) &&
-      (sys::fs::exists(Folder + "/bits/wordsize.h") ||
-       sys::fs::exists(Folder + "/stdc-predef.h")))
-    return ("-idirafter" + Folder).str();
+  if (Folder.consume_front("-I") || Folder.consume_front("-isystem"))
+    for (StringRef Marker : {"bits/wordsize.h", "stdc-predef.h",
+                             "crt/host_config.h", "../crt/host_config.h"})
+      if (sys::fs::exists(Folder + "/" + Marker))
+        return ("-idirafter" + Folder).str();
   return Flag;
 }
 
@@ -211,7 +213,7 @@ Words makeArguments(const CompileCommand &Command, const ParseTarget &Target,
         !applies(Flag, Command, Target))
       continue;
     if (Flag != "-fopenmp")
-      Args.push_back(withAlias(afterOwnLibc(Flag), Swapped));
+      Args.push_back(withAlias(afterOwnHeaders(Flag), Swapped));
     else if (Target.Compiled == Side::Host)
       Args.emplace_back("-fopenmp=libomp");
     else

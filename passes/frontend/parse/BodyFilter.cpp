@@ -51,13 +51,8 @@ bool holds(const FunctionDecl &Function, SourceLocation Place,
 
 /// `__device__ __managed__` would become a shadow without its initialiser.
 void keepManagedOnHost(Decl &D) {
-  if (auto *Variable = dyn_cast<VarDecl>(&D)) {
-    if (isManaged(*Variable))
-      Variable->dropAttr<CUDADeviceAttr>();
-  } else if (isa<NamespaceDecl, LinkageSpecDecl>(D)) {
-    for (Decl *Member : cast<DeclContext>(&D)->noload_decls())
-      keepManagedOnHost(*Member);
-  }
+  if (auto *Variable = dyn_cast<VarDecl>(&D); Variable && isManaged(*Variable))
+    Variable->dropAttr<CUDADeviceAttr>();
 }
 
 } // namespace
@@ -70,6 +65,8 @@ bool BodyFilter::shouldSkipFunctionBody(Decl *D) {
   FunctionDecl *Function = D->getAsFunction();
   if (!Function)
     return false;
+  if (IsDoomed())
+    return true;
   const bool IsShared = Job.HostNamesDeviceCode && showToHost(*Function);
   const bool IsBroken = isSkipped(*Function);
   if (IsBroken && Function->isTemplated())
@@ -91,9 +88,9 @@ bool BodyFilter::HandleTopLevelDecl(DeclGroupRef Group) {
                                          Kernel->getLocation(),
                                          Kernel->getLocation()));
   }
+  if (isHost())
+    forEachDeclaration(Group, keepManagedOnHost);
   for (Decl *D : Group) {
-    if (isHost())
-      keepManagedOnHost(*D);
     // Each instance of a template arrives here, wherever it is declared.
     if (const auto *Function = dyn_cast<FunctionDecl>(D);
         Function && !Result.Unused.empty() &&

@@ -7,17 +7,21 @@
 
 #include "clang/AST/ASTConsumer.h"
 
+#include <functional>
+#include <utility>
 #include <vector>
 
 namespace umguard::frontend {
 
 /// Decides which bodies are parsed, and mends the AST for code generation. It
-/// must come before the other consumers.
+/// must come before the consumers that read the AST.
 class BodyFilter : public clang::ASTConsumer {
 public:
-  /// Fills `ParseResult::Unused`.
-  BodyFilter(const ParseJob &Job, ParseResult &Result)
-      : Job(Job), Result(Result) {}
+  /// Fills `ParseResult::Unused`. Once the parse `IsDoomed`, and goes on only
+  /// to list the missing headers, no body is needed.
+  BodyFilter(const ParseJob &Job, ParseResult &Result,
+             std::function<bool()> IsDoomed)
+      : Job(Job), Result(Result), IsDoomed(std::move(IsDoomed)) {}
 
   bool shouldSkipFunctionBody(clang::Decl *D) override;
   bool HandleTopLevelDecl(clang::DeclGroupRef Group) override;
@@ -45,6 +49,7 @@ private:
 
   const ParseJob &Job;
   ParseResult &Result;
+  std::function<bool()> IsDoomed;
   /// The functions whose bodies were parsed, though Clang could skip them.
   std::vector<const clang::FunctionDecl *> Skippable;
   std::vector<clang::FunctionDecl *> SkippedKernels;

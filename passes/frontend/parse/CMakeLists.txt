@@ -37,6 +37,7 @@ add_library(umguard_parse STATIC
   BodyFilter.cpp
   ClosureTraits.cpp
   ErrorRecorder.cpp
+  Leniency.cpp
   Lowering.cpp
   MacroSwap.cpp
   Parser.cpp

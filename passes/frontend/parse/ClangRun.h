@@ -11,6 +11,8 @@
 namespace clang {
 class ASTConsumer;
 class CompilerInstance;
+class Decl;
+class DeclGroupRef;
 class FunctionDecl;
 class SourceLocation;
 class SourceManager;
@@ -30,6 +32,13 @@ ParseResult runClang(const ParseJob &Job, AddConsumers Add, AfterParse Done,
                      bool IsPreamble = false);
 
 TokenId tokenAt(clang::SourceLocation Loc, const clang::SourceManager &Sources);
+
+TokenPath pathOf(clang::SourceLocation Loc,
+                 const clang::SourceManager &Sources);
+
+/// Visits the declarations of `Group`, and those in its namespaces.
+void forEachDeclaration(clang::DeclGroupRef Group,
+                        llvm::function_ref<void(clang::Decl &)> Visit);
 
 FunctionId identify(const clang::FunctionDecl &Function);
 

@@ -82,6 +82,19 @@ void closeLaunchBrackets(std::string &Text) {
   }
 }
 
+void dropPragmasInMacros(std::string &Text) {
+  if (!StringRef(Text).contains("define") ||
+      !StringRef(Text).contains("pragma"))
+    return;
+  const std::vector<text::Token> Tokens = text::scan(Text);
+  for (const ArrayRef<text::Token> Line : text::splitLines(Tokens))
+    if (text::directiveName(Line) == "define" && Line.size() > 4 &&
+        Line[3].Text == "#" && Line[4].Text == "pragma")
+      std::replace_if(
+          &Text[Line[3].Offset], &Text[Line.back().endOffset()],
+          [](char C) { return C != '\n' && C != '\r' && C != '\\'; }, ' ');
+}
+
 bool usesDeviceSyntax(StringRef Text) {
   return any_of(text::scan(Text), [](const text::Token &Next) {
     return Next.Text == "__global__" || Next.Text == "<<<";

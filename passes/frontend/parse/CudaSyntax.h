@@ -17,6 +17,10 @@ namespace umguard::frontend {
 /// not. This makes it `k<<< 1, 2>>> ()`. All other text keeps its offset.
 void closeLaunchBrackets(std::string &Text);
 
+/// nvcc takes `#define UNROLL #pragma unroll`, and no pragma that is used so
+/// bears on the analysis. This blanks them.
+void dropPragmasInMacros(std::string &Text);
+
 /// Whether the code, comments and strings aside, has a launch or a kernel.
 bool usesDeviceSyntax(llvm::StringRef Text);
 

@@ -1,5 +1,6 @@
 #include "passes/frontend/parse/ErrorRecorder.h"
 
+#include "passes/frontend/parse/Leniency.h"
 #include "passes/text/Paths.h"
 
 #include "clang/AST/Attr.h"
@@ -35,8 +36,8 @@ Symptom diagnose(unsigned Id, StringRef Message) {
     return Symptom::InitialisedVla;
   if (Id == diag::err_shared_var_init)
     return Symptom::ConstructedShared;
-  if (Id == diag::err_member_extra_qualification)
-    return Symptom::ExtraQualifier;
+  if (Id == diag::err_param_default_argument_redefinition)
+    return Symptom::RepeatedDefault;
   if (Mentions({"CCCL_IGNORE_DEPRECATED_CPP_DIALECT"}))
     return Symptom::OldStandard;
   if (Mentions({"template named 'texture'", "template named 'surface'",
@@ -49,6 +50,12 @@ Symptom diagnose(unsigned Id, StringRef Message) {
     return Symptom::BadUnroll;
   return Id == diag::err_undeclared_var_use ? Symptom::UndeclaredName
                                             : Symptom::Other;
+}
+
+/// The parser stumbles over a `#pragma unroll` outside any function.
+bool isAtDirective(const Diagnostic &Info) {
+  return Info.hasSourceManager() && Info.getLocation().isValid() &&
+         *Info.getSourceManager().getCharacterData(Info.getLocation()) == '#';
 }
 
 /// A failed substitution does not say which function it could not call.
@@ -68,6 +75,14 @@ LineSpan linesOf(const FunctionDecl &Function, const SourceManager &Sources) {
 
 void ErrorRecorder::HandleDiagnostic(DiagnosticsEngine::Level Level,
                                      const Diagnostic &Info) {
+  if (Level >= DiagnosticsEngine::Error) {
+    IsIgnoring = Compiler && isHarmless(Info.getID());
+    // Clang generates no code while it remembers an error.
+    if (IsIgnoring && Entries.empty())
+      Compiler->getDiagnostics().Reset(/*soft=*/true);
+  }
+  if (IsIgnoring)
+    return;
   DiagnosticConsumer::HandleDiagnostic(Level, Info);
   if (Level >= DiagnosticsEngine::Error)
     begin(Info);
@@ -95,9 +110,14 @@ void ErrorRecorder::begin(const Diagnostic &Info) {
                         Compiler->getSema().inTemplateInstantiation();
   New.Error.Message = Message.str();
   New.Error.Kind = diagnose(New.Id, Message);
+  if (New.Error.Kind == Symptom::Other && isAtDirective(Info))
+    New.Error.Kind = Symptom::BadUnroll;
   New.Error.MayNeedDeviceCode = mayNeedDeviceCode(Message);
-  if (New.Error.Kind == Symptom::MissingHeader)
+  New.Error.Cure = insertionsFor(Info);
+  if (New.Error.Kind == Symptom::MissingHeader) {
     New.Error.Missing = Info.getArgStdStr(0);
+    LacksHeader = true;
+  }
   if (New.Error.Kind == Symptom::UndeclaredName)
     New.Error.Missing = Message.str().split('\'').second.split('\'').first;
 }
@@ -116,7 +136,8 @@ void ErrorRecorder::addPlace(Entry &Last, const Diagnostic &Info) {
     Last.Places.push_back(Loc);
   const bool MayBeMismatch = llvm::is_contained<unsigned>(
       {diag::err_cuda_ovl_target, diag::err_member_decl_does_not_match,
-       diag::err_function_template_spec_no_match},
+       diag::err_function_template_spec_no_match,
+       diag::err_explicit_instantiation_not_known},
       Last.Id);
   if (InUserCode && MayBeMismatch && Info.getID() != diag::note_defined_here)
     Last.Error.Mismatched.push_back(tokenAt(Loc, Sources));

@@ -58,6 +58,7 @@ public:
   void blame(const BodyFilter &Bodies);
   /// Whether there has been an error of `ParseJob::IsHopeless`.
   bool isHopeless() const { return Hopeless.has_value(); }
+  bool lacksHeader() const { return LacksHeader; }
   bool empty() const { return Entries.empty(); }
   std::vector<ParseError> takeErrors();
 
@@ -81,6 +82,9 @@ private:
   std::vector<Entry> Entries;
   /// An index into `Entries`.
   std::optional<std::size_t> Hopeless;
+  bool LacksHeader = false;
+  /// The last error was harmless, so its notes are of no use either.
+  bool IsIgnoring = false;
   PrintOptions Options;
   std::string Text;
   llvm::raw_string_ostream Stream{Text};

@@ -230,6 +230,7 @@ const std::string *FileStore::text(StringRef Path) {
     return nullptr;
   if (std::exchange(File.NeedsAdapting, false)) {
     closeLaunchBrackets(*File.Text);
+    dropPragmasInMacros(*File.Text);
     renameCompilerMacros(Path, *File.Text);
   }
   return &*File.Text;

@@ -6,6 +6,7 @@
 #include "passes/frontend/parse/ErrorRecorder.h"
 #include "passes/frontend/parse/FileStore.h"
 #include "passes/frontend/parse/Isolation.h"
+#include "passes/frontend/parse/Leniency.h"
 #include "passes/frontend/parse/MacroSwap.h"
 #include "passes/frontend/parse/PreprocessorWatch.h"
 #include "passes/frontend/parse/SplitDeclarations.h"
@@ -65,15 +66,19 @@ private:
                                             diag::Severity::Error, {});
     watchPreprocessor(Compiler.getPreprocessor(), Job, Result);
     swapMacrosInUserFiles(Compiler.getPreprocessor(), Job.SwappedMacros);
-    if (Compiler.getLangOpts().CUDA)
-      watchTokens(Compiler, Job.Spaces);
-    auto OwnedFilter = std::make_unique<BodyFilter>(Job, Result);
-    Filter = OwnedFilter.get();
+    if (Compiler.getLangOpts().CUDA || !Job.Insertions.empty())
+      watchTokens(Compiler, Job);
     Consumers All;
+    // It must hear of each body, and so precedes the filter.
+    if (Compiler.getLangOpts().CUDA)
+      All.push_back(allowWrongSideCalls(Compiler));
+    auto OwnedFilter = std::make_unique<BodyFilter>(
+        Job, Result, [this] { return Errors.lacksHeader(); });
+    Filter = OwnedFilter.get();
     All.push_back(std::move(OwnedFilter));
     if (Compiler.getLangOpts().CUDA) {
       All.push_back(makeClosureTraits());
-      All.push_back(allowWrongSideCalls(Compiler));
+      All.push_back(relaxDeclarations());
     }
     if (Compiler.getLangOpts().CUDA && Job.IsReadByNvcc)
       All.push_back(refuseSplitDeclarations(Compiler));
@@ -179,6 +184,25 @@ ParseResult runClang(const ParseJob &Job, AddConsumers Add, AfterParse Done,
 TokenId tokenAt(SourceLocation Loc, const SourceManager &Sources) {
   Loc = Sources.getExpansionLoc(Loc);
   return {Sources.getFilename(Loc).str(), Sources.getFileOffset(Loc)};
+}
+
+TokenPath pathOf(SourceLocation Loc, const SourceManager &Sources) {
+  TokenPath Path{tokenAt(Sources.getSpellingLoc(Loc), Sources)};
+  while (Loc.isMacroID()) {
+    Loc = Sources.getImmediateExpansionRange(Loc).getBegin();
+    Path.push_back(tokenAt(Sources.getSpellingLoc(Loc), Sources));
+  }
+  return Path;
+}
+
+void forEachDeclaration(DeclGroupRef Group,
+                        llvm::function_ref<void(Decl &)> Visit) {
+  for (Decl *D : Group) {
+    Visit(*D);
+    if (isa<NamespaceDecl, LinkageSpecDecl>(D))
+      for (Decl *Member : cast<DeclContext>(D)->noload_decls())
+        forEachDeclaration(DeclGroupRef(Member), Visit);
+  }
 }
 
 FunctionId identify(const FunctionDecl &Function) {

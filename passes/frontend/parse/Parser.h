@@ -24,6 +24,21 @@ namespace umguard::frontend {
 /// A file and an offset in it.
 using TokenId = std::pair<std::string, unsigned>;
 
+/// Names one token that the parser sees: where it is spelt, and then where each
+/// macro that led to it is.
+using TokenPath = std::vector<TokenId>;
+
+/// Tokens that the parser gets around some of the user's, with spaces between
+/// them. The text itself cannot grow, because edits rely on its offsets.
+struct Insertion {
+  TokenPath First;
+  std::string Before;
+  TokenPath Last;
+  std::string After;
+
+  bool operator==(const Insertion &) const = default;
+};
+
 /// Names a function definition from one parse of a file to the next.
 struct FunctionId {
   TokenId Place;
@@ -59,8 +74,8 @@ enum class Symptom : std::uint8_t {
   InitialisedVla,
   /// A `__shared__` variable has a constructor.
   ConstructedShared,
-  /// As in `struct K { K::K(); }`.
-  ExtraQualifier,
+  /// A template's definition repeats a default argument.
+  RepeatedDefault,
   /// Not the file's fault: umguard crashed.
   Crash,
 };
@@ -93,6 +108,8 @@ struct ParseError {
   std::vector<TokenId> Mismatched;
   /// The name of the header that was not found, or that is undeclared.
   std::string Missing;
+  /// What would make Clang read the code as nvcc does.
+  std::vector<Insertion> Cure;
 };
 
 struct ParseJob {
@@ -111,6 +128,8 @@ struct ParseJob {
   /// Those of them that must have no instance, or else the result is of no use.
   std::set<FunctionId> MustBeUnused;
   SpaceOverrides Spaces;
+  /// Later ones go around earlier ones.
+  std::vector<Insertion> Insertions;
   /// Otherwise functions may overload each other by their execution space.
   bool IsReadByNvcc = false;
   /// See `Dialect::HostNamesDeviceCode`.

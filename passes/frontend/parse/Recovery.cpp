@@ -6,6 +6,7 @@
 #include "passes/frontend/parse/SourceRepairs.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
 
 #include <utility>
 
@@ -44,8 +45,8 @@ SourceRepair repairFor(Symptom Kind) {
     return dropZeroInitialiser;
   case Symptom::ConstructedShared:
     return makeSharedExtern;
-  case Symptom::ExtraQualifier:
-    return dropQualifier;
+  case Symptom::RepeatedDefault:
+    return dropDefaultArgument;
   default:
     return nullptr;
   }
@@ -87,11 +88,12 @@ bool Recovery::findHeaders(const ParseResult &Failure) {
   });
   if (Missing.empty())
     return false;
-  if (turnOn(Written.WindowsPaths, true))
-    return true;
+  // The first retry may do with other letter case, so it gets only the folders
+  // that have a header as it is spelt.
+  const bool IsFirst = turnOn(Written.WindowsPaths, true);
   const std::size_t Before = Written.IncludeDirectories.size();
   for (const ParseError &Error : Missing) {
-    if (StringRef(Error.Missing).equals_insensitive("windows.h") &&
+    if (!IsFirst && StringRef(Error.Missing).equals_insensitive("windows.h") &&
         !isForeign(Command->System) && !isForeign(Written.System)) {
       Written.System = TargetSystem::Windows;
       return true;
@@ -99,10 +101,11 @@ bool Recovery::findHeaders(const ParseResult &Failure) {
     const std::vector<std::string> Found =
         findIncludeDirectories(Error.Missing, Command->File);
     if (Found.size() == 1 &&
+        (!IsFirst || sys::fs::exists(Found.front() + "/" + Error.Missing)) &&
         !is_contained(Written.IncludeDirectories, Found.front()))
       Written.IncludeDirectories.push_back(Found.front());
   }
-  return Written.IncludeDirectories.size() > Before;
+  return IsFirst || Written.IncludeDirectories.size() > Before;
 }
 
 bool Recovery::doWithoutHeaders(const ParseResult &Failure) {
@@ -144,6 +147,7 @@ bool Recovery::tryCures(const ParseResult &Failure) {
   // These lose nothing, so they come first, and all at once.
   bool IsMended = turnOn(Written.OldCalls, shows(Failure, Symptom::OldCall));
   IsMended |= mendText(Failure);
+  IsMended |= insertTokens(Failure);
   if (hasDeviceSide(Written.Lang)) {
     IsMended |= turnOn(Written.TextureReferences,
                        shows(Failure, Symptom::TextureReference));
@@ -155,7 +159,11 @@ bool Recovery::tryCures(const ParseResult &Failure) {
   if (!Written.AbsentHeaders.empty() &&
       (dropDeclarations(Failure) || declareUnknownCalls(Failure)))
     return true;
-  if (skipCulprits(Failure))
+  // Later errors cannot be the cause of the first. If that is in no body which
+  // could be left out, to leave out others would only cost more attempts.
+  const bool IsWorthSkipping =
+      Failure.Errors.front().Blamed || !Written.AbsentHeaders.empty();
+  if (IsWorthSkipping && skipCulprits(Failure))
     return true;
   if (Compiled == Side::Device || !hasDeviceSide(Written.Lang))
     return false;
@@ -185,6 +193,9 @@ void Recovery::applyTo(ParseJob &Job) const {
   }
   Job.AbsentHeaders = Written.AbsentHeaders;
   Job.Spaces = Spaces;
+  Job.Insertions = Insertions;
+  if (!Insertions.empty())
+    Job.ForcedIncludes.emplace_back("umguard/compat/void_pointers.h");
   Job.HostNamesDeviceCode = Written.HostNamesDeviceCode;
 }
 
@@ -211,6 +222,15 @@ bool Recovery::mendText(const ParseResult &Failure) {
       if (std::string *Text = textToAmend(Error, Failure))
         IsMended |= Repair(*Text, Error.Loc);
   return IsMended;
+}
+
+bool Recovery::insertTokens(const ParseResult &Failure) {
+  const std::size_t Before = Insertions.size();
+  for (const ParseError &Error : Failure.Errors)
+    for (const Insertion &Each : Error.Cure)
+      if (Written.Lang != Language::C && !is_contained(Insertions, Each))
+        Insertions.push_back(Each);
+  return Insertions.size() > Before;
 }
 
 bool Recovery::switchToCuda(const ParseResult &Failure) {

@@ -59,6 +59,7 @@ private:
   bool declareUnknownCalls(const ParseResult &Failure);
   bool dropDeclarations(const ParseResult &Failure);
   bool mendText(const ParseResult &Failure);
+  bool insertTokens(const ParseResult &Failure);
   bool switchToCuda(const ParseResult &Failure);
   bool mergeSpaces(const ParseResult &Failure);
   bool skipCulprits(const ParseResult &Failure);
@@ -90,6 +91,7 @@ private:
   std::set<FunctionId> Instantiated;
   std::vector<ParseError> InEmptiedLambdas;
   SpaceOverrides Spaces;
+  std::vector<Insertion> Insertions;
   Overlay Amended;
   std::vector<ParseError> Errors;
   /// The branches of `#if` that the compiler of the build does not take.

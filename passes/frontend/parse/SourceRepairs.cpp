@@ -175,17 +175,26 @@ bool makeSharedExtern(std::string &Text, const Location &Variable) {
   if (At == StringRef::npos || Before.substr(At).contains(';'))
     return false;
   Text.replace(At, 2, "_U");
+  const std::size_t Start = Before.find_last_of(";{}", At) + 1;
+  for (const text::Token &Next : text::scan(Before.substr(Start)))
+    if (Next.Text == "static")
+      blank(Text, Start + Next.Offset, Start + Next.endOffset());
   return true;
 }
 
-bool dropQualifier(std::string &Text, const Location &Member) {
-  const unsigned End = offsetOf(Member, Text);
-  const std::vector<text::Token> Before =
-      text::scan(StringRef(Text).take_front(End));
-  if (Before.size() < 2 || Before.back().Text != "::")
+bool dropDefaultArgument(std::string &Text, const Location &Parameter) {
+  const std::size_t Equals =
+      Text.find_first_of("=;{", offsetOf(Parameter, Text));
+  if (Equals == std::string::npos || Text[Equals] != '=')
     return false;
-  const text::Token &Class = Before[Before.size() - 2];
-  return Class.isWord() && blank(Text, Class.Offset, End);
+  int Depth = 0;
+  for (const text::Token &Next : text::scan(StringRef(Text).substr(Equals))) {
+    if (Depth == 0 && is_contained({",", ")"}, Next.Text))
+      return blank(Text, Equals, Equals + Next.Offset);
+    Depth += is_contained({"(", "{", "["}, Next.Text) -
+             is_contained({")", "}", "]"}, Next.Text);
+  }
+  return false;
 }
 
 bool emptyDeviceLambda(std::string &Text, const Location &Inside) {

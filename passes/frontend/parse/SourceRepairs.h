@@ -34,8 +34,8 @@ bool dropZeroInitialiser(std::string &Text, const Location &Array);
 /// the variable `extern`, through a macro of nvcc.h, which has the same effect.
 bool makeSharedExtern(std::string &Text, const Location &Variable);
 
-/// nvcc takes `K::K()` inside the class `K`, as MSVC does.
-bool dropQualifier(std::string &Text, const Location &Member);
+/// GCC lets the definition of a template repeat a default argument.
+bool dropDefaultArgument(std::string &Text, const Location &Parameter);
 
 /// Blanks the declaration around `Inside` that stands directly in a namespace
 /// or a class. Directives within it stay. Returns its lines, if it changed any.

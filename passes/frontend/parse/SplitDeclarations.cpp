@@ -1,5 +1,7 @@
 #include "passes/frontend/parse/SplitDeclarations.h"
 
+#include "passes/frontend/parse/ClangRun.h"
+
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclCXX.h"
@@ -17,8 +19,7 @@ public:
   explicit SplitDeclarations(CompilerInstance &Compiler) : Compiler(Compiler) {}
 
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
-    for (Decl *D : Group)
-      inspect(*D);
+    forEachDeclaration(Group, [this](Decl &D) { inspect(D); });
     return true;
   }
 
@@ -30,9 +31,6 @@ private:
   void inspect(Decl &D) {
     if (!isUsers(D))
       return;
-    if (isa<NamespaceDecl, LinkageSpecDecl>(D))
-      for (Decl *Member : cast<DeclContext>(&D)->noload_decls())
-        inspect(*Member);
     FunctionDecl *Plain = D.getAsFunction();
     if (!Plain || !Plain->isThisDeclarationADefinition() ||
         Plain->isTemplateInstantiation() || Plain->hasAttr<CUDADeviceAttr>() ||

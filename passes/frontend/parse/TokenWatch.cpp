@@ -4,8 +4,11 @@
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Sema/Sema.h"
 #include "clang/Sema/SemaCUDA.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 
-#include <set>
+#include <algorithm>
 #include <utility>
 
 using namespace clang;
@@ -53,7 +56,8 @@ private:
   void end() {
     if (Now == ForBothSides)
       Compiler.getSema().CUDA().PopForceHostDevice();
-    Compiler.getLangOpts().CUDA = true;
+    if (Now == Inheriting)
+      Compiler.getLangOpts().CUDA = true;
     Now = AsWritten;
   }
 
@@ -67,16 +71,87 @@ private:
   bool SpellsSpace = false;
 };
 
-/// Reads `<<<{2, 3}, ...` as `<<<dim3{2, 3}, ...`. The text cannot be amended,
-/// because edits rely on its offsets.
+/// The parser is about to read `Next`, and gets those words around it.
+void surround(Preprocessor &Lexer, const Token &Next, StringRef Before,
+              StringRef After) {
+  SmallVector<Token> Tokens;
+  auto Add = [&](StringRef Words) {
+    for (const StringRef Word : llvm::split(Words, ' ')) {
+      if (Word.empty())
+        continue;
+      Token &New = Tokens.emplace_back();
+      New.startToken();
+      New.setLocation(Next.getLocation());
+      New.setLength(Next.getLength());
+      New.setKind(llvm::StringSwitch<tok::TokenKind>(Word)
+                      .Case("(", tok::l_paren)
+                      .Case(")", tok::r_paren)
+                      .Case("::", tok::coloncolon)
+                      .Default(tok::identifier));
+      if (New.is(tok::identifier)) {
+        New.setIdentifierInfo(Lexer.getIdentifierInfo(Word));
+        New.setKind(New.getIdentifierInfo()->getTokenID());
+      }
+    }
+  };
+  Add(Before);
+  Tokens.push_back(Next);
+  Add(After);
+  // A parser that looks ahead keeps a copy of each token, to come back to.
+  if (Lexer.IsPreviousCachedToken(Next))
+    Lexer.ReplacePreviousCachedToken(Tokens.front());
+  const_cast<Token &>(Next) = Tokens.front();
+  auto Rest = std::make_unique<Token[]>(Tokens.size() - 1);
+  llvm::copy(llvm::drop_begin(Tokens), Rest.get());
+  Lexer.EnterTokenStream(std::move(Rest), Tokens.size() - 1,
+                         /*DisableMacroExpansion=*/true, /*IsReinject=*/true);
+}
+
+class Inserter {
+public:
+  Inserter(Preprocessor &Lexer, ArrayRef<Insertion> Insertions)
+      : Lexer(Lexer), Insertions(Insertions) {
+    for (const Insertion &Each : Insertions)
+      for (const TokenPath *Path : {&Each.First, &Each.Last})
+        if (!Path->empty())
+          Offsets.insert(Path->front().second);
+  }
+
+  void see(const Token &Next) {
+    const SourceManager &Sources = Lexer.getSourceManager();
+    if (Offsets.empty() || Next.isAnnotation() ||
+        !Offsets.contains(
+            Sources.getDecomposedSpellingLoc(Next.getLocation()).second))
+      return;
+    const TokenPath Path = pathOf(Next.getLocation(), Sources);
+    std::string Before, After;
+    for (const Insertion &Each : Insertions) {
+      if (Each.First == Path)
+        Before = Each.Before + " " + Before;
+      if (Each.Last == Path)
+        After += " " + Each.After;
+    }
+    if (!Before.empty() || !After.empty())
+      surround(Lexer, Next, Before, After);
+  }
+
+private:
+  Preprocessor &Lexer;
+  ArrayRef<Insertion> Insertions;
+  /// Where the tokens of `Insertions` are spelt, to pass over others quickly.
+  llvm::DenseSet<unsigned> Offsets;
+};
+
+/// Reads `<<<{2, 3}, ...` as `<<<dim3{2, 3}, ...`.
 class LaunchBraces {
 public:
   explicit LaunchBraces(Preprocessor &Lexer) : Lexer(Lexer) {}
 
   void see(const Token &Next) {
-    if (std::exchange(StartsOperand, false) && Next.is(tok::l_brace))
-      return nameTheType(Next);
-    if (Next.is(tok::lesslessless)) {
+    if (std::exchange(StartsOperand, false) && Next.is(tok::l_brace)) {
+      ++Depth;
+      surround(Lexer, Next, "dim3", "");
+    } else if (Next.is(tok::lesslessless)) {
       InGrid = StartsOperand = true;
       Depth = 0;
     } else if (InGrid && Depth == 0 && Next.isOneOf(tok::comma, tok::semi)) {
@@ -89,15 +164,6 @@ public:
   }
 
 private:
-  /// The parser is about to read `Brace`, which goes back behind the name.
-  void nameTheType(const Token &Brace) {
-    Lexer.EnterToken(Brace, /*IsReinject=*/true);
-    ++Depth;
-    Token &Name = const_cast<Token &>(Brace);
-    Name.setKind(tok::identifier);
-    Name.setIdentifierInfo(Lexer.getIdentifierInfo("dim3"));
-  }
-
   Preprocessor &Lexer;
   bool InGrid = false;
   bool StartsOperand = false;
@@ -106,13 +172,15 @@ private:
 
 } // namespace
 
-void watchTokens(CompilerInstance &Compiler, const SpaceOverrides &Spaces) {
+void watchTokens(CompilerInstance &Compiler, const ParseJob &Job) {
   Preprocessor &Lexer = Compiler.getPreprocessor();
   Lexer.setTokenWatcher(
-      [Merger = SpaceMerger(Compiler, Spaces),
+      [Merger = SpaceMerger(Compiler, Job.Spaces),
+       Inserted = Inserter(Lexer, Job.Insertions),
        Braces = LaunchBraces(Lexer)](const Token &Next) mutable {
         Merger.see(Next);
         Braces.see(Next);
+        Inserted.see(Next);
       });
 }
 

@@ -6,14 +6,11 @@
 
 #include "passes/frontend/parse/ClangRun.h"
 
-#include <set>
-
 namespace umguard::frontend {
 
-/// Applies `Spaces`, and takes a braced list for the grid or the block of a
-/// launch.
-void watchTokens(clang::CompilerInstance &Compiler,
-                 const SpaceOverrides &Spaces);
+/// Applies the job's `Spaces` and `Insertions`, and takes a braced list for the
+/// grid or the block of a launch.
+void watchTokens(clang::CompilerInstance &Compiler, const ParseJob &Job);
 
 } // namespace umguard::frontend
 

@@ -1,10 +1,14 @@
 #include "passes/frontend/parse/WrongSideCalls.h"
 
+#include "passes/frontend/parse/ClangRun.h"
+
 #include "clang/AST/ASTConsumer.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/DeclCXX.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Sema/Sema.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 using namespace clang;
 
@@ -17,25 +21,37 @@ class WrongSideCalls : public ASTConsumer {
 public:
   explicit WrongSideCalls(CompilerInstance &Compiler) : Compiler(Compiler) {}
 
+  /// A function that is not inline counts as used from the start, so it passes
+  /// for inline while its body is parsed. Whether to skip is left to others.
+  bool shouldSkipFunctionBody(Decl *D) override {
+    if (auto *Function = dyn_cast<FunctionDecl>(D);
+        Function && Function->hasAttr<CUDAHostAttr>() &&
+        Function->hasAttr<CUDADeviceAttr>() && !Function->isInlined() &&
+        !Function->isTemplated()) {
+      Function->setImplicitlyInline(true);
+      NotInline.insert(Function);
+    }
+    return true;
+  }
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
-    for (const Decl *D : Group)
-      forgiveAll(*D);
+    forEachDeclaration(Group, [this](Decl &D) {
+      forgive(D);
+      if (NotInline.erase(&D))
+        for (FunctionDecl *Declared : cast<FunctionDecl>(D).redecls())
+          Declared->setImplicitlyInline(false);
+    });
     return true;
   }
   void HandleInlineFunctionDefinition(FunctionDecl *Function) override {
-    forgiveAll(*Function);
+    forgive(*Function);
   }
 
 private:
-  void forgiveAll(const Decl &D) {
-    if (isa<NamespaceDecl, LinkageSpecDecl>(D)) {
-      for (const Decl *Member : cast<DeclContext>(&D)->noload_decls())
-        forgiveAll(*Member);
-    } else if (const auto *Function = dyn_cast<FunctionDecl>(&D)) {
-      auto &Deferred = Compiler.getSema().DeviceDeferredDiags;
+  void forgive(const Decl &D) {
+    auto &Deferred = Compiler.getSema().DeviceDeferredDiags;
+    if (const auto *Function = dyn_cast<FunctionDecl>(&D))
       if (const auto Found = Deferred.find(Function); Found != Deferred.end())
         llvm::erase_if(Found->second, isAboutSide);
-    }
   }
 
   static bool isAboutSide(const PartialDiagnosticAt &Held) {
@@ -44,6 +60,7 @@ private:
   }
 
   CompilerInstance &Compiler;
+  llvm::SmallPtrSet<const Decl *, 8> NotInline;
 };
 
 } // namespace

@@ -1,4 +1,4 @@
-// Lets an inline or template `__host__ __device__` function call a function
+// Lets a `__host__ __device__` function call a function
 // that exists on one side only, as nvcc does with a warning. Libraries do that
 // in code that they run on one side:
 //

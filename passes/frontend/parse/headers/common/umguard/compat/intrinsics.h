@@ -33,6 +33,19 @@ template <int = 0> __device__ float __tanhf(float __x) {
   return __builtin_tanhf(__x);
 }
 
+#define UMGUARD_VECTOR_ADD(Name)                                               \
+  template <int = 0> __device__ float2 Name(float2 *__p, float2 __v) {         \
+    return {atomicAdd(&__p->x, __v.x), atomicAdd(&__p->y, __v.y)};             \
+  }                                                                            \
+  template <int = 0> __device__ float4 Name(float4 *__p, float4 __v) {         \
+    return {atomicAdd(&__p->x, __v.x), atomicAdd(&__p->y, __v.y),              \
+            atomicAdd(&__p->z, __v.z), atomicAdd(&__p->w, __v.w)};             \
+  }
+UMGUARD_VECTOR_ADD(atomicAdd)
+UMGUARD_VECTOR_ADD(atomicAdd_block)
+UMGUARD_VECTOR_ADD(atomicAdd_system)
+#undef UMGUARD_VECTOR_ADD
+
 enum {
   __NV_ATOMIC_RELAXED,
   __NV_ATOMIC_CONSUME,

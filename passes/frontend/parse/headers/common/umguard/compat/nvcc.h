@@ -26,6 +26,7 @@ __attribute__((device)) inline void _wassert(const wchar_t *, const wchar_t *,
 #include <assert.h>
 #include <math.h>
 #include <new>
+#include <stdio.h>
 #include <time.h>
 #include <umguard/compat/intrinsics.h>
 
