@@ -115,6 +115,13 @@ std::vector<Insertion> insertionsFor(const Diagnostic &Error) {
       Cure.push_back(
           {pathOf(Name, Error.getSourceManager()), "template", {}, ""});
     break;
+  // `T::Digit(1)`
+  case diag::err_typename_missing:
+    Cure.push_back({pathOf(Error.getLocation(), Error.getSourceManager()),
+                    "typename",
+                    {},
+                    ""});
+    break;
   case diag::err_typecheck_pointer_arith_void_type:
     Wrap(Error.getRanges(), ":: __umguard :: inBytes (");
     break;
