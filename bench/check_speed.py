@@ -8,12 +8,13 @@ cache, and to `check` again. Times are CPU seconds, user and system.
 import argparse
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from timing import Run, run
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -28,20 +29,6 @@ class Times(NamedTuple):
     new: float
     unchanged: float
     has_findings: bool
-
-
-class Run(NamedTuple):
-    seconds: float
-    status: int
-
-
-def run(command: Sequence[str | Path], accepted: Sequence[int]) -> Run:
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    status = os.waitstatus_to_exitcode(status)
-    if status not in accepted:
-        sys.exit(f"this command failed: {' '.join(map(str, command))}")
-    return Run(usage.ru_utime + usage.ru_stime, status)
 
 
 def check(args: argparse.Namespace, source: Path) -> Run:
