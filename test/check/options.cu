@@ -1,10 +1,12 @@
-// Settings that are looked up anew at each use. Where the analysis loses the tie
-// between two uses, it has a gap, and no finding.
+// Settings that are looked up anew at each use, with the same answer each time.
 // RUN: %verify %s
 #include "Inputs/prelude.h"
 
+#include <algorithm>
+#include <cstring>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace {
 class Settings {
@@ -39,7 +41,7 @@ void freedByItsKind_ok(char **words) {
 void stagedUnlessManaged_ok(char **words) {
   const Settings settings(words);
   int *p = allocate(settings.has("unified"));
-  work<<<1, 1>>>(settings.has("unified") ? p : device()); // expect: incomplete
+  work<<<1, 1>>>(settings.has("unified") ? p : device());
 }
 
 void waitsIfItLaunched_ok(char **words) {
@@ -49,7 +51,7 @@ void waitsIfItLaunched_ok(char **words) {
     work<<<1, 1>>>(p);
   if (settings.has("gpu") || settings.has("fast"))
     cudaDeviceSynchronize();
-  p[0] = 1; // expect: incomplete
+  p[0] = 1;
 }
 
 void neverWaits_bad(char **words) {
@@ -62,4 +64,50 @@ void neverWaits_bad(char **words) {
 
 void freedAsManagedOnEveryPath_bad(bool a, bool b) {
   cudaFree(allocate(a || b)); // expect: managed-dealloc-mismatch
+}
+static bool hasFlag(int count, char **words, const char *flag) {
+  bool found = false;
+  for (int i = 1; i < count; ++i)
+    found |= !std::strncmp(words[i] + std::strspn(words[i], "-"), flag, std::strlen(flag));
+  return found;
+}
+
+void searchedTwice_bad(int count, char **words) {
+  int *p = managed();
+  work<<<1, 1>>>(p);
+  if (hasFlag(count, words, "verify"))
+    cudaDeviceSynchronize();
+  if (hasFlag(count, words, "verify"))
+    p[0] = 1;
+  if (hasFlag(count, words, "print"))
+    p[1] = 1; // expect: host-access-while-gpu-active
+}
+
+void searchedByTemporaries_ok(int count, char **words) {
+  const std::vector<std::string> all(words, words + count);
+  auto has = [&](const std::string &word) {
+    return std::find(all.begin(), all.end(), word) != all.end();
+  };
+  int *p = managed();
+  if (has("--gpu"))
+    work<<<1, 1>>>(p);
+  if (has("--gpu"))
+    cudaDeviceSynchronize();
+  p[0] = 1;
+}
+
+static bool confirms() {
+  int answer;
+  while ((answer = getchar()) == ' ') {
+  }
+  return answer == 'y';
+}
+
+void askedTwice_bad() {
+  int *p = managed();
+  if (confirms())
+    work<<<1, 1>>>(p);
+  if (confirms())
+    cudaDeviceSynchronize();
+  p[0] = 1; // expect: host-access-while-gpu-active
 }

@@ -14,6 +14,8 @@ struct LoopSummary {
   /// Marks the symbols that stand for the values of any of its iterations.
   std::uint32_t Id = 0;
   unsigned Passes = 0;
+  /// What it makes of numbers is loose, as they may follow the loop's GPU work.
+  bool Loosens = false;
 };
 
 /// Construction makes `Into` cover `Other` too. Values held elsewhere, such as
@@ -39,6 +41,8 @@ public:
        LoopSummary Loop = {});
 
   Value value(const Value &Mine, const Value &Theirs);
+  /// The same for the number of the iteration, which is never loose.
+  Value counter(const Value &Mine, const Value &Theirs);
   /// For `Widen`: whether the other state added anything.
   bool changed() const { return Changed; }
 
@@ -57,6 +61,7 @@ private:
   Value gate(const Value &Mine, const Value &Theirs);
   /// One progression for each object that either leads to.
   Value generalize(const Value &Mine, const Value &Theirs);
+  void noteAccumulation(const Value &Mine, const Value &Theirs);
   bool subsumes(const Value &Mine, const Value &Theirs) const;
   /// Whether `S` stands for the value in any iteration of this loop.
   bool standsForAny(SymbolId S) const;
@@ -75,7 +80,7 @@ private:
   const State &Other;
   const PathCondition MyPath;
   const Mode How;
-  const LoopSummary Loop;
+  LoopSummary Loop;
   bool Changed = false;
   PathCondition::Difference Apart;
   SymbolId Side = 0;

@@ -3,7 +3,7 @@
 #include "passes/analysis/domain/Progression.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/IR/Instruction.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace umguard {
 
@@ -146,13 +146,18 @@ bool Join::subsumes(const Value &Mine, const Value &Theirs) const {
   });
 }
 
-/// A range says nothing about the bits of a mask.
-static bool isMask(const ValueTable &Values, const Value &V) {
-  return llvm::any_of(Values.alternatives(V), [&](const Value &One) {
-    const Definition *From = Values.definitionOf(One.Symbol);
-    return !One.Base && From &&
-           llvm::Instruction::isBitwiseLogicOp(From->Opcode);
-  });
+/// A sum or a mask is loose, since it says something of the data that the loop
+/// went through. A counter is not, and nor is an option that is only assigned.
+void Join::noteAccumulation(const Value &Mine, const Value &Theirs) {
+  if (Mine.Is != Value::Affine || Mine.Base || !standsForAny(Mine.Symbol) ||
+      (Theirs.Is == Value::Affine && Theirs.Symbol == Mine.Symbol))
+    return;
+  if (llvm::any_of(Other.Path.alternatives(Theirs), [&](const Value &New) {
+        return New != Mine && Values.restsOn(New, [&](SymbolId S) {
+          return S == Mine.Symbol;
+        });
+      }))
+    Values.markLoose(Mine.Symbol);
 }
 
 Value Join::generalize(const Value &Mine, const Value &Theirs) {
@@ -184,14 +189,20 @@ Value Join::generalize(const Value &Mine, const Value &Theirs) {
     Cases.push_back(Group.value([&](Range Bounds) {
       return Values.addSymbol(
           {.Bounds = Bounds,
-           .Trust = Confidence::knownIf(
-               !(OnHeap && !Group.Base) && !Values.isForgotten(Mine) &&
-               !Values.isForgotten(Theirs) && !isMask(Values, Theirs)),
+           .Trust = Confidence::knownIf(!(OnHeap && !Group.Base) &&
+                                        !Values.isForgotten(Mine) &&
+                                        !Values.isForgotten(Theirs)),
+           .IsLoose = Loop.Loosens || Values.info(Mine.Symbol).IsLoose,
            .Summary = Loop.Id});
     }));
   if (Cases.size() <= 1)
     return Cases.empty() ? Mine : Cases.front();
   return Values.choice(sharedSelector(Mine, Theirs, Cases), Cases);
+}
+
+Value Join::counter(const Value &Mine, const Value &Theirs) {
+  const llvm::SaveAndRestore<bool> Exact(Loop.Loosens, false);
+  return value(Mine, Theirs);
 }
 
 Value Join::value(const Value &Mine, const Value &Theirs) {
@@ -208,6 +219,8 @@ Value Join::value(const Value &Mine, const Value &Theirs) {
       Known = gate(Mine, Theirs);
     return Known;
   }
+  if (How == Widen && !Values.info(Mine.Symbol).IsLoose)
+    noteAccumulation(Mine, Theirs);
   if (How == Widen && Mine.defined() && staysInStep(Mine, Theirs) &&
       subsumes(Mine, Theirs))
     return Mine;

@@ -1,6 +1,7 @@
 #include "passes/analysis/domain/ValueTable.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace umguard {
 
@@ -105,6 +106,22 @@ llvm::SmallVector<SymbolId, 4> ValueTable::symbolsOf(const Value &V) const {
     for (const Value &Alternative : alternatives(V))
       Found.append(symbolsOf(Alternative));
   return Found;
+}
+
+bool ValueTable::restsOn(const Value &V,
+                         llvm::function_ref<bool(SymbolId)> Test) const {
+  llvm::SmallSetVector<SymbolId, 16> Seen;
+  for (SymbolId S : symbolsOf(V))
+    Seen.insert(S);
+  for (std::size_t Next = 0;
+       Next < std::min<std::size_t>(Seen.size(), most(Limit::SolverSymbols));
+       ++Next, Work.charge()) {
+    if (Test(Seen[Next]))
+      return true;
+    for (SymbolId S : operandsOf(Seen[Next]))
+      Seen.insert(S);
+  }
+  return false;
 }
 
 llvm::SmallVector<SymbolId, 4> ValueTable::operandsOf(SymbolId S) const {

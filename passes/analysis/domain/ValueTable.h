@@ -50,6 +50,10 @@ struct SymbolInfo {
   /// take, and "may" if its choice only covers values that were not told apart.
   /// Any symbol is forgotten if it stands for a value that was dropped.
   Confidence Trust = {};
+  /// It stands for a number that a loop changes along with other things, such
+  /// as a count of launches. Its bounds hold, but may allow more than can
+  /// happen.
+  bool IsLoose = false;
   SymbolId A = 0;
   SymbolId B = 0;
   /// The loop summary in which this symbol stands for any iteration's value.
@@ -122,6 +126,13 @@ public:
   const Definition *definitionOf(SymbolId S) const;
   /// The symbols that `S` is computed from, or that its guards mention.
   llvm::SmallVector<SymbolId, 4> operandsOf(SymbolId S) const;
+  /// Whether `V` is computed from, or chosen by, a symbol that passes `Test`.
+  bool restsOn(const Value &V, llvm::function_ref<bool(SymbolId)> Test) const;
+  bool isLoose(const Value &V) const {
+    return restsOn(V, [&](SymbolId S) { return info(S).IsLoose; });
+  }
+  /// `S` is from a loop's summary.
+  void markLoose(SymbolId S) { Symbols[S / 2].IsLoose = true; }
   /// The symbols and selectors in a value.
   llvm::SmallVector<SymbolId, 4> symbolsOf(const Value &V) const;
 

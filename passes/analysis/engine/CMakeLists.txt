@@ -1,8 +1,10 @@
 add_library(umguard_engine STATIC
   Callbacks.cpp CallOrders.cpp Calls.cpp Closures.cpp Counters.cpp
   Engine.cpp EntryPoints.cpp EntryRunner.cpp Frame.cpp
-  FunctionBody.cpp Instructions.cpp Intrinsics.cpp Loops.cpp OpenEntries.cpp
+  FunctionBody.cpp Guesses.cpp
+  Instructions.cpp Intrinsics.cpp Loops.cpp OpenEntries.cpp
   PartialRun.cpp
-  PathMerger.cpp Recoveries.cpp RunThreads.cpp SkippedCalls.cpp UnitTests.cpp UnknownCalls.cpp
+  PathMerger.cpp Recoveries.cpp RepeatedQueries.cpp
+  RunThreads.cpp SkippedCalls.cpp UnitTests.cpp UnknownCalls.cpp
   UnknownLibraries.cpp)
 target_link_libraries(umguard_engine PUBLIC umguard_gpu umguard_summary)

@@ -3,6 +3,7 @@
 #include "passes/analysis/engine/Engine.h"
 #include "passes/analysis/engine/Frame.h"
 #include "passes/analysis/engine/Intrinsics.h"
+#include "passes/analysis/engine/RepeatedQueries.h"
 #include "passes/analysis/engine/SkippedCalls.h"
 #include "passes/analysis/engine/UnknownCalls.h"
 #include "passes/analysis/events/DeviceUses.h"
@@ -121,7 +122,11 @@ Outcomes Calls::callBody(State S, const Invocation &Call) {
   if (std::optional<Outcomes> Skipped = trySkipping(E, S, Call, Record))
     return std::move(*Skipped);
 
-  Outcomes Ends = interpret(std::move(S), Call, Record);
+  auto Run = [&](State Start) {
+    return interpret(std::move(Start), Call, Record);
+  };
+  Outcomes Ends =
+      isSystem(F) ? Run(std::move(S)) : runAsQuery(E, std::move(S), Call, Run);
   if (const FunctionInfo &Info = E.functions()[F]; comparesStrings(F, Info))
     for (Outcome &End : Ends)
       if (!End.Threw && !End.After.Path.truth(End.Result))
@@ -248,6 +253,8 @@ Outcomes Calls::call(State S, const Value &Callee,
   const Invocation Call{F, Arguments, Site};
   if (F && F->isIntrinsic())
     return callIntrinsic(E, std::move(S), Call);
+  if (!F || !hasOwnBody(*F, E.functions()[*F]))
+    E.tally().Inputs += !F || readsInput(*F, E.functions()[*F]);
   if (F && E.functions()[*F].Model)
     return callDescribed(std::move(S), Call);
   if (!F)

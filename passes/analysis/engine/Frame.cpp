@@ -4,7 +4,6 @@
 
 #include "passes/analysis/engine/Engine.h"
 
-#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -13,14 +12,6 @@ namespace umguard {
 
 using llvm::BasicBlock;
 using llvm::dyn_cast;
-
-/// Whether the analysis has lost track of which way a test goes, though the
-/// program determines that.
-static bool isGuess(const ValueTable &Values, const Value &Condition) {
-  return Values.isForgotten(Condition) ||
-         (Condition.Is == Value::Choice &&
-          !Values.info(Condition.Symbol).Trust.certain());
-}
 
 Frame::Frame(Engine &E, const llvm::Function &F, unsigned Depth)
     : E(E), F(F), Body(E.program().Bodies.of(F)), Depth(Depth) {}
@@ -185,13 +176,14 @@ void Frame::branch(Region &R, Path P, const llvm::BranchInst &Branch) {
     R.Undecided.push_back(Condition);
   R.SeeksEnd |=
       Exiting && From == R.Loop->getHeader() && E.loopHints().ComparedPointers;
-  if (isGuess(E.values(), Condition))
+  if (isGuess(Condition))
     branchOnForgotten(R, P, Branch);
   auto Take = [&](Path Taken, bool Truth) {
     if (!Taken.S.Path.assumeTruth(Condition, Truth))
       return;
     E.tables().noteTest(Taken.S, Condition);
-    follow(R, std::move(Taken), From, Branch.getSuccessor(Truth ? 0 : 1));
+    for (Path &Part : doubtLoose(R, std::move(Taken), Branch, Condition))
+      follow(R, std::move(Part), From, Branch.getSuccessor(Truth ? 0 : 1));
   };
   Take(P, true);
   Take(std::move(P), false);
@@ -204,7 +196,7 @@ void Frame::dispatch(Region &R, Path P, const llvm::SwitchInst &Switch) {
     ++E.tally().Forks;
     if (R.Loop && R.Loop->isLoopExiting(Switch.getParent()))
       R.Undecided.push_back(Condition);
-    if (isGuess(E.values(), Condition))
+    if (isGuess(Condition))
       branchOnForgotten(R, P, Switch);
   }
   for (const auto &Case : Switch.cases()) {
@@ -218,44 +210,6 @@ void Frame::dispatch(Region &R, Path P, const llvm::SwitchInst &Switch) {
       return;
   }
   follow(R, std::move(P), Switch.getParent(), Switch.getDefaultDest());
-}
-
-/// A test of a forgotten number may really have only one outcome. So the blocks
-/// that it chooses between are doubtful. If one of them waits for the GPU, as
-/// in `if (slots[i].busy) wait();`, then the pending work is doubtful on both.
-void Frame::branchOnForgotten(const Region &R, Path &P,
-                              const llvm::Instruction &Terminator) {
-  const auto Successors = llvm::successors(&Terminator);
-  // Neither the bound of a loop nor an assertion is in doubt.
-  if ((R.Loop && R.Loop->isLoopExiting(Terminator.getParent())) ||
-      (Terminator.getNumSuccessors() == 2 &&
-       llvm::any_of(Successors, [](const BasicBlock *Next) {
-         return llvm::isa<llvm::UnreachableInst>(Next->getTerminator());
-       })))
-    return;
-  for (const BasicBlock *Next : Successors) {
-    // The body of `if (a || b)` has several entries, but is not where all meet.
-    if (!Next->getUniquePredecessor() &&
-        llvm::all_of(Successors, [&](const BasicBlock *Other) {
-          return Body.Order.lookup(Other) <= Body.Order.lookup(Next);
-        }))
-      continue;
-    auto *Known = llvm::find_if(
-        Doubtful, [&](const DoubtfulBlock &Old) { return Old.Block == Next; });
-    if (Known == Doubtful.end())
-      Known = &Doubtful.emplace_back(DoubtfulBlock{Next});
-    for (const Work &W : P.S.gpu().pending())
-      insertSorted(Known->Pending, W.Tag);
-    if (P.S.gpu().pending().empty())
-      continue;
-    Traits Governed = Traits::None;
-    for (const llvm::DomTreeNode *Node :
-         llvm::depth_first(Body.Dominators.getNode(Next)))
-      for (const llvm::Instruction &I : *Node->getBlock())
-        Governed |= E.functions().traitsOf(I);
-    if (has(Governed, Traits::Synchronizes))
-      P.S.editGpu().doubtAll();
-  }
 }
 
 void Frame::follow(Region &R, Path P, const BasicBlock *From,

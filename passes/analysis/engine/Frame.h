@@ -82,8 +82,6 @@ private:
   void leave(Region &R, Path P, const llvm::Instruction &Terminator);
   void branch(Region &R, Path P, const llvm::BranchInst &Branch);
   void dispatch(Region &R, Path P, const llvm::SwitchInst &Switch);
-  void branchOnForgotten(const Region &R, Path &P,
-                         const llvm::Instruction &Terminator);
   void follow(Region &R, Path P, const llvm::BasicBlock *From,
               const llvm::BasicBlock *To);
   void route(Region &R, Path P, const llvm::BasicBlock *To);
@@ -93,6 +91,14 @@ private:
            bool Inside = false);
   Join join(Path &Into, const Path &Other, const llvm::BasicBlock *At,
             bool Inside, Join::Mode How, LoopSummary Loop = {});
+
+  // Tests whose outcome is a guess.
+  bool isGuess(const Value &Condition) const;
+  bool governsWait(const llvm::Instruction &Test) const;
+  void branchOnForgotten(const Region &R, Path &P,
+                         const llvm::Instruction &Terminator);
+  Paths doubtLoose(const Region &R, Path P, const llvm::Instruction &Test,
+                   const Value &Condition);
 
   // Instructions that do not change the flow.
   Value get(const Path &P, const llvm::Value *V);

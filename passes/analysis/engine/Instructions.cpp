@@ -290,6 +290,12 @@ Value Frame::evaluate(Path &P, const Instruction &I) {
         Modulus.Offset <= most(Limit::RingSize))
       E.loopHints().Period =
           std::max<std::uint64_t>(E.loopHints().Period, Modulus.Offset);
+  if ((I.getOpcode() == Instruction::URem ||
+       I.getOpcode() == Instruction::SRem ||
+       I.getOpcode() == Instruction::And) &&
+      Operand(0).isConstant() &&
+      llvm::any_of(I.users(), llvm::IsaPred<llvm::ICmpInst>))
+    E.loopHints().TestsRemainder = true;
   if (I.isBinaryOp() && I.getType()->isIntegerTy())
     return Arithmetic(E.values(), P.S.Path)
         .binary(I.getOpcode(), Operand(0), Operand(1),

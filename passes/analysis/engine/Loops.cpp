@@ -218,6 +218,7 @@ private:
     const std::uint64_t PointerStores = E.tally().PointerStores;
     const std::uint64_t ForksBefore = E.tally().Forks;
     const llvm::SaveAndRestore<std::uint64_t> Ring(E.loopHints().Period, 0);
+    const llvm::SaveAndRestore<bool> Phase(E.loopHints().TestsRemainder, false);
     Region Before;
     std::optional<std::uint64_t> LeftBefore;
     for (std::uint64_t Done = 1; !Current.empty() && !E.budget().exhausted();
@@ -268,6 +269,8 @@ private:
         break;
       Before = std::move(Now);
     }
+    HasPhases = E.loopHints().TestsRemainder &&
+                has(E.functions().traitsOf(L), Traits::Synchronizes);
     return Current;
   }
 
@@ -290,8 +293,12 @@ private:
 
   Summary &begin(const Path &First, const Value &Iteration, Counters InStep) {
     Summary &New = Summaries.emplace_back(
-        Summary{First, LoopSummary{E.values().freshSymbol()}, Iteration,
-                std::move(InStep)});
+        Summary{First,
+                LoopSummary{.Id = E.values().freshSymbol(),
+                            .Loosens = has(E.functions().traitsOf(L),
+                                           Traits::Launches | Traits::Copies |
+                                               Traits::Synchronizes)},
+                Iteration, std::move(InStep)});
     New.Any.S.FreedChoice = {};
     E.observers().announce(&Observer::onLoopSummary, New.Any.S);
     return New;
@@ -314,7 +321,7 @@ private:
         Owner.join(S.Any, Earlier, Header, false, Join::Extrapolate, S.Loop);
     if (Counts)
       S.Iteration =
-          Both.value(Value::constant(Peeled), Value::constant(Peeled - 1));
+          Both.counter(Value::constant(Peeled), Value::constant(Peeled - 1));
   }
 
   /// Widens a summary to cover `P`, which came round from `From`, or begins a
@@ -334,13 +341,15 @@ private:
     if (IsNew)
       return;
     Join Both = Owner.join(S.Any, P, Header, false, Join::Widen, S.Loop);
-    S.Iteration = Both.value(S.Iteration, From.Completed);
+    S.Iteration = Both.counter(S.Iteration, From.Completed);
     S.Stale |= Both.changed();
   }
 
   void runFrom(Summary &S, Region::Part Runs) {
     Path Start = S.Any;
     S.InStep.apply(E.memory(), Start.S, Start.Registers, S.Iteration);
+    if (HasPhases)
+      Start.S.editGpu().doubtAll();
     const Waits::Mark Before = E.waits().mark();
     S.After =
         pass({Start}, CallStack::AnyIteration, Runs, S.Iteration).Repeating;
@@ -357,7 +366,38 @@ private:
   }
 
   /// Runs the body from each summary until none of them grows.
+  void settle(Region::Part Runs) {
+    while (!E.budget().exhausted()) {
+      auto Next =
+          llvm::find_if(Summaries, [](const Summary &S) { return S.Stale; });
+      if (Next == Summaries.end())
+        break;
+      Next->Stale = false;
+      if (++Next->Loop.Passes <=
+          (isShortOfBudget() ? 1 : most(Limit::Widenings))) {
+        runFrom(*Next, Runs);
+      } else {
+        CutShort = true;
+        reportCut(Limit::Widenings);
+      }
+    }
+  }
+
+  /// Whether the same streams are busy at the start of every iteration.
+  bool beginsAlwaysAlike() const {
+    auto Covers = [](const Summary &Whole, const Summary &Part) {
+      return llvm::all_of(Part.Any.S.gpu().pending(), [&](const Work &W) {
+        return llvm::any_of(Whole.Any.S.gpu().pending(),
+                            [&](const Work &Twin) { return Twin.On == W.On; });
+      });
+    };
+    return llvm::all_of(Summaries, [&](const Summary &S) {
+      return Covers(S, Summaries.front()) && Covers(Summaries.front(), S);
+    });
+  }
+
   void summarize(const Paths &First) {
+    ++E.tally().Summaries;
     if (E.tally().Effects != EffectsBefore ||
         has(E.functions().traitsOf(L), Traits::Gpu | Traits::Concurrent))
       IterationSymbols.push_back(
@@ -368,19 +408,14 @@ private:
     // states before it keeps what the last iteration did, as in
     // `if (i == n - 1) sync();`.
     const bool LeavesAtTop = L.isLoopExiting(Header) && !L.isLoopLatch(Header);
-    while (!E.budget().exhausted()) {
-      auto Next =
-          llvm::find_if(Summaries, [](const Summary &S) { return S.Stale; });
-      if (Next == Summaries.end())
-        break;
-      Next->Stale = false;
-      if (++Next->Loop.Passes <=
-          (isShortOfBudget() ? 1 : most(Limit::Widenings))) {
-        runFrom(*Next, LeavesAtTop ? Region::AllButHeaderExits : Region::Whole);
-      } else {
-        CutShort = true;
-        reportCut(Limit::Widenings);
-      }
+    const Region::Part Runs =
+        LeavesAtTop ? Region::AllButHeaderExits : Region::Whole;
+    settle(Runs);
+    if (HasPhases && beginsAlwaysAlike()) {
+      HasPhases = false;
+      for (Summary &S : Summaries)
+        S.Stale = true;
+      settle(Runs);
     }
     if (!LeavesAtTop)
       return;
@@ -392,6 +427,7 @@ private:
 
   /// One pass, with the loop's own variables unknown.
   void runOnce(Paths Entering) {
+    ++E.tally().Summaries;
     for (Path &P : Entering)
       for (const llvm::PHINode &Phi : Header->phis())
         Owner.set(P, &Phi,
@@ -470,6 +506,10 @@ private:
   /// Some path left in the first iteration.
   bool LeftAtOnce = false;
   std::vector<Synchronizer::PolledFlag> Polled;
+  /// It may wait only in some iterations, as under `if (i % 16 == 15)`. A
+  /// summary does not know which, so what one iteration leaves to the next is
+  /// in doubt.
+  bool HasPhases = false;
   /// Some iterations were not followed.
   bool CutShort = false;
   const std::uint64_t EffectsBefore = E.tally().Effects;

@@ -62,6 +62,7 @@ public:
 
   /// Forgets the result, and the numbers that the call may have written.
   Outcomes passOver() {
+    ++E.tally().Inputs;
     if (has(Info.All, Traits::Writes)) {
       for (const Value &Address : Reached)
         forgetNumbers(Address.Base);

@@ -1,0 +1,98 @@
+#include "passes/analysis/engine/RepeatedQueries.h"
+
+#include "passes/analysis/engine/Engine.h"
+
+#include "llvm/IR/GlobalVariable.h"
+
+namespace umguard {
+
+bool readsInput(const llvm::Function &F, const FunctionInfo &Info) {
+  using libraries::Handler;
+  using libraries::Role;
+  const libraries::Description *D = Info.Model;
+  if (F.onlyReadsMemory() || F.doesNotReturn())
+    return false;
+  return !D ||
+         !(D->has(Role::Source) || D->has(Role::Value) ||
+           D->has(Role::ResultWithin) || D->has(Role::Freed) ||
+           D->Allocates != libraries::Resource::None ||
+           llvm::is_contained({Handler::Inspect, Handler::Print,
+                               Handler::ReadEnvironment, Handler::StringLength,
+                               Handler::CompareStrings, Handler::CompareBytes,
+                               Handler::TreeNext, Handler::TreePrevious},
+                              D->HandledBy));
+}
+
+/// All that the call can read. An object whose bytes are all known counts by
+/// those, so that two temporary strings with one text are alike.
+static Digest digestOfData(Engine &E, const State &S, const Invocation &Call) {
+  const Memory &Mem = E.memory();
+  llvm::SmallVector<Value> Roots(Call.Arguments);
+  for (const llvm::GlobalVariable *Variable :
+       E.functions().variables().reachedBy(*Call.Callee))
+    Roots.push_back(Mem.valueOf(*Variable, S.Path));
+  const llvm::SmallVector<Value> Reached = Mem.reachable(S, Roots);
+  llvm::DenseMap<ObjectId, ObjectId> Positions;
+  for (const Value &Address : Reached)
+    Positions.try_emplace(Address.Base, Positions.size() + 1);
+
+  Digest Key(Call.Callee);
+  auto Add = [&](Value V) {
+    if (V.isAddress() && Positions.contains(V.Base))
+      V.Base = Positions.lookup(V.Base);
+    Key.add(V);
+  };
+  llvm::for_each(Roots, Add);
+  for (const Value &Address : Reached) {
+    const ObjectState &Object = Mem.object(S, Address.Base);
+    if (Object.Bytes.Fill.defined() || !Object.Bytes.WeakCells.empty() ||
+        Mem.kind(Address.Base) == ObjectKind::External) {
+      Key.add(Digest(Address.Base, Object.Version));
+      continue;
+    }
+    for (const Cell &C : Object.Bytes.Cells) {
+      Key.add(Digest(C.Offset, C.Size));
+      Add(C.Content);
+    }
+  }
+  return Key;
+}
+
+/// Where a path keeps whether it has the answer, and behind that the answer.
+static Value answerSlot(Memory &Mem, const Digest &Question) {
+  ObjectState Empty;
+  Empty.Bytes.Fill = Value::constant(0);
+  return Value::address(
+      Mem.name(Question, {.Kind = ObjectKind::Global,
+                          .Initial = Shared<ObjectState>(std::move(Empty))}));
+}
+
+Outcomes runAsQuery(Engine &E, State S, const Invocation &Call,
+                    llvm::function_ref<Outcomes(State)> Run) {
+  if (!Call.Callee->getReturnType()->isIntegerTy() ||
+      has(E.functions()[*Call.Callee].All, Traits::Gpu | Traits::Waits))
+    return Run(std::move(S));
+  const Tally Before = E.tally();
+  Outcomes Ends = Run(S);
+  if (E.tally().Summaries == Before.Summaries ||
+      E.tally().Inputs != Before.Inputs)
+    return Ends;
+
+  Memory &Mem = E.memory();
+  const Value Slot = answerSlot(Mem, digestOfData(E, S, Call));
+  const bool IsKnown = S.Path.truth(Mem.load(S, Slot)) == true;
+  for (Outcome &End : Ends) {
+    if (End.Threw)
+      continue;
+    if (IsKnown) {
+      End.Result = Mem.loadAt(S, Slot, PointerSize);
+    } else if (!E.stack().enclosing().InLoopSummary) {
+      // Each pass of a summary may ask anew, so that it would never settle.
+      Mem.store(End.After, Slot, Value::constant(1));
+      Mem.storeAt(End.After, Slot, PointerSize, End.Result);
+    }
+  }
+  return Ends;
+}
+
+} // namespace umguard
