@@ -20,6 +20,20 @@ bool isUserCode(const Function &F) {
          !F.hasFnAttribute(attr::Implicit);
 }
 
+OwnClass classAccessedBy(const Instruction &I) {
+  return I.hasMetadataOtherThanDebugLoc() ? I.getMetadata(ClassMetadata)
+                                          : nullptr;
+}
+
+OwnClass classOfThis(const Function &F) {
+  for (const Argument &Parameter : F.args())
+    if (Parameter.getName() == "this")
+      for (const User *Member : Parameter.users())
+        if (const OwnClass Class = classAccessedBy(*cast<Instruction>(Member)))
+          return Class;
+  return nullptr;
+}
+
 const llvm::Function *declaredCallee(const llvm::CallBase &Site) {
   const llvm::Attribute Name = Site.getFnAttr(attr::Callee);
   return Site.isIndirectCall() && Name.isValid()

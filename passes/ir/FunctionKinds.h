@@ -6,6 +6,8 @@
 namespace llvm {
 class CallBase;
 class Function;
+class Instruction;
+class MDNode;
 } // namespace llvm
 
 namespace umguard {
@@ -18,6 +20,13 @@ bool isKernel(const llvm::Function &F);
 bool isBorrowed(const llvm::Function &F);
 /// Whether the user wrote `F`, so that a finding may sit on one of its lines.
 bool isUserCode(const llvm::Function &F);
+
+/// Names a class or a lambda that the user wrote. Null is none.
+using OwnClass = const llvm::MDNode *;
+/// The class, if `I` computes the address of one of its members.
+OwnClass classAccessedBy(const llvm::Instruction &I);
+/// The class of `this`, if `F` is a method that uses a member.
+OwnClass classOfThis(const llvm::Function &F);
 
 /// The function that the source names at a virtual call, or at a call through a
 /// table such as `Ops->run(X)`. It is only a declaration, named like

@@ -35,7 +35,21 @@ inline constexpr std::string_view Parameters = "umguard-parameters";
 /// On a call, in the user's code, of a virtual function or through a member of
 /// a struct. The value names a declaration that stands for that member.
 inline constexpr std::string_view Callee = "umguard-callee";
+/// On a function of the user's that others are meant to call: a public method,
+/// or one with C linkage or a declaration in a header.
+inline constexpr std::string_view Interface = "umguard-interface";
+/// On a method of the user's that overrides one of a system header.
+inline constexpr std::string_view OverridesSystem = "umguard-overrides-system";
+/// On a system function without a body. The value is the path of its header.
+inline constexpr std::string_view Header = "umguard-header";
+/// On such a function, if the text of that header speaks of CUDA.
+inline constexpr std::string_view HeaderNamesCuda = "umguard-header-names-cuda";
 } // namespace attr
+
+/// Metadata on the user's access to a member of one of the user's own classes
+/// or lambdas: a node that is the same for that class in every file. The IR's
+/// types will not do, as linking merges those that have one layout.
+inline constexpr std::string_view ClassMetadata = "umguard.class";
 
 /// A constant array of the functions that the program may look up by name.
 inline constexpr std::string_view LookedUpFunctions = "umguard.looked_up";

@@ -16,6 +16,7 @@ set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/BuiltinHeaders.cpp
 
 add_library(umguard_parse STATIC
   Arguments.cpp
+  Boundary.cpp
   Cache.cpp
   Callees.cpp
   CompiledUnit.cpp

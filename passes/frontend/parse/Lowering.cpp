@@ -3,6 +3,7 @@
 #include "passes/frontend/parse/Attributes.h"
 #include "passes/frontend/parse/ClangRun.h"
 
+#include "passes/frontend/parse/Boundary.h"
 #include "passes/frontend/parse/Callees.h"
 #include "passes/frontend/parse/Simplify.h"
 #include "passes/frontend/parse/SourceNames.h"
@@ -253,6 +254,8 @@ ParseResult emitBitcode(const ParseJob &Job) {
     if (Job.Compiled == Side::Host)
       describeCallees(Compiler.getASTContext(), *Generator);
     Annotator(Job, Compiler, *Generator).annotate(M);
+    if (Job.Compiled == Side::Host)
+      describeBoundary(Compiler.getASTContext(), *Generator);
     Bitcode = simplifyAndWrite(M);
     if (Job.OnAst)
       Job.OnAst(Compiler.getASTContext());
