@@ -1,6 +1,7 @@
 // Carries out a description's data, in the order that docs/libraries.md gives.
 
 #include "passes/api/Effects.h"
+#include "passes/analysis/engine/EventLoops.h"
 #include "passes/analysis/engine/RunThreads.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -80,19 +81,15 @@ void bindObjects(Call &C, const Value &Created) {
 
 /// What the library itself keeps, it may use in any later call.
 void letEscape(Call &C) {
-  if (!C.Described.KeptBy.empty())
-    return;
   llvm::SmallVector<Value, 8> Kept;
   for (unsigned Index : C.Bound.kept())
     Kept.push_back(C.at(Index));
-  if (!Kept.empty())
+  // A GPU library keeps memory for its work, and not to hand it back.
+  if (!C.Described.usesGpu())
+    for (const Value &Pointer : Kept)
+      C.E.handed().give(Pointer);
+  if (!Kept.empty() && C.Described.KeptBy.empty())
     C.Mem.escape(C.S, Kept);
-  if (C.Described.Keeps)
-    return;
-  C.E.callbacks().noteCall(C.S, C.Args);
-  // A template names the lambda that it is given, which has no address.
-  if (!C.Callee.isDeclaration())
-    C.E.callbacks().noteUnseenCaller(C.Callee);
 }
 
 void setResult(Call &C) {
@@ -122,7 +119,7 @@ void runCallback(Call &C) {
   const Value Data = C.arg(Role::CallbackData);
   switch (C.Described.CallbackRuns) {
   case CallbackTime::Later:
-    return C.E.callbacks().noteCall(C.S, {Function, Data});
+    return C.E.callbacks().noteCall(C.S, &C.Callee, {Function, Data});
   case CallbackTime::Now:
     if (!Function.isNull())
       C.continueFrom(C.E.calls().call(C.S, Function, Data));
@@ -135,6 +132,11 @@ void runCallback(Call &C) {
   case CallbackTime::Exit:
     return C.E.callbacks().addExitHandler({Function, Data});
   }
+}
+
+void runEventLoop(Call &C) {
+  C.E.callbacks().noteDispatch(C.S);
+  C.continueFrom(dispatchEvents(C.E, C.S, C.Callee));
 }
 
 } // namespace
@@ -184,6 +186,8 @@ Value stableAnswer(Call &C, Range Bounds) {
 
 void applyDescription(Call &C) {
   const libraries::Description &D = C.Described;
+  if (!D.Keeps && D.KeptBy.empty())
+    C.E.callbacks().noteCall(C.S, &C.Callee, C.Args);
   if (!D.Keeps)
     C.havocArguments();
   else if (C.Callee.hasStructRetAttr())
@@ -208,6 +212,8 @@ void applyDescription(Call &C) {
   setResult(C);
   if (C.has(Role::Callback))
     runCallback(C);
+  else if (D.RunsCallbacks)
+    runEventLoop(C);
   else
     affectThreads(C);
 }

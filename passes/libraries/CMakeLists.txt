@@ -30,8 +30,9 @@ umguard_describe(opencv cv::)
 umguard_describe(mpi MPI_)
 umguard_describe(frameworks Kokkos:: amrex:: rmm:: umpire::)
 umguard_describe(host-libraries gl egl google:: spdlog:: fmt:: rapids_logger::
-                 ros:: rcutils_ g_ nvtx pcl::)
-umguard_describe(hosts Py _Py pybind11:: gst_ g_ ros::)
+                 ros:: rcutils_ g_ nv pcl::)
+umguard_describe(hosts Py _Py _typeobject:: pybind11:: gst_ g_ _G ros:: rclcpp
+                 tf2 message_filters:: image_transport::)
 umguard_describe(thrust thrust:: cub::)
 umguard_describe(cuda-memory cu)
 umguard_describe(cuda-execution cu __cuda <<<)

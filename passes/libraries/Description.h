@@ -216,6 +216,8 @@ struct Description {
   Arguments KeptBy = {};
 
   CallbackTime CallbackRuns = CallbackTime::Later;
+  /// It may run the callbacks that have been registered, as an event loop does.
+  bool RunsCallbacks = false;
   ThreadEffect Threads = ThreadEffect::None;
   Returned Returns = Returned::Unknown;
   /// The bytes that the call stores, or copies if no argument gives their

@@ -260,6 +260,7 @@ private:
       field(Key, Member);
     field("keeps", &Description::Keeps);
     choice("callback-runs", &Description::CallbackRuns, CallbackTimeNames);
+    field("runs-callbacks", &Description::RunsCallbacks);
     choice("threads", &Description::Threads, ThreadEffectNames);
     choice("returns", &Description::Returns, ReturnedNames);
     field("value-size", &Description::ValueSize);

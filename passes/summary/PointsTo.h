@@ -34,6 +34,10 @@ public:
   bool mustBeManaged(const llvm::Value &Pointer) const {
     return originsOf(Pointer) == Origins::Managed;
   }
+  /// For one that may be managed: whether code out of view may have made it.
+  bool mayComeFromOutside(const llvm::Value &Pointer) const {
+    return (originsOf(Pointer) & Origins::Unseen) != Origins::None;
+  }
   /// Whether a pointer among the arguments of a kernel's stub, or in a struct
   /// among them, may be pageable.
   bool mayPassPageable(const llvm::CallBase &Launch) const {

@@ -1,39 +1,65 @@
-// Runs each open entry point after each that may leave GPU work pending.
+// Runs the open entry points in every order.
 
 #ifndef UMGUARD_PASSES_ANALYSIS_ENGINE_CALLORDERS_H
 #define UMGUARD_PASSES_ANALYSIS_ENGINE_CALLORDERS_H
 
-#include "passes/analysis/engine/Engine.h"
+#include "passes/analysis/engine/OpenCalls.h"
 
-#include <vector>
+#include <deque>
 
 namespace umguard {
 
-/// A call that code out of view may make at any time.
-struct OpenCall {
-  const llvm::Function *Function = nullptr;
-  llvm::SmallVector<Value, 4> Arguments = {};
-  EntryKind Kind = EntryKind::Direct;
-  /// As messages name it, and where they place it.
-  std::string Name = {};
-  Location Loc = {};
+/// Their caller is taken for a loop that makes any one call in each round. The
+/// second and third rounds are exact, and the rest are summarised as a loop's
+/// are. The order is the caller's choice, so what is found here is a warning.
+class CallOrders {
+public:
+  explicit CallOrders(Engine &E) : E(E) {}
+
+  /// `Ends` are those of its first call. There are none if that was left out
+  /// because it cannot reach CUDA.
+  void add(const OpenCall &Call, Outcomes Ends);
+  /// The state in which the first call is made.
+  void startFrom(const State &S) { Start = S; }
+  void clear();
+  void run();
+
+private:
+  struct Member {
+    OpenCall Call;
+    Outcomes FirstEnds;
+  };
+  /// A state between two calls.
+  struct Situation {
+    State S;
+    /// The call whose work may still be running, if any.
+    const OpenCall *Busy = nullptr;
+    LoopSummary Loop = {};
+    /// It has grown since the calls were last made from it.
+    bool Stale = true;
+  };
+  using Situations = std::vector<Situation>;
+
+  const FunctionInfo &infoOf(const OpenCall &Call) const {
+    return E.functions()[*Call.Function];
+  }
+  bool offersWait() const;
+  bool sharesState(const OpenCall &Call) const;
+  Situations firstRound();
+  /// Makes each call from each of `From` that is stale.
+  Situations nextRound(Situations &From, std::int32_t Round);
+  void addEnds(Situations &Into, const Situation &Before, const OpenCall &Call,
+               Outcomes Ends) const;
+  void absorb(Situations &Into, Situation New, Join::Mode How) const;
+  void reportUntried(const Situations &Left) const;
+
+  Engine &E;
+  std::deque<Member> Members;
+  std::optional<State> Start;
+  bool CallerWaits = false;
+  /// The step at which its share of the budget ends.
+  std::uint64_t LastStep = 0;
 };
-
-/// An entry point, and one way in which it returns while its work may be
-/// running.
-struct PendingReturn {
-  OpenCall From;
-  State After;
-};
-
-/// Whether a library with these functions leaves waiting to its caller, by
-/// exporting one that only waits.
-bool offersWait(const Functions &Summaries, llvm::ArrayRef<OpenCall> Exported);
-
-/// Runs each of `Followers` from the state of each of `Returns`. The order is
-/// the caller's choice, so what is found there is a warning.
-void runCallOrders(Engine &E, llvm::ArrayRef<PendingReturn> Returns,
-                   llvm::ArrayRef<OpenCall> Followers);
 
 } // namespace umguard
 

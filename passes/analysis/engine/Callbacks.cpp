@@ -1,38 +1,82 @@
 #include "passes/analysis/engine/Callbacks.h"
 
+#include "passes/analysis/engine/OpenCalls.h"
 #include "passes/ir/CxxAbi.h"
 
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/GlobalVariable.h"
 
 namespace umguard {
 
-void Callbacks::noteCall(const State &S, llvm::ArrayRef<Value> Arguments) {
+/// Whether a constant is a table of functions, as `boost::function` has one.
+static bool holdsCode(const llvm::Value &Constant) {
+  if (const auto *Variable = llvm::dyn_cast<llvm::GlobalVariable>(&Constant))
+    return Variable->hasInitializer() && holdsCode(*Variable->getInitializer());
+  const auto *Parts = llvm::dyn_cast<llvm::ConstantAggregate>(&Constant);
+  return Parts && llvm::any_of(Parts->operands(), [](const llvm::Value *Part) {
+           return llvm::isa<llvm::Function>(Part) ||
+                  (!llvm::isa<llvm::GlobalValue>(Part) && holdsCode(*Part));
+         });
+}
+
+/// A lambda has no address. What a library gets is an instance of its own
+/// template that calls it, and the object that has just been built for it.
+void Callbacks::addCallOperators(const State &S, const llvm::Value &Root,
+                                 std::vector<Closure> &Found) {
+  std::size_t Next = Searched.size();
+  for (Searched.insert(&Root); Next < Searched.size(); ++Next) {
+    const auto *F = llvm::dyn_cast<llvm::Function>(Searched[Next]);
+    if (F && isUserCode(*F)) {
+      if (Summaries[*F].Name.Base == "operator()")
+        Found.push_back({F, F->hasStructRetAttr() ? 1U : 0U,
+                         Handed.newest(S, classOfThis(*F))});
+    } else {
+      addNamedBy(*Searched[Next], Searched);
+    }
+  }
+}
+
+void Callbacks::noteCall(const State &S, const llvm::Function *Callee,
+                         llvm::ArrayRef<Value> Arguments) {
+  std::vector<Closure> Found = closuresInArguments(Mem, S, Arguments);
+  auto NoteCode = [&](const llvm::Value &Code) {
+    if (!Given.insert(&Code))
+      return;
+    SettingUp |= !Handed.inOpenCall();
+    const auto *F = llvm::dyn_cast<llvm::Function>(&Code);
+    // A `std::function` is run as it is.
+    if (!F || !isFunctionHandler(*F))
+      addCallOperators(S, Code, Found);
+  };
   auto Note = [&](const Value &Address) {
     const ObjectInfo &Info = Mem.info(Address.Base);
-    if (Info.IsCode && Info.Declaration)
-      SettingUp |= Given.insert(Info.Declaration);
+    if (Info.Declaration &&
+        (Info.IsCode || (Info.IsConstant && holdsCode(*Info.Declaration))))
+      NoteCode(*Info.Declaration);
   };
-  for (const Value &Argument : Arguments)
+  for (const Value &Argument : Arguments) {
+    Handed.give(Argument);
     Mem.values().forEachAddress(Argument, [&](const Value &Address) {
       Note(Address);
-      Shown.insert(Address.Base);
       if (!Mem.info(Address.Base).IsCode)
         Mem.object(S, Address.Base)
             .Bytes.forEachAddress(Mem.values(), Address.Offset, Range::Max,
                                   Note);
     });
-  record(S, closuresInArguments(Mem, S, Arguments), /*AreArguments=*/true);
-  if (SettingUp && !Stack.enclosing().Thread)
+  }
+  if (Callee && !Callee->isDeclaration() && Summaries[*Callee].Model)
+    NoteCode(*Callee);
+  record(S, Found, Callee, /*AreArguments=*/true);
+  if (SettingUp && !Stack.enclosing().Thread && !Handed.inOpenCall())
     Ready = S;
 }
 
 void Callbacks::noteExport(const State &S, const Value &Object) {
-  record(S, closuresInObject(Mem, S, Object), /*AreArguments=*/false);
+  record(S, closuresInObject(Mem, S, Object), nullptr, /*AreArguments=*/false);
 }
 
 void Callbacks::record(const State &S, llvm::ArrayRef<Closure> Found,
-                       bool AreArguments) {
+                       const llvm::Function *Receiver, bool AreArguments) {
   for (const Closure &New : Found) {
     auto IsSame = [&](const Registration &Old) {
       return Old.Handed.Function == New.Function &&
@@ -45,7 +89,7 @@ void Callbacks::record(const State &S, llvm::ArrayRef<Closure> Found,
     // invoker with each target. Within an object, the context is less certain,
     // so it only fills in for one that is missing.
     const auto Known = llvm::find_if(Registered, IsSame);
-    const Registration Now{New, Stack.location(Stack.here()), S};
+    const Registration Now{New, Stack.location(Stack.here()), S, Receiver};
     if (Known == Registered.end())
       Registered.push_back(Now);
     else if (!Known->Handed.Context.defined())
@@ -55,17 +99,22 @@ void Callbacks::record(const State &S, llvm::ArrayRef<Closure> Found,
 
 std::vector<Registration> Callbacks::registrations(const State &S) const {
   Callbacks Deeper = *this;
-  llvm::SmallVector<Value> Roots;
-  for (const ObjectId Id : Shown)
-    Roots.push_back(Value::address(Id));
-  for (const Value &Address : Mem.reachable(S, Roots))
+  for (const Value &Address : Handed.reachable(S))
     Deeper.noteExport(S, Value::address(Address.Base));
+  for (Registration &Found :
+       llvm::drop_begin(Deeper.Registered, Registered.size()))
+    Found.Handed.IsMeant = false;
   return std::move(Deeper.Registered);
 }
 
 void Callbacks::noteEventLoop(const State &S) {
   Ready = S;
   SettingUp = false;
+}
+
+void Callbacks::noteDispatch(const State &S) {
+  if (SettingUp && !Stack.enclosing().Thread && !Handed.inOpenCall())
+    noteEventLoop(S);
 }
 
 void Callbacks::addExitHandler(ExitHandler New) {
@@ -75,17 +124,8 @@ void Callbacks::addExitHandler(ExitHandler New) {
 
 llvm::SetVector<const llvm::Value *> Callbacks::handedOver() const {
   llvm::SetVector<const llvm::Value *> Found = Given;
-  auto AddOperands = [&](const llvm::User &Holder) {
-    for (const llvm::Value *Operand : Holder.operands())
-      if (llvm::isa<llvm::Constant>(Operand) &&
-          !llvm::isa<llvm::ConstantData>(Operand))
-        Found.insert(Operand);
-  };
   for (std::size_t Next = 0; Next < Found.size(); ++Next)
-    if (const auto *F = llvm::dyn_cast<llvm::Function>(Found[Next]))
-      llvm::for_each(llvm::instructions(*F), AddOperands);
-    else
-      AddOperands(*llvm::cast<llvm::User>(Found[Next]));
+    addNamedBy(*Found[Next], Found);
   return Found;
 }
 

@@ -1,5 +1,6 @@
 #include "passes/analysis/engine/Closures.h"
 
+#include "passes/frontend/parse/Attributes.h"
 #include "passes/ir/CxxAbi.h"
 #include "passes/ir/FunctionKinds.h"
 
@@ -29,7 +30,7 @@ std::optional<unsigned> contextParameter(const llvm::Function &F) {
     if (!Parameter.getType()->isPointerTy() || Parameter.hasStructRetAttr())
       continue;
     for (const char *Word :
-         {"this", "self", "user", "opaque", "cookie", "priv"})
+         {"this", "self", "user", "opaque", "cookie", "priv", "window"})
       if (Parameter.getName().contains_insensitive(Word))
         return Parameter.getArgNo();
     Last = Parameter.getArgNo();
@@ -52,7 +53,8 @@ void addVirtualFunctions(const Memory &Mem, const State &S, const Value &Object,
     if (!llvm::isa_and_present<llvm::Function>(Mem.declarationOf(Entry)))
       return;
     if (const llvm::Function *F = definitionAt(Mem, Entry); F && isUserCode(*F))
-      Found.push_back(bindContext(Mem, *F, Object));
+      Found.emplace_back(bindContext(Mem, *F, Object)).IsMeant =
+          F->hasFnAttribute(attr::OverridesSystem);
   }
 }
 
@@ -69,18 +71,23 @@ std::vector<Closure> closuresInObject(const Memory &Mem, const State &S,
     if (!Held || Word.Offset < Address.Offset)
       continue;
     const Value Place = Value::address(Address.Base, Word.Offset);
+    // A table, or an object that is no more than a callable.
+    const bool IsMeant = Mem.kind(Address.Base) == ObjectKind::Global ||
+                         Word.Offset - Address.Offset <= FunctionInvokerOffset;
     if (isTypeData(*Held)) {
       addVirtualFunctions(Mem, S, Place, Found);
     } else if (F && isFunctionInvoker(*F)) {
       Found.push_back(
           {F, F->hasStructRetAttr() ? 1U : 0U,
-           Value::address(Address.Base, Word.Offset - FunctionInvokerOffset)});
+           Value::address(Address.Base, Word.Offset - FunctionInvokerOffset),
+           IsMeant});
     } else if (F && isUserCode(*F)) {
       // A pointer to a member takes two words, of which the second is a number.
       const Value Next = Mem.loadAt(S, Place, PointerSize);
       Found.push_back(bindContext(
           Mem, *F,
           Next.isNull() ? Mem.loadAt(S, Place, 2 * PointerSize) : Next));
+      Found.back().IsMeant = IsMeant;
     }
   }
   return Found;

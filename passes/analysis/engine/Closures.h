@@ -21,6 +21,9 @@ struct Closure {
   unsigned Parameter = 0;
   /// Undefined if nothing is known.
   Value Context = {};
+  /// It is what the library was given. Otherwise it only lies in an object that
+  /// was, and may be there for the program's own use.
+  bool IsMeant = true;
 
   bool operator==(const Closure &) const = default;
 };

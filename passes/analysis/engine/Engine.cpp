@@ -22,7 +22,8 @@ Engine::Engine(const PreparedProgram &Input, const EngineOptions &Options,
       Queue(Options.Machine, sharesMemory(Input, platform()), Mem, Stack,
             Audience, Works, Pairs, Tables),
       Launches(Options.Machine, Input.Code, Mem, Stack, Audience,
-               Input.Footprints, Options.AllFootprints) {
+               Input.Footprints, Options.AllFootprints),
+      Objects(Mem, Stack, /*IsLibrary=*/!Input.Code.getFunction("main")) {
   Steps.onGap([this](std::string_view Reason) {
     Gaps.add(GapKind::Limit, std::string(Reason));
   });

@@ -83,6 +83,7 @@ public:
   Kernels &kernels() { return Launches; }
   HostAccesses &accesses() { return Accesses; }
 
+  HandedObjects &handed() { return Objects; }
   Callbacks &callbacks() { return HandedOut; }
   Calls &calls() { return Dispatcher; }
   Recoveries &recoveries() { return Failures; }
@@ -117,7 +118,8 @@ private:
   HostAccesses Accesses{Options.Machine, Input.Summaries, Mem,  Stack,
                         Audience,        Threads,         Pairs};
 
-  Callbacks HandedOut{Mem, Stack};
+  HandedObjects Objects;
+  Callbacks HandedOut{Input.Summaries, Mem, Stack, Objects};
   Calls Dispatcher{*this};
   Recoveries Failures{Input.Summaries, Input.Bodies, Stack};
 };

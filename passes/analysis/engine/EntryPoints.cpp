@@ -1,6 +1,7 @@
 #include "passes/analysis/engine/EntryPoints.h"
 
 #include "passes/analysis/engine/EntryRunner.h"
+#include "passes/analysis/engine/OpenCalls.h"
 #include "passes/analysis/engine/OpenEntries.h"
 #include "passes/analysis/engine/UnitTests.h"
 
@@ -70,9 +71,8 @@ static void runMain(Engine &E, const llvm::Function &Main, State Start) {
 
 /// The memory that `main` has set up for its callbacks, with the GPU idle.
 static State stateForCallbacks(Engine &E, const State &Initial) {
-  State S = E.callbacks().stateAfterSetUp().value_or(Initial);
-  S.Now = Initial.Now;
-  S.Facts.takeThreadFacts(Initial.Facts);
+  State S =
+      whenIdle(E.callbacks().stateAfterSetUp().value_or(Initial), Initial);
   // One callback may replace what is freed, ahead of another.
   S.Heap.forEach([&](ObjectId Id, const Shared<ObjectState> &Object) {
     if (!Object->Freed.isNull())

@@ -104,7 +104,9 @@ Value Frame::address(const Path &P, const llvm::GEPOperator &GEP) {
                         Value::constant(static_cast<std::int64_t>(Stride))));
     }
   }
-  const Value Base = get(P, GEP.getPointerOperand());
+  Value Base = get(P, GEP.getPointerOperand());
+  if (const OwnClass Class = classAccessedBy(llvm::cast<Instruction>(GEP)))
+    Base = E.handed().identify(P.S, Class, Base);
   if (Distance.isConstant() ||
       llvm::none_of(E.values().alternatives(Base), std::mem_fn(&Value::isNull)))
     return Math.add(Base, Distance);

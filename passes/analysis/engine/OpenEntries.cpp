@@ -2,11 +2,12 @@
 
 #include "passes/analysis/engine/CallOrders.h"
 #include "passes/analysis/engine/EntryRunner.h"
+#include "passes/frontend/parse/Attributes.h"
 #include "passes/ir/CxxAbi.h"
 #include "passes/ir/FunctionKinds.h"
 #include "passes/ir/Locations.h"
-#include "passes/ir/TypeInfo.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -14,10 +15,6 @@
 namespace umguard {
 
 namespace {
-
-bool isConstructor(const FunctionName &Name) {
-  return Name.Qualified.ends_with(Name.Base + "::" + Name.Base);
-}
 
 std::string classOf(const FunctionName &Name) {
   return Name.Qualified.substr(0, Name.Qualified.size() - Name.Base.size());
@@ -49,22 +46,40 @@ public:
   void run(const State &Initial, const State &SetUp) {
     std::vector<const llvm::Function *> Uncalled;
     for (const llvm::Function &F : E.program().Code)
-      if (isOwn(F) && F.getName() != "main" && !E.calls().reached(F) &&
-          !F.hasLocalLinkage() && !isBorrowed(F) &&
-          (Main ? F.use_empty() : !isCalled(F)))
+      if (isVisible(F) && (Main ? F.use_empty() : !isCalled(F)))
         Uncalled.push_back(&F);
-    std::optional<State> Start = runUncalled(Initial, Uncalled);
+    if (!Main)
+      addTheirPeers(Uncalled);
+    const std::optional<State> Start = runUncalled(Initial, Uncalled);
     // Nothing calls those of a program, so their order is of no concern.
-    if (Main) {
-      Returns.clear();
-      Followers.clear();
-    }
+    if (Main)
+      Orders.clear();
     runCallbacks(Main || !Start ? SetUp : *Start);
-    if (Main || !offersWait(E.functions(), Followers))
-      runCallOrders(E, Returns, Followers);
+    Orders.run();
   }
 
 private:
+  bool isVisible(const llvm::Function &F) const {
+    return isOwn(F) && &F != Main && !E.calls().reached(F) &&
+           !F.hasLocalLinkage() && !isBorrowed(F);
+  }
+
+  /// A library may call its own exported functions. Those stand beside the ones
+  /// that it does not call, in their class or namespace and their file.
+  void addTheirPeers(std::vector<const llvm::Function *> &Uncalled) const {
+    auto PlaceOf = [&](const llvm::Function &F) {
+      return std::pair(classOf(E.functions()[F].Name), locationOf(F).File);
+    };
+    std::set<std::pair<std::string, std::string>> Places;
+    for (const llvm::Function *F : Uncalled)
+      if (!E.functions()[*F].Name.Base.starts_with('~'))
+        Places.insert(PlaceOf(*F));
+    for (const llvm::Function &F : E.program().Code)
+      if (isVisible(F) && isCalled(F) && F.hasFnAttribute(attr::Interface) &&
+          !F.hasLinkOnceLinkage() && Places.contains(PlaceOf(F)))
+        Uncalled.push_back(&F);
+  }
+
   /// Returns the state that they started from, if any reaches CUDA.
   std::optional<State>
   runUncalled(const State &Initial,
@@ -79,14 +94,17 @@ private:
       Start = prepare(Initial, SetUp);
     }
     for (const llvm::Function *F : Uncalled) {
-      const OpenCall Call = callOf(*F, EntryKind::Direct);
-      addFollower(Call);
-      if (reachesGpu(*F))
-        runEntry(Call, *Start);
-      // A module's initialiser may do no more than register its functions.
-      else if (!Main)
+      const OpenCall Call = openCallOf(E, *F, EntryKind::Direct);
+      if (reachesGpu(*F)) {
+        Orders.add(Call, runEntry(Call, *Start));
+      } else if (!Main) {
         E.callbacks().noteUnseenCaller(*F);
+        if (!initializesModule(*F))
+          Orders.add(Call, {});
+      }
     }
+    if (Start)
+      Orders.startFrom(*Start);
     if (!Main)
       for (const llvm::GlobalVariable &Table : E.program().Code.globals())
         if (Table.hasExternalLinkage() && Table.hasInitializer())
@@ -95,8 +113,24 @@ private:
     return Start;
   }
 
+  /// Whether `F`, which cannot reach CUDA, is the first to name a function that
+  /// can. Then it does no more than register that, and is called once.
+  bool initializesModule(const llvm::Function &F) {
+    std::size_t Next = Named.size();
+    bool Registers = false;
+    for (Named.insert(&F); Next < Named.size(); ++Next) {
+      const auto *Other = llvm::dyn_cast<llvm::Function>(Named[Next]);
+      if (Other && reachesGpu(*Other))
+        Registers = true;
+      else
+        addNamedBy(*Named[Next], Named);
+    }
+    return Registers;
+  }
+
   void runCallbacks(State S) {
-    std::vector<OpenCall> Calls = bindCallbacks(S);
+    std::vector<OpenCall> Calls =
+        bindCallbacks(E, S, E.callbacks().registrations(S));
     const std::size_t Bound = Calls.size();
     // These were handed over in some way that was not followed, or perhaps only
     // called through a pointer that was lost.
@@ -106,87 +140,50 @@ private:
            HandedOver.contains(&F)) &&
           (Main ? reachesGpu(F) : isOwn(F)) && !E.calls().reached(F) &&
           isCallback(F))
-        Calls.push_back(callOf(F, EntryKind::Callback));
+        Calls.push_back(callOfUnbound(S, F));
     if (llvm::none_of(Calls, [&](const OpenCall &Call) {
           return usesGpu(*Call.Function);
-        }))
+        })) {
+      // They may still meet the work of an exported function.
+      for (const OpenCall &Call : Calls)
+        Orders.add(Call, {});
       return;
+    }
 
-    S = prepare(std::move(S), constructorsFor(llvm::to_vector(llvm::map_range(
-                                  Calls, std::mem_fn(&OpenCall::Function)))));
+    const std::vector<const llvm::Function *> SetUp = setUpFor(Calls);
+    S = prepare(std::move(S), SetUp);
     for (const auto &[Index, Call] : llvm::enumerate(Calls)) {
-      if (Index >= Bound && E.calls().reached(*Call.Function))
+      // It has turned out to be a part of an earlier one.
+      if (Index >= Bound && E.calls().reached(*Call.Function) &&
+          !llvm::is_contained(SetUp, Call.Function))
         continue;
-      const bool IsRegistered =
-          Index < Bound || HandedOver.contains(Call.Function);
-      const std::size_t Known = Returns.size();
-      if (usesGpu(*Call.Function))
-        runEntry(Call, S);
-      if (IsRegistered)
-        addFollower(Call);
-      else
-        Returns.erase(Returns.begin() + static_cast<std::ptrdiff_t>(Known),
-                      Returns.end());
+      Outcomes Ends = usesGpu(*Call.Function) ? runEntry(Call, S) : Outcomes();
+      if (Index < Bound || HandedOver.contains(Call.Function))
+        Orders.add(Call, std::move(Ends));
     }
+    Orders.startFrom(S);
   }
 
-  /// The calls of the callbacks whose context is known. Adds to `S` the copies
-  /// that the library has kept.
-  std::vector<OpenCall> bindCallbacks(State &S) {
-    std::vector<OpenCall> Calls;
-    for (const auto &[Handed, Loc, Then] : E.callbacks().registrations(S)) {
-      const llvm::Function &F = *Handed.Function;
-      const llvm::Function *Own = findOwnCallee(F);
-      // What the program calls itself has been checked with its real arguments.
-      if (!Own || E.calls().reached(*Own) ||
-          E.functions()[F].Name.Base.starts_with('~'))
-        continue;
-      // A library's table is as good as its exported functions.
-      OpenCall &Call = Calls.emplace_back(
-          callOf(F, Main ? EntryKind::Callback : EntryKind::Direct));
-      if (isFunctionInvoker(F)) {
-        Call.Name = "this callback";
-        Call.Loc = Loc.File.empty() ? locationOf(*Own) : Loc;
-      }
-      if (Handed.Context.defined())
-        Call.Arguments[Handed.Parameter] = keepAlive(S, Then, Handed);
-    }
-    return Calls;
+  /// A method gets an object of its class that the program has handed over.
+  OpenCall callOfUnbound(const State &S, const llvm::Function &F) {
+    OpenCall Call = openCallOf(E, F, EntryKind::Callback);
+    if (const Value Object = E.handed().find(S, classOfThis(F));
+        Main && Object.defined())
+      Call.Arguments[F.hasStructRetAttr()] = Object;
+    return Call;
   }
 
-  /// Brings back what the context led to when it was registered, and what has
-  /// since been destroyed: the library holds a copy or a reference. Returns the
-  /// context as the library has it.
-  Value keepAlive(State &S, const State &Then, const Closure &Handed) {
-    Memory &Mem = E.memory();
-    for (const Value &Address : Mem.reachable(Then, Handed.Context))
-      if (const auto &Now = S.Heap.get(Address.Base);
-          !Now || !Now->Freed.isNull())
-        S.Heap.edit(Address.Base) = Then.Heap.get(Address.Base);
-    if (!isFunctionInvoker(*Handed.Function))
-      return Handed.Context;
-    // The variable that held it may have been given another target.
-    const ObjectId Copy = Mem.name(Digest(Handed.Function, Handed.Context),
-                                   {.Kind = ObjectKind::Heap});
-    S.Heap.edit(Copy) =
-        Shared<ObjectState>(Mem.object(Then, Handed.Context.Base));
-    return Value::address(Copy, Handed.Context.Offset);
-  }
-
-  /// `F` if it is the user's, or else the nearest such function that it calls.
-  const llvm::Function *findOwnCallee(const llvm::Function &F) const {
-    llvm::SetVector<const llvm::Function *> Seen;
-    Seen.insert(&F);
-    const llvm::Function *Own = nullptr;
-    for (std::size_t Next = 0; Next < Seen.size(); ++Next) {
-      if (!isOwn(*Seen[Next]))
-        Seen.insert(E.functions()[*Seen[Next]].Callees.begin(),
-                    E.functions()[*Seen[Next]].Callees.end());
-      // A call through a pointer has many possible targets.
-      else if (!Own || E.calls().reached(*Own))
-        Own = Seen[Next];
-    }
-    return Own;
+  /// What runs before `Calls`. A plug-in allocates in a callback of its own.
+  std::vector<const llvm::Function *>
+  setUpFor(llvm::ArrayRef<OpenCall> Calls) const {
+    const auto Callbacks =
+        llvm::map_to_vector(Calls, std::mem_fn(&OpenCall::Function));
+    std::vector<const llvm::Function *> SetUp = constructorsFor(Callbacks);
+    for (const llvm::Function *F : Callbacks)
+      if (!Main && isOwn(*F) && setsUp(E.functions()[*F]) &&
+          !llvm::is_contained(SetUp, F))
+        SetUp.push_back(F);
+    return SetUp;
   }
 
   /// Those of the classes that have `Methods`, which a binding such
@@ -205,21 +202,8 @@ private:
     return Found;
   }
 
-  OpenCall callOf(const llvm::Function &F, EntryKind Kind) {
-    return {&F, receiver(F), Kind, quoted(E.functions()[F].Name.Qualified),
-            locationOf(F)};
-  }
-
-  /// What only sets up is called before the work begins.
-  void addFollower(const OpenCall &Call) {
-    const FunctionInfo &Info = E.functions()[*Call.Function];
-    if (!isConstructor(Info.Name) &&
-        (has(Info.All, Traits::Launches) || !has(Info.All, Traits::Allocates)))
-      Followers.push_back(Call);
-  }
-
   bool isOwn(const llvm::Function &F) const {
-    return !F.isDeclaration() && isUserCode(F) && !E.functions()[F].Model;
+    return umguard::isOwn(E.functions(), F);
   }
 
   bool usesGpu(const llvm::Function &F) const {
@@ -230,60 +214,29 @@ private:
     return isOwn(F) && usesGpu(F);
   }
 
-  /// All methods of a class get the same object, so that what its constructor
-  /// allocates is known in the others.
-  llvm::SmallVector<Value, 4> receiver(const llvm::Function &F) {
-    llvm::SmallVector<Value, 4> Arguments;
-    for (const llvm::Argument &Parameter : F.args()) {
-      Arguments.push_back(Parameter.getName() == "this"
-                              ? Value::address(objectOf(exactScopeOf(F)))
-                              : Value());
-    }
-    return Arguments;
-  }
-
-  /// Its members are unknown. Its virtual functions are the class's own, unless
-  /// it may be a part of some other class.
-  ObjectId objectOf(const std::string &Class) {
-    Memory &Mem = E.memory();
-    const ObjectId Id = Mem.name(Digest(std::hash<std::string>()(Class)), {});
-    if (Mem.info(Id).Initial)
-      return Id;
-    ObjectState Object;
-    Object.Bytes.Fill = unknownBytes(E.values());
-    if (const auto *Table = findLeafTable(E.program().Code, Class))
-      Object.Bytes.write(
-          E.values(), 0, PointerSize,
-          Value::address(Runner.addressOf(*Table).Base, 2 * PointerSize));
-    Mem.info(Id).Initial = Shared<ObjectState>(std::move(Object));
-    return Id;
-  }
-
   /// What a caller may have done before: anything to the variables, and each of
   /// the calls that set memory or streams up.
-  State prepare(State S, llvm::ArrayRef<const llvm::Function *> Entries) {
+  State prepare(State S, std::vector<const llvm::Function *> Entries) {
+    // What returns a handle comes before what takes one.
+    std::ranges::stable_partition(Entries, [&](const llvm::Function *F) {
+      return isConstructor(E.functions()[*F].Name) ||
+             F->getReturnType()->isPointerTy();
+    });
     bool MayAttach = attachesOutsideConstructors();
     for (const llvm::Function *F : Entries) {
       const Traits All = E.functions()[*F].All;
       const bool Constructs = isConstructor(E.functions()[*F].Name);
-      const bool Keeps =
-          !E.functions().variables().namedBy(*F).empty() ||
-          llvm::any_of(receiver(*F), std::mem_fn(&Value::defined));
+      const bool Keeps = !E.functions().variables().namedBy(*F).empty() ||
+                         isMethod(*F) || (!Main && setsUp(E.functions()[*F]));
       if (!Keeps || !has(All, Traits::Allocates) ||
           (has(All, Traits::Frees) && !Constructs))
         continue;
       // Its objects must not be those of the same function as an entry point.
       const CallStack::Scope Earlier(E.stack(), 0);
       Outcomes Idle;
-      for (Outcome &End : Runner.enter(S, Runner.addressOf(*F), receiver(*F))) {
-        // Its work is over, and what it attached stays so.
-        Ownership Gpu = End.After.gpu();
-        Gpu.assumeComplete([](const Work &) { return true; });
-        End.After.Now = S.Now;
-        End.After.editGpu() = std::move(Gpu);
-        End.After.Facts.takeThreadFacts(S.Facts);
-        E.paths().add(Idle, {std::move(End.After), {}});
-      }
+      for (Outcome &End :
+           runOpenCall(E, S, openCallOf(E, *F, EntryKind::Direct)))
+        E.paths().add(Idle, {whenIdle(std::move(End.After), S), {}});
       MayAttach |= Idle.size() > 1 && has(All, Traits::Attaches);
       if (!Idle.empty())
         S = std::move(Idle.front().After);
@@ -324,11 +277,10 @@ private:
       E.memory().editBytes(S, Id).Fill = unknownBytes(E.values());
   }
 
-  void runEntry(const OpenCall &Call, State S) {
+  Outcomes runEntry(const OpenCall &Call, State S) {
     const llvm::Function &F = *Call.Function;
     E.observers().announce(&Observer::onEntry, S, Call.Kind);
-    Outcomes Ends =
-        Runner.enter(std::move(S), Runner.addressOf(F), Call.Arguments);
+    Outcomes Ends = runOpenCall(E, std::move(S), Call);
     if (E.budget().exhausted() && !isOwn(F))
       E.gaps().add({Call.Loc,
                     Call.Name + " was not analysed in full: " +
@@ -342,11 +294,6 @@ private:
                              HasWork && reportsFailure(F, End)
                                  ? ExitKind::Failure
                                  : ExitKind::Return);
-      // Work on a stream that the caller gave is the caller's to wait for.
-      if (llvm::any_of(End.After.gpu().pending(), [&](const Work &W) {
-            return W.Kind == WorkKind::Active && (Main || !isForeign(W.On.Id));
-          }))
-        Returns.push_back({Call, End.After});
       if (!Main)
         E.callbacks().noteExport(End.After, End.Result);
       End.After.Heap.forEach(
@@ -358,6 +305,7 @@ private:
               E.callbacks().noteExport(End.After, Value::address(Id));
           });
     }
+    return Ends;
   }
 
   static bool isCalled(const llvm::Function &F) {
@@ -378,9 +326,9 @@ private:
 
   Engine &E;
   const EntryRunner Runner{E};
-  std::vector<PendingReturn> Returns;
-  /// What may be called after one of `Returns`.
-  std::vector<OpenCall> Followers;
+  CallOrders Orders{E};
+  /// What the exported functions that cannot reach CUDA mention.
+  llvm::SetVector<const llvm::Value *> Named;
   /// Null in a library.
   const llvm::Function *const Main = E.program().Code.getFunction("main");
 };

@@ -75,11 +75,9 @@ public:
   /// Also says what was not checked, and applies the first tier's summary.
   Outcomes abandon(Limit Why) {
     E.observers().announce(&Observer::onSkippedCode, S, Callee, Busy);
-    if (mayBreakOtherRules())
-      reportGap(Why);
-    else if (reachesFreed() || has(Info.All, Traits::Hints) ||
-             (has(Info.All, Traits::Frees) && reaches(ObjectKind::Managed)))
-      E.gaps().noteUnfollowedFree(quoted(Info.Name.Qualified));
+    // An order of calls is checked only for accesses beside pending work.
+    if (E.stack().enclosing().CallOrder.empty())
+      reportOtherRules(Why);
     if (has(Info.All, Traits::Gpu) || reaches(ObjectKind::Managed)) {
       E.gaps().notePathsMissing();
       Mem.escape(S, Reached);
@@ -109,6 +107,14 @@ private:
                S.gpu().attachment(Mem.managed(Address.Base)).Kind !=
                    AttachKind::Global));
     });
+  }
+
+  void reportOtherRules(Limit Why) {
+    if (mayBreakOtherRules())
+      reportGap(Why);
+    else if (reachesFreed() || has(Info.All, Traits::Hints) ||
+             (has(Info.All, Traits::Frees) && reaches(ObjectKind::Managed)))
+      E.gaps().noteUnfollowedFree(quoted(Info.Name.Qualified));
   }
 
   bool reachesFreed() const {

@@ -48,10 +48,11 @@ bool mayCallUser(const Memory &Mem, const Invocation &Call) {
 }
 
 /// A system function is taken not to wait for the GPU, unless it is given a
-/// stream.
+/// stream or its header speaks of CUDA.
 void callSystem(Engine &E, State &S, const Invocation &Call,
                 const std::string &Name) {
-  if (includesKind(E.memory(), Call.Arguments, ObjectKind::Stream))
+  if (includesKind(E.memory(), Call.Arguments, ObjectKind::Stream) ||
+      (Call.Callee && mayUseCuda(*Call.Callee)))
     E.waits().forAnything(S, Name);
   if (includesKind(E.memory(), Call.Arguments, ObjectKind::Managed) &&
       gpuMayBeBusy(E.stack(), S))
@@ -67,8 +68,14 @@ void callSystem(Engine &E, State &S, const Invocation &Call,
 void callUnseenUserCode(Engine &E, State &S, const Invocation &Call,
                         const std::string &Name) {
   GapLog &Gaps = E.gaps();
+  const llvm::Function *Named =
+      Call.Site ? declaredCallee(*Call.Site) : nullptr;
   if (!Call.Callee && E.queue().sharesMemory())
-    Gaps.add(GapKind::UnknownTarget, "the target of this call is not known");
+    Gaps.add(GapKind::UnknownTarget,
+             "the target of this call is not known" +
+                 (Named ? "; if it is a library's, " +
+                              howToDescribe(E.functions()[*Named].Name)
+                        : ""));
   else if (!Call.Callee && Gaps.firstMention(nullptr))
     Gaps.add(GapKind::UnknownTarget,
              "the target of this call is not known, nor perhaps of others; "
@@ -144,14 +151,15 @@ Outcomes callUnknown(Engine &E, State S, const Invocation &Call) {
     // A worker's jobs are followed when it has its turn.
     IsUsers = !E.threads().current().FirstWait;
   }
-  E.callbacks().noteCall(S, Arguments);
-  const std::string Name = Callee
-                               ? quoted(E.functions()[*Callee].Name.Qualified)
-                               : "an indirect call";
+  const llvm::Function *Named =
+      Callee || !Site ? Callee : declaredCallee(*Site);
+  E.callbacks().noteCall(S, Named, Arguments);
+  const std::string Name =
+      Named ? quoted(E.functions()[*Named].Name.Qualified) : "an indirect call";
   if (IsUsers)
     callUnseenUserCode(E, S, Call, Name);
   else
-    callSystem(E, S, Call, Name);
+    callSystem(E, S, {Named, Arguments, Site}, Name);
 
   Value Result;
   if (Site && Site->doesNotAccessMemory()) {
@@ -163,8 +171,10 @@ Outcomes callUnknown(Engine &E, State S, const Invocation &Call) {
     for (unsigned I = 0; I < Arguments.size(); ++I)
       havocArgument(E.memory(), S, Call, I);
   }
-  Outcomes Ends;
-  Ends.push_back({std::move(S), Result});
+  Outcomes Ends =
+      runPossibleCallbacks(E, std::move(S), IsUsers ? nullptr : Named);
+  for (Outcome &End : Ends)
+    End.Result = Result;
   return Ends;
 }
 

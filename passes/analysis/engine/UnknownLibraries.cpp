@@ -1,10 +1,13 @@
 #include "passes/analysis/engine/UnknownLibraries.h"
 
 #include "passes/analysis/engine/Engine.h"
+#include "passes/analysis/engine/EventLoops.h"
+#include "passes/frontend/parse/Attributes.h"
 #include "passes/libraries/Symbols.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Function.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace umguard {
 
@@ -49,6 +52,8 @@ static const char *describeGiven(Engine &E, const State &S,
       return "managed memory";
     if (E.memory().kind(Address.Base) == ObjectKind::Stream)
       return "a stream";
+    if (E.memory().kind(Address.Base) == ObjectKind::Device)
+      return "device memory";
     E.memory()
         .object(S, Address.Base)
         .Bytes.forEachAddress(E.values(), Range::Min, Range::Max, NoteCode);
@@ -56,19 +61,56 @@ static const char *describeGiven(Engine &E, const State &S,
   return Callback ? "code that uses CUDA" : nullptr;
 }
 
+bool mayUseCuda(const llvm::Function &F) {
+  return F.hasFnAttribute(attr::HeaderNamesCuda) &&
+         !libraries::isRuntimeSupport(F);
+}
+
+std::string howToDescribe(const FunctionName &Name) {
+  return "describe it under 'libraries' in .umguard.yaml, starting from "
+         "{function: \"" +
+         Name.Qualified + "\", launches: false, keeps: all}";
+}
+
 void noteLibraryCall(Engine &E, const State &S, const Invocation &Call) {
   if (!Call.Callee || libraries::isRuntimeSupport(*Call.Callee) ||
       !E.queue().sharesMemory())
     return;
-  const std::string &Name = E.functions()[*Call.Callee].Name.Qualified;
-  if (const char *Given = describeGiven(E, S, Call.Arguments);
-      Given && E.gaps().firstMentionOfLibrary(libraryOf(Name)))
-    E.gaps().add(
-        GapKind::UnknownFunction,
-        quoted(Name) + " is given " + Given +
-            ", and its library is not known; describe it under "
-            "'libraries' in .umguard.yaml, starting from {function: \"" +
-            Name + "\", launches: false, keeps: all}");
+  const FunctionName &Name = E.functions()[*Call.Callee].Name;
+  const char *Given = describeGiven(E, S, Call.Arguments);
+  if ((Given || mayUseCuda(*Call.Callee)) &&
+      E.gaps().firstMentionOfLibrary(libraryOf(Name.Qualified)))
+    E.gaps().add(GapKind::UnknownFunction,
+                 quoted(Name.Qualified) +
+                     (Given ? std::string(" is given ") + Given
+                            : " comes from a header that speaks of CUDA") +
+                     ", and its library is not known; " + howToDescribe(Name));
+}
+
+static bool inOneLibrary(const Functions &Summaries, const llvm::Function &A,
+                         const llvm::Function &B) {
+  return (A.hasFnAttribute(attr::Header) &&
+          A.getFnAttribute(attr::Header) == B.getFnAttribute(attr::Header)) ||
+         libraryOf(Summaries[A].Name.Qualified) ==
+             libraryOf(Summaries[B].Name.Qualified);
+}
+
+Outcomes runPossibleCallbacks(Engine &E, State S,
+                              const llvm::Function *Callee) {
+  if (!Callee || E.callbacks().registered().empty() ||
+      !E.queue().sharesMemory() || libraries::isRuntimeSupport(*Callee))
+    return {{std::move(S), {}}};
+  Confidence &Path = E.stack().enclosing().Path;
+  const llvm::SaveAndRestore Unsure(Path, Path & Confidence::forgotten());
+  const llvm::SaveAndRestore Doubted(E.stack().enclosing().DoubtedWork);
+  for (const Work &W : S.gpu().pending())
+    insertSorted(E.stack().enclosing().DoubtedWork, W.Tag);
+  const Functions &Summaries = E.functions();
+  return dispatchEvents(E, std::move(S), *Callee, [&](const Registration &One) {
+    return One.Receiver && !Summaries[*One.Receiver].Model &&
+           !has(Summaries[*One.Handed.Function].All, Traits::Gpu) &&
+           inOneLibrary(Summaries, *One.Receiver, *Callee);
+  });
 }
 
 } // namespace umguard

@@ -1,17 +1,26 @@
-// Reports a library that has no description, once it is given something of
-// CUDA's.
+// What is assumed of a library that has no description, and when it is a gap.
 
 #ifndef UMGUARD_PASSES_ANALYSIS_ENGINE_UNKNOWNLIBRARIES_H
 #define UMGUARD_PASSES_ANALYSIS_ENGINE_UNKNOWNLIBRARIES_H
 
 #include "passes/analysis/engine/Calls.h"
+#include "passes/ir/FunctionNames.h"
 
 namespace umguard {
 
-/// The callee comes from a system header. If its arguments lead to managed
-/// memory, a stream, or code that uses CUDA, its library gets a gap: one,
-/// however many such calls there are.
+/// Whether a system function may use CUDA though it is given nothing of CUDA's.
+bool mayUseCuda(const llvm::Function &F);
+/// The remedy that a gap offers for a function without a description.
+std::string howToDescribe(const FunctionName &Name);
+
+/// The callee comes from a system header. Its library gets a gap if it may use
+/// CUDA, or if the arguments lead to managed or device memory, a stream, or
+/// code that uses CUDA: one gap, however many such calls there are.
 void noteLibraryCall(Engine &E, const State &S, const Invocation &Call);
+/// Such a library may run its callbacks in any call. Those that use no CUDA
+/// have given it no gap, and may still touch managed memory or set a flag.
+/// `Callee` may be null.
+Outcomes runPossibleCallbacks(Engine &E, State S, const llvm::Function *Callee);
 
 } // namespace umguard
 

@@ -58,9 +58,12 @@ struct Enclosing {
   bool InLoopSummary = false;
   /// The step at which the outermost call that cannot reach CUDA began.
   std::optional<std::uint64_t> HostOnlySince;
-  /// If this entry point runs after another that left work pending: the notes
+  /// If this call depends on an order that code out of view chooses: the notes
   /// that tell of that order.
   std::vector<Note> CallOrder;
+  /// Code out of view made this call, and it has no managed memory of the
+  /// program's to pass in.
+  bool OutsideIsUnmanaged = false;
 };
 
 class CallStack {

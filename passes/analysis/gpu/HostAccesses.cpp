@@ -62,6 +62,10 @@ void HostAccesses::announceUnlocated(State &S, const HostAccess &Access) {
       !Pointers.mayBeManaged(*Access.Operand) ||
       llvm::none_of(S.Path.alternatives(Access.Pointer), IsLost))
     return;
+  if (Stack.enclosing().OutsideIsUnmanaged &&
+      Pointers.mayComeFromOutside(*Access.Operand) &&
+      !Mem.values().isForgotten(Access.Pointer))
+    return;
   const Value Anywhere = Value::address(
       Mem.name(Digest(this),
                {.Kind = ObjectKind::Managed, .Merged = true, .Escaped = true}));

@@ -12,12 +12,22 @@ libraries:
   - library: GLFW
     c-linkage: true
     entries:
-    - {function: "glfwSet*Callback", callback-argument: last}
+    - {function: "glfwSet{Error,Monitor,Joystick}Callback", callback-argument: 0}
+    - {function: "glfwSet*Callback", callback-argument: 1, callback-data-argument: 0}
     - {function: glfwCreateWindow, allocates: handle, cpu-reads: 2}
     - {function: glfwSetWindowUserPointer, keeps: 1, kept-by: 0}
     - {function: glfwGetWindowUserPointer, returns-kept-by: 0}
-    # The functions that run callbacks, such as `glfwPollEvents`, are left out.
+    - {function: "glfw{Poll,Wait}Events*", runs-callbacks: true}
     - {function: "glfw{Init,Terminate,Get,Set,Make,Swap,Window,Destroy,Default,Show,Hide,Extension}*", cpu-uses: all}
+  - library: GLUT
+    c-linkage: true
+    entries:
+    - {function: glutTimerFunc, callback-argument: 1}
+    - {function: ["glut*Func", glutCreateMenu], callback-argument: 0}
+    - {function: "glutMainLoop*", runs-callbacks: true}
+    - {function: "glut[A-Z]*", cpu-uses: all}
+  # They compile code and read counters, and queue no work.
+  - {library: NVIDIA's tools, c-linkage: true, function: "{nvrtc,nvml,nvJitLink}[A-Z]*", cpu-uses: all}
 
   - library: Logging
     cpu-uses: all

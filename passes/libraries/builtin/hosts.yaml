@@ -6,6 +6,7 @@ libraries:
   entries:
   # These hold on to an address, and do not look behind it.
   - {function: ["PyCapsule_*", "PyMemoryView_From*", "PyBuffer_FillInfo", "PyLong_FromVoidPtr"]}
+  - {function: "_typeobject::tp_{alloc,free}", keeps: []}
   - {function: ["Py[A-Z_]*", "_Py[A-Z_]*"], cpu-uses: all}
 
 # What builds a module's tables is long, and only registers functions.
@@ -23,16 +24,48 @@ libraries:
 # Buffers are left out: an element may read them on any thread, or on the GPU.
 - library: GStreamer
   c-linkage: true
-  function:
-  - "gst_{init,deinit,parse,element,bin,bus,message,object,caps,structure,pipeline,event,debug}*"
-  - "gst_pad_{add_probe,remove_probe,link,unlink,get_,set_,is_}*"
-  - "gst_{mini_object_ref,mini_object_unref,app_sink_set_}*"
-  - "g_{main,object,type,signal,timeout,idle,source,error,clear_error,option}_*"
+  entries:
+  - {function: "g_type_check_{instance,class}_cast", returns-argument: 0, keeps: []}
+  - {function: "g_{,try_}malloc{,0}", allocates: host, size-argument: 0, keeps: []}
+  - {function: "g_{,try_}malloc{,0}_n", allocates: host, count-argument: 0, size-argument: 1, keeps: []}
+  - {function: g_free, frees-argument: 0, frees: host, keeps: []}
+  - function: [g_main_loop_run, "g_main_context_{iteration,dispatch}", "gst_bus_{timed_pop*,poll}"]
+    runs-callbacks: true
+  - function:
+    - "gst_{init,deinit,parse,element,bin,bus,message,object,caps,structure,pipeline,event,debug}*"
+    - "gst_pad_{add_probe,remove_probe,link,unlink,get_,set_,is_}*"
+    - "gst_{mini_object_ref,mini_object_unref,app_sink_set_}*"
+    - "_G{Object,st*}Class::*"
+    - "g_{main,object,type,signal,timeout,idle,source,error,clear_error,option}_*"
 
 - library: ROS
   entries:
   - function: "ros::NodeHandle::{subscribe,advertiseService,createTimer,createWallTimer,createSteadyTimer}"
     replaces-body: true
+  - {function: "ros::{spin,spinOnce,waitForShutdown}", runs-callbacks: true}
+  - {function: ros::Publisher::publish, replaces-body: true, cpu-reads: 1, keeps: []}
   - function:
-    - "ros::{init,ok,shutdown,spin,spinOnce,waitForShutdown}"
+    - "ros::{init,ok,shutdown}"
     - "ros::{NodeHandle,Subscriber,ServiceServer,Timer,WallTimer,Rate,Time,WallTime,Duration,param}::*"
+
+# The templates of rclcpp are long, and in the end only register what they are given.
+- library: ROS 2
+  entries:
+  - replaces-body: true
+    entries:
+    - function: ["rclcpp::spin*", "rclcpp::{Executor,executors::*}::spin*"]
+      runs-callbacks: true
+    # Each returns a `shared_ptr` to an object of the library's.
+    - null-members: 8
+      function:
+      - "rclcpp::{,Node::}create_*"
+      - "rclcpp_lifecycle::LifecycleNode::create_*"
+      - "rclcpp_action::create_*"
+    - function: ["rclcpp::Publisher::publish", "rclcpp_lifecycle::LifecyclePublisher::publish"]
+      cpu-reads: 1
+      keeps: []
+    - function: "rclcpp::Node::{declare,get,set,has}_parameter*"
+      may-change: 1..
+      keeps: []
+    - function: [rclcpp::Client::async_send_request, "message_filters::*::registerCallback"]
+  - function: ["rclcpp{,_lifecycle,_action,_components}::*", "{tf2,tf2_ros,message_filters,image_transport}::*"]

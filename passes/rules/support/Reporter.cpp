@@ -9,7 +9,8 @@ namespace umguard {
 bool Reporter::isNew(Rule Id, ContextId At, Confidence Trust) const {
   const Location Loc = Stack.location(At);
   const Key Line{Loc.File, Loc.Line, Id};
-  return (!Findings.contains(Line) || Provisional.contains(Line)) &&
+  return (!Findings.contains(Line) || (Provisional.contains(Line) &&
+                                       Stack.enclosing().CallOrder.empty())) &&
          (Trust.certain() || !Undecided.contains(Line));
 }
 
@@ -53,15 +54,15 @@ Finding *Reporter::report(Rule Id, Claim New) {
                       Gap{Loc, reasonFor(New), GapKind::Undecided, New.Notes});
     return nullptr;
   }
-  if (!New.HiddenByCustom)
+  // A warning gives way to an error on its line.
+  const bool IsWarning = New.HiddenByCustom || !Order.empty();
+  if (!IsWarning)
     Provisional.erase(Line);
   else if (!Provisional.insert(Line).second)
     return nullptr;
   Finding &Found = Findings[Line] = {};
   Found.Id = Id;
-  Found.Level = Order.empty() && !New.HiddenByCustom
-                    ? ruleInfo(Id).DefaultSeverity
-                    : Severity::Warning;
+  Found.Level = IsWarning ? Severity::Warning : ruleInfo(Id).DefaultSeverity;
   Found.Loc = Loc;
   Found.Message = std::move(New.Message);
   Found.Function = functionOf(Frames.front());
