@@ -82,12 +82,20 @@ bool CallOrders::offersWait() const {
 /// Whether a call can leave anything but pending work for another, or find it.
 /// A program's callback can also ask its library for the program's objects.
 bool CallOrders::sharesState(const OpenCall &Call) const {
-  const llvm::Function &F = *Call.Function;
   return E.program().Code.getFunction("main") ||
-         !E.functions().variables().namedBy(F).empty() ||
-         llvm::any_of(F.args(), [](const llvm::Argument &Parameter) {
-           return Parameter.getType()->isPointerTy();
-         });
+         canKeepState(E.functions(), *Call.Function);
+}
+
+/// One that starts threads is not repeated from an idle state: their signals
+/// would be matched with those of its earlier calls.
+bool CallOrders::mayFollow(const Situation &Before,
+                           const OpenCall &Call) const {
+  const FunctionInfo &Info = infoOf(Call);
+  if (Before.Busy)
+    return !setsUp(Info);
+  return has(Info.All, Traits::Gpu | Traits::Writes) && sharesState(Call) &&
+         !has(Info.All, Traits::Spawns) && !isConstructor(Info.Name) &&
+         !tearsDown(Info);
 }
 
 void CallOrders::absorb(Situations &Into, Situation New, Join::Mode How) const {
@@ -156,11 +164,7 @@ CallOrders::Situations CallOrders::nextRound(Situations &From,
     if (!Before.Stale)
       continue;
     for (const auto &[Call, FirstEnds] : Members) {
-      const FunctionInfo &Info = infoOf(Call);
-      if (Before.Busy ? setsUp(Info)
-                      : isConstructor(Info.Name) || tearsDown(Info) ||
-                            !has(Info.All, Traits::Gpu | Traits::Writes) ||
-                            !sharesState(Call))
+      if (!mayFollow(Before, Call))
         continue;
       if (E.budget().spent() > LastStep || E.budget().exhausted())
         return After;

@@ -45,6 +45,7 @@ private:
   }
   bool offersWait() const;
   bool sharesState(const OpenCall &Call) const;
+  bool mayFollow(const Situation &Before, const OpenCall &Call) const;
   Situations firstRound();
   /// Makes each call from each of `From` that is stale.
   Situations nextRound(Situations &From, std::int32_t Round);

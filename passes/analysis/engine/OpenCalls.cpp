@@ -80,6 +80,12 @@ bool setsUp(const FunctionInfo &Info) {
          (has(Info.All, Traits::Allocates) && !has(Info.All, Traits::Launches));
 }
 
+bool canKeepState(const Functions &Summaries, const llvm::Function &F) {
+  return !Summaries.variables().namedBy(F).empty() ||
+         llvm::any_of(F.getFunctionType()->subtypes(),
+                      std::mem_fn(&llvm::Type::isPointerTy));
+}
+
 bool tearsDown(const FunctionInfo &Info) {
   return Info.Name.Base.starts_with('~') ||
          (has(Info.All, Traits::Frees) &&

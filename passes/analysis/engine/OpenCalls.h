@@ -25,6 +25,9 @@ bool isOwn(const Functions &Summaries, const llvm::Function &F);
 bool isConstructor(const FunctionName &Name);
 /// Whether it allocates, and is called before the work begins.
 bool setsUp(const FunctionInfo &Info);
+/// Whether `F` has somewhere to leave memory for a later call, or to find it: a
+/// variable, or a pointer that it takes or returns.
+bool canKeepState(const Functions &Summaries, const llvm::Function &F);
 /// Whether it frees, and is called when the work is over.
 bool tearsDown(const FunctionInfo &Info);
 

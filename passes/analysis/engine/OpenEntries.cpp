@@ -227,7 +227,9 @@ private:
       const Traits All = E.functions()[*F].All;
       const bool Constructs = isConstructor(E.functions()[*F].Name);
       const bool Keeps = !E.functions().variables().namedBy(*F).empty() ||
-                         isMethod(*F) || (!Main && setsUp(E.functions()[*F]));
+                         isMethod(*F) ||
+                         (!Main && setsUp(E.functions()[*F]) &&
+                          canKeepState(E.functions(), *F));
       if (!Keeps || !has(All, Traits::Allocates) ||
           (has(All, Traits::Frees) && !Constructs))
         continue;
