@@ -19,6 +19,10 @@ using z3::expr;
 /// Room for sums of 64-bit numbers, so that vectors of bits act as integers.
 constexpr unsigned VectorWidth = 80;
 
+/// Use this for `To = From`. In Z3 4.8.12, moving into an `expr` leaks its old
+/// term, and ending a context with chains of those takes quadratic time.
+void assign(expr &To, const expr &From) { To = From; }
+
 /// The shortest decimal that reads back as `Number`, which is what the
 /// programmer wrote: 0.1, and not the nearest multiple of a power of two.
 std::string decimalOf(double Number) {
@@ -57,7 +61,7 @@ public:
         Ordinary = Ordinary.intersect(
             {llvm::minIntN(Bits->second), llvm::maxIntN(Bits->second)});
       if (!seeksOther(Symbol, Ordinary))
-        All = All && within(variable(Symbol), Ordinary);
+        assign(All, All && within(variable(Symbol), Ordinary));
     }
     return All;
   }
@@ -108,11 +112,11 @@ private:
   expr within(const expr &X, const Range &Allowed) const {
     expr Inside = Z.bool_val(true);
     if (Allowed.low() != Range::Min)
-      Inside = Inside && X >= constant(Allowed.low());
+      assign(Inside, Inside && X >= constant(Allowed.low()));
     if (Allowed.high() != Range::Max)
-      Inside = Inside && X <= constant(Allowed.high());
+      assign(Inside, Inside && X <= constant(Allowed.high()));
     for (std::int64_t Hole : Allowed.holes())
-      Inside = Inside && X != constant(Hole);
+      assign(Inside, Inside && X != constant(Hole));
     return Inside;
   }
 
@@ -129,9 +133,10 @@ private:
     for (auto [Index, Alternative] :
          llvm::enumerate(Values.alternatives(Choice))) {
       const Term Case = Translate(Alternative);
-      Result.Given = Result.Given &&
-                     z3::implies(variable(Choice.Symbol) == constant(Index),
-                                 Case.Given && Result.Number == Case.Number);
+      assign(Result.Given,
+             Result.Given &&
+                 z3::implies(variable(Choice.Symbol) == constant(Index),
+                             Case.Given && Result.Number == Case.Number));
     }
     return Result;
   }
@@ -184,13 +189,13 @@ private:
     if (const Definition *Operation = definitionOf(S)) {
       const Term Computed = integerResult(*Operation);
       const Value &Form = Operation->Result;
-      Result =
-          Result && Computed.Given &&
-          (constant(Form.Scale) * X) + constant(Form.Offset) == Computed.Number;
+      assign(Result, Result && Computed.Given &&
+                         (constant(Form.Scale) * X) + constant(Form.Offset) ==
+                             Computed.Number);
     } else if (Asked.Explained.contains(S)) {
-      Result = Result && derivation(S);
+      assign(Result, Result && derivation(S));
     } else if (AsVectors) {
-      Result = Result && X == asSigned(X, 64);
+      assign(Result, Result && X == asSigned(X, 64));
     }
     return Meanings.emplace(S, Result).first->second;
   }
@@ -240,8 +245,9 @@ private:
       return Left ? z3::shl(A, Distance) : z3::ashr(A, Distance);
     expr Result = fresh(Integer);
     for (unsigned N = 0; N < Bits; ++N)
-      Result = z3::ite(Distance == constant(N),
-                       Left ? A * powerOfTwo(N) : A / powerOfTwo(N), Result);
+      assign(Result,
+             z3::ite(Distance == constant(N),
+                     Left ? A * powerOfTwo(N) : A / powerOfTwo(N), Result));
     return Result;
   }
 
