@@ -3,8 +3,11 @@
 #include "passes/api/Effects.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Intrinsics.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/xxhash.h"
 
 namespace umguard::api {
 namespace {
@@ -27,6 +30,38 @@ void readStrings(Call &C, std::size_t FormatIndex) {
   }
 }
 
+/// The intrinsic that does the same as a function of the maths library.
+llvm::Intrinsic::ID intrinsicFor(llvm::StringRef Name) {
+  namespace is = llvm::Intrinsic;
+  Name.consume_back("f");
+  return llvm::StringSwitch<is::ID>(Name)
+      .Case("cos", is::cos)
+      .Case("exp", is::exp)
+      .Case("log", is::log)
+      .Case("log10", is::log10)
+      .Case("log2", is::log2)
+      .Case("pow", is::pow)
+      .Case("sin", is::sin)
+      .Case("sqrt", is::sqrt)
+      .Default(is::not_intrinsic);
+}
+
+/// An unknown text gets a number that stands for its contents, so that it
+/// cannot equal both "gpu" and "cpu".
+void compareWithLiteral(Call &C, const Value &Text, llvm::StringRef Literal,
+                        std::int64_t Length) {
+  Digest Key(Text, Length);
+  for (const Value &Address : C.Mem.targets(C.S, Text).Addresses)
+    Key.add(C.Mem.object(C.S, Address.Base).Version);
+  const Value Code = Value::constant(
+      static_cast<std::int64_t>(llvm::xxh3_64bits(Literal) >> 16));
+  const Value Equal =
+      C.math().compare(llvm::CmpInst::ICMP_EQ, C.Values.derived(Key), Code);
+  C.Result =
+      C.math().select(Equal, Value::constant(0),
+                      C.Values.derived(Digest(C.Result), Range().without(0)));
+}
+
 void compareTexts(Call &C, bool StopsAtNul) {
   constexpr std::int64_t Longest = most(Limit::ComparedLength);
   handleInspect(C);
@@ -41,6 +76,8 @@ void compareTexts(Call &C, bool StopsAtNul) {
       (*A != *B ||
        (StopsAtNul ? std::ssize(*A) < Longest : std::ssize(*A) == Length)))
     C.Result = Value::constant(A->compare(*B));
+  else if (A.has_value() != B.has_value())
+    compareWithLiteral(C, C.at(A ? 1 : 0), A ? *A : *B, Length);
 }
 
 constexpr llvm::StringLiteral PlainNew = "_Znwm";
@@ -90,16 +127,11 @@ void handleInspect(Call &C) {
     return;
   // The solver must know that `log(x)` or `isdigit(c)` depends on its argument.
   const llvm::Type &Argument = *C.Callee.getArg(0)->getType();
-  const llvm::Intrinsic::ID Is = C.Callee.getName().starts_with("sqrt")
-                                     ? llvm::Intrinsic::sqrt
-                                     : llvm::Intrinsic::not_intrinsic;
-  C.Values.define({llvm::Instruction::Call,
-                   C.at(0),
-                   {},
-                   Argument.getScalarSizeInBits(),
-                   Argument.isFloatingPointTy(),
-                   Is,
-                   C.Result});
+  const llvm::Intrinsic::ID Is = intrinsicFor(C.Callee.getName());
+  C.Values.define({llvm::Instruction::Call, C.at(0),
+                   Is == llvm::Intrinsic::pow ? C.at(1) : Value(),
+                   Argument.getScalarSizeInBits(), Argument.isFloatingPointTy(),
+                   Is, C.Result});
 }
 
 void handleReadEnvironment(Call &C) {

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 
 // Work is launched under one condition, and waited for under another.
 #define GUARDED(launches, waits) \
@@ -91,4 +92,33 @@ void managedIfLarge_ok(int w, int h) {
   idle<<<1, 1>>>();
   if (h == 0)
     p[0] = 1;
+}
+
+void logarithm_bad(double x) { GUARDED(std::log(x) > 0, x > 3); } // expect: host-access-while-gpu-active
+void bitsSet_bad(unsigned m) { GUARDED(__builtin_popcount(m) > 1, m > 3); } // expect: host-access-while-gpu-active
+void nanTwice_ok(float r) { GUARDED(std::isnan(r), r != r || r > 1); }
+void nanOrLarge_bad(float r) { GUARDED(std::isnan(r) || r > 1, r > 1); } // expect: host-access-while-gpu-active
+void largeIsNoNan_ok(float r) { GUARDED(r > 1, !std::isnan(r)); } // expect: incomplete
+void hash_bad(unsigned x) { GUARDED(x > 10 && x < 100, x * 2654435761u >> 28 != 3); } // expect: host-access-while-gpu-active
+void overflow_bad(int a, int b) { GUARDED(__builtin_mul_overflow(a, b, &a), false); } // expect: host-access-while-gpu-active
+void oneModeOnly_ok(const char *mode) { GUARDED(!strcmp(mode, "gpu"), strcmp(mode, "cpu")); }
+void twoModes_bad(const char *mode) { GUARDED(strcmp(mode, "cpu"), !strcmp(mode, "gpu")); } // expect: host-access-while-gpu-active
+void divisor_ok(int n, int d) { GUARDED(n % d < 4, d != 0); }
+
+// Too many products and quotients for Z3. The result is never above `threads`.
+static int blockSize(int threads, int registers, int shared) {
+  int best = 0, most = 0;
+  for (int warps = 1; warps <= 8; ++warps) {
+    const int size = threads / warps;
+    const int blocks = std::min(65536 / (registers * size + 1), 49152 / (shared * size + 1));
+    if (blocks * size > most && size > 0 && size <= threads) {
+      most = blocks * size;
+      best = size;
+    }
+  }
+  return best;
+}
+
+void occupancy_bad(int threads, int registers, int shared) {
+  GUARDED(blockSize(threads, registers, shared) > 32, threads > 1024); // expect: host-access-while-gpu-active
 }

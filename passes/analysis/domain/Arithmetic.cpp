@@ -8,12 +8,10 @@
 #include <numeric>
 
 namespace umguard {
-namespace {
-
 using llvm::Instruction;
 
-std::optional<std::uint64_t> fold(unsigned Opcode, std::int64_t A,
-                                  std::int64_t B, unsigned Bits) {
+static std::optional<std::uint64_t> fold(unsigned Opcode, std::int64_t A,
+                                         std::int64_t B, unsigned Bits) {
   const std::uint64_t UA = unsignedOf(A, Bits);
   const std::uint64_t UB = unsignedOf(B, Bits);
   if ((Instruction::isIntDivRem(Opcode) && (B == 0 || A == Range::Min)) ||
@@ -51,7 +49,11 @@ std::optional<std::uint64_t> fold(unsigned Opcode, std::int64_t A,
   }
 }
 
-} // namespace
+std::optional<std::int64_t> foldIntegers(unsigned Opcode, std::int64_t A,
+                                         std::int64_t B, unsigned Bits) {
+  const std::optional<std::uint64_t> Result = fold(Opcode, A, B, Bits);
+  return Result ? std::optional(wrap(*Result, Bits)) : std::nullopt;
+}
 
 Value Arithmetic::scale(const Value &V, std::int64_t Factor) {
   if (Factor == 0)
@@ -194,7 +196,9 @@ Value Arithmetic::withConstant(unsigned Opcode, const Value &A, std::int64_t N,
   const bool Divides = N > 0 && A.Scale % N == 0 && A.Offset % N == 0;
   switch (Opcode) {
   case Instruction::Mul:
-    return scale(A, N);
+    // A large odd factor belongs to a hash, which is meant to overflow.
+    return N % 2 && !llvm::isInt<21>(N) ? Values.derived(Digest(Opcode, A, N))
+                                        : scale(A, N);
   case Instruction::Shl:
     return N >= 0 && N < 31 ? scale(A, std::int64_t{1} << N) : Value();
   case Instruction::LShr:
@@ -253,9 +257,8 @@ Value Arithmetic::withConstant(unsigned Opcode, const Value &A, std::int64_t N,
 Value Arithmetic::binaryAffine(unsigned Opcode, const Value &A, const Value &B,
                                unsigned Bits) {
   if (A.isConstant() && B.isConstant()) {
-    std::optional<std::uint64_t> Result =
-        fold(Opcode, A.Offset, B.Offset, Bits);
-    return Result ? Value::constant(wrap(*Result, Bits)) : Values.unknown();
+    const auto Result = foldIntegers(Opcode, A.Offset, B.Offset, Bits);
+    return Result ? Value::constant(*Result) : Values.unknown();
   }
   if (Opcode == Instruction::Add || Opcode == Instruction::Sub)
     return combine(A, Opcode == Instruction::Add ? 1 : -1, B);

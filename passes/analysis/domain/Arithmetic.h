@@ -9,13 +9,19 @@
 
 namespace umguard {
 
+/// `Opcode` is an `llvm::Instruction::BinaryOps`. Absent if the result is
+/// undefined.
+std::optional<std::int64_t> foldIntegers(unsigned Opcode, std::int64_t A,
+                                         std::int64_t B, unsigned Bits);
+
 /// Constants are exact, and kept sign-extended, except that true is 1. The same
 /// operation on the same operands gives the same symbol, so a condition that a
 /// program evaluates twice has one outcome. An operation that ranges cannot
 /// follow gives a symbol with a `Definition`.
 ///
-/// Unknown sums and products of 32 bits or more are taken not to overflow. They
-/// may fall below zero, though, and are then huge as unsigned numbers.
+/// Unknown sums and products of 32 bits or more are taken not to overflow,
+/// except in a hash. They may fall below zero, though, and are then huge as
+/// unsigned numbers.
 class Arithmetic {
 public:
   Arithmetic(ValueTable &Values, const PathCondition &Path)

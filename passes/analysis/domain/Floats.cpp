@@ -3,6 +3,7 @@
 #include "passes/analysis/domain/Integers.h"
 
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/Intrinsics.h"
 
 #include <bit>
 #include <cmath>
@@ -17,7 +18,7 @@ static unsigned followedWidth(const llvm::Type &Type) {
   return Followed ? Type.getScalarSizeInBits() : 0;
 }
 
-static Value encodeFloat(double Number, unsigned Bits) {
+Value encodeFloat(double Number, unsigned Bits) {
   return Value::constant(
       Bits == 32 ? std::bit_cast<std::int32_t>(static_cast<float>(Number))
                  : std::bit_cast<std::int64_t>(Number));
@@ -28,6 +29,23 @@ std::optional<double> floatOf(const Value &V, unsigned Bits) {
     return std::nullopt;
   return Bits == 32 ? std::bit_cast<float>(static_cast<std::int32_t>(V.Offset))
                     : std::bit_cast<double>(V.Offset);
+}
+
+double foldFloats(unsigned Opcode, double X, double Y) {
+  switch (Opcode) {
+  case Instruction::FNeg:
+    return -X;
+  case Instruction::FAdd:
+    return X + Y;
+  case Instruction::FSub:
+    return X - Y;
+  case Instruction::FMul:
+    return X * Y;
+  case Instruction::FDiv:
+    return X / Y;
+  default:
+    return std::fmod(X, Y);
+  }
 }
 
 Floats::Floats(ValueTable &Values, const llvm::Type &Operands)
@@ -43,22 +61,9 @@ Value Floats::compute(unsigned Opcode, const Value &A, const Value &B,
 Value Floats::arithmetic(unsigned Opcode, const Value &A, const Value &B) {
   const std::optional<double> X = floatOf(A, Bits);
   const std::optional<double> Y = floatOf(B, Bits);
-  if (X && Opcode == Instruction::FNeg)
-    return encodeFloat(-*X, Bits);
-  if (!X || !Y)
+  if (!X || (!Y && Opcode != Instruction::FNeg))
     return compute(Opcode, A, B);
-  switch (Opcode) {
-  case Instruction::FAdd:
-    return encodeFloat(*X + *Y, Bits);
-  case Instruction::FSub:
-    return encodeFloat(*X - *Y, Bits);
-  case Instruction::FMul:
-    return encodeFloat(*X * *Y, Bits);
-  case Instruction::FDiv:
-    return encodeFloat(*X / *Y, Bits);
-  default:
-    return encodeFloat(std::fmod(*X, *Y), Bits);
-  }
+  return encodeFloat(foldFloats(Opcode, *X, Y.value_or(0)), Bits);
 }
 
 Value Floats::compare(unsigned Predicate, const Value &A, const Value &B) {
@@ -68,15 +73,33 @@ Value Floats::compare(unsigned Predicate, const Value &A, const Value &B) {
   if (X && Y)
     return Value::constant(
         llvm::FCmpInst::compare(llvm::APFloat(*X), llvm::APFloat(*Y), Test));
-  // A test and its opposite share a symbol, as if there were no NaN. Only a
-  // test that is meant to find one, such as `x != x`, may go either way.
   const unsigned Ordered = Predicate & llvm::CmpInst::FCMP_ORD;
   const unsigned Opposite = Ordered ^ llvm::CmpInst::FCMP_ORD;
   const unsigned Shared = std::min(Ordered, Opposite);
-  const Value Truth = A == B || Shared == llvm::CmpInst::FCMP_FALSE
-                          ? Values.derived(Digest(Shared, A, B), {0, 1})
-                          : compute(Instruction::FCmp, A, B, Shared, {0, 1});
+  const bool IfNan = Predicate & llvm::CmpInst::FCMP_UNO;
+  // Such a test, as `x != x`, is meant to find NaN.
+  if (A == B || (Shared == llvm::CmpInst::FCMP_FALSE && Y)) {
+    if (IfNan == bool(Predicate & llvm::CmpInst::FCMP_OEQ))
+      return Value::constant(IfNan);
+    const Value IsNan = classify(A, llvm::fcNan);
+    return IfNan ? IsNan : negate(IsNan);
+  }
+  // Any other shares a symbol with its opposite, as if there were no NaN. If
+  // the program does look for one, the first of the two decides.
+  const Value Truth = Values.derived(Digest(Shared, A, B), {0, 1});
+  if (Bits && Shared != llvm::CmpInst::FCMP_FALSE)
+    Values.define(
+        {Instruction::FCmp, A, B, Bits, OnFloats,
+         Shared | (IfNan == (Ordered == Shared) ? llvm::CmpInst::FCMP_UNO : 0U),
+         Truth});
   return Ordered == Shared ? Truth : negate(Truth);
+}
+
+Value Floats::classify(const Value &V, unsigned Classes) {
+  if (const std::optional<double> X = floatOf(V, Bits))
+    return Value::constant((llvm::APFloat(*X).classify() & Classes) != 0);
+  return compute(Instruction::Call, V, Value::constant(Classes),
+                 llvm::Intrinsic::is_fpclass, {0, 1});
 }
 
 Value Floats::cast(unsigned Opcode, const Value &V, const llvm::Type &To) {

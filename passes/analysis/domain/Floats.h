@@ -13,6 +13,9 @@ namespace umguard {
 
 /// The number that `V` encodes, if it is a constant of 32 or 64 bits.
 std::optional<double> floatOf(const Value &V, unsigned Bits);
+Value encodeFloat(double Number, unsigned Bits);
+/// `Opcode` is that of an arithmetic `llvm::Instruction`.
+double foldFloats(unsigned Opcode, double X, double Y);
 
 /// Constants are folded. Any other result is an unknown with a `Definition`.
 class Floats {
@@ -24,6 +27,8 @@ public:
   Value arithmetic(unsigned Opcode, const Value &A, const Value &B = {});
   /// `Predicate` is a floating-point `llvm::CmpInst::Predicate`.
   Value compare(unsigned Predicate, const Value &A, const Value &B);
+  /// 1 if `V` is in one of `Classes`, which is an `llvm::FPClassTest`.
+  Value classify(const Value &V, unsigned Classes);
   /// One of the two types may be an integer's.
   Value cast(unsigned Opcode, const Value &V, const llvm::Type &To);
   /// A function such as `fabs`, by its `llvm::Intrinsic::ID`.

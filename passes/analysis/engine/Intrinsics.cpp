@@ -2,10 +2,19 @@
 
 #include "passes/analysis/domain/Floats.h"
 #include "passes/analysis/engine/Engine.h"
+#include "passes/ir/FunctionKinds.h"
 
 #include "llvm/IR/IntrinsicInst.h"
 
 namespace umguard {
+
+static bool feedsSelect(const llvm::User *Part) {
+  return llvm::any_of(Part->users(), [](const llvm::User *Next) {
+    return llvm::isa<llvm::SelectInst>(Next) ||
+           (llvm::isa<llvm::BinaryOperator>(Next) &&
+            Next->getType()->isIntegerTy(1) && feedsSelect(Next));
+  });
+}
 
 static Value compute(Engine &E, State &S, const llvm::CallBase &Site,
                      llvm::ArrayRef<Value> Args) {
@@ -29,9 +38,16 @@ static Value compute(Engine &E, State &S, const llvm::CallBase &Site,
   if (const auto *Checked = llvm::dyn_cast<llvm::WithOverflowInst>(&Site)) {
     const unsigned Bits = Checked->getLHS()->getType()->getScalarSizeInBits();
     const std::int64_t Size = Bits / 8;
+    // The compiler's own test, as for `new T[n]`, leads only to an exception.
+    const bool IsAsked = isUserCode(*Site.getFunction()) &&
+                         llvm::none_of(Checked->users(), feedsSelect);
     return E.values().pack(
         {{0, Size, Math.binary(Checked->getBinaryOp(), Args[0], Args[1], Bits)},
-         {Size, 1, Value::constant(0)}});
+         {Size, 1,
+          IsAsked && (Args[0].Symbol || Args[1].Symbol)
+              ? E.values().derived(
+                    Digest(Site.getIntrinsicID(), Args[0], Args[1]), {0, 1})
+              : Value::constant(0)}});
   }
   switch (Site.getIntrinsicID()) {
   case llvm::Intrinsic::expect:
@@ -57,6 +73,9 @@ static Value compute(Engine &E, State &S, const llvm::CallBase &Site,
         llvm::Instruction::FAdd,
         Reals.arithmetic(llvm::Instruction::FMul, Args[0], Args[1]), Args[2]);
   }
+  case llvm::Intrinsic::is_fpclass:
+    return Floats(E.values(), *Site.getArgOperand(0)->getType())
+        .classify(Args[0], Args[1].Offset);
   case llvm::Intrinsic::abs:
     return Math.select(
         Math.compare(llvm::CmpInst::ICMP_SLT, Args[0], Value::constant(0)),

@@ -60,7 +60,7 @@ public:
       if (const auto Bits = Widths.find(Symbol); Bits != Widths.end())
         Ordinary = Ordinary.intersect(
             {llvm::minIntN(Bits->second), llvm::maxIntN(Bits->second)});
-      if (!seeksOther(Symbol, Ordinary))
+      if (!Asked.seeksOther(Values, Symbol, Ordinary))
         assign(All, All && within(variable(Symbol), Ordinary));
     }
     return All;
@@ -72,15 +72,6 @@ private:
     expr Number;
     expr Given;
   };
-
-  /// Whether the path has tested for a value that is not ordinary. One that has
-  /// merely come out negative, as from `(n + 255) / 256 == 0`, has not.
-  bool seeksOther(SymbolId S, const Range &Ordinary) const {
-    return llvm::any_of(Asked.Constraints, [&](const Constraint &C) {
-      return C.Symbol == S && C.Allowed.intersect(Ordinary).empty() &&
-             (C.Allowed.high() >= 0 || Values.isSigned(S));
-    });
-  }
 
   expr constant(std::int64_t N) const {
     return {Z, Z3_mk_int64(Z, N, Integer)};
@@ -329,10 +320,10 @@ private:
       return integer({});
     const Term B = real(Operation.B, Operation.Bits);
     // `Floats::compare` writes the other tests as the opposites of these.
-    const expr Holds =
-        Operation.Detail == llvm::CmpInst::FCMP_OEQ   ? A.Number == B.Number
-        : Operation.Detail == llvm::CmpInst::FCMP_OGT ? A.Number > B.Number
-                                                      : A.Number >= B.Number;
+    const unsigned Test = Operation.Detail & llvm::CmpInst::FCMP_ORD;
+    const expr Holds = Test == llvm::CmpInst::FCMP_OEQ   ? A.Number == B.Number
+                       : Test == llvm::CmpInst::FCMP_OGT ? A.Number > B.Number
+                                                         : A.Number >= B.Number;
     return {truth(Holds), A.Given && B.Given};
   }
 

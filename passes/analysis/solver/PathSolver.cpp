@@ -1,6 +1,7 @@
 #include "passes/analysis/solver/PathSolver.h"
 
 #include "passes/analysis/solver/Formula.h"
+#include "passes/analysis/solver/Witness.h"
 
 namespace umguard {
 
@@ -19,16 +20,11 @@ static std::uint64_t stepsOf(const z3::solver &Solver) {
   return 0;
 }
 
-Feasibility PathSolver::solve(const Question &Asked) {
+Feasibility PathSolver::askZ3(const Question &Asked, Limit Share) {
   Budget &Steps = Values.budget();
-  const bool IsLarge = Asked.Explained.size() > most(Limit::SmallQuestion);
-  const Feasibility Unsettled =
-      IsLarge ? Feasibility::Unrefuted : Feasibility::Undecided;
-  // Large questions stop early, so that small ones are still answered.
-  const Limit Share = IsLarge ? Limit::LargeQuestionShare : Limit::SolverShare;
   if (StepsTaken > most(Limit::SolverSteps) + Steps.share(Share)) {
     Steps.pass(Share);
-    return Unsettled;
+    return Feasibility::Undecided;
   }
   if (!Context)
     Context = std::make_unique<z3::context>();
@@ -44,8 +40,37 @@ Feasibility PathSolver::solve(const Question &Asked) {
     return Feasibility::Impossible;
   if (Result == z3::unknown)
     Steps.pass(Limit::SolverSteps);
-  return Result == z3::sat && !Asked.HasUnknownFunction ? Feasibility::Possible
-                                                        : Unsettled;
+  return Result == z3::sat && !Asked.HasUnknownFunction
+             ? Feasibility::Possible
+             : Feasibility::Undecided;
+}
+
+bool PathSolver::hasWitness(const Question &Asked) {
+  Budget &Steps = Values.budget();
+  if (WitnessSteps <=
+      most(Limit::WitnessSteps) + Steps.share(Limit::SolverShare)) {
+    const WitnessSearch Search =
+        findWitness(Values, Asked, Guesses, most(Limit::WitnessSteps));
+    WitnessSteps += Search.Steps;
+    return Search.Found;
+  }
+  Steps.pass(Limit::SolverShare);
+  return false;
+}
+
+/// Z3 seldom finds a solution to a large question, so a short search comes
+/// first there. Z3 also stops early on those, so that small ones are still
+/// answered.
+Feasibility PathSolver::solve(const Question &Asked) {
+  const bool IsLarge = Asked.Explained.size() > most(Limit::SmallQuestion);
+  if (IsLarge &&
+      findWitness(Values, Asked, Guesses, most(Limit::WitnessSteps) / 4).Found)
+    return Feasibility::Possible;
+  const Feasibility Found =
+      askZ3(Asked, IsLarge ? Limit::LargeQuestionShare : Limit::SolverShare);
+  return Found == Feasibility::Undecided && hasWitness(Asked)
+             ? Feasibility::Possible
+             : Found;
 }
 
 Feasibility PathSolver::checkAll(llvm::ArrayRef<Constraint> All) {

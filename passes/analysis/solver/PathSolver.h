@@ -16,22 +16,15 @@ namespace umguard {
 struct Question;
 
 /// In order, so that the least of several answers holds for all together.
-enum class Feasibility : std::uint8_t {
-  Impossible,
-  Undecided,
-  /// The question is too large to settle, and the interpreter has found nothing
-  /// against the path. An application's arithmetic, such as its choice of a
-  /// block size, lies on every path, and must not hide every finding.
-  Unrefuted,
-  Possible
-};
+enum class Feasibility : std::uint8_t { Impossible, Undecided, Possible };
 
 /// The interpreter keeps only a range for each symbol, and so follows some
 /// paths that no input leads to, such as one with `w * h > 0` and `h == 0`.
 /// This weeds them out. It is slow, so ask only before something is reported.
 ///
 /// Z3 is started at the first question that needs it. Its work is limited by
-/// its own count of steps and not by the clock, so answers repeat.
+/// its own count of steps and not by the clock, so answers repeat. What is too
+/// hard for it may still be settled by a witness (see Witness.h).
 class PathSolver {
 public:
   explicit PathSolver(ValueTable &Values);
@@ -44,11 +37,15 @@ public:
 private:
   Feasibility checkAll(llvm::ArrayRef<Constraint> All);
   Feasibility solve(const Question &Asked);
+  Feasibility askZ3(const Question &Asked, Limit Share);
+  bool hasWitness(const Question &Asked);
 
   ValueTable &Values;
   std::unique_ptr<z3::context> Context;
   llvm::DenseMap<std::uint64_t, Feasibility> Answers;
   std::uint64_t StepsTaken = 0;
+  std::uint64_t WitnessSteps = 0;
+  llvm::DenseMap<SymbolId, std::int64_t> Guesses;
 };
 
 } // namespace umguard

@@ -19,6 +19,14 @@ Digest Question::digest() const {
   return Key;
 }
 
+bool Question::seeksOther(const ValueTable &Values, SymbolId S,
+                          const Range &Ordinary) const {
+  return llvm::any_of(Constraints, [&](const Constraint &C) {
+    return C.Symbol == S && C.Allowed.intersect(Ordinary).empty() &&
+           (C.Allowed.high() >= 0 || Values.isSigned(S));
+  });
+}
+
 bool isKnownFunction(const Definition &Call) {
   namespace is = llvm::Intrinsic;
   return Call.OnFloats && llvm::is_contained<is::ID>(

@@ -22,6 +22,11 @@ struct Question {
   bool HasUnknownFunction = false;
 
   Digest digest() const;
+  /// Whether the path has tested for a value of `S` that is not ordinary. One
+  /// that has merely come out negative, as from `(n + 255) / 256 == 0`, has
+  /// not.
+  bool seeksOther(const ValueTable &Values, SymbolId S,
+                  const Range &Ordinary) const;
 };
 
 /// Leaves out the parts that plainly have a solution.
