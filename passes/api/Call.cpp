@@ -9,6 +9,9 @@
 
 #include "llvm/IR/Instructions.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace umguard::api {
 
 Call::Call(Engine &E, State &S, const Invocation &Made)
@@ -34,6 +37,8 @@ void Call::setLastError(State &On, std::int64_t Code) const {
 
 Outcomes Call::apply() {
   alsoFailIfHandled(*this);
+  // A handler may replace all the ways in which the call succeeds.
+  Outcomes All = std::exchange(Others, {});
   switch (Described.HandledBy) {
   case libraries::Handler::None:
     applyDescription(*this);
@@ -48,7 +53,8 @@ Outcomes Call::apply() {
     announce(&Observer::onExit, ExitKind::Failure);
   else if (Returns)
     Others.push_back({std::move(S), Result});
-  return std::move(Others);
+  std::ranges::move(Others, std::back_inserter(All));
+  return All;
 }
 
 std::string Call::name() const {

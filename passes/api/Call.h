@@ -19,8 +19,10 @@ using libraries::Role;
 inline constexpr std::int64_t InvalidValue = 1;
 inline constexpr std::int64_t OutOfMemory = 2;
 inline constexpr std::int64_t InvalidConfiguration = 9;
+inline constexpr std::int64_t NoDevice = 100;
 inline constexpr std::int64_t InvalidDevice = 101;
 inline constexpr std::int64_t NotReady = 600;
+inline constexpr std::int64_t LaunchFailure = 719;
 
 class Call {
 public:

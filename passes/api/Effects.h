@@ -40,7 +40,8 @@ void addToCurrentContext(Call &C, const Value &Memory);
 
 // Failures.cpp
 
-/// Adds an outcome in which the call fails, if the program recovers from that.
+/// Adds an outcome in which the call fails, if the program recovers from that
+/// or cleans up after it.
 void alsoFailIfHandled(Call &C);
 /// The call frees managed memory. If it does so to recover from a failure, the
 /// path is kept apart from then on, so that a later use is surely a fault.

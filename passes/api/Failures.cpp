@@ -1,4 +1,4 @@
-// Calls that fail for want of resources, in programs that recover from that.
+// Correct calls that fail, in programs that recover from that or clean up.
 
 #include "passes/api/Effects.h"
 
@@ -21,38 +21,82 @@ struct FreedInRecovery : PathFact {
   bool operator==(const FreedInRecovery &) const = default;
 };
 
-/// The error that a correct call may still return.
-std::optional<std::int64_t> possibleError(const Call &C) {
+bool returnsStatus(const Call &C) {
+  return C.Site && C.Site->getType()->isIntegerTy(32) &&
+         C.Described.usesGpu() &&
+         C.Described.Returns == libraries::Returned::Zero;
+}
+
+/// The error that a correct call is most likely to return, having done nothing.
+std::optional<std::int64_t> usualError(const Call &C) {
   using libraries::Handler;
   const libraries::Description &D = C.Described;
-  if (!C.Site || !C.Site->getType()->isIntegerTy(32) || !D.usesGpu() ||
-      D.Returns != libraries::Returned::Zero)
-    return std::nullopt;
   if (D.Launches && D.has(Role::Kernel))
     return InvalidConfiguration;
   if (D.Allocates != libraries::Resource::None ||
       D.HandledBy == Handler::InstantiateGraph ||
       (D.HandledBy == Handler::RegisterHost && D.has(Role::Size)))
     return OutOfMemory;
+  if (D.HandledBy == Handler::CountDevices)
+    return NoDevice;
   return std::nullopt;
+}
+
+/// The index of the argument that receives the result.
+std::size_t outputOf(const Call &C) {
+  return C.Described.HandledBy == libraries::Handler::CountDevices
+             ? 0
+             : C.index(Role::Allocated);
+}
+
+/// Adds an outcome for each error that is worth following, and lets `Fail`
+/// give it the effects of that failure.
+void addFailures(Call &C, std::int64_t Usual, bool MayRecover,
+                 llvm::function_ref<void(State &)> Fail) {
+  if (!returnsStatus(C) || C.S.Facts.get<GivingUp>().Until)
+    return;
+  for (const Recoveries::Handling &Way :
+       C.E.recoveries().handlings(Usual, C.operand(outputOf(C)))) {
+    const bool Recovers = MayRecover && Way.Recovers;
+    if (!Recovers && !Way.CleansUpIn)
+      continue;
+    // One test of one number tells the two apart, even after they have merged.
+    const Value Fails = C.Values.unknown({0, 1});
+    State &Failed = C.alsoReturn(Value::constant(Way.Error));
+    Failed.Facts.set(LatestFailure{{}, Fails});
+    std::ignore = Failed.Path.assumeTruth(Fails, true);
+    // The many ways to give up can merge, unless each keeps its own error.
+    if (Recovers || !C.resultIsUsed())
+      C.setLastError(Failed, Way.Error);
+    if (Recovers)
+      C.S.Facts.set(LatestFailure{{}, Fails});
+    else
+      Failed.Facts.set(GivingUp{{}, Way.CleansUpIn});
+    std::ignore = C.S.Path.assumeTruth(Fails, false);
+    Fail(Failed);
+  }
+}
+
+/// Whether the call waits for GPU work, and so learns if a kernel has crashed.
+bool mayReportCrash(const libraries::Description &D) {
+  return D.Syncs != libraries::Wait::None &&
+         D.SyncsWhen != libraries::Certainty::OnSuccess && !D.has(Role::Freed);
 }
 
 } // namespace
 
-/// A call that fails does nothing, and leaves a null pointer as its result.
+/// A call that fails does nothing, and leaves 0 as its result. A crash ends all
+/// pending work, and no later call can succeed.
 void alsoFailIfHandled(Call &C) {
-  const std::optional<std::int64_t> Error = possibleError(C);
-  if (!Error ||
-      !C.E.recoveries().mayRecover(*Error, C.operand(C.index(Role::Allocated))))
-    return;
-  // One test of one number tells the two apart, even after they have merged.
-  const Value Fails = C.Values.unknown({0, 1});
-  C.S.Facts.set(LatestFailure{{}, Fails});
-  State &Failed = C.alsoReturn(Value::constant(*Error));
-  C.Mem.store(Failed, C.arg(Role::Allocated), Value::constant(0));
-  C.setLastError(Failed, *Error);
-  std::ignore = Failed.Path.assumeTruth(Fails, true);
-  std::ignore = C.S.Path.assumeTruth(Fails, false);
+  if (const std::optional<std::int64_t> Error = usualError(C))
+    addFailures(C, *Error, /*MayRecover=*/true, [&](State &Failed) {
+      C.Mem.store(Failed, C.at(outputOf(C)), Value::constant(0),
+                  *Error == NoDevice ? 4 : PointerSize);
+    });
+  else if (mayReportCrash(C.Described))
+    addFailures(C, LaunchFailure, /*MayRecover=*/false, [](State &Failed) {
+      Failed.editGpu().assumeComplete([](const Work &) { return true; });
+    });
 }
 
 void noteFreeInRecovery(Call &C) {

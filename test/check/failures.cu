@@ -131,3 +131,98 @@ void complainsAndGoesOn_ok() {
     cudaDeviceSynchronize();
   *q = 1;
 }
+
+void oneOtherCode_bad() {
+  int *p;
+  if (cudaMallocManaged(&p, 64) == cudaErrorNotSupported)
+    p = new int[16];
+  work<<<1, 1>>>(p); // expect: gpu-access-to-pageable
+}
+
+void everyOtherCode_bad() {
+  int *p;
+  switch (cudaMallocHost(&p, 64)) {
+  case cudaSuccess:
+    break;
+  case cudaErrorMemoryAllocation:
+    exit(1);
+  default:
+    p = managed();
+  }
+  idle<<<1, 1>>>();
+  *p = 1; // expect: host-access-while-gpu-active
+}
+
+void smallerBlocks_ok() {
+  int *p = managed();
+  work<<<1, 1024>>>(p);
+  if (cudaGetLastError() == cudaErrorLaunchOutOfResources)
+    work<<<4, 256>>>(p);
+  cudaDeviceSynchronize();
+  *p = 1;
+}
+
+static int *whereThereIsRoom(bool &hasGpu) {
+  int count = 0;
+  hasGpu = cudaGetDeviceCount(&count) == cudaSuccess && count > 0;
+  return hasGpu ? managed() : (int *)malloc(64);
+}
+
+void withoutAGpu_bad() {
+  bool hasGpu;
+  cudaFree(whereThereIsRoom(hasGpu)); // expect: managed-dealloc-mismatch
+}
+
+void withoutAGpu_ok() {
+  bool hasGpu;
+  int *p = whereThereIsRoom(hasGpu);
+  hasGpu ? (void)cudaFree(p) : free(p);
+}
+
+int cleansUpTwice_bad() {
+  int *a = managed(), *b;
+  if (cudaMallocManaged(&b, 64) != cudaSuccess) {
+    cudaFree(a);
+    goto failed;
+  }
+  return 0;
+failed:
+  cudaFree(a); // expect: use-after-free
+  return 1;
+}
+
+void lastWords_bad() {
+  int *step = managed(), *scratch;
+  work<<<1, 1>>>(step);
+  if (cudaMalloc(&scratch, 64) != cudaSuccess) {
+    fprintf(stderr, "no memory in step %d\n", *step); // expect: host-access-while-gpu-active
+    exit(1);
+  }
+  cudaDeviceSynchronize();
+}
+
+int afterACrash_bad() {
+  int *p = managed();
+  work<<<1, 1>>>(p);
+  if (cudaDeviceSynchronize() != cudaSuccess) {
+    fprintf(stderr, "the input was %d\n", *p);
+    delete[] p; // expect: managed-dealloc-mismatch
+    return 1;
+  }
+  cudaFree(p);
+  return 0;
+}
+
+int oneLabelCleansUp_ok() {
+  int *a = nullptr, *b = nullptr;
+  if (cudaMallocManaged(&a, 64) || cudaMallocManaged(&b, 64))
+    goto failed;
+  work<<<1, 1>>>(a);
+  if (cudaGetLastError() || cudaDeviceSynchronize())
+    goto failed;
+  return *a + *b;
+failed:
+  cudaFree(b);
+  cudaFree(a);
+  return -1;
+}

@@ -238,6 +238,8 @@ void Frame::route(Region &R, Path P, const BasicBlock *To) {
 }
 
 void Frame::finish(State S, const Value &Result, bool Threw) {
+  if (S.Facts.get<GivingUp>().Until == &F)
+    return;
   for (ObjectId Local : Locals)
     if (S.Heap.get(Local))
       S.Heap.edit(Local) = {};

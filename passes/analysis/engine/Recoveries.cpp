@@ -2,6 +2,7 @@
 
 #include "passes/ir/FunctionKinds.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"
@@ -32,9 +33,9 @@ public:
         // A success has more to do, and must get at least as far.
         Fuel(most(Limit::FailureLookahead) * (Status ? 1 : 8)) {}
 
-  /// Returns whether the program tests the status, does work that is not
-  /// common, and goes on.
-  bool run(const llvm::Value *Output) {
+  /// Finds whether the program tests the status, and then does work that is
+  /// not common.
+  Handling run(const llvm::Value *Output) {
     const llvm::SmallVector<const CallBase *> Calls = enclosingCalls();
     const CallBase &First = *Calls.front();
     if (Output)
@@ -43,15 +44,20 @@ public:
                  : dyn_cast<Constant>(First.getCalledOperand());
     Ends Left{Flow(), std::nullopt, numberFor(First, Status)};
     for (const CallBase *Call : Calls) {
-      Body Caller(*Call->getFunction(), Owner.Bodies, nullptr, 0);
+      Outermost = Call->getFunction();
+      Body Caller(*Outermost, Owner.Bodies, nullptr, 0);
       if (const std::optional<Flow> Now = resume(Caller, *Call, Left))
         runBlock(Caller, *Call->getParent(), Call->getNextNode(), *Now);
       Left = finish(Caller);
     }
-    return Tested && (GoesOn || (Left.Returns && Left.Returns->Worked));
+    return {Status,
+            Tested && (GoesOn || (Left.Returns && Left.Returns->Worked)),
+            CleansUpIn};
   }
 
   Places Reached;
+  /// The numbers with which the status is compared.
+  llvm::SmallSetVector<std::int64_t, 4> Compared;
 
 private:
   /// What has happened on some path to a place.
@@ -61,6 +67,9 @@ private:
     bool Freed = false;
     /// `cudaGetLastError` has yet to take the status.
     bool StatusKept = true;
+    /// It has freed or read managed memory, other than while unwinding.
+    bool CleanedUp = false;
+    bool Unwinding = false;
   };
   /// How a function ends.
   struct Ends {
@@ -86,7 +95,9 @@ private:
   static void merge(std::optional<Flow> &Into, Flow New) {
     if (Into)
       New = {New.Worked || Into->Worked, New.Freed || Into->Freed,
-             New.StatusKept || Into->StatusKept};
+             New.StatusKept || Into->StatusKept,
+             New.CleanedUp || Into->CleanedUp,
+             New.Unwinding && Into->Unwinding};
     Into = New;
   }
 
@@ -196,6 +207,12 @@ private:
     for (; Fuel > 0; I = I->getNextNode()) {
       --Fuel;
       Now.Worked |= Handles && isWork(*I);
+      // A second free may well be in a destructor, or in common code.
+      if ((Now.CleanedUp || (Handles && !Now.Unwinding)) &&
+          isCleanUp(*I, /*OnlyFrees=*/!Handles)) {
+        Now.CleanedUp = true;
+        CleansUpIn = Outermost;
+      }
       if (const auto *Call = dyn_cast<CallBase>(I)) {
         const std::optional<Flow> Next =
             resume(In, *Call, runCall(In, *Call, Now, Handles));
@@ -211,12 +228,25 @@ private:
     GoesOn |= Now.Worked;
   }
 
+  void noteComparison(const llvm::Value *Operand, const Constant *With) {
+    const auto *Own =
+        llvm::dyn_cast_or_null<llvm::ConstantInt>(Known.lookup(Operand));
+    const auto *Code = llvm::dyn_cast_or_null<llvm::ConstantInt>(With);
+    if (Own && Code && Own->getBitWidth() == 32 &&
+        Own->getSExtValue() == Status && Code->getSExtValue() > 0)
+      Compared.insert(Code->getSExtValue());
+  }
+
   Constant *evaluate(const Body &In, const llvm::Instruction &I) {
     if (const auto *Store = dyn_cast<llvm::StoreInst>(&I))
       return Stored[slotOf(Store->getPointerOperand())] =
                  Known.lookup(Store->getValueOperand());
     if (const auto *Load = dyn_cast<llvm::LoadInst>(&I)) {
       Constant *Found = Stored.lookup(slotOf(Load->getPointerOperand()));
+      // The output may be a count, which is 0 after a failure.
+      if (Found && Found->getType()->isPointerTy() &&
+          I.getType()->isIntegerTy(32))
+        return llvm::ConstantInt::get(I.getType(), !Found->isNullValue());
       return Found && Found->getType() == I.getType() ? Found : nullptr;
     }
     llvm::SmallVector<Constant *, 3> Operands;
@@ -232,6 +262,9 @@ private:
     }
     for (const llvm::Value *Operand : I.operands())
       Operands.push_back(valueOf(Operand));
+    if (llvm::isa<llvm::ICmpInst>(I))
+      for (const unsigned Side : {0, 1})
+        noteComparison(I.getOperand(Side), Operands[1 - Side]);
     if (llvm::isa<llvm::SelectInst>(I) && Operands[0])
       return Operands[Operands[0]->isNullValue() ? 2 : 1];
     if (!llvm::isa<llvm::CastInst, llvm::CmpInst, llvm::BinaryOperator>(I) ||
@@ -263,6 +296,9 @@ private:
     }
     Tested |= Known.lookup(Last.getOperand(0)) != nullptr;
     const auto *Switch = dyn_cast<llvm::SwitchInst>(&Last);
+    if (Switch)
+      for (const auto &Case : Switch->cases())
+        noteComparison(Switch->getCondition(), Case.getCaseValue());
     goTo(In, Block,
          Switch ? Switch->findCaseValue(Number)->getCaseSuccessor()
                 : Last.getSuccessor(Number->isZero()),
@@ -273,10 +309,12 @@ private:
     Ends Left;
     const llvm::Function *Callee = directCallee(Call);
     if (Call.doesNotReturn()) {
+      Now.Unwinding = true;
       if (!Call.doesNotThrow())
         Left.Throws = Now;
       return Left;
     }
+    Now.Unwinding &= !Callee || Callee->getName() != "__cxa_begin_catch";
     Now.Freed |= Handles && has(Owner.Graph.traitsOf(Call), Traits::Frees);
     Left.Returns = Now;
     if (!Callee)
@@ -300,6 +338,26 @@ private:
     Body Helper(*Callee, Owner.Bodies, &Call, In.Depth + 1);
     runBlock(Helper, Callee->front(), &Callee->front().front(), Now);
     return finish(Helper);
+  }
+
+  /// Whether `I` frees managed memory or, without `OnlyFrees`, uses it.
+  bool isCleanUp(const llvm::Instruction &I, bool OnlyFrees) const {
+    const PointsTo &Pointers = Owner.Graph.pointers();
+    if (const llvm::Value *Pointer = llvm::getLoadStorePointerOperand(&I))
+      return !OnlyFrees && I.getFunction() == Outermost &&
+             Pointers.mayBeManaged(*Pointer);
+    const auto *Call = dyn_cast<CallBase>(&I);
+    if (!Call || !isUserCode(*I.getFunction()))
+      return false;
+    // A destructor is given only what holds the pointer.
+    if (OnlyFrees)
+      return has(Owner.Graph.traitsOf(I), Traits::Frees);
+    const llvm::Function *Callee = directCallee(*Call);
+    return Callee && Owner.Graph[*Callee].Model &&
+           llvm::any_of(Call->args(), [&](const llvm::Value *Given) {
+             return Given->getType()->isPointerTy() &&
+                    Pointers.mayBeManaged(*Given);
+           });
   }
 
   /// Whether `I` allocates, launches, uses managed memory, or sets a flag that
@@ -340,19 +398,43 @@ private:
   /// The status has decided a branch.
   bool Tested = false;
   bool GoesOn = false;
+  /// The caller that the walk has come out to.
+  const llvm::Function *Outermost = nullptr;
+  const llvm::Function *CleansUpIn = nullptr;
 };
 
-bool Recoveries::mayRecover(std::int64_t Error, const llvm::Value *Output) {
+llvm::SmallVector<Recoveries::Handling, 1>
+Recoveries::handlings(std::int64_t Usual, const llvm::Value *Output) {
   auto [Answer, IsNew] = Answers.try_emplace(Stack.callPath(Stack.here()));
   if (!IsNew)
     return Answer->second;
-  // With nothing in common, this is quick to rule out a program that exits.
+  auto Matters = [](const Handling &H) { return H.Recovers || H.CleansUpIn; };
   const Walk::Places Nothing;
-  if (!Walk(*this, Error, Nothing).run(Output))
-    return false;
-  Walk Success(*this, 0, Nothing);
-  Success.run(Output);
-  return Answer->second = Walk(*this, Error, Success.Reached).run(Output);
+  std::optional<Walk> Success;
+  std::vector<Walk::Places> Ways;
+  llvm::SmallSetVector<std::int64_t, 4> Errors;
+  Errors.insert(Usual);
+  for (unsigned Next = 0;
+       Next < Errors.size() && Next < most(Limit::FailureCodes); ++Next) {
+    // With nothing in common, this is quick to rule out a program that exits.
+    Walk Quick(*this, Errors[Next], Nothing);
+    const bool MayMatter = Matters(Quick.run(Output));
+    // `cudaErrorUnknown` stands for all those that the program does not name.
+    constexpr std::int64_t AnyOther = 999;
+    if (Quick.Compared.contains(Usual))
+      Errors.insert(AnyOther);
+    Errors.insert(Quick.Compared.begin(), Quick.Compared.end());
+    if (!MayMatter || llvm::is_contained(Ways, Quick.Reached))
+      continue;
+    Ways.push_back(std::move(Quick.Reached));
+    if (!Success)
+      Success.emplace(*this, 0, Nothing).run(Output);
+    if (const Handling Found =
+            Walk(*this, Errors[Next], Success->Reached).run(Output);
+        Matters(Found))
+      Answer->second.push_back(Found);
+  }
+  return Answer->second;
 }
 
 } // namespace umguard

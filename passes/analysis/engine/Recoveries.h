@@ -9,9 +9,23 @@
 
 namespace umguard {
 
+/// The path follows a failure that the program does not recover from, only to
+/// check how it cleans up. It ends when that function does.
+struct GivingUp : PathFact {
+  static constexpr bool KeepsPathsApart = true;
+  const llvm::Function *Until = nullptr;
+
+  void join(const GivingUp &Other) {
+    if (Until != Other.Until)
+      Until = nullptr;
+  }
+  bool operator==(const GivingUp &) const = default;
+};
+
 /// Most programs exit, or pass the error up, when a call fails. Following that
-/// would cost time and show nothing. Some *recover*: they do what they would
-/// not have done otherwise, and go on, as in
+/// would cost time and show nothing. Some first free or read managed memory.
+/// Others *recover*: they do what they would not have done otherwise, and go
+/// on, as in
 ///   if (cudaMallocHost(&p, n) != cudaSuccess)
 ///     cudaMallocManaged(&p, n);
 class Recoveries {
@@ -20,9 +34,19 @@ public:
              const CallStack &Stack)
       : Graph(Graph), Bodies(Bodies), Stack(Stack) {}
 
-  /// Whether the program may recover if the current call returns `Error`.
-  /// `Output` is the argument that then receives a null pointer, if any.
-  bool mayRecover(std::int64_t Error, const llvm::Value *Output);
+  /// What the program does about one error.
+  struct Handling {
+    std::int64_t Error = 0;
+    bool Recovers = false;
+    /// The outermost function that cleans up managed memory, if any does.
+    const llvm::Function *CleansUpIn = nullptr;
+  };
+
+  /// The errors of the current call that are worth following, one for each way
+  /// in which the program goes on. They are among `Usual` and those that it
+  /// tests for. `Output` is the argument that receives a 0, if any.
+  llvm::SmallVector<Handling, 1> handlings(std::int64_t Usual,
+                                           const llvm::Value *Output);
 
 private:
   class Walk;
@@ -31,7 +55,7 @@ private:
   FunctionBodies &Bodies;
   const CallStack &Stack;
   /// By the calls that lead to the one that fails.
-  llvm::DenseMap<ContextId, bool> Answers;
+  llvm::DenseMap<ContextId, llvm::SmallVector<Handling, 1>> Answers;
 };
 
 } // namespace umguard
