@@ -1,5 +1,5 @@
 // Loops that wait for streams, events, threads and devices, and may leave one out.
-// A gap on a correct one is a known loss: paths that waited for different elements merge.
+// A gap on a correct one is a known loss.
 // RUN: %verify %s
 #include "Inputs/prelude.h"
 
@@ -45,7 +45,7 @@ void everyOther_bad(int n) { AFTER(for (int i = 0; i < n; i += 2) SYNC(s[i])); }
 void firstFour_bad(int n) { AFTER(for (int i = 0; i < 4; ++i) SYNC(s[i])); } // expect: host-access-while-gpu-active
 void atMostEight_bad(int n) { AFTER(for (int i = 0; i < std::min(n, 8); ++i) SYNC(s[i])); } // expect: host-access-while-gpu-active
 void otherCount_bad(int n, int m) { AFTER(for (int i = 0; i < m && i < n; ++i) SYNC(s[i])); } // expect: host-access-while-gpu-active
-void lastByItself_ok(int n) { AFTER(for (int i = 0; i < n - 1; ++i) SYNC(s[i]); SYNC(s[n - 1])); } // expect: incomplete
+void lastByItself_ok(int n) { AFTER(for (int i = 0; i < n - 1; ++i) SYNC(s[i]); SYNC(s[n - 1])); }
 void onlyTheLast_bad(int n) { AFTER(SYNC(s.back())); } // expect: host-access-while-gpu-active
 void twoHalves_ok(int n) {
   AFTER(for (int i = 0; i < n / 2; ++i) SYNC(s[i]); for (int i = n / 2; i < n; ++i) SYNC(s[i])); // expect: incomplete
@@ -135,7 +135,7 @@ void remainderByItself_ok(int n) {
     SYNC(s[t]);
   if (n % 64)
     SYNC(s[full]);
-  p[0] = 1; // expect: incomplete
+  p[0] = 1;
 }
 
 struct Lane {
@@ -245,4 +245,21 @@ void noIteration_bad(int steps) {
   for (int step = 0; step < steps; ++step)
     cudaDeviceSynchronize();
   p[0] = 1; // expect: host-access-while-gpu-active
+}
+
+static void waitEveryTenth(int steps, bool wanted) {
+  idle<<<1, 1>>>();
+  if (steps < 100)
+    exit(1);
+  for (int step = 0; step < steps; ++step)
+    if (wanted && step % 10 == 0)
+      cudaDeviceSynchronize();
+}
+
+void waitIsOptional_bad(int steps, bool verbose) {
+  int *p = managed();
+  waitEveryTenth(steps, verbose);
+  if (verbose)
+    p[0] = 1;
+  p[1] = 1; // expect: host-access-while-gpu-active
 }

@@ -140,6 +140,22 @@ llvm::SmallVector<SymbolId, 4> ValueTable::operandsOf(SymbolId S) const {
   return Found;
 }
 
+bool ValueTable::variesSince(const Value &V, Mark Start) const {
+  llvm::SmallSetVector<SymbolId, 8> Seen;
+  for (SymbolId S : symbolsOf(V))
+    Seen.insert(S);
+  for (std::size_t Next = 0; Next < Seen.size(); ++Next) {
+    const SymbolId S = Seen[Next];
+    if (S < (S % 2 ? Start.Unconstrained : Start.Derived))
+      continue;
+    const auto Operands = operandsOf(S);
+    if (Operands.empty())
+      return true;
+    Seen.insert(Operands.begin(), Operands.end());
+  }
+  return false;
+}
+
 Constraint
 ValueTable::whenever(const Value &V,
                      llvm::function_ref<bool(const Value &)> Passes) const {

@@ -101,6 +101,16 @@ public:
   }
   /// Selectors that come later have greater numbers.
   SymbolId nextSelector() const { return Symbols.size() * 2; }
+  /// A point in time, after which all symbols have greater numbers.
+  struct Mark {
+    SymbolId Unconstrained = 0;
+    SymbolId Derived = 0;
+  };
+  Mark mark() { return {freshSymbol(), nextSelector()}; }
+  /// Whether `V` is computed from an unknown that came up after `Start`. In the
+  /// summary of a loop, only such a value differs between iterations.
+  bool variesSince(const Value &V, Mark Start) const;
+
   /// Empty if nothing is implied.
   llvm::ArrayRef<Guard> guards(SymbolId Selector) const {
     return GuardLists[info(Selector).First];

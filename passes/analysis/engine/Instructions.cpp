@@ -298,6 +298,10 @@ Value Frame::evaluate(Path &P, const Instruction &I) {
       Operand(0).isConstant() &&
       llvm::any_of(I.users(), llvm::IsaPred<llvm::ICmpInst>))
     E.loopHints().TestsRemainder = true;
+  // No run gets past a division by 0.
+  if (I.isIntDivRem() && Operand(1).Symbol &&
+      !P.S.Path.truth(Operand(1)).has_value())
+    std::ignore = P.S.Path.assumeTruth(Operand(1), true);
   if (I.isBinaryOp() && I.getType()->isIntegerTy())
     return Arithmetic(E.values(), P.S.Path)
         .binary(I.getOpcode(), Operand(0), Operand(1),

@@ -365,6 +365,11 @@ private:
       absorb(P, S);
   }
 
+  void markStartOfSummary() {
+    if (Enclosing &Around = E.stack().enclosing(); !Around.InLoopSummary)
+      Around.SummaryBegan = E.values().mark();
+  }
+
   /// Runs the body from each summary until none of them grows.
   void settle(Region::Part Runs) {
     while (!E.budget().exhausted()) {
@@ -398,6 +403,7 @@ private:
 
   void summarize(const Paths &First) {
     ++E.tally().Summaries;
+    markStartOfSummary();
     if (E.tally().Effects != EffectsBefore ||
         has(E.functions().traitsOf(L), Traits::Gpu | Traits::Concurrent))
       IterationSymbols.push_back(
@@ -428,6 +434,7 @@ private:
   /// One pass, with the loop's own variables unknown.
   void runOnce(Paths Entering) {
     ++E.tally().Summaries;
+    markStartOfSummary();
     for (Path &P : Entering)
       for (const llvm::PHINode &Phi : Header->phis())
         Owner.set(P, &Phi,
@@ -479,6 +486,10 @@ private:
       State &S = One.Leaving.S;
       if (One.Iterations.defined())
         Across->extend(S, One.Iterations);
+      if (One.Iterations.defined() && Exact && Sweeps.empty() && !Deferred)
+        if (const auto Skipping =
+                E.waits().skipsWaits(E.values(), S, FirstWait, Across->began()))
+          Others.emplace_back(One).Leaving.S.Path = *Skipping;
       if (One.Iterations.defined() || !Exact || Deferred)
         E.waits().assumeWaitsMade(S, FirstWait, Sweeps);
       const bool AtEnd = llvm::is_contained(llvm::successors(Header), One.To);

@@ -1,5 +1,7 @@
 #include "passes/analysis/engine/PathMerger.h"
 
+#include "passes/analysis/tables/Spans.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 namespace umguard {
@@ -37,7 +39,16 @@ Join PathMerger::join(State &Into, const State &Other, Join::Mode How,
                       LoopSummary Loop) const {
   if (How != Join::Extrapolate)
     Audience.announce(&Observer::onJoin, Into, Other, How == Join::Widen);
-  return {Mem, Into, Other, How, Loop};
+  const TableSpans &Theirs = Other.Facts.get<TableSpans>();
+  if (How != Join::Merge || Into.Facts.get<TableSpans>() == Theirs ||
+      !mayMerge(Into, Other))
+    return {Mem, Into, Other, How, Loop};
+  TableSpans Mine = Into.Facts.get<TableSpans>();
+  Join Both(Mem, Into, Other, How, Loop);
+  const Value Side = Both.value(Value::constant(0), Value::constant(1));
+  Mine.merge(Theirs, Value::symbol(Side.Symbol), {Mem.values(), Into.Path});
+  Into.Facts.set(std::move(Mine));
+  return Both;
 }
 
 void PathMerger::add(Outcomes &Into, Outcome New) const {

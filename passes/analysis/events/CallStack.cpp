@@ -41,10 +41,21 @@ ContextId CallStack::here() const {
   return intern(Parent, Current, Call);
 }
 
-bool CallStack::standsForMany(ContextId C) const {
+const CallStack::Node &CallStack::iterationAround(ContextId C) const {
   while (C && !isIteration(Nodes[C].Step))
     C = Nodes[C].Parent;
-  return Nodes[C].Step == AnyIteration;
+  return Nodes[C];
+}
+
+bool CallStack::standsForMany(ContextId C) const {
+  return iterationAround(C).Step == AnyIteration;
+}
+
+bool CallStack::isInLoopAround(ContextId C) const {
+  const llvm::Instruction *Header = iterationAround(C).At;
+  return llvm::any_of(Entries, [&](const Entry &E) {
+    return isIteration(E.Step) && E.At == Header;
+  });
 }
 
 std::uint64_t CallStack::placeInThread(bool WithIterations) const {

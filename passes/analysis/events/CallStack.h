@@ -56,6 +56,8 @@ struct Enclosing {
   llvm::ArrayRef<ThreadId> RunningAtLoop;
   /// One of those loops is being summarised, so this stands for any iteration.
   bool InLoopSummary = false;
+  /// When the outermost such summary began.
+  ValueTable::Mark SummaryBegan;
   /// The step at which the outermost call that cannot reach CUDA began.
   std::optional<std::uint64_t> HostOnlySince;
   /// If this call depends on an order that code out of view chooses: the notes
@@ -116,6 +118,8 @@ public:
   /// Whether the innermost loop around `C` was being summarised, so that `C`
   /// stands for many iterations.
   bool standsForMany(ContextId C) const;
+  /// Whether the innermost loop around `C` is running now.
+  bool isInLoopAround(ContextId C) const;
   /// Names the current place by the calls and iterations since its thread
   /// began, or by the calls alone. The threads of a team agree on it.
   std::uint64_t placeInThread(bool WithIterations) const;
@@ -140,6 +144,7 @@ private:
     ContextId CallPath = 0;
   };
 
+  const Node &iterationAround(ContextId C) const;
   ContextId intern(ContextId Parent, const llvm::Instruction *At,
                    std::int32_t Step) const;
 

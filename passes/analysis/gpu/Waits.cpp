@@ -24,7 +24,7 @@ void Waits::apply(State &S, Wait Event, const TableWait &Which,
       continue;
     Event.Completed.push_back(W.Tag);
     if (Event.Call.Is != WaitCall::Query)
-      Awaited.emplace_back(W.Tag, W.On.Id);
+      Awaited.push_back({W.Tag, W.On.Id, S.Path});
     if (W.Kind == WorkKind::Active || W.Kind == WorkKind::Passive)
       Done.push_back(W);
   }
@@ -56,7 +56,7 @@ bool Waits::deferToLoopEnd(const State &S, const StreamSet &On) {
                    [&](const Work *W) { return W->On == Busy.front()->On; }))
     return false;
   for (const Work *W : Busy)
-    Awaited.emplace_back(W->Tag, W->On.Id);
+    Awaited.push_back({W->Tag, W->On.Id, S.Path});
   ++Deferred;
   return true;
 }
@@ -166,6 +166,52 @@ std::vector<TableWait> Waits::sweepsSince(Mark Start) const {
   return Found;
 }
 
+std::optional<PathCondition>
+Waits::skipsWaits(ValueTable &Values, const State &S, Mark Start,
+                  ValueTable::Mark LoopBegan) const {
+  std::optional<PathCondition> Left;
+  auto RuleOut = [&](const Constraint &C) {
+    const Value Tested = Value::symbol(C.Symbol);
+    if (Values.variesSince(Tested, LoopBegan) ||
+        !Values.info(C.Symbol).Trust.certain())
+      return false;
+    const Range Now = Left->range(Tested);
+    llvm::SmallVector<Range> Others;
+    for (const std::int64_t Hole : C.Allowed.holes())
+      Others.push_back(Range::exactly(Hole));
+    if (C.Allowed.low() > Now.low())
+      Others.emplace_back(Range::Min, C.Allowed.low() - 1);
+    if (C.Allowed.high() < Now.high())
+      Others.emplace_back(C.Allowed.high() + 1, Range::Max);
+    return llvm::any_of(Others, [&](const Range &Other) {
+      PathCondition Case = *Left;
+      if (!Case.assume(Tested, Other))
+        return false;
+      Left = std::move(Case);
+      return true;
+    });
+  };
+  for (const Completion &One : llvm::drop_begin(Awaited, Start.Completed)) {
+    if (llvm::none_of(S.gpu().pending(), [&](const Work &W) {
+          return One.isOf(W) && isAmong(W, Stack.enclosing().PendingAtLoop);
+        }))
+      continue;
+    if (!Left)
+      Left = S.Path;
+    const Guard Needs = One.When.constraints();
+    // What is ruled out already needs no further condition.
+    if (llvm::none_of(Needs,
+                      [&](const Constraint &C) {
+                        const Value Tested = Value::symbol(C.Symbol);
+                        return !Values.variesSince(Tested, LoopBegan) &&
+                               Left->range(Tested).intersect(C.Allowed).empty();
+                      }) &&
+        llvm::none_of(Needs, RuleOut))
+      return std::nullopt;
+  }
+  return Left;
+}
+
 void Waits::assumeWaitsMade(State &S, Mark Start,
                             llvm::ArrayRef<TableWait> Sweeps) const {
   Handles Swept;
@@ -177,8 +223,8 @@ void Waits::assumeWaitsMade(State &S, Mark Start,
                          Stack.enclosing().Loops == 1 &&
                          !Stack.enclosing().Thread;
     return (ByQuery ||
-            llvm::is_contained(llvm::drop_begin(Awaited, Start.Completed),
-                               std::pair(W.Tag, W.On.Id))) &&
+            llvm::any_of(llvm::drop_begin(Awaited, Start.Completed),
+                         [&](const Completion &One) { return One.isOf(W); })) &&
            isAmong(W, Stack.enclosing().PendingAtLoop) &&
            llvm::none_of(Swept,
                          [&](ObjectId H) { return Tables.awaits(H, W); });

@@ -49,6 +49,12 @@ public:
   /// known. It is taken to have made each of its waits, other than `Sweeps`.
   void assumeWaitsMade(State &S, Mark Start,
                        llvm::ArrayRef<TableWait> Sweeps) const;
+  /// The inputs on `S` for which the loop makes none of its waits for the work
+  /// that is pending, as `if (verbose) wait();` does. They are told by what was
+  /// fixed before `LoopBegan`. Absent if there are none.
+  std::optional<PathCondition> skipsWaits(ValueTable &Values, const State &S,
+                                          Mark Start,
+                                          ValueTable::Mark LoopBegan) const;
 
 private:
   void apply(State &S, Wait Event, const TableWait &Which,
@@ -64,7 +70,14 @@ private:
   HandleTables &Tables;
   Coverage &Judge;
   Teams &Crew;
-  std::vector<std::pair<WorkTag, HandleId>> Awaited;
+  struct Completion {
+    WorkTag Tag;
+    HandleId Stream;
+    PathCondition When;
+
+    bool isOf(const Work &W) const { return W.Tag == Tag && W.On.Id == Stream; }
+  };
+  std::vector<Completion> Awaited;
   std::vector<ThreadId> Joined;
   std::size_t Deferred = 0;
 };

@@ -141,10 +141,12 @@ Value Coverage::missedElement(const State &S, const Span &Busy,
       Inside = Math.both(Inside, Math.isLess(Offset, Extent));
     Fits = Math.either(Fits, Inside);
   }
-  Missed = Math.both(Missed, Fits);
+  Missed = Math.both(Math.both(Missed, Fits), Busy.When);
   for (const Span &Awaited : Done)
     if (Awaited.Table == Table)
-      Missed = Math.both(Missed, Math.opposite(Math.includes(Awaited, Offset)));
+      Missed =
+          Math.both(Missed, Math.opposite(Math.both(
+                                Awaited.When, Math.includes(Awaited, Offset))));
   return Missed;
 }
 
@@ -191,11 +193,16 @@ Coverage::Verdict Coverage::judge(const State &S, ObjectId Handle,
     if (llvm::any_of(Done,
                      [&](const Span &One) { return Math.contains(One, Busy); }))
       continue;
+    const bool MayShowMiss = Busy.Exact && AllWaitsKnown;
+    if (!Result.Covered && !MayShowMiss)
+      continue;
     const Value Missed = Math.both(Exists, missedElement(S, Busy, Where, Done));
     const Feasibility Can = feasibilityOf(S, Missed);
-    if (Can == Feasibility::Possible && Busy.Exact && AllWaitsKnown &&
-        isExact(Missed))
+    if (Can == Feasibility::Possible && MayShowMiss && isExact(Missed))
       return {false, Missed};
+    // The other spans would be as hard, and use up the solver's steps.
+    if (Can == Feasibility::Undecided)
+      return {.Covered = false};
     Result.Covered &= Can == Feasibility::Impossible;
   }
   return Result;

@@ -21,7 +21,13 @@ void addSpan(Spans &Into, const Span &New) {
     return addSpan(Into, {.Of = New.Of, .Exact = false});
   if (!Twin)
     return Into.push_back(New);
-  Twin->Exact |= New.Exact;
+  if (Twin->When == New.When) {
+    Twin->Exact |= New.Exact;
+  } else {
+    Twin->Exact = (Twin->Exact && !Twin->isConditional()) ||
+                  (New.Exact && !New.isConditional());
+    Twin->When = Value::constant(1);
+  }
   for (ObjectId Handle : New.Of)
     insertSorted(Twin->Of, Handle);
 }
@@ -29,17 +35,53 @@ void addSpan(Spans &Into, const Span &New) {
 void joinSpans(Spans &Into, const Spans &Other) {
   for (Span &Mine : Into)
     Mine.Exact &= llvm::any_of(Other, [&](const Span &Theirs) {
-      return Theirs.Exact && Theirs.hasSameElements(Mine);
+      return Theirs.Exact && Theirs.hasSameElements(Mine) &&
+             Theirs.When == Mine.When;
     });
   for (Span Theirs : Other) {
     Theirs.Exact = false;
     addSpan(Into, Theirs);
   }
+  for (Span &One : Into)
+    if (!One.Exact)
+      One.When = Value::constant(1);
 }
 
 void TableSpans::join(const TableSpans &Other) {
   joinSpans(Used, Other.Used);
   joinSpans(Awaited, Other.Awaited);
+  for (ObjectId Handle : Other.Unplaced)
+    insertSorted(Unplaced, Handle);
+}
+
+static void mergeSpans(Spans &Into, Spans Other, const Value &IsOther,
+                       SpanMath &Math) {
+  const Value Never = Value::constant(0);
+  auto When = [&](const Value &Mine, const Value &Theirs) {
+    return Mine == Theirs ? Mine
+                          : Math.either(Math.both(Math.opposite(IsOther), Mine),
+                                        Math.both(IsOther, Theirs));
+  };
+  for (Span &Mine : Into) {
+    const Span *Twin = twinOf(Mine, Other);
+    Mine.When = When(Mine.When, Twin ? Twin->When : Never);
+    if (!Twin)
+      continue;
+    Mine.Exact &= Twin->Exact;
+    for (ObjectId Handle : Twin->Of)
+      insertSorted(Mine.Of, Handle);
+    Other.erase(Other.begin() + (Twin - Other.data()));
+  }
+  for (Span &Theirs : Other) {
+    Theirs.When = When(Never, Theirs.When);
+    addSpan(Into, Theirs);
+  }
+}
+
+void TableSpans::merge(const TableSpans &Other, const Value &IsOther,
+                       SpanMath Math) {
+  mergeSpans(Used, Other.Used, IsOther, Math);
+  mergeSpans(Awaited, Other.Awaited, IsOther, Math);
   for (ObjectId Handle : Other.Unplaced)
     insertSorted(Unplaced, Handle);
 }
@@ -83,7 +125,8 @@ Value SpanMath::includes(const Span &In, const Value &Offset) {
 }
 
 bool SpanMath::contains(const Span &Outer, const Span &Inner) {
-  if (Outer.Table != Inner.Table || !Outer.Table)
+  if (Outer.Table != Inner.Table || !Outer.Table ||
+      (Outer.When != Inner.When && Path.truth(Outer.When) != true))
     return false;
   if (Inner.isPoint())
     return Path.truth(includes(Outer, Inner.First)) == true;
@@ -96,8 +139,8 @@ bool SpanMath::contains(const Span &Outer, const Span &Inner) {
 }
 
 std::optional<Span> SpanMath::concatenate(const Span &A, const Span &B) {
-  if (A.Table != B.Table || !A.Table || Path.range(A.Count).low() < 0 ||
-      Path.range(B.Count).low() < 0 ||
+  if (A.Table != B.Table || !A.Table || A.When != B.When ||
+      Path.range(A.Count).low() < 0 || Path.range(B.Count).low() < 0 ||
       (!A.isPoint() && !B.isPoint() && A.Step != B.Step))
     return std::nullopt;
   Span Whole = A;

@@ -24,12 +24,15 @@ struct Span {
   Handles Of = {};
   /// Otherwise it only covers the elements that are meant.
   bool Exact = true;
+  /// 1 on the paths that have it, after those have merged with others.
+  Value When = Value::constant(1);
 
   static Span at(const Value &Slot, Handles Of) {
     return {.Table = Slot.Base,
             .First = Slot.Base ? Slot.displacement() : Value(),
             .Of = std::move(Of)};
   }
+  bool isConditional() const { return !When.isConstant(); }
   bool isPoint() const { return Count == Value::constant(1); }
   bool hasSameElements(const Span &Other) const {
     return Table == Other.Table && First == Other.First && Step == Other.Step &&
@@ -44,6 +47,8 @@ void addSpan(Spans &Into, const Span &New);
 /// Makes `Into` hold for `Other` too. What only one has is no longer exact.
 void joinSpans(Spans &Into, const Spans &Other);
 
+class SpanMath;
+
 /// Which elements a path has given work to, and which it has waited for since.
 struct TableSpans : PathFact {
   Spans Used;
@@ -55,6 +60,9 @@ struct TableSpans : PathFact {
     return Used.empty() && Awaited.empty() && Unplaced.empty();
   }
   void join(const TableSpans &Other);
+  /// The same without loss, for a merge in which `IsOther` is 1 on the other
+  /// path and 0 on this one.
+  void merge(const TableSpans &Other, const Value &IsOther, SpanMath Math);
   bool operator==(const TableSpans &) const = default;
 };
 

@@ -1,43 +1,24 @@
 #include "passes/analysis/tables/Sweep.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Instruction.h"
 
 namespace umguard {
 
 Sweep::Sweep(ValueTable &Values, const HandleTables &Tables,
              std::int64_t Peeled)
-    : Values(Values), Tables(Tables), Peeled(Peeled),
-      FirstUnknown(Values.freshSymbol()), FirstDerived(Values.nextSelector()),
+    : Values(Values), Tables(Tables), Peeled(Peeled), Began(Values.mark()),
       Total(Values.addSymbol(
-          {.Bounds = {Peeled, Range::Max}, .Summary = FirstUnknown})) {}
+          {.Bounds = {Peeled, Range::Max}, .Summary = Began.Unconstrained})) {}
 
 /// The factor of a symbol in a sum.
 std::int64_t Sweep::coefficient(const Value &V, SymbolId Of) const {
   const SymbolInfo &Info = Values.info(V.Symbol);
   if (V.Is != Value::Affine || V.Symbol == Of)
     return V.Scale;
-  if (Info.Is != SymbolInfo::Linear || V.Symbol < FirstDerived)
+  if (Info.Is != SymbolInfo::Linear || V.Symbol < Began.Derived)
     return 0;
   return V.Scale * ((Info.First * coefficient(Value::symbol(Info.A), Of)) +
                     (Info.Second * coefficient(Value::symbol(Info.B), Of)));
-}
-
-/// Whether `V` may differ from one iteration to the next.
-bool Sweep::varies(const Value &V, SymbolId Iteration) const {
-  llvm::SmallSetVector<SymbolId, 8> Seen;
-  for (SymbolId S : Values.symbolsOf(V))
-    Seen.insert(S);
-  for (std::size_t Next = 0; Next < Seen.size(); ++Next) {
-    const SymbolId S = Seen[Next];
-    if (S < (S % 2 ? FirstUnknown : FirstDerived))
-      continue;
-    const auto Operands = Values.operandsOf(S);
-    if (S == Iteration || Operands.empty())
-      return true;
-    Seen.insert(Operands.begin(), Operands.end());
-  }
-  return false;
 }
 
 /// All that `Point` is in the iterations of the summary, or a span that covers
@@ -45,8 +26,7 @@ bool Sweep::varies(const Value &V, SymbolId Iteration) const {
 Span Sweep::generalize(const Span &Point, const PathCondition &Path,
                        const Value &Iteration, bool IsUse) const {
   const SymbolId Counter = Iteration.Symbol;
-  if (!Point.Table ||
-      !(varies(Point.First, Counter) || varies(Point.Count, Counter)))
+  if (!Point.Table || !(varies(Point.First) || varies(Point.Count)))
     return Point;
   Span Unknown{.Of = Point.Of, .Exact = false};
   if (!Point.isPoint() || !Counter)
@@ -57,7 +37,7 @@ Span Sweep::generalize(const Span &Point, const PathCondition &Path,
   const Value Start =
       Math.add(Point.First, Math.multiply(Math.add(Iteration, -Peeled),
                                           Value::constant(-Step)));
-  if (Step != 0 && !varies(Start, Counter))
+  if (Step != 0 && !varies(Start))
     return {Point.Table, Start, Step, {}, Point.Of, Point.Exact};
 
   // `streams[job % n]` is one of the first `n`.
@@ -70,7 +50,7 @@ Span Sweep::generalize(const Span &Point, const PathCondition &Path,
                          Operation->Opcode == llvm::Instruction::URem))
     Modulus = Operation->B;
   if (Modulus.defined())
-    return IsUse && Point.First.Scale > 0 && !varies(Modulus, Counter)
+    return IsUse && Point.First.Scale > 0 && !varies(Modulus)
                ? Span{Point.Table,       Value::constant(Point.First.Offset),
                       Point.First.Scale, Modulus,
                       Point.Of,          false}
@@ -91,11 +71,14 @@ void Sweep::learn(const State &Before, State &After, const Value &Iteration,
   auto Learn = [&](Spans &From, const Spans &Earlier, Spans &Into, bool IsUse) {
     std::erase_if(From, [&](const Span &One) {
       // One that lies in no table looks the same in each iteration.
-      Waits |= !IsUse && !One.Table && One.Exact;
+      const bool Surely = One.Exact && !One.isConditional();
+      Waits |= !IsUse && !One.Table && Surely;
       if (llvm::is_contained(Earlier, One))
         return false;
-      Waits |= !IsUse && One.Exact;
-      const Span All = generalize(One, After.Path, Iteration, IsUse);
+      Waits |= !IsUse && Surely;
+      Span All = generalize(One, After.Path, Iteration, IsUse);
+      All.Exact &= Surely;
+      All.When = Value::constant(1);
       addSpan(Into, All);
       return !All.Count.defined();
     });

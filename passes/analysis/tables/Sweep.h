@@ -30,6 +30,7 @@ public:
   /// Names the number of iterations on all exits, so that they have equal
   /// spans.
   SymbolId total() const { return Total; }
+  ValueTable::Mark began() const { return Began; }
   /// Whether every iteration waits for an element of something, and whether it
   /// is known for which.
   bool alwaysWaits() const { return AlwaysWaits.value_or(false); }
@@ -39,15 +40,13 @@ private:
   Span generalize(const Span &Point, const PathCondition &Path,
                   const Value &Iteration, bool IsUse) const;
   std::int64_t coefficient(const Value &V, SymbolId Of) const;
-  bool varies(const Value &V, SymbolId Iteration) const;
+  bool varies(const Value &V) const { return Values.variesSince(V, Began); }
   Value boundOf(const Value &Iterations, PathCondition &Path) const;
 
   ValueTable &Values;
   const HandleTables &Tables;
   const std::int64_t Peeled;
-  /// Symbols from these on were made inside the summary.
-  const SymbolId FirstUnknown;
-  const SymbolId FirstDerived;
+  const ValueTable::Mark Began;
   const SymbolId Total;
   Completes Ever;
   /// What all passes did. A span without a count grows with each iteration.
