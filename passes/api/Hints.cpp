@@ -96,6 +96,8 @@ void giveHint(Call &C, HintKind Kind, bool ToHost, const StreamSet *On) {
       Object.Discarded.remove(Use.bytes());
       continue;
     }
+    for (const auto &Refill : std::exchange(Object.Discarded.Writes, {}))
+      Object.Discarded.doubt(Refill.Bytes);
     Object.Discarded.add(
         Use.bytes(), Use.Identity & Confidence::mustIf(Use.Begin.has_value()));
     Object.Discarded.End = Ranges.size() == 1 && Use.Begin

@@ -76,6 +76,7 @@ GpuWork describeTransfer(Call &C, const Copy &What) {
                .ReadsFirst = !Writes,
                .Begin = 0,
                .End = C.S.Path.constant(What.Bytes),
+               .Length = What.Bytes,
                .Through = std::make_shared<PointerUse>(Through)},
               Work.Uses);
   }

@@ -3,6 +3,8 @@
 #include "passes/analysis/events/LaunchedAccesses.h"
 #include "passes/rules/support/Checker.h"
 
+#include <set>
+
 namespace umguard {
 namespace {
 
@@ -27,17 +29,14 @@ struct Refills : PathFact {
   bool operator==(const Refills &) const = default;
 };
 
-/// The confidence that some of `Bytes` are discarded. Absent if none are.
-std::optional<Confidence> among(const DiscardedBytes &Discarded,
-                                const Range &Bytes) {
-  std::optional<Confidence> Best;
-  for (const auto &[Piece, Trust] : Discarded.Pieces)
-    if (!Piece.intersect(Bytes).empty() && !(Best && Best->must()))
-      // A read without a known end may stop short of a later piece.
-      Best = Trust & Confidence::mustIf(Bytes.high() < INT32_MAX ||
-                                        Piece.contains(Bytes.low()));
-  return Best;
-}
+/// The objects that have been written since they were discarded. A path that
+/// skips the refill stays apart.
+struct Rewritten : PathFact {
+  static constexpr bool KeepsPathsApart = true;
+  std::set<ObjectId> Objects;
+
+  bool operator==(const Rewritten &) const = default;
+};
 
 class UseAfterDiscard final : public Checker {
 public:
@@ -54,6 +53,7 @@ public:
     if (!Access.Writes)
       return;
     forgetRefill(Path, Access.Object);
+    noteWrite(Path, Access.Object);
     // In `p[i] = p[i - 1]`, the loop itself has written what it reads.
     if (const auto Read = InLoops.find(Access.Object);
         Read != InLoops.end() && Stack.enclosing().InLoopSummary &&
@@ -71,13 +71,20 @@ public:
             claim(*Path, Use.Object, *Trust & Use.Identity,
                   quoted(Work.What.Name) + " reads " + describe(Use.Object)));
     for (const DeviceUse &Use : Work.What.Uses)
-      if (Use.Writes)
+      if (Use.Writes) {
         noteRefill(Path, Use, Work.What);
+        noteWrite(Path, Use.Object);
+      }
   }
 
   void onHint(ObservedPath Path, const HintCall &Hint) override {
-    for (const DeviceUse &Use : Hint.Uses)
+    Rewritten Now = Path.get<Rewritten>();
+    for (const DeviceUse &Use : Hint.Uses) {
       forgetRefill(Path, Use.Object);
+      if (Hint.Kind == HintKind::Discard)
+        Now.Objects.erase(Use.Object);
+    }
+    Path.set(std::move(Now));
   }
 
   void onEnd() override {
@@ -86,16 +93,75 @@ public:
   }
 
 private:
+  void noteWrite(ObservedPath Path, ObjectId Object) const {
+    const DiscardedBytes &Discarded = Mem.object(*Path, Object).Discarded;
+    // Loops over rows and columns skip an area only if both are negative.
+    if (Discarded.empty() || (Stack.enclosing().Loops &&
+                              Mem.values().definitionOf(Discarded.End.Symbol)))
+      return;
+    Rewritten Now = Path.get<Rewritten>();
+    Now.Objects.insert(Object);
+    Path.set(std::move(Now));
+  }
+
+  /// The confidence that a read meets `In`. It is at the offset `Byte` or, if
+  /// that is undefined, anywhere in `Bytes`. Absent if it cannot.
+  std::optional<Confidence> meets(const State &S,
+                                  const DiscardedBytes &Discarded,
+                                  const DiscardedBytes::Piece &In,
+                                  const Range &Bytes, const Value &Byte) const {
+    const Range Shared = In.Bytes.intersect(Bytes);
+    if (Shared.empty())
+      return std::nullopt;
+    PathCondition Case = S.Path;
+    if (!Discarded.assumeLeft(Mem.values(), Case, In,
+                              Byte.defined() ? Byte
+                                             : Mem.values().unknown(Shared)))
+      return std::nullopt;
+    const Feasibility Can = Findings.feasibility(Case);
+    if (Can == Feasibility::Impossible)
+      return std::nullopt;
+    return In.Trust & Confidence::mustIf(Can == Feasibility::Possible);
+  }
+
+  /// Likewise for all the pieces.
+  std::optional<Confidence> among(const State &S,
+                                  const DiscardedBytes &Discarded,
+                                  const Range &Bytes,
+                                  const Value &Byte = {}) const {
+    const Enclosing &Around = Stack.enclosing();
+    const bool EndIsKnown =
+        Bytes.high() < INT32_MAX ||
+        (Byte.defined() &&
+         (!Around.InLoopSummary ||
+          boundInLoop(Mem.values(), S.Path, Byte, Around.SummaryBegan)
+              .defined()));
+    std::optional<Confidence> Best;
+    for (const DiscardedBytes::Piece &One : Discarded.Pieces) {
+      if (Best && Best->must())
+        break;
+      // A read without a known end may stop short of what is left.
+      if (const auto Trust = meets(S, Discarded, One, Bytes, Byte))
+        Best = *Trust & Confidence::mustIf(EndIsKnown ||
+                                           (Discarded.Writes.empty() &&
+                                            One.Bytes.contains(Bytes.low())));
+    }
+    return Best;
+  }
+
   void checkRead(ObservedPath Path, const ObjectAccess &Access) {
+    const Value Byte =
+        Access.Size && *Access.Size <= PointerSize ? Access.Offset : Value();
     std::optional<Confidence> Trust =
-        among(Mem.object(*Path, Access.Object).Discarded, Access.bytes());
+        among(*Path, Mem.object(*Path, Access.Object).Discarded, Access.bytes(),
+              Byte);
     const auto &All = Path.get<Refills>().All;
     if (const auto Last = All.find(Access.Object); Last != All.end()) {
       const Touches Written =
           Last->second.By->touches(Mem.values(), Path->Path, Probe::Writes,
                                    {Access.Offset, Access.Size});
       if (Written == Touches::Never)
-        Trust = among(Last->second.Before, Access.bytes());
+        Trust = among(*Path, Last->second.Before, Access.bytes(), Byte);
       else if (Written == Touches::Surely && Access.Start.single())
         return;
     }
@@ -117,13 +183,16 @@ private:
       const bool MayRead =
           By.Is == GpuWork::Kernel || (Use.ReadsFirst && Use.Offset);
       const std::optional<Confidence> Trust =
-          MayRead ? among(Discarded, Use.bytes()) : std::nullopt;
+          MayRead ? among(S, Discarded, Use.bytes()) : std::nullopt;
       return Trust ? std::optional(*Trust & Use.Happens) : std::nullopt;
     }
     std::optional<Confidence> Best;
-    for (const auto &[Piece, Trust] : Discarded.Pieces) {
-      const Range Shared = Use.Begin ? Piece.intersect(Use.bytes()) : Piece;
-      if (Shared.empty() || !Use.Reads)
+    for (const DiscardedBytes::Piece &One : Discarded.Pieces) {
+      const Range Shared =
+          Use.Begin ? One.Bytes.intersect(Use.bytes()) : One.Bytes;
+      const std::optional<Confidence> Trust =
+          Use.Reads ? meets(S, Discarded, One, Shared, {}) : std::nullopt;
+      if (!Trust)
         continue;
       // A kernel that clears only some of what it reads mostly misses one end.
       for (const Range &Part : {Shared, Range::exactly(Shared.low()),
@@ -137,8 +206,9 @@ private:
                  ? std::nullopt
                  : std::optional(Part.high() - Part.low() + 1)});
         if (Read != Touches::Never && !(Best && Best->must()))
-          Best = Trust &
-                 Confidence::mustIf(Read == Touches::Surely && Use.Through);
+          Best = *Trust &
+                 Confidence::mustIf(Read == Touches::Surely && Use.Through &&
+                                    Discarded.Writes.empty());
       }
     }
     return Best;

@@ -2,6 +2,9 @@
 // RUN: %verify --platform=managed %s
 #include "Inputs/prelude.h"
 
+#include <algorithm>
+#include <cstring>
+
 static __global__ void fill(int *p, int n, int stride) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n)
@@ -76,4 +79,51 @@ int kernelRefillsAnUnknownHalf(int n) {
 void kernelClearsOnlySome_bad() {
   accumulate<<<1, 1024>>>(discarded(), 1024);
   accumulate<<<1, 1024>>>(discarded(), 1000); // expect: use-after-discard
+}
+
+static int *refilled(int n, int upTo) {
+  int *p = discarded(n);
+  for (int i = 0; i < upTo; ++i)
+    p[i] = i;
+  return p;
+}
+
+int loopRefillsAPrefix(int n, int used) {
+  if (used < 3 || used > n)
+    return 0;
+  int *p = refilled(n, used), sum = p[used - 1];
+  for (int i = 0; i < used; ++i)
+    sum += p[i];
+  for (int i = 0; i < n; ++i)
+    sum += p[i]; // expect: use-after-discard
+  return sum;
+}
+
+int loopIsOneShort_bad(int n) { return n > 3 ? refilled(n, n - 1)[n - 1] : 0; } // expect: use-after-discard
+void kernelAfterHalf(int n) { if (n > 8) work<<<1, n>>>(refilled(n, n / 2)); } // expect: incomplete
+
+int loopSkipsElements_bad() {
+  int *p = discarded();
+  for (int i = 0; i < 1024; i += 2)
+    p[i] = i;
+  const int even = p[500];
+  return even + p[501]; // expect: use-after-discard
+}
+
+int elementsForBytes_bad(int n, const int *from) {
+  int *p = discarded(n), *q = discarded(n), *whole = discarded(n);
+  memset(p, 0, n);
+  cudaMemcpy(q, from, n, cudaMemcpyHostToDevice);
+  std::fill(whole, whole + n, 1);
+  int sum = whole[n - 1];
+  sum += p[n - 1]; // expect: use-after-discard
+  return sum + q[n - 1]; // expect: use-after-discard
+}
+
+int refillIsOptional_bad(bool clear) {
+  int *p = discarded();
+  if (clear)
+    memset(p, 0, 4096);
+  const int first = clear ? p[0] : 0;
+  return first + p[1]; // expect: use-after-discard
 }

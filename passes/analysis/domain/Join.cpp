@@ -107,8 +107,10 @@ void Join::joinObject(ObjectId Id, const ObjectState &Theirs) {
     } else if (Mine.Bytes != Theirs.Bytes) {
       // The test that skips a write is mostly the one that skips the read.
       Result.Discarded.intersect(Theirs.Discarded);
-      Changed |= Result.Discarded != Mine.Discarded;
     }
+    for (const DiscardedBytes::Write &One : Theirs.Discarded.Writes)
+      Result.Discarded.write(One);
+    Changed |= !Mine.Discarded.empty() && Result.Discarded != Mine.Discarded;
     Changed |= (Theirs.IsSummary && !Mine.IsSummary) ||
                (Mine.Attachment & Theirs.Attachment) != Mine.Attachment;
     Result.IsSummary |= Theirs.IsSummary;

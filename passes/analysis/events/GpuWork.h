@@ -33,6 +33,8 @@ struct DeviceUse {
   std::optional<std::int64_t> Offset = {};
   std::optional<std::int64_t> Begin = {};
   std::optional<std::int64_t> End = {};
+  /// For a copy or a memset, how many those are.
+  Value Length = {};
   /// The entry of the footprint that this comes from, if any.
   std::shared_ptr<const PointerUse> Through = {};
   /// When the pointer leads to this object, if it has several targets.

@@ -1,5 +1,7 @@
 #include "passes/analysis/gpu/HostAccesses.h"
 
+#include "passes/analysis/domain/Arithmetic.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 namespace umguard {
@@ -84,6 +86,32 @@ void HostAccesses::announceUnlocated(State &S, const HostAccess &Access) {
   Pairs.noteAccess(S, Made);
 }
 
+/// Notes a write to an object that is partly discarded. In the summary of a
+/// loop, it stands for those of all iterations.
+void HostAccesses::refill(State &S, const ObjectAccess &Access,
+                          const Value &Size) {
+  ValueTable &Values = Mem.values();
+  DiscardedBytes &Discarded = Mem.editObject(S, Access.Object).Discarded;
+  if (!Size.defined() || (Access.Start.single() && Access.Size))
+    return Discarded.remove(Access.bytes());
+  Arithmetic Math(Values, S.Path);
+  DiscardedBytes::Write New{Access.bytes(), Access.Offset,
+                            Math.add(Access.Offset, Size)};
+  const Enclosing &Around = Stack.enclosing();
+  if (!Around.InLoopSummary ||
+      !(Values.variesSince(New.Begin, Around.SummaryBegan) ||
+        Values.variesSince(New.End, Around.SummaryBegan)))
+    return Discarded.write(New);
+  const Value Last =
+      boundInLoop(Values, S.Path, Access.Offset, Around.SummaryBegan);
+  if (!Access.Size || (!Last.defined() && Access.Start.high() >= INT32_MAX))
+    return Discarded.doubt(New.Bytes);
+  const Offsets Where = Offsets::of(Access.Offset, S.Path);
+  Discarded.write({New.Bytes, Value(),
+                   Last.defined() ? Math.add(Last, *Access.Size) : Value(),
+                   Where.Stride, Where.Phase, *Access.Size});
+}
+
 void HostAccesses::announceLocated(State &S, const HostAccess &Access) {
   // The host's shadow of a `__device__` variable is ordinary memory.
   auto Matters = [&](const Value &Address) {
@@ -114,7 +142,7 @@ void HostAccesses::announceLocated(State &S, const HostAccess &Access) {
         }));
     Audience.announce(&Observer::onHostAccess, S, One, All);
     if (One.Writes && !Mem.object(S, One.Object).Discarded.empty())
-      Mem.editObject(S, One.Object).Discarded.remove(One.bytes());
+      refill(S, One, Access.Size);
     if (isShared(S, One.Object))
       Pairs.noteAccess(S, One);
   }

@@ -33,6 +33,7 @@ public:
   void announce(State &S, const HostAccess &Access);
 
 private:
+  void refill(State &S, const ObjectAccess &Access, const Value &Size);
   void announceLocated(State &S, const HostAccess &Access);
   void announceUnlocated(State &S, const HostAccess &Access);
   bool isShared(const State &S, ObjectId Object) const;

@@ -1,5 +1,6 @@
 #include "passes/analysis/gpu/WorkQueue.h"
 
+#include "passes/analysis/domain/Arithmetic.h"
 #include "passes/analysis/events/LaunchedAccesses.h"
 #include "passes/analysis/events/VirtualTables.h"
 
@@ -30,8 +31,12 @@ WorkTag WorkQueue::tagOf(const GpuWork &What, const StreamSet &On) {
 
 static void refill(Memory &Mem, State &S, const DeviceUse &Use) {
   DiscardedBytes &Discarded = Mem.editObject(S, Use.Object).Discarded;
-  if (!Use.End && Use.Exact && Discarded.End.defined() &&
-      !Use.Exact->mayReach(Mem.values(), Discarded.End))
+  if (!Use.End && Use.Begin && Use.Length.defined())
+    Discarded.write(
+        {.Bytes = Use.bytes(),
+         .End = Arithmetic(Mem.values(), S.Path).add(Use.Length, *Use.Begin)});
+  else if (!Use.End && Use.Exact && Discarded.End.defined() &&
+           !Use.Exact->mayReach(Mem.values(), Discarded.End))
     Discarded.doubt(Use.bytes());
   else
     Discarded.remove(Use.bytes());

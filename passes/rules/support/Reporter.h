@@ -43,6 +43,9 @@ public:
   /// Whether the current event can happen. A rule needs this only for a claim
   /// that it will report later.
   Feasibility feasibility(const Constraint &Given = {}) const;
+  Feasibility feasibility(const PathCondition &Case) const {
+    return Solver.check(&Case);
+  }
   /// Whether a claim at `At` would add anything, and so is worth composing.
   bool isNew(Rule Id, ContextId At, Confidence Trust) const;
   /// Returns the finding, if this made one. The calls that lead to it are its
