@@ -15,8 +15,10 @@ void announceRelease(Call &C, const Value &Pointer, MemoryKind Expects) {
 Value freedThrough(Call &C, const Value &Pointer, ObjectId Target) {
   const ObjectState &Object = C.Mem.object(C.S, Target);
   const Enclosing &Around = C.E.stack().enclosing();
+  if (!Around.Path.certain())
+    return C.Values.forgotten(Digest(C.Values.freshSymbol()), {0, 1});
   if (!isChosenByIndex(C.Values, Pointer) || !Object.Freed.isConstant() ||
-      Object.IsSummary || Around.InLoopSummary || !Around.Path.certain())
+      Object.IsSummary || Around.InLoopSummary)
     return C.Values.unknown({0, 1});
   return C.math().map(Pointer, [&](const Value &One) {
     return One.Base == Target ? Value::constant(1) : Object.Freed;

@@ -2,6 +2,8 @@
 
 #include "passes/rules/support/Checker.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 namespace umguard {
 namespace {
 
@@ -12,6 +14,27 @@ public:
   void onFreedAccess(ObservedPath Path, const ObjectAccess &Access,
                      FreedObject Freed) override {
     reportUse(*Path, Freed, describe(Access), stepOf(Access));
+  }
+
+  /// A free of one of the many buffers of a table does not say which. In the
+  /// loop that frees them, the next iteration has another one.
+  void onHostAccess(ObservedPath Path, const ObjectAccess &Access,
+                    const Targets &All) override {
+    const ObjectState &Object = Mem.object(*Path, Access.Object);
+    if (!Object.FreedAt || Mem.kind(Access.Object) != ObjectKind::Managed ||
+        !Stack.standsForMany(Mem.info(Access.Object).Origin) ||
+        Stack.isInLoopAround(Object.FreedAt))
+      return;
+    auto MayBeFreed = [&](const Value &Address) {
+      const Value Freed = Mem.object(*Path, Address.Base).Freed;
+      return Path->Path.range(Freed).contains(1) &&
+             !Mem.values().isForgotten(Freed);
+    };
+    if (llvm::all_of(All.Addresses, MayBeFreed) &&
+        llvm::any_of(Path->Path.alternatives(Object.Freed),
+                     std::mem_fn(&Value::Symbol)) &&
+        isNew(Access.At, Confidence::may()) && isInTable(*Path, Access.Object))
+      reportUse(*Path, {Access.Object, Confidence::may()}, describe(Access));
   }
 
   bool needsFootprint(const State &S, const DeviceUse &Use,
@@ -43,6 +66,17 @@ public:
   }
 
 private:
+  bool isInTable(const State &S, ObjectId Object) const {
+    bool Found = false;
+    S.Heap.forEach([&](ObjectId, const Shared<ObjectState> &Holder) {
+      for (const WeakCell &Element : Holder->Bytes.WeakCells)
+        Mem.values().forEachAddress(Element.Content, [&](const Value &Address) {
+          Found |= Address.Base == Object;
+        });
+    });
+    return Found;
+  }
+
   void reportUse(const State &S, FreedObject Freed, const std::string &Action,
                  StoryStep Step = {}) {
     reportHere(

@@ -2,6 +2,8 @@
 // RUN: %verify --label=managed --platform=managed %s
 #include "Inputs/prelude.h"
 
+#include <vector>
+
 static __global__ void overwrite(int *p) { p[threadIdx.x] = 0; }
 
 void usesAfterFree_bad() {
@@ -169,4 +171,34 @@ int twoRunTimeIndices(int freed, int used) {
   int *buffers[] = {managed(), managed()};
   cudaFree(buffers[freed]);
   return *buffers[used]; // expect: incomplete
+}
+
+void eitherKindOneRelease_bad(bool unified) {
+  int *p = unified ? managed() : (int *)malloc(64);
+  free(p); // expect: managed-dealloc-mismatch
+}
+
+void flagIsLost(int n) {
+  struct Buffer { int *p; bool unified; };
+  std::vector<Buffer> all;
+  for (int i = 0; i < n; ++i)
+    all.push_back({managed(), i < 100});
+  for (auto [p, unified] : all)
+    if (unified)
+      cudaFree(p);
+    else
+      delete[] p; // expect: incomplete
+}
+
+void allOfATableAreFreed(int n) {
+  if (n < 5)
+    return;
+  std::vector<int *> all(n);
+  for (int *&p : all)
+    p = managed();
+  for (int *p : all) {
+    *p = 1;
+    cudaFree(p);
+  }
+  *all.back() = 1; // expect: incomplete
 }

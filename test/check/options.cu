@@ -33,9 +33,9 @@ void freedByItsKind_ok(char **words) {
   const Settings settings(words);
   int *p = allocate(settings.has("unified") || settings.has("hints"));
   if (settings.has("unified") || settings.has("hints"))
-    cudaFree(p);
+    cudaFree(p); // expect: incomplete
   else
-    delete[] p;
+    delete[] p; // expect: incomplete
 }
 
 void stagedUnlessManaged_ok(char **words) {

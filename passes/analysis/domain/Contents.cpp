@@ -27,7 +27,8 @@ Value part(ValueTable &Values, const Cell &C, std::int64_t Offset,
   if (V.isConstant() && C.Size <= PointerSize)
     return Value::constant(
         llvm::SignExtend64(V.Offset >> (8 * Skip), 8 * Size));
-  return Values.derived(Digest(V, Skip, Size));
+  const Digest Key(V, Skip, Size);
+  return Values.isForgotten(V) ? Values.forgotten(Key) : Values.derived(Key);
 }
 
 /// Whether a read of `Size` bytes can give the value of `S`. One that is
