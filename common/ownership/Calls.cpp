@@ -8,6 +8,11 @@ static bool onHost(MemoryKind Kind) {
   return Kind == MemoryKind::Pageable || Kind == MemoryKind::Pinned;
 }
 
+/// A copy that is not told its direction takes managed memory for the device's.
+static bool onDevice(MemoryKind Kind) {
+  return Kind == MemoryKind::Device || Kind == MemoryKind::Managed;
+}
+
 TransferEffect copyEffect(MemoryKind To, MemoryKind From,
                           CopyDirection Direction, bool Async, bool Strict) {
   const bool Managed = To == MemoryKind::Managed || From == MemoryKind::Managed;
@@ -19,7 +24,9 @@ TransferEffect copyEffect(MemoryKind To, MemoryKind From,
   const bool DeviceOnly =
       !onHost(To) && !onHost(From) &&
       (Direction == CopyDirection::DeviceToDevice ||
-       (To == MemoryKind::Device && From == MemoryKind::Device));
+       (Direction == CopyDirection::Default
+            ? onDevice(To) && onDevice(From)
+            : To == MemoryKind::Device && From == MemoryKind::Device));
   // Only older releases document that a managed operand makes the copy wait.
   if (Managed && Strict)
     return {false, true};

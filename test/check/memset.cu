@@ -20,6 +20,13 @@ int afterCopy_bad() {
   return *p; // expect: host-access-while-gpu-active
 }
 
+int afterCopyByAddress_bad() {
+  int *p = managed();
+  cudaMemcpy(p, device(), 64, cudaMemcpyDefault);
+  // CHECK: :[[#@LINE+1]]:{{.*}} [[LEVEL]]: host reads 'p' while 'cudaMemcpy'
+  return *p; // expect: host-access-while-gpu-active
+}
+
 void aKernelTooInLaterRounds_bad(int rounds) {
   int *p = managed();
   for (int i = 0; i < rounds; ++i) {

@@ -17,6 +17,10 @@ TEST(Copies, WaitUnlessBetweenDevices) {
   EXPECT_TRUE(drains(Pageable, Device, DeviceToHost));
   EXPECT_TRUE(drains(Device, Pinned, Default));
   EXPECT_FALSE(drains(Device, Device, Default));
+  EXPECT_FALSE(drains(Managed, Device, Default));
+  EXPECT_FALSE(drains(Device, Managed, Default));
+  EXPECT_FALSE(drains(Managed, Managed, Default));
+  EXPECT_TRUE(drains(Managed, Device, DeviceToHost));
   EXPECT_FALSE(drains(Unknown, Unknown, DeviceToDevice));
 }
 
