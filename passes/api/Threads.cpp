@@ -157,11 +157,20 @@ void handleExitThread(Call &C) {
 
 void handleArriveAndWait(Call &C) {
   C.E.synchronizer().sendSignal(C.S, C.arg(Role::Subject));
-  handleTakeSemaphore(C);
+  await(C, {.Channel = C.arg(Role::Subject), .TakesOnePost = true});
 }
 
+void handleInitSemaphore(Call &C) {
+  C.Mem.store(C.S, C.arg(Role::Subject), C.arg(Role::Value), 4);
+}
+
+/// A semaphore begins with the count that it was given, which stays as it is.
 void handleTakeSemaphore(Call &C) {
-  await(C, {.Channel = C.arg(Role::Subject), .TakesOnePost = true});
+  const Value Count = C.Mem.load(C.S, C.arg(Role::Subject), 4);
+  await(C,
+        {.Channel = C.arg(Role::Subject),
+         .TakesOnePost = true,
+         .Spare = static_cast<unsigned>(C.S.Path.constant(Count).value_or(0))});
 }
 
 void handleTrySemaphore(Call &C) { waitOrTimeOut(C, handleTakeSemaphore); }

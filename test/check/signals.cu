@@ -226,3 +226,22 @@ void sameOptionInBothThreads_ok(bool gpu) {
     p[0] = 1;
   worker.join();
 }
+
+static void handOver(unsigned spare, int *p, void (*prepare)(int *)) {
+  sem_t go, done;
+  sem_init(&go, 0, spare);
+  sem_init(&done, 0, 0);
+  std::thread worker([&] {
+    sem_wait(&go);
+    launchAndWait(p);
+    sem_post(&done);
+  });
+  prepare(p);
+  sem_post(&go);
+  sem_wait(&done);
+  p[1] = 1;
+  worker.join();
+}
+
+void writeThenPost_ok() { handOver(0, managed(), [](int *p) { *p = 1; }); }
+void semaphoreStartsOpen() { handOver(1, managed(), [](int *p) { *p = 1; }); } // expect: incomplete

@@ -11,18 +11,22 @@ namespace umguard {
 
 namespace {
 
+/// All that a call can read or write.
+llvm::SmallVector<Value> reachedBy(Engine &E, const State &S,
+                                   const Invocation &Call) {
+  llvm::SmallVector<Value> Roots(Call.Arguments);
+  for (const llvm::GlobalVariable *Variable :
+       E.functions().variables().reachedBy(*Call.Callee))
+    Roots.push_back(E.memory().valueOf(*Variable, S.Path));
+  return E.memory().reachable(S, Roots);
+}
+
 class SkippedCall {
 public:
   SkippedCall(Engine &E, const State &S, const Invocation &Call)
       : E(E), Mem(E.memory()), S(S), Callee(*Call.Callee),
         Info(E.functions()[Callee]), Summary(E.program().Pending[Callee]),
-        Busy(gpuMayBeBusy(E.stack(), S)) {
-    llvm::SmallVector<Value> Roots(Call.Arguments);
-    for (const llvm::GlobalVariable *Variable :
-         E.functions().variables().reachedBy(Callee))
-      Roots.push_back(Mem.valueOf(*Variable, S.Path));
-    Reached = Mem.reachable(S, Roots);
-  }
+        Busy(gpuMayBeBusy(E.stack(), S)), Reached(reachedBy(E, S, Call)) {}
 
   /// For a callee that cannot reach CUDA: whether it can neither meet pending
   /// work nor move a pointer that matters.
@@ -196,8 +200,7 @@ private:
   const FunctionInfo &Info;
   const PendingSummary &Summary;
   const bool Busy;
-  /// All that the call can read or write.
-  llvm::SmallVector<Value> Reached;
+  const llvm::SmallVector<Value> Reached;
 };
 
 /// Whether a library's function is called deep inside a long computation that
@@ -230,19 +233,24 @@ bool isSettled(Engine &E, const State &S, const llvm::Function &Callee,
                 Traits::Synchronizes | Traits::Concurrent | Traits::Unknown)));
 }
 
-/// Whether the call reports a fatal error, as an earlier one with the same
-/// arguments did. Its backtrace need not be printed again.
+/// Whether the call reports a fatal error, as an earlier one did that
+/// could see the same. Its backtrace need not be printed again.
 bool failsAgain(Engine &E, const State &S, const Invocation &Call,
                 CallRecord &Record) {
   if (has(E.functions()[*Call.Callee].All, Traits::Launches) ||
       (Record.HasThrown && E.stack().isInsideTry()))
     return false;
+  Memory &Mem = E.memory();
   Digest Situation(gpuMayBeBusy(E.stack(), S));
-  for (const Value &Argument : Call.Arguments) {
+  for (const Value &Argument : Call.Arguments)
     Situation.add(Argument);
-    if (Argument.isAddress())
-      Situation.add(E.memory().object(S, Argument.Base).Version);
-  }
+  // One that may return can decide so by anything that it can read.
+  const llvm::SmallVector<Value> Read = E.functions()[*Call.Callee].IsFatal
+                                            ? llvm::to_vector(Call.Arguments)
+                                            : reachedBy(E, S, Call);
+  for (const Value &Address : Read)
+    if (Address.isAddress())
+      Situation.add(Mem.object(S, Address.Base).Version);
   return !Record.Situations.insert(Situation.key()).second;
 }
 

@@ -207,10 +207,15 @@ Interleavings::isUnordered(const SignalledPair &Pair) const {
       WorkFirst == Proof::Reached || AccessFirst == Proof::Reached;
   if (Pair.WaitsBeforeAccess && Pair.WaitedToLaunch) {
     // Threads that signal each other in a loop need a proof for every round.
-    auto Repeats = [&](ThreadId Id) {
-      return llvm::any_of(Threads[Id].Posts, std::mem_fn(&Post::InLongLoop));
+    auto Repeats = [&](ThreadId Sender, ThreadId Waiter) {
+      return llvm::any_of(Threads[Sender].Posts, [&](const Post &One) {
+        return One.InLongLoop &&
+               (!One.Channel.defined() ||
+                proofOf(Threads[Waiter].Heard, One, 0) != Proof::Unrelated);
+      });
     };
-    if (Reached && !Repeats(Pair.Accessor) && !Repeats(Pair.Launcher))
+    if (Reached && !Repeats(Pair.Accessor, Pair.Launcher) &&
+        !Repeats(Pair.Launcher, Pair.Accessor))
       return std::nullopt;
     return Confidence::may();
   }

@@ -40,7 +40,9 @@ static Proof proofThrough(const SignalWait::Source &Source,
       Plain &= !One.InLongLoop;
     }
   if (Taken > Earlier.size())
-    return Source.MayGiveUp ? Proof::Ambiguous : Proof::Reached;
+    return Source.MayGiveUp || Taken <= Earlier.size() + Source.Spare
+               ? Proof::Ambiguous
+               : Proof::Reached;
   return Plain ? Proof::TooEarly : Proof::Ambiguous;
 }
 

@@ -30,6 +30,8 @@ struct SignalWait {
     bool TakesOnePost = false;
     /// The loop that polls it may end without it, by a count or by the clock.
     bool MayGiveUp = false;
+    /// So many waits need no post, as the semaphore began with that count.
+    unsigned Spare = 0;
   };
   /// Empty if what it waits for is not known.
   llvm::SmallVector<Source, 1> Sources;

@@ -31,7 +31,7 @@ libraries:
   - function:
     - "pthread_{mutex,cond,barrier,attr,spin,rwlock}_{init,destroy}"
     - pthread_detach
-    - "sem_{init,destroy}"
+    - sem_destroy
     - "std::condition_variable::{condition_variable,~condition_variable}"
     - std::__atomic_futex_unsigned_base::_M_futex_notify_all
 
@@ -46,6 +46,7 @@ libraries:
       threads: waits
     - {function: pthread_barrier_wait, handler: arrive-and-wait, threads: waits}
     - {function: "pthread_cond_{timed,clock}wait", handler: timed-wait-for-condition, threads: waits}
+    - {function: sem_init, handler: init-semaphore, value-argument: 2}
     - {function: sem_wait, handler: take-semaphore, threads: waits}
     - {function: "sem_{timed,clock,try}wait", handler: try-semaphore, threads: waits}
 
