@@ -58,7 +58,22 @@ public:
     return *Threads;
   }
 
+  /// A loop over many buffers asks the same for each.
   Touches touches(const Probe &Question) {
+    std::vector<std::int64_t> Numbers = {
+        Question.For,    Question.Starts.Low, Question.Starts.High,
+        Question.Stride, Question.Phase,      Question.Size};
+    for (const Interval &Input : Question.Inputs)
+      Numbers.insert(Numbers.end(), {Input.Low, Input.High});
+    const auto [Known, IsNew] =
+        Answers.try_emplace({Question.Pointer, std::move(Numbers)});
+    if (IsNew)
+      Known->second = search(Question);
+    return Known->second;
+  }
+
+private:
+  Touches search(const Probe &Question) {
     const std::uint64_t Given =
         std::min<std::uint64_t>(Fuel, most(Limit::ProbeSteps));
     ThreadSearch Search(threads(), Question, Given);
@@ -77,7 +92,6 @@ public:
     return Best;
   }
 
-private:
   Touches readsFirst(const Access &Read, ArrayRef<const Access *> Group,
                      ThreadSearch &Search) const {
     Touches Answer = Read.Reads ? Search.touches(Read) : Touches::Never;
@@ -163,6 +177,8 @@ private:
   std::optional<ThreadCode> Threads;
   std::uint64_t Fuel = most(Limit::KernelProbeSteps);
   std::map<AccessPath, std::vector<const Access *>> Groups;
+  std::map<std::pair<const AccessPath *, std::vector<std::int64_t>>, Touches>
+      Answers;
   /// The accesses that may be anywhere.
   std::vector<const Access *> Lost;
   bool FollowsStoredPointers = false;
