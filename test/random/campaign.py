@@ -23,15 +23,24 @@ from compare import umguard  # noqa: E402
 from guard import PORTABLE_MODES, Outcome  # noqa: E402
 from session import Session, add_options, run_script  # noqa: E402
 
+#: With a kernel that can cover any length, the buffers get hints too.
+ANY_LENGTH = """
+__global__ void addAll(int *Values, int Amount, int Count) {
+  for (int I = threadIdx.x; I < Count; I += blockDim.x)
+    atomicAdd(&Values[I], Amount);
+}
+#define add addAll
+"""
+
 
 def render(units: dict[int, syntax.Unit]) -> str:
-    lines = [syntax.PRELUDE + next(iter(units.values())).prelude]
+    lines = [syntax.PRELUDE + ANY_LENGTH + next(iter(units.values())).prelude]
     flags = ", ".join(f'input("{flag}")' for flag in syntax.FLAGS)
     cases = []
     for seed, unit in units.items():
-        lines += [f"namespace seed{seed} {{", syntax.ALLOCATE]
+        lines += [f"namespace program{seed} {{", syntax.ALLOCATE]
         lines += [*syntax.render_unit(unit, "run"), "}"]
-        cases.append(f"case {seed}: seed{seed}::run({flags}); break;")
+        cases.append(f"case {seed}: program{seed}::run({flags}); break;")
     main = ["start();", 'switch (input("SEED")) {', *cases, "}", 'std::printf("%ld\\n", Sum);']
     return "\n".join([*lines, "int main() {", *syntax.indent(main), "}\n"])
 
@@ -40,7 +49,7 @@ def seeds_left(source: Path, report: str) -> set[int]:
     """The programs in which `rewrite` says that a finding is left."""
     lines = source.read_text().splitlines()
     return {
-        int(re.findall(r"namespace seed(\d+)", "\n".join(lines[: int(line)]))[-1])
+        int(re.findall(r"namespace program(\d+)", "\n".join(lines[: int(line)]))[-1])
         for line in re.findall(r"\.cu:(\d+):\d+: (?:error|warning): ", report)
     }
 
