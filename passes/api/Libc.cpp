@@ -190,9 +190,15 @@ void handleSortOrSearch(Call &C) {
   accessFromCpu(C);
   // One comparison stands for all. `bsearch` has its key ahead of the array,
   // and `qsort_r` its context behind the function.
-  const Value Element = C.math().add(
-      C.at(C.index(Role::Count) - 1),
-      C.math().multiply(C.Values.unknown({0, Range::Max}), C.arg(Role::Size)));
+  auto AnyElement = [&] {
+    return C.math().add(C.at(C.index(Role::Count) - 1),
+                        C.math().multiply(C.Values.unknown({0, Range::Max}),
+                                          C.arg(Role::Size)));
+  };
+  const Value Element = AnyElement();
+  // After a sort, each element may hold the pointers of any other.
+  if (!C.Described.CpuWrites.empty())
+    C.Mem.copy(C.S, AnyElement(), Element, C.arg(Role::Size));
   const Value First = C.index(Role::Count) > 1 ? C.at(0) : Element;
   if (C.has(Role::ResultWithin))
     C.Result =
