@@ -215,13 +215,16 @@ bool isInLongComputation(Engine &E, const llvm::Function &Callee) {
 /// Whether running `Callee` would only repeat a verdict: it holds no candidate,
 /// and has already been seen beside pending work if there is any now. A small
 /// allocator is never settled, since every access to what it returns would be
-/// in doubt.
+/// in doubt, and nor is the first call of a large one.
 bool isSettled(Engine &E, const State &S, const llvm::Function &Callee,
                const CallRecord &Record) {
   const Traits All = E.functions()[Callee].All;
   const PendingSummary &Summary = E.program().Pending[Callee];
   if (has(All, Traits::Allocates) && Record.Completed &&
       Record.Cost / Record.Completed < most(Limit::SmallCall))
+    return false;
+  if (!Record.Completed && has(All, Traits::MakesManaged) &&
+      (Callee.getReturnType()->isPointerTy() || Callee.hasStructRetAttr()))
     return false;
   return !Summary.HoldsCandidates && Summary.Return.queued().empty() &&
          !has(All,

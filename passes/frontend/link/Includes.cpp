@@ -25,12 +25,12 @@ std::vector<std::string> ScannedFile::includes() const {
   return Names;
 }
 
-std::vector<StringRef> ScannedFile::macros() const {
-  std::vector<StringRef> Names;
+std::vector<ArrayRef<text::Token>> ScannedFile::macros() const {
+  std::vector<ArrayRef<text::Token>> Macros;
   for (const ArrayRef<text::Token> Line : text::splitLines(Tokens))
     if (text::directiveName(Line) == "define" && Line.size() > 2)
-      Names.push_back(Line[2].Text);
-  return Names;
+      Macros.push_back(Line.drop_front(2));
+  return Macros;
 }
 
 std::string findOwnHeader(StringRef Name, StringRef Includer,

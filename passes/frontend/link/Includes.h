@@ -21,8 +21,8 @@ public:
   llvm::ArrayRef<text::Token> tokens() const { return Tokens; }
   /// The names in its `#include` lines.
   std::vector<std::string> includes() const;
-  /// The macros that it defines.
-  std::vector<llvm::StringRef> macros() const;
+  /// The macros that it defines, each from its name to the end of its body.
+  std::vector<llvm::ArrayRef<text::Token>> macros() const;
 
 private:
   std::string Text;

@@ -60,6 +60,36 @@ bool isSteeredBy(ArrayRef<std::string> Macros, const ScannedFile &Header) {
   });
 }
 
+/// Whether `Code` has `Name(...) {` for one of `Names`, and does not call it.
+bool definesOneOf(ArrayRef<text::Token> Code, const StringSet<> &Names) {
+  for (std::size_t I = 1; I + 1 < Code.size(); ++I) {
+    if (!Names.contains(Code[I].Text) || Code[I + 1].Text != "(")
+      continue;
+    int Depth = 0;
+    for (const text::Token &Next : Code.drop_front(I + 1)) {
+      Depth += (Next.Text == "(") - (Next.Text == ")");
+      if (Depth == 0 && Next.Text == "{")
+        return true;
+      if (Depth < 0 || (Depth == 0 && Next.Text != ")" && !Next.isWord()))
+        break;
+    }
+  }
+  return false;
+}
+
+/// The macros of `Files` whose bodies define a function with one of `Names`.
+StringSet<> findDefiningMacros(const StringSet<> &Files,
+                               const StringSet<> &Names) {
+  StringSet<> Found;
+  for (const StringRef Path : Files.keys()) {
+    const ScannedFile File(Path);
+    for (const ArrayRef<text::Token> Macro : File.macros())
+      if (definesOneOf(Macro, Names))
+        Found.insert(Macro.front().Text);
+  }
+  return Found;
+}
+
 } // namespace
 
 ReserveIndex::Spellers ReserveIndex::indexSources() const {
@@ -79,8 +109,8 @@ ReserveIndex::indexIncludes(const StringSet<> &Read) const {
   StringMap<StringSet<>> Includers;
   for (const auto &[Source, Command] : enumerate(Reserve)) {
     const ScannedFile File(Command.File);
-    for (const StringRef Macro : File.macros())
-      Macros[Source].push_back(Macro.str());
+    for (const ArrayRef<text::Token> Macro : File.macros())
+      Macros[Source].push_back(Macro.front().Text.str());
     for (const std::string &Name : File.includes()) {
       Included[Source].push_back(findOwnHeader(Name, Command.File, Command));
       Includers[Included[Source].back()].insert(Command.File);
@@ -121,7 +151,9 @@ ReserveIndex::takePossibleDefiners(const std::set<std::string> &Symbols,
     return Taken;
   if (!InIncludes)
     InIncludes = indexIncludes(Read);
-  return take(*InIncludes, Clues);
+  if (auto Taken = take(*InIncludes, Clues); !Taken.empty())
+    return Taken;
+  return take(*InSources, findDefiningMacros(Read, Clues));
 }
 
 std::vector<CompileCommand> ReserveIndex::take(const Spellers &Index,

@@ -24,8 +24,9 @@ public:
       : Reserve(Reserve), IsTaken(Reserve.size()) {}
 
   /// The sources that spell the name of one of the mangled `Symbols`, and so
-  /// may define it. When none is left, those whose includes may. None is
-  /// returned twice. `Read` are the files that have been compiled or included.
+  /// may define it. When none is left, those whose includes may, and then those
+  /// that use a macro which does. None is returned twice. `Read` are the files
+  /// that have been compiled or included.
   std::vector<CompileCommand>
   takePossibleDefiners(const std::set<std::string> &Symbols,
                        const llvm::StringSet<> &Read);
