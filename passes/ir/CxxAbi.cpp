@@ -76,6 +76,10 @@ bool isFunctionInvoker(const llvm::Function &F) {
   return isFunctionHandler(F) && F.getName().contains("9_M_invokeE");
 }
 
+bool isPureVirtualStub(const llvm::Function &F) {
+  return F.getName() == "__cxa_pure_virtual";
+}
+
 bool isLibraryThrower(const llvm::Function &F) {
   return F.getName().contains("__throw_");
 }

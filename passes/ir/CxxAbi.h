@@ -51,6 +51,9 @@ bool isFunctionHandler(const llvm::Function &F);
 /// `FunctionInvokerOffset`.
 bool isFunctionInvoker(const llvm::Function &F);
 inline constexpr int FunctionInvokerOffset = 24;
+/// Whether `F` fills the slot of a pure virtual function, which no valid
+/// program calls.
+bool isPureVirtualStub(const llvm::Function &F);
 /// Whether `F` is a helper such as `std::__throw_length_error`.
 bool isLibraryThrower(const llvm::Function &F);
 /// If it is one that bad input leads to, as `std::stoi` does to

@@ -1,10 +1,13 @@
 // Managed memory goes back through `cudaFree`, by its first address. Memory
 // from `malloc` or `new` does not.
 
+#include "passes/ir/CxxAbi.h"
+#include "passes/ir/FunctionKinds.h"
 #include "passes/rules/support/Checker.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
-
+#include "llvm/IR/Function.h"
 #include "llvm/IR/Instruction.h"
 
 namespace umguard {
@@ -20,21 +23,66 @@ public:
       return findProblem(Freed, Mem.memoryKind(*Path, Address.Base), Address);
     };
     const Value *Wrong = llvm::find_if(All.Addresses, ProblemWith);
+    for (const Value &Address : All.Addresses)
+      if (!ProblemWith(Address))
+        noteRightRelease(Mem.memoryKind(*Path, Address.Base));
     if (Wrong == All.Addresses.end())
       return;
-    Claim New{.Message = quoted(Freed.Call) + " is given " +
+    Claim New{.At = Stack.here(),
+              .Trust = Stack.enclosing().Path,
+              .Message = quoted(Freed.Call) + " is given " +
                          describe(Wrong->Base) + ", " + ProblemWith(*Wrong),
               .Notes = {allocationNote(Wrong->Base)}};
     if (!llvm::all_of(All.Addresses, ProblemWith)) {
-      New.Trust = All.Each;
+      if (!All.Each.must() && isInStandardAllocator())
+        return;
+      New.Trust &= All.Each;
       New.Given = Mem.values().whenever(Freed.Pointer, [&](const Value &One) {
         return One.isAddress() && ProblemWith(One);
       });
     }
-    reportHere(std::move(New));
+    const llvm::Instruction *Call = Stack.userInstruction();
+    if (New.Trust.certain() || !Call || !isInMethod())
+      report(std::move(New));
+    else
+      Doubtful.try_emplace(
+          {{Call->getFunction(), Mem.memoryKind(*Path, Wrong->Base)}, Call},
+          std::move(New));
+  }
+
+  /// A class that keeps its allocator's kind beside its pointer has both
+  /// releases, and a flag that chooses. Once that flag is forgotten, the
+  /// analysis takes both branches with either pointer. That shows no fault of
+  /// the program's.
+  void onEnd() override {
+    for (auto &[Where, Suspected] : Doubtful)
+      if (!ReleasedRightly.contains(Where.first))
+        report(std::move(Suspected));
   }
 
 private:
+  /// A function, and a kind of memory that it or a callee releases.
+  using Choice = std::pair<const llvm::Function *, MemoryKind>;
+
+  void noteRightRelease(MemoryKind Kind) {
+    if (const ContextId Calls = Stack.callPath(Stack.here());
+        Seen.insert({Calls, Kind}).second)
+      for (const UserFrame &Frame : Stack.frames(Calls))
+        ReleasedRightly.insert({Frame.At->getFunction(), Kind});
+  }
+
+  bool isInMethod() const {
+    return llvm::any_of(Stack.frames(Stack.here()), [](const UserFrame &Frame) {
+      return isMethod(*Frame.At->getFunction());
+    });
+  }
+
+  /// A container gives `std::allocator` back only what it got from it.
+  bool isInStandardAllocator() const {
+    const llvm::Function &Caller = *Stack.current()->getFunction();
+    return isSystem(Caller) && Caller.getName().contains("new_allocator");
+  }
+
   const char *findProblem(const Release &Freed, MemoryKind Kind,
                           const Value &Address) const {
     const bool ForManaged = Freed.Expects == MemoryKind::Managed;
@@ -52,6 +100,13 @@ private:
       return "but not at the start of its allocation";
     return nullptr;
   }
+
+  std::set<std::pair<ContextId, MemoryKind>> Seen;
+  std::set<Choice> ReleasedRightly;
+  llvm::MapVector<
+      std::pair<Choice, const llvm::Instruction *>, Claim,
+      std::map<std::pair<Choice, const llvm::Instruction *>, unsigned>>
+      Doubtful;
 };
 
 } // namespace

@@ -33,9 +33,9 @@ void freedByItsKind_ok(char **words) {
   const Settings settings(words);
   int *p = allocate(settings.has("unified") || settings.has("hints"));
   if (settings.has("unified") || settings.has("hints"))
-    cudaFree(p); // expect: incomplete
+    cudaFree(p);
   else
-    delete[] p; // expect: incomplete
+    delete[] p;
 }
 
 void stagedUnlessManaged_ok(char **words) {

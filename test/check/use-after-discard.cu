@@ -115,7 +115,7 @@ int elementsForBytes_bad(int n, const int *from) {
   memset(p, 0, n);
   cudaMemcpy(q, from, n, cudaMemcpyHostToDevice);
   std::fill(whole, whole + n, 1);
-  int sum = whole[n - 1];
+  int sum = whole[n - 1]; // expect: incomplete
   sum += p[n - 1]; // expect: use-after-discard
   return sum + q[n - 1]; // expect: use-after-discard
 }

@@ -37,10 +37,12 @@ Join::Join(Memory &Mem, State &Into, const State &Other, Mode How,
         if (How == Merge && !Permanent && isOnOnePath(Info, Mine, Theirs)) {
           joinLifetime(Id, Mine, Theirs);
         } else if (Permanent || (Mine && Theirs)) {
-          // Each pass makes new external objects that no later pass can name.
-          // Adding them would keep the widening from ending.
+          // Each pass makes new memos and external objects that no later pass
+          // can name. Adding them would keep the widening from ending.
           const bool Transient =
-              Info.Kind == ObjectKind::External && !Mine && Loop.Passes > 1;
+              !Mine && (Info.IsMemo ? How != Merge
+                                    : Info.Kind == ObjectKind::External &&
+                                          Loop.Passes > 1);
           if (!Transient)
             joinObject(Id, Mem.object(Other, Id));
         } else if (Theirs && How != Extrapolate) {

@@ -49,6 +49,8 @@ struct ObjectInfo {
   bool IsCode = false;
   /// It cannot be written.
   bool IsConstant = false;
+  /// It only records an answer, which the summary of a loop need not keep.
+  bool IsMemo = false;
   /// It comes from a stream-ordered pool.
   bool Pooled = false;
   /// On some path it is a summary object.

@@ -250,6 +250,8 @@ Outcomes Calls::call(State S, const Value &Callee,
           !F && Site ? declaredCallee(*Site) : nullptr;
       Named && E.functions()[*Named].Model)
     F = Named;
+  if (F && isPureVirtualStub(*F))
+    return {};
   const Invocation Call{F, Arguments, Site};
   if (F && F->isIntrinsic())
     return callIntrinsic(E, std::move(S), Call);

@@ -348,8 +348,14 @@ private:
   void runFrom(Summary &S, Region::Part Runs) {
     Path Start = S.Any;
     S.InStep.apply(E.memory(), Start.S, Start.Registers, S.Iteration);
-    if (HasPhases)
+    // What was pending before the loop is settled at its exits.
+    const llvm::SaveAndRestore Doubted(E.stack().enclosing().DoubtedWork);
+    if (HasPhases &&
+        has(E.functions().traitsOf(L), Traits::Launches | Traits::Copies))
       Start.S.editGpu().doubtAll();
+    else if (HasPhases)
+      for (const Work &W : Start.S.gpu().pending())
+        insertSorted(E.stack().enclosing().DoubtedWork, W.Tag);
     const Waits::Mark Before = E.waits().mark();
     S.After =
         pass({Start}, CallStack::AnyIteration, Runs, S.Iteration).Repeating;

@@ -4,6 +4,7 @@
 #include "passes/ir/CxxAbi.h"
 #include "passes/ir/Locations.h"
 #include "passes/ir/TypeInfo.h"
+#include "passes/libraries/Signature.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
@@ -81,9 +82,15 @@ bool setsUp(const FunctionInfo &Info) {
 }
 
 bool canKeepState(const Functions &Summaries, const llvm::Function &F) {
+  const libraries::Signature Source(F);
+  // Text, such as a name or a command line, is no handle.
+  auto MayBeHandle = [&](const libraries::Signature::Parameter &One) {
+    return One.Index && F.getArg(*One.Index)->getType()->isPointerTy() &&
+           One.Type != "char**" && (One.Type != "char*" || !One.PointsToConst);
+  };
   return !Summaries.variables().namedBy(F).empty() ||
-         llvm::any_of(F.getFunctionType()->subtypes(),
-                      std::mem_fn(&llvm::Type::isPointerTy));
+         F.getReturnType()->isPointerTy() || F.hasStructRetAttr() ||
+         llvm::any_of(Source.parameters(), MayBeHandle);
 }
 
 bool tearsDown(const FunctionInfo &Info) {

@@ -64,6 +64,7 @@ static Value answerSlot(Memory &Mem, const Digest &Question) {
   Empty.Bytes.Fill = Value::constant(0);
   return Value::address(
       Mem.name(Question, {.Kind = ObjectKind::Global,
+                          .IsMemo = true,
                           .Initial = Shared<ObjectState>(std::move(Empty))}));
 }
 
@@ -86,8 +87,7 @@ Outcomes runAsQuery(Engine &E, State S, const Invocation &Call,
       continue;
     if (IsKnown) {
       End.Result = Mem.loadAt(S, Slot, PointerSize);
-    } else if (!E.stack().enclosing().InLoopSummary) {
-      // Each pass of a summary may ask anew, so that it would never settle.
+    } else {
       Mem.store(End.After, Slot, Value::constant(1));
       Mem.storeAt(End.After, Slot, PointerSize, End.Result);
     }

@@ -62,7 +62,10 @@ static const char *describeGiven(Engine &E, const State &S,
 }
 
 bool mayUseCuda(const llvm::Function &F) {
-  return F.hasFnAttribute(attr::HeaderNamesCuda) &&
+  // What is done with a new handle is judged at the calls that take it.
+  const bool OnlyMakesHandle =
+      F.arg_empty() && F.getReturnType()->isPointerTy();
+  return F.hasFnAttribute(attr::HeaderNamesCuda) && !OnlyMakesHandle &&
          !libraries::isRuntimeSupport(F);
 }
 

@@ -45,7 +45,8 @@ TEST_F(SolverTest, AgreesWithConstants) {
                      Instruction::getOpcodeName(Opcode) + " " +
                      std::to_string(B));
         EXPECT_TRUE(Allows(Range::exactly(Expected)));
-        EXPECT_FALSE(Allows(Range().without(Expected)));
+        EXPECT_FALSE(Allows({Range::Min, Expected - 1}));
+        EXPECT_FALSE(Allows({Expected + 1, Range::Max}));
       }
     }
 }
