@@ -53,7 +53,8 @@ std::size_t outputOf(const Call &C) {
 /// give it the effects of that failure.
 void addFailures(Call &C, std::int64_t Usual, bool MayRecover,
                  llvm::function_ref<void(State &)> Fail) {
-  if (!returnsStatus(C) || C.S.Facts.get<GivingUp>().Until)
+  if (!returnsStatus(C) || C.E.options().PlainStart ||
+      C.S.Facts.get<GivingUp>().Until)
     return;
   for (const Recoveries::Handling &Way :
        C.E.recoveries().handlings(Usual, C.operand(outputOf(C)))) {

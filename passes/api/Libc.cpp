@@ -1,5 +1,7 @@
 // The C library, and the operators `new` and `delete`.
 
+#include "passes/analysis/engine/StringComparisons.h"
+#include "passes/analysis/engine/UnknownCalls.h"
 #include "passes/api/Effects.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -7,7 +9,6 @@
 #include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Intrinsics.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/xxhash.h"
 
 namespace umguard::api {
 namespace {
@@ -46,17 +47,13 @@ llvm::Intrinsic::ID intrinsicFor(llvm::StringRef Name) {
       .Default(is::not_intrinsic);
 }
 
-/// An unknown text gets a number that stands for its contents, so that it
-/// cannot equal both "gpu" and "cpu".
 void compareWithLiteral(Call &C, const Value &Text, llvm::StringRef Literal,
                         std::int64_t Length) {
   Digest Key(Text, Length);
   for (const Value &Address : C.Mem.targets(C.S, Text).Addresses)
     Key.add(C.Mem.object(C.S, Address.Base).Version);
-  const Value Code = Value::constant(
-      static_cast<std::int64_t>(llvm::xxh3_64bits(Literal) >> 16));
-  const Value Equal =
-      C.math().compare(llvm::CmpInst::ICMP_EQ, C.Values.derived(Key), Code);
+  const Value Equal = C.math().compare(
+      llvm::CmpInst::ICMP_EQ, C.Values.derived(Key), codeOfText(Literal));
   C.Result =
       C.math().select(Equal, Value::constant(0),
                       C.Values.derived(Digest(C.Result), Range().without(0)));
@@ -138,6 +135,12 @@ void handleReadEnvironment(Call &C) {
   handleInspect(C);
   if (C.E.options().PlainStart)
     C.Result = Value::constant(0);
+}
+
+void handleParseOptions(Call &C) {
+  applyDescription(C);
+  for (const Value &Flag : settingsNamedBy(C.Mem, C.S, C.arg(Role::Subject)))
+    C.Mem.havoc(C.S, Flag, SettingSize);
 }
 
 void handleStringLength(Call &C) {

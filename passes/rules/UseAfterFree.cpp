@@ -1,7 +1,9 @@
 // The CPU, GPU work or a second free uses managed memory that has been freed.
 
 #include "passes/rules/support/Checker.h"
+#include "passes/rules/support/Story.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace umguard {
@@ -22,9 +24,15 @@ public:
                     const Targets &All) override {
     const ObjectState &Object = Mem.object(*Path, Access.Object);
     if (!Object.FreedAt || Mem.kind(Access.Object) != ObjectKind::Managed ||
-        !Stack.standsForMany(Mem.info(Access.Object).Origin) ||
         Stack.isInLoopAround(Object.FreedAt))
       return;
+    if (!Stack.standsForMany(Mem.info(Access.Object).Origin)) {
+      // A count of references that is kept by hand may have run out.
+      if (All.only() && Mem.values().isForgotten(Object.Freed) &&
+          isFreedByHand(Object.FreedAt) && Doubted.insert(Access.Object).second)
+        reportUse(*Path, {Access.Object, Confidence::may()}, describe(Access));
+      return;
+    }
     auto MayBeFreed = [&](const Value &Address) {
       const Value Freed = Mem.object(*Path, Address.Base).Freed;
       return Path->Path.range(Freed).contains(1) &&
@@ -66,6 +74,15 @@ public:
   }
 
 private:
+  /// Neither in a destructor nor in a deleter.
+  bool isFreedByHand(ContextId At) const {
+    return llvm::none_of(Stack.frames(At), [](const UserFrame &Frame) {
+      const std::string Name = functionOf(Frame);
+      return llvm::StringRef(Name).contains('~') ||
+             llvm::StringRef(Name).contains("operator");
+    });
+  }
+
   bool isInTable(const State &S, ObjectId Object) const {
     bool Found = false;
     S.Heap.forEach([&](ObjectId, const Shared<ObjectState> &Holder) {
@@ -90,6 +107,8 @@ private:
              Mem.object(S, Freed.Object).Freed,
              [](const Value &Is) { return Is == Value::constant(1); })});
   }
+
+  llvm::DenseSet<ObjectId> Doubted;
 };
 
 } // namespace

@@ -11,17 +11,18 @@ using namespace llvm;
 
 namespace umguard {
 
-/// A cleanup does not count, as it only passes on what something else threw.
-static bool mayLeave(const Function &F, const FunctionTable &Table) {
+/// Whether some path through `F` gets to an instruction that `Leaves`, with
+/// none before it that `Stops`.
+static bool mayLeave(const Function &F,
+                     function_ref<bool(const CallBase &)> Stops,
+                     function_ref<bool(const Instruction &)> Leaves) {
   SmallSetVector<const BasicBlock *, 16> Reached;
   Reached.insert(&F.getEntryBlock());
   auto Run = [&](const BasicBlock &Block) {
     for (const Instruction &I : Block) {
-      const auto *Call = dyn_cast<CallBase>(&I);
-      if (const Function *Callee = Call ? directCallee(*Call) : nullptr;
-          Callee && Table.at(Callee).IsFatal)
+      if (const auto *Call = dyn_cast<CallBase>(&I); Call && Stops(*Call))
         return false;
-      if (isa<ReturnInst>(I) || (Call && Call->doesNotReturn()))
+      if (Leaves(I))
         return true;
     }
     Reached.insert(succ_begin(&Block), succ_end(&Block));
@@ -34,15 +35,45 @@ static bool mayLeave(const Function &F, const FunctionTable &Table) {
 }
 
 void markFatalFunctions(const Module &Code, FunctionTable &Table) {
+  auto IsFatal = [&](const CallBase &Call) {
+    const Function *Callee = directCallee(Call);
+    return Callee && Table.at(Callee).IsFatal;
+  };
+  // A cleanup does not count, as it only passes on what something else threw.
+  auto ReturnsOrThrows = [](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    return isa<ReturnInst>(I) || (Call && Call->doesNotReturn());
+  };
   for (auto &[F, Info] : Table)
     Info.IsFatal =
         hasOwnBody(*F, Info) || (F->doesNotReturn() && F->doesNotThrow());
   solveBottomUp(Code, Table, [&](const Function &F) {
     FunctionInfo &Info = Table[&F];
-    if (!Info.IsFatal || !hasOwnBody(F, Info) || !mayLeave(F, Table))
+    if (!Info.IsFatal || !hasOwnBody(F, Info) ||
+        !mayLeave(F, IsFatal, ReturnsOrThrows))
       return false;
     Info.IsFatal = false;
     return true;
+  });
+
+  solveBottomUp(Code, Table, [&](const Function &F) {
+    FunctionInfo &Info = Table[&F];
+    auto Ends = [&](const CallBase &Call) {
+      const Function *Callee = directCallee(Call);
+      return Callee && (Table.at(Callee).IsFatal || Table.at(Callee).GivesUp);
+    };
+    auto EndsOrCallsHook = [&](const CallBase &Call) {
+      return Ends(Call) || Call.isIndirectCall();
+    };
+    auto IsEnd = [&](const Instruction &I) {
+      return isa<CallBase>(I) && Ends(cast<CallBase>(I));
+    };
+    // It must be able to end the program without going through a hook.
+    if (Info.GivesUp || !hasOwnBody(F, Info) ||
+        mayLeave(F, EndsOrCallsHook, IsaPred<ReturnInst>) ||
+        !mayLeave(F, std::mem_fn(&CallBase::isIndirectCall), IsEnd))
+      return false;
+    return Info.GivesUp = true;
   });
 }
 

@@ -7,7 +7,7 @@
 
 namespace umguard {
 
-/// Sets `IsFatal`, once the table lists each function's callees.
+/// Sets `IsFatal` and `GivesUp`, once the table lists each function's callees.
 ///
 /// Nearly all code can call a handler of fatal errors, and that can reach much
 /// of the program while it logs and shuts down. But no caller sees what it did.

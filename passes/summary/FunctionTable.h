@@ -28,6 +28,8 @@ struct FunctionInfo {
   std::vector<const llvm::Function *> Callees;
   /// It neither returns nor throws.
   bool IsFatal = false;
+  /// It ends the program or throws, unless a hook of the user's lets it return.
+  bool GivesUp = false;
   /// About how many instructions it would have with its callees inlined. That
   /// has no bound if it recurses.
   std::uint64_t Size = std::numeric_limits<std::uint64_t>::max();

@@ -226,3 +226,24 @@ failed:
   cudaFree(a);
   return -1;
 }
+
+// A fatal error that the caller may hook is no recovery.
+void (*onFatalError)();
+static bool failed;
+static void fatal() {
+  failed = true;
+  if (onFatalError)
+    onFatalError();
+  else
+    abort();
+}
+
+void givesUpUnlessHooked_ok() {
+  int *p = managed(), *scratch;
+  work<<<1, 1>>>(p);
+  if (cudaMalloc(&scratch, 64) != cudaSuccess)
+    fatal();
+  else
+    cudaDeviceSynchronize();
+  p[0] = 1;
+}

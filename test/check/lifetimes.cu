@@ -108,7 +108,7 @@ void countedReferences_ok(int copies) {
   for (int i = 0; i < copies; ++i)
     if (--*references == 0)
       cudaFree(p);
-  p[0] = 1;
+  p[0] = 1; // expect: incomplete
 }
 
 struct Shared {

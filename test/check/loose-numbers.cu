@@ -4,6 +4,7 @@
 #include "Inputs/prelude.h"
 
 #include <algorithm>
+#include <vector>
 
 void largestLaunch_ok(int count) {
   int *p = managed(), widest = 0;
@@ -78,4 +79,37 @@ void twoPeriods_bad() {
       *p = 1; // expect: host-access-while-gpu-active
   }
   cudaDeviceSynchronize();
+}
+
+// The ends of the vector have too many cases to be compared one by one.
+void listOfLaunches_ok() {
+  int *p = managed();
+  std::vector<int> pending;
+  for (int i = 0; i < 8; ++i) {
+    if (rand() & 1) {
+      work<<<1, 1>>>(p);
+      pending.push_back(i);
+    }
+    if (rand() % 7)
+      continue;
+    if (!pending.empty()) {
+      cudaDeviceSynchronize();
+      pending.clear();
+    }
+    *p = 1; // expect: incomplete
+  }
+  cudaDeviceSynchronize();
+}
+
+void searchedForALaunch_ok(int count, char **words) {
+  int *p = managed();
+  std::vector<char> onGpu;
+  for (int i = 0; i < count; ++i)
+    onGpu.push_back(words[i][0] == 'g');
+  for (const char one : onGpu)
+    if (one)
+      work<<<1, 1>>>(p);
+  if (std::any_of(onGpu.begin(), onGpu.end(), [](char one) { return one; }))
+    cudaDeviceSynchronize();
+  *p = 1; // expect: incomplete
 }

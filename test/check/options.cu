@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <getopt.h>
 #include <map>
 #include <string>
 #include <vector>
@@ -110,4 +111,70 @@ void askedTwice_bad() {
   if (confirms())
     cudaDeviceSynchronize();
   p[0] = 1; // expect: host-access-while-gpu-active
+}
+
+namespace {
+struct Solver {
+  std::string mode;
+  int steps = 0;
+};
+} // namespace
+
+void oneTextTwoLiterals_ok(char **words) {
+  Solver solver{words[0]};
+  int *p = managed();
+  if (solver.mode == "gpu")
+    work<<<1, 1>>>(p);
+  ++solver.steps;
+  if (solver.mode != "cpu")
+    cudaDeviceSynchronize();
+  p[0] = 1;
+}
+
+void thirdMode_bad(char **words) {
+  const Solver solver{words[0]};
+  int *p = managed();
+  if (solver.mode != "cpu")
+    work<<<1, 1>>>(p);
+  if (solver.mode == "gpu")
+    cudaDeviceSynchronize();
+  p[0] = 1; // expect: host-access-while-gpu-active
+}
+
+static bool isSet(const char *name) {
+  const char *text = getenv(name);
+  return text && std::string(text) != "0";
+}
+
+void environmentTwice_ok() {
+  int *p = managed();
+  if (isSet("GPU"))
+    work<<<1, 1>>>(p);
+  if (isSet("GPU"))
+    cudaDeviceSynchronize();
+  p[0] = 1;
+}
+
+void flagInTable_bad(int count, char **words) {
+  int quick = 0;
+  const option table[] = {{"quick", no_argument, &quick, 1}, {}};
+  getopt_long(count, words, "", table, nullptr);
+  int *p = managed();
+  work<<<1, 1>>>(p);
+  if (!quick)
+    cudaDeviceSynchronize();
+  p[0] = 1; // expect: host-access-while-gpu-active
+}
+
+void parseFlags(int **table);
+
+void flagInUnknownTable() {
+  int quick = 0;
+  int *table[] = {&quick, nullptr};
+  parseFlags(table); // expect: incomplete
+  int *p = managed();
+  work<<<1, 1>>>(p);
+  if (!quick)
+    cudaDeviceSynchronize();
+  p[0] = 1; // expect: incomplete
 }

@@ -125,7 +125,7 @@ Value Arithmetic::zip(const Value &A, const Value &B, const Digest &Key,
       Values.alternatives(A).size() * Values.alternatives(B).size() >
       most(Limit::Targets) + 1;
   if (Large && Values.holdsAddress(B))
-    return Values.derived(Digest(Key, A, B));
+    return Values.forgotten(Digest(Key, A, B));
   const Value Right = Large ? anyOf(B, Digest(B)) : B;
   return map(A, [&](const Value &X) {
     return map(Right,

@@ -9,7 +9,14 @@ namespace umguard {
 
 SymbolId Join::side() {
   if (!Side) {
-    Side = Values.addSelector({Apart.Mine, Apart.Theirs}, Confidence());
+    // What a guess has chosen between is a guess too.
+    auto IsForgotten = [&](const Constraint &C) {
+      return !Values.info(C.Symbol).Trust.known();
+    };
+    Side = Values.addSelector(
+        {Apart.Mine, Apart.Theirs},
+        Confidence::knownIf(llvm::none_of(Apart.Mine, IsForgotten) &&
+                            llvm::none_of(Apart.Theirs, IsForgotten)));
     Values.extendGuard(Side, 0, Apart.MoreOfMine);
     Values.extendGuard(Side, 1, Apart.MoreOfTheirs);
   }

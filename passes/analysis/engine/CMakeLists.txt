@@ -3,6 +3,6 @@ add_library(umguard_engine STATIC
   EntryPoints.cpp EntryRunner.cpp EventLoops.cpp Frame.cpp FunctionBody.cpp
   Guesses.cpp HandedObjects.cpp Instructions.cpp Intrinsics.cpp Loops.cpp
   OpenCalls.cpp OpenEntries.cpp PartialRun.cpp PathMerger.cpp Recoveries.cpp
-  RepeatedQueries.cpp RunThreads.cpp SkippedCalls.cpp UnitTests.cpp
+  RepeatedQueries.cpp RunThreads.cpp SkippedCalls.cpp StringComparisons.cpp UnitTests.cpp
   UnknownCalls.cpp UnknownLibraries.cpp)
 target_link_libraries(umguard_engine PUBLIC umguard_gpu umguard_summary)

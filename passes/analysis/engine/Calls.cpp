@@ -5,6 +5,7 @@
 #include "passes/analysis/engine/Intrinsics.h"
 #include "passes/analysis/engine/RepeatedQueries.h"
 #include "passes/analysis/engine/SkippedCalls.h"
+#include "passes/analysis/engine/StringComparisons.h"
 #include "passes/analysis/engine/UnknownCalls.h"
 #include "passes/analysis/events/DeviceUses.h"
 #include "passes/frontend/link/Program.h"
@@ -16,35 +17,6 @@
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace umguard {
-
-/// Whether `F` is the library's `==` or `!=` on strings.
-static bool comparesStrings(const llvm::Function &F, const FunctionInfo &Info) {
-  return isSystem(F) && F.getReturnType()->isIntegerTy(1) &&
-         (Info.Name.Base == "operator==" || Info.Name.Base == "operator!=") &&
-         concernsStrings(F) &&
-         !has(Info.All, Traits::Gpu | Traits::Waits | Traits::Unknown);
-}
-
-/// A pure function gives the same result for the same bytes. The paths through
-/// a comparison are too many to keep, so one symbol stands for its result, and
-/// a second `if (mode == "gpu")` goes the way of the first.
-static Value sameForSameBytes(const Memory &Mem, const State &S,
-                              llvm::ArrayRef<Value> Arguments, bool Negated) {
-  Digest Key(Value::Choice);
-  bool Located = true;
-  for (const Value &Argument : Arguments) {
-    Key.add(Argument);
-    Located &= Argument.isAddress() && !Argument.Symbol;
-  }
-  for (const Value &Address : Mem.reachable(S, Arguments))
-    Key.add(Mem.object(S, Address.Base).Version);
-  ValueTable &Values = Mem.values();
-  return Arithmetic(Values, S.Path)
-      .binary(llvm::Instruction::Xor,
-              Located ? Values.derived(Key, {0, 1})
-                      : Values.forgotten(Key, {0, 1}),
-              Value::constant(Negated), 1);
-}
 
 bool Calls::reached(const llvm::Function &F) const {
   const auto Known = Records.find(&F);
@@ -129,9 +101,14 @@ Outcomes Calls::callBody(State S, const Invocation &Call) {
       isSystem(F) ? Run(std::move(S)) : runAsQuery(E, std::move(S), Call, Run);
   if (const FunctionInfo &Info = E.functions()[F]; comparesStrings(F, Info))
     for (Outcome &End : Ends)
-      if (!End.Threw && !End.After.Path.truth(End.Result))
-        End.Result = sameForSameBytes(E.memory(), End.After, Call.Arguments,
-                                      Info.Name.Base == "operator!=");
+      if (!End.Threw && !End.After.Path.truth(End.Result)) {
+        ++E.tally().Summaries;
+        End.Result =
+            Arithmetic(E.values(), End.After.Path)
+                .binary(llvm::Instruction::Xor,
+                        areEqualStrings(E.memory(), End.After, Call),
+                        Value::constant(Info.Name.Base == "operator!="), 1);
+      }
   return Ends;
 }
 

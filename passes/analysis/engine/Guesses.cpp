@@ -88,10 +88,14 @@ Frame::Paths Frame::doubtLoose(const Region &R, Path P,
   auto IsLoose = [&](const Constraint &C) {
     return Values.isLoose(Value::symbol(C.Symbol));
   };
+  // A number that stands for many cases is no better than its cases.
+  auto IsInexact = [&](SymbolId S) {
+    return Values.info(S).IsLoose || !Values.info(S).Trust.certain();
+  };
   Range Exact = Range::none(), Loose = Range::none();
   for (unsigned I : Whole.S.Path.feasible(Condition)) {
     Range &Kind =
-        Values.isLoose(Values.alternatives(Condition)[I]) ||
+        Values.restsOn(Values.alternatives(Condition)[I], IsInexact) ||
                 (I < Guards.size() && llvm::any_of(Guards[I], IsLoose))
             ? Loose
             : Exact;

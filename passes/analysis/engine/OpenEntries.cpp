@@ -196,10 +196,16 @@ private:
     std::vector<const llvm::Function *> Found;
     for (const llvm::Function &F : E.program().Code)
       if (const FunctionName &Name = E.functions()[F].Name;
-          isOwn(F) && isConstructor(Name) && !E.calls().reached(F) &&
-          Classes.contains(classOf(Name)))
+          (isOwn(F) || isImplicitDefault(F)) && isConstructor(Name) &&
+          !E.calls().reached(F) && Classes.contains(classOf(Name)))
         Found.push_back(&F);
     return Found;
+  }
+
+  /// It runs the initialisers of the members, which the user wrote.
+  static bool isImplicitDefault(const llvm::Function &Constructor) {
+    return Constructor.hasFnAttribute(attr::Implicit) &&
+           !isSystem(Constructor) && Constructor.arg_size() == 1;
   }
 
   bool isOwn(const llvm::Function &F) const {

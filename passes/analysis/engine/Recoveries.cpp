@@ -308,7 +308,10 @@ private:
   Ends runCall(const Body &In, const CallBase &Call, Flow Now, bool Handles) {
     Ends Left;
     const llvm::Function *Callee = directCallee(Call);
-    if (Call.doesNotReturn()) {
+    // A helper may free memory before it gives up.
+    if (Call.doesNotReturn() ||
+        (Callee && Owner.Graph[*Callee].GivesUp &&
+         !has(Owner.Graph[*Callee].Own, Traits::Frees))) {
       Now.Unwinding = true;
       if (!Call.doesNotThrow())
         Left.Throws = Now;

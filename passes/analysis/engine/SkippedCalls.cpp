@@ -66,6 +66,10 @@ public:
 
   /// Forgets the result, and the numbers that the call may have written.
   Outcomes passOver() {
+    if (Info.IsFatal || (Info.GivesUp && !E.stack().isInsideTry())) {
+      E.observers().announce(&Observer::onExit, S, ExitKind::Failure);
+      return {};
+    }
     ++E.tally().Inputs;
     if (has(Info.All, Traits::Writes)) {
       for (const Value &Address : Reached)
@@ -312,7 +316,8 @@ trySkippingAll(Engine &E, const State &S, const Invocation &Call,
                         {Target, Call.Arguments, Call.Site});
     if (!Skipped.isIrrelevant())
       return std::nullopt;
-    Result = Skipped.passOver();
+    if (Outcomes After = Skipped.passOver(); !After.empty())
+      Result = std::move(After);
   }
   return Result;
 }

@@ -5,6 +5,7 @@
 #include "passes/ir/CxxAbi.h"
 #include "passes/ir/FunctionKinds.h"
 #include "passes/ir/TypeInfo.h"
+#include "passes/libraries/Symbols.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/IR/DataLayout.h"
@@ -64,6 +65,18 @@ void callSystem(Engine &E, State &S, const Invocation &Call,
     E.values().loseTrackOf(Argument);
 }
 
+/// A library may set the variables that an argument points to in turn.
+void forgetSettings(Memory &Mem, State &S, const Invocation &Call) {
+  if (!Call.Callee || libraries::isRuntimeSupport(*Call.Callee))
+    return;
+  ValueTable &Values = Mem.values();
+  for (const Value &Argument : Call.Arguments)
+    for (const Value &Flag : settingsNamedBy(Mem, S, Argument))
+      Mem.store(S, Flag, Values.forgotten(Digest(Values.freshSymbol())),
+                std::min(SettingSize,
+                         Mem.info(Flag.Base).Size.value_or(SettingSize)));
+}
+
 /// The user's own code may do anything, such as wait for the GPU.
 void callUnseenUserCode(Engine &E, State &S, const Invocation &Call,
                         const std::string &Name) {
@@ -96,6 +109,23 @@ Outcomes throwStandard(Engine &E, State S, llvm::StringRef Type) {
 }
 
 } // namespace
+
+llvm::SmallVector<Value> settingsNamedBy(const Memory &Mem, const State &S,
+                                         const Value &Table) {
+  llvm::SmallVector<Value> Found;
+  if (!Table.isAddress() || Mem.info(Table.Base).IsCode)
+    return Found;
+  Mem.object(S, Table.Base)
+      .Bytes.forEachAddress(
+          Mem.values(), Table.Offset, Range::Max, [&](const Value &Held) {
+            const ObjectKind Kind = Mem.kind(Held.Base);
+            if ((Kind == ObjectKind::Stack || Kind == ObjectKind::Global) &&
+                Held.Base != Table.Base && !Held.Symbol &&
+                !Mem.isConstant(Held.Base) && Mem.load(S, Held, 1).isConstant())
+              Found.push_back(Held);
+          });
+  return Found;
+}
 
 bool includesKind(const Memory &Mem, llvm::ArrayRef<Value> Values,
                   ObjectKind Kind) {
@@ -168,6 +198,7 @@ Outcomes callUnknown(Engine &E, State S, const Invocation &Call) {
       Key.add(Argument);
     Result = E.values().derived(Key);
   } else if (!Site || !Site->onlyReadsMemory()) {
+    forgetSettings(E.memory(), S, Call);
     for (unsigned I = 0; I < Arguments.size(); ++I)
       havocArgument(E.memory(), S, Call, I);
   }

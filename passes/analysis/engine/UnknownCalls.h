@@ -16,6 +16,13 @@ Outcomes callUnknown(Engine &E, State S, const Invocation &Call);
 void havocArgument(Memory &Mem, State &S, const Invocation &Call,
                    unsigned Index);
 
+/// The variables with a known number that `Table` points to, as a table of
+/// options points to the flags that its parser sets. Each is taken for an
+/// `int`.
+llvm::SmallVector<Value> settingsNamedBy(const Memory &Mem, const State &S,
+                                         const Value &Table);
+inline constexpr std::int64_t SettingSize = 4;
+
 /// Whether one of `Values` is the address of an object of that kind.
 bool includesKind(const Memory &Mem, llvm::ArrayRef<Value> Values,
                   ObjectKind Kind);

@@ -16,7 +16,7 @@ struct Tally {
   std::uint64_t Effects = 0;
   /// Stores that link a data structure.
   std::uint64_t PointerStores = 0;
-  /// Loops that were not followed round by round.
+  /// Loops and comparisons of strings that were not followed step by step.
   std::uint64_t Summaries = 0;
   /// Calls that may give another result each time, such as `rand`.
   std::uint64_t Inputs = 0;

@@ -13,7 +13,8 @@ using namespace llvm;
 namespace umguard::frontend {
 namespace {
 
-/// The words of which the file that defines `Symbol` spells at least one.
+/// The names of which the file that defines `Symbol` spells at least one:
+/// single words, and `Class::member`.
 void addClues(const std::string &Symbol, StringSet<> &Clues) {
   std::string Name;
   int Depth = 0;
@@ -36,20 +37,52 @@ void addClues(const std::string &Symbol, StringSet<> &Clues) {
   StringRef Base = Words.back();
   Base.consume_front("__device_stub__");
   Clues.insert(Base);
+  if (Words.size() > 1)
+    Clues.insert((Words[Words.size() - 2] + "::" + Base).str());
   // An explicit instantiation names the class, and none of its members.
   if (IsTemplate && Words.size() > 1 && StringRef(Name).contains("::"))
     Clues.insert(Words[Words.size() - 2]);
 }
 
+void addOnce(SmallVectorImpl<unsigned> &Sources, unsigned Source) {
+  if (Sources.empty() || Sources.back() != Source)
+    Sources.push_back(Source);
+}
+
 void addWords(const ScannedFile &File, unsigned Source,
               StringMap<SmallVector<unsigned, 2>> &Index) {
-  for (const text::Token &Next : File.tokens()) {
-    if (!Next.isWord())
+  for (const text::Token &Next : File.tokens())
+    if (Next.isWord())
+      addOnce(Index[Next.Text], Source);
+}
+
+/// The names that `Code` declares outside all bodies and parentheses, as `name`
+/// or `Class::member`.
+std::vector<std::string> findDeclarators(ArrayRef<text::Token> Code) {
+  std::vector<std::string> Found;
+  unsigned Depth = 0;
+  bool OpensScope = false;
+  StringRef Qualifier;
+  for (const auto &[Now, Next] : zip(Code, drop_begin(Code))) {
+    if (Now.Text == "(" || (Now.Text == "{" && !OpensScope))
+      ++Depth;
+    else if (Depth && (Now.Text == ")" || Now.Text == "}"))
+      --Depth;
+    if (Depth)
       continue;
-    auto &Sources = Index[Next.Text];
-    if (Sources.empty() || Sources.back() != Source)
-      Sources.push_back(Source);
+    if (Now.Text == "namespace" ||
+        (Now.Kind == text::TokenKind::Literal && Next.Text == "{"))
+      OpensScope = true;
+    else if (Now.Text == "{" || Now.Text == ";")
+      OpensScope = false;
+    if (!Now.isWord())
+      continue;
+    if (!Next.isWord() && !is_contained({"::", "&", "*"}, Next.Text))
+      Found.push_back(Qualifier.empty() ? Now.Text.str()
+                                        : (Qualifier + "::" + Now.Text).str());
+    Qualifier = Next.Text == "::" ? Now.Text : "";
   }
+  return Found;
 }
 
 /// Whether `Header` has a word that its includer defines, as one does that
@@ -92,11 +125,14 @@ StringSet<> findDefiningMacros(const StringSet<> &Files,
 
 } // namespace
 
-ReserveIndex::Spellers ReserveIndex::indexSources() const {
-  Spellers Index;
-  for (const auto &[Source, Command] : enumerate(Reserve))
-    addWords(ScannedFile(Command.File), Source, Index);
-  return Index;
+void ReserveIndex::indexSources() {
+  InSources.emplace();
+  for (const auto &[Source, Command] : enumerate(Reserve)) {
+    const ScannedFile File(Command.File);
+    addWords(File, Source, *InSources);
+    for (const std::string &Name : findDeclarators(File.tokens()))
+      addOnce(AsDeclarators[Name], Source);
+  }
 }
 
 /// Most headers only declare, and to compile all who include one would cost
@@ -146,7 +182,9 @@ ReserveIndex::takePossibleDefiners(const std::set<std::string> &Symbols,
   if (Clues.empty())
     return {};
   if (!InSources)
-    InSources = indexSources();
+    indexSources();
+  if (auto Taken = take(AsDeclarators, Clues); !Taken.empty())
+    return Taken;
   if (auto Taken = take(*InSources, Clues); !Taken.empty())
     return Taken;
   if (!InIncludes)

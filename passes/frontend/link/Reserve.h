@@ -23,10 +23,10 @@ public:
   explicit ReserveIndex(llvm::ArrayRef<CompileCommand> Reserve)
       : Reserve(Reserve), IsTaken(Reserve.size()) {}
 
-  /// The sources that spell the name of one of the mangled `Symbols`, and so
-  /// may define it. When none is left, those whose includes may, and then those
-  /// that use a macro which does. None is returned twice. `Read` are the files
-  /// that have been compiled or included.
+  /// The sources that seem to define one of the mangled `Symbols`. When none is
+  /// left, those that spell its name at all, then those whose includes do, and
+  /// then those that use a macro which defines it. None is returned twice.
+  /// `Read` are the files that have been compiled or included.
   std::vector<CompileCommand>
   takePossibleDefiners(const std::set<std::string> &Symbols,
                        const llvm::StringSet<> &Read);
@@ -35,13 +35,14 @@ private:
   /// For each identifier, the indices of the sources that have it.
   using Spellers = llvm::StringMap<llvm::SmallVector<unsigned, 2>>;
 
-  Spellers indexSources() const;
+  void indexSources();
   Spellers indexIncludes(const llvm::StringSet<> &Read) const;
   std::vector<CompileCommand> take(const Spellers &Index,
                                    const llvm::StringSet<> &Clues);
 
   llvm::ArrayRef<CompileCommand> Reserve;
   std::vector<bool> IsTaken;
+  Spellers AsDeclarators;
   std::optional<Spellers> InSources, InIncludes;
 };
 

@@ -151,7 +151,8 @@ libraries:
     - {function: [gmtime_r, localtime_r, asctime_r, ctime_r, realpath], returns-within: 1}
     - {function: [getcwd, mkdtemp, tmpnam, ctermid], returns-within: 0}
     - {function: inet_ntop, returns-within: 2}
-    - {function: [getopt, getopt_long, getopt_long_only, strsep], keeps: all}
+    - {function: [getopt, strsep], keeps: all}
+    - {function: [getopt_long, getopt_long_only], handler: parse-options, subject-argument: 3, keeps: all}
     # Numbers
     - function: [frexp, frexpf, frexpl, modf, modff, modfl, remquo, remquof, remquol,
                  sincos, sincosf, sincosl, lgamma_r, lgammaf_r, div, ldiv, lldiv,

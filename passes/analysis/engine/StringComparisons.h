@@ -1,0 +1,27 @@
+// Gives related answers to comparisons of one unknown `std::string`.
+
+#ifndef UMGUARD_PASSES_ANALYSIS_ENGINE_STRINGCOMPARISONS_H
+#define UMGUARD_PASSES_ANALYSIS_ENGINE_STRINGCOMPARISONS_H
+
+#include "passes/analysis/domain/Memory.h"
+#include "passes/analysis/engine/Calls.h"
+#include "passes/summary/FunctionTable.h"
+
+namespace umguard {
+
+/// Whether `F` is the library's `==` or `!=` on strings.
+bool comparesStrings(const llvm::Function &F, const FunctionInfo &Info);
+
+/// The number that a text has if it is `Literal`. An unknown text has one
+/// unknown number, so that it cannot equal both "gpu" and "cpu".
+Value codeOfText(llvm::StringRef Literal);
+
+/// Whether the operands of such a `Call` are equal. The paths through a
+/// comparison are too many to keep, so one symbol stands for its result, and a
+/// second `if (mode == "gpu")` goes the way of the first.
+Value areEqualStrings(const Memory &Mem, const State &S,
+                      const Invocation &Call);
+
+} // namespace umguard
+
+#endif
