@@ -39,6 +39,9 @@ std::optional<std::int64_t> usualError(const Call &C) {
     return OutOfMemory;
   if (D.HandledBy == Handler::CountDevices)
     return NoDevice;
+  if (D.HandledBy == Handler::SetDevice &&
+      C.number(Role::Device).value_or(0) > 0)
+    return InvalidDevice;
   return std::nullopt;
 }
 

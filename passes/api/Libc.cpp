@@ -47,18 +47,6 @@ llvm::Intrinsic::ID intrinsicFor(llvm::StringRef Name) {
       .Default(is::not_intrinsic);
 }
 
-void compareWithLiteral(Call &C, const Value &Text, llvm::StringRef Literal,
-                        std::int64_t Length) {
-  Digest Key(Text, Length);
-  for (const Value &Address : C.Mem.targets(C.S, Text).Addresses)
-    Key.add(C.Mem.object(C.S, Address.Base).Version);
-  const Value Equal = C.math().compare(
-      llvm::CmpInst::ICMP_EQ, C.Values.derived(Key), codeOfText(Literal));
-  C.Result =
-      C.math().select(Equal, Value::constant(0),
-                      C.Values.derived(Digest(C.Result), Range().without(0)));
-}
-
 void compareTexts(Call &C, bool StopsAtNul) {
   constexpr std::int64_t Longest = most(Limit::ComparedLength);
   handleInspect(C);
@@ -74,7 +62,10 @@ void compareTexts(Call &C, bool StopsAtNul) {
        (StopsAtNul ? std::ssize(*A) < Longest : std::ssize(*A) == Length)))
     C.Result = Value::constant(A->compare(*B));
   else if (A.has_value() != B.has_value())
-    compareWithLiteral(C, C.at(A ? 1 : 0), A ? *A : *B, Length);
+    C.Result = C.math().select(
+        matchesLiteral(C.Mem, C.S, C.at(A ? 1 : 0), A ? *A : *B, Length),
+        Value::constant(0),
+        C.Values.derived(Digest(C.Result), Range().without(0)));
 }
 
 constexpr llvm::StringLiteral PlainNew = "_Znwm";
@@ -148,9 +139,19 @@ void handleStringLength(Call &C) {
   accessFromCpu(C);
   const std::optional<std::string> Text =
       C.Mem.string(C.S, C.at(0), Longest + 1);
-  C.Result = Text && std::ssize(*Text) <= Longest
-                 ? Value::constant(std::ssize(*Text))
-                 : stableAnswer(C, {0, Range::Max});
+  if (Text && std::ssize(*Text) <= Longest) {
+    C.Result = Value::constant(std::ssize(*Text));
+    return;
+  }
+  C.Result = stableAnswer(C, {0, Range::Max});
+  // The solver must know that it is 0 just if the first letter is.
+  const Value IsEmpty = C.math().compare(
+      llvm::CmpInst::ICMP_EQ, C.Mem.load(C.S, C.at(0), 1), Value::constant(0));
+  C.Values.define({.Opcode = llvm::Instruction::PHI,
+                   .A = C.math().select(
+                       IsEmpty, Value::constant(0),
+                       C.Values.derived(Digest(C.Result), {1, Range::Max})),
+                   .Result = C.Result});
 }
 
 void handleCompareStrings(Call &C) { compareTexts(C, /*StopsAtNul=*/true); }

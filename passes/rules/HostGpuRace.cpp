@@ -144,10 +144,17 @@ private:
 
   void check(const ObjectAccess &Access, const Culprit &Work,
              Confidence IsPending) {
-    for (const DeviceUse &Use : Works[Work.Tag].What.Uses) {
+    const GpuWork &What = Works[Work.Tag].What;
+    // A pointer of unknown origin may be one that was lost on its way.
+    const DeviceUse Stray{
+        .Object = Access.Object, .Reads = true, .Writes = true};
+    const bool MayStray =
+        !What.AllTargetsKnown && Mem.values().isLost(Access.Object);
+    for (const DeviceUse &Use : llvm::concat<const DeviceUse>(
+             What.Uses, llvm::ArrayRef(&Stray, MayStray))) {
       const std::optional<Confidence> Overlaps =
-          Access.Unlocated ? overlapAnywhere(Access, Use)
-                           : overlap(Access, Use, Work);
+          Access.Unlocated || &Use == &Stray ? overlapAnywhere(Access, Use)
+                                             : overlap(Access, Use, Work);
       if (!Overlaps)
         continue;
       Confidence Trust = IsPending & *Overlaps;

@@ -247,3 +247,12 @@ void givesUpUnlessHooked_ok() {
     cudaDeviceSynchronize();
   p[0] = 1;
 }
+
+void noSecondDevice_bad() {
+  int *p = managed();
+  work<<<1, 1>>>(p);
+  if (cudaSetDevice(1) != cudaSuccess)
+    p[0] = 1; // expect: host-access-while-gpu-active
+  cudaSetDevice(0);
+  cudaDeviceSynchronize();
+}

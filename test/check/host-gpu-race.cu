@@ -103,3 +103,10 @@ void splitByDefaultOrByOption_ok(int option) {
   copy<<<8, 128>>>(p, device(), split);
   p[split] = 1;
 }
+
+int lostOnItsWay(unsigned long key) {
+  int *p = managed();
+  const unsigned long scrambled = reinterpret_cast<unsigned long>(p) * key;
+  work<<<1, 1>>>(reinterpret_cast<int *>(scrambled / key));
+  return *p; // expect: incomplete // full: incomplete
+}

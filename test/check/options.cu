@@ -178,3 +178,31 @@ void flagInUnknownTable() {
     cudaDeviceSynchronize();
   p[0] = 1; // expect: incomplete
 }
+
+void prefixOfTheWord_ok(char **words) {
+  int *p = managed();
+  if (!std::strcmp(words[0], "gpu-async"))
+    work<<<1, 1>>>(p);
+  if (!std::strncmp(words[0], "gpu", 3))
+    cudaDeviceSynchronize();
+  p[0] = 1;
+}
+
+void otherPrefix_bad(char **words) {
+  int *p = managed();
+  if (!std::strcmp(words[0], "gpu-async"))
+    work<<<1, 1>>>(p);
+  if (!std::strncmp(words[0], "gl", 2))
+    cudaDeviceSynchronize();
+  p[0] = 1; // expect: host-access-while-gpu-active
+}
+
+void lengthAndFirstLetter_ok(char **words) {
+  const std::string mode = words[1];
+  int *p = managed();
+  if (std::strlen(words[0]) > 0 || mode == "gpu")
+    work<<<1, 1>>>(p);
+  if (words[0][0] || !mode.empty())
+    cudaDeviceSynchronize();
+  p[0] = 1;
+}

@@ -17,9 +17,48 @@ bool comparesStrings(const llvm::Function &F, const FunctionInfo &Info) {
          !has(Info.All, Traits::Gpu | Traits::Waits | Traits::Unknown);
 }
 
-Value codeOfText(llvm::StringRef Literal) {
-  return Value::constant(
-      static_cast<std::int64_t>(llvm::xxh3_64bits(Literal) >> 16));
+/// A text's number is `Lead * Tails + Tail`. The lead is one that the program
+/// can also test by itself: the first letter of a C string, or the size of a
+/// `std::string`.
+constexpr std::int64_t Tails = 1 << 30;
+
+static Value codeOf(Arithmetic &Math, const Value &Lead, const Value &Tail) {
+  return Math.add(Math.multiply(Lead, Value::constant(Tails)), Tail);
+}
+
+Value matchesLiteral(const Memory &Mem, const State &S, const Value &Text,
+                     llvm::StringRef Literal, std::int64_t Length) {
+  constexpr std::int64_t SortedLetters = 3;
+  const bool IsPrefix = Length <= std::ssize(Literal);
+  const bool IsRange = IsPrefix && Length <= SortedLetters;
+  Digest Key(Text, IsPrefix && !IsRange ? Length : 0);
+  for (const Value &Address : Mem.targets(S, Text).Addresses)
+    Key.add(Mem.object(S, Address.Base).Version);
+  Arithmetic Math(Mem.values(), S.Path);
+  const Value Code = codeOf(Math, Mem.load(S, Text, 1),
+                            Mem.values().derived(Key, {0, Tails - 1}));
+
+  // The codes from `First` on, `Count` of them, begin with the same letters.
+  std::int64_t First =
+      Literal.empty() ? 0 : static_cast<signed char>(Literal.front()) * Tails;
+  std::int64_t Count = Tails;
+  for (const unsigned char Letter :
+       Literal.take_front(SortedLetters).substr(1)) {
+    Count /= 256;
+    First += Letter * Count;
+  }
+  if (IsRange || Literal.empty())
+    return Length == 0
+               ? Value::constant(1)
+               : Math.binary(llvm::Instruction::And,
+                             Math.compare(llvm::CmpInst::ICMP_SGE, Code,
+                                          Value::constant(First)),
+                             Math.compare(llvm::CmpInst::ICMP_SLT, Code,
+                                          Value::constant(First + Count)),
+                             1);
+  if (std::ssize(Literal) >= SortedLetters)
+    First += static_cast<std::int64_t>(llvm::xxh3_64bits(Literal) % Count);
+  return Math.compare(llvm::CmpInst::ICMP_EQ, Code, Value::constant(First));
 }
 
 /// Adds all that an operand of `Size` bytes leads to. A string may be a member
@@ -45,25 +84,34 @@ Value areEqualStrings(const Memory &Mem, const State &S,
                       const Invocation &Call) {
   Digest Key(Value::Choice);
   std::optional<std::string> Literal;
+  Value Size;
   bool Located = true;
   for (const auto &[Parameter, Operand] :
        llvm::zip(Call.Callee->args(), Call.Arguments)) {
-    const std::int64_t Size = Parameter.getDereferenceableBytes();
+    const std::int64_t Bytes = Parameter.getDereferenceableBytes();
     const bool IsPlain = Operand.isAddress() && !Operand.Symbol;
     if (!Literal && IsPlain && Call.Arguments.size() == 2 &&
-        (Literal = Mem.string(S, Size ? Mem.load(S, Operand) : Operand)))
+        (Literal = Mem.string(S, Bytes ? Mem.load(S, Operand) : Operand)))
       continue;
-    addOperand(Key, Mem, S, Operand, Size);
+    addOperand(Key, Mem, S, Operand, Bytes);
+    if (Bytes)
+      Size = Mem.loadAt(S, Operand, PointerSize);
     Located &= IsPlain;
   }
   ValueTable &Values = Mem.values();
-  const Range Bounds = Literal ? Range() : Range(0, 1);
+  const Range Bounds = Literal ? Range(0, Tails - 1) : Range(0, 1);
   const Value Unknown =
       Located ? Values.derived(Key, Bounds) : Values.forgotten(Key, Bounds);
-  return Literal ? Arithmetic(Values, S.Path)
-                       .compare(llvm::CmpInst::ICMP_EQ, Unknown,
-                                codeOfText(*Literal))
-                 : Unknown;
+  if (!Literal)
+    return Unknown;
+  Arithmetic Math(Values, S.Path);
+  const Value Known = Value::constant(std::ssize(*Literal));
+  const auto Hash =
+      static_cast<std::int64_t>(llvm::xxh3_64bits(*Literal) % Tails);
+  return Math.compare(
+      llvm::CmpInst::ICMP_EQ,
+      codeOf(Math, Located && Size.Is == Value::Affine ? Size : Known, Unknown),
+      codeOf(Math, Known, Value::constant(Hash)));
 }
 
 } // namespace umguard
