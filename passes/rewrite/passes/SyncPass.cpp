@@ -8,6 +8,7 @@
 #include "passes/rewrite/placement/SyncPoints.h"
 #include "passes/rewrite/placement/SyncSpelling.h"
 #include "passes/rewrite/safety/SyncSafety.h"
+#include "passes/rewrite/safety/UntracedUses.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -48,6 +49,7 @@ public:
 
 private:
   std::string obstacle(const Violation &V);
+  bool isMeasured(const Violation &V) const;
   EventSet racingNear(const Violation &V, const InsertionPoint &At,
                       const EventSet &Pending) const;
   bool waitBefore(const Violation &V, llvm::ArrayRef<InsertionPoint> Points,
@@ -88,10 +90,26 @@ std::string SyncPlanner::obstacle(const Violation &V) {
   return whyLaunchMayIntervene(Now, Events, V);
 }
 
+/// Whether the program takes the distance of the accessed memory from other
+/// memory. Then a kernel may get to it through a pointer to that.
+bool SyncPlanner::isMeasured(const Violation &V) const {
+  std::set<AllocationIndex> Accessed;
+  for (const EventIndex Access : V.Accesses)
+    for (const Use &U : Events[Access].Uses)
+      Accessed.insert(U.Allocation);
+  return llvm::any_of(Accessed, [&](AllocationIndex Memory) {
+    return Events.allocation(Memory).Site &&
+           llvm::any_of(reachesOf(Now, Events, Memory),
+                        std::mem_fn(&Reach::IsMeasured));
+  });
+}
+
 /// The pending work that races with this access, or with those that come right
 /// after it. One unconditional sync then serves them all.
 EventSet SyncPlanner::racingNear(const Violation &V, const InsertionPoint &At,
                                  const EventSet &Pending) const {
+  if (isMeasured(V))
+    return Pending;
   EventSet Found = Coverage.racing(V, Pending);
   const Span Near = nearbyStatements(At);
   for (const Violation &Next : Violations)

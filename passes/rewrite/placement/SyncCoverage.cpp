@@ -10,9 +10,8 @@ static bool races(const EventGraph &Events, const Event &Access,
   if (Pending.HasUnknownPointer)
     return true;
   for (const Use &Host : Access.Uses) {
-    // Even a kernel whose pointers are known may get there by an offset.
     if (Events.allocation(Host.Allocation).Escaped &&
-        Pending.Kind == EventKind::Launch)
+        Pending.Kind == EventKind::Launch && !Pending.FootprintComplete)
       return true;
     for (const Use &Gpu : Pending.Uses) {
       const bool Apart = extentOf(Host) && extentOf(Gpu) &&

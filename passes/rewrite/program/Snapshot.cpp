@@ -173,6 +173,7 @@ Finding Snapshot::asSaved(Finding F) const {
   Restore(F.Loc);
   for (Note &N : F.Notes)
     Restore(N.Loc);
+  llvm::for_each(F.Leads, Restore);
   return F;
 }
 
