@@ -103,8 +103,9 @@ private:
   /// call could be faulty in another way, by what it does or by what it can
   /// reach.
   bool mayBreakOtherRules() const {
-    if (has(Info.All,
-            Traits::MayLaunchPageable | Traits::Attaches | Traits::Spawns) ||
+    if (has(Info.All, Traits::Attaches | Traits::Spawns) ||
+        (has(Info.All, Traits::MayLaunchPageable) &&
+         !E.calls().reached(Callee)) ||
         (Busy && has(Info.All, Traits::Concurrent)) ||
         (S.gpu().capturing() && has(Info.All, Traits::MakesManaged)))
       return true;
@@ -120,7 +121,8 @@ private:
   void reportOtherRules(Limit Why) {
     if (mayBreakOtherRules())
       reportGap(Why);
-    else if (reachesFreed() || has(Info.All, Traits::Hints) ||
+    else if (reachesFreed() ||
+             has(Info.All, Traits::Hints | Traits::MayLaunchPageable) ||
              (has(Info.All, Traits::Frees) && reaches(ObjectKind::Managed)))
       E.gaps().noteUnfollowedFree(quoted(Info.Name.Qualified));
   }
@@ -231,8 +233,8 @@ bool isSettled(Engine &E, const State &S, const llvm::Function &Callee,
       (Callee.getReturnType()->isPointerTy() || Callee.hasStructRetAttr()))
     return false;
   return !Summary.HoldsCandidates && Summary.Return.queued().empty() &&
-         !has(All,
-              Traits::MayLaunchPageable | Traits::Attaches | Traits::Spawns) &&
+         !has(All, Traits::Attaches | Traits::Spawns) &&
+         (Record.Completed > 1 || !has(All, Traits::MayLaunchPageable)) &&
          (Record.Completed || !has(All, Traits::Hints)) &&
          (!gpuMayBeBusy(E.stack(), S) ||
           (Record.WhileBusy > 0 &&

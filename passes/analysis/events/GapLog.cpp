@@ -21,7 +21,8 @@ std::vector<Gap> GapLog::gaps() const {
   Gap &Frees = All.emplace_back(
       Gap{UnfollowedFrees.begin()->second,
           "costly functions were followed only in their first calls, so a use "
-          "after free or a failing hint in a later call is not reported",
+          "after free, a failing hint or a launch on pageable memory in a "
+          "later call is not reported",
           GapKind::Limit});
   for (const auto &[Callee, Loc] : UnfollowedFrees)
     Frees.Notes.push_back({Loc, Callee + " is passed over here"});
