@@ -119,6 +119,7 @@ void runCallback(Call &C) {
   const Value Data = C.arg(Role::CallbackData);
   switch (C.Described.CallbackRuns) {
   case CallbackTime::Later:
+  case CallbackTime::Launches:
     return C.E.callbacks().noteCall(C.S, &C.Callee, {Function, Data});
   case CallbackTime::Now:
     if (!Function.isNull())

@@ -112,6 +112,9 @@ enum class Hint : std::uint8_t {
 enum class CallbackTime : std::uint8_t {
   /// Any number of times after the call, as an event handler does.
   Later,
+  /// Like `Later`, and also as each launch of a kernel returns, as a profiler's
+  /// does.
+  Launches,
   /// Before the call returns.
   Now,
   /// On a new thread.

@@ -59,6 +59,7 @@ constexpr Spelling<Hint> HintNames[] = {
     {"attach", Hint::Attach}};
 constexpr Spelling<CallbackTime> CallbackTimeNames[] = {
     {"later", CallbackTime::Later},
+    {"after-launches", CallbackTime::Launches},
     {"now", CallbackTime::Now},
     {"on-thread", CallbackTime::Thread},
     {"on-stream", CallbackTime::Stream},

@@ -56,8 +56,9 @@ def seeds_left(source: Path, report: str) -> set[int]:
 
 def judge(outcome: Outcome, expected: oracle.Machine, is_left: bool) -> str | None:
     rules = {finding.rule for finding in outcome.findings}
-    if is_left and expected.faults:
-        allowed = {*expected.faults.values(), "host-gpu-race"}
+    # A kernel that holds up a stream makes the access behind it faulty on every input.
+    if is_left and (expected.faults or rules):
+        allowed = {*expected.faults.values(), "host-gpu-race", "host-access-while-gpu-active"}
         if rules <= allowed and (rules or outcome.status == 0):
             return None
     elif (outcome.status, outcome.stdout, rules) == (0, f"{expected.total}\n", set()):

@@ -1,6 +1,7 @@
 #include "passes/analysis/engine/Calls.h"
 
 #include "passes/analysis/engine/Engine.h"
+#include "passes/analysis/engine/EventLoops.h"
 #include "passes/analysis/engine/Frame.h"
 #include "passes/analysis/engine/Intrinsics.h"
 #include "passes/analysis/engine/RepeatedQueries.h"
@@ -159,7 +160,10 @@ Outcomes Calls::callDescribed(State S, const Invocation &Call) {
   }
   if (has(Info.Own, Traits::Gpu | Traits::Concurrent))
     ++E.tally().Effects;
-  return E.program().CallDescribed(E, std::move(S), Narrowed);
+  Outcomes Ends = E.program().CallDescribed(E, std::move(S), Narrowed);
+  if (has(Info.Own, Traits::Launches))
+    return dispatchAfterLaunch(E, std::move(Ends), *Call.Callee);
+  return Ends;
 }
 
 /// Where the interpreter has lost a function pointer, the first tier may still

@@ -31,4 +31,21 @@ Outcomes dispatchEvents(Engine &E, State S, const llvm::Function &Pump,
   return Ends;
 }
 
+Outcomes dispatchAfterLaunch(Engine &E, Outcomes Launched,
+                             const llvm::Function &Launcher) {
+  auto Watches = [&](const Registration &One) {
+    const libraries::Description *By =
+        One.Receiver ? E.functions()[*One.Receiver].Model : nullptr;
+    return By && By->CallbackRuns == libraries::CallbackTime::Launches;
+  };
+  if (llvm::none_of(E.callbacks().registered(), Watches))
+    return Launched;
+  Outcomes Ends;
+  for (Outcome &Before : Launched)
+    for (Outcome &End :
+         dispatchEvents(E, std::move(Before.After), Launcher, Watches))
+      E.paths().add(Ends, {std::move(End.After), Before.Result, Before.Threw});
+  return Ends;
+}
+
 } // namespace umguard

@@ -14,6 +14,11 @@ Outcomes
 dispatchEvents(Engine &E, State S, const llvm::Function &Pump,
                llvm::function_ref<bool(const Registration &)> MayRun = nullptr);
 
+/// Goes on from a launch by `Launcher`, with the callbacks that a profiler
+/// makes then.
+Outcomes dispatchAfterLaunch(Engine &E, Outcomes Launched,
+                             const llvm::Function &Launcher);
+
 } // namespace umguard
 
 #endif
