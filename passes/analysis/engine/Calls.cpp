@@ -192,8 +192,7 @@ Outcomes Calls::callLostTarget(State S, const Invocation &Call) {
   const llvm::SaveAndRestore<llvm::SmallVector<WorkTag, 0>> Doubted(
       E.stack().enclosing().DoubtedWork);
   if (Targets.size() > 1)
-    for (const Work &W : S.gpu().pending())
-      insertSorted(E.stack().enclosing().DoubtedWork, W.Tag);
+    doubtPendingWork(E.stack().enclosing(), S);
   Outcomes Result;
   for (const llvm::Function *Target : Targets)
     for (Outcome &End : call(S, E.memory().valueOf(*Target, S.Path),

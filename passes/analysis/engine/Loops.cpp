@@ -354,8 +354,7 @@ private:
         has(E.functions().traitsOf(L), Traits::Launches | Traits::Copies))
       Start.S.editGpu().doubtAll();
     else if (HasPhases)
-      for (const Work &W : Start.S.gpu().pending())
-        insertSorted(E.stack().enclosing().DoubtedWork, W.Tag);
+      doubtPendingWork(E.stack().enclosing(), Start.S);
     const Waits::Mark Before = E.waits().mark();
     S.After =
         pass({Start}, CallStack::AnyIteration, Runs, S.Iteration).Repeating;

@@ -1,8 +1,7 @@
 #include "passes/analysis/engine/RepeatedQueries.h"
 
 #include "passes/analysis/engine/Engine.h"
-
-#include "llvm/IR/GlobalVariable.h"
+#include "passes/analysis/engine/SkippedCalls.h"
 
 namespace umguard {
 
@@ -27,10 +26,7 @@ bool readsInput(const llvm::Function &F, const FunctionInfo &Info) {
 /// those, so that two temporary strings with one text are alike.
 static Digest digestOfData(Engine &E, const State &S, const Invocation &Call) {
   const Memory &Mem = E.memory();
-  llvm::SmallVector<Value> Roots(Call.Arguments);
-  for (const llvm::GlobalVariable *Variable :
-       E.functions().variables().reachedBy(*Call.Callee))
-    Roots.push_back(Mem.valueOf(*Variable, S.Path));
+  const llvm::SmallVector<Value> Roots = rootsOf(E, S, Call);
   const llvm::SmallVector<Value> Reached = Mem.reachable(S, Roots);
   llvm::DenseMap<ObjectId, ObjectId> Positions;
   for (const Value &Address : Reached)

@@ -14,11 +14,7 @@ namespace {
 /// All that a call can read or write.
 llvm::SmallVector<Value> reachedBy(Engine &E, const State &S,
                                    const Invocation &Call) {
-  llvm::SmallVector<Value> Roots(Call.Arguments);
-  for (const llvm::GlobalVariable *Variable :
-       E.functions().variables().reachedBy(*Call.Callee))
-    Roots.push_back(E.memory().valueOf(*Variable, S.Path));
-  return E.memory().reachable(S, Roots);
+  return E.memory().reachable(S, rootsOf(E, S, Call));
 }
 
 class SkippedCall {
@@ -291,6 +287,15 @@ std::optional<Outcomes> skipToFinish(Engine &E, const State &S,
 }
 
 } // namespace
+
+llvm::SmallVector<Value> rootsOf(Engine &E, const State &S,
+                                 const Invocation &Call) {
+  llvm::SmallVector<Value> Roots(Call.Arguments);
+  for (const llvm::GlobalVariable *Variable :
+       E.functions().variables().reachedBy(*Call.Callee))
+    Roots.push_back(E.memory().valueOf(*Variable, S.Path));
+  return Roots;
+}
 
 Outcomes abandonCall(Engine &E, const State &S, const Invocation &Call,
                      Limit Why) {

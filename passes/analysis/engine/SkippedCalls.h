@@ -27,6 +27,10 @@ Outcomes abandonCall(Engine &E, const State &S, const Invocation &Call,
 std::optional<Outcomes> skipIfIrrelevant(Engine &E, const State &S,
                                          const Invocation &Call);
 
+/// The arguments of a call, and the addresses of the globals that it can use.
+llvm::SmallVector<Value> rootsOf(Engine &E, const State &S,
+                                 const Invocation &Call);
+
 } // namespace umguard
 
 #endif

@@ -150,6 +150,11 @@ bool gpuMayBeBusy(const CallStack &Stack, const State &S) {
          Stack.enclosing().Thread || Stack.enclosing().HostFunction;
 }
 
+void doubtPendingWork(Enclosing &Around, const State &S) {
+  for (const Work &W : S.gpu().pending())
+    insertSorted(Around.DoubtedWork, W.Tag);
+}
+
 void havocArgument(Memory &Mem, State &S, const Invocation &Call,
                    unsigned Index) {
   const Value &Argument = Call.Arguments[Index];

@@ -28,6 +28,9 @@ bool includesKind(const Memory &Mem, llvm::ArrayRef<Value> Values,
                   ObjectKind Kind);
 /// Whether an access by the CPU now may meet GPU work, of any thread.
 bool gpuMayBeBusy(const CallStack &Stack, const State &S);
+/// Doubts the work that is pending now, until the caller restores
+/// `Around.DoubtedWork`.
+void doubtPendingWork(Enclosing &Around, const State &S);
 /// Whether another thread may queue work at any time. One that only logs or
 /// reads files does not.
 bool othersMayLaunch(Engine &E, const State &S);

@@ -2,6 +2,7 @@
 
 #include "passes/analysis/engine/Engine.h"
 #include "passes/analysis/engine/EventLoops.h"
+#include "passes/analysis/engine/UnknownCalls.h"
 #include "passes/frontend/parse/Attributes.h"
 #include "passes/libraries/Symbols.h"
 
@@ -106,8 +107,7 @@ Outcomes runPossibleCallbacks(Engine &E, State S,
   Confidence &Path = E.stack().enclosing().Path;
   const llvm::SaveAndRestore Unsure(Path, Path & Confidence::forgotten());
   const llvm::SaveAndRestore Doubted(E.stack().enclosing().DoubtedWork);
-  for (const Work &W : S.gpu().pending())
-    insertSorted(E.stack().enclosing().DoubtedWork, W.Tag);
+  doubtPendingWork(E.stack().enclosing(), S);
   const Functions &Summaries = E.functions();
   return dispatchEvents(E, std::move(S), *Callee, [&](const Registration &One) {
     return One.Receiver && !Summaries[*One.Receiver].Model &&
