@@ -92,7 +92,10 @@ public:
   }
 
   const std::vector<Unit> &units() const override { return Units; }
-  const std::vector<ProgramPlan> &plans() const override { return Plans; }
+  ArrayRef<ProgramPlan> plans() const override {
+    return ArrayRef(Plans).take_until(std::mem_fn(&ProgramPlan::IsUnlikely));
+  }
+  ArrayRef<ProgramPlan> possiblePlans() const override { return Plans; }
   const std::vector<std::string> &notes() const override { return Notes; }
 
   Expected<std::unique_ptr<Program>>

@@ -27,7 +27,9 @@ public:
   /// In the order of the commands, then those that were borrowed, and then all
   /// of them again for each further system or architecture.
   virtual const std::vector<Unit> &units() const = 0;
-  virtual const std::vector<ProgramPlan> &plans() const = 0;
+  virtual llvm::ArrayRef<ProgramPlan> plans() const = 0;
+  /// Those, and then the ways to link them that are only not ruled out.
+  virtual llvm::ArrayRef<ProgramPlan> possiblePlans() const = 0;
   /// What the user should be told, such as that no toolkit was found.
   virtual const std::vector<std::string> &notes() const = 0;
 

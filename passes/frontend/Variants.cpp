@@ -44,8 +44,8 @@ class VariantFinder {
 public:
   /// Whether the unit tests a macro that has another value on `Other`.
   bool mayDiffer(const Unit &U, TargetSystem Other);
-  /// Whether it launches, calls CUDA or waits under such a test. A hint that
-  /// this machine gives does not count, since its absence breaks nothing.
+  /// Whether such a test decides over a launch, a CUDA call or a wait, or adds
+  /// code beside one. A hint that only this machine gives does not count.
   bool usesGpuOtherwise(const Unit &U, TargetSystem Other);
   /// Those of its command that a test of `__CUDA_ARCH__` tells from older ones.
   std::set<unsigned> newerArchitectures(const Unit &U);
@@ -54,7 +54,7 @@ private:
   StringRef textOf(const std::string &Path);
 
   std::map<std::string, std::string> Texts;
-  std::map<std::pair<std::string, TargetSystem>, std::vector<GpuUse>> GpuUses;
+  std::map<std::pair<std::string, TargetSystem>, std::vector<SystemCode>> Code;
 };
 
 StringRef VariantFinder::textOf(const std::string &Path) {
@@ -74,11 +74,11 @@ bool VariantFinder::mayDiffer(const Unit &U, TargetSystem Other) {
 
 bool VariantFinder::usesGpuOtherwise(const Unit &U, TargetSystem Other) {
   return any_of(U.UserFiles, [&](const std::string &Path) {
-    const auto [Known, IsNew] = GpuUses.try_emplace({Path, Other});
+    const auto [Known, IsNew] = Code.try_emplace({Path, Other});
     if (IsNew)
-      Known->second = gpuUsesBySystem(textOf(Path), Other);
-    return any_of(Known->second, [&](const GpuUse &Use) {
-      return !Use.IsHint ||
+      Known->second = codeBySystem(textOf(Path), Other);
+    return any_of(Known->second, [&](const SystemCode &Use) {
+      return Use.IsNeeded ||
              any_of(U.Preprocessed.Skipped, [&](const LineSpan &Branch) {
                return Branch.overlaps({Path, Use.Line, Use.Line});
              });
@@ -140,9 +140,9 @@ std::vector<std::string> addVariants(UnitTable &Table,
     AddIf(&VariantFinder::usesGpuOtherwise, System);
 
   std::set<unsigned> Architectures;
-  if (Options.EachArchitecture)
-    for (const CompiledUnit &Each : Table.Compiled)
-      Architectures.merge(Finder.newerArchitectures(Each.Outcome));
+
+  for (const CompiledUnit &Each : Table.Compiled)
+    Architectures.merge(Finder.newerArchitectures(Each.Outcome));
   const std::size_t ForOldest = Table.Compiled.size();
   for (const unsigned Architecture : Architectures)
     Table.copy(ForOldest, [&](Unit &Copy) {

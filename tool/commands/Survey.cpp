@@ -5,6 +5,7 @@
 #include "tool/output/Console.h"
 #include "tool/output/Dialect.h"
 #include "tool/output/Progress.h"
+#include "tool/support/Paths.h"
 #include "tool/support/Threads.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -59,6 +60,31 @@ std::size_t countFiles(const Build &Compiled,
   return Files.size();
 }
 
+/// A program that is likely never linked says only what could go wrong in it.
+void keepDoubts(const ProgramPlan &Plan, const Build &Compiled,
+                AnalysisResult &Result) {
+  const std::string Rival =
+      displayPath(Compiled.units()[Plan.Units[1]].Command.File);
+  Report Doubts;
+  for (const Finding &F : Result.Results.Findings)
+    Doubts.Gaps.push_back({F.Loc,
+                           "only if '" + Plan.Name + "' is linked with '" +
+                               Rival + "', " + F.Message,
+                           GapKind::Undecided, F.Notes});
+  copy_if(Result.Results.Gaps, std::back_inserter(Doubts.Gaps),
+          [](const Gap &G) { return G.Kind == GapKind::Undecided; });
+  Result.Results = std::move(Doubts);
+}
+
+void dropAnsweredDoubts(Report &R) {
+  std::set<Location> Reported;
+  for (const Finding &F : R.Findings)
+    Reported.insert(F.Loc);
+  std::erase_if(R.Gaps, [&](const Gap &G) {
+    return G.Kind == GapKind::Undecided && Reported.contains(G.Loc);
+  });
+}
+
 } // namespace
 
 Report surveyProgram(Program &P, const Config &Settings) {
@@ -72,11 +98,10 @@ Report surveyProgram(Program &P, const Config &Settings) {
 }
 
 std::vector<Gap>
-forEachProgram(const Session &S,
+forEachProgram(const Session &S, ArrayRef<ProgramPlan> Plans,
                function_ref<void(std::size_t, Program &)> Visit,
                function_ref<bool(std::size_t)> IsDone) {
   const Build &Compiled = S.build();
-  const std::vector<ProgramPlan> &Plans = Compiled.plans();
   std::vector<Gap> Unlinked;
   {
     ProgressLine Line("Analysing", !S.quiet());
@@ -108,7 +133,7 @@ forEachProgram(const Session &S,
 CheckOutcome surveyPrograms(const Session &S,
                             std::shared_ptr<AnalysisResult> *ForFixIts) {
   const Build &Compiled = S.build();
-  const std::vector<ProgramPlan> &Plans = Compiled.plans();
+  const ArrayRef<ProgramPlan> Plans = Compiled.possiblePlans();
   auto SettingsFor = [&](std::size_t Index) {
     Config Own = S.config();
     std::erase_if(Own.Platforms, [&](const Platform &Target) {
@@ -120,7 +145,7 @@ CheckOutcome surveyPrograms(const Session &S,
   const bool Traces =
       ForFixIts && Plans.size() == 1 && S.config().Platforms.size() == 1;
   const std::vector<Gap> Unlinked = forEachProgram(
-      S,
+      S, Plans,
       [&](std::size_t Index, Program &P) {
         const Config Own = SettingsFor(Index);
         ByPlan[Index] = analyzeOnEach(P, Own, Traces);
@@ -145,8 +170,10 @@ CheckOutcome surveyPrograms(const Session &S,
   std::set<Location> Allocations;
   std::set<Location> Launches;
   std::set<Location> Accesses;
-  for (std::vector<AnalysisResult> &Results : ByPlan)
+  for (auto [Plan, Results] : zip(Plans, ByPlan))
     for (AnalysisResult &Result : Results) {
+      if (Plan.IsUnlikely)
+        keepDoubts(Plan, Compiled, Result);
       append_range(All.Results.Findings, Result.Results.Findings);
       append_range(All.Results.Gaps, Result.Results.Gaps);
       Allocations.merge(Result.AllocationSites);
@@ -167,6 +194,8 @@ CheckOutcome surveyPrograms(const Session &S,
   }
   All.Allocations = Allocations.size();
   All.Launches = Launches.size();
+  if (any_of(Plans, std::mem_fn(&ProgramPlan::IsUnlikely)))
+    dropAnsweredDoubts(All.Results);
   mergeRepeats(All.Results);
   All.Accesses = countAccesses(std::move(Accesses), All.Results);
   for (Finding &F : All.Results.Findings) {

@@ -22,7 +22,7 @@ Report surveyProgram(Program &P, const Config &Settings);
 /// `Visit` with the index of its plan. Prints the errors of linking, and
 /// returns them as gaps. A plan for which `IsDone` holds is left out.
 std::vector<Gap>
-forEachProgram(const Session &S,
+forEachProgram(const Session &S, llvm::ArrayRef<ProgramPlan> Plans,
                llvm::function_ref<void(std::size_t, Program &)> Visit,
                llvm::function_ref<bool(std::size_t)> IsDone = nullptr);
 

@@ -23,9 +23,7 @@ bool coversAllSystems(const Platform &Target) {
 
 VariantChoice chooseSystems(ArrayRef<Platform> Platforms, Project &Sources) {
   VariantChoice Choice;
-  // Elsewhere a finding seldom depends on what exactly a kernel touches.
-  Choice.EachArchitecture =
-      any_of(Platforms, std::mem_fn(&Platform::ConcurrentAccess));
+
   if (isForeign(Sources.Commands.front().System))
     return Choice;
   const TargetSystem First = systemOf(Platforms.front());
@@ -46,8 +44,6 @@ bool isMeantFor(const ProgramPlan &Plan, const Build &Compiled,
                 const Platform &Target) {
   const std::vector<Unit> &Units = Compiled.units();
   const CompileCommand &Lead = Units[Plan.Units.front()].Command;
-  if (Lead.ReadArchitecture && !Target.ConcurrentAccess)
-    return false;
   const bool HasOwn = any_of(Units, [&](const Unit &U) {
     return U.Command.System == systemOf(Target);
   });

@@ -117,7 +117,7 @@ Expected<ExitStatus> runWaits(const Arguments &Args) {
 
   std::vector<std::vector<Experiment>> ByPlan(Compiled.plans().size());
   const std::vector<Gap> Unlinked =
-      forEachProgram(S, [&](std::size_t Index, Program &P) {
+      forEachProgram(S, Compiled.plans(), [&](std::size_t Index, Program &P) {
         ByPlan[Index] = removeEachWait(S, Compiled.plans()[Index], P);
       });
   WaitVerdicts Waits;

@@ -5,6 +5,7 @@
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 #include <algorithm>
@@ -48,6 +49,12 @@ std::tuple<std::ptrdiff_t, bool, bool> kinship(const LinkInput &A,
           First.starts_with(Second) || Second.starts_with(First)};
 }
 
+bool isCopy(const LinkInput &A, const LinkInput &B) {
+  const ErrorOr<MD5::MD5Result> First = sys::fs::md5_contents(A.File);
+  const ErrorOr<MD5::MD5Result> Second = sys::fs::md5_contents(B.File);
+  return First && Second && *First == *Second;
+}
+
 /// A program while its files are being chosen.
 struct Draft {
   std::vector<std::size_t> Units;
@@ -78,11 +85,13 @@ public:
     for (std::size_t Rival = 0; Rival < Inputs.size(); ++Rival)
       if (!Inputs[Rival].IsOptional && (!InProgram[Rival] || hasRival(Rival)))
         for (std::size_t Plan = 0; Plan < Mains.size(); ++Plan)
-          if (!InProgram[Rival] || isAsLikely(Plans[Plan], Rival))
-            planWithRival(Plans[Plan], Rival);
+          if (!InProgram[Rival] || competes(Plans[Plan], Rival))
+            planWithRival(Plan, Rival,
+                          InProgram[Rival] && isFarther(Plans[Plan], Rival));
     for (std::size_t Index = 0; Index < Inputs.size(); ++Index)
       if (!IsPlaced[Index] && !Inputs[Index].IsOptional)
         planAround(Index);
+    std::ranges::stable_partition(Plans, std::not_fn(&ProgramPlan::IsUnlikely));
     return std::move(Plans);
   }
 
@@ -189,26 +198,47 @@ private:
            });
   }
 
-  /// Whether `Rival`, which another program uses, is as close to this one as
-  /// the files whose place it would take.
-  bool isAsLikely(const ProgramPlan &Plan, std::size_t Rival) const {
-    const LinkInput &Lead = Inputs[Plan.Units.front()];
-    bool Competes = false;
+  /// The files of `Plan` that define something that `Rival` does.
+  SmallVector<std::size_t> displacedBy(const ProgramPlan &Plan,
+                                       std::size_t Rival) const {
+    SmallVector<std::size_t> Found;
     for (const std::string &Name : Inputs[Rival].Strong)
-      for (const std::size_t Other : Providers.at(Name)) {
-        if (!is_contained(Plan.Units, Other))
-          continue;
-        if (Other == Rival ||
-            kinship(Inputs[Other], Lead) > kinship(Inputs[Rival], Lead))
-          return false;
-        Competes = true;
-      }
-    return Competes;
+      for (const std::size_t Other : Providers.at(Name))
+        if (is_contained(Plan.Units, Other))
+          Found.push_back(Other);
+    return Found;
   }
 
-  /// Adds a twin of `Plan` in which `Rival` takes the place of the files that
+  /// Whether `Rival` could take the place of files that are no copies of it.
+  bool competes(const ProgramPlan &Plan, std::size_t Rival) const {
+    const SmallVector<std::size_t> Others = displacedBy(Plan, Rival);
+    return !Others.empty() && none_of(Others, [&](std::size_t Other) {
+      return Other == Rival || isCopy(Inputs[Other], Inputs[Rival]);
+    });
+  }
+
+  bool isFarther(const ProgramPlan &Plan, std::size_t Rival) const {
+    const LinkInput &Lead = Inputs[Plan.Units.front()];
+    return any_of(displacedBy(Plan, Rival), [&](std::size_t Other) {
+      return kinship(Inputs[Other], Lead) > kinship(Inputs[Rival], Lead);
+    });
+  }
+
+  /// Whether so many files define one name that each program must have its
+  /// own, as in a collection of samples.
+  bool isDefinedByHabit(std::size_t Index) const {
+    constexpr std::size_t MostAlternatives = 4;
+    return any_of(Inputs[Index].Strong, [&](const std::string &Name) {
+      return Providers.at(Name).size() > MostAlternatives;
+    });
+  }
+
+  /// Adds a twin of a plan in which `Rival` takes the place of the files that
   /// define the same functions, unless the build rules that out.
-  void planWithRival(const ProgramPlan &Plan, std::size_t Rival) {
+  void planWithRival(std::size_t Which, std::size_t Rival, bool IsUnlikely) {
+    if (IsUnlikely && isDefinedByHabit(Rival))
+      return;
+    const ProgramPlan &Plan = Plans[Which];
     const LinkInput &Lead = Inputs[Plan.Units.front()];
     const std::vector<std::string> &Offered = Inputs[Rival].Strong;
     auto NeedsRival = [&](std::size_t Index) {
@@ -230,7 +260,7 @@ private:
       else
         IsPossible &= !shareTarget(Inputs[Index], Lead);
     addProviders(Twin, 0);
-    ProgramPlan Other{Plan.Name, true, std::move(Twin.Units)};
+    ProgramPlan Other{Plan.Name, true, std::move(Twin.Units), IsUnlikely};
     if (IsPossible && missingSymbols(Inputs, Other).size() <=
                           missingSymbols(Inputs, Plan).size())
       Plans.push_back(std::move(Other));
@@ -282,7 +312,7 @@ std::vector<std::string> explainUnlinked(ArrayRef<LinkInput> Inputs,
   std::vector<std::string> Notes;
   std::set<std::size_t> Leads;
   for (const ProgramPlan &Plan : Plans)
-    if (!Leads.insert(Plan.Units.front()).second)
+    if (!Leads.insert(Plan.Units.front()).second && !Plan.IsUnlikely)
       Notes.push_back("'" + Inputs[Plan.Units[1]].File +
                       "' defines what another file does too, so '" + Plan.Name +
                       "' is checked with each; --exclude the one that it is "

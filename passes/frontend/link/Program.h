@@ -29,6 +29,9 @@ struct ProgramPlan {
   bool HasMain = false;
   /// Indices into `Build::units`. A unit that another includes is in no plan.
   std::vector<std::size_t> Units;
+  /// Its second unit more likely belongs to another program. So a fault that
+  /// only this one has is a gap.
+  bool IsUnlikely = false;
 };
 
 /// Both sides' IR is unoptimised and not inlined. It has been through

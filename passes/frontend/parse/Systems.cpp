@@ -40,6 +40,25 @@ bool needsSwapping(const CompileCommand &Command) {
          (isForeign(Command.System) && !Command.IsCrossCompiled);
 }
 
+std::vector<ArrayRef<text::Token>>
+bodiesThatUseGpu(ArrayRef<text::Token> Tokens) {
+  std::vector<ArrayRef<text::Token>> Bodies;
+  std::size_t Start = 0;
+  unsigned Depth = 0;
+  for (std::size_t At = 1; At < Tokens.size(); ++At) {
+    if (Tokens[At].Text == "{" &&
+        (Depth > 0 || is_contained({")", "const", "noexcept", "override"},
+                                   Tokens[At - 1].Text))) {
+      if (Depth++ == 0)
+        Start = At;
+    } else if (Tokens[At].Text == "}" && Depth > 0 && --Depth == 0) {
+      if (const auto Body = Tokens.slice(Start, At - Start + 1); usesGpu(Body))
+        Bodies.push_back(Body);
+    }
+  }
+  return Bodies;
+}
+
 bool namesSystemMacro(ArrayRef<text::Token> Tokens, TargetSystem System) {
   return any_of(macroTable(System), [&](StringRef Entry) {
     return any_of(Tokens, [Name = Entry.split('=').first](const auto &Next) {
@@ -114,12 +133,19 @@ bool mentionsSystem(StringRef Text, TargetSystem System) {
   });
 }
 
-std::vector<GpuUse> gpuUsesBySystem(StringRef Text, TargetSystem System) {
-  std::vector<GpuUse> Found;
+std::vector<SystemCode> codeBySystem(StringRef Text, TargetSystem System) {
+  std::vector<SystemCode> Found;
   if (!mentionsSystem(Text, System))
     return Found;
   const text::LineIndex Lines(Text);
   const std::vector<text::Token> Tokens = text::scan(Text);
+  const std::vector<ArrayRef<text::Token>> Bodies = bodiesThatUseGpu(Tokens);
+  auto IsBesideGpuUse = [&](const text::Token &First) {
+    return any_of(Bodies, [&](ArrayRef<text::Token> Body) {
+      return Body.front().Offset < First.Offset &&
+             First.Offset < Body.back().Offset;
+    });
+  };
   // For each `#if` that is open, whether it has tested the system so far.
   std::vector<bool> Open;
   for (const ArrayRef<text::Token> Line : text::splitLines(Tokens)) {
@@ -130,8 +156,11 @@ std::vector<GpuUse> gpuUsesBySystem(StringRef Text, TargetSystem System) {
       Open.back() = Open.back() || namesSystemMacro(Line, System);
     else if (Directive == "endif" && !Open.empty())
       Open.pop_back();
-    else if (is_contained(Open, true) && usesGpu(Line))
-      Found.push_back({Lines.lineOf(Line.front().Offset), namesHint(Line)});
+    else if (is_contained(Open, true) &&
+             (usesGpu(Line) ||
+              (Directive.empty() && IsBesideGpuUse(Line.front()))))
+      Found.push_back({Lines.lineOf(Line.front().Offset),
+                       usesGpu(Line) && !namesHint(Line)});
   }
   return Found;
 }

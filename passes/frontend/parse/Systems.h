@@ -40,15 +40,15 @@ inline constexpr llvm::StringLiteral SwapPrefix = "__umguard_swap";
 /// Whether `Text` names a macro that tells `System` from this machine.
 bool mentionsSystem(llvm::StringRef Text, TargetSystem System);
 
-/// A launch, a CUDA call or a wait.
-struct GpuUse {
+/// A launch, a CUDA call or a wait, or another line of a function that has one.
+struct SystemCode {
   unsigned Line = 0;
-  /// It is a prefetch or an advice.
-  bool IsHint = false;
+  /// A program can break without it, unlike without a hint.
+  bool IsNeeded = false;
 };
 
-/// Those in `Text` that stand under an `#if` on such a macro.
-std::vector<GpuUse> gpuUsesBySystem(llvm::StringRef Text, TargetSystem System);
+/// That in `Text` which stands under an `#if` on such a macro.
+std::vector<SystemCode> codeBySystem(llvm::StringRef Text, TargetSystem System);
 
 } // namespace umguard::frontend
 

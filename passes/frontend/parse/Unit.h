@@ -38,8 +38,6 @@ struct VariantChoice {
   std::vector<TargetSystem> OtherSystems;
   /// And for these, if their macros decide over a use of the GPU.
   std::vector<TargetSystem> PossibleSystems;
-  /// And for each architecture of the build that their kernels tell apart.
-  bool EachArchitecture = false;
 };
 
 struct FrontendOptions {

@@ -33,7 +33,7 @@ protected:
     if (Only.Status == UnitStatus::Failed)
       return Only.Diagnostics;
     const std::string Text =
-        dumpProgram(*cantFail(Compiled->link(Compiled->plans().at(0))), false);
+        dumpProgram(*cantFail(Compiled->link(Compiled->plans().front())), false);
     return llvm::StringRef(Text).split("ret i32 ").second.take_front(3).str() +
            (Only.FromCache ? " cached" : "");
   }
