@@ -3,5 +3,5 @@ add_library(umguard_api STATIC
   Devices.cpp Effects.cpp
   Captures.cpp Failures.cpp GraphNodes.cpp Graphs.cpp
   Handles.cpp Hints.cpp Launches.cpp Libc.cpp LibraryWork.cpp
-  OpenMP.cpp PointerQueries.cpp Pools.cpp Streams.cpp Threads.cpp Thrust.cpp Transfers.cpp)
+  OpenMP.cpp PointerQueries.cpp Pools.cpp Streams.cpp Texts.cpp Threads.cpp Thrust.cpp Transfers.cpp)
 target_link_libraries(umguard_api PUBLIC umguard_engine umguard_libraries)

@@ -3,7 +3,7 @@
 // A device's primary context is its number plus 1, so that it is not null. One
 // that the program creates is an object, which holds its device and keeps the
 // managed memory that is allocated in it. Pending work is tracked by device, so
-// a wait for one context counts for all the contexts of its device.
+// work in two contexts of one device is a gap.
 
 #include "passes/api/Effects.h"
 
@@ -32,6 +32,13 @@ Value deviceOf(Call &C, const Value &Context) {
 void makeCurrent(Call &C, const Value &Context) {
   if (Context.isNull() || !Context.defined())
     return;
+  if (const Value Old = currentContext(C);
+      Old != Context && deviceOf(C, Old) == deviceOf(C, Context) &&
+      C.E.queue().sharesMemory() && !C.S.gpu().pending().empty())
+    C.E.gaps().add(
+        GapKind::Unmodelled,
+        "this leaves GPU work pending in another context of the device, "
+        "and which context a later call waits for is not followed");
   C.Mem.store(C.S, C.Mem.slot(Slot::CurrentDevice), deviceOf(C, Context));
   C.Mem.store(C.S, C.Mem.slot(Slot::Context),
               isCreated(C, Context) ? Context : Value::constant(0));

@@ -2,6 +2,7 @@
 
 #include "passes/api/Effects.h"
 #include "passes/analysis/engine/EventLoops.h"
+#include "passes/analysis/engine/LibraryThreads.h"
 #include "passes/analysis/engine/RunThreads.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -120,6 +121,7 @@ void runCallback(Call &C) {
   switch (C.Described.CallbackRuns) {
   case CallbackTime::Later:
   case CallbackTime::Launches:
+  case CallbackTime::AnyThread:
     return C.E.callbacks().noteCall(C.S, &C.Callee, {Function, Data});
   case CallbackTime::Now:
     if (!Function.isNull())
@@ -217,6 +219,8 @@ void applyDescription(Call &C) {
     runEventLoop(C);
   else
     affectThreads(C);
+  if (D.CallbackRuns == CallbackTime::AnyThread)
+    addLibraryThreads(C.E, C.S);
 }
 
 } // namespace umguard::api

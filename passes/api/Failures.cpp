@@ -31,6 +31,8 @@ bool returnsStatus(const Call &C) {
 std::optional<std::int64_t> usualError(const Call &C) {
   using libraries::Handler;
   const libraries::Description &D = C.Described;
+  if (D.FailsWith)
+    return D.FailsWith;
   if (D.Launches && D.has(Role::Kernel))
     return InvalidConfiguration;
   if (D.Allocates != libraries::Resource::None ||
@@ -60,7 +62,8 @@ void addFailures(Call &C, std::int64_t Usual, bool MayRecover,
       C.S.Facts.get<GivingUp>().Until)
     return;
   for (const Recoveries::Handling &Way :
-       C.E.recoveries().handlings(Usual, C.operand(outputOf(C)))) {
+       C.E.recoveries().handlings(Usual, C.operand(outputOf(C)),
+                                  MayRecover && !C.S.gpu().pending().empty())) {
     const bool Recovers = MayRecover && Way.Recovers;
     if (!Recovers && !Way.CleansUpIn)
       continue;

@@ -1,6 +1,5 @@
 // The C library, and the operators `new` and `delete`.
 
-#include "passes/analysis/engine/StringComparisons.h"
 #include "passes/analysis/engine/UnknownCalls.h"
 #include "passes/api/Effects.h"
 
@@ -47,27 +46,6 @@ llvm::Intrinsic::ID intrinsicFor(llvm::StringRef Name) {
       .Default(is::not_intrinsic);
 }
 
-void compareTexts(Call &C, bool StopsAtNul) {
-  constexpr std::int64_t Longest = most(Limit::ComparedLength);
-  handleInspect(C);
-  const std::int64_t Length =
-      C.has(Role::Size) ? C.number(Role::Size).value_or(Range::Max) : Longest;
-  if (Length > Longest)
-    return;
-  const auto A = C.Mem.string(C.S, C.at(0), Length);
-  const auto B = C.Mem.string(C.S, C.at(1), Length);
-  // `memcmp` goes on after a NUL.
-  if (A && B &&
-      (*A != *B ||
-       (StopsAtNul ? std::ssize(*A) < Longest : std::ssize(*A) == Length)))
-    C.Result = Value::constant(A->compare(*B));
-  else if (A.has_value() != B.has_value())
-    C.Result = C.math().select(
-        matchesLiteral(C.Mem, C.S, C.at(A ? 1 : 0), A ? *A : *B, Length),
-        Value::constant(0),
-        C.Values.derived(Digest(C.Result), Range().without(0)));
-}
-
 constexpr llvm::StringLiteral PlainNew = "_Znwm";
 constexpr llvm::StringLiteral ArrayNew = "_Znam";
 constexpr llvm::StringLiteral PlainDelete = "_ZdlPv";
@@ -95,6 +73,9 @@ bool forwardToReplacement(Call &C, llvm::ArrayRef<llvm::StringRef> Symbols) {
 } // namespace
 
 void handlePrint(Call &C) {
+  // `%p` can be read back.
+  for (const Value &Printed : C.Args)
+    C.Values.loseTrackOf(Printed);
   const std::size_t Format = C.index(Role::Subject);
   for (unsigned Buffer : C.Bound.find(C.Described.CpuWrites)) {
     C.write(Buffer);
@@ -122,6 +103,17 @@ void handleInspect(Call &C) {
                    Is, C.Result});
 }
 
+/// A pointer that goes into a file or a pipe may come back from any read.
+void handleWriteOut(Call &C) {
+  applyDescription(C);
+  for (unsigned Index : C.Bound.find(C.Described.CpuReads))
+    for (const Value &Buffer : C.Mem.targets(C.S, C.at(Index)).Addresses)
+      C.Mem.object(C.S, Buffer.Base)
+          .Bytes.forEachAddress(
+              C.Values, C.S.Path.range(Buffer).low(), Range::Max,
+              [&](const Value &Held) { C.Values.loseTrackOf(Held); });
+}
+
 void handleReadEnvironment(Call &C) {
   handleInspect(C);
   if (C.E.options().PlainStart)
@@ -133,30 +125,6 @@ void handleParseOptions(Call &C) {
   for (const Value &Flag : settingsNamedBy(C.Mem, C.S, C.arg(Role::Subject)))
     C.Mem.havoc(C.S, Flag, SettingSize);
 }
-
-void handleStringLength(Call &C) {
-  constexpr std::int64_t Longest = most(Limit::StringLength) - 1;
-  accessFromCpu(C);
-  const std::optional<std::string> Text =
-      C.Mem.string(C.S, C.at(0), Longest + 1);
-  if (Text && std::ssize(*Text) <= Longest) {
-    C.Result = Value::constant(std::ssize(*Text));
-    return;
-  }
-  C.Result = stableAnswer(C, {0, Range::Max});
-  // The solver must know that it is 0 just if the first letter is.
-  const Value IsEmpty = C.math().compare(
-      llvm::CmpInst::ICMP_EQ, C.Mem.load(C.S, C.at(0), 1), Value::constant(0));
-  C.Values.define({.Opcode = llvm::Instruction::PHI,
-                   .A = C.math().select(
-                       IsEmpty, Value::constant(0),
-                       C.Values.derived(Digest(C.Result), {1, Range::Max})),
-                   .Result = C.Result});
-}
-
-void handleCompareStrings(Call &C) { compareTexts(C, /*StopsAtNul=*/true); }
-
-void handleCompareBytes(Call &C) { compareTexts(C, /*StopsAtNul=*/false); }
 
 void handleAllocateZeroed(Call &C) {
   C.output(Value::address(

@@ -1,6 +1,7 @@
 // The threads of POSIX and of Windows, and the parts of the C++ library that
 // rest on them.
 
+#include "passes/analysis/engine/LibraryThreads.h"
 #include "passes/analysis/engine/RunThreads.h"
 #include "passes/api/Effects.h"
 #include "passes/ir/CxxAbi.h"
@@ -115,9 +116,61 @@ void affectThreads(Call &C) {
   }
 }
 
+void handleStartCallbacks(Call &C) {
+  applyDescription(C);
+  startLibraryThreads(C.E, C.S, C.Described.Library, /*Reentrant=*/false);
+}
+
+void handleStopCallbacks(Call &C) {
+  applyDescription(C);
+  stopLibraryThreads(C.E, C.S);
+}
+
+/// A GStreamer pipeline has its threads from the state PAUSED on.
+void handleSetPipelineState(Call &C) {
+  constexpr std::int64_t Paused = 3;
+  if (C.number(Role::Value).value_or(Paused) >= Paused)
+    handleStartCallbacks(C);
+  else
+    handleStopCallbacks(C);
+}
+
+void handleSpinOnThreads(Call &C) {
+  startLibraryThreads(C.E, C.S, C.Described.Library, /*Reentrant=*/true);
+  stopLibraryThreads(C.E, C.S);
+  applyDescription(C);
+}
+
+/// The handle of a thread that is created suspended holds what it is to run.
+constexpr std::int64_t SuspendedFunction = PointerSize;
+constexpr std::int64_t SuspendedArgument = 2 * PointerSize;
+
+void handleResumeThread(Call &C) {
+  const Targets All = C.Mem.targets(C.S, C.arg(Role::Subject));
+  if (!All.only() || !C.E.threads().threadOf(*All.only()))
+    C.E.gaps().add(GapKind::Unmodelled,
+                   "which thread this resumes is not known");
+  for (const Value &One : All.Addresses) {
+    const ThreadId Thread = C.E.threads().threadOf(One);
+    const Value Function = C.Mem.loadAt(C.S, One, SuspendedFunction);
+    if (!Thread || !C.Values.holdsAddress(Function))
+      continue;
+    C.Mem.storeAt(C.S, One, SuspendedFunction, Value::constant(0));
+    return C.continueFrom(runThread(C.E, C.S, Thread, Function,
+                                    C.Mem.loadAt(C.S, One, SuspendedArgument)));
+  }
+}
+
 void handleCreatePosixThread(Call &C) {
+  constexpr std::int64_t CreateSuspended = 4;
   const ThreadId Thread = C.E.threads().create();
-  C.output(C.E.threads().handleOf(Thread));
+  const Value Handle = C.E.threads().handleOf(Thread);
+  C.output(Handle);
+  if (C.number(Role::Flags).value_or(0) & CreateSuspended) {
+    C.Mem.storeAt(C.S, Handle, SuspendedFunction, C.arg(Role::Callback));
+    C.Mem.storeAt(C.S, Handle, SuspendedArgument, C.arg(Role::CallbackData));
+    return;
+  }
   C.continueFrom(runThread(C.E, C.S, Thread, C.arg(Role::Callback),
                            C.arg(Role::CallbackData)));
 }

@@ -127,13 +127,16 @@ Value argumentNamed(Call &C, const char *Name) {
   return Found.empty() ? Value() : C.at(Found.front());
 }
 
-bool hasEmptyRange(Call &C) {
+Value isRangeEmpty(Call &C) {
   for (const char *Name : {"count", "n", "num_items"})
-    if (const Value Count = argumentNamed(C, Name);
-        C.S.Path.constant(Count) == 0)
-      return true;
+    if (const Value Count = argumentNamed(C, Name); Count.defined())
+      return C.math().compare(llvm::CmpInst::ICMP_EQ, Count,
+                              Value::constant(0));
   const Value First = argumentNamed(C, "first");
-  return First.isAddress() && First == argumentNamed(C, "last");
+  const Value Last = argumentNamed(C, "last");
+  return First.defined() && Last.defined()
+             ? C.math().compare(llvm::CmpInst::ICMP_EQ, First, Last)
+             : Value::constant(0);
 }
 
 /// A launch is followed by a look at the thread's last error, which may be one
@@ -186,8 +189,16 @@ void handleThrustAlgorithm(Call &C) {
 
 /// These return at once from an empty range.
 void handleThrustElementwise(Call &C) {
-  if (!hasEmptyRange(C))
+  const Value IsEmpty = isRangeEmpty(C);
+  if (C.S.Path.truth(IsEmpty) != true) {
+    // An empty input mostly fails the earlier launch too, so that is in doubt.
+    if (State Skipped = C.S; !C.S.gpu().pending().empty() &&
+                             Skipped.Path.assumeTruth(IsEmpty, true)) {
+      Skipped.editGpu().doubtAll();
+      C.alsoReturn({}) = std::move(Skipped);
+    }
     return handleThrustAlgorithm(C);
+  }
   C.noteNoWait(quoted(C.name()) + " does not wait when its range is empty");
   returnIterator(C, operands(C, 1));
 }

@@ -56,14 +56,19 @@ Attempt runPastFatalCalls(const PreparedProgram &Input,
                           const AnalysisOptions &Options, EngineOptions Mode) {
   Budget Steps(Options.Budget, Options.StopAt);
   Report Earlier;
+  std::uint64_t Total = 0;
   while (true) {
+    const std::uint64_t Before = Steps.spent();
     RunResult Now = runOnce(Input, Options, Mode, Steps);
+    Now.Analysis.Spent.Steps = Total += Steps.spent() - Before;
     copyResultsAt(Mode.AssumedToSucceed, Earlier, Now.Analysis.Results);
     const std::size_t Known = Mode.AssumedToSucceed.size();
     Mode.AssumedToSucceed.merge(Now.FatalCalls);
     if (Mode.AssumedToSucceed.size() == Known || Steps.exhausted())
       return {std::move(Now), Steps.exhausted()};
     Earlier = std::move(Now.Analysis.Results);
+    if (Total < Options.Budget)
+      Steps.beginRerun();
   }
 }
 

@@ -3,6 +3,7 @@
 #include "passes/analysis/engine/EntryPoints.h"
 #include "passes/analysis/engine/PartialRun.h"
 #include "passes/check/Ledger.h"
+#include "passes/check/UnknownWork.h"
 #include "passes/ir/FunctionKinds.h"
 #include "passes/ir/Locations.h"
 #include "passes/rules/AllRules.h"
@@ -103,6 +104,8 @@ RunResult runOnce(const PreparedProgram &Input, const AnalysisOptions &Options,
   E.observers().add(Sites);
   Ledger Books(E);
   E.observers().add(Books);
+  UnknownWork Strangers(E);
+  E.observers().add(Strangers);
 
   const std::vector<Rule> Rules = rulesToRun(Options, Mode.Machine);
   std::optional<TraceRecorder> Recorder;

@@ -30,7 +30,11 @@ umguard_describe(opencv cv::)
 umguard_describe(mpi MPI_)
 umguard_describe(frameworks Kokkos:: amrex:: rmm:: umpire::)
 umguard_describe(host-libraries gl egl google:: spdlog:: fmt:: rapids_logger::
-                 ros:: rcutils_ g_ nv pcl::)
+                 ros:: rcutils_ g_ nv pcl:: gz deflate inflate compress uncompress
+                 crc32 adler32 ZSTD_ LZ4_ BZ2_ png_ jpeg_ tj TIFF stbi_ FreeImage_
+                 sf_ H5 nc_ sqlite3_ xml yaml_ cJSON_ curl_ YAML:: Json::
+                 tinyxml2:: pugi:: gflags:: boost:: cblas_ LAPACKE_ fftw gsl_
+                 METIS_ numa_ hwloc_)
 umguard_describe(hosts Py _Py _typeobject:: pybind11:: gst_ g_ _G ros:: rclcpp
                  tf2 message_filters:: image_transport::)
 umguard_describe(thrust thrust:: cub::)

@@ -115,6 +115,8 @@ enum class CallbackTime : std::uint8_t {
   /// Like `Later`, and also as each launch of a kernel returns, as a profiler's
   /// does.
   Launches,
+  /// Like `Later`, on whichever of its threads the library likes.
+  AnyThread,
   /// Before the call returns.
   Now,
   /// On a new thread.
@@ -235,6 +237,8 @@ struct Description {
   std::vector<unsigned> NullMembers = {};
   /// It may throw for another reason than a lack of memory.
   bool Throws = false;
+  /// The status with which a correct call may fail on some machine.
+  std::optional<unsigned> FailsWith = {};
   /// It reports the error that an earlier CUDA call left unread.
   bool ReadsLastError = false;
 

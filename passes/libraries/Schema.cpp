@@ -60,6 +60,7 @@ constexpr Spelling<Hint> HintNames[] = {
 constexpr Spelling<CallbackTime> CallbackTimeNames[] = {
     {"later", CallbackTime::Later},
     {"after-launches", CallbackTime::Launches},
+    {"on-any-thread", CallbackTime::AnyThread},
     {"now", CallbackTime::Now},
     {"on-thread", CallbackTime::Thread},
     {"on-stream", CallbackTime::Stream},
@@ -269,6 +270,7 @@ private:
     field("null-members", &Description::NullMembers);
     field("accepts-device-memory", &Description::AcceptsDeviceMemory);
     field("throws", &Description::Throws);
+    field("fails-with", &Description::FailsWith);
     field("reads-last-error", &Description::ReadsLastError);
   }
 

@@ -1,8 +1,11 @@
 #include "passes/libraries/Symbols.h"
 
+#include "passes/frontend/parse/Attributes.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Function.h"
+#include "llvm/Support/Path.h"
 
 #include <array>
 
@@ -56,6 +59,27 @@ bool isRuntimeSupport(const Function &F) {
       std::array<StringRef, 9>{"__", "_Unwind", "_ZSt", "_ZNSt", "_ZNKSt",
                                "_ZTH", "_Zn", "_Zd", "omp_"},
       [&](StringRef Prefix) { return F.getName().starts_with(Prefix); });
+}
+
+bool isOfOperatingSystem(const Function &F) {
+  const StringRef Header = F.getFnAttribute(attr::Header).getValueAsString();
+  static constexpr auto Folders = std::to_array<StringRef>(
+      {"arpa", "bits", "linux", "net", "netinet", "sys"});
+  static constexpr auto Files = std::to_array<StringRef>(
+      {"aio",      "assert",    "dirent",   "dlfcn",   "err",     "error",
+       "execinfo", "fcntl",     "fenv",     "ftw",     "getopt",  "grp",
+       "iconv",    "ifaddrs",   "inttypes", "libgen",  "locale",  "malloc",
+       "math",     "mqueue",    "netdb",    "pthread", "pwd",     "sched",
+       "search",   "semaphore", "setjmp",   "signal",  "spawn",   "stdio",
+       "stdlib",   "string",    "strings",  "syslog",  "termios", "threads",
+       "time",     "ucontext",  "unistd",   "wchar",   "wctype",  "windows",
+       "wordexp"});
+  return Header.empty() || Header.contains("/c++/") ||
+         Header.contains("mingw") ||
+         is_contained(Folders,
+                      sys::path::filename(sys::path::parent_path(Header))) ||
+         (sys::path::extension(Header) == ".h" &&
+          is_contained(Files, sys::path::stem(Header)));
 }
 
 } // namespace umguard::libraries

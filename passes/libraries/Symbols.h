@@ -29,6 +29,8 @@ bool usesPerThreadStream(const llvm::Function &F);
 /// Whether `F` belongs to the language's own support library, so that no header
 /// declares it.
 bool isRuntimeSupport(const llvm::Function &F);
+/// Whether a header of C, C++ or the operating system declares it.
+bool isOfOperatingSystem(const llvm::Function &F);
 
 } // namespace umguard::libraries
 

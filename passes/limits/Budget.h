@@ -32,6 +32,9 @@ public:
       OutOfTime = hasPassed(End);
     Spent += Steps;
   }
+  /// For another run of the same program. One that has proved to be large stays
+  /// sparing, but is not short of steps from its start.
+  void beginRerun() { Spent = std::min(Spent, share(Limit::ClearedShare)); }
   std::uint64_t spent() const { return Spent; }
   std::uint64_t total() const { return Total; }
   bool exhausted() const { return Spent > Total || OutOfTime; }

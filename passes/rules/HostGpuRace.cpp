@@ -145,11 +145,15 @@ private:
   void check(const ObjectAccess &Access, const Culprit &Work,
              Confidence IsPending) {
     const GpuWork &What = Works[Work.Tag].What;
-    // A pointer of unknown origin may be one that was lost on its way.
+    // A pointer of unknown origin may be one that was lost on its way, and an
+    // index may be the distance to another allocation.
     const DeviceUse Stray{
         .Object = Access.Object, .Reads = true, .Writes = true};
     const bool MayStray =
-        !What.AllTargetsKnown && Mem.values().isLost(Access.Object);
+        (!What.AllTargetsKnown && Mem.values().isLost(Access.Object)) ||
+        llvm::any_of(What.Uses, [&](const DeviceUse &Use) {
+          return Mem.values().areBridged(Use.Object, Access.Object);
+        });
     for (const DeviceUse &Use : llvm::concat<const DeviceUse>(
              What.Uses, llvm::ArrayRef(&Stray, MayStray))) {
       const std::optional<Confidence> Overlaps =

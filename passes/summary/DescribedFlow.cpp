@@ -101,7 +101,8 @@ private:
           ValueFlow::contents(at(Access.Index).Target);
       if (Access.Writes)
         Graph.flow().addEdge(PointerGraph::unseen().Flow, Bytes);
-      else if (Described.HandledBy == Handler::None)
+      else if (Described.HandledBy == Handler::None ||
+               Described.HandledBy == Handler::WriteOut)
         Graph.flow().addEdge(Bytes, PointerGraph::unseen().Flow);
     }
   }

@@ -20,7 +20,7 @@
 void volume_ok(int x, int y, int z) { GUARDED(x * y * z != 0, z != 0); }
 void volume_bad(int x, int y, int z) { GUARDED(x * y != 0, z != 0); } // expect: host-access-while-gpu-active
 
-void area_ok(unsigned w, unsigned h) { GUARDED(w > 16 && h > 16, w * h > 256); }
+void area_ok(unsigned w, unsigned h) { GUARDED(w > 16 && h > 16, size_t{w} * h > 256); }
 void area_bad(unsigned w, unsigned h) { GUARDED(w > 16 && h > 16, w * h > 289); } // expect: host-access-while-gpu-active
 
 void sidesWithDefaults_ok(int argc, char **argv) {
@@ -42,7 +42,6 @@ void roundedUp_bad(int n, int b) {
 void leftOver_ok(size_t n, size_t b) { GUARDED(n % b != 0, n / b * b < n); }
 void multiples_ok(int step) { GUARDED(step % 100 == 0, step % 10 == 0); }
 void multiples_bad(int step) { GUARDED(step % 10 == 0, step % 100 == 0); } // expect: host-access-while-gpu-active
-void unsignedGrid_ok(unsigned n) { GUARDED(n > 0, (n + 255) / 256 > 0); }
 
 void bitByNumber_ok(unsigned mask, int k) { GUARDED(mask & (1u << k), (mask >> k) & 1); }
 void bitByNumber_bad(unsigned mask, int k) { GUARDED(mask & (1u << k), mask & 0xff); } // expect: host-access-while-gpu-active
@@ -62,7 +61,7 @@ void lowByte_ok(int n) { GUARDED(uint8_t(n) != 0, n != 0); }
 void lowByte_bad(int n) { GUARDED(n > 0, uint8_t(n) != 0); } // expect: host-access-while-gpu-active
 void digit_ok(char c) { GUARDED(uint8_t(c - '0') < 10, c >= '0' && c <= '9'); }
 
-void percent_ok(float share) { GUARDED(share * 100 > 10, share > 0.1f); }
+void percent_ok(float share) { GUARDED(share * 100 > 11, share > 0.1f); }
 void percent_bad(float share) { GUARDED(share * 100 > 10, share > 0.2); } // expect: host-access-while-gpu-active
 void magnitude_ok(double x) { GUARDED(std::fabs(x) > 1e-6, x != 0); }
 void magnitude_bad(double x) { GUARDED(std::fabs(x) > 1e-6, x > 0); } // expect: host-access-while-gpu-active

@@ -256,3 +256,66 @@ void noSecondDevice_bad() {
   cudaSetDevice(0);
   cudaDeviceSynchronize();
 }
+
+void statusPicksStream_bad() {
+  int *p = managed();
+  cudaStream_t urgent = nullptr, usual = stream(cudaStreamNonBlocking);
+  const bool made = cudaStreamCreateWithPriority(&urgent, cudaStreamNonBlocking, -1) == cudaSuccess;
+  work<<<1, 1, 0, made ? urgent : usual>>>(p);
+  cudaStreamSynchronize(urgent);
+  p[0] = 1; // expect: host-access-while-gpu-active
+}
+
+void statusPicksStream_ok() {
+  int *p = managed();
+  cudaStream_t urgent = nullptr, usual = stream(cudaStreamNonBlocking);
+  const bool made = cudaStreamCreateWithPriority(&urgent, cudaStreamNonBlocking, -1) == cudaSuccess;
+  work<<<1, 1, 0, made ? urgent : usual>>>(p);
+  cudaStreamSynchronize(made ? urgent : usual);
+  p[0] = 1;
+}
+
+void failureSkipsWait_bad() {
+  int *p = managed(), *scratch;
+  work<<<1, 1>>>(p);
+  if (cudaMalloc(&scratch, 64) == cudaSuccess) {
+    work<<<1, 1>>>(scratch);
+    cudaDeviceSynchronize();
+  }
+  p[0] = 1; // expect: host-access-while-gpu-active
+}
+
+void noPeerAccess_bad() {
+  int *p = managed();
+  work<<<1, 1>>>(p);
+  if (cudaDeviceEnablePeerAccess(1, 0) != cudaSuccess)
+    p[0] = 1; // expect: host-access-while-gpu-active
+  cudaDeviceSynchronize();
+}
+
+namespace {
+struct Tally {
+  int *count = managed();
+  ~Tally() {
+    printf("%d\n", *count); // expect: host-access-while-gpu-active
+  }
+};
+struct PatientTally {
+  int *count = managed();
+  ~PatientTally() {
+    cudaDeviceSynchronize();
+    printf("%d\n", *count);
+  }
+};
+template <class Counter> void countOrThrow() {
+  Counter tally;
+  int *scratch;
+  work<<<1, 1>>>(tally.count);
+  if (cudaMalloc(&scratch, 64) != cudaSuccess)
+    throw 1;
+  cudaDeviceSynchronize();
+}
+} // namespace
+
+void destructorOnFailure_bad() { countOrThrow<Tally>(); }
+void destructorOnFailure_ok() { countOrThrow<PatientTally>(); }

@@ -103,8 +103,10 @@ Arithmetic::Term Arithmetic::sum(const Term &A, const Term &B) {
 
 /// `A + Factor * B`, for a factor of 1 or -1.
 Value Arithmetic::combine(const Value &A, std::int64_t Factor, const Value &B) {
-  if (B.Base && A.Base != (Factor < 0 ? B.Base : 0))
+  if (B.Base && A.Base != (Factor < 0 ? B.Base : 0)) {
+    Values.noteDistance(A.Base, B.Base);
     return Values.derived(Digest(Instruction::Add, A, Factor, B));
+  }
   Value Result = Value::address(Factor < 0 ? A.Base - B.Base : A.Base + B.Base,
                                 wrappingAdd(A.Offset, Factor, B.Offset));
   if (!B.Symbol) {

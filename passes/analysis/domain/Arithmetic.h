@@ -19,9 +19,9 @@ std::optional<std::int64_t> foldIntegers(unsigned Opcode, std::int64_t A,
 /// program evaluates twice has one outcome. An operation that ranges cannot
 /// follow gives a symbol with a `Definition`.
 ///
-/// Unknown sums and products of 32 bits or more are taken not to overflow,
-/// except in a hash. They may fall below zero, though, and are then huge as
-/// unsigned numbers.
+/// Unknown sums and products of 32 bits or more do not wrap here, except in a
+/// hash; `Overflows` makes up for that. They may fall below zero, though, and
+/// are then huge as unsigned numbers.
 class Arithmetic {
 public:
   Arithmetic(ValueTable &Values, const PathCondition &Path)

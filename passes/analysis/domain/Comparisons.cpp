@@ -149,7 +149,7 @@ Value Arithmetic::resize(const Value &V, unsigned From, unsigned To,
       return compareAffine(CmpInst::ICMP_NE, Number, Value::constant(0));
     if (To < From)
       return narrow(Number, To);
-    if (From > 1 && From < 32 && Number == Value::symbol(Number.Symbol))
+    if (From > 1 && From <= 32 && Number == Value::symbol(Number.Symbol))
       Values.presume(Number.Symbol,
                      {llvm::minIntN(From), llvm::maxIntN(From + !Signed)});
     if (Signed || From == 1 || From >= 64 || takeAsSize(Number))

@@ -74,25 +74,23 @@ Value Floats::compare(unsigned Predicate, const Value &A, const Value &B) {
     return Value::constant(
         llvm::FCmpInst::compare(llvm::APFloat(*X), llvm::APFloat(*Y), Test));
   const unsigned Ordered = Predicate & llvm::CmpInst::FCMP_ORD;
-  const unsigned Opposite = Ordered ^ llvm::CmpInst::FCMP_ORD;
-  const unsigned Shared = std::min(Ordered, Opposite);
   const bool IfNan = Predicate & llvm::CmpInst::FCMP_UNO;
   // Such a test, as `x != x`, is meant to find NaN.
-  if (A == B || (Shared == llvm::CmpInst::FCMP_FALSE && Y)) {
+  if (A == B || (Y && (!Ordered || Ordered == llvm::CmpInst::FCMP_ORD))) {
     if (IfNan == bool(Predicate & llvm::CmpInst::FCMP_OEQ))
       return Value::constant(IfNan);
     const Value IsNan = classify(A, llvm::fcNan);
     return IfNan ? IsNan : negate(IsNan);
   }
-  // Any other shares a symbol with its opposite, as if there were no NaN. If
-  // the program does look for one, the first of the two decides.
-  const Value Truth = Values.derived(Digest(Shared, A, B), {0, 1});
-  if (Bits && Shared != llvm::CmpInst::FCMP_FALSE)
-    Values.define(
-        {Instruction::FCmp, A, B, Bits, OnFloats,
-         Shared | (IfNan == (Ordered == Shared) ? llvm::CmpInst::FCMP_UNO : 0U),
-         Truth});
-  return Ordered == Shared ? Truth : negate(Truth);
+  // Any other is an ordered test or its opposite, with the greater side first.
+  auto Plain = IfNan ? llvm::CmpInst::getInversePredicate(Test) : Test;
+  const bool Swaps =
+      Plain == llvm::CmpInst::FCMP_OLT || Plain == llvm::CmpInst::FCMP_OLE;
+  if (Swaps)
+    Plain = llvm::CmpInst::getSwappedPredicate(Plain);
+  const Value Truth =
+      compute(Instruction::FCmp, Swaps ? B : A, Swaps ? A : B, Plain, {0, 1});
+  return IfNan ? negate(Truth) : Truth;
 }
 
 Value Floats::classify(const Value &V, unsigned Classes) {

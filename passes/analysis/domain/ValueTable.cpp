@@ -156,6 +156,11 @@ bool ValueTable::variesSince(const Value &V, Mark Start) const {
   return false;
 }
 
+void ValueTable::noteQuery(const Digest &Text, const TextQuery &New) {
+  if (New.Answer.Symbol && !llvm::is_contained(Texts[Text.key()], New))
+    Texts[Text.key()].push_back(New);
+}
+
 Constraint
 ValueTable::whenever(const Value &V,
                      llvm::function_ref<bool(const Value &)> Passes) const {

@@ -15,6 +15,8 @@
 #include "llvm/ADT/SmallVector.h"
 
 #include <deque>
+#include <map>
+#include <string>
 #include <vector>
 
 namespace umguard {
@@ -65,6 +67,9 @@ struct SymbolInfo {
 /// How a number was computed, where ranges cannot follow that, as for `n * m`.
 /// The interpreter treats `Result` as unknown, and the solver reads this.
 struct Definition {
+  /// In place of an opcode: the result is `A`, or `B` if numbers may wrap.
+  static constexpr unsigned UnlessExtreme = ~0U;
+
   /// That of an `llvm::Instruction`. `PHI` says that the result is `A`, a
   /// choice whose alternatives may be choices themselves.
   unsigned Opcode = 0;
@@ -77,6 +82,17 @@ struct Definition {
   /// intrinsic that a call computes, if it is any.
   unsigned Detail = 0;
   Value Result = {};
+};
+
+/// What a program has asked about a text that is not known.
+struct TextQuery {
+  /// The first three give a truth value.
+  enum Kind : std::uint8_t { Equals, StartsWith, Contains, Length, Number };
+  Kind Is;
+  std::string Literal;
+  Value Answer;
+
+  bool operator==(const TextQuery &) const = default;
 };
 
 class ValueTable {
@@ -158,6 +174,11 @@ public:
   void noteSigned(SymbolId S) { Signed.insert(S); }
   bool isSigned(SymbolId S) const { return Signed.contains(S); }
 
+  /// `Text` names the characters. The solver checks that the answers go
+  /// together.
+  void noteQuery(const Digest &Text, const TextQuery &New);
+  const auto &textQueries() const { return Texts; }
+
   Value choice(SymbolId Selector, llvm::ArrayRef<Value> Alternatives);
   /// Those of a choice, or else `V` itself.
   llvm::ArrayRef<Value> alternatives(const Value &V) const {
@@ -211,6 +232,14 @@ public:
   /// Notes that an address in `V` is no longer followed.
   void loseTrackOf(const Value &V);
   bool isLost(ObjectId Object) const { return Lost.contains(Object); }
+  /// The program has taken the distance between two objects, so a pointer into
+  /// one may lead to the other.
+  void noteDistance(ObjectId A, ObjectId B) {
+    Bridged.insert(std::minmax(A, B));
+  }
+  bool areBridged(ObjectId A, ObjectId B) const {
+    return Bridged.contains(std::minmax(A, B));
+  }
 
 private:
   Budget &Work;
@@ -229,7 +258,9 @@ private:
   llvm::DenseMap<std::pair<SymbolId, unsigned>, Guard> Extensions;
   llvm::DenseMap<SymbolId, Range> Presumed;
   llvm::DenseSet<SymbolId> Signed;
+  std::map<std::uint64_t, std::vector<TextQuery>> Texts;
   llvm::DenseSet<ObjectId> Lost;
+  llvm::DenseSet<std::pair<ObjectId, ObjectId>> Bridged;
   llvm::DenseSet<ObjectId> Relevant;
   std::vector<CachedRange> Cache{4096};
 };

@@ -8,6 +8,7 @@
 #include "passes/analysis/engine/Calls.h"
 #include "passes/analysis/engine/FunctionBody.h"
 #include "passes/analysis/engine/LoopHints.h"
+#include "passes/analysis/engine/Overflows.h"
 #include "passes/analysis/engine/PathMerger.h"
 #include "passes/analysis/engine/Recoveries.h"
 #include "passes/analysis/gpu/HostAccesses.h"
@@ -60,6 +61,7 @@ public:
   Budget &budget() const { return Values.budget(); }
   ValueTable &values() { return Values; }
   PathSolver &solver() { return Solver; }
+  Overflows &overflows() { return Wraps; }
   Memory &memory() { return Mem; }
   CallStack &stack() { return Stack; }
   Observers &observers() { return Audience; }
@@ -94,6 +96,7 @@ private:
 
   ValueTable Values;
   PathSolver Solver{Values};
+  Overflows Wraps{Values};
   Memory Mem;
   CallStack Stack;
   Observers Audience;
@@ -121,7 +124,7 @@ private:
   HandedObjects Objects;
   Callbacks HandedOut{Input.Summaries, Mem, Stack, Objects};
   Calls Dispatcher{*this};
-  Recoveries Failures{Input.Summaries, Input.Bodies, Stack};
+  Recoveries Failures{Input.Summaries, Input.Pending, Input.Bodies, Stack};
 };
 
 } // namespace umguard

@@ -1,6 +1,6 @@
 #include "passes/analysis/engine/EventLoops.h"
 
-#include "passes/analysis/engine/OpenCalls.h"
+#include "passes/analysis/engine/LibraryThreads.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -25,7 +25,7 @@ Outcomes dispatchEvents(Engine &E, State S, const llvm::Function &Pump,
     const llvm::SaveAndRestore<std::vector<Note>> Order(
         E.stack().enclosing().CallOrder,
         {{Here, Name + " may run callbacks here"}});
-    for (Outcome &End : runOpenCall(E, Choice.next(S), Call))
+    for (Outcome &End : runOnOneThread(E, Choice.next(S), Call))
       E.paths().add(Ends, {std::move(End.After), {}});
   }
   return Ends;

@@ -112,6 +112,9 @@ private:
   Value noteSource(const llvm::Instruction &I, const Value &Pointer,
                    const Value &Loaded);
   Value atomicUpdate(Path &P, const llvm::Instruction &I);
+  bool mayOverflow(const Value &V) const;
+  Value noteInteger(const Path &P, const llvm::Instruction &I,
+                    const Value &Result);
   Value cast(const Path &P, const llvm::Instruction &I);
   Value compare(const Path &P, const llvm::Instruction &I);
   Value aggregate(const Path &P, const llvm::Instruction &I);

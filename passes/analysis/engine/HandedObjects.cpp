@@ -20,6 +20,18 @@ void HandedObjects::give(const Value &Pointer) {
   });
 }
 
+bool HandedObjects::hidesManagedMemory(const Value &Place,
+                                       const Value &Stored) const {
+  const ValueTable &Values = Mem.values();
+  const SymbolInfo &Sum = Values.info(Place.Symbol);
+  return InOpenCall && Place.Is == Value::Affine && !Place.Base &&
+         Sum.Is == SymbolInfo::Linear && Sum.Second % PointerSize != 0 &&
+         Sum.First % PointerSize != 0 && !Values.isForgotten(Place) &&
+         llvm::any_of(Values.alternatives(Stored), [&](const Value &One) {
+           return One.isAddress() && Mem.kind(One.Base) == ObjectKind::Managed;
+         });
+}
+
 void HandedObjects::giveResults(const Outcome &End) {
   give(End.Result);
   End.After.Heap.forEach([&](ObjectId Id, const Shared<ObjectState> &Object) {

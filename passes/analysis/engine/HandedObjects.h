@@ -33,6 +33,9 @@ public:
     llvm::SaveAndRestore<bool> Open, Unmanaged;
   };
 
+  /// Whether a store puts managed memory some unknown number of bytes into the
+  /// caller's memory, where it may be any member.
+  bool hidesManagedMemory(const Value &Place, const Value &Stored) const;
   bool inOpenCall() const { return InOpenCall; }
   /// Code out of view gets `Pointer`.
   void give(const Value &Pointer);

@@ -198,6 +198,24 @@ Value Frame::atomicUpdate(Path &P, const Instruction &I) {
   return noteSource(I, Pointer, Old);
 }
 
+/// The library keeps its own sizes in bounds, and a loop its counter.
+bool Frame::mayOverflow(const Value &V) const {
+  const Enclosing &Around = E.stack().enclosing();
+  return isUserCode(F) && !E.values().isForgotten(V) &&
+         !(Around.InLoopSummary &&
+           E.values().variesSince(V, Around.SummaryBegan));
+}
+
+Value Frame::noteInteger(const Path &P, const Instruction &I,
+                         const Value &Result) {
+  if (Result.Is == Value::Affine && Result.Symbol && !Result.Base &&
+      mayOverflow(Result))
+    E.overflows().noteResult(P.S.Path, I, get(P, I.getOperand(0)),
+                             I.isCast() ? Value() : get(P, I.getOperand(1)),
+                             Result);
+  return Result;
+}
+
 Value Frame::cast(const Path &P, const Instruction &I) {
   const Value Operand = get(P, I.getOperand(0));
   llvm::Type *From = I.getOperand(0)->getType();
@@ -206,10 +224,11 @@ Value Frame::cast(const Path &P, const Instruction &I) {
                  Value::constant(0));
   if (llvm::isa<llvm::TruncInst, llvm::ZExtInst, llvm::SExtInst>(I) &&
       From->isIntegerTy())
-    return Arithmetic(E.values(), P.S.Path)
-        .resize(Operand, From->getIntegerBitWidth(),
-                I.getType()->getIntegerBitWidth(),
-                llvm::isa<llvm::SExtInst>(I));
+    return noteInteger(P, I,
+                       Arithmetic(E.values(), P.S.Path)
+                           .resize(Operand, From->getIntegerBitWidth(),
+                                   I.getType()->getIntegerBitWidth(),
+                                   llvm::isa<llvm::SExtInst>(I)));
   if (!From->isFPOrFPVectorTy() && !I.getType()->isFPOrFPVectorTy())
     return Operand;
   return Floats(E.values(), *From).cast(I.getOpcode(), Operand, *I.getType());
@@ -233,9 +252,19 @@ Value Frame::compare(const Path &P, const Instruction &I) {
         static_cast<std::uint64_t>(std::min(A.Offset, B.Offset));
   // The library's containers compare only sizes, and very many of them.
   Arithmetic Math(E.values(), P.S.Path);
-  return Type.isIntegerTy() && (A.Symbol || B.Symbol) && isUserCode(F)
-             ? Math.compareExactly(Test, A, B, Type.getIntegerBitWidth())
-             : Math.compare(Test, A, B);
+  if (!Type.isIntegerTy() || !(A.Symbol || B.Symbol) || !isUserCode(F))
+    return Math.compare(Test, A, B);
+  const Value Ordinary =
+      Math.compareExactly(Test, A, B, Type.getIntegerBitWidth());
+  const llvm::Loop *Around = Body.Loops.getLoopFor(I.getParent());
+  const bool IsBound = Around &&
+                       (Around->getHeader() == I.getParent() ||
+                        Around->isLoopLatch(I.getParent())) &&
+                       Around->isLoopExiting(I.getParent());
+  return IsBound || !mayOverflow(A) || !mayOverflow(B)
+             ? Ordinary
+             : E.overflows().outcome(llvm::cast<llvm::ICmpInst>(I), A, B,
+                                     Ordinary);
 }
 
 Value Frame::aggregate(const Path &P, const Instruction &I) {
@@ -303,9 +332,10 @@ Value Frame::evaluate(Path &P, const Instruction &I) {
       !P.S.Path.truth(Operand(1)).has_value())
     std::ignore = P.S.Path.assumeTruth(Operand(1), true);
   if (I.isBinaryOp() && I.getType()->isIntegerTy())
-    return Arithmetic(E.values(), P.S.Path)
-        .binary(I.getOpcode(), Operand(0), Operand(1),
-                I.getType()->getIntegerBitWidth());
+    return noteInteger(P, I,
+                       Arithmetic(E.values(), P.S.Path)
+                           .binary(I.getOpcode(), Operand(0), Operand(1),
+                                   I.getType()->getIntegerBitWidth()));
   if ((I.isBinaryOp() || I.isUnaryOp()) && I.getType()->isFloatingPointTy())
     return Floats(E.values(), *I.getType())
         .arithmetic(I.getOpcode(), Operand(0),
@@ -333,6 +363,11 @@ Value Frame::evaluate(Path &P, const Instruction &I) {
         (Pointer.Offset != 0 ||
          E.memory().kind(Pointer.Base) != ObjectKind::Stack))
       ++E.tally().PointerStores;
+    if (E.handed().hidesManagedMemory(Pointer, Stored))
+      E.gaps().add(
+          GapKind::Unmodelled,
+          "managed memory is stored at a computed offset in the caller's "
+          "memory, and is not followed from there");
     // No other thread waits for a library's own variable.
     if (!P.S.Now->Locks.empty() && !isSignal(I) &&
         !(isSystem(F) &&

@@ -27,9 +27,10 @@ public:
   using Places =
       llvm::DenseSet<std::pair<const CallBase *, const BasicBlock *>>;
 
-  /// `Common` are the places that a success reaches.
-  Walk(Recoveries &Owner, std::int64_t Status, const Places &Common)
-      : Owner(Owner), Status(Status), Common(Common),
+  /// `Success` is the walk of a success, if that has been made.
+  Walk(Recoveries &Owner, std::int64_t Status, bool Busy,
+       const Walk *Success = nullptr)
+      : Owner(Owner), Status(Status), Busy(Busy), Success(Success),
         // A success has more to do, and must get at least as far.
         Fuel(most(Limit::FailureLookahead) * (Status ? 1 : 8)) {}
 
@@ -70,6 +71,8 @@ private:
     /// It has freed or read managed memory, other than while unwinding.
     bool CleanedUp = false;
     bool Unwinding = false;
+    /// On every path, it has passed a call that may wait for the GPU.
+    bool Waited = false;
   };
   /// How a function ends.
   struct Ends {
@@ -94,10 +97,10 @@ private:
 
   static void merge(std::optional<Flow> &Into, Flow New) {
     if (Into)
-      New = {New.Worked || Into->Worked, New.Freed || Into->Freed,
-             New.StatusKept || Into->StatusKept,
-             New.CleanedUp || Into->CleanedUp,
-             New.Unwinding && Into->Unwinding};
+      New = {
+          New.Worked || Into->Worked,         New.Freed || Into->Freed,
+          New.StatusKept || Into->StatusKept, New.CleanedUp || Into->CleanedUp,
+          New.Unwinding && Into->Unwinding,   New.Waited && Into->Waited};
     Into = New;
   }
 
@@ -202,11 +205,14 @@ private:
   void runBlock(Body &In, const BasicBlock &Block, const llvm::Instruction *I,
                 Flow Now) {
     Reached.insert({In.From, &Block});
-    const bool Handles =
-        Status && Tested && !Common.contains({In.From, &Block});
+    const bool Handles = Status && Tested && !isCommon(In, &Block);
     for (; Fuel > 0; I = I->getNextNode()) {
       --Fuel;
       Now.Worked |= Handles && isWork(*I);
+      if (Status && takesOtherData(In, *I))
+        Now.Worked = Tested = true;
+      if (Busy && !Now.Waited)
+        noteUnprotected(*I, Now);
       // A second free may well be in a destructor, or in common code.
       if ((Now.CleanedUp || (Handles && !Now.Unwinding)) &&
           isCleanUp(*I, /*OnlyFrees=*/!Handles)) {
@@ -226,6 +232,62 @@ private:
       }
     }
     GoesOn |= Now.Worked;
+  }
+
+  bool isCommon(const Body &In, const BasicBlock *Block) const {
+    return Success && Success->Reached.contains({In.From, Block});
+  }
+
+  static bool isDefinedBefore(const llvm::Value &V, const BasicBlock &Block) {
+    const auto *I = dyn_cast<llvm::Instruction>(&V);
+    return I ? I->getParent() != &Block && !llvm::isa<llvm::ExtractValueInst>(I)
+             : llvm::isa<llvm::Argument>(V);
+  }
+
+  /// Whether the status chooses a stream or a buffer here, or is kept as a
+  /// flag.
+  bool takesOtherData(const Body &In, const llvm::Instruction &I) const {
+    if (!isUserCode(*I.getFunction()))
+      return false;
+    if (const auto *Store = dyn_cast<llvm::StoreInst>(&I))
+      return Known.lookup(I.getOperand(0)) &&
+             I.getOperand(0)->getType()->isIntegerTy(8) &&
+             !llvm::isa<llvm::AllocaInst>(Store->getPointerOperand());
+    if (!I.getType()->isPointerTy())
+      return false;
+    if (const auto *Phi = dyn_cast<llvm::PHINode>(&I))
+      return Tested &&
+             llvm::any_of(Phi->incoming_values(), [&](const llvm::Use &One) {
+               const BasicBlock *From = Phi->getIncomingBlock(One);
+               return In.Edges.contains({From, I.getParent()}) &&
+                      !isCommon(In, From) &&
+                      (llvm::isa<llvm::LoadInst, llvm::AllocaInst>(One) ||
+                       isDefinedBefore(*One, *From));
+             });
+    return llvm::isa<llvm::SelectInst>(I) && Known.lookup(I.getOperand(0)) &&
+           !llvm::all_of(llvm::drop_begin(I.operands()),
+                         llvm::IsaPred<Constant>);
+  }
+
+  /// Notes a use of managed memory that no wait has come before. It matters if
+  /// only the failure leads there like that, be it in a destructor.
+  void noteUnprotected(const llvm::Instruction &I, Flow &Now) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    const llvm::Function *Callee = Call ? directCallee(*Call) : nullptr;
+    const bool Touches = Callee && !Owner.Graph[*Callee].Model
+                             ? Owner.Pending[*Callee].Exposed != Queues::None
+                             : !has(Owner.Graph.traitsOf(I), Traits::Gpu) &&
+                                   isCleanUp(I, /*OnlyFrees=*/false);
+    Now.Waited = has(Owner.Graph.traitsOf(I), Traits::Synchronizes);
+    if (Touches)
+      Unprotected.insert(&I);
+    if (!Touches || !Status || !Tested ||
+        (Success && Success->Unprotected.contains(&I)))
+      return;
+    if (Now.Unwinding)
+      CleansUpIn = Outermost;
+    else
+      GoesOn = true;
   }
 
   void noteComparison(const llvm::Value *Operand, const Constant *With) {
@@ -392,7 +454,9 @@ private:
 
   Recoveries &Owner;
   const std::int64_t Status;
-  const Places &Common;
+  const bool Busy;
+  const Walk *const Success;
+  llvm::DenseSet<const llvm::Instruction *> Unprotected;
   std::uint64_t Fuel;
   llvm::DenseMap<const llvm::Value *, Constant *> Known;
   llvm::DenseMap<Slot, Constant *> Stored;
@@ -407,12 +471,13 @@ private:
 };
 
 llvm::SmallVector<Recoveries::Handling, 1>
-Recoveries::handlings(std::int64_t Usual, const llvm::Value *Output) {
-  auto [Answer, IsNew] = Answers.try_emplace(Stack.callPath(Stack.here()));
+Recoveries::handlings(std::int64_t Usual, const llvm::Value *Output,
+                      bool Busy) {
+  auto [Answer, IsNew] =
+      Answers.try_emplace({Stack.callPath(Stack.here()), Busy});
   if (!IsNew)
     return Answer->second;
   auto Matters = [](const Handling &H) { return H.Recovers || H.CleansUpIn; };
-  const Walk::Places Nothing;
   std::optional<Walk> Success;
   std::vector<Walk::Places> Ways;
   llvm::SmallSetVector<std::int64_t, 4> Errors;
@@ -420,7 +485,7 @@ Recoveries::handlings(std::int64_t Usual, const llvm::Value *Output) {
   for (unsigned Next = 0;
        Next < Errors.size() && Next < most(Limit::FailureCodes); ++Next) {
     // With nothing in common, this is quick to rule out a program that exits.
-    Walk Quick(*this, Errors[Next], Nothing);
+    Walk Quick(*this, Errors[Next], Busy);
     const bool MayMatter = Matters(Quick.run(Output));
     // `cudaErrorUnknown` stands for all those that the program does not name.
     constexpr std::int64_t AnyOther = 999;
@@ -431,9 +496,9 @@ Recoveries::handlings(std::int64_t Usual, const llvm::Value *Output) {
       continue;
     Ways.push_back(std::move(Quick.Reached));
     if (!Success)
-      Success.emplace(*this, 0, Nothing).run(Output);
+      Success.emplace(*this, 0, Busy).run(Output);
     if (const Handling Found =
-            Walk(*this, Errors[Next], Success->Reached).run(Output);
+            Walk(*this, Errors[Next], Busy, &*Success).run(Output);
         Matters(Found))
       Answer->second.push_back(Found);
   }

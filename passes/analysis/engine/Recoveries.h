@@ -5,7 +5,7 @@
 
 #include "passes/analysis/engine/FunctionBody.h"
 #include "passes/analysis/events/CallStack.h"
-#include "passes/summary/Functions.h"
+#include "passes/summary/PendingWork.h"
 
 namespace umguard {
 
@@ -30,9 +30,9 @@ struct GivingUp : PathFact {
 ///     cudaMallocManaged(&p, n);
 class Recoveries {
 public:
-  Recoveries(const Functions &Graph, FunctionBodies &Bodies,
-             const CallStack &Stack)
-      : Graph(Graph), Bodies(Bodies), Stack(Stack) {}
+  Recoveries(const Functions &Graph, const PendingWork &Pending,
+             FunctionBodies &Bodies, const CallStack &Stack)
+      : Graph(Graph), Pending(Pending), Bodies(Bodies), Stack(Stack) {}
 
   /// What the program does about one error.
   struct Handling {
@@ -44,18 +44,22 @@ public:
 
   /// The errors of the current call that are worth following, one for each way
   /// in which the program goes on. They are among `Usual` and those that it
-  /// tests for. `Output` is the argument that receives a 0, if any.
-  llvm::SmallVector<Handling, 1> handlings(std::int64_t Usual,
-                                           const llvm::Value *Output);
+  /// tests for. `Output` is the argument that receives a 0, if any. With
+  /// `Busy`, work is pending, so it also matters if the error leads past a
+  /// wait.
+  llvm::SmallVector<Handling, 1>
+  handlings(std::int64_t Usual, const llvm::Value *Output, bool Busy);
 
 private:
   class Walk;
 
   const Functions &Graph;
+  const PendingWork &Pending;
   FunctionBodies &Bodies;
   const CallStack &Stack;
   /// By the calls that lead to the one that fails.
-  llvm::DenseMap<ContextId, llvm::SmallVector<Handling, 1>> Answers;
+  llvm::DenseMap<std::pair<ContextId, unsigned>, llvm::SmallVector<Handling, 1>>
+      Answers;
 };
 
 } // namespace umguard

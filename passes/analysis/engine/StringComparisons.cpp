@@ -26,14 +26,19 @@ static Value codeOf(Arithmetic &Math, const Value &Lead, const Value &Tail) {
   return Math.add(Math.multiply(Lead, Value::constant(Tails)), Tail);
 }
 
+Digest nameOfText(const Memory &Mem, const State &S, const Value &Text) {
+  Digest Key(Text);
+  for (const Value &Address : Mem.targets(S, Text).Addresses)
+    Key.add(Mem.object(S, Address.Base).Version);
+  return Key;
+}
+
 Value matchesLiteral(const Memory &Mem, const State &S, const Value &Text,
                      llvm::StringRef Literal, std::int64_t Length) {
   constexpr std::int64_t SortedLetters = 3;
   const bool IsPrefix = Length <= std::ssize(Literal);
   const bool IsRange = IsPrefix && Length <= SortedLetters;
-  Digest Key(Text, IsPrefix && !IsRange ? Length : 0);
-  for (const Value &Address : Mem.targets(S, Text).Addresses)
-    Key.add(Mem.object(S, Address.Base).Version);
+  const Digest Key(nameOfText(Mem, S, Text), IsPrefix && !IsRange ? Length : 0);
   Arithmetic Math(Mem.values(), S.Path);
   const Value Code = codeOf(Math, Mem.load(S, Text, 1),
                             Mem.values().derived(Key, {0, Tails - 1}));
@@ -84,7 +89,7 @@ Value areEqualStrings(const Memory &Mem, const State &S,
                       const Invocation &Call) {
   Digest Key(Value::Choice);
   std::optional<std::string> Literal;
-  Value Size;
+  Value Size, Text;
   bool Located = true;
   for (const auto &[Parameter, Operand] :
        llvm::zip(Call.Callee->args(), Call.Arguments)) {
@@ -94,8 +99,10 @@ Value areEqualStrings(const Memory &Mem, const State &S,
         (Literal = Mem.string(S, Bytes ? Mem.load(S, Operand) : Operand)))
       continue;
     addOperand(Key, Mem, S, Operand, Bytes);
-    if (Bytes)
+    if (Bytes) {
+      Text = Mem.load(S, Operand);
       Size = Mem.loadAt(S, Operand, PointerSize);
+    }
     Located &= IsPlain;
   }
   ValueTable &Values = Mem.values();
@@ -108,10 +115,14 @@ Value areEqualStrings(const Memory &Mem, const State &S,
   const Value Known = Value::constant(std::ssize(*Literal));
   const auto Hash =
       static_cast<std::int64_t>(llvm::xxh3_64bits(*Literal) % Tails);
-  return Math.compare(
+  const Value Equal = Math.compare(
       llvm::CmpInst::ICMP_EQ,
       codeOf(Math, Located && Size.Is == Value::Affine ? Size : Known, Unknown),
       codeOf(Math, Known, Value::constant(Hash)));
+  if (Located && Text.defined())
+    Values.noteQuery(nameOfText(Mem, S, Text),
+                     {TextQuery::Equals, *Literal, Equal});
+  return Equal;
 }
 
 } // namespace umguard

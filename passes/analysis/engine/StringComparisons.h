@@ -12,6 +12,9 @@ namespace umguard {
 /// Whether `F` is the library's `==` or `!=` on strings.
 bool comparesStrings(const llvm::Function &F, const FunctionInfo &Info);
 
+/// Names the characters at `Text`, as they are now.
+Digest nameOfText(const Memory &Mem, const State &S, const Value &Text);
+
 /// Whether the C string at `Text` is `Literal` or, if `Length` does not reach
 /// past that, begins with it.
 ///

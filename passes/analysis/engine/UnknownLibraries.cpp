@@ -12,9 +12,7 @@
 
 namespace umguard {
 
-/// Libraries name their functions alike: "cv" for `cv::cuda::resize`, "vpi" for
-/// `vpiStreamSync`, and "MPI" for `MPI_Send`.
-static llvm::StringRef libraryOf(llvm::StringRef Qualified) {
+llvm::StringRef libraryOf(llvm::StringRef Qualified) {
   if (Qualified.contains("::"))
     return Qualified.split("::").first;
   const bool Lower = llvm::isLower(Qualified.front());
@@ -76,19 +74,34 @@ std::string howToDescribe(const FunctionName &Name) {
          Name.Qualified + "\", launches: false, keeps: all}";
 }
 
-void noteLibraryCall(Engine &E, const State &S, const Invocation &Call) {
-  if (!Call.Callee || libraries::isRuntimeSupport(*Call.Callee) ||
-      !E.queue().sharesMemory())
+bool claimGapForLibrary(Engine &E, const llvm::Function &F) {
+  const llvm::StringRef Header =
+      F.getFnAttribute(attr::Header).getValueAsString();
+  const bool IsNewHeader =
+      Header.empty() || E.gaps().firstMentionOfLibrary(Header);
+  return E.gaps().firstMentionOfLibrary(
+             libraryOf(E.functions()[F].Name.Qualified)) &&
+         IsNewHeader;
+}
+
+void noteLibraryCall(Engine &E, State &S, const Invocation &Call) {
+  if (!Call.Callee || libraries::isRuntimeSupport(*Call.Callee))
+    return;
+  if (!libraries::isOfOperatingSystem(*Call.Callee))
+    E.observers().announce(&Observer::onUnknownLibrary, S, *Call.Callee);
+  if (!E.queue().sharesMemory())
     return;
   const FunctionName &Name = E.functions()[*Call.Callee].Name;
   const char *Given = describeGiven(E, S, Call.Arguments);
   if ((Given || mayUseCuda(*Call.Callee)) &&
-      E.gaps().firstMentionOfLibrary(libraryOf(Name.Qualified)))
+      E.gaps().firstMentionOfLibrary(libraryOf(Name.Qualified))) {
+    claimGapForLibrary(E, *Call.Callee);
     E.gaps().add(GapKind::UnknownFunction,
                  quoted(Name.Qualified) +
                      (Given ? std::string(" is given ") + Given
                             : " comes from a header that speaks of CUDA") +
                      ", and its library is not known; " + howToDescribe(Name));
+  }
 }
 
 static bool inOneLibrary(const Functions &Summaries, const llvm::Function &A,

@@ -51,9 +51,9 @@ struct ConcurrentAccess {
   HandleId Stream;
   /// That no lock, signal or barrier orders the two.
   Confidence Unordered;
-  /// If that is in doubt, whether it is because a loop may have joined the
-  /// thread. Otherwise it is because of signals.
-  bool MayBeJoined = false;
+  /// Why that is in doubt, if it is.
+  enum Doubt : std::uint8_t { Signals, MayBeJoined, MayShareThread };
+  Doubt Why = Signals;
 };
 
 /// The CPU looks up an object's table of virtual functions.

@@ -83,6 +83,9 @@ public:
   /// `Setting` is the name of a variable, or begins with it.
   virtual void onEnvironmentChange(llvm::StringRef /*Setting*/) {}
 
+  /// A library without a description is called, and nothing ties it to the GPU.
+  virtual void onUnknownLibrary(ObservedPath, const llvm::Function &) {}
+
   virtual void onEntry(ObservedPath, EntryKind) {}
   virtual void onExit(ObservedPath, ExitKind) {}
   /// Some or all of `F` is not run here. With `Busy`, work may be pending.

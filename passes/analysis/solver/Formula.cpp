@@ -3,9 +3,10 @@
 #include "passes/analysis/domain/Floats.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Intrinsics.h"
 
+#include <cfloat>
 #include <charconv>
 #include <cmath>
 #include <map>
@@ -57,7 +58,8 @@ public:
     expr All = holds(Asked.Constraints);
     for (const auto &[Symbol, Unused] : Meanings) {
       Range Ordinary = Values.presumed(Symbol);
-      if (const auto Bits = Widths.find(Symbol); Bits != Widths.end())
+      if (const auto Bits = Widths.find(Symbol);
+          Bits != Widths.end() && !Asked.IsExtreme)
         Ordinary = Ordinary.intersect(
             {llvm::minIntN(Bits->second), llvm::maxIntN(Bits->second)});
       if (!Asked.seeksOther(Values, Symbol, Ordinary))
@@ -289,6 +291,16 @@ private:
       return {asSigned(A, Operation.Detail), Always};
     case Instruction::ZExt:
       return {Unsigned(A), Always};
+    case Instruction::ICmp: {
+      // `Overflows` writes the other tests as the opposites of these.
+      const auto Test = static_cast<llvm::CmpInst::Predicate>(Operation.Detail);
+      const expr X = llvm::CmpInst::isUnsigned(Test) ? Unsigned(A) : A;
+      const expr Y = llvm::CmpInst::isUnsigned(Test) ? Unsigned(B) : B;
+      return {truth(Test == llvm::CmpInst::ICMP_NE ? X != Y
+                    : llvm::ICmpInst::isLT(Test)   ? X < Y
+                                                   : X > Y),
+              Always};
+    }
     default:
       return {fresh(Integer), Always};
     }
@@ -303,6 +315,8 @@ private:
     const unsigned Opcode = Operation.Opcode;
     if (Opcode == Instruction::PHI)
       return integer(Operation.A);
+    if (Opcode == Definition::UnlessExtreme)
+      return integer(Asked.IsExtreme ? Operation.B : Operation.A);
     if (Operation.Bits > 64)
       return integer({});
     if (!Operation.OnFloats) {
@@ -320,11 +334,63 @@ private:
       return integer({});
     const Term B = real(Operation.B, Operation.Bits);
     // `Floats::compare` writes the other tests as the opposites of these.
-    const unsigned Test = Operation.Detail & llvm::CmpInst::FCMP_ORD;
-    const expr Holds = Test == llvm::CmpInst::FCMP_OEQ   ? A.Number == B.Number
-                       : Test == llvm::CmpInst::FCMP_OGT ? A.Number > B.Number
-                                                         : A.Number >= B.Number;
-    return {truth(Holds), A.Given && B.Given};
+    auto When = [&](llvm::CmpInst::Predicate Part, const expr &Holds) {
+      return Operation.Detail & Part ? Holds : Z.bool_val(false);
+    };
+    return {truth((When(llvm::CmpInst::FCMP_OEQ, A.Number == B.Number) ||
+                   When(llvm::CmpInst::FCMP_OGT, A.Number > B.Number) ||
+                   When(llvm::CmpInst::FCMP_OLT, A.Number < B.Number)) &&
+                  !isNan(Operation.A) && !isNan(Operation.B)),
+            A.Given && B.Given};
+  }
+
+  /// NaN comes from an input, a quotient or a function, and spreads to all that
+  /// is computed from it.
+  expr isNan(const Value &V) {
+    if (!Asked.IsExtreme || !V.Symbol)
+      return Z.bool_val(false);
+    const std::uint64_t Key = Digest(V).key();
+    if (const auto Known = Nans.find(Key); Known != Nans.end())
+      return Known->second;
+    z3::expr_vector Causes(Z);
+    const Definition *Operation = definitionOf(V.Symbol);
+    if (V.Is == Value::Choice) {
+      for (auto [Index, One] : llvm::enumerate(Values.alternatives(V)))
+        Causes.push_back(variable(V.Symbol) == constant(Index) && isNan(One));
+    } else if (!Operation) {
+      Causes.push_back(fresh(Z.bool_sort()));
+    } else if (Operation->OnFloats || Operation->Opcode == Instruction::PHI) {
+      Causes.push_back(isNan(Operation->A) || isNan(Operation->B));
+      if (Operation->Opcode == Instruction::Call ||
+          (Operation->Opcode == Instruction::FDiv && Operation->B.Symbol))
+        Causes.push_back(fresh(Z.bool_sort()));
+    }
+    return Nans.emplace(Key, z3::mk_or(Causes)).first->second;
+  }
+
+  /// Any number within the error of `Operation`, whose exact result is given.
+  Term rounded(const Definition &Operation, const Term &Exact) const {
+    const unsigned Opcode = Operation.Opcode;
+    auto IsPowerOfTwo = [&](const Value &V) {
+      int Exponent = 0;
+      return std::abs(std::frexp(floatOf(V, Operation.Bits).value_or(0),
+                                 &Exponent)) == 0.5;
+    };
+    const bool Scales =
+        (Opcode == Instruction::FMul && IsPowerOfTwo(Operation.A)) ||
+        ((Opcode == Instruction::FMul || Opcode == Instruction::FDiv) &&
+         IsPowerOfTwo(Operation.B));
+    if (!Asked.IsExtreme || Scales ||
+        !(Instruction::isBinaryOp(Opcode) || Opcode == Instruction::FPTrunc))
+      return Exact;
+    const bool IsDouble =
+        Operation.Bits == 64 && Opcode != Instruction::FPTrunc;
+    const expr Near = fresh(Z.real_sort());
+    const expr Error =
+        z3::abs(Exact.Number) /
+        z3::to_real(powerOfTwo(IsDouble ? DBL_MANT_DIG : FLT_MANT_DIG));
+    return {Near, Exact.Given && Near >= Exact.Number - Error &&
+                      Near <= Exact.Number + Error};
   }
 
   Term applyFunction(unsigned Intrinsic, const expr &A, const expr &B) const {
@@ -394,7 +460,8 @@ private:
       return real({}, Bits);
     const Term A = real(Operation.A, Operation.Bits);
     const Term B = real(Operation.B, Operation.Bits);
-    const Term Result = applyToReals(Operation, A.Number, B.Number);
+    const Term Result =
+        rounded(Operation, applyToReals(Operation, A.Number, B.Number));
     return {Result.Number, A.Given && B.Given && Result.Given};
   }
 
@@ -405,6 +472,7 @@ private:
   const z3::sort Integer;
   std::map<SymbolId, expr> Meanings;
   std::map<std::uint64_t, Term> Reals;
+  std::map<std::uint64_t, expr> Nans;
   /// The greatest width at which each symbol is used, which it is taken to fit.
   std::map<SymbolId, unsigned> Widths;
 };

@@ -108,7 +108,8 @@ static double decodeFloat(std::int64_t Encoded, unsigned Bits) {
 std::optional<std::int64_t> applyOperation(const Definition &Operation,
                                            std::int64_t A, std::int64_t B) {
   const unsigned Bits = Operation.Bits;
-  if (Operation.Opcode == Instruction::PHI)
+  if (Operation.Opcode == Instruction::PHI ||
+      Operation.Opcode == Definition::UnlessExtreme)
     return A;
   if (Operation.OnFloats) {
     const double X = decodeFloat(A, Bits);

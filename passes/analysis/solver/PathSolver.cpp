@@ -1,6 +1,7 @@
 #include "passes/analysis/solver/PathSolver.h"
 
 #include "passes/analysis/solver/Formula.h"
+#include "passes/analysis/solver/Texts.h"
 #include "passes/analysis/solver/Witness.h"
 
 namespace umguard {
@@ -73,33 +74,72 @@ Feasibility PathSolver::solve(const Question &Asked) {
              : Found;
 }
 
-Feasibility PathSolver::checkAll(llvm::ArrayRef<Constraint> All) {
+Feasibility PathSolver::answer(const Question &Asked) {
+  const auto [Known, IsNew] = Answers.try_emplace(Asked.digest().key());
+  if (IsNew)
+    Known->second =
+        Asked.IsExtreme ? askZ3(Asked, Limit::SolverShare) : solve(Asked);
+  return Known->second;
+}
+
+/// Whether the parts that are too large for Z3 have a solution.
+bool PathSolver::hasWholeWitness(llvm::ArrayRef<Constraint> All) {
+  return llvm::all_of(
+      splitIntoQuestions(Values, All, Limit::WitnessSymbols),
+      [&](const Question &Asked) {
+        if (Asked.IsCut || Asked.Explained.size() <= most(Limit::SolverSymbols))
+          return !Asked.IsCut && answer(Asked) == Feasibility::Possible;
+        const auto [Known, IsNew] = Answers.try_emplace(Asked.digest().key());
+        if (IsNew)
+          Known->second = hasWitness(Asked) ? Feasibility::Possible
+                                            : Feasibility::Undecided;
+        return Known->second == Feasibility::Possible;
+      });
+}
+
+Feasibility PathSolver::checkAll(llvm::ArrayRef<Constraint> All, Aim Wanted) {
   Feasibility Least = Feasibility::Possible;
+  bool IsCut = false;
   for (const Question &Asked : splitIntoQuestions(Values, All)) {
-    const auto [Known, IsNew] = Answers.try_emplace(Asked.digest().key());
-    if (IsNew)
-      Known->second = solve(Asked);
-    Least = std::min(Least, Known->second);
+    IsCut |= Asked.IsCut;
+    Feasibility Found = answer(Asked);
+    auto IsImpossible = [&](const Question &Part) {
+      return answer(Part) == Feasibility::Impossible;
+    };
+    if (Found == Feasibility::Impossible && Asked.HasExtremes &&
+        llvm::none_of(splitIntoQuestions(Values, Asked.Constraints,
+                                         Limit::SolverSymbols,
+                                         /*Extreme=*/true),
+                      IsImpossible))
+      Found = Feasibility::Extreme;
+    Least = std::min(Least, Found);
     if (Least == Feasibility::Impossible)
       break;
   }
-  return Least;
+  return Least == Feasibility::Possible && IsCut &&
+                 (Wanted == Aim::Refute || !hasWholeWitness(All))
+             ? Feasibility::Undecided
+             : Least;
 }
 
 Feasibility PathSolver::check(llvm::ArrayRef<const PathCondition *> Paths,
-                              Guard Also) {
+                              Guard Also, Aim Wanted) {
   Guard Older;
+  Feasibility ByTexts = Feasibility::Possible;
   for (const PathCondition *Path : Paths) {
     Also.append(Path->constraints());
     Older.append(Path->olderDisjunctions());
+    ByTexts = std::min(ByTexts, checkTexts(Values, *Path));
   }
-  const Feasibility Found = checkAll(Also);
+  if (ByTexts == Feasibility::Impossible)
+    return ByTexts;
+  const Feasibility Found =
+      std::min(ByTexts, checkAll(Also, Older.empty() ? Wanted : Aim::Refute));
   if (Found == Feasibility::Impossible || Older.empty())
     return Found;
-  // Old tests seldom matter, so one that is too hard casts no doubt.
   Older.append(Also);
-  return checkAll(Older) == Feasibility::Impossible ? Feasibility::Impossible
-                                                    : Found;
+  const Feasibility Whole = checkAll(Older, Wanted);
+  return Whole == Feasibility::Possible ? ByTexts : std::min(Found, Whole);
 }
 
 } // namespace umguard

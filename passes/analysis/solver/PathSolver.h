@@ -16,7 +16,13 @@ namespace umguard {
 struct Question;
 
 /// In order, so that the least of several answers holds for all together.
-enum class Feasibility : std::uint8_t { Impossible, Undecided, Possible };
+enum class Feasibility : std::uint8_t {
+  Impossible,
+  /// Impossible unless a number wraps around, is rounded or is NaN.
+  Extreme,
+  Undecided,
+  Possible
+};
 
 /// The interpreter keeps only a range for each symbol, and so follows some
 /// paths that no input leads to, such as one with `w * h > 0` and `h == 0`.
@@ -27,15 +33,20 @@ enum class Feasibility : std::uint8_t { Impossible, Undecided, Possible };
 /// hard for it may still be settled by a witness (see Witness.h).
 class PathSolver {
 public:
+  /// To refute is cheaper, and gives `Undecided` for more possible paths.
+  enum class Aim : std::uint8_t { Refute, Confirm };
+
   explicit PathSolver(ValueTable &Values);
   ~PathSolver();
 
   /// Whether some input leads down all of `Paths`, and satisfies `Also`.
   Feasibility check(llvm::ArrayRef<const PathCondition *> Paths,
-                    Guard Also = {});
+                    Guard Also = {}, Aim Wanted = Aim::Confirm);
 
 private:
-  Feasibility checkAll(llvm::ArrayRef<Constraint> All);
+  Feasibility checkAll(llvm::ArrayRef<Constraint> All, Aim Wanted);
+  Feasibility answer(const Question &Asked);
+  bool hasWholeWitness(llvm::ArrayRef<Constraint> All);
   Feasibility solve(const Question &Asked);
   Feasibility askZ3(const Question &Asked, Limit Share);
   bool hasWitness(const Question &Asked);

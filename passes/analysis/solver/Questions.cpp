@@ -10,7 +10,7 @@ namespace umguard {
 using llvm::Instruction;
 
 Digest Question::digest() const {
-  Digest Key(Explained.size());
+  Digest Key(Explained.size(), IsExtreme);
   for (const Constraint &C : Constraints) {
     Key.add(Digest(C.Symbol, C.Allowed.low(), C.Allowed.high()));
     for (std::int64_t Hole : C.Allowed.holes())
@@ -44,6 +44,7 @@ static void noteOperation(const Definition &Operation, Question &In) {
       !Operation.B.isConstant();
   In.HasFloats |= Operation.OnFloats || Opcode == Instruction::SIToFP ||
                   Opcode == Instruction::UIToFP;
+  In.HasExtremes |= Operation.OnFloats || Opcode == Definition::UnlessExtreme;
   In.HasUnknownFunction |=
       Opcode == Instruction::FRem ||
       (Opcode == Instruction::Call && !isKnownFunction(Operation));
@@ -62,8 +63,17 @@ static bool asksSeveralThings(const ValueTable &Values, const Guard &All) {
   return Tests > 1;
 }
 
+static llvm::SmallVector<SymbolId, 4> operandsInUse(const ValueTable &Values,
+                                                    SymbolId S, bool Extreme) {
+  const Definition *Operation = Values.definitionOf(S);
+  if (!Operation || Operation->Opcode != Definition::UnlessExtreme)
+    return Values.operandsOf(S);
+  return Values.symbolsOf(Extreme ? Operation->B : Operation->A);
+}
+
 std::vector<Question> splitIntoQuestions(const ValueTable &Values,
-                                         llvm::ArrayRef<Constraint> All) {
+                                         llvm::ArrayRef<Constraint> All,
+                                         Limit Depth, bool Extreme) {
   // Breadth first from the latest constraints, so that what the limit cuts off
   // is old and far away.
   std::vector<SymbolId> Symbols;
@@ -79,13 +89,17 @@ std::vector<Question> splitIntoQuestions(const ValueTable &Values,
   };
   for (const Constraint &C : llvm::reverse(All))
     NumberOf(C.Symbol);
-  std::vector<SymbolId> Explained;
+  std::vector<SymbolId> Explained, LeftOut;
   for (unsigned Next = 0; Next < Symbols.size(); ++Next) {
-    const auto Operands = Values.operandsOf(Symbols[Next]);
-    if (Operands.empty())
+    if (Explained.size() == most(Depth)) {
+      if (Values.info(Symbols[Next]).Is != SymbolInfo::Opaque ||
+          Values.definitionOf(Symbols[Next]))
+        LeftOut.push_back(Symbols[Next]);
       continue;
-    if (Values.budget().exceeds(Limit::SolverSymbols, Explained.size() + 1))
-      break;
+    }
+    const auto Operands = operandsInUse(Values, Symbols[Next], Extreme);
+    if (Operands.empty() && !Values.definitionOf(Symbols[Next]))
+      continue;
     Explained.push_back(Symbols[Next]);
     for (SymbolId Operand : Operands)
       Parts.join(Next, NumberOf(Operand));
@@ -101,11 +115,18 @@ std::vector<Question> splitIntoQuestions(const ValueTable &Values,
     if (const Definition *Operation = Values.definitionOf(S))
       noteOperation(*Operation, Part);
   }
+  if (!LeftOut.empty())
+    Values.budget().pass(Depth);
+  for (SymbolId S : LeftOut)
+    Questions[Parts[Numbers[S]]].IsCut = true;
   std::erase_if(Questions, [](const Question &Part) {
-    return Part.Explained.empty() && Part.Constraints.size() == 1;
+    return Part.Explained.empty() && Part.Constraints.size() == 1 &&
+           !Part.IsCut;
   });
-  for (Question &Part : Questions)
+  for (Question &Part : Questions) {
     Part.HasUnknownFunction &= asksSeveralThings(Values, Part.Constraints);
+    Part.IsExtreme = Extreme;
+  }
   return Questions;
 }
 

@@ -21,6 +21,13 @@ struct Question {
   /// such as `x` and `log(x)`. So a solution may be none.
   bool HasUnknownFunction = false;
 
+  /// Its numbers may wrap around, be rounded or be NaN.
+  bool IsExtreme = false;
+  /// That could change the answer.
+  bool HasExtremes = false;
+  /// The meaning of some symbols was left out, so a solution may be none.
+  bool IsCut = false;
+
   Digest digest() const;
   /// Whether the path has tested for a value of `S` that is not ordinary. One
   /// that has merely come out negative, as from `(n + 255) / 256 == 0`, has
@@ -29,9 +36,12 @@ struct Question {
                   const Range &Ordinary) const;
 };
 
-/// Leaves out the parts that plainly have a solution.
+/// Leaves out the parts that plainly have a solution. `Depth` caps the symbols
+/// that are explained.
 std::vector<Question> splitIntoQuestions(const ValueTable &Values,
-                                         llvm::ArrayRef<Constraint> All);
+                                         llvm::ArrayRef<Constraint> All,
+                                         Limit Depth = Limit::SolverSymbols,
+                                         bool Extreme = false);
 
 /// Whether the solver knows what the function that `Call` applies computes.
 bool isKnownFunction(const Definition &Call);

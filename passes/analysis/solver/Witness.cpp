@@ -70,7 +70,9 @@ private:
   }
 
   Recipe recipeOf(const Definition &Operation) const {
-    return {Operation.A, Operation.B,
+    return {Operation.A,
+            Operation.Opcode == Definition::UnlessExtreme ? Value()
+                                                          : Operation.B,
             [&Operation](std::int64_t A, std::int64_t B) -> Number {
               const Number Result = applyOperation(Operation, A, B);
               const Value &Form = Operation.Result;

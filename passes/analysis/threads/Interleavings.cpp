@@ -45,7 +45,8 @@ void Interleavings::pair(const State &S, const ThreadAccess &Made, ThreadId By,
   const bool WaitedToLaunch =
       L.When.Waits > (LauncherId ? 0 : Accessor.MainWaits);
   const bool IsAccessor = By == Threads.currentId();
-  if (WaitsBeforeAccess || WaitedToLaunch) {
+  const bool ByLibrary = Accessor.IsLibrarys || Launcher.IsLibrarys;
+  if (!ByLibrary && (WaitsBeforeAccess || WaitedToLaunch)) {
     const Digest Key(Stack.callPath(Made.Access.At), Made.Access.Object,
                      Made.Access.Happens.certain(), Made.Access.Attached.Owner,
                      Made.When.Heard, Made.Posts, By, LauncherId, Launch);
@@ -62,10 +63,12 @@ void Interleavings::pair(const State &S, const ThreadAccess &Made, ThreadId By,
   const Occasion &Earlier = IsAccessor ? L.Path : Made.Path;
   const Observers::Assuming Now(Audience, &S.Path);
   const Observers::Assuming Then(Audience, Earlier ? &*Earlier : nullptr);
-  Audience.announceGlobally(&Observer::onConcurrentAccess,
-                            ConcurrentAccess{Made.Access, L.Tag, L.Stream,
-                                             Confidence::mustIf(!MayBeJoined),
-                                             MayBeJoined});
+  Audience.announceGlobally(
+      &Observer::onConcurrentAccess,
+      ConcurrentAccess{Made.Access, L.Tag, L.Stream,
+                       Confidence::mustIf(!MayBeJoined && !ByLibrary),
+                       ByLibrary ? ConcurrentAccess::MayShareThread
+                                 : ConcurrentAccess::MayBeJoined});
 }
 
 void Interleavings::noteAccess(const State &S, const ObjectAccess &Access) {

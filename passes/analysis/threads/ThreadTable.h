@@ -117,6 +117,8 @@ struct ThreadInfo {
   Value Function;
   llvm::SmallVector<Value, 1> Arguments;
   TeamMember Member;
+  /// It stands for a thread on which a library may run a callback.
+  bool IsLibrarys = false;
   /// What held when it was started: the locks of its parent, and the waits and
   /// posts that the main thread had made.
   LockSet ParentLocks;

@@ -167,6 +167,7 @@ libraries:
     - function: [cudaGraphClone, cuGraphClone, "cudaGraphInstantiate*", "cuGraphInstantiate*"]
       handler: instantiate-graph
   - function: [cudaGraphExecUpdate, cuGraphExecUpdate]
+    fails-with: 910
     handler: instantiate-graph
     subject-argument: 0
     graph-argument: 1

@@ -15,6 +15,18 @@ libraries:
     may-change: 0
     keeps: 1
 
+  # These fail on a machine that lacks something.
+  - cpu-uses: all
+    entries:
+    - {function: [cudaDeviceEnablePeerAccess, cuCtxEnablePeerAccess], fails-with: 217}
+    - {function: [cudaFuncSetAttribute, cuFuncSetAttribute, cudaDeviceSetLimit, cuCtxSetLimit], fails-with: 1}
+    - {function: [cuModuleLoad, cuModuleLoadData, cuModuleLoadDataEx, cuModuleGetFunction], fails-with: 209}
+    - fails-with: 801
+      function: [cudaDeviceGetDefaultMemPool, cudaImportExternalMemory, cuMemCreate, cudaSetDeviceFlags,
+                 cudaGraphicsGLRegisterBuffer, cudaGraphicsGLRegisterImage, cudaGraphicsEGLRegisterImage]
+    - {function: [cudaMallocArray, cudaMalloc3DArray, cuArrayCreate, cuArray3DCreate], fails-with: 2}
+  - {function: [cudaIpcOpenMemHandle, cuIpcOpenMemHandle], may-change: all, keeps: all, fails-with: 801}
+
   # The GPU can reach the memory that these are given through what they make.
   - may-change: all
     keeps: all

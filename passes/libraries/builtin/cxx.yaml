@@ -26,6 +26,7 @@ libraries:
   - replaces-body: true
     entries:
     - function: [std::__ostream_insert, "std::{basic_,}ostream::write"]
+      handler: write-out
       cpu-reads: 1
       size-argument: 2
       returns-argument: 0
@@ -44,6 +45,13 @@ libraries:
       handler: opaque-stream
 
   # Strings
+  - handler: find-in-string
+    replaces-body: true
+    cpu-reaches: 0
+    cpu-reads: all
+    entries:
+    - {function: std::basic_string::find, signature: "*::find(char const?, unsigned long) const"}
+    - {function: std::basic_string::find, signature: "*::find(char, unsigned long) const"}
   - handler: write-text
     replaces-body: true
     destination-argument: 0

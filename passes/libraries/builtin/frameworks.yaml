@@ -33,7 +33,8 @@ libraries:
   - {function: "Kokkos::HostSpace::{,impl_}allocate", allocates: host}
   - {function: "Kokkos::Cuda{,UVM}Space::{,impl_}deallocate", frees-argument: "(void*)"}
 
-  # Instances are not told apart, so a fence of one waits for them all.
+  # A fence waits for the one instance, and a second instance is a gap.
+  - {function: Kokkos::Cuda::Cuda, signature: "*CUstream_st*", handler: unmodelled, may-change: 0}
   - syncs: device
     function:
     - Kokkos::fence
@@ -77,7 +78,8 @@ libraries:
     size-argument: 1
   # An arena keeps what it gets back, and the call does not wait.
   - {function: amrex::Arena::free}
-  # AMReX's streams are not told apart.
+  # Outside an `MFIter`, AMReX uses one stream. Choosing another is a gap.
+  - {function: "amrex::Gpu::Device::{setStreamIndex,setStream}", handler: unmodelled}
   - function: ["amrex::Gpu::Device::{synchronize,streamSynchronize,streamSynchronizeAll}",
                amrex::Finalize, amrex::MFIter::Finalize, amrex::MFIter::~MFIter]
     syncs: device

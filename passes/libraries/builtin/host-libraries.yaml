@@ -42,3 +42,17 @@ libraries:
     - "g_{log,print,printerr,return_if_fail_warning,assertion_message*}"
     - "nvtx{Range,Mark,Name,Domain}*"
   - {library: PCL, function: ["pcl::{console,io}::*", "pcl::{PCD,PLY}{Reader,Writer}::*"], cpu-uses: all}
+
+# These may keep what they are given, and call back on the caller's thread.
+- cpu-uses: all
+  system-only: true
+  entries:
+  - library: Files and formats
+    function:
+    - "{gz,deflate,inflate,compress,uncompress,crc32,adler32,ZSTD_,LZ4_,BZ2_}*"
+    - "{png_,jpeg_,tj,TIFF,stbi_,FreeImage_,sf_}*"
+    - "{H5,nc_,sqlite3_,xml,yaml_,cJSON_,curl_}*"
+    - "{YAML,Json,tinyxml2,pugi,gflags,google::protobuf}::*"
+    - "boost::{program_options,filesystem,system,chrono,archive}::*"
+  - library: Numerics on the CPU
+    function: ["{cblas_,LAPACKE_,fftw,gsl_,METIS_,numa_,hwloc_}*"]

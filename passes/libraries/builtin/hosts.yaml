@@ -31,9 +31,12 @@ libraries:
   - {function: g_free, frees-argument: 0, frees: host, keeps: []}
   - function: [g_main_loop_run, "g_main_context_{iteration,dispatch}", "gst_bus_{timed_pop*,poll}"]
     runs-callbacks: true
+  - {function: gst_element_set_state, handler: set-pipeline-state, threads: starts, value-argument: 1}
+  - function: [gst_pad_add_probe, gst_app_sink_set_callbacks, gst_bus_set_sync_handler, "g_signal_connect_{data,object}"]
+    callback-runs: on-any-thread
   - function:
     - "gst_{init,deinit,parse,element,bin,bus,message,object,caps,structure,pipeline,event,debug}*"
-    - "gst_pad_{add_probe,remove_probe,link,unlink,get_,set_,is_}*"
+    - "gst_pad_{remove_probe,link,unlink,get_,set_,is_}*"
     - "gst_{mini_object_ref,mini_object_unref,app_sink_set_}*"
     - "_G{Object,st*}Class::*"
     - "g_{main,object,type,signal,timeout,idle,source,error,clear_error,option}_*"
@@ -42,21 +45,30 @@ libraries:
   entries:
   - function: "ros::NodeHandle::{subscribe,advertiseService,createTimer,createWallTimer,createSteadyTimer}"
     replaces-body: true
+    callback-runs: on-any-thread
+  - {function: ros::AsyncSpinner::start, handler: start-callbacks, threads: starts}
+  - {function: ros::AsyncSpinner::stop, handler: stop-callbacks}
+  - {function: ros::MultiThreadedSpinner::spin, handler: spin-on-threads, threads: starts, runs-callbacks: true}
   - {function: "ros::{spin,spinOnce,waitForShutdown}", runs-callbacks: true}
   - {function: ros::Publisher::publish, replaces-body: true, cpu-reads: 1, keeps: []}
   - function:
     - "ros::{init,ok,shutdown}"
-    - "ros::{NodeHandle,Subscriber,ServiceServer,Timer,WallTimer,Rate,Time,WallTime,Duration,param}::*"
+    - "ros::{NodeHandle,Subscriber,ServiceServer,Timer,WallTimer,Rate,Time,WallTime,Duration,param,*Spinner}::*"
 
 # The templates of rclcpp are long, and in the end only register what they are given.
 - library: ROS 2
   entries:
   - replaces-body: true
     entries:
+    - function: rclcpp::executors::MultiThreadedExecutor::spin
+      handler: spin-on-threads
+      threads: starts
+      runs-callbacks: true
     - function: ["rclcpp::spin*", "rclcpp::{Executor,executors::*}::spin*"]
       runs-callbacks: true
     # Each returns a `shared_ptr` to an object of the library's.
     - null-members: 8
+      callback-runs: on-any-thread
       function:
       - "rclcpp::{,Node::}create_*"
       - "rclcpp_lifecycle::LifecycleNode::create_*"

@@ -33,12 +33,13 @@ libraries:
   - {function: strcmp, handler: compare-strings, cpu-reads: [0, 1]}
   - {function: strlen, handler: string-length, cpu-reads: 0}
   - function: [strcasecmp, strncasecmp, strcoll, strspn, strcspn, strnlen, wcslen,
-               wcsnlen, wcscmp, wcsncmp, wcscoll, wcsspn, wcscspn, wmemcmp, strverscmp,
-               atoi, atol, atoll, atof]
+               wcsnlen, wcscmp, wcsncmp, wcscoll, wcsspn, wcscspn, wmemcmp, strverscmp, atof]
     handler: inspect
     cpu-reads: all
   - {function: [getenv, secure_getenv], handler: read-environment, cpu-reads: 0}
-  - function: [strchr, strrchr, strchrnul, strstr, strcasestr, strpbrk, index, rindex, memmem,
+  - {function: [atoi, atol, atoll], handler: parse-integer, cpu-reads: 0}
+  - {function: [strchr, strrchr, strstr, index, rindex], handler: search-string, cpu-reads: all, returns-within: 0}
+  - function: [strchrnul, strcasestr, strpbrk, memmem,
                rawmemchr, basename, wcschr, wcsrchr, wcsstr, wcspbrk, wmemchr]
     cpu-reads: all
     returns-within: 0
@@ -102,9 +103,9 @@ libraries:
   - {function: [fgets, fgets_unlocked, __fgets_chk], cpu-writes: 0}
   - {function: [fread, fread_unlocked], cpu-writes: 0, size-argument: 1, count-argument: 2}
   - {function: __fread_chk, cpu-writes: 0, size-argument: 2, count-argument: 3}
-  - {function: [fwrite, fwrite_unlocked], cpu-reads: 0, size-argument: 1, count-argument: 2}
+  - {function: [fwrite, fwrite_unlocked], handler: write-out, cpu-reads: 0, size-argument: 1, count-argument: 2}
   - {function: [read, pread, pread64, recv, recvfrom, __read_chk], cpu-writes: 1, size-argument: 2}
-  - {function: [write, pwrite, pwrite64, send, sendto], cpu-reads: 1, size-argument: 2}
+  - {function: [write, pwrite, pwrite64, send, sendto], handler: write-out, cpu-reads: 1, size-argument: 2}
 
   # The process
   - returns: zero

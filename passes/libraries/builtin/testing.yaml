@@ -14,6 +14,7 @@ libraries:
   - cpu-uses: all
     function:
     - "testing::{InitGoogleTest,AssertionSuccess,AssertionFailure}"
+    - "testing::{UnitTest,TestInfo}::*"
     - "testing::{Message,AssertionResult,ScopedTrace}::*"
     - "testing::Test::{Test,~Test,SetUp,TearDown,Has*,IsSkipped,RecordProperty}"
     - "testing::internal::{AssertHelper,GTestLog,String}::*"

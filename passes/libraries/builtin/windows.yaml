@@ -11,8 +11,9 @@ libraries:
     threads: starts
     callback-runs: on-thread
     entries:
-    - {function: [CreateThread, _beginthreadex], callback-argument: 2, callback-data-argument: 3}
+    - {function: [CreateThread, _beginthreadex], callback-argument: 2, callback-data-argument: 3, flags-argument: 4}
     - {function: _beginthread, callback-argument: 0, callback-data-argument: 2}
+  - {function: ResumeThread, handler: resume-thread, subject-argument: 0, returns: nonzero}
   - {function: [ExitThread, _endthread, _endthreadex], handler: exit-thread}
   - {function: [Sleep, SleepEx, SwitchToThread], threads: sleeps}
 
@@ -43,7 +44,7 @@ libraries:
     - {function: [SetEvent, ReleaseSemaphore, "Wake{,All}ConditionVariable"], threads: signals}
     - function: ["InitializeCriticalSection{,AndSpinCount}", DeleteCriticalSection,
                  InitializeSRWLock, InitializeConditionVariable, ResetEvent, CloseHandle,
-                 ResumeThread, SetThreadPriority, SetThreadAffinityMask]
+                 SetThreadPriority, SetThreadAffinityMask]
 
   # Memory
   - {function: _aligned_malloc, allocates: host, size-argument: 0}

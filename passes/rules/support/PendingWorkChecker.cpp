@@ -216,17 +216,23 @@ void PendingWorkChecker::traceConflict(const ObjectAccess &Access, WorkTag Tag,
     Trace->noteConflict(Access, Tag, AcrossThreads);
 }
 
+static const char *questionBehind(ConcurrentAccess::Doubt Why) {
+  switch (Why) {
+  case ConcurrentAccess::MayBeJoined:
+    return "the loop that joins threads reaches all that launch ";
+  case ConcurrentAccess::MayShareThread:
+    return "the library runs its callbacks so that this meets ";
+  case ConcurrentAccess::Signals:
+    break;
+  }
+  return "signals order this thread with the one that launches ";
+}
+
 void PendingWorkChecker::reportUnknownOrder(const ConcurrentAccess &Pair) {
-  const std::string Work = workName(Pair.Work);
   report({.At = Pair.Access.At,
           .Trust = Pair.Unordered,
-          .Undecided = Pair.MayBeJoined
-                           ? "whether the loop that joins threads reaches all "
-                             "that launch " +
-                                 Work + " could not be decided"
-                           : "whether signals order this thread with the one "
-                             "that launches " +
-                                 Work + " could not be decided"});
+          .Undecided = std::string("whether ") + questionBehind(Pair.Why) +
+                       workName(Pair.Work) + " could not be decided"});
 }
 
 } // namespace umguard

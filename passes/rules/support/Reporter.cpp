@@ -14,16 +14,20 @@ bool Reporter::isNew(Rule Id, ContextId At, Confidence Trust) const {
          (Trust.certain() || !Undecided.contains(Line));
 }
 
-Feasibility Reporter::feasibility(const Constraint &Given) const {
+Feasibility Reporter::feasibility(const Constraint &Given,
+                                  PathSolver::Aim Wanted) const {
   llvm::SmallVector<const PathCondition *, 2> Paths;
   Guard Also;
   if (Given.Symbol)
     Also.push_back(Given);
   Audience.addConditions(Paths, Also);
-  return Solver.check(Paths, std::move(Also));
+  return Solver.check(Paths, std::move(Also), Wanted);
 }
 
-static std::string reasonFor(const Claim &Doubtful) {
+static std::string reasonFor(const Claim &Doubtful, Feasibility Path) {
+  if (Doubtful.Trust.must() && Path == Feasibility::Extreme)
+    return "only if a number overflows, is rounded or is NaN, " +
+           Doubtful.Message;
   if (Doubtful.Trust.must())
     return "on a path that may be impossible, " + Doubtful.Message;
   if (Doubtful.Undecided.empty())
@@ -40,18 +44,20 @@ Finding *Reporter::report(Rule Id, Claim New) {
   const std::vector<Note> &Order = Stack.enclosing().CallOrder;
   if (!Order.empty() && !New.NeedsWait)
     return nullptr;
-  const Feasibility Path = feasibility(New.Given);
+  const Feasibility Path =
+      feasibility(New.Given, New.Trust.certain() ? PathSolver::Aim::Confirm
+                                                 : PathSolver::Aim::Refute);
   if (Path == Feasibility::Impossible)
     return nullptr;
-  New.Trust &= Confidence::knownIf(Path != Feasibility::Undecided);
+  New.Trust &= Confidence::knownIf(Path == Feasibility::Possible);
   llvm::append_range(New.Notes, Order);
   const Location &Loc = Frames.front().Loc;
   const Key Line{Loc.File, Loc.Line, Id};
   std::erase_if(New.Notes, [](const Note &N) { return N.Loc.File.empty(); });
   addCallNotes(Frames, New.Notes);
   if (!New.Trust.certain()) {
-    Undecided.emplace(Line,
-                      Gap{Loc, reasonFor(New), GapKind::Undecided, New.Notes});
+    Undecided.emplace(
+        Line, Gap{Loc, reasonFor(New, Path), GapKind::Undecided, New.Notes});
     return nullptr;
   }
   // A warning gives way to an error on its line.

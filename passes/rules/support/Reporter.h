@@ -42,7 +42,9 @@ public:
 
   /// Whether the current event can happen. A rule needs this only for a claim
   /// that it will report later.
-  Feasibility feasibility(const Constraint &Given = {}) const;
+  Feasibility
+  feasibility(const Constraint &Given = {},
+              PathSolver::Aim Wanted = PathSolver::Aim::Refute) const;
   Feasibility feasibility(const PathCondition &Case) const {
     return Solver.check(&Case);
   }

@@ -1,0 +1,44 @@
+// A fault that needs a number to wrap, to be rounded or to be NaN is a gap.
+// RUN: %verify %s
+// RUN: %umguard check --verbose --exit-zero %s 2>&1 | FileCheck %s
+// CHECK: incomplete: only if a number overflows, is rounded or is NaN, host writes
+#include "Inputs/prelude.h"
+
+#define GUARDED(launches, waits)                                               \
+  int *p = managed();                                                          \
+  if (launches)                                                                \
+    work<<<1, 1>>>(p);                                                         \
+  if (waits)                                                                   \
+    cudaDeviceSynchronize();                                                   \
+  p[0] = 1
+
+// clang-format off
+void successor_bad(unsigned n) { GUARDED(true, n + 1 > n); } // expect: incomplete
+void signedSuccessor_ok(int n) { GUARDED(true, n + 1 > n); }
+void carry_bad(size_t a, size_t b) { GUARDED(a + b < a, false); } // expect: host-access-while-gpu-active
+void blocks_bad(unsigned n) { GUARDED(n > 0, (n + 255) / 256 > 0); } // expect: incomplete
+void boundedBlocks_ok(unsigned n) { GUARDED(n > 0 && n < 1000000, (n + 255) / 256 > 0); }
+void boundedLater_ok(unsigned n) { const unsigned blocks = (n + 255) / 256; GUARDED(n > 0 && n < 1000000, blocks > 0); }
+void sameSum_ok(unsigned n) { GUARDED(n + 7 > 100, n + 7 > 50); }
+void bytes_bad(unsigned n) { GUARDED(n != 0, n * 4 != 0); } // expect: incomplete
+void wideBytes_ok(int n) { GUARDED(n > 0, n * sizeof(float) > 0); }
+void wideProduct_ok(unsigned w, unsigned h) { GUARDED(w > 0 && h > 0, size_t{w} * h > 0); }
+void asSigned_bad(unsigned n) { GUARDED(n > 100, static_cast<int>(n) > 0); } // expect: incomplete
+void plainlyWrong_bad(unsigned n) { GUARDED(n > 0, n * 4 > 8); } // expect: host-access-while-gpu-active
+
+void bothSides_bad(float r) { GUARDED(true, r < 1 || r >= 1); } // expect: incomplete
+void opposite_ok(float r) { GUARDED(r < 1, !(r >= 1)); }
+void swapped_ok(float r, float s) { GUARDED(r < s, s > r); }
+void fromInteger_ok(int n) { const float r = n; GUARDED(true, r < 1 || r >= 1); }
+void absorbed_bad(float r) { GUARDED(r > 0, r + 1 > r); } // expect: incomplete
+void margin_ok(double r) { GUARDED(r < 1e-3, r * 10 < 1); }
+void halved_ok(double r) { GUARDED(r >= 2, r / 2 >= 1); }
+// clang-format on
+
+// Whether this is ruled out lies further back than Z3 looks.
+#define TEN(step) step step step step step step step step step step
+void longChain_ok(int n, int k) {
+  int last = n & 1;
+  TEN(TEN(last &= k; last &= n; last &= k; last &= n; last &= k;))
+  GUARDED(last > 1, false); // expect: incomplete
+}

@@ -1,0 +1,29 @@
+// The answers about one unknown text must all be true of some text.
+// RUN: %verify %s
+#include "Inputs/prelude.h"
+
+#include <string>
+
+#define GUARDED(launches, waits)                                               \
+  int *p = managed();                                                          \
+  if (launches)                                                                \
+    work<<<1, 1>>>(p);                                                         \
+  if (waits)                                                                   \
+    cudaDeviceSynchronize();                                                   \
+  p[0] = 1
+
+// clang-format off
+void letter_ok(const char *s) { GUARDED(strstr(s, "gpu"), strchr(s, 'g')); }
+void otherLetter_bad(const char *s) { GUARDED(strstr(s, "gpu"), strchr(s, 'x')); } // expect: host-access-while-gpu-active
+void part_ok(const char *s) { GUARDED(strstr(s, "multi-gpu"), strstr(s, "gpu")); }
+void whole_bad(const char *s) { GUARDED(strstr(s, "gpu"), strstr(s, "multi-gpu")); } // expect: host-access-while-gpu-active
+void equalThenSearch_ok(const char *s) { GUARDED(!strcmp(s, "cuda:0"), strchr(s, ':')); }
+void searchThenEqual_bad(const char *s) { GUARDED(strstr(s, "cuda"), !strcmp(s, "cuda")); } // expect: host-access-while-gpu-active
+void prefix_ok(const char *s) { GUARDED(!strncmp(s, "cuda:1", 6), !strncmp(s, "cuda", 4)); }
+void length_ok(const char *s) { GUARDED(strstr(s, "gpu"), strlen(s) > 2); }
+void number_ok(const char *s) { GUARDED(!strcmp(s, "2"), atoi(s) > 0); }
+void numberAndWord_bad(const char *s) { GUARDED(atoi(s) > 4, !strcmp(s, "all")); } // expect: host-access-while-gpu-active
+void find_ok(const char *given) { const std::string s = given; GUARDED(s.find("gpu") != s.npos, s.find('g') != s.npos); }
+void find_bad(const char *given) { const std::string s = given; GUARDED(s.find("gpu") != s.npos, s.find("sync") != s.npos); } // expect: host-access-while-gpu-active
+void equalThenFind_ok(const char *given) { const std::string s = given; GUARDED(s == "cuda:0", s.find("cuda") == 0); }
+// clang-format on
