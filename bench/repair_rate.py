@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Rewrites labelled cases, and counts the repairs and the broken promises.
 
-A case is a file or a folder named *.bad* or *.ok*. One that expects
-host-access-while-gpu-active or unguarded-hint is repaired if a repair pass
-edits it and `check` finds the output clean, with no gap.
+A case is a program as test/accuracy/score.py reads it. It counts if `check` finds its
+host-access-while-gpu-active or unguarded-hint. It is repaired if a repair pass edits it,
+and `check` then has no finding and no more gaps than before.
 For every case, a second rewrite must change nothing,
 each violation that is left must have a reason, and with --nvcc the output must compile.
 The status is 1 if a case breaks one of these promises.
@@ -13,6 +13,7 @@ import argparse
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -21,73 +22,97 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-REPAIRABLE = re.compile(r"// expect: .*(host-access-while-gpu-active|unguarded-hint)")
+sys.path.insert(0, str(ROOT / "test/accuracy"))
+from score import Program  # noqa: E402
 
+REPAIRABLE = {"host-access-while-gpu-active", "unguarded-hint"}
 REPAIR = re.compile(r"(?m): edit: .* \[(attach|sync|pin|guard)\]$")
 
 
 @dataclass
 class Outcome:
     case: Path
-    repairable: bool
+    #: The rule that it breaks, if `check` finds that and `rewrite` should repair it.
+    rule: str | None
     changed: bool = False
     clean: bool = False
     problems: list[str] = field(default_factory=list)
 
 
-def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(command, capture_output=True, text=True, check=False)
+def run(work: Path, *command: str | Path) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(command, cwd=work, capture_output=True, text=True, check=False)
 
 
-def files_of(case: Path) -> list[Path]:
-    return sorted(case.iterdir()) if case.is_dir() else [case]
+def expects_repair(case: Program) -> bool:
+    return any(label.rule in REPAIRABLE for label in case.labels)
 
 
-def text_of(case: Path) -> str:
-    return "".join(file.read_text() for file in files_of(case))
+def copy_into(work: Path, case: Program) -> list[str]:
+    """Returns the arguments that name the copy."""
+    shutil.rmtree(work, ignore_errors=True)
+    work.mkdir(parents=True)
+    if (case.path / "COMMAND").is_file():
+        return case.set_up(work)
+    if case.path.is_dir():
+        shutil.copytree(case.path, work, dirs_exist_ok=True)
+        return Program(work).set_up(work)
+    return Program(Path(shutil.copy(case.path, work))).set_up(work)
 
 
-def try_case(case: Path, args: argparse.Namespace) -> Outcome:
-    text = text_of(case)
-    settings = dict(re.findall(r"(?m)^// (platform|flags): (.+)$", text))
-    platform = settings.get("platform", "limited")
-    flags = ["-std=c++17", *shlex.split(settings.get("flags", ""))]
-    common = ["-j1", f"--platform={platform}", "--", *flags]
+def compile_errors(nvcc: str, work: Path, case: Program) -> list[str]:
+    flags = ["-std=c++17", *shlex.split(case.settings["flags"])]
+    # nvcc takes the host compiler's flags only through -Xcompiler.
+    own = [
+        f"-Xcompiler={flag}" if flag.startswith("-f") and last != "-Xcompiler" else flag
+        for last, flag in zip(["", *flags], flags)
+    ]
+    builds = [
+        run(work, nvcc, "-c", *own, "-I", work, source, "-o", "case.o")
+        for source in sorted(work.iterdir())
+        if source.suffix in (".cu", ".cpp")
+    ]
+    return [f"nvcc rejects it: {built.stderr}" for built in builds if built.returncode]
+
+
+def try_case(case: Program, args: argparse.Namespace) -> Outcome:
+    work = args.keep.resolve() / case.path.parent.name / case.path.name.removesuffix(".cu")
+    inputs = ["-j1", "--config=none", *copy_into(work, case)]
     passes = [f"--passes={args.passes}"] if args.passes else []
-    outcome = Outcome(case, bool(REPAIRABLE.search(text)))
-    folder = args.keep / case.name.removesuffix(".cu")
-    outputs = [folder / file.name for file in files_of(case)]
-    sources = [output for output in outputs if output.suffix in (".cu", ".cpp")]
+    tool = args.tool.resolve()
 
-    first = run(args.tool, "rewrite", case, "--explain", "-o", folder, *passes, *common)
+    def check() -> dict[str, list[dict[str, str]]]:
+        done = run(work, tool, "check", "--no-fixes", "--format=json", *inputs)
+        if done.returncode not in (0, 1):
+            sys.exit(f"check fails on {work}: {done.stderr}")
+        report: dict[str, list[dict[str, str]]] = json.loads(done.stdout)
+        return report
+
+    before = check()
+    labelled = REPAIRABLE & {label.rule for label in case.labels}
+    found = labelled & {finding["rule"] for finding in before["findings"]}
+    outcome = Outcome(case.path, min(found, default=None))
+    first = run(work, tool, "rewrite", "--explain", "--in-place", *passes, *inputs)
     if first.returncode not in (0, 1):
         outcome.problems.append(f"rewrite failed: {first.stderr}")
         return outcome
     if first.returncode and "not repaired: " not in first.stderr:
         outcome.problems.append("a violation is left without a reason")
-    outcome.changed = "".join(output.read_text() for output in outputs) != text
+    outcome.changed = ": edit: " in first.stderr
     if not outcome.changed:
         return outcome
-    checked = run(args.tool, "check", "--no-fixes", "--format=json", *sources, *common)
-    if checked.returncode not in (0, 1):
-        outcome.problems.append(f"check fails on the output: {checked.stderr}")
-        return outcome
-    complete = not json.loads(checked.stdout)["incomplete"]
-    # Where `check` misses the fault, hints alone change the text and repair nothing.
-    outcome.clean = checked.returncode == 0 and complete and bool(REPAIR.search(first.stderr))
-    if checked.returncode != first.returncode:
+    after = check()
+    faulty = any(finding["severity"] != "note" for finding in after["findings"])
+    outcome.clean = (
+        not faulty
+        and len(after["incomplete"]) <= len(before["incomplete"])
+        and bool(REPAIR.search(first.stderr))
+    )
+    if faulty != bool(first.returncode):
         outcome.problems.append("check and rewrite disagree")
-    if run(args.tool, "rewrite", *sources, *passes, *common).stdout:
+    if run(work, tool, "rewrite", *passes, *inputs).stdout:
         outcome.problems.append("a second rewrite changes it")
-    for source in sources if args.nvcc and platform != "maca" else []:
-        # nvcc takes the host compiler's flags only through -Xcompiler.
-        own = [
-            f"-Xcompiler={flag}" if flag.startswith("-f") and last != "-Xcompiler" else flag
-            for last, flag in zip(["", *flags], flags)
-        ]
-        built = run(args.nvcc, "-c", *own, "-I", folder, source, "-o", folder / "case.o")
-        if built.returncode:
-            outcome.problems.append(f"nvcc rejects it: {built.stderr}")
+    if args.nvcc and case.settings["platform"] != "maca" and not (work / "COMMAND").exists():
+        outcome.problems += compile_errors(args.nvcc, work, case)
     return outcome
 
 
@@ -102,26 +127,26 @@ def main(scratch: Path) -> int:
     parser.add_argument("-j", "--jobs", type=int, default=2)
     args = parser.parse_args()
 
-    cases = sorted(
-        case
+    cases = [
+        Program(path)
         for root in args.roots
-        for case in root.rglob("*")
-        if {".bad", ".ok"} & set(case.suffixes)
-    )
+        for path in sorted(root.rglob("*"))
+        if {".bad", ".ok"} & set(path.suffixes)
+    ]
     if args.only_repairable:
-        cases = [case for case in cases if REPAIRABLE.search(text_of(case))]
+        cases = list(filter(expects_repair, cases))
     with ThreadPoolExecutor(args.jobs) as pool:
         outcomes = list(pool.map(lambda case: try_case(case, args), cases))
-    wanted = [outcome for outcome in outcomes if outcome.repairable]
     for outcome in outcomes:
-        if outcome.repairable and not outcome.clean:
+        if outcome.rule and not outcome.clean:
             print(f"{outcome.case.name}: not repaired")
         for problem in outcome.problems:
             print(f"{outcome.case.name}: {problem}")
-    repaired = sum(outcome.clean for outcome in wanted)
+    for rule in sorted(REPAIRABLE):
+        wanted = [outcome.clean for outcome in outcomes if outcome.rule == rule]
+        print(f"{rule}: {sum(wanted)} of {len(wanted)} repaired")
     broken = sum(bool(outcome.problems) for outcome in outcomes)
     changed = sum(outcome.changed for outcome in outcomes)
-    print(f"{repaired} of {len(wanted)} repaired")
     print(f"{changed} of {len(outcomes)} changed, {broken} with a problem")
     return int(not outcomes or broken > 0)
 

@@ -1,7 +1,7 @@
 // RUN: %rewritten %s %t --passes=attach,sync | FileCheck %s
 // CHECK: refused: cannot attach 'copied': 'cudaMemcpy' uses it on the default stream
 // CHECK: refused: cannot attach 'shared': several streams use it
-// CHECK: refused: cannot attach 'lent': code that was not analysed may use it
+// CHECK: refused: cannot attach 'lent': its address is given away
 // CHECK: refused: cannot attach 'stored':
 // CHECK: refused: cannot attach 'pool': it serves as a pool
 // CHECK: refused: cannot attach 'ported': code that this build leaves out

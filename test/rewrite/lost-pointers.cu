@@ -59,14 +59,13 @@ void onStreamOfMacro() {
 void throughPipe() {
   int *Sent;
   cudaMallocManaged(&Sent, 4);
-  // PIN: {{^\+}}  umguard::mallocManagedOrPinned(&Sent, 4);
+  // PIN: cannot pin 'Sent': code that was not analysed may free it
   *Sent = 1;
   // CHECK: :[[@LINE-1]]:{{.*}} cannot attach 'Sent': its address is given away
   void *Back;
   write(4, &Sent, sizeof Sent);
   read(3, &Back, sizeof Back);
   cudaFree(Back);
-  // PIN: {{^\+}}  umguard::freeManagedOrPinned(Back);
 }
 
 void inspected() {

@@ -60,11 +60,13 @@ static const char *describeGiven(Engine &E, const State &S,
   return Callback ? "code that uses CUDA" : nullptr;
 }
 
+/// What is done with a new handle is judged at the calls that take it.
+static bool onlyMakesHandle(const llvm::Function &F) {
+  return F.arg_empty() && F.getReturnType()->isPointerTy();
+}
+
 bool mayUseCuda(const llvm::Function &F) {
-  // What is done with a new handle is judged at the calls that take it.
-  const bool OnlyMakesHandle =
-      F.arg_empty() && F.getReturnType()->isPointerTy();
-  return F.hasFnAttribute(attr::HeaderNamesCuda) && !OnlyMakesHandle &&
+  return F.hasFnAttribute(attr::HeaderNamesCuda) && !onlyMakesHandle(F) &&
          !libraries::isRuntimeSupport(F);
 }
 
@@ -87,7 +89,8 @@ bool claimGapForLibrary(Engine &E, const llvm::Function &F) {
 void noteLibraryCall(Engine &E, State &S, const Invocation &Call) {
   if (!Call.Callee || libraries::isRuntimeSupport(*Call.Callee))
     return;
-  if (!libraries::isOfOperatingSystem(*Call.Callee))
+  if (!libraries::isOfOperatingSystem(*Call.Callee) &&
+      !onlyMakesHandle(*Call.Callee))
     E.observers().announce(&Observer::onUnknownLibrary, S, *Call.Callee);
   if (!E.queue().sharesMemory())
     return;

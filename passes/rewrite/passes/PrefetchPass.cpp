@@ -103,6 +103,8 @@ bool offer(Plan &Out, Residency &Where, const Demand &D, const HintSite &S) {
                : "Move the data in bulk before " + For + ".");
   Hint.Item = printRange(S.Pointer, S.Range);
   Hint.Tail = streamArgument(Stream) + ");";
+  if (S.OnlyIf)
+    Hint.Condition = print(*S.OnlyIf);
   Change C;
   C.By = Pass::Prefetch;
   C.Summary = "prefetch " + std::string(S.Range ? "part of " : "") +

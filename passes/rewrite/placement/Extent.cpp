@@ -108,6 +108,15 @@ private:
   bool Valid = true;
 };
 
+SumOfProducts expand(const Expr &E) {
+  if (E.Op != Expr::Binary || !llvm::is_contained({"+", "-", "*"}, E.Text))
+    return SumOfProducts(E);
+  const SumOfProducts Left = expand(E.Operands[0]);
+  const SumOfProducts Right = expand(E.Operands[1]);
+  return E.Text == "*" ? Left.times(Right)
+                       : Left.plus(Right, E.Text == "+" ? 1 : -1);
+}
+
 /// Turns the bounds in a footprint into expressions over a launch's arguments.
 class RangeTranslator {
 public:
@@ -213,6 +222,18 @@ std::optional<Extent> extentAt(const Call &Launch, const PointerUse &Through,
       std::abs(Range.Begin.Value.value_or(MaxHalo)) < MaxHalo)
     Range.Begin = Expr::number(0);
   return Range;
+}
+
+std::optional<Extent> extentBackwards(const Expr &Index,
+                                      const CountedLoop &Loop) {
+  // The index is this, less the counter.
+  const Expr Top = expand(Index).plus(SumOfProducts(Loop.Counter), 1).toExpr();
+  if (!isPrintable(Top) || dependsOn(Top, Loop.Counter))
+    return std::nullopt;
+  const SumOfProducts Past =
+      expand(Top).plus(SumOfProducts(Expr::number(1)), 1);
+  return Extent{Past.plus(expand(Loop.Limit), -1).toExpr(),
+                Past.plus(expand(Loop.First), -1).toExpr(), false};
 }
 
 std::string printRange(const Expr &Pointer,

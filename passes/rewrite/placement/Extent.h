@@ -27,6 +27,11 @@ const ArgumentPart *findPart(const Call &Launch, const AccessPath &Path);
 std::optional<Extent> extentAt(const Call &Launch, const PointerUse &Through,
                                bool Exact = false);
 
+/// The elements that `Index` runs through, if it goes down by one in each round
+/// of the loop.
+std::optional<Extent> extentBackwards(const Expr &Index,
+                                      const CountedLoop &Loop);
+
 /// As an argument for `umguard/hints.h`.
 std::string printRange(const Expr &Pointer, const std::optional<Extent> &Range);
 

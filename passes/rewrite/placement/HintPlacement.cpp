@@ -44,7 +44,11 @@ private:
   static constexpr unsigned Unfit = 3;
   unsigned siteCost(const InsertionPoint &At) const;
   std::vector<Expr> namesAt(const InsertionPoint &At) const;
-  bool offerAt(const InsertionPoint &At, bool Widen);
+  bool offerAt(const InsertionPoint &At, bool Widen,
+               std::optional<Expr> OnlyIf = std::nullopt);
+  bool isTouchedOnHost(const InsertionPoint &In, unsigned Before) const;
+  bool offerInFirstRound(llvm::ArrayRef<InsertionPoint> Points, unsigned Loops,
+                         bool Widen);
   bool offerBehindSources(unsigned Loops);
   bool offerBehind(SiteIndex Source, const std::set<AllocationIndex> &Reached,
                    unsigned Loops);
@@ -190,8 +194,9 @@ unsigned HintPlacer::siteCost(const InsertionPoint &At) const {
          });
 }
 
-bool HintPlacer::offerAt(const InsertionPoint &At, bool Widen) {
-  HintSite S{At, {}, std::nullopt, Memory, isSwapped()};
+bool HintPlacer::offerAt(const InsertionPoint &At, bool Widen,
+                         std::optional<Expr> OnlyIf) {
+  HintSite S{At, {}, std::nullopt, Memory, isSwapped(), std::move(OnlyIf)};
   std::optional<HintSite> Part =
       Own && !Widen ? partAt(D, *Own, S) : std::nullopt;
   if (!Part && D.ByHost && !NeedsRange)
@@ -202,6 +207,39 @@ bool HintPlacer::offerAt(const InsertionPoint &At, bool Widen) {
     S.Pointer = Name;
     return Accept(S);
   });
+}
+
+/// Whether the CPU touches the memory in the statement, ahead of the offset.
+bool HintPlacer::isTouchedOnHost(const InsertionPoint &In,
+                                 unsigned Before) const {
+  return llvm::any_of(
+      Events.sitesInside(In.file(), {In.offset(), Before}),
+      [&](SiteIndex Site) {
+        return llvm::any_of(Events.eventsAt(Site), [&](EventIndex Index) {
+          return Events[Index].Kind == EventKind::HostAccess &&
+                 useOf(Events[Index], *Memory.begin());
+        });
+      });
+}
+
+/// Ahead of a loop whose rounds begin with a look at the data, a hint would
+/// move what the CPU then has to fetch back. So it follows the first look.
+bool HintPlacer::offerInFirstRound(llvm::ArrayRef<InsertionPoint> Points,
+                                   unsigned Loops, bool Widen) {
+  const auto *Loop = llvm::find_if(
+      Points, [&](const InsertionPoint &At) { return At.Loops == Loops; });
+  if (D.ByHost || Loop == Points.end() || !Loop->At->Counts)
+    return false;
+  const CountedLoop &Counts = *Loop->At->Counts;
+  const Expr IsFirst = Expr::binary("==", Counts.Counter, Counts.First);
+  if (!isPrintable(IsFirst) || Loop->In->changes(Counts.First, Loop->At->Range))
+    return false;
+  for (const InsertionPoint &At :
+       llvm::reverse(llvm::ArrayRef(Points.begin(), Loop)))
+    if (At.In == Loop->In && At.Loops == Loops + 1 &&
+        isTouchedOnHost(*Loop, At.offset()))
+      return offerAt(At, Widen, IsFirst);
+  return false;
 }
 
 /// As the demand, the allocation and the GPU's other uses spell the data.
@@ -309,6 +347,8 @@ std::string HintPlacer::run() {
                 : (Advancing >> (Loops - 1) & 1) != 0);
   NeedsRange = Pool || InChunks;
 
+  if (offerInFirstRound(Points, Loops, Widen))
+    return "";
   std::multimap<unsigned, const InsertionPoint *> Ranked;
   for (const InsertionPoint &At : Points)
     if (At.Loops == Loops)

@@ -19,6 +19,8 @@ struct HintSite {
   /// swaps, each leads to one of them.
   std::set<AllocationIndex> Memory;
   bool Swapped = false;
+  /// The condition under which to give it.
+  std::optional<Expr> OnlyIf = std::nullopt;
 };
 
 /// Offers sites, best first, until `Accept` takes one. They lie outside every

@@ -97,6 +97,8 @@ std::optional<Operand> operandOfAccess(const Snapshot &Now,
                      !dependsOn(Element->Index.Operands[0], S->Counts->Counter);
     if (Sum || Element->Index.Op == Expr::Name)
       Own.Range = Extent{At(S->Counts->First), At(S->Counts->Limit), false};
+    else
+      Own.Range = extentBackwards(Element->Index, *S->Counts);
     break;
   }
   return Own;

@@ -43,8 +43,10 @@ std::string whyUsesAreUnknown(const Snapshot &Now, const EventGraph &Events,
     return "part of the program was not analysed";
   if (!A.Site)
     return "it is a __managed__ variable";
-  if (A.Escaped)
-    return "code that was not analysed may use it";
+  if (A.Escaped) {
+    const std::string Why = whyUsesMayBeUntraced(Now, Events, Memory);
+    return Why.empty() ? "code that was not analysed may use it" : Why;
+  }
   const bool InOperatorNew =
       llvm::any_of(Events.facts().Sites[*A.Site].Frames, [](const auto &F) {
         return llvm::StringRef(F->Function).starts_with("operator new");
