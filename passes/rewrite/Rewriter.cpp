@@ -33,8 +33,10 @@ void planHints(Plan &Out) {
     planAdvice(Out, Where);
   if (Out.runs(Pass::Discard))
     planDiscards(Out, Where);
-  if (Out.runs(Pass::Prefetch))
+  if (Out.runs(Pass::Prefetch)) {
     planPrefetches(Out, Where);
+    planWindows(Out, Where);
+  }
 }
 
 /// Passes whose changes are tried together.

@@ -108,6 +108,9 @@ static void cutsRangesToTheAllocation() {
   // CHECK: host 0+128
   prefetchToDevice(bytes(Managed + 512 * KiB, -1024, 4096 * KiB));
   // CHECK: device 511+513
+  prefetchToHost(matrixRows(Managed, 32 * KiB, 2, 6));
+  // CHECK: host 64+128
+  prefetchToHost(matrixRows(Managed, 128 * KiB, 2, 6));
   prefetchToDevice(
       {nullptr, Pageable, bytes(Managed, KiB), bytes(Managed, -1)});
 }

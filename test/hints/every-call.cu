@@ -26,6 +26,7 @@ void everyCall(float *A, const volatile int *B, int N, unsigned long Size,
   prefetchToDevice({A, B}, S);
   prefetchToDevice({elements(A, N), bytes(B, -4, Size)}, S);
   prefetchToHost(elements(B, 1, N + 1), S);
+  prefetchToHost(matrixRows(B, N, 0, 1U), S);
   prefetchToHost({A, bytes(B, Size)});
   prefetchToHost(elements(A, greatest(N, 0U), least(Size, N)));
   moveToHost(A);

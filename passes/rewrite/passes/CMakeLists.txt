@@ -9,5 +9,6 @@ add_library(umguard_rewrite_passes STATIC
   PinPass.cpp
   PrefetchPass.cpp
   SyncPass.cpp
-  TaskAttach.cpp)
+  TaskAttach.cpp
+  WindowPass.cpp)
 target_link_libraries(umguard_rewrite_passes PUBLIC umguard_rewrite_safety)

@@ -14,11 +14,12 @@ void planSyncs(Plan &Out);
 void planPins(Plan &Out);
 void planAttachHints(Plan &Out);
 
-// These three go together and in this order. Each leaves alone memory that has
+// These four go together and in this order. Each leaves alone memory that has
 // hints already, and learns from `Where` what those before it have planned.
 void planAdvice(Plan &Out, Residency &Where);
 void planDiscards(Plan &Out, Residency &Where);
 void planPrefetches(Plan &Out, Residency &Where);
+void planWindows(Plan &Out, const Residency &Where);
 
 } // namespace umguard::rewrite
 

@@ -10,25 +10,6 @@
 namespace umguard::rewrite {
 namespace {
 
-/// Whether a kernel that uses the memory may still be running at the sweep.
-bool overlapsGpuWork(const EventGraph &Events, const Demand &D) {
-  std::vector<EventIndex> Accesses;
-  for (const auto &[Access, U] : D.Uses)
-    Accesses.push_back(Access);
-  const std::set<AllocationIndex> Memory = D.allocations();
-  bool Overlaps = false;
-  Events.walkBack(Accesses, {}, [&](EventIndex Index) {
-    const Event &E = Events[Index];
-    Overlaps |= E.Kind == EventKind::Launch && !E.Captured &&
-                llvm::any_of(E.Uses, [&](const Use &U) {
-                  return Memory.contains(U.Allocation);
-                });
-    return !Overlaps && E.Kind != EventKind::Sync &&
-           E.Kind != EventKind::Transfer && E.Kind != EventKind::Free;
-  });
-  return Overlaps;
-}
-
 /// Whether the CPU has just written all of the buffer, and a loop of launches
 /// follows. Their scattered accesses would then fault on most of it.
 bool isWrittenForLoop(const Snapshot &Now, const EventGraph &Events,

@@ -10,7 +10,8 @@ add_library(umguard_rewrite_placement STATIC
   SyncCoverage.cpp
   SyncHabit.cpp
   SyncPoints.cpp
-  SyncSpelling.cpp)
+  SyncSpelling.cpp
+  Window.cpp)
 target_link_libraries(umguard_rewrite_placement
   PUBLIC umguard_rewrite_program
   PRIVATE umguard_footprint)

@@ -47,6 +47,11 @@ public:
   bool isConstant() const {
     return llvm::all_of(Terms, [](const Term &T) { return T.Factors.empty(); });
   }
+  /// Whether it is below 0 where all its factors are above.
+  bool isNegative() const {
+    return !Terms.empty() &&
+           llvm::all_of(Terms, [](const Term &T) { return T.Coefficient < 0; });
+  }
   bool isMultipleOf(std::int64_t Unit) const {
     return llvm::all_of(
         Terms, [&](const Term &T) { return T.Coefficient % Unit == 0; });
@@ -181,10 +186,16 @@ private:
     if (const std::optional<std::int64_t> Known = constantValue(Gap.toExpr());
         Known && Gap.isConstant())
       return (*Known < 0) == Least ? A : B;
+    // Sizes, strides and offsets are taken to be positive.
+    if (Gap.isNegative() || B.plus(A, -1).isNegative())
+      return Gap.isNegative() == Least ? A : B;
     // Either operand bounds the range. The kernel's own test comes first.
     if (Least == IsEnd)
       return isPrintable(A.toExpr()) ? A : B;
-    return A.isConstant() ? B : B.isConstant() ? A : SumOfProducts(Expr());
+
+    if (!A.isConstant() && !B.isConstant())
+      return SumOfProducts(Expr());
+    return A.isConstant() == Least ? A : B;
   }
 
   const Call &Launch;

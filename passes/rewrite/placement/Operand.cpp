@@ -67,14 +67,6 @@ std::optional<Operand> operandOfCall(const Snapshot &Now,
   return Best;
 }
 
-const Access *accessAt(const Snapshot &Now, const Position &At) {
-  if (const Function *In = Now.functionAt(At))
-    for (const Access &A : In->Accesses)
-      if (A.isAt(At.Offset))
-        return &A;
-  return nullptr;
-}
-
 std::optional<Operand> operandOfAccess(const Snapshot &Now,
                                        const Stack &Frames) {
   const Access *Element = accessAt(Now, Frames.front());
@@ -118,6 +110,14 @@ std::vector<Expr> factorsOf(const Expr &E) {
 
 } // namespace
 
+const Access *accessAt(const Snapshot &Now, const Position &At) {
+  if (const Function *In = Now.functionAt(At))
+    for (const Access &A : In->Accesses)
+      if (A.isAt(At.Offset))
+        return &A;
+  return nullptr;
+}
+
 std::optional<Operand> operandOf(const Snapshot &Now, const EventGraph &Events,
                                  const Event &E, const Use &U) {
   if (E.Kind != EventKind::HostAccess)
@@ -131,33 +131,6 @@ std::optional<Operand> operandOf(const Snapshot &Now, const EventGraph &Events,
 bool isBulkCall(const Snapshot &Now, const EventGraph &Events, SiteIndex Site) {
   return Events.facts().Sites[Site].InLibrary ||
          operandOfRoutine(Now, Events.stack(Site), /*Written=*/false);
-}
-
-bool touchesWindow(const Snapshot &Now, const Position &At) {
-  const Access *Element = accessAt(Now, At);
-  if (!Element)
-    return false;
-  // The loops whose counters make up the index, innermost first.
-  std::vector<const CountedLoop *> Loops;
-  for (const Statement *S : Now.functionAt(At)->statementsAt(Element->Offset))
-    if (S->Counts && dependsOn(Element->Index, S->Counts->Counter))
-      Loops.push_back(&*S->Counts);
-  if (Loops.size() < 2)
-    return false;
-  const CountedLoop &Columns = *Loops[0], &Rows = *Loops[1];
-  const std::optional<std::int64_t> First = constantValue(Columns.First);
-  // A triangle starts at the row's number, and covers half of the array.
-  if (!First && !dependsOn(Columns.First, Rows.Counter))
-    return true;
-  const std::optional<std::int64_t> Last = constantValue(Columns.Limit);
-  return First && Last && Element->Index.any([&](const Expr &E) {
-    if (E.Op != Expr::Binary || E.Text != "*" || !dependsOn(E, Rows.Counter))
-      return false;
-    const bool RowIsLeft = dependsOn(E.Operands[0], Rows.Counter);
-    const std::int64_t Stride =
-        constantValue(E.Operands[RowIsLeft ? 1 : 0]).value_or(0);
-    return Stride > MaxHalo && *Last - *First < Stride / 2;
-  });
 }
 
 bool spellsAllocation(const Snapshot &Now, const EventGraph &Events,

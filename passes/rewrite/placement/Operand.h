@@ -17,13 +17,11 @@ struct Operand {
 std::optional<Operand> operandOf(const Snapshot &Now, const EventGraph &Events,
                                  const Event &E, const Use &U);
 
+const Access *accessAt(const Snapshot &Now, const Position &At);
+
 /// Whether one call at the site goes through many elements, as `memcpy` or a
 /// standard algorithm does.
 bool isBulkCall(const Snapshot &Now, const EventGraph &Events, SiteIndex Site);
-
-/// Whether the CPU goes through only part of each row of a matrix there, as in
-///   for (x = left; x < right; ++x) sum += image[y * width + x];
-bool touchesWindow(const Snapshot &Now, const Position &At);
 
 /// Whether the range has as many elements as the allocation's call asks for.
 bool spellsAllocation(const Snapshot &Now, const EventGraph &Events,

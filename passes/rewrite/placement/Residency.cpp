@@ -1,6 +1,7 @@
 #include "passes/rewrite/placement/Residency.h"
 
 #include "passes/rewrite/placement/Operand.h"
+#include "passes/rewrite/placement/Window.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -58,6 +59,24 @@ bool shareLoop(const EventGraph &Events, SiteIndex First, SiteIndex Second,
   return false;
 }
 
+bool overlapsGpuWork(const EventGraph &Events, const Demand &D) {
+  std::vector<EventIndex> Accesses;
+  for (const auto &[Access, U] : D.Uses)
+    Accesses.push_back(Access);
+  const std::set<AllocationIndex> Memory = D.allocations();
+  bool Overlaps = false;
+  Events.walkBack(Accesses, {}, [&](EventIndex Index) {
+    const Event &E = Events[Index];
+    Overlaps |= E.Kind == EventKind::Launch && !E.Captured &&
+                llvm::any_of(E.Uses, [&](const Use &U) {
+                  return Memory.contains(U.Allocation);
+                });
+    return !Overlaps && E.Kind != EventKind::Sync &&
+           E.Kind != EventKind::Transfer && E.Kind != EventKind::Free;
+  });
+  return Overlaps;
+}
+
 Residency::Residency(const Snapshot &Now, const EventGraph &Events)
     : Now(Now), Events(Events) {
   findSweeps();
@@ -87,7 +106,7 @@ void Residency::findSweeps() {
           llvm::none_of(Launches, [&](SiteIndex Launch) {
             return shareLoop(Events, Site, Launch, /*Innermost=*/true) ||
                    (shareLoop(Events, Site, Launch, /*Innermost=*/false) &&
-                    touchesWindow(Now, Events.stack(Site).front()));
+                    windowAt(Now, Events.stack(Site).front()));
           }))
         Sweeps.emplace(Site, Memory);
   }

@@ -45,6 +45,9 @@ public:
   void recordMove(const Demand &D, const InsertionPoint &At, bool Whole);
   /// Both sides will keep a copy, so reads move nothing.
   void recordCopies(AllocationIndex Memory) { Copied.insert(Memory); }
+  bool isCopied(AllocationIndex Memory) const {
+    return Copied.contains(Memory);
+  }
 
 private:
   struct Move {
@@ -70,6 +73,9 @@ private:
   std::vector<Move> Moves;
   std::set<AllocationIndex> Copied;
 };
+
+/// Whether a kernel that uses the memory may still be running at the sweep.
+bool overlapsGpuWork(const EventGraph &Events, const Demand &D);
 
 /// Whether one loop holds both sites. With `Innermost`, that of the first.
 bool shareLoop(const EventGraph &Events, SiteIndex First, SiteIndex Second,

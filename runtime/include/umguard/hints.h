@@ -77,6 +77,21 @@ Range elements(ElementType *FirstElement, CountType ItemCount) {
   return elements(FirstElement, 0, ItemCount);
 }
 
+/// The rows from `FirstRow` up to `RowLimit`, of `RowLength` elements each, for
+/// code that uses only a part of each. Nothing if a row is longer than what one
+/// page fault moves, since faults then move less.
+template <typename ElementType, typename LengthType, typename BeginType,
+          typename EndType>
+Range matrixRows(ElementType *FirstElement, LengthType RowLength,
+                 BeginType FirstRow, EndType RowLimit) {
+  const std::uint64_t RowElements = static_cast<std::uint64_t>(RowLength);
+  if (RowElements > 65536 / sizeof(ElementType))
+    return bytes(FirstElement, 0);
+  return elements(FirstElement,
+                  static_cast<std::uint64_t>(FirstRow) * RowElements,
+                  static_cast<std::uint64_t>(RowLimit) * RowElements);
+}
+
 /// For the bounds of a range, whatever their integer types.
 template <typename LeftType, typename RightType>
 std::int64_t least(LeftType LeftBound, RightType RightBound) {
