@@ -57,6 +57,11 @@ GpuWork unknownGraphWork(Call &C);
 std::vector<unsigned> nodesNamed(Call &C, const Graph &Within,
                                  const Value &Array, const Value &Count);
 
+// Groups.cpp
+
+/// Keeps the call's work for the end of its library's group, if one is open.
+bool holdForGroup(Call &C, const GpuWork &What);
+
 // Handles.cpp
 
 /// The object that stands for the described function's library as a whole.

@@ -125,7 +125,8 @@ void launchLibraryWork(Call &C) {
         !Returns &&
         ((D.Syncs != Wait::None && D.SyncsWhen == Certainty::Sometimes) ||
          (!Results.empty() && Mode != PointerMode::Device));
-    C.E.queue().submit(C.S, What, C.stream());
+    if (!holdForGroup(C, What))
+      C.E.queue().submit(C.S, What, C.stream());
     if (Returns)
       C.E.waits().forStream(C.S, C.stream(), C.asWait());
     else if (!What.MayBlock)

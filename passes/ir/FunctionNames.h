@@ -18,6 +18,9 @@ struct FunctionName {
   std::string Base;
 };
 FunctionName nameOf(const llvm::Function &F);
+inline bool isConstructor(const FunctionName &Name) {
+  return Name.Qualified.ends_with(Name.Base + "::" + Name.Base);
+}
 /// The class or namespace with its template arguments, as in
 /// "std::vector<int>".
 std::string exactScopeOf(const llvm::Function &F);

@@ -1,12 +1,13 @@
 // Managed memory goes back through `cudaFree`, by its first address. Memory
 // from `malloc` or `new` does not.
 
-#include "passes/ir/CxxAbi.h"
 #include "passes/ir/FunctionKinds.h"
+#include "passes/ir/KindFlags.h"
 #include "passes/rules/support/Checker.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/Instruction.h"
 
@@ -25,7 +26,9 @@ public:
     const Value *Wrong = llvm::find_if(All.Addresses, ProblemWith);
     for (const Value &Address : All.Addresses)
       if (!ProblemWith(Address))
-        noteRightRelease(Mem.memoryKind(*Path, Address.Base));
+        noteRightRelease(Mem.memoryKind(*Path, Address.Base),
+                         Wrong == All.Addresses.end() &&
+                             Stack.enclosing().Path.certain());
     if (Wrong == All.Addresses.end())
       return;
     Claim New{.At = Stack.here(),
@@ -42,39 +45,56 @@ public:
       });
     }
     const llvm::Instruction *Call = Stack.userInstruction();
-    if (New.Trust.certain() || !Call || !isInMethod())
-      report(std::move(New));
-    else
-      Doubtful.try_emplace(
-          {{Call->getFunction(), Mem.memoryKind(*Path, Wrong->Base)}, Call},
-          std::move(New));
+    if (New.Trust.certain() || !Call)
+      return static_cast<void>(report(std::move(New)));
+    const auto Calls = Stack.calls();
+    Doubtful.try_emplace(
+        {Stack.callPath(New.At), Mem.memoryKind(*Path, Wrong->Base)},
+        Doubt{std::move(New), {llvm::find(Calls, Call), Calls.end()}});
   }
 
   /// A class that keeps its allocator's kind beside its pointer has both
   /// releases, and a flag that chooses. Once that flag is forgotten, the
-  /// analysis takes both branches with either pointer. That shows no fault of
-  /// the program's.
+  /// analysis takes both branches with either pointer. That shows no fault if
+  /// the flag stays true, and has been seen to choose rightly.
   void onEnd() override {
-    for (auto &[Where, Suspected] : Doubtful)
-      if (!ReleasedRightly.contains(Where.first))
-        report(std::move(Suspected));
+    for (auto &[Where, One] : Doubtful) {
+      const llvm::ArrayRef<const llvm::Instruction *> Calls = One.Calls;
+      const llvm::Function *In =
+          Calls.empty() ? nullptr : Calls.front()->getFunction();
+      const auto Right = ReleasedRightly.find({In, Where.second});
+      if (Right == ReleasedRightly.end() ||
+          !SeenToWork.contains(sourceOf(*In)) ||
+          !isChosenByFaithfulFlag(*Calls.front(), *Right->second,
+                                  Calls.drop_front()))
+        report(std::move(One.Suspected));
+    }
   }
 
 private:
-  /// A function, and a kind of memory that it or a callee releases.
-  using Choice = std::pair<const llvm::Function *, MemoryKind>;
+  struct Doubt {
+    Claim Suspected;
+    /// From the user's release outwards.
+    std::vector<const llvm::Instruction *> Calls;
+  };
+  using Site = std::pair<ContextId, MemoryKind>;
+  using Source = std::pair<const llvm::DIFile *, unsigned>;
 
-  void noteRightRelease(MemoryKind Kind) {
-    if (const ContextId Calls = Stack.callPath(Stack.here());
-        Seen.insert({Calls, Kind}).second)
-      for (const UserFrame &Frame : Stack.frames(Calls))
-        ReleasedRightly.insert({Frame.At->getFunction(), Kind});
+  /// The instantiations of a template share this.
+  static Source sourceOf(const llvm::Function &F) {
+    const llvm::DISubprogram *Info = F.getSubprogram();
+    return Info ? Source(Info->getFile(), Info->getLine()) : Source();
   }
 
-  bool isInMethod() const {
-    return llvm::any_of(Stack.frames(Stack.here()), [](const UserFrame &Frame) {
-      return isMethod(*Frame.At->getFunction());
-    });
+  void noteRightRelease(MemoryKind Kind, bool IsCertain) {
+    const ContextId Calls = Stack.callPath(Stack.here());
+    if (!Seen.insert({{Calls, Kind}, IsCertain}).second)
+      return;
+    for (const UserFrame &Frame : Stack.bareFrames(Calls)) {
+      ReleasedRightly.try_emplace({Frame.At->getFunction(), Kind}, Frame.At);
+      if (IsCertain)
+        SeenToWork.insert(sourceOf(*Frame.At->getFunction()));
+    }
   }
 
   /// A container gives `std::allocator` back only what it got from it.
@@ -101,12 +121,14 @@ private:
     return nullptr;
   }
 
-  std::set<std::pair<ContextId, MemoryKind>> Seen;
-  std::set<Choice> ReleasedRightly;
-  llvm::MapVector<
-      std::pair<Choice, const llvm::Instruction *>, Claim,
-      std::map<std::pair<Choice, const llvm::Instruction *>, unsigned>>
-      Doubtful;
+  std::set<std::pair<Site, bool>> Seen;
+  /// Where a function, or a callee of it, releases a kind of memory.
+  std::map<std::pair<const llvm::Function *, MemoryKind>,
+           const llvm::Instruction *>
+      ReleasedRightly;
+  /// The functions that have done so with nothing in doubt.
+  std::set<Source> SeenToWork;
+  llvm::MapVector<Site, Doubt, std::map<Site, unsigned>> Doubtful;
 };
 
 } // namespace

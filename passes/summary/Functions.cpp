@@ -140,6 +140,9 @@ bool Functions::inheritFromCallees(const Function &F) {
       Size = SaturatingAdd(Size, Part.Size);
   }
   Info.Size = Size;
+  // The calls of hints.h leave the program's last error as they find it.
+  if (StringRef(Info.Name.Qualified).starts_with("umguard::detail::QuietScope"))
+    Info.All &= ~Traits::ReadsLastError;
   return Info.All != Before;
 }
 

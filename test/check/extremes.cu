@@ -26,6 +26,7 @@ void wideProduct_ok(unsigned w, unsigned h) { GUARDED(w > 0 && h > 0, size_t{w} 
 void asSigned_bad(unsigned n) { GUARDED(n > 100, static_cast<int>(n) > 0); } // expect: incomplete
 void plainlyWrong_bad(unsigned n) { GUARDED(n > 0, n * 4 > 8); } // expect: host-access-while-gpu-active
 
+void noRound_bad(unsigned n) { int *p = managed(); work<<<1, 1>>>(p); for (unsigned i = 0; i < n + 1; ++i) cudaDeviceSynchronize(); p[0] = 1; } // expect: incomplete
 void bothSides_bad(float r) { GUARDED(true, r < 1 || r >= 1); } // expect: incomplete
 void opposite_ok(float r) { GUARDED(r < 1, !(r >= 1)); }
 void swapped_ok(float r, float s) { GUARDED(r < s, s > r); }

@@ -23,7 +23,6 @@ bool coversAllSystems(const Platform &Target) {
 
 VariantChoice chooseSystems(ArrayRef<Platform> Platforms, Project &Sources) {
   VariantChoice Choice;
-
   if (isForeign(Sources.Commands.front().System))
     return Choice;
   const TargetSystem First = systemOf(Platforms.front());

@@ -257,7 +257,8 @@ Value Frame::compare(const Path &P, const Instruction &I) {
   const Value Ordinary =
       Math.compareExactly(Test, A, B, Type.getIntegerBitWidth());
   const llvm::Loop *Around = Body.Loops.getLoopFor(I.getParent());
-  const bool IsBound = Around &&
+  // A bound that wraps matters only if it keeps the loop from starting.
+  const bool IsBound = Around && !A.isNull() &&
                        (Around->getHeader() == I.getParent() ||
                         Around->isLoopLatch(I.getParent())) &&
                        Around->isLoopExiting(I.getParent());

@@ -72,10 +72,6 @@ bool isOwn(const Functions &Summaries, const llvm::Function &F) {
   return !F.isDeclaration() && isUserCode(F) && !Summaries[F].Model;
 }
 
-bool isConstructor(const FunctionName &Name) {
-  return Name.Qualified.ends_with(Name.Base + "::" + Name.Base);
-}
-
 bool setsUp(const FunctionInfo &Info) {
   return isConstructor(Info.Name) ||
          (has(Info.All, Traits::Allocates) && !has(Info.All, Traits::Launches));

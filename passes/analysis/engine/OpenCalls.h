@@ -22,7 +22,6 @@ struct OpenCall {
 
 /// Whether the user wrote the body of `F`, and no description replaces it.
 bool isOwn(const Functions &Summaries, const llvm::Function &F);
-bool isConstructor(const FunctionName &Name);
 /// Whether it allocates, and is called before the work begins.
 bool setsUp(const FunctionInfo &Info);
 /// Whether `F` has somewhere to leave memory for a later call, or to find it: a

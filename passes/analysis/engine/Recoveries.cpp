@@ -470,12 +470,19 @@ private:
   const llvm::Function *CleansUpIn = nullptr;
 };
 
+bool Recoveries::canSeeStatus() const {
+  return !Stack.current()->use_empty() ||
+         llvm::any_of(Stack.calls(), [&](const llvm::Instruction *At) {
+           return has(Graph[*At->getFunction()].All, Traits::ReadsLastError);
+         });
+}
+
 llvm::SmallVector<Recoveries::Handling, 1>
 Recoveries::handlings(std::int64_t Usual, const llvm::Value *Output,
                       bool Busy) {
   auto [Answer, IsNew] =
       Answers.try_emplace({Stack.callPath(Stack.here()), Busy});
-  if (!IsNew)
+  if (!IsNew || (!Output && !canSeeStatus()))
     return Answer->second;
   auto Matters = [](const Handling &H) { return H.Recovers || H.CleansUpIn; };
   std::optional<Walk> Success;

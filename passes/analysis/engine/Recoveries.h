@@ -53,6 +53,8 @@ public:
 private:
   class Walk;
 
+  bool canSeeStatus() const;
+
   const Functions &Graph;
   const PendingWork &Pending;
   FunctionBodies &Bodies;

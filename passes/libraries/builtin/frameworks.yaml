@@ -69,8 +69,9 @@ libraries:
   uses-gpu: true
   keeps: []
   entries:
-  - {function: amrex::The_Managed_Arena, allocates: managed-pool}
-  - {function: ["amrex::The_{,Async_,Device_,Comms_,Pinned_,Cpu_}Arena"], allocates: handle}
+  # An option makes the default arena managed, and the CPU can use it only then.
+  - {function: "amrex::The_{,Managed_}Arena", allocates: managed-pool}
+  - {function: ["amrex::The_{Async_,Device_,Comms_,Pinned_,Cpu_}Arena"], allocates: handle}
   - function: amrex::Arena::alloc
     handler: allocate-from-framework
     allocates: pooled

@@ -1,5 +1,5 @@
-# NVIDIA's Vision Programming Interface. A `VPIStream` is taken to be a CUDA
-# stream, whichever back end does the work.
+# NVIDIA's Vision Programming Interface. A `VPIStream` stands for the CUDA
+# stream on which it queues the work of its CUDA back end.
 libraries:
 - library: VPI
   c-linkage: true
@@ -24,7 +24,12 @@ libraries:
     keeps: 0
     kept-by: last
   - {function: "vpi{Image,Array}Set{Wrapper,Wrapped*Mem}", keeps: 1, kept-by: 0}
-  - {function: "vpiSubmit*", launches: true, stream-argument: 0, gpu-may-reach: 1..}
+  - launches: true
+    stream-argument: 0
+    gpu-may-reach: 1..
+    entries:
+    - {function: "vpiSubmit*", with-parameter: backend, handler: submit-to-backend, flags-argument: backend}
+    - {function: "vpiSubmit*"}
   - {function: ["vpiStatusGetName"], returns: nonzero}
   - may-change: all
     function:

@@ -93,6 +93,8 @@ std::string SyncPlanner::obstacle(const Violation &V) {
 /// Whether the program takes the distance of the accessed memory from other
 /// memory. Then a kernel may get to it through a pointer to that.
 bool SyncPlanner::isMeasured(const Violation &V) const {
+  if (!Now.takesDistances())
+    return false;
   std::set<AllocationIndex> Accessed;
   for (const EventIndex Access : V.Accesses)
     for (const Use &U : Events[Access].Uses)

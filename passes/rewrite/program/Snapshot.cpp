@@ -86,7 +86,7 @@ Overlay Snapshot::overlay() const {
   return Texts;
 }
 
-PlatformView Snapshot::analyzeOn(const Platform &Target) const {
+PlatformView Snapshot::analyzeOn(const Platform &Target) {
   AnalysisOptions Options = Request.Analysis;
   Options.Target = Target;
   Options.RecordTrace = true;
@@ -100,6 +100,7 @@ PlatformView Snapshot::analyzeOn(const Platform &Target) const {
       All.Facts.Complete = false;
       continue;
     }
+    TakesDistances |= rewrite::takesDistances((*Linked)->host());
     Options.Footprints = &(*Footprints)[Plan.Units];
     AnalysisResult One = analyze(**Linked, Options);
     llvm::append_range(All.Results.Findings, One.Results.Findings);

@@ -48,6 +48,7 @@ public:
 
   /// Those of all the programs. They are worked out on first use.
   const std::vector<Reach> &reaches() const;
+  bool takesDistances() const { return TakesDistances; }
 
   /// The finding, located in the files as they were saved.
   Finding asSaved(Finding F) const;
@@ -70,7 +71,7 @@ public:
 private:
   bool compileAll();
   /// For the view that comes next.
-  PlatformView analyzeOn(const Platform &Target) const;
+  PlatformView analyzeOn(const Platform &Target);
   Overlay overlay() const;
   void indexFiles(std::set<std::string> Paths) const;
 
@@ -78,6 +79,7 @@ private:
   Draft Files;
   std::shared_ptr<Build> Compiled;
   std::vector<PlatformView> Views;
+  bool TakesDistances = false;
   /// For each program, by its units. All versions share them.
   std::shared_ptr<std::map<std::vector<std::size_t>, KnownFootprints>>
       Footprints;

@@ -60,6 +60,18 @@ bool inspects(const libraries::Description &Callee) {
          !Callee.has(Role::Callback) && Callee.Hints == libraries::Hint::None;
 }
 
+/// The operands of a subtraction of two addresses in the user's code.
+using Difference = std::array<const llvm::Value *, 2>;
+
+std::optional<Difference> asDifference(const llvm::Instruction &I) {
+  using namespace llvm::PatternMatch;
+  const llvm::Value *A = nullptr, *B = nullptr;
+  if (match(&I, m_Sub(m_PtrToInt(m_Value(A)), m_PtrToInt(m_Value(B)))) &&
+      isUserCode(*I.getFunction()))
+    return Difference{A, B};
+  return std::nullopt;
+}
+
 class ReachFinder {
 public:
   ReachFinder(const llvm::Module &Code, const FunctionTable &Table);
@@ -93,8 +105,7 @@ private:
   /// The bodies of OpenMP regions.
   llvm::DenseSet<const llvm::Function *> Regions;
   bool AsksThreadNumber = false;
-  /// The operands of each subtraction of two addresses.
-  std::vector<std::array<const llvm::Value *, 2>> Differences;
+  std::vector<Difference> Differences;
 
   // The graph's edges, once its classes are final.
   std::optional<ValueFlow::Search> Flow;
@@ -115,11 +126,8 @@ ReachFinder::ReachFinder(const llvm::Module &Code, const FunctionTable &Table)
     if (!hasOwnBody(F, Table.at(&F)))
       continue;
     for (const llvm::Instruction &I : llvm::instructions(F)) {
-      using namespace llvm::PatternMatch;
-      if (const llvm::Value *A = nullptr, *B = nullptr;
-          isUserCode(F) &&
-          match(&I, m_Sub(m_PtrToInt(m_Value(A)), m_PtrToInt(m_Value(B)))))
-        Differences.push_back({A, B});
+      if (const std::optional<Difference> Found = asDifference(I))
+        Differences.push_back(*Found);
       const auto *Call = llvm::dyn_cast<llvm::CallBase>(&I);
       if (!Call)
         continue;
@@ -305,6 +313,12 @@ std::vector<Reach> ReachFinder::run() {
 }
 
 } // namespace
+
+bool takesDistances(const llvm::Module &Code) {
+  return llvm::any_of(Code, [](const llvm::Function &F) {
+    return llvm::any_of(llvm::instructions(F), asDifference);
+  });
+}
 
 std::vector<Reach> findReaches(const llvm::Module &Code,
                                const libraries::Catalog &Descriptions) {

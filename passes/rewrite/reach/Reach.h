@@ -54,6 +54,9 @@ struct Reach {
   bool SharedByTeam = false;
 };
 
+/// Whether any `Reach` can be measured. This is far quicker than finding them.
+bool takesDistances(const llvm::Module &Code);
+
 /// One for each path to a call that may allocate managed memory.
 std::vector<Reach> findReaches(const llvm::Module &Code,
                                const libraries::Catalog &Descriptions);

@@ -1,0 +1,52 @@
+// A class keeps the kind of its memory in a flag, which a long table makes the
+// analysis forget. The release is cleared only if the flag is kept true.
+// RUN: %verify %s
+// RUN: %verify --label=broken %s -- -DSETTER
+// RUN: %verify --label=broken %s -- -DHALF_MOVED
+// RUN: %verify --label=broken %s -- -DADOPTS
+#include "Inputs/prelude.h"
+#include <utility>
+
+struct Buffer {
+  int *data = nullptr;
+  bool unified = false;
+
+  void make(bool wanted) {
+    unified = wanted;
+    data = wanted ? managed() : static_cast<int *>(malloc(64));
+  }
+  void takeFrom(Buffer &other) {
+    std::swap(data, other.data);
+#ifndef HALF_MOVED
+    std::swap(unified, other.unified);
+#endif
+  }
+  void release() {
+    if (unified)
+      cudaFree(data); // broken: incomplete
+    else
+      free(data); // broken: incomplete
+  }
+};
+
+int main(int, char **argv) {
+  Buffer first;
+  first.make(true);
+  first.release();
+  const int n = atoi(argv[1]);
+  Buffer *all = new Buffer[n];
+  for (int i = 0; i < n; ++i) {
+    Buffer next;
+    next.make(i > 200 && rand());
+    all[i].takeFrom(next);
+#if defined SETTER
+    if (i > 500)
+      all[i].unified = true;
+#elif defined ADOPTS
+    if (i > 500)
+      all[i].data = managed();
+#endif
+  }
+  for (int i = 300; i < n; ++i)
+    all[i].release();
+}
