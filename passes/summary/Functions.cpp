@@ -141,7 +141,8 @@ bool Functions::inheritFromCallees(const Function &F) {
   }
   Info.Size = Size;
   // The calls of hints.h leave the program's last error as they find it.
-  if (StringRef(Info.Name.Qualified).starts_with("umguard::detail::QuietScope"))
+  if (const StringRef Name = Info.Name.Qualified;
+      Name.starts_with("umguard::") && Name.contains("QuietScope"))
     Info.All &= ~Traits::ReadsLastError;
   return Info.All != Before;
 }
