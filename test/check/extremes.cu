@@ -1,7 +1,8 @@
 // A fault that needs a number to wrap, to be rounded or to be NaN is a gap.
 // RUN: %verify %s
 // RUN: %umguard check --verbose --exit-zero %s 2>&1 | FileCheck %s
-// CHECK: incomplete: only if a number overflows, is rounded or is NaN, host writes
+// CHECK: incomplete: only if a number overflows, is rounded or is NaN, host
+// writes
 #include "Inputs/prelude.h"
 
 #define GUARDED(launches, waits)                                               \
@@ -42,4 +43,10 @@ void longChain_ok(int n, int k) {
   int last = n & 1;
   TEN(TEN(last &= k; last &= n; last &= k; last &= n; last &= k;))
   GUARDED(last > 1, false); // expect: incomplete
+}
+// But a long history of branches casts no doubt on a plain fault.
+void longHistory_bad() {
+  int total = 1;
+  TEN(TEN(TEN(total = rand() * total > rand() % 7 + rand() ? 1 : 2;)))
+  GUARDED(total > 1, false); // expect: host-access-while-gpu-active
 }
