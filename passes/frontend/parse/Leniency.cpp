@@ -8,6 +8,7 @@
 #include "clang/Basic/DiagnosticParse.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Basic/SourceManager.h"
+#include "llvm/Support/Regex.h"
 
 using namespace clang;
 
@@ -71,6 +72,13 @@ SourceLocation templateName(const Diagnostic &Error) {
   return Rest.ltrim().starts_with("<") ? Name : SourceLocation();
 }
 
+bool isAtAsmOperand(const Diagnostic &Error) {
+  static const llvm::Regex Operand(R"(^"[=+]?[a-z]" *\()");
+  const StringRef Code =
+      Error.getSourceManager().getCharacterData(Error.getLocation());
+  return Operand.match(Code.split('\n').first);
+}
+
 } // namespace
 
 bool isHarmless(unsigned DiagnosticId) {
@@ -89,6 +97,8 @@ bool isHarmless(unsigned DiagnosticId) {
   case diag::err_cuda_nonstatic_constdev:
   // `int a[r.Size]`, where `r` is a reference, is no constant before C++23.
   case diag::err_cuda_vla:
+  // `const __restrict__ size_t *p`
+  case diag::err_typecheck_invalid_restrict_not_pointer:
   // `#pragma unroll` before no loop, or twice before one.
   case diag::err_pragma_loop_precedes_nonloop:
   case diag::err_pragma_loop_compatibility:
@@ -121,6 +131,12 @@ std::vector<Insertion> insertionsFor(const Diagnostic &Error) {
                     "typename",
                     {},
                     ""});
+    break;
+  // `asm("..." :: "r"(a) "r"(b))`
+  case diag::err_expected:
+    if (isAtAsmOperand(Error))
+      Cure.push_back(
+          {pathOf(Error.getLocation(), Error.getSourceManager()), ",", {}, ""});
     break;
   case diag::err_typecheck_pointer_arith_void_type:
     Wrap(Error.getRanges(), ":: __umguard :: inBytes (");

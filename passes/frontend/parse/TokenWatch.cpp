@@ -30,13 +30,15 @@ public:
       end();
     if (Next.isOneOf(tok::semi, tok::l_brace, tok::r_brace)) {
       HasEnded = Next.isNot(tok::r_brace);
-      SpellsSpace = false;
+      SpellsSpace = Specialises = false;
     } else if (Next.is(tok::identifier) && Now == AsWritten) {
       SpellsSpace |= InAttribute &&
                      llvm::is_contained({"host", "device", "global"},
                                         Next.getIdentifierInfo()->getName());
       begin(tokenAt(Next.getLocation(), Compiler.getSourceManager()));
     }
+    Specialises |= Previous == tok::less && Next.is(tok::greater);
+    Previous = Next.getKind();
     InAttribute =
         Next.is(tok::kw___attribute) || (InAttribute && Next.is(tok::l_paren));
   }
@@ -46,7 +48,8 @@ private:
     if (Spaces.ForBothSides.contains(Name)) {
       Now = ForBothSides;
       Compiler.getSema().CUDA().PushForceHostDevice();
-    } else if (!SpellsSpace && Spaces.Inherited.contains(Name)) {
+    } else if ((!SpellsSpace || Specialises) &&
+               Spaces.Inherited.contains(Name)) {
       // In plain C++ a declaration inherits the attributes of those before it.
       Now = Inheriting;
       Compiler.getLangOpts().CUDA = false;
@@ -69,6 +72,9 @@ private:
   bool InAttribute = false;
   /// This declaration has had `__host__`, `__device__` or `__global__`.
   bool SpellsSpace = false;
+  /// It has had `<>`. A specialisation takes the space of its template.
+  bool Specialises = false;
+  tok::TokenKind Previous = tok::unknown;
 };
 
 /// The parser is about to read `Next`, and gets those words around it.
@@ -86,6 +92,7 @@ void surround(Preprocessor &Lexer, const Token &Next, StringRef Before,
       New.setKind(llvm::StringSwitch<tok::TokenKind>(Word)
                       .Case("(", tok::l_paren)
                       .Case(")", tok::r_paren)
+                      .Case(",", tok::comma)
                       .Case("::", tok::coloncolon)
                       .Default(tok::identifier));
       if (New.is(tok::identifier)) {
