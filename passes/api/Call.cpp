@@ -173,8 +173,10 @@ static std::string nameInCaller(const CallStack &Stack, ContextId Origin,
         At->getName().contains(".local") || (Callee && isSystem(*Callee));
     if (std::string Outer = variableName(At); Telling && !Outer.empty())
       Name = std::move(Outer);
+    // A status is stored too, but that names no memory.
     for (const llvm::User *U : At->users())
-      if (const auto *Store = llvm::dyn_cast<llvm::StoreInst>(U))
+      if (const auto *Store = llvm::dyn_cast<llvm::StoreInst>(U);
+          Store && !At->getType()->isIntegerTy(32))
         if (std::string Member = variableName(Store->getPointerOperand());
             !Member.empty())
           Name = std::move(Member);

@@ -45,3 +45,14 @@ void earlyEvent() {
   cudaEventSynchronize(done);
   late[0] = 1;
 }
+
+void statusInMember() {
+  struct {
+    cudaError_t err;
+    int *weights;
+  } model;
+  model.err = cudaMallocManaged(&model.weights, 64);
+  idle<<<1, 1>>>();
+  // CHECK: :[[@LINE+1]]:20: error: host writes 'weights'
+  model.weights[0] = 1;
+}

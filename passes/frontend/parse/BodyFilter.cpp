@@ -71,6 +71,9 @@ bool BodyFilter::shouldSkipFunctionBody(Decl *D) {
   const bool IsBroken = isSkipped(*Function);
   if (IsBroken && Function->isTemplated())
     Result.Unused.insert(identify(*Function));
+  else if (IsBroken && Function->isInlined() &&
+           !Function->hasAttr<CUDAGlobalAttr>())
+    BrokenInline.push_back(Function);
   const bool Skips =
       IsBroken || (isHost() && (IsShared || isUnneededOnHost(*Function)));
   if (!Skips)
@@ -98,6 +101,12 @@ bool BodyFilter::HandleTopLevelDecl(DeclGroupRef Group) {
       Result.Unused.erase(identify(*Function));
   }
   return true;
+}
+
+void BodyFilter::HandleTranslationUnit(ASTContext &) {
+  for (const FunctionDecl *Function : BrokenInline)
+    if (!Function->isReferenced() && isDeviceOnly(*Function))
+      Result.Unused.insert(identify(*Function));
 }
 
 void BodyFilter::HandleCXXStaticMemberVarInstantiation(VarDecl *Variable) {

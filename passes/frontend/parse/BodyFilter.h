@@ -25,6 +25,7 @@ public:
 
   bool shouldSkipFunctionBody(clang::Decl *D) override;
   bool HandleTopLevelDecl(clang::DeclGroupRef Group) override;
+  void HandleTranslationUnit(clang::ASTContext &) override;
   void HandleCXXStaticMemberVarInstantiation(clang::VarDecl *Variable) override;
 
   /// The first function around one of `Places` that the parse could do without.
@@ -53,6 +54,7 @@ private:
   /// The functions whose bodies were parsed, though Clang could skip them.
   std::vector<const clang::FunctionDecl *> Skippable;
   std::vector<clang::FunctionDecl *> SkippedKernels;
+  std::vector<const clang::FunctionDecl *> BrokenInline;
 };
 
 } // namespace umguard::frontend

@@ -152,7 +152,8 @@ struct ParseResult {
   /// The file and its headers, system headers aside.
   std::set<std::string> UserFiles;
   Preprocessing Preprocessed;
-  /// Those of `ParseJob::Skipped` that are templates with no instance.
+  /// Those of `ParseJob::Skipped` that are templates with no instance, or
+  /// inline device functions that nothing calls.
   std::set<FunctionId> Unused;
   /// The precompiled header or the bitcode.
   std::string Output;
