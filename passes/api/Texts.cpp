@@ -1,13 +1,21 @@
-// Comparisons and searches of texts.
+// Comparisons, searches and parsing of texts.
 
 #include "passes/analysis/engine/StringComparisons.h"
 #include "passes/api/Effects.h"
 
 #include "llvm/IR/InstrTypes.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/xxhash.h"
 
 namespace umguard::api {
 namespace {
+
+struct SamplesRead : PathFact {
+  std::int64_t Count = 0;
+
+  void join(const SamplesRead &Other) { Count = std::max(Count, Other.Count); }
+  bool operator==(const SamplesRead &) const = default;
+};
 
 void noteQuery(Call &C, const Value &Text, const TextQuery &Asked) {
   C.Values.noteQuery(nameOfText(C.Mem, C.S, Text), Asked);
@@ -121,6 +129,20 @@ void handleFindInString(Call &C) {
   C.Result = placeOf(C, Text, *Needle);
   noteQuery(C, Text,
             {TextQuery::Length, "", C.Mem.loadAt(C.S, C.at(0), PointerSize)});
+}
+
+void handleScan(Call &C) {
+  applyDescription(C);
+  std::int64_t Read = C.S.Facts.get<SamplesRead>().Count;
+  static const llvm::Regex OnlyIntegers("^([^%]*%[dui])+[^%]*$");
+  if (!C.E.options().SampleInput || Read >= most(Limit::Samples) ||
+      !OnlyIntegers.match(C.Mem.string(C.S, C.arg(Role::Subject)).value_or("")))
+    return;
+  const auto Outputs = C.Args.drop_front(C.index(Role::Subject) + 1);
+  for (const Value &Output : Outputs)
+    C.Mem.store(C.S, Output, Value::constant(++Read), sizeof(std::int32_t));
+  C.S.Facts.set(SamplesRead{{}, Read});
+  C.Result = Value::constant(std::ssize(Outputs));
 }
 
 void handleParseInteger(Call &C) {

@@ -94,32 +94,49 @@ RunResult runAndConfirm(const PreparedProgram &Input,
   return std::move(Precise.Last);
 }
 
-/// Whether the command line or the environment can steer the program, which
-/// does not set that environment itself.
+bool calls(const llvm::Module &Code, llvm::StringRef Name) {
+  const llvm::Function *F = Code.getFunction(Name);
+  return F && !F->use_empty();
+}
+
+bool setsEnvironment(const llvm::Module &Code) {
+  return calls(Code, "setenv") || calls(Code, "putenv");
+}
+
+/// Whether the command line or the environment can steer the program.
 bool hasOptions(const llvm::Module &Code) {
-  auto Calls = [&](llvm::StringRef Name) {
-    const llvm::Function *F = Code.getFunction(Name);
-    return F && !F->use_empty();
-  };
   const llvm::Function *Main = Code.getFunction("main");
-  return Main && !Calls("setenv") && !Calls("putenv") &&
-         (Calls("getenv") ||
-          (!Main->arg_empty() && !Main->getArg(0)->use_empty()));
+  return Main && (calls(Code, "getenv") ||
+                  (!Main->arg_empty() && !Main->getArg(0)->use_empty()));
+}
+
+bool scansInput(const llvm::Module &Code, const Functions &Summaries) {
+  return llvm::any_of(Code, [&](const llvm::Function &F) {
+    const libraries::Description *Model = Summaries[F].Model;
+    return Model && Model->HandledBy == libraries::Handler::Scan &&
+           !F.use_empty();
+  });
 }
 
 /// Much of what the interpreter forgets, it forgets while the program parses
-/// its options. A start without any is one real run, in which they all have
-/// their defaults. So a fault there confirms an access that was undecided.
-void confirmOnPlainStart(const PreparedProgram &Input,
-                         const AnalysisOptions &Options, Report &Into) {
+/// its options and its input. A start without options is one real run, in which
+/// they all have their defaults, and so is one on a sample of input. So a fault
+/// there confirms an access that was undecided.
+void confirmOnOneRun(const PreparedProgram &Input,
+                     const AnalysisOptions &Options, bool SampleInput,
+                     Report &Into) {
   std::set<Location> Undecided;
   for (const Gap &G : Into.Gaps)
     if (G.Kind == GapKind::Undecided)
       Undecided.insert(G.Loc);
-  if (Undecided.empty() || !hasOptions(Input.Code))
+  for (const Finding &F : Into.Findings)
+    Undecided.erase(F.Loc);
+  if (Undecided.empty())
     return;
-  RunResult Plain = runAndConfirm(
-      Input, Options, {.Machine = targetOf(Options), .PlainStart = true});
+  RunResult Plain = runAndConfirm(Input, Options,
+                                  {.Machine = targetOf(Options),
+                                   .PlainStart = true,
+                                   .SampleInput = SampleInput});
   for (Finding &F : Plain.Analysis.Results.Findings)
     if (Undecided.contains(F.Loc))
       Into.Findings.push_back(std::move(F));
@@ -195,9 +212,14 @@ AnalysisResult analyze(Program &P, const AnalysisOptions &Options) {
   settleCandidates(Input, Options, {targetOf(Options)}, Whole.OpenHolders,
                    Result.Results);
   // A costly run that has findings gives the user enough to go on.
-  if (Result.Results.Findings.empty() ||
-      Result.Spent.Steps < Options.Budget / most(Limit::ClearedShare))
-    confirmOnPlainStart(Input, Options, Result.Results);
+  const bool WasCheap =
+      Result.Spent.Steps < Options.Budget / most(Limit::ClearedShare);
+  const bool CanStartPlainly = !setsEnvironment(P.host());
+  if (CanStartPlainly && (WasCheap || Result.Results.Findings.empty()) &&
+      hasOptions(P.host()))
+    confirmOnOneRun(Input, Options, /*SampleInput=*/false, Result.Results);
+  if (CanStartPlainly && WasCheap && scansInput(P.host(), Summaries))
+    confirmOnOneRun(Input, Options, /*SampleInput=*/true, Result.Results);
   Result.AccessLines = accessLines(Input);
   if (std::optional<Gap> Hidden = findHiddenGpuUse(P.host(), Summaries))
     Result.Results.Gaps.push_back(std::move(*Hidden));

@@ -38,6 +38,8 @@ struct EngineOptions {
   bool AllFootprints = false;
   /// Follow only the runs with no arguments and an empty environment.
   bool PlainStart = false;
+  /// The first integers that it reads from its input are 1, 2, 3 and so on.
+  bool SampleInput = false;
   /// Calls that would fail, and are taken to succeed.
   std::set<Location> AssumedToSucceed = {};
 };

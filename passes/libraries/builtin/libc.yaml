@@ -96,8 +96,8 @@ libraries:
     - {function: snprintf, cpu-writes: 0, subject-argument: 2}
     - {function: __sprintf_chk, cpu-writes: 0, subject-argument: 3}
     - {function: __snprintf_chk, cpu-writes: 0, subject-argument: 4}
-  - {function: scanf, cpu-writes: 1..}
-  - {function: fscanf, cpu-writes: 2..}
+  - {function: scanf, handler: scan, subject-argument: 0, cpu-writes: 1..}
+  - {function: fscanf, handler: scan, subject-argument: 1, cpu-writes: 2..}
   - {function: sscanf, cpu-reads: 0, cpu-writes: 2..}
   - {function: [puts, fputs, fputs_unlocked, perror, fopen, fopen64, open, open64], cpu-reads: 0}
   - {function: [fgets, fgets_unlocked, __fgets_chk], cpu-writes: 0}
