@@ -81,7 +81,7 @@ public:
     append_range(Notes, explainUnlinked(Symbols, Plans));
     explainUnlisted(Reserve);
     const std::size_t Count = Compiled.size();
-    append_range(Notes, addVariants(Table, Options.Variants));
+    append_range(Notes, addVariants(Table, Options.Variants, OnProgress));
     if (Compiled.size() > Count)
       Plans = planPrograms(Symbols);
     Devices = std::vector<DeviceSide>(Compiled.size());

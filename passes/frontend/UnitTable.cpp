@@ -62,7 +62,8 @@ void UnitTable::add(ArrayRef<CompileCommand> Commands,
   compile(Added, OnProgress);
 }
 
-void UnitTable::copy(std::size_t Count, function_ref<bool(Unit &)> Change) {
+void UnitTable::copy(std::size_t Count, function_ref<bool(Unit &)> Change,
+                     const Progress &OnProgress) {
   std::vector<std::size_t> Changed;
   for (std::size_t Index = 0; Index < Count; ++Index) {
     Unit &Copy = Compiled.emplace_back(Compiled[Index]).Outcome;
@@ -71,7 +72,7 @@ void UnitTable::copy(std::size_t Count, function_ref<bool(Unit &)> Change) {
     Symbols.emplace_back(Symbols[Index]).Variant = {
         Copy.Command.System, Copy.Command.ReadArchitecture};
   }
-  compile(Changed);
+  compile(Changed, OnProgress);
 }
 
 } // namespace umguard::frontend

@@ -28,7 +28,8 @@ public:
                const Progress &OnProgress = {});
   /// Appends a copy of each of the first `Count` units, for `Change` to amend.
   /// That returns whether the copy has to be compiled anew.
-  void copy(std::size_t Count, llvm::function_ref<bool(Unit &)> Change);
+  void copy(std::size_t Count, llvm::function_ref<bool(Unit &)> Change,
+            const Progress &OnProgress = {});
 
   UnitCompiler Compiler;
   /// These two have the same indices.

@@ -80,7 +80,11 @@ bool VariantFinder::usesGpuOtherwise(const Unit &U, TargetSystem Other) {
     return any_of(Known->second, [&](const SystemCode &Use) {
       return Use.IsNeeded ||
              any_of(U.Preprocessed.Skipped, [&](const LineSpan &Branch) {
-               return Branch.overlaps({Path, Use.Line, Use.Line});
+               return Branch.overlaps({Path, Use.Line, Use.Line}) &&
+                      any_of(Use.Tests, [&](const auto &Test) {
+                        return Test.first <= Branch.First &&
+                               Branch.First <= Test.second;
+                      });
              });
     });
   });
@@ -101,15 +105,20 @@ std::set<unsigned> VariantFinder::newerArchitectures(const Unit &U) {
 }
 
 std::vector<std::string> addSystem(UnitTable &Table, std::size_t Count,
-                                   TargetSystem System, VariantFinder &Finder) {
+                                   TargetSystem System, VariantFinder &Finder,
+                                   const Progress &OnProgress) {
   const std::size_t First = Table.Compiled.size();
-  Table.copy(Count, [&](Unit &Copy) {
-    const bool Differs =
-        std::exchange(Copy.Command.IsCrossCompiled, false) ||
-        (Finder.mayDiffer(Copy, System) && Copy.Status != UnitStatus::Failed);
-    Copy.Command.System = System;
-    return Differs;
-  });
+  Table.copy(
+      Count,
+      [&](Unit &Copy) {
+        const bool Differs =
+            std::exchange(Copy.Command.IsCrossCompiled, false) ||
+            (Finder.mayDiffer(Copy, System) &&
+             Copy.Status != UnitStatus::Failed);
+        Copy.Command.System = System;
+        return Differs;
+      },
+      OnProgress);
   std::vector<std::string> Notes = tryCrossCompiling(Table, First);
   // A file for Windows alone is a gap elsewhere, and no failure.
   for (auto [Original, Copy] :
@@ -123,7 +132,8 @@ std::vector<std::string> addSystem(UnitTable &Table, std::size_t Count,
 } // namespace
 
 std::vector<std::string> addVariants(UnitTable &Table,
-                                     const VariantChoice &Options) {
+                                     const VariantChoice &Options,
+                                     const Progress &OnProgress) {
   const std::size_t Count = Table.Compiled.size();
   VariantFinder Finder;
   std::vector<std::string> Notes;
@@ -132,7 +142,7 @@ std::vector<std::string> addVariants(UnitTable &Table,
                [&](const CompiledUnit &Each) {
                  return (Finder.*Differs)(Each.Outcome, System);
                }))
-      append_range(Notes, addSystem(Table, Count, System, Finder));
+      append_range(Notes, addSystem(Table, Count, System, Finder, OnProgress));
   };
   for (const TargetSystem System : Options.OtherSystems)
     AddIf(&VariantFinder::mayDiffer, System);
@@ -140,7 +150,6 @@ std::vector<std::string> addVariants(UnitTable &Table,
     AddIf(&VariantFinder::usesGpuOtherwise, System);
 
   std::set<unsigned> Architectures;
-
   for (const CompiledUnit &Each : Table.Compiled)
     Architectures.merge(Finder.newerArchitectures(Each.Outcome));
   const std::size_t ForOldest = Table.Compiled.size();

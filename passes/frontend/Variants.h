@@ -14,7 +14,8 @@ namespace umguard::frontend {
 /// Appends all units again for each variant that `Options` asks for and that
 /// differs. Returns notes for the user.
 std::vector<std::string> addVariants(UnitTable &Table,
-                                     const VariantChoice &Options);
+                                     const VariantChoice &Options,
+                                     const Progress &OnProgress);
 
 } // namespace umguard::frontend
 

@@ -59,6 +59,14 @@ bodiesThatUseGpu(ArrayRef<text::Token> Tokens) {
   return Bodies;
 }
 
+bool requiresApple(ArrayRef<text::Token> Directive) {
+  auto Has = [&](StringRef Word) {
+    return any_of(Directive,
+                  [&](const text::Token &Next) { return Next.Text == Word; });
+  };
+  return Has("__APPLE__") && !Has("||") && !Has("!") && !Has("ifndef");
+}
+
 bool namesSystemMacro(ArrayRef<text::Token> Tokens, TargetSystem System) {
   return any_of(macroTable(System), [&](StringRef Entry) {
     return any_of(Tokens, [Name = Entry.split('=').first](const auto &Next) {
@@ -146,21 +154,35 @@ std::vector<SystemCode> codeBySystem(StringRef Text, TargetSystem System) {
              First.Offset < Body.back().Offset;
     });
   };
-  // For each `#if` that is open, whether it has tested the system so far.
-  std::vector<bool> Open;
+  struct OpenIf {
+    unsigned First, Branch;
+    bool TestsSystem = false;
+    bool IsForApple = false;
+  };
+  std::vector<OpenIf> Open;
   for (const ArrayRef<text::Token> Line : text::splitLines(Tokens)) {
     const StringRef Directive = text::directiveName(Line);
+    const unsigned Number = Lines.lineOf(Line.front().Offset);
     if (Directive.starts_with("if"))
-      Open.push_back(namesSystemMacro(Line, System));
-    else if (Directive.starts_with("elif") && !Open.empty())
-      Open.back() = Open.back() || namesSystemMacro(Line, System);
-    else if (Directive == "endif" && !Open.empty())
+      Open.push_back({Number, Number});
+    if (Open.empty())
+      continue;
+    if (Directive.starts_with("if") || Directive.starts_with("elif") ||
+        Directive == "else") {
+      Open.back().Branch = Number;
+      Open.back().TestsSystem |= namesSystemMacro(Line, System);
+      Open.back().IsForApple = requiresApple(Line);
+    } else if (Directive == "endif") {
       Open.pop_back();
-    else if (is_contained(Open, true) &&
-             (usesGpu(Line) ||
-              (Directive.empty() && IsBesideGpuUse(Line.front()))))
-      Found.push_back({Lines.lineOf(Line.front().Offset),
-                       usesGpu(Line) && !namesHint(Line)});
+    } else if (any_of(Open, std::mem_fn(&OpenIf::TestsSystem)) &&
+               none_of(Open, std::mem_fn(&OpenIf::IsForApple)) &&
+               (usesGpu(Line) ||
+                (Directive.empty() && IsBesideGpuUse(Line.front())))) {
+      Found.push_back({Number, usesGpu(Line) && !namesHint(Line), {}});
+      for (const OpenIf &Around : Open)
+        if (Around.TestsSystem)
+          Found.back().Tests.emplace_back(Around.First, Around.Branch);
+    }
   }
   return Found;
 }

@@ -45,6 +45,9 @@ struct SystemCode {
   unsigned Line = 0;
   /// A program can break without it, unlike without a hint.
   bool IsNeeded = false;
+  /// For each such test around it, the lines from its `#if` to the directive of
+  /// this branch. Code that is skipped from elsewhere stays so on any system.
+  std::vector<std::pair<unsigned, unsigned>> Tests;
 };
 
 /// That in `Text` which stands under an `#if` on such a macro.
