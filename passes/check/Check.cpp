@@ -211,11 +211,14 @@ AnalysisResult analyze(Program &P, const AnalysisOptions &Options) {
   AnalysisResult Result = std::move(Whole.Analysis);
   settleCandidates(Input, Options, {targetOf(Options)}, Whole.OpenHolders,
                    Result.Results);
-  // A costly run that has findings gives the user enough to go on.
+  // A costly run is repeated only if an access hangs on it, and it has given
+  // the
+  // user no finding to go on.
   const bool WasCheap =
       Result.Spent.Steps < Options.Budget / most(Limit::ClearedShare);
   const bool CanStartPlainly = !setsEnvironment(P.host());
-  if (CanStartPlainly && (WasCheap || Result.Results.Findings.empty()) &&
+  if (CanStartPlainly &&
+      (WasCheap || (Whole.LeftAccessOpen && Result.Results.Findings.empty())) &&
       hasOptions(P.host()))
     confirmOnOneRun(Input, Options, /*SampleInput=*/false, Result.Results);
   if (CanStartPlainly && WasCheap && scansInput(P.host(), Summaries))

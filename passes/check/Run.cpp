@@ -2,6 +2,7 @@
 
 #include "passes/analysis/engine/EntryPoints.h"
 #include "passes/analysis/engine/PartialRun.h"
+#include "passes/check/AccessCounts.h"
 #include "passes/check/Ledger.h"
 #include "passes/check/UnknownWork.h"
 #include "passes/ir/FunctionKinds.h"
@@ -139,6 +140,9 @@ RunResult runOnce(const PreparedProgram &Input, const AnalysisOptions &Options,
   for (const Gap &Open : Books.gaps())
     E.gaps().add(Open);
   Result.OpenHolders = Books.openHolders();
+  Result.LeftAccessOpen =
+      !Result.OpenHolders.empty() ||
+      llvm::any_of(Findings.undecidedRules(), isAboutPendingWork);
 
   Result.Analysis.Results = Findings.take();
   llvm::append_range(Result.Analysis.Results.Gaps, E.gaps().gaps());

@@ -17,6 +17,8 @@ struct RunResult {
   bool LostNumbers = false;
   /// A kernel without a footprint may have constructed what the CPU then used.
   bool NeedsAllFootprints = false;
+  /// Some access may meet pending work, and that was not decided.
+  bool LeftAccessOpen = false;
   /// Functions with candidates that the run has not decided.
   std::vector<const llvm::Function *> OpenHolders;
 };

@@ -4,6 +4,7 @@
 
 #include "llvm/Support/ThreadPool.h"
 
+#include <malloc.h>
 #include <mutex>
 
 using namespace llvm;
@@ -49,6 +50,8 @@ void UnitTable::compile(ArrayRef<std::size_t> Indices,
         OnProgress(++Done, Compiled.size(), Compiled[Index].Outcome);
     });
   Pool.wait();
+  // The analysis runs on other threads, and could not reuse what these freed.
+  malloc_trim(0);
 }
 
 void UnitTable::add(ArrayRef<CompileCommand> Commands,

@@ -93,6 +93,13 @@ void Reporter::add(Finding New) {
   Findings.try_emplace(std::move(Line), std::move(New));
 }
 
+std::set<Rule> Reporter::undecidedRules() const {
+  std::set<Rule> Rules;
+  for (const Key &Line : llvm::make_first_range(Undecided))
+    Rules.insert(std::get<Rule>(Line));
+  return Rules;
+}
+
 Report Reporter::take() {
   Report Result;
   for (auto &[Line, Open] : Undecided)

@@ -65,6 +65,7 @@ public:
   void noteFatalCall(ContextId At) { FatalCalls.insert(Stack.location(At)); }
   const std::set<Location> &fatalCalls() const { return FatalCalls; }
 
+  std::set<Rule> undecidedRules() const;
   /// Sorted by file, line and rule.
   Report take();
 
