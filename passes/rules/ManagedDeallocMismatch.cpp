@@ -47,10 +47,14 @@ public:
     const llvm::Instruction *Call = Stack.userInstruction();
     if (New.Trust.certain() || !Call)
       return static_cast<void>(report(std::move(New)));
+    const Site Where{Stack.callPath(New.At),
+                     Mem.memoryKind(*Path, Wrong->Base)};
+    if (Doubtful.contains(Where) ||
+        Findings.feasibility(New.Given) == Feasibility::Impossible)
+      return;
     const auto Calls = Stack.calls();
     Doubtful.try_emplace(
-        {Stack.callPath(New.At), Mem.memoryKind(*Path, Wrong->Base)},
-        Doubt{std::move(New), {llvm::find(Calls, Call), Calls.end()}});
+        Where, Doubt{std::move(New), {llvm::find(Calls, Call), Calls.end()}});
   }
 
   /// A class that keeps its allocator's kind beside its pointer has both
