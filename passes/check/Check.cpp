@@ -62,12 +62,6 @@ Attempt runPastFatalCalls(const PreparedProgram &Input,
     RunResult Now = runOnce(Input, Options, Mode, Steps);
     Now.Analysis.Spent.Steps = Total += Steps.spent() - Before;
     copyResultsAt(Mode.AssumedToSucceed, Earlier, Now.Analysis.Results);
-    // A costly run is not repeated for a failure that may never happen.
-    if (Total > Steps.share(Limit::ClearedShare))
-      std::erase_if(Now.FatalCalls, [&](const Location &Call) {
-        return llvm::none_of(Now.Analysis.Results.Findings,
-                             [&](const Finding &F) { return F.Loc == Call; });
-      });
     const std::size_t Known = Mode.AssumedToSucceed.size();
     Mode.AssumedToSucceed.merge(Now.FatalCalls);
     if (Mode.AssumedToSucceed.size() == Known || Steps.exhausted())
