@@ -121,7 +121,7 @@ libraries:
                "rmm::{get_current_cuda_device,get_num_cuda_devices,available_device_memory}",
                "rmm::{percent_of_free_device_memory,is_pow2,is_supported_alignment,is_aligned}",
                "rmm::{is_pointer_aligned,default_logger,prefetch}", "rmm::*_error::*",
-               "rmm::cuda_stream{,_view}::is_*"]
+               "rmm::{bad_alloc,out_of_memory}::*", "rmm::cuda_stream{,_view}::is_*"]
     may-change: 0
 
 # Umpire's allocators do their work in its library, so even those functions that
