@@ -390,7 +390,8 @@ std::optional<Outcomes> trySkipping(Engine &E, const State &S,
                                     CallRecord &Record) {
   // One ordinary run is sought, and how a program reports its end adds nothing.
   if (const FunctionInfo &Info = E.functions()[*Call.Callee];
-      E.options().PlainStart && Call.Site && Info.GivesUp && !E.stack().isInsideTry() && !gpuMayBeBusy(E.stack(), S))
+      E.options().PlainStart && Call.Site && Info.GivesUp &&
+      !E.stack().isInsideTry() && !gpuMayBeBusy(E.stack(), S))
     return SkippedCall(E, S, Call).passOver();
   if (std::optional<Outcomes> Skipped = skipCostly(E, S, Call, Record))
     return Skipped;

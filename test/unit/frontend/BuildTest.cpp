@@ -32,8 +32,8 @@ protected:
     const Unit &Only = Compiled->units().at(0);
     if (Only.Status == UnitStatus::Failed)
       return Only.Diagnostics;
-    const std::string Text =
-        dumpProgram(*cantFail(Compiled->link(Compiled->plans().front())), false);
+    const std::string Text = dumpProgram(
+        *cantFail(Compiled->link(Compiled->plans().front())), false);
     return llvm::StringRef(Text).split("ret i32 ").second.take_front(3).str() +
            (Only.FromCache ? " cached" : "");
   }
