@@ -21,6 +21,7 @@
 #include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Sema/Sema.h"
 #include "clang/Serialization/ASTWriter.h"
 #if LLVM_VERSION_MAJOR >= 22
 #include "clang/Driver/CreateInvocationFromArgs.h"
@@ -44,6 +45,20 @@ public:
 
 private:
   const ErrorRecorder &Errors;
+};
+
+/// Clang would load every function of a precompiled header again in each file,
+/// to look for calls of the wrong side. The toolkit's headers have none.
+class NoLateChecks : public ASTConsumer {
+public:
+  explicit NoLateChecks(CompilerInstance &Compiler) : Compiler(Compiler) {}
+
+  void HandleTranslationUnit(ASTContext &) override {
+    Compiler.getSema().DeclsToCheckForDeferredDiags.clear();
+  }
+
+private:
+  CompilerInstance &Compiler;
 };
 
 class ParseAction : public ASTFrontendAction {
@@ -233,6 +248,7 @@ ParseResult precompile(const ParseJob &Job) {
   auto Buffer = std::make_shared<PCHBuffer>();
   auto Add = [&](CompilerInstance &Compiler, Consumers &All) {
     Compiler.getLangOpts().CompilingPCH = true;
+    All.push_back(std::make_unique<NoLateChecks>(Compiler));
     All.push_back(std::make_unique<PCHGenerator>(
         Compiler.getPreprocessor(), Compiler.getModuleCache(), PreamblePath,
         /*isysroot=*/"", Buffer,
