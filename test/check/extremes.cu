@@ -50,3 +50,10 @@ void longHistory_bad() {
   TEN(TEN(TEN(total = rand() * total > rand() % 7 + rand() ? 1 : 2;)))
   GUARDED(total > 1, false); // expect: host-access-while-gpu-active
 }
+// Nor does a test that goes either way, however long its number's history is.
+void longTotal_bad() {
+  int total = 0;
+  TEN(TEN(TEN(total += rand() - rand() + rand() - rand() + rand();)))
+  int mode = total > 5 ? 1 : rand() ? 2 : 3;
+  GUARDED(mode < 3, false); // expect: host-access-while-gpu-active
+}
