@@ -212,8 +212,7 @@ AnalysisResult analyze(Program &P, const AnalysisOptions &Options) {
   settleCandidates(Input, Options, {targetOf(Options)}, Whole.OpenHolders,
                    Result.Results);
   // A costly run is repeated only if an access hangs on it, and it has given
-  // the
-  // user no finding to go on.
+  // the user no finding to go on.
   const bool WasCheap =
       Result.Spent.Steps < Options.Budget / most(Limit::ClearedShare);
   const bool CanStartPlainly = !setsEnvironment(P.host());
