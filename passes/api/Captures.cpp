@@ -5,6 +5,8 @@
 
 namespace umguard::api {
 
+using Capture = OpenCaptures::Capture;
+
 static std::optional<CaptureMode> captureModeIn(Call &C, const Value &Number) {
   const std::optional<std::int64_t> Mode = C.S.Path.constant(Number);
   return Mode ? std::optional(static_cast<CaptureMode>(*Mode)) : std::nullopt;
@@ -14,24 +16,46 @@ static std::optional<CaptureMode> captureModeIn(Call &C, const Value &Number) {
 void handleBeginCapture(Call &C) {
   const Graph *Existing = findGraph(C, C.arg(Role::Graph));
   OpenCaptures Open = C.S.Facts.get<OpenCaptures>();
+  Capture New{{},
+              C.E.stack().callPath(C.E.stack().here()),
+              C.E.stack().enclosing().Thread,
+              captureModeIn(C, C.arg(Role::Flags))};
   for (const Stream &One : C.stream().Streams) {
+    New.Streams.push_back(One.Id);
     C.S.editGpu().beginCapture(One);
     Graph &Into = C.E.queue().graphs()[One.Id] = Existing ? *Existing : Graph();
     Into.Latest.clear();
     if (Existing)
       llvm::append_range(Into.Latest[One.Id],
                          nodesNamed(C, Into, C.at(2), C.arg(Role::Count)));
-    std::erase_if(Open.All, [&](const OpenCaptures::Capture &Old) {
-      return Old.Stream == One.Id;
-    });
-    Open.All.push_back({One.Id, C.E.stack().callPath(C.E.stack().here()),
-                        C.E.stack().enclosing().Thread,
-                        captureModeIn(C, C.arg(Role::Flags))});
+    for (Capture &Old : Open.All)
+      llvm::erase(Old.Streams, One.Id);
   }
+  std::erase_if(Open.All,
+                [](const Capture &Old) { return Old.Streams.empty(); });
+  Open.All.push_back(std::move(New));
   C.S.Facts.set(std::move(Open));
   C.announce(&Observer::onCaptureBegin);
   if (Existing && C.streamHandle().isAddress())
     C.Mem.store(C.S, C.streamHandle(), C.arg(Role::Graph));
+}
+
+/// Takes those that a call on `On` may end off the path. A stream that the
+/// analysis has lost track of is the one that this thread began with last.
+static std::vector<Capture> takeCaptures(Call &C, const StreamSet &On) {
+  OpenCaptures Open = C.S.Facts.get<OpenCaptures>();
+  auto Ended = std::stable_partition(
+      Open.All.begin(), Open.All.end(), [&](const Capture &One) {
+        return llvm::none_of(On.Streams,
+                             std::bind_front(&Capture::mayBeOn, &One));
+      });
+  if (Ended == Open.All.end() && !Open.All.empty() && !On.isOne() &&
+      Open.All.back().Thread == C.E.stack().enclosing().Thread)
+    --Ended;
+  std::vector<Capture> Taken(Ended, Open.All.end());
+  Open.All.erase(Ended, Open.All.end());
+  C.S.Facts.set(std::move(Open));
+  return Taken;
 }
 
 void handleEndCapture(Call &C) {
@@ -41,15 +65,11 @@ void handleEndCapture(Call &C) {
     C.Mem.store(C.S, Captured, {});
   else
     Made = Value::address(C.create({.Kind = ObjectKind::Handle}));
-  for (const Stream &One : C.stream().Streams) {
-    C.S.editGpu().endCapture(One);
-    C.E.queue().graphs()[Made.Base] = C.E.queue().graphs()[One.Id];
-  }
-  OpenCaptures Open = C.S.Facts.get<OpenCaptures>();
-  std::erase_if(Open.All, [&](const OpenCaptures::Capture &Old) {
-    return !C.S.gpu().captureOf(Old.Stream);
-  });
-  C.S.Facts.set(std::move(Open));
+  for (const Capture &Ended : takeCaptures(C, C.stream()))
+    for (const HandleId Id : Ended.Streams) {
+      C.S.editGpu().endCapture({Id});
+      C.E.queue().graphs()[Made.Base] = C.E.queue().graphs()[Id];
+    }
   C.output(Made);
 }
 

@@ -52,6 +52,24 @@ std::string exactScopeOf(const Function &F) {
              : take(Demangler.getFunctionDeclContextName(nullptr, nullptr));
 }
 
+std::vector<std::string> parameterTypesOf(const Function &F) {
+  const std::string Symbol = symbolOf(F);
+  ItaniumPartialDemangler Demangler;
+  std::vector<std::string> Types;
+  if (Demangler.partialDemangle(Symbol.c_str()))
+    return Types;
+  int Depth = 0;
+  for (const char C : take(Demangler.getFunctionParameters(nullptr, nullptr))) {
+    Depth += StringRef("(<").contains(C) - StringRef(")>").contains(C);
+    if (Depth == 1 && (C == '(' || C == ','))
+      Types.emplace_back();
+    else if (Depth > 0 && (C != ' ' || !Types.back().empty()))
+      Types.back() += C;
+  }
+  std::erase(Types, "");
+  return Types;
+}
+
 FunctionName nameOf(const Function &F) {
   const std::string Symbol = symbolOf(F);
   ItaniumPartialDemangler Demangler;

@@ -4,6 +4,7 @@
 #define UMGUARD_PASSES_IR_FUNCTIONNAMES_H
 
 #include <string>
+#include <vector>
 
 namespace llvm {
 class Function;
@@ -24,6 +25,8 @@ inline bool isConstructor(const FunctionName &Name) {
 /// The class or namespace with its template arguments, as in
 /// "std::vector<int>".
 std::string exactScopeOf(const llvm::Function &F);
+/// Those that its symbol spells, as in "char const*". `this` is not among them.
+std::vector<std::string> parameterTypesOf(const llvm::Function &F);
 
 inline std::string quoted(const std::string &Name) { return "'" + Name + "'"; }
 /// Without this, a string that is not const finds `std::quoted` a better match.

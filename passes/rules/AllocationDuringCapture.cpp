@@ -75,7 +75,7 @@ private:
                        (Own ? "a" : "another thread's") +
                        " stream capture forbids it",
             .Notes = {note(Open.At, "the capture of " +
-                                        describeStream(Open.Stream) +
+                                        describeStream(Open.Streams.back()) +
                                         " begins here")}});
   }
 

@@ -3,6 +3,6 @@ add_library(umguard_summary STATIC
   PendingState.cpp Traits.cpp ValueFlow.cpp
   # In a unity build, their `using namespace llvm` must come last.
   BottomUp.cpp FatalFunctions.cpp Functions.cpp Helpers.cpp PendingWork.cpp
-  PointerGraph.cpp PointsTo.cpp TargetFilter.cpp VariableUses.cpp)
+  PlainStrings.cpp PointerGraph.cpp PointsTo.cpp TargetFilter.cpp VariableUses.cpp)
 target_link_libraries(umguard_summary PUBLIC umguard_ir umguard_libraries
                                              umguard_limits)

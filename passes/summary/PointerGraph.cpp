@@ -206,7 +206,13 @@ void PointerGraph::visitAllocaInst(AllocaInst &I) {
 }
 
 void PointerGraph::visitLoadInst(LoadInst &I) {
-  transfer(I, I, (*this)[I.getPointerOperand()].Target, /*Stores=*/false);
+  const Place At = (*this)[I.getPointerOperand()].Target;
+  // A table of virtual functions is the compiler's, wherever its object lies.
+  if (isTableLookup(I))
+    assign((*this)[&I],
+           {allocate(Origins::Pageable).Flow, Classes.pointee(At)});
+  else
+    transfer(I, I, At, /*Stores=*/false);
 }
 
 void PointerGraph::visitStoreInst(StoreInst &I) {

@@ -4,6 +4,7 @@
 #include "passes/ir/FunctionKinds.h"
 #include "passes/summary/DescribedFlow.h"
 #include "passes/summary/Helpers.h"
+#include "passes/summary/PlainStrings.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -100,11 +101,22 @@ private:
     return Passed;
   }
 
+  void addCharacters(const Instruction &I) {
+    if (const auto *Load = dyn_cast<LoadInst>(&I)) {
+      Graph.assign(Graph[Load], Characters);
+      Graph.flow().addEdge(Graph[Load->getPointerOperand()].Flow,
+                           Graph[Load].Flow);
+    }
+  }
+
   void addBody(const Function &F) {
     for (const Instruction &I : instructions(F)) {
       const auto *Call = dyn_cast<CallBase>(&I);
-      // The visitor takes mutable instructions, though it changes none.
-      if (!Call)
+
+      if (Strings.movesPointer(I))
+        addCharacters(I);
+      else if (!Call) // The visitor takes mutable instructions, though it
+                      // changes none.
         Graph.visit(const_cast<Instruction &>(I));
       else if (const Function *Callee = directCallee(*Call))
         connect(*Call, *Callee);
@@ -144,6 +156,9 @@ private:
         Graph.assign(
             registerIn(Inner, *Parameter),
             {Graph.allocate(Origins::Pageable).Flow, Graph[Given].Target});
+      } else if (Strings.isReference(*Parameter)) {
+        Graph.flow().addEdge(Graph[Given].Flow,
+                             registerIn(Inner, *Parameter).Flow);
       } else if (!isa<ConstantData>(Given)) {
         Graph.assign(registerIn(Inner, *Parameter), Graph[Given],
                      *Given->getType());
@@ -289,6 +304,9 @@ private:
   PointerGraph &Graph;
   /// These are read anew for each direct call.
   const DenseSet<const Function *> Copied;
+  const PlainStrings Strings{Code, Table};
+  /// Those of all plain strings.
+  const Tracked Characters = Graph.allocate(Origins::Pageable);
   std::vector<IndirectCall> Indirect;
   std::vector<CallSite> Launches;
   DenseSet<std::tuple<const CallBase *, Reading, const Function *>> Connected;

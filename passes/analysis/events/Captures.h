@@ -10,13 +10,17 @@ namespace umguard {
 
 struct OpenCaptures : PathFact {
   struct Capture {
-    HandleId Stream = 0;
+    /// It is on one of these.
+    llvm::SmallVector<HandleId, 1> Streams;
     /// The call that began it.
     ContextId At = 0;
     ThreadId Thread = 0;
     /// Absent if it is not known.
     std::optional<CaptureMode> Mode;
 
+    bool mayBeOn(const Stream &S) const {
+      return llvm::is_contained(Streams, S.Id);
+    }
     bool operator==(const Capture &) const = default;
   };
   /// Oldest first.
