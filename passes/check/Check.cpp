@@ -62,6 +62,13 @@ Attempt runPastFatalCalls(const PreparedProgram &Input,
     RunResult Now = runOnce(Input, Options, Mode, Steps);
     Now.Analysis.Spent.Steps = Total += Steps.spent() - Before;
     copyResultsAt(Mode.AssumedToSucceed, Earlier, Now.Analysis.Results);
+    // A second run of a large program is rougher than the first. That is too
+    // much to pay for a failure that is in doubt, if other paths got past it.
+    if (Now.MainReturned && Total > Steps.share(Limit::ClearedShare))
+      std::erase_if(Now.FatalCalls, [&](const Location &Call) {
+        return llvm::none_of(Now.Analysis.Results.Findings,
+                             [&](const Finding &F) { return F.Loc == Call; });
+      });
     const std::size_t Known = Mode.AssumedToSucceed.size();
     Mode.AssumedToSucceed.merge(Now.FatalCalls);
     if (Mode.AssumedToSucceed.size() == Known || Steps.exhausted())

@@ -160,7 +160,8 @@ private:
       PendingState After = State;
       if (hasOwnBody(*Callee, Graph[*Callee])) {
         const PendingSummary &Summary = Known[*Callee];
-        expose(Call, Callee, Summary.Exposed, State);
+        if (Options.SharesAllMemory || !Graph.pointers().staysApart(Call))
+          expose(Call, Callee, Summary.Exposed, State);
         Result.HoldsCandidates |= Summary.HoldsCandidates;
         After.apply(Summary.Unwind, Call);
         Thrown.join(After);

@@ -1,5 +1,6 @@
 #include "passes/summary/PointsTo.h"
 
+#include "passes/frontend/parse/Attributes.h"
 #include "passes/ir/CxxAbi.h"
 #include "passes/ir/FunctionKinds.h"
 #include "passes/summary/DescribedFlow.h"
@@ -57,6 +58,7 @@ public:
       if (const auto Found = Result.Known.find(V); Found != Result.Known.end())
         Found->second |= From;
     });
+    findCallsApart(Solved);
   }
 
 private:
@@ -81,6 +83,43 @@ private:
 
   CallSite siteOf(const CallBase &Call) const {
     return {&Call, Graph.reading()};
+  }
+
+  /// The call for which `R` was begun.
+  const CallSite &callerOf(Reading R) const {
+    return Callers[llvm::to_underlying(R)];
+  }
+
+  /// Notes that `R`, and so the readings that led to it, may meet managed
+  /// memory.
+  void noteMeeting(Reading R) {
+    for (; R != Reading::Shared && !Meeting.test(llvm::to_underlying(R));
+         R = callerOf(R).Within)
+      Meeting.set(llvm::to_underlying(R));
+  }
+
+  void findCallsApart(ArrayRef<Origins> Solved) {
+    // A helper can name a variable without taking it into a register.
+    if (any_of(Code.globals(), [](const GlobalVariable &Variable) {
+          return Variable.hasAttribute(attr::ManagedVariable);
+        }))
+      return;
+    for (const auto &[Copy, Node] : Graph.copiedValues())
+      if (Copy.first->getType()->isPointerTy() &&
+          (Solved[Node.Flow.Index] & Origins::Managed) != Origins::None)
+        noteMeeting(Copy.second);
+    for (const IndirectCall &Site : Indirect)
+      noteMeeting(Site.Within);
+    for (const CallSite &Site : drop_begin(Callers))
+      Result.Apart.insert(Site.Call);
+    for (const unsigned Index : Meeting.set_bits())
+      Result.Apart.erase(Callers[Index].Call);
+  }
+
+  Reading beginReading(const CallBase &Call) {
+    Callers.push_back(siteOf(Call));
+    Meeting.push_back(false);
+    return Graph.newReading();
   }
 
   /// For each launch, a register that receives all the pointers that it passes.
@@ -145,7 +184,7 @@ private:
   void connectBody(const CallBase &Call, const Function &Callee) {
     Called.insert(&Callee);
     const Reading Inner = Copied.contains(&Callee) && directCallee(Call)
-                              ? Graph.newReading()
+                              ? beginReading(Call)
                               : Reading::Shared;
     for (unsigned I = 0; I < Call.arg_size(); ++I) {
       const llvm::Value *Given = Call.getArgOperand(I);
@@ -220,6 +259,8 @@ private:
     } else if (const FunctionInfo &Info = info(Callee); Info.Model) {
       addDescribedFlow(Graph, Call, Info);
       addCallback(Call, Info);
+      if (!Info.Model->CpuReaches.empty())
+        noteMeeting(Graph.reading());
     } else if (hasOwnBody(Callee, Info)) {
       connectBody(Call, Callee);
     } else if (!Call.doesNotReturn()) {
@@ -309,6 +350,9 @@ private:
   const Tracked Characters = Graph.allocate(Origins::Pageable);
   std::vector<IndirectCall> Indirect;
   std::vector<CallSite> Launches;
+  /// These two are indexed by the reading.
+  std::vector<CallSite> Callers{1};
+  BitVector Meeting{1};
   DenseSet<std::tuple<const CallBase *, Reading, const Function *>> Connected;
   DenseSet<const Function *> Called;
 };

@@ -43,6 +43,11 @@ public:
   bool mayPassPageable(const llvm::CallBase &Launch) const {
     return PassPageable.contains(&Launch);
   }
+  /// Whether this call of a helper cannot touch managed memory, though other
+  /// calls of it may.
+  bool staysApart(const llvm::CallBase &Call) const {
+    return Apart.contains(&Call);
+  }
   /// The targets of an indirect call, or the callbacks of a described one.
   llvm::ArrayRef<const llvm::Function *>
   targetsOf(const llvm::CallBase &Call) const;
@@ -67,6 +72,7 @@ private:
       Targets;
   llvm::DenseSet<const llvm::CallBase *> Open;
   llvm::DenseSet<const llvm::CallBase *> PassPageable;
+  llvm::DenseSet<const llvm::CallBase *> Apart;
 };
 
 } // namespace umguard

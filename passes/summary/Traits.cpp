@@ -30,6 +30,9 @@ Traits traitsOf(const libraries::Description &D) {
          If(D.Hints == Hint::Attach, Traits::Attaches) |
          If(D.Hints != Hint::None && D.Hints != Hint::Attach, Traits::Hints) |
          If(D.transfers(), Traits::Copies) |
+         If(D.HandledBy == Handler::BeginCapture ||
+                D.HandledBy == Handler::EndCapture,
+            Traits::Captures) |
          If(D.ReadsLastError, Traits::ReadsLastError) |
          If(Spawns, Traits::Spawns | Traits::Concurrent) |
          If(D.Threads == ThreadEffect::Joins, Traits::Concurrent) |

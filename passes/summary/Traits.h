@@ -41,7 +41,9 @@ enum class Traits : std::uint32_t {
   MayLaunchPageable = 1 << 17,
   /// `Concurrent`, other than by a join.
   Spawns = 1 << 18,
-  LLVM_MARK_AS_BITMASK_ENUM(Spawns)
+  /// Begins or ends the capture of a stream.
+  Captures = 1 << 19,
+  LLVM_MARK_AS_BITMASK_ENUM(Captures)
 };
 
 /// Whether `All` has any of `Wanted`.

@@ -205,6 +205,29 @@ bool PathCondition::restrict(SymbolId S, const Range &Allowed, unsigned Depth) {
   return Depth == 0 || propagate(S, Now, Depth - 1);
 }
 
+bool PathCondition::restrictAll(llvm::ArrayRef<Constraint> All) {
+  return llvm::all_of(All, [&](const Constraint &C) {
+    return restrict(C.Symbol, C.Allowed, MaxDepth);
+  });
+}
+
+/// Whether an earlier test of the same choice rules the case out, as `n == 1`
+/// does `n > 1` though it is not known which of several numbers `n` is.
+bool PathCondition::contradictsEarlierTest(const Guard &Case) const {
+  auto Earlier = llvm::to_vector(Disjunctions);
+  llvm::erase_if(Earlier, [&](SymbolId S) {
+    const llvm::ArrayRef<Guard> Cases = Values->guards(S);
+    return Cases.empty() || Cases[0].empty() ||
+           Cases[0][0].Symbol != Case[0].Symbol;
+  });
+  if (Earlier.empty())
+    return false;
+  PathCondition Trial = *this;
+  return !Trial.restrictAll(Case) || llvm::any_of(Earlier, [&](SymbolId S) {
+    return Trial.rangeOf(S, MaxDepth).empty();
+  });
+}
+
 bool PathCondition::assumeChoice(const Value &V, const Range &Allowed) {
   Range Indices = Range::none();
   llvm::SmallVector<Guard, 2> Cases;
@@ -213,17 +236,18 @@ bool PathCondition::assumeChoice(const Value &V, const Range &Allowed) {
     if (Next.isAddress() ? Allowed.single() == 0
                          : range(Next).intersect(Allowed).empty())
       continue;
-    Indices = Indices.unite(Range::exactly(I));
-    Guard &Case = Cases.emplace_back(Guard{{V.Symbol, Range::exactly(I)}});
+    Guard Case{{V.Symbol, Range::exactly(I)}};
     if (Next.Symbol && !Next.Base)
       Case.push_back({Next.Symbol, Allowed.preimage(Next.Scale, Next.Offset)});
+    if (contradictsEarlierTest(Case))
+      continue;
+    Indices = Indices.unite(Range::exactly(I));
+    Cases.push_back(std::move(Case));
   }
   if (!restrict(V.Symbol, Indices, MaxDepth))
     return false;
   if (Cases.size() == 1)
-    return llvm::all_of(llvm::drop_begin(Cases[0]), [&](const Constraint &C) {
-      return restrict(C.Symbol, C.Allowed, MaxDepth);
-    });
+    return restrictAll(llvm::ArrayRef(Cases[0]).drop_front());
   requireSome(Values->addSelector(std::move(Cases), Confidence::may()));
   return true;
 }

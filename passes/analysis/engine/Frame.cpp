@@ -217,6 +217,8 @@ void Frame::follow(Region &R, Path P, const BasicBlock *From,
   if (R.Runs != Region::Whole && From == R.Loop->getHeader() &&
       R.Loop->contains(To) == (R.Runs == Region::HeaderExits))
     return;
+  if (R.Runs == Region::HeaderTest)
+    return R.Repeating.push_back(std::move(P));
   llvm::SmallVector<Value, 4> Incoming;
   for (const llvm::PHINode &Phi : To->phis())
     Incoming.push_back(get(P, Phi.getIncomingValueForBlock(From)));

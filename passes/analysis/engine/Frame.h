@@ -52,7 +52,14 @@ private:
 
   /// The function, or one iteration of a loop in it.
   struct Region {
-    enum Part : std::uint8_t { Whole, HeaderExits, AllButHeaderExits };
+    /// With `HeaderTest`, the paths that stay in the loop stop behind its
+    /// header.
+    enum Part : std::uint8_t {
+      Whole,
+      HeaderExits,
+      AllButHeaderExits,
+      HeaderTest
+    };
 
     const llvm::Loop *Loop = nullptr;
     Part Runs = Whole;

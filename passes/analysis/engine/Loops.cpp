@@ -345,6 +345,18 @@ private:
     S.Stale |= Both.changed();
   }
 
+  /// Of the paths that have come round, those that can pass the header's test.
+  /// One that has done what only the last iteration does, as under
+  /// `if (i == n - 1)`, must not be widened into one that iterates again.
+  Paths thoseGoingOn(Paths All) {
+    if (LeavesAtTop && All.size() > 1)
+      llvm::erase_if(All, [&](const Path &P) {
+        return pass({P}, CallStack::AnyIteration, Region::HeaderTest)
+            .Repeating.empty();
+      });
+    return All;
+  }
+
   void runFrom(Summary &S, Region::Part Runs) {
     Path Start = S.Any;
     S.InStep.apply(E.memory(), Start.S, Start.Registers, S.Iteration);
@@ -366,7 +378,7 @@ private:
             Start.S, P.S, S.Iteration,
             {E.waits().completedSince(Before), E.waits().joinedSince(Before)});
     }
-    for (const Path &P : S.After)
+    for (const Path &P : thoseGoingOn(S.After))
       absorb(P, S);
   }
 
@@ -413,12 +425,12 @@ private:
         has(E.functions().traitsOf(L), Traits::Gpu | Traits::Concurrent))
       IterationSymbols.push_back(
           Across.emplace(E.values(), E.tables(), Peeled).total());
-    for (const Path &P : First)
+    for (const Path &P : thoseGoingOn(First))
       extrapolate(P, Across.has_value());
     // Widening forgets how the counter relates to its bound. Leaving from the
     // states before it keeps what the last iteration did, as in
     // `if (i == n - 1) sync();`.
-    const bool LeavesAtTop = L.isLoopExiting(Header) && !L.isLoopLatch(Header);
+
     const Region::Part Runs =
         LeavesAtTop ? Region::AllButHeaderExits : Region::Whole;
     settle(Runs);
@@ -457,7 +469,7 @@ private:
     if (E.tally().Effects != EffectsBefore &&
         E.stack().enclosing().Loops <= most(Limit::LoopNesting) + 1)
       reportCut(Limit::LoopNesting);
-    if (L.isLoopExiting(Header) && !L.isLoopLatch(Header))
+    if (LeavesAtTop)
       pass(std::move(After), CallStack::AnyIteration, Region::HeaderExits);
   }
 
@@ -513,6 +525,7 @@ private:
   const llvm::Loop &L;
   const llvm::BasicBlock *Header;
   const bool WaitsForThread;
+  const bool LeavesAtTop = L.isLoopExiting(Header) && !L.isLoopLatch(Header);
   /// The length of each log of waits when the loop began.
   const Waits::Mark FirstWait = E.waits().mark();
   const unsigned WaitsBefore = E.threads().current().Waits;

@@ -42,9 +42,9 @@ public:
   /// them, and has been run on these very objects before. Then running it again
   /// would show the rules nothing new.
   bool repeatsItself(CallRecord &Record) const {
-    constexpr Traits ChangesState = Traits::Allocates | Traits::Frees |
-                                    Traits::Attaches | Traits::Hints |
-                                    Traits::Concurrent | Traits::Unknown;
+    constexpr Traits ChangesState =
+        Traits::Allocates | Traits::Frees | Traits::Attaches | Traits::Hints |
+        Traits::Captures | Traits::Concurrent | Traits::Unknown;
     if (Busy || Summary.HoldsCandidates || !Summary.Return.queued().empty() ||
         !Summary.Unwind.queued().empty() || has(Info.All, ChangesState) ||
         movesPointers())
@@ -99,7 +99,7 @@ private:
   /// call could be faulty in another way, by what it does or by what it can
   /// reach.
   bool mayBreakOtherRules() const {
-    if (has(Info.All, Traits::Attaches | Traits::Spawns) ||
+    if (has(Info.All, Traits::Attaches | Traits::Spawns | Traits::Captures) ||
         (has(Info.All, Traits::MayLaunchPageable) &&
          !E.calls().reached(Callee)) ||
         (Busy && has(Info.All, Traits::Concurrent)) ||
@@ -229,7 +229,7 @@ bool isSettled(Engine &E, const State &S, const llvm::Function &Callee,
       (Callee.getReturnType()->isPointerTy() || Callee.hasStructRetAttr()))
     return false;
   return !Summary.HoldsCandidates && Summary.Return.queued().empty() &&
-         !has(All, Traits::Attaches | Traits::Spawns) &&
+         !has(All, Traits::Attaches | Traits::Spawns | Traits::Captures) &&
          (Record.Completed > 1 || !has(All, Traits::MayLaunchPageable)) &&
          (Record.Completed || !has(All, Traits::Hints)) &&
          (!gpuMayBeBusy(E.stack(), S) ||
