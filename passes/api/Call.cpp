@@ -225,15 +225,32 @@ WaitCall Call::asWait() const {
           Described.onlyWaits() ? WaitCall::Explicit : WaitCall::SideEffect};
 }
 
-void Call::fail(Failure Cause, std::int64_t Code) {
-  const ContextId Here = E.stack().callPath(E.stack().here());
-  if (E.options().AssumedToSucceed.contains(E.stack().location(Here)))
-    return;
-  Result = Value::constant(Code);
+bool Call::isAssumedToSucceed() const {
+  return E.options().AssumedToSucceed.contains(
+      E.stack().location(E.stack().callPath(E.stack().here())));
+}
+
+void Call::noteFailure(State &On, Failure Cause, std::int64_t Code) {
   Cause.Call = name();
   Cause.ResultIsUsed = resultIsUsed();
-  announce(&Observer::onFailure, Cause);
-  setLastError(S, Code);
+  E.observers().announce(&Observer::onFailure, On, Cause);
+  setLastError(On, Code);
+}
+
+void Call::fail(Failure Cause, std::int64_t Code) {
+  if (isAssumedToSucceed())
+    return;
+  Result = Value::constant(Code);
+  noteFailure(S, std::move(Cause), Code);
+}
+
+void Call::alsoFail(const PathCondition &When, Failure Cause,
+                    std::int64_t Code) {
+  if (isAssumedToSucceed())
+    return;
+  State &Failed = alsoReturn(Value::constant(Code));
+  Failed.Path = When;
+  noteFailure(Failed, std::move(Cause), Code);
 }
 
 State &Call::alsoReturn(const Value &Returned) {

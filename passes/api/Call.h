@@ -107,6 +107,8 @@ public:
   WaitCall asWait() const;
   /// The call returns the error `Code`, unless it is taken to succeed.
   void fail(Failure Cause, std::int64_t Code);
+  /// The same, as one more outcome.
+  void alsoFail(const PathCondition &When, Failure Cause, std::int64_t Code);
   /// Keeps `Code` for `cudaGetLastError`.
   void setLastError(State &On, std::int64_t Code) const;
 
@@ -130,6 +132,8 @@ public:
   Value Result;
 
 private:
+  bool isAssumedToSucceed() const;
+  void noteFailure(State &On, Failure Cause, std::int64_t Code);
   Outcomes Others;
   bool Returns = true;
 };

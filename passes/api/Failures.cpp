@@ -54,10 +54,26 @@ std::size_t outputOf(const Call &C) {
              : C.index(Role::Allocated);
 }
 
+enum class Cause : std::uint8_t { Usual, Crash, Rare };
+
+/// A truth value. If the cause is rare, the solver takes it for false unless
+/// nothing else leads to a fault, which is then a gap.
+Value whetherItFails(ValueTable &Values, Cause Why) {
+  const Value Fails = Values.unknown({0, 1});
+  if (Why != Cause::Rare)
+    return Fails;
+  return Values.compute({.Opcode = Definition::UnlessExtreme,
+                         .A = Value::constant(0),
+                         .B = Fails,
+                         .Detail = Definition::RareFailure},
+                        {0, 1});
+}
+
 /// Adds an outcome for each error that is worth following, and lets `Fail`
 /// give it the effects of that failure.
-void addFailures(Call &C, std::int64_t Usual, bool MayRecover,
+void addFailures(Call &C, std::int64_t Usual, Cause Why,
                  llvm::function_ref<void(State &)> Fail) {
+  const bool MayRecover = Why != Cause::Crash;
   if (!returnsStatus(C) || C.E.options().PlainStart ||
       C.S.Facts.get<GivingUp>().Until)
     return;
@@ -68,7 +84,7 @@ void addFailures(Call &C, std::int64_t Usual, bool MayRecover,
     if (!Recovers && !Way.CleansUpIn)
       continue;
     // One test of one number tells the two apart, even after they have merged.
-    const Value Fails = C.Values.unknown({0, 1});
+    const Value Fails = whetherItFails(C.Values, Why);
     State &Failed = C.alsoReturn(Value::constant(Way.Error));
     Failed.Facts.set(LatestFailure{{}, Fails});
     std::ignore = Failed.Path.assumeTruth(Fails, true);
@@ -93,17 +109,20 @@ bool mayReportCrash(const libraries::Description &D) {
 } // namespace
 
 /// A call that fails does nothing, and leaves 0 as its result. A crash ends all
-/// pending work, and no later call can succeed.
+/// pending work, and no later call can succeed. The calls that the compiler
+/// adds, and those that only fetch an error, have no failures of their own.
 void alsoFailIfHandled(Call &C) {
   if (const std::optional<std::int64_t> Error = usualError(C))
-    addFailures(C, *Error, /*MayRecover=*/true, [&](State &Failed) {
+    addFailures(C, *Error, Cause::Usual, [&](State &Failed) {
       C.Mem.store(Failed, C.at(outputOf(C)), Value::constant(0),
                   *Error == NoDevice ? 4 : PointerSize);
     });
   else if (mayReportCrash(C.Described))
-    addFailures(C, LaunchFailure, /*MayRecover=*/false, [](State &Failed) {
+    addFailures(C, LaunchFailure, Cause::Crash, [](State &Failed) {
       Failed.editGpu().assumeComplete([](const Work &) { return true; });
     });
+  else if (!C.Described.ReadsLastError && !C.Callee.getName().starts_with("__"))
+    addFailures(C, InvalidValue, Cause::Rare, [](State &) {});
 }
 
 void noteFreeInRecovery(Call &C) {

@@ -2,6 +2,8 @@
 
 #include "passes/api/Effects.h"
 
+#include "llvm/IR/Module.h"
+
 namespace umguard::api {
 namespace {
 
@@ -55,6 +57,30 @@ std::optional<Failure> findInvalid(Call &C, const HintedRange &Hinted) {
                      C.Mem.targets(C.S, Hinted.Pointer).Addresses.front().Base};
 }
 
+/// Adds the outcome for inputs that leave nothing to move, as the remainder of
+/// a division may. An allocation of no bytes has failed before.
+void alsoFailIfEmpty(Call &C, const HintedRange &Hinted) {
+  // A size that a library passes on as it gets it is its caller's to answer
+  // for.
+  const bool IsCallers = !C.E.program().Code.getFunction("main") &&
+                         Hinted.Size.Is == Value::Affine &&
+                         C.Values.operandsOf(Hinted.Size.Symbol).empty();
+  if (IsCallers || (!C.resultIsUsed() &&
+                    !has(C.E.functions().anywhere(), Traits::ReadsLastError)))
+    return;
+  const Targets All = C.Mem.targets(C.S, Hinted.Pointer);
+  PathCondition Empty = C.S.Path;
+  if (!Empty.assumeTruth(Hinted.Size, false))
+    return;
+  for (const Value &Address : All.Addresses)
+    if (const Value Whole = C.Mem.object(C.S, Address.Base).Size;
+        Whole.defined() && !Empty.assumeTruth(Whole, true))
+      return;
+  if (C.E.solver().check(&Empty, {}, PathSolver::Aim::Refute) >=
+      Feasibility::Undecided)
+    C.alsoFail(Empty, {.Why = Failure::SometimesEmptyHint}, InvalidValue);
+}
+
 void giveHint(Call &C, HintKind Kind, bool ToHost, const StreamSet *On) {
   const bool Unsupported = hintFails(Kind, ToHost, C.E.platform());
   const llvm::SmallVector<HintedRange, 1> Ranges = rangesOf(C);
@@ -83,6 +109,8 @@ void giveHint(Call &C, HintKind Kind, bool ToHost, const StreamSet *On) {
          llvm::ArrayRef(Ranges).take_front(std::max<std::int64_t>(Given, 0)))
       if (std::optional<Failure> Invalid = findInvalid(C, One))
         return C.fail(*Invalid, InvalidValue);
+    if (Given == 1)
+      alsoFailIfEmpty(C, Ranges.front());
   }
   if (!On || !C.E.platform().Migrates)
     return;

@@ -47,11 +47,16 @@ public:
   /// Whether such a test decides over a launch, a CUDA call or a wait, or adds
   /// code beside one. A hint that only this machine gives does not count.
   bool usesGpuOtherwise(const Unit &U, TargetSystem Other);
+  /// The first line of any kind that such a test decides over.
+  std::optional<Location> firstDifference(const Unit &U, TargetSystem Other);
+  /// The bytes of its own file and of the user's headers.
+  std::size_t sizeOf(const Unit &U);
   /// Those of its command that a test of `__CUDA_ARCH__` tells from older ones.
   std::set<unsigned> newerArchitectures(const Unit &U);
 
 private:
   StringRef textOf(const std::string &Path);
+  ArrayRef<SystemCode> codeIn(const std::string &Path, TargetSystem Other);
 
   std::map<std::string, std::string> Texts;
   std::map<std::pair<std::string, TargetSystem>, std::vector<SystemCode>> Code;
@@ -72,22 +77,55 @@ bool VariantFinder::mayDiffer(const Unit &U, TargetSystem Other) {
   });
 }
 
+ArrayRef<SystemCode> VariantFinder::codeIn(const std::string &Path,
+                                           TargetSystem Other) {
+  const auto [Known, IsNew] = Code.try_emplace({Path, Other});
+  if (IsNew)
+    Known->second = codeBySystem(textOf(Path), Other);
+  return Known->second;
+}
+
+enum class Skipped : std::uint8_t { No, OnThisSystem, Everywhere };
+
+Skipped howSkipped(const Unit &U, const std::string &Path,
+                   const SystemCode &Use) {
+  Skipped How = Skipped::No;
+  for (const LineSpan &Branch : U.Preprocessed.Skipped) {
+    if (!Branch.overlaps({Path, Use.Line, Use.Line}))
+      continue;
+    if (any_of(Use.Tests, [&](const auto &Test) {
+          return Test.first <= Branch.First && Branch.First <= Test.second;
+        }))
+      return Skipped::OnThisSystem;
+    How = Skipped::Everywhere;
+  }
+  return How;
+}
+
 bool VariantFinder::usesGpuOtherwise(const Unit &U, TargetSystem Other) {
   return any_of(U.UserFiles, [&](const std::string &Path) {
-    const auto [Known, IsNew] = Code.try_emplace({Path, Other});
-    if (IsNew)
-      Known->second = codeBySystem(textOf(Path), Other);
-    return any_of(Known->second, [&](const SystemCode &Use) {
-      return Use.IsNeeded ||
-             any_of(U.Preprocessed.Skipped, [&](const LineSpan &Branch) {
-               return Branch.overlaps({Path, Use.Line, Use.Line}) &&
-                      any_of(Use.Tests, [&](const auto &Test) {
-                        return Test.first <= Branch.First &&
-                               Branch.First <= Test.second;
-                      });
-             });
+    return any_of(codeIn(Path, Other), [&](const SystemCode &Use) {
+      return Use.Is == SystemCode::Needed ||
+             (Use.Is == SystemCode::BesideGpuUse &&
+              howSkipped(U, Path, Use) == Skipped::OnThisSystem);
     });
   });
+}
+
+std::optional<Location> VariantFinder::firstDifference(const Unit &U,
+                                                       TargetSystem Other) {
+  for (const std::string &Path : U.UserFiles)
+    for (const SystemCode &Use : codeIn(Path, Other))
+      if (howSkipped(U, Path, Use) != Skipped::Everywhere)
+        return Location{Path, Use.Line};
+  return std::nullopt;
+}
+
+std::size_t VariantFinder::sizeOf(const Unit &U) {
+  std::size_t Size = 0;
+  for (const std::string &Path : U.UserFiles)
+    Size += textOf(Path).size();
+  return Size;
 }
 
 std::set<unsigned> VariantFinder::newerArchitectures(const Unit &U) {
@@ -129,6 +167,37 @@ std::vector<std::string> addSystem(UnitTable &Table, std::size_t Count,
   return Notes;
 }
 
+/// Whether to read the units for a system that the user has not asked for. Any
+/// branch may set a flag that decides a wait, but few do, and a framework has
+/// hundreds. So there, one gap stands for those that do not use the GPU.
+bool isWorthReading(MutableArrayRef<CompiledUnit> Units, TargetSystem System,
+                    VariantFinder &Finder) {
+  constexpr std::size_t MostBytes = 512 * 1024;
+  std::size_t Bytes = 0;
+  Unit *First = nullptr;
+  std::optional<Location> Differs;
+  for (CompiledUnit &Each : Units) {
+    if (Finder.usesGpuOtherwise(Each.Outcome, System))
+      return true;
+    if (!Differs) {
+      First = &Each.Outcome;
+      Differs = Finder.firstDifference(Each.Outcome, System);
+    }
+    if (Finder.mayDiffer(Each.Outcome, System))
+      Bytes += Finder.sizeOf(Each.Outcome);
+  }
+  if (!Differs || Bytes <= MostBytes)
+    return Differs.has_value();
+  First->Gaps.push_back(
+      {*Differs,
+       "this and other code differs on " + systemName(System).str() +
+           ", outside the functions that use the GPU; add --platform=" +
+           (System == TargetSystem::Windows ? "windows" : "jetson") +
+           " to read it for that system",
+       GapKind::Unmodelled});
+  return false;
+}
+
 } // namespace
 
 std::vector<std::string> addVariants(UnitTable &Table,
@@ -137,17 +206,17 @@ std::vector<std::string> addVariants(UnitTable &Table,
   const std::size_t Count = Table.Compiled.size();
   VariantFinder Finder;
   std::vector<std::string> Notes;
-  auto AddIf = [&](auto Differs, TargetSystem System) {
-    if (any_of(ArrayRef(Table.Compiled).take_front(Count),
-               [&](const CompiledUnit &Each) {
-                 return (Finder.*Differs)(Each.Outcome, System);
-               }))
-      append_range(Notes, addSystem(Table, Count, System, Finder, OnProgress));
+  auto Originals = [&] {
+    return MutableArrayRef(Table.Compiled).take_front(Count);
   };
   for (const TargetSystem System : Options.OtherSystems)
-    AddIf(&VariantFinder::mayDiffer, System);
+    if (any_of(Originals(), [&](const CompiledUnit &Each) {
+          return Finder.mayDiffer(Each.Outcome, System);
+        }))
+      append_range(Notes, addSystem(Table, Count, System, Finder, OnProgress));
   for (const TargetSystem System : Options.PossibleSystems)
-    AddIf(&VariantFinder::usesGpuOtherwise, System);
+    if (isWorthReading(Originals(), System, Finder))
+      append_range(Notes, addSystem(Table, Count, System, Finder, OnProgress));
 
   std::set<unsigned> Architectures;
   for (const CompiledUnit &Each : Table.Compiled)

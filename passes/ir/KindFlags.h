@@ -14,8 +14,8 @@ namespace umguard {
 /// `One` and `Other` are two releases in one function, to which `Callers` lead,
 /// innermost first. Returns whether they release a member of a class, another
 /// member chooses between them, and the program keeps those two in step:
-/// only methods that go by the flag set the pointer, and nothing sets the flag
-/// alone.
+/// each new pointer is chosen by the flag or comes with it, and nothing sets
+/// the flag alone.
 bool isChosenByFaithfulFlag(const llvm::Instruction &One,
                             const llvm::Instruction &Other,
                             llvm::ArrayRef<const llvm::Instruction *> Callers);

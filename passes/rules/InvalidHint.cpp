@@ -18,6 +18,9 @@ private:
       return Claim{.Message = Fails + "a null pointer"};
     case Failure::EmptyHint:
       return Claim{.Message = Fails + "a range of 0 bytes"};
+    case Failure::SometimesEmptyHint:
+      return Claim{.Trust = Confidence::may(),
+                   .Message = Fails + "a range of 0 bytes"};
     case Failure::LegacyStreamHint:
       return Claim{.Message = Fails + "the legacy default stream"};
     case Failure::UnmanagedHint: {

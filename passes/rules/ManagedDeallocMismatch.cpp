@@ -1,6 +1,7 @@
 // Managed memory goes back through `cudaFree`, by its first address. Memory
 // from `malloc` or `new` does not.
 
+#include "passes/ir/CxxAbi.h"
 #include "passes/ir/FunctionKinds.h"
 #include "passes/ir/KindFlags.h"
 #include "passes/rules/support/Checker.h"
@@ -26,7 +27,7 @@ public:
     const Value *Wrong = llvm::find_if(All.Addresses, ProblemWith);
     for (const Value &Address : All.Addresses)
       if (!ProblemWith(Address))
-        noteRightRelease(Mem.memoryKind(*Path, Address.Base),
+        noteRightRelease(*Path, Address.Base,
                          Wrong == All.Addresses.end() &&
                              Stack.enclosing().Path.certain());
     if (Wrong == All.Addresses.end())
@@ -47,32 +48,29 @@ public:
     const llvm::Instruction *Call = Stack.userInstruction();
     if (New.Trust.certain() || !Call)
       return static_cast<void>(report(std::move(New)));
-    const Site Where{Stack.callPath(New.At),
-                     Mem.memoryKind(*Path, Wrong->Base)};
-    if (Doubtful.contains(Where) ||
-        Findings.feasibility(New.Given) == Feasibility::Impossible)
-      return;
-    const auto Calls = Stack.calls();
-    Doubtful.try_emplace(
-        Where, Doubt{std::move(New), {llvm::find(Calls, Call), Calls.end()}});
+    for (const Value &Address :
+         llvm::make_filter_range(All.Addresses, ProblemWith)) {
+      const Site Where = siteOf(*Path, Address.Base);
+      if (Doubtful.contains(Where))
+        continue;
+      if (Findings.feasibility(New.Given, PathSolver::Aim::Refute) ==
+          Feasibility::Impossible)
+        return;
+      const auto Calls = Stack.calls();
+      Doubtful.try_emplace(Where,
+                           Doubt{New, {llvm::find(Calls, Call), Calls.end()}});
+    }
   }
 
   /// A class that keeps its allocator's kind beside its pointer has both
   /// releases, and a flag that chooses. Once that flag is forgotten, the
   /// analysis takes both branches with either pointer. That shows no fault if
-  /// the flag stays true, and has been seen to choose rightly.
+  /// the flag stays true, and has been seen to choose rightly for memory from
+  /// the same method.
   void onEnd() override {
-    for (auto &[Where, One] : Doubtful) {
-      const llvm::ArrayRef<const llvm::Instruction *> Calls = One.Calls;
-      const llvm::Function *In =
-          Calls.empty() ? nullptr : Calls.front()->getFunction();
-      const auto Right = ReleasedRightly.find({In, Where.second});
-      if (Right == ReleasedRightly.end() ||
-          !SeenToWork.contains(sourceOf(*In)) ||
-          !isChosenByFaithfulFlag(*Calls.front(), *Right->second,
-                                  Calls.drop_front()))
+    for (auto &[Where, One] : Doubtful)
+      if (!isExplainedByFlag(Where, One.Calls))
         report(std::move(One.Suspected));
-    }
   }
 
 private:
@@ -81,24 +79,61 @@ private:
     /// From the user's release outwards.
     std::vector<const llvm::Instruction *> Calls;
   };
-  using Site = std::pair<ContextId, MemoryKind>;
-  using Source = std::pair<const llvm::DIFile *, unsigned>;
-
   /// The instantiations of a template share this.
+  using Source = std::pair<const llvm::DIFile *, unsigned>;
+  /// A release, with what it is given.
+  struct Site {
+    ContextId Calls;
+    MemoryKind Kind;
+    /// The innermost call in a method that led to the allocation.
+    Source Maker;
+
+    auto operator<=>(const Site &) const = default;
+  };
+
   static Source sourceOf(const llvm::Function &F) {
     const llvm::DISubprogram *Info = F.getSubprogram();
     return Info ? Source(Info->getFile(), Info->getLine()) : Source();
   }
 
-  void noteRightRelease(MemoryKind Kind, bool IsCertain) {
-    const ContextId Calls = Stack.callPath(Stack.here());
-    if (!Seen.insert({{Calls, Kind}, IsCertain}).second)
+  Site siteOf(const State &S, ObjectId Object) {
+    const auto [Maker, IsNew] = Makers.try_emplace(Mem.info(Object).Origin);
+    if (IsNew)
+      for (const UserFrame &Frame :
+           llvm::reverse(Stack.bareFrames(Maker->first)))
+        if (const llvm::DILocation *Loc = Frame.At->getDebugLoc();
+            Loc && isMethod(*Frame.At->getFunction()))
+          Maker->second = {Loc->getFile(), Loc->getLine()};
+    return {Stack.callPath(Stack.here()), Mem.memoryKind(S, Object),
+            Maker->second};
+  }
+
+  void noteRightRelease(const State &S, ObjectId Object, bool IsCertain) {
+    const Site Where = siteOf(S, Object);
+    if (!Seen.insert({Where, IsCertain}).second)
       return;
-    for (const UserFrame &Frame : Stack.bareFrames(Calls)) {
-      ReleasedRightly.try_emplace({Frame.At->getFunction(), Kind}, Frame.At);
+    for (const UserFrame &Frame : Stack.bareFrames(Where.Calls)) {
+      ReleasedRightly.try_emplace({Frame.At->getFunction(), Where.Kind},
+                                  Frame.At);
       if (IsCertain)
-        SeenToWork.insert(sourceOf(*Frame.At->getFunction()));
+        SeenToWork.insert({sourceOf(*Frame.At->getFunction()), Where.Maker});
     }
+  }
+
+  bool isExplainedByFlag(const Site &Where,
+                         llvm::ArrayRef<const llvm::Instruction *> Calls) {
+    const llvm::Function *In =
+        Calls.empty() ? nullptr : Calls.front()->getFunction();
+    const auto Right = ReleasedRightly.find({In, Where.Kind});
+    if (Right == ReleasedRightly.end() ||
+        !SeenToWork.contains({sourceOf(*In), Where.Maker}))
+      return false;
+    const auto [Known, IsNew] =
+        Faithful.try_emplace({Where.Calls, Right->second});
+    if (IsNew)
+      Known->second = isChosenByFaithfulFlag(*Calls.front(), *Right->second,
+                                             Calls.drop_front());
+    return Known->second;
   }
 
   /// A container gives `std::allocator` back only what it got from it.
@@ -130,8 +165,12 @@ private:
   std::map<std::pair<const llvm::Function *, MemoryKind>,
            const llvm::Instruction *>
       ReleasedRightly;
-  /// The functions that have done so with nothing in doubt.
-  std::set<Source> SeenToWork;
+  /// The functions that have done so with nothing in doubt, and the makers of
+  /// that memory.
+  std::set<std::pair<Source, Source>> SeenToWork;
+  llvm::DenseMap<ContextId, Source> Makers;
+  llvm::DenseMap<std::pair<ContextId, const llvm::Instruction *>, bool>
+      Faithful;
   llvm::MapVector<Site, Doubt, std::map<Site, unsigned>> Doubtful;
 };
 

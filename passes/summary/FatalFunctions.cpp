@@ -34,7 +34,8 @@ static bool mayLeave(const Function &F,
   return false;
 }
 
-void markFatalFunctions(const Module &Code, FunctionTable &Table) {
+void markFatalFunctions(const Module &Code, const PointsTo &Pointers,
+                        FunctionTable &Table) {
   auto IsFatal = [&](const CallBase &Call) {
     const Function *Callee = directCallee(Call);
     return Callee && Table.at(Callee).IsFatal;
@@ -62,15 +63,19 @@ void markFatalFunctions(const Module &Code, FunctionTable &Table) {
       const Function *Callee = directCallee(Call);
       return Callee && (Table.at(Callee).IsFatal || Table.at(Callee).GivesUp);
     };
-    auto EndsOrCallsHook = [&](const CallBase &Call) {
-      return Ends(Call) || Call.isIndirectCall();
+    auto EndsWithAnyHook = [&](const CallBase &Call) {
+      return Ends(Call) ||
+             (Call.isIndirectCall() &&
+              none_of(Pointers.targetsOf(Call), [&](const Function *Hook) {
+                return !Table.at(Hook).IsFatal && !Table.at(Hook).GivesUp;
+              }));
     };
     auto IsEnd = [&](const Instruction &I) {
       return isa<CallBase>(I) && Ends(cast<CallBase>(I));
     };
     // It must be able to end the program without going through a hook.
     if (Info.GivesUp || !hasOwnBody(F, Info) ||
-        mayLeave(F, EndsOrCallsHook, IsaPred<ReturnInst>) ||
+        mayLeave(F, EndsWithAnyHook, IsaPred<ReturnInst>) ||
         !mayLeave(F, std::mem_fn(&CallBase::isIndirectCall), IsEnd))
       return false;
     return Info.GivesUp = true;

@@ -3,7 +3,7 @@
 #ifndef UMGUARD_PASSES_SUMMARY_FATALFUNCTIONS_H
 #define UMGUARD_PASSES_SUMMARY_FATALFUNCTIONS_H
 
-#include "passes/summary/FunctionTable.h"
+#include "passes/summary/PointsTo.h"
 
 namespace umguard {
 
@@ -11,7 +11,8 @@ namespace umguard {
 ///
 /// Nearly all code can call a handler of fatal errors, and that can reach much
 /// of the program while it logs and shuts down. But no caller sees what it did.
-void markFatalFunctions(const llvm::Module &Code, FunctionTable &Table);
+void markFatalFunctions(const llvm::Module &Code, const PointsTo &Pointers,
+                        FunctionTable &Table);
 
 } // namespace umguard
 

@@ -28,7 +28,7 @@ struct FunctionInfo {
   std::vector<const llvm::Function *> Callees;
   /// It neither returns nor throws.
   bool IsFatal = false;
-  /// It ends the program or throws, unless a hook of the user's lets it return.
+  /// It ends the program or throws, as does each hook in view that it may call.
   bool GivesUp = false;
   /// About how many instructions it would have with its callees inlined. That
   /// has no bound if it recurses.

@@ -26,6 +26,24 @@ bool isSignal(const Instruction &I) {
   return !isSystem(F) || isAtomicMember(F);
 }
 
+/// Whether a function without a body may give other results for the same
+/// arguments and memory.
+static bool readsInput(const Function &F, const FunctionInfo &Info) {
+  using libraries::Handler;
+  using libraries::Role;
+  const libraries::Description *D = Info.Model;
+  if (F.isIntrinsic() || F.onlyReadsMemory() || F.doesNotReturn())
+    return false;
+  return !D || !(D->has(Role::Source) || D->has(Role::Value) ||
+                 D->has(Role::ResultWithin) || D->has(Role::Freed) ||
+                 D->Allocates != libraries::Resource::None ||
+                 is_contained({Handler::Inspect, Handler::Print,
+                               Handler::ReadEnvironment, Handler::StringLength,
+                               Handler::CompareStrings, Handler::CompareBytes,
+                               Handler::TreeNext, Handler::TreePrevious},
+                              D->HandledBy));
+}
+
 static Traits ownTraits(const Instruction &I) {
   if (isa<LoadInst>(I))
     return isSignal(I) ? Traits::Waits : Traits::None;
@@ -53,7 +71,7 @@ Functions::Functions(const Module &Code, const libraries::Catalog &Effects)
     if (!F.use_empty() || !F.isDeclaration() || Info.Model)
       Anywhere |= Info.Own;
   }
-  markFatalFunctions(Code, Infos);
+  markFatalFunctions(Code, Pointers, Infos);
   solveBottomUp(Code, Infos,
                 [&](const Function &F) { return inheritFromCallees(F); });
   Variables = VariableUses(Code, Infos);
@@ -109,6 +127,8 @@ void Functions::scan(const Function &F, FunctionInfo &Info) {
     if (!isSystem(F) && !F.isIntrinsic() && !libraries::isRuntimeSupport(F))
       Info.Own |= Traits::Unknown;
   }
+  if (!hasOwnBody(F, Info) && readsInput(F, Info))
+    Info.Own |= Traits::ReadsInput;
   Info.All = Info.Own;
   if (Info.Model)
     return;
@@ -117,12 +137,24 @@ void Functions::scan(const Function &F, FunctionInfo &Info) {
   for (const Instruction &I : instructions(F)) {
     if (!isKernel(F))
       Info.Own |= ownTraits(I) | launchTraits(I);
-    if (const auto *Call = dyn_cast<CallBase>(&I))
-      for (const Function *Callee : calleesOf(*Call))
-        Callees.insert(Callee);
+    if (const auto *Call = dyn_cast<CallBase>(&I)) {
+      Callees.insert_range(calleesOf(*Call));
+      if (Pointers.mayCallUnseen(*Call))
+        Info.Own |= Traits::ReadsInput;
+    }
   }
   Info.All = Info.Own;
   Info.Callees.assign(Callees.begin(), Callees.end());
+}
+
+/// What happens on the way out of the program changes no caller's result, and
+/// threads that are joined there order nothing.
+static Traits hiddenFromCallers(const FunctionInfo &Callee) {
+  if (!Callee.IsFatal)
+    return Traits::None;
+  return has(Callee.All, Traits::Spawns)
+             ? Traits::ReadsInput
+             : Traits::ReadsInput | Traits::Concurrent;
 }
 
 /// Returns whether `F` gained a trait.
@@ -132,10 +164,7 @@ bool Functions::inheritFromCallees(const Function &F) {
   std::uint64_t Size = Info.Model ? 1 : F.getInstructionCount();
   for (const Function *Callee : Info.Callees) {
     const FunctionInfo &Part = (*this)[*Callee];
-    // Threads that are joined on the way out order nothing for the caller.
-    Info.All |= Part.IsFatal && !has(Part.All, Traits::Spawns)
-                    ? Part.All & ~Traits::Concurrent
-                    : Part.All;
+    Info.All |= Part.All & ~hiddenFromCallers(Part);
     if (!Info.Model)
       Size = SaturatingAdd(Size, Part.Size);
   }

@@ -43,7 +43,9 @@ enum class Traits : std::uint32_t {
   Spawns = 1 << 18,
   /// Begins or ends the capture of a stream.
   Captures = 1 << 19,
-  LLVM_MARK_AS_BITMASK_ENUM(Captures)
+  /// Its result may differ on the same data, as that of `rand` does.
+  ReadsInput = 1 << 20,
+  LLVM_MARK_AS_BITMASK_ENUM(ReadsInput)
 };
 
 /// Whether `All` has any of `Wanted`.

@@ -98,3 +98,24 @@ void beforeAndAfter_ok(int rounds) {
   }
   managed();
 }
+
+// The bound is one of several numbers, and the stream one of several too.
+void endsInTheLastRound_ok(int argc, char **argv, int count) {
+  cudaStream_t *pool = new cudaStream_t[count];
+  for (int i = 0; i < count; ++i)
+    pool[i] = stream();
+  int rounds = 10000;
+  if (argc > 1)
+    rounds = atoi(argv[1]);
+  if (argc > 2)
+    rounds = atoi(argv[2]);
+  const cudaStream_t on = pool[rand() % count];
+  for (int i = 0; i < rounds; ++i) {
+    if (i == 0)
+      cudaStreamBeginCapture(on, cudaStreamCaptureModeGlobal);
+    idle<<<1, 1, 0, on>>>();
+    if (cudaGraph_t graph; i == rounds - 1)
+      cudaStreamEndCapture(on, &graph);
+  }
+  *managed() = 1;
+}

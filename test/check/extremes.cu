@@ -28,6 +28,8 @@ void asSigned_bad(unsigned n) { GUARDED(n > 100, static_cast<int>(n) > 0); } // 
 void plainlyWrong_bad(unsigned n) { GUARDED(n > 0, n * 4 > 8); } // expect: host-access-while-gpu-active
 
 void noRound_bad(unsigned n) { int *p = managed(); work<<<1, 1>>>(p); for (unsigned i = 0; i < n + 1; ++i) cudaDeviceSynchronize(); p[0] = 1; } // expect: incomplete
+void fewRounds_bad(unsigned n) { if (n < 8) return; int *p = managed(); work<<<1, 1>>>(p); for (unsigned i = 0; i < 2 * n + 2; ++i) if (i == 5) cudaDeviceSynchronize(); p[0] = 1; } // expect: incomplete
+void manyRounds_ok(unsigned n) { if (n < 8 || n > 99) return; int *p = managed(); work<<<1, 1>>>(p); for (unsigned i = 0; i < 2 * n + 2; ++i) if (i == 1) cudaDeviceSynchronize(); p[0] = 1; }
 void bothSides_bad(float r) { GUARDED(true, r < 1 || r >= 1); } // expect: incomplete
 void opposite_ok(float r) { GUARDED(r < 1, !(r >= 1)); }
 void swapped_ok(float r, float s) { GUARDED(r < s, s > r); }

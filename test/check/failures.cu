@@ -319,3 +319,48 @@ template <class Counter> void countOrThrow() {
 
 void destructorOnFailure_bad() { countOrThrow<Tally>(); }
 void destructorOnFailure_ok() { countOrThrow<PatientTally>(); }
+
+// A call that has no usual cause to fail is not ruled out either.
+void rareFailure_bad() {
+  int *p = managed();
+  const cudaEvent_t done = event();
+  work<<<1, 1>>>(p);
+  if (cudaEventRecord(done) == cudaSuccess)
+    cudaEventSynchronize(done);
+  p[0] = 1; // expect: incomplete
+}
+void rareFailure_ok() {
+  int *p = managed();
+  const cudaEvent_t done = event();
+  work<<<1, 1>>>(p);
+  if (cudaEventRecord(done) == cudaSuccess)
+    cudaEventSynchronize(done);
+  else
+    cudaDeviceSynchronize();
+  p[0] = 1;
+}
+
+namespace {
+void (*forgiving)(), (*neverSet)();
+template <auto &hook> void complain() {
+  if (hook)
+    hook();
+  else
+    abort();
+}
+template <auto &hook> int *launchWithScratch() {
+  int *p = managed(), *scratch;
+  work<<<1, 1>>>(p);
+  if (cudaMalloc(&scratch, 64) != cudaSuccess)
+    complain<hook>();
+  else
+    cudaDeviceSynchronize();
+  return p;
+}
+} // namespace
+
+void hookLetsItGoOn_bad() {
+  forgiving = [] { puts("no scratch"); };
+  *launchWithScratch<forgiving>() = 1; // expect: host-access-while-gpu-active
+}
+void noHook_ok() { *launchWithScratch<neverSet>() = 1; }

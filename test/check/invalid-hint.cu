@@ -50,3 +50,25 @@ void onlyTheManagedOne_ok(bool unified, size_t bytes) {
 void memoryOfTheCaller_ok(void *p, size_t bytes) {
   CHECK(cudaMemPrefetchAsync(p, bytes, gpu, 0));
 }
+
+void tailMayBeEmpty_bad() {
+  const int n = rand() + 1024;
+  char *p;
+  CHECK(cudaMallocManaged(&p, n));
+  CHECK(cudaMemPrefetchAsync(p + n / 256 * 256, n % 256, gpu, 0)); // expect: incomplete
+}
+
+void emptyOnlyWithItsAllocation_ok() {
+  const size_t n = rand();
+  int *p;
+  CHECK(cudaMallocManaged(&p, n * sizeof(int)));
+  CHECK(cudaMemPrefetchAsync(p, n * sizeof(int), gpu, 0));
+}
+
+void emptyTailIsSkipped_ok() {
+  const int n = rand() + 1024;
+  char *p;
+  CHECK(cudaMallocManaged(&p, n));
+  if (n % 256 > 0)
+    CHECK(cudaMemPrefetchAsync(p + n / 256 * 256, n % 256, gpu, 0));
+}

@@ -4,6 +4,8 @@
 // RUN: %verify --label=broken %s -- -DSETTER
 // RUN: %verify --label=broken %s -- -DHALF_MOVED
 // RUN: %verify --label=broken %s -- -DADOPTS
+// RUN: %verify --label=broken %s -- -DINVERTS
+// RUN: %verify --label=broken %s -- -DIGNORES
 #include "Inputs/prelude.h"
 #include <utility>
 
@@ -21,6 +23,15 @@ struct Buffer {
     std::swap(unified, other.unified);
 #endif
   }
+  #if defined INVERTS
+  void renew() { data = unified ? static_cast<int *>(malloc(64)) : managed(); }
+#elif defined IGNORES
+  void renew() {
+    if (unified)
+      puts("again");
+    data = managed();
+  }
+#endif
   void release() {
     if (unified)
       cudaFree(data); // broken: incomplete
@@ -45,6 +56,9 @@ int main(int, char **argv) {
 #elif defined ADOPTS
     if (i > 500)
       all[i].data = managed();
+#elif defined INVERTS || defined IGNORES
+    if (i > 500)
+      all[i].renew();
 #endif
   }
   for (int i = 300; i < n; ++i)

@@ -122,3 +122,14 @@ void containerOf() {
   int *data = reinterpret_cast<Job *>(link - 16)->data;
   *data = 1;
 }
+
+// One caller of a helper gives it managed memory, and the other does not.
+// CHECK: sharedHelper: candidates=4 leaves-work
+__global__ void idle() {}
+static int first(const int *numbers) { return numbers[0]; }
+int sharedHelper() {
+  int plain = 0, *shared = managed();
+  idle<<<1, 1>>>();
+  plain = first(&plain);
+  return first(shared);
+}

@@ -76,6 +76,19 @@ void keepDoubts(const ProgramPlan &Plan, const Build &Compiled,
   Result.Results = std::move(Doubts);
 }
 
+std::optional<Gap> findUntriedRival(const Build &Compiled) {
+  for (const ProgramPlan &Plan : Compiled.plans())
+    if (!Plan.UntriedRival.empty())
+      return Gap{
+          {Compiled.units()[Plan.Units.front()].Command.File},
+          "so many files define the same functions that not every program was "
+          "tried with each, as '" +
+              Plan.Name + "' was not with '" + displayPath(Plan.UntriedRival) +
+              "'; give a build folder with -p, or check each program by itself",
+          GapKind::Limit};
+  return std::nullopt;
+}
+
 void dropAnsweredDoubts(Report &R) {
   std::set<Location> Reported;
   for (const Finding &F : R.Findings)
@@ -167,6 +180,8 @@ CheckOutcome surveyPrograms(const Session &S,
   All.Results.Gaps = Unlinked;
   for (const Unit &U : Compiled.units())
     append_range(All.Results.Gaps, U.Gaps);
+  if (std::optional<Gap> Untried = findUntriedRival(Compiled))
+    All.Results.Gaps.push_back(std::move(*Untried));
   std::set<Location> Allocations;
   std::set<Location> Launches;
   std::set<Location> Accesses;

@@ -69,6 +69,9 @@ struct SymbolInfo {
 struct Definition {
   /// In place of an opcode: the result is `A`, or `B` if numbers may wrap.
   static constexpr unsigned UnlessExtreme = ~0U;
+  /// As the `Detail` of that: `B` needs no wrap, but a failure that has no
+  /// usual cause.
+  static constexpr unsigned RareFailure = 1;
 
   /// That of an `llvm::Instruction`. `PHI` says that the result is `A`, a
   /// choice whose alternatives may be choices themselves.

@@ -236,7 +236,7 @@ Outcomes Calls::call(State S, const Value &Callee,
   if (F && F->isIntrinsic())
     return callIntrinsic(E, std::move(S), Call);
   if (!F || !hasOwnBody(*F, E.functions()[*F]))
-    E.tally().Inputs += !F || readsInput(*F, E.functions()[*F]);
+    E.tally().Inputs += !F || has(E.functions()[*F].Own, Traits::ReadsInput);
   if (F && E.functions()[*F].Model)
     return callDescribed(std::move(S), Call);
   if (!F)

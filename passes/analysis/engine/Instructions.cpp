@@ -254,18 +254,20 @@ Value Frame::compare(const Path &P, const Instruction &I) {
   Arithmetic Math(E.values(), P.S.Path);
   if (!Type.isIntegerTy() || !(A.Symbol || B.Symbol) || !isUserCode(F))
     return Math.compare(Test, A, B);
-  const Value Ordinary =
-      Math.compareExactly(Test, A, B, Type.getIntegerBitWidth());
-  const llvm::Loop *Around = Body.Loops.getLoopFor(I.getParent());
-  // A bound that wraps matters only if it keeps the loop from starting.
-  const bool IsBound = Around && !A.isNull() &&
-                       (Around->getHeader() == I.getParent() ||
-                        Around->isLoopLatch(I.getParent())) &&
-                       Around->isLoopExiting(I.getParent());
-  return IsBound || !mayOverflow(A) || !mayOverflow(B)
-             ? Ordinary
-             : E.overflows().outcome(llvm::cast<llvm::ICmpInst>(I), A, B,
-                                     Ordinary);
+  const auto &Comparison = llvm::cast<llvm::ICmpInst>(I);
+  const unsigned Bits = Type.getIntegerBitWidth();
+  // A counter stays below its bound, so of those two only the bound can wrap.
+  if (const llvm::Loop *Around = Body.Loops.getLoopFor(I.getParent());
+      Around && !A.isNull() && Around->isLoopExiting(I.getParent()) &&
+      (Around->getHeader() == I.getParent() ||
+       Around->isLoopLatch(I.getParent())))
+    return Math.compareExactly(
+        Test, A, mayOverflow(B) ? E.overflows().asBound(Comparison, B) : B,
+        Bits);
+  const Value Ordinary = Math.compareExactly(Test, A, B, Bits);
+  return mayOverflow(A) && mayOverflow(B)
+             ? E.overflows().outcome(Comparison, A, B, Ordinary)
+             : Ordinary;
 }
 
 Value Frame::aggregate(const Path &P, const Instruction &I) {

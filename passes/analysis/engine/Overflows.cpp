@@ -103,6 +103,19 @@ bool Overflows::isReinterpreted(const llvm::ICmpInst &Test, const Value &V) {
                  (Values.presumed(V.Symbol).high() == Range::Max);
 }
 
+Value Overflows::asBound(const llvm::ICmpInst &Test, const Value &V) {
+  const unsigned Bits = widthOf(*Test.getOperand(0));
+  if (!isPlainNumber(V) || !hasTwin(V, Bits))
+    return V;
+  const Value Twin = twinOf(V, Bits);
+  if (Test.isSigned())
+    return Values.compute({Definition::UnlessExtreme, V, Twin});
+  return Values.compute(
+      {Definition::UnlessExtreme, V,
+       Bits < 64 ? Values.compute({Instruction::ZExt, Twin, {}, Bits}) : Twin},
+      {0, Range::Max});
+}
+
 Value Overflows::outcome(const llvm::ICmpInst &Test, const Value &A,
                          const Value &B, const Value &Ordinary) {
   const unsigned Bits = widthOf(*Test.getOperand(0));

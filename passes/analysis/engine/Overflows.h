@@ -26,6 +26,8 @@ public:
   /// The outcome of `Test`, which is `Ordinary` unless a number has wrapped.
   Value outcome(const llvm::ICmpInst &Test, const Value &A, const Value &B,
                 const Value &Ordinary);
+  /// What a loop's `Test` compares its counter with: `V`, or else its twin.
+  Value asBound(const llvm::ICmpInst &Test, const Value &V);
 
 private:
   bool hasTwin(const Value &V, unsigned Bits) const {

@@ -5,23 +5,6 @@
 
 namespace umguard {
 
-bool readsInput(const llvm::Function &F, const FunctionInfo &Info) {
-  using libraries::Handler;
-  using libraries::Role;
-  const libraries::Description *D = Info.Model;
-  if (F.onlyReadsMemory() || F.doesNotReturn())
-    return false;
-  return !D ||
-         !(D->has(Role::Source) || D->has(Role::Value) ||
-           D->has(Role::ResultWithin) || D->has(Role::Freed) ||
-           D->Allocates != libraries::Resource::None ||
-           llvm::is_contained({Handler::Inspect, Handler::Print,
-                               Handler::ReadEnvironment, Handler::StringLength,
-                               Handler::CompareStrings, Handler::CompareBytes,
-                               Handler::TreeNext, Handler::TreePrevious},
-                              D->HandledBy));
-}
-
 /// All that the call can read. An object whose bytes are all known counts by
 /// those, so that two temporary strings with one text are alike.
 static Digest digestOfData(Engine &E, const State &S, const Invocation &Call) {

@@ -8,10 +8,6 @@
 
 namespace umguard {
 
-/// Whether a function without a body may give other results for the same
-/// arguments and memory.
-bool readsInput(const llvm::Function &F, const FunctionInfo &Info);
-
 /// `hasFlag(argc, argv, "gpu")` searches in a loop, and each summary of a loop
 /// has unknowns of its own. So two such calls would seem free to disagree.
 ///

@@ -66,7 +66,8 @@ public:
       E.observers().announce(&Observer::onExit, S, ExitKind::Failure);
       return {};
     }
-    ++E.tally().Inputs;
+    ++E.tally().Summaries;
+    E.tally().Inputs += has(Info.All, Traits::ReadsInput);
     if (has(Info.All, Traits::Writes)) {
       for (const Value &Address : Reached)
         forgetNumbers(Address.Base);

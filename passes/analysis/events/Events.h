@@ -139,6 +139,8 @@ struct Failure {
     NullHint,
     EmptyHint,
     UnmanagedHint,
+    /// Its size is 0 for some inputs, though the allocation is not empty.
+    SometimesEmptyHint,
     /// A batch of hints is given the legacy stream.
     LegacyStreamHint,
   };

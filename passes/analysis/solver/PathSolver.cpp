@@ -84,17 +84,8 @@ Feasibility PathSolver::answer(const Question &Asked) {
 
 /// Whether the parts that are too large for Z3 have a solution.
 bool PathSolver::hasWholeWitness(llvm::ArrayRef<Constraint> All) {
-  // A test of a running total may have a longer history than can be searched.
-  // That does not matter where the path has taken it both ways.
-  Guard Tests(All);
-  llvm::erase_if(Tests, [&](const Constraint &C) {
-    return Values.info(C.Symbol).Is == SymbolInfo::Selector &&
-           !C.Allowed.single() &&
-           llvm::any_of(splitIntoQuestions(Values, C, Limit::WitnessSymbols),
-                        std::mem_fn(&Question::IsCut));
-  });
   return llvm::all_of(
-      splitIntoQuestions(Values, Tests, Limit::WitnessSymbols),
+      splitIntoQuestions(Values, All, Limit::WitnessSymbols),
       [&](const Question &Asked) {
         if (Asked.IsCut || Asked.Explained.size() <= most(Limit::SolverSymbols))
           return !Asked.IsCut && answer(Asked) == Feasibility::Possible;
@@ -120,7 +111,8 @@ Feasibility PathSolver::checkAll(llvm::ArrayRef<Constraint> All, Aim Wanted) {
                                          Limit::SolverSymbols,
                                          /*Extreme=*/true),
                       IsImpossible))
-      Found = Feasibility::Extreme;
+      Found = Asked.HasRareFailure ? Feasibility::AfterRareFailure
+                                   : Feasibility::Extreme;
     Least = std::min(Least, Found);
     if (Least == Feasibility::Impossible)
       break;

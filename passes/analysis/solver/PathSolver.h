@@ -20,6 +20,8 @@ enum class Feasibility : std::uint8_t {
   Impossible,
   /// Impossible unless a number wraps around, is rounded or is NaN.
   Extreme,
+  /// Impossible unless a call fails that has no usual cause to.
+  AfterRareFailure,
   Undecided,
   Possible
 };

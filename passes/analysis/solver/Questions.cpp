@@ -45,6 +45,8 @@ static void noteOperation(const Definition &Operation, Question &In) {
   In.HasFloats |= Operation.OnFloats || Opcode == Instruction::SIToFP ||
                   Opcode == Instruction::UIToFP;
   In.HasExtremes |= Operation.OnFloats || Opcode == Definition::UnlessExtreme;
+  In.HasRareFailure |= Opcode == Definition::UnlessExtreme &&
+                       Operation.Detail == Definition::RareFailure;
   In.HasUnknownFunction |=
       Opcode == Instruction::FRem ||
       (Opcode == Instruction::Call && !isKnownFunction(Operation));
@@ -77,15 +79,14 @@ std::vector<Question> splitIntoQuestions(const ValueTable &Values,
   // Breadth first from the latest constraints, so that what the limit cuts off
   // is old and far away.
   std::vector<SymbolId> Symbols;
-  std::vector<unsigned> JoinsAway;
-  unsigned Joins = 0;
+
   llvm::DenseMap<SymbolId, unsigned> Numbers;
   llvm::IntEqClasses Parts;
   auto NumberOf = [&](SymbolId S) {
     const auto [Known, IsNew] = Numbers.try_emplace(S, Symbols.size());
     if (IsNew) {
       Symbols.push_back(S);
-      JoinsAway.push_back(Joins);
+
       Parts.grow(Symbols.size());
     }
     return Known->second;
@@ -94,10 +95,6 @@ std::vector<Question> splitIntoQuestions(const ValueTable &Values,
     NumberOf(C.Symbol);
   std::vector<SymbolId> Explained, LeftOut;
   for (unsigned Next = 0; Next < Symbols.size(); ++Next) {
-    Joins = JoinsAway[Next] +
-            (Values.info(Symbols[Next]).Is == SymbolInfo::Selector);
-    if (Depth == Limit::WitnessSymbols && Joins > most(Limit::WitnessJoins))
-      continue;
     if (Explained.size() == most(Depth)) {
       if (Values.info(Symbols[Next]).Is != SymbolInfo::Opaque ||
           Values.definitionOf(Symbols[Next]))

@@ -25,6 +25,8 @@ struct Question {
   bool IsExtreme = false;
   /// That could change the answer.
   bool HasExtremes = false;
+  /// So could a rare failure of a call, which counts as extreme too.
+  bool HasRareFailure = false;
   /// The meaning of some symbols was left out, so a solution may be none.
   bool IsCut = false;
 

@@ -201,7 +201,7 @@ Coverage::Verdict Coverage::judge(const State &S, ObjectId Handle,
     if (Can == Feasibility::Possible && MayShowMiss && isExact(Missed))
       return {false, Missed};
     // The other spans would be as hard, and use up the solver's steps.
-    if (Can == Feasibility::Undecided || Can == Feasibility::Extreme)
+    if (Can != Feasibility::Impossible && Can != Feasibility::Possible)
       return {.Covered = false};
     Result.Covered &= Can == Feasibility::Impossible;
   }

@@ -55,6 +55,10 @@ bool isCopy(const LinkInput &A, const LinkInput &B) {
   return First && Second && *First == *Second;
 }
 
+/// In a collection of samples, each program could be linked with the files of
+/// every other.
+constexpr std::ptrdiff_t MostUnlikelyPlans = 32;
+
 /// A program while its files are being chosen.
 struct Draft {
   std::vector<std::size_t> Units;
@@ -224,20 +228,10 @@ private:
     });
   }
 
-  /// Whether so many files define one name that each program must have its
-  /// own, as in a collection of samples.
-  bool isDefinedByHabit(std::size_t Index) const {
-    constexpr std::size_t MostAlternatives = 4;
-    return any_of(Inputs[Index].Strong, [&](const std::string &Name) {
-      return Providers.at(Name).size() > MostAlternatives;
-    });
-  }
-
   /// Adds a twin of a plan in which `Rival` takes the place of the files that
   /// define the same functions, unless the build rules that out.
   void planWithRival(std::size_t Which, std::size_t Rival, bool IsUnlikely) {
-    if (IsUnlikely && isDefinedByHabit(Rival))
-      return;
+
     const ProgramPlan &Plan = Plans[Which];
     const LinkInput &Lead = Inputs[Plan.Units.front()];
     const std::vector<std::string> &Offered = Inputs[Rival].Strong;
@@ -249,6 +243,11 @@ private:
     if (!Lead.LinkedTargets.empty() || none_of(Plan.Units, NeedsRival) ||
         belongsToOtherExecutable(Inputs[Rival], Lead))
       return;
+    if (IsUnlikely && count_if(Plans, std::mem_fn(&ProgramPlan::IsUnlikely)) ==
+                          MostUnlikelyPlans) {
+      Plans[Which].UntriedRival = Inputs[Rival].File;
+      return;
+    }
     const std::vector<bool> WasPlaced = IsPlaced;
     Draft Twin;
     add(Twin, Plan.Units.front());

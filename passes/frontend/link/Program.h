@@ -32,6 +32,8 @@ struct ProgramPlan {
   /// Its second unit more likely belongs to another program. So a fault that
   /// only this one has is a gap.
   bool IsUnlikely = false;
+  /// A file with which it could also be linked, though no plan does that.
+  std::string UntriedRival = {};
 };
 
 /// Both sides' IR is unoptimised and not inlined. It has been through

@@ -81,6 +81,23 @@ bool namesHint(ArrayRef<text::Token> Tokens) {
   });
 }
 
+/// Whether a line is more than a system's header, or its spelling of an
+/// attribute.
+bool hasEffect(ArrayRef<text::Token> Line) {
+  const StringRef Directive = text::directiveName(Line);
+  if (Directive == "include")
+    return Line.size() > 2 && Line[2].Text.starts_with("\"");
+  if (Directive != "define")
+    return Directive.empty();
+  return none_of(Line, [](const text::Token &Next) {
+    return is_contained({"__declspec", "__attribute__", "__forceinline",
+                         "__stdcall", "__cdecl", "NOMINMAX",
+                         "WIN32_LEAN_AND_MEAN", "_USE_MATH_DEFINES"},
+                        Next.Text) ||
+           Next.Text.starts_with("_CRT_");
+  });
+}
+
 } // namespace
 
 StringRef systemName(TargetSystem System) {
@@ -154,6 +171,14 @@ std::vector<SystemCode> codeBySystem(StringRef Text, TargetSystem System) {
              First.Offset < Body.back().Offset;
     });
   };
+  auto KindOf = [&](ArrayRef<text::Token> Line) {
+    if (usesGpu(Line) && !namesHint(Line))
+      return SystemCode::Needed;
+    return usesGpu(Line) || (text::directiveName(Line).empty() &&
+                             IsBesideGpuUse(Line.front()))
+               ? SystemCode::BesideGpuUse
+               : SystemCode::Elsewhere;
+  };
   struct OpenIf {
     unsigned First, Branch;
     bool TestsSystem = false;
@@ -176,9 +201,8 @@ std::vector<SystemCode> codeBySystem(StringRef Text, TargetSystem System) {
       Open.pop_back();
     } else if (any_of(Open, std::mem_fn(&OpenIf::TestsSystem)) &&
                none_of(Open, std::mem_fn(&OpenIf::IsForApple)) &&
-               (usesGpu(Line) ||
-                (Directive.empty() && IsBesideGpuUse(Line.front())))) {
-      Found.push_back({Number, usesGpu(Line) && !namesHint(Line), {}});
+               (usesGpu(Line) || hasEffect(Line))) {
+      Found.push_back({Number, KindOf(Line), {}});
       for (const OpenIf &Around : Open)
         if (Around.TestsSystem)
           Found.back().Tests.emplace_back(Around.First, Around.Branch);

@@ -40,11 +40,17 @@ inline constexpr llvm::StringLiteral SwapPrefix = "__umguard_swap";
 /// Whether `Text` names a macro that tells `System` from this machine.
 bool mentionsSystem(llvm::StringRef Text, TargetSystem System);
 
-/// A launch, a CUDA call or a wait, or another line of a function that has one.
+/// A line that can change what the program does.
 struct SystemCode {
+  enum Kind : std::uint8_t {
+    Elsewhere,
+    /// A hint, or any other line of a function that uses the GPU.
+    BesideGpuUse,
+    /// A launch, a CUDA call or a wait, without which a program can break.
+    Needed
+  };
   unsigned Line = 0;
-  /// A program can break without it, unlike without a hint.
-  bool IsNeeded = false;
+  Kind Is = Elsewhere;
   /// For each such test around it, the lines from its `#if` to the directive of
   /// this branch. Code that is skipped from elsewhere stays so on any system.
   std::vector<std::pair<unsigned, unsigned>> Tests;

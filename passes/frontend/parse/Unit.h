@@ -36,7 +36,8 @@ struct CacheInMemory;
 struct VariantChoice {
   /// The files are read for these systems too, if their macros may matter.
   std::vector<TargetSystem> OtherSystems;
-  /// And for these, if their macros decide over a use of the GPU.
+  /// And for these, if that is cheap or their macros decide over a use of the
+  /// GPU.
   std::vector<TargetSystem> PossibleSystems;
 };
 
