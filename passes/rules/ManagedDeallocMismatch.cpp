@@ -99,10 +99,9 @@ private:
   Site siteOf(const State &S, ObjectId Object) {
     const auto [Maker, IsNew] = Makers.try_emplace(Mem.info(Object).Origin);
     if (IsNew)
-      for (const UserFrame &Frame :
-           llvm::reverse(Stack.bareFrames(Maker->first)))
+      for (const UserFrame &Frame : Stack.bareFrames(Maker->first))
         if (const llvm::DILocation *Loc = Frame.At->getDebugLoc();
-            Loc && isMethod(*Frame.At->getFunction()))
+            Loc && !Maker->second.first && isMethod(*Frame.At->getFunction()))
           Maker->second = {Loc->getFile(), Loc->getLine()};
     return {Stack.callPath(Stack.here()), Mem.memoryKind(S, Object),
             Maker->second};

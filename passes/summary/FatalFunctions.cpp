@@ -38,7 +38,8 @@ void markFatalFunctions(const Module &Code, const PointsTo &Pointers,
                         FunctionTable &Table) {
   auto IsFatal = [&](const CallBase &Call) {
     const Function *Callee = directCallee(Call);
-    return Callee && Table.at(Callee).IsFatal;
+    return (Callee && Table.at(Callee).IsFatal) ||
+           (Call.doesNotReturn() && Call.doesNotThrow());
   };
   // A cleanup does not count, as it only passes on what something else threw.
   auto ReturnsOrThrows = [](const Instruction &I) {
