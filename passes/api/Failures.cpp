@@ -109,8 +109,9 @@ bool mayReportCrash(const libraries::Description &D) {
 } // namespace
 
 /// A call that fails does nothing, and leaves 0 as its result. A crash ends all
-/// pending work, and no later call can succeed. The calls that the compiler
-/// adds, and those that only fetch an error, have no failures of their own.
+/// pending work, and no later call can succeed. A correct free, the calls that
+/// the compiler adds, and those that only fetch an error have no failures of
+/// their own.
 void alsoFailIfHandled(Call &C) {
   if (const std::optional<std::int64_t> Error = usualError(C))
     addFailures(C, *Error, Cause::Usual, [&](State &Failed) {
@@ -121,7 +122,8 @@ void alsoFailIfHandled(Call &C) {
     addFailures(C, LaunchFailure, Cause::Crash, [](State &Failed) {
       Failed.editGpu().assumeComplete([](const Work &) { return true; });
     });
-  else if (!C.Described.ReadsLastError && !C.Callee.getName().starts_with("__"))
+  else if (!C.Described.ReadsLastError && !C.has(Role::Freed) &&
+           !C.Callee.getName().starts_with("__"))
     addFailures(C, InvalidValue, Cause::Rare, [](State &) {});
 }
 

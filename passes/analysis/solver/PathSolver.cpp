@@ -84,8 +84,16 @@ Feasibility PathSolver::answer(const Question &Asked) {
 
 /// Whether the parts that are too large for Z3 have a solution.
 bool PathSolver::hasWholeWitness(llvm::ArrayRef<Constraint> All) {
+  // Where paths have merged again after a test of a forgotten number, no input
+  // is ruled out.
+  Guard Tests(All);
+  llvm::erase_if(Tests, [&](const Constraint &C) {
+    const SymbolInfo &Info = Values.info(C.Symbol);
+    return Info.Is == SymbolInfo::Selector && !Info.Trust.known() &&
+           !C.Allowed.single();
+  });
   return llvm::all_of(
-      splitIntoQuestions(Values, All, Limit::WitnessSymbols),
+      splitIntoQuestions(Values, Tests, Limit::WitnessSymbols),
       [&](const Question &Asked) {
         if (Asked.IsCut || Asked.Explained.size() <= most(Limit::SolverSymbols))
           return !Asked.IsCut && answer(Asked) == Feasibility::Possible;
