@@ -131,7 +131,8 @@ bool scansInput(const llvm::Module &Code, const Functions &Summaries) {
 /// there confirms an access that was undecided.
 void confirmOnOneRun(const PreparedProgram &Input,
                      const AnalysisOptions &Options, bool SampleInput,
-                     Report &Into) {
+                     AnalysisResult &Result) {
+  Report &Into = Result.Results;
   std::set<Location> Undecided;
   for (const Gap &G : Into.Gaps)
     if (G.Kind == GapKind::Undecided)
@@ -144,9 +145,13 @@ void confirmOnOneRun(const PreparedProgram &Input,
                                   {.Machine = targetOf(Options),
                                    .PlainStart = true,
                                    .SampleInput = SampleInput});
-  for (Finding &F : Plain.Analysis.Results.Findings)
-    if (Undecided.contains(F.Loc))
-      Into.Findings.push_back(std::move(F));
+  std::vector<Finding> &Confirmed = Plain.Analysis.Results.Findings;
+  std::erase_if(Confirmed,
+                [&](const Finding &F) { return !Undecided.contains(F.Loc); });
+  llvm::append_range(Into.Findings, Confirmed);
+  // A repair needs to know which work those accesses meet.
+  if (!Confirmed.empty())
+    trace::append(Result.Facts, std::move(Plain.Analysis.Facts));
 }
 
 /// Sorts the report, and leaves one verdict on each line: a finding answers a
@@ -226,9 +231,9 @@ AnalysisResult analyze(Program &P, const AnalysisOptions &Options) {
   if (CanStartPlainly &&
       (WasCheap || (Whole.LeftAccessOpen && Result.Results.Findings.empty())) &&
       hasOptions(P.host()))
-    confirmOnOneRun(Input, Options, /*SampleInput=*/false, Result.Results);
+    confirmOnOneRun(Input, Options, /*SampleInput=*/false, Result);
   if (CanStartPlainly && WasCheap && scansInput(P.host(), Summaries))
-    confirmOnOneRun(Input, Options, /*SampleInput=*/true, Result.Results);
+    confirmOnOneRun(Input, Options, /*SampleInput=*/true, Result);
   Result.AccessLines = accessLines(Input);
   if (std::optional<Gap> Hidden = findHiddenGpuUse(P.host(), Summaries))
     Result.Results.Gaps.push_back(std::move(*Hidden));

@@ -1,2 +1,2 @@
-add_library(umguard_trace STATIC TraceRecorder.cpp)
+add_library(umguard_trace STATIC Trace.cpp TraceRecorder.cpp)
 target_link_libraries(umguard_trace PUBLIC umguard_events)

@@ -179,6 +179,9 @@ struct Trace {
   bool Complete = true;
 };
 
+/// Adds the trace of another program, or of another run.
+void append(Trace &To, Trace From);
+
 } // namespace umguard::trace
 
 #endif

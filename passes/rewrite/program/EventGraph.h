@@ -131,9 +131,6 @@ private:
   mutable std::optional<std::multiset<Conflict>> Conflicts;
 };
 
-/// Appends the trace of another program.
-void appendTrace(trace::Trace &To, trace::Trace From);
-
 /// The launches, copies and memsets that use the memory.
 std::vector<EventIndex> gpuUses(const EventGraph &Events,
                                 AllocationIndex Memory);

@@ -3,6 +3,7 @@
 #include "passes/rewrite/source/SpinLoops.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 namespace umguard::rewrite {
 namespace {
@@ -35,6 +36,10 @@ trace::Detail detailFor(const Snapshot &Now) {
           .EveryAccess = false};
 }
 
+bool tooLargeForHints(const trace::Trace &Facts) {
+  return !Facts.Complete && Facts.Sites.size() > most(Limit::HintedSites);
+}
+
 } // namespace
 
 Snapshot::Snapshot(const RewriteRequest &Request)
@@ -49,9 +54,7 @@ Snapshot::Snapshot(const RewriteRequest &Request)
                      EventGraph(std::move(Request.Analysed->Facts), Files)});
     return;
   }
-  for (const Platform &Target : platformsToAnalyse(Request))
-    if (Views.size() < Request.Platforms.size() || !isTooLargeForHints())
-      Views.push_back(analyzeOn(Target));
+  analyzeOn(platformsToAnalyse(Request), /*MayDrop=*/true);
 }
 
 Snapshot::Snapshot(const Snapshot &Earlier, Draft Version)
@@ -63,8 +66,9 @@ Snapshot::Snapshot(const Snapshot &Earlier, Draft Version)
   if (!compileAll())
     return;
   Compiled->shareDeviceCode(Earlier.Compiled);
-  for (const PlatformView &On : Earlier.Views)
-    Views.push_back(analyzeOn(On.Target));
+  analyzeOn(
+      llvm::map_to_vector<2>(Earlier.Views, std::mem_fn(&PlatformView::Target)),
+      /*MayDrop=*/false);
 }
 
 bool Snapshot::compileAll() {
@@ -86,29 +90,38 @@ Overlay Snapshot::overlay() const {
   return Texts;
 }
 
-PlatformView Snapshot::analyzeOn(const Platform &Target) {
+void Snapshot::analyzeOn(llvm::ArrayRef<Platform> Targets, bool MayDrop) {
   AnalysisOptions Options = Request.Analysis;
-  Options.Target = Target;
   Options.RecordTrace = true;
   Options.TraceDetail = detailFor(*this);
-  AnalysisResult All;
+  const std::size_t Selected = Request.Platforms.size();
+  std::vector<AnalysisResult> All(Targets.size());
   for (const ProgramPlan &Plan : Compiled->plans()) {
     llvm::Expected<std::unique_ptr<Program>> Linked = Compiled->link(Plan);
     if (!Linked) {
-      All.Results.Gaps.push_back(
-          {{}, toString(Linked.takeError()), GapKind::CompileError});
-      All.Facts.Complete = false;
+      const Gap Unlinked{
+          {}, toString(Linked.takeError()), GapKind::CompileError};
+      for (AnalysisResult &Sum : All) {
+        Sum.Results.Gaps.push_back(Unlinked);
+        Sum.Facts.Complete = false;
+      }
       continue;
     }
     TakesDistances |= rewrite::takesDistances((*Linked)->host());
     Options.Footprints = &(*Footprints)[Plan.Units];
-    AnalysisResult One = analyze(**Linked, Options);
-    llvm::append_range(All.Results.Findings, One.Results.Findings);
-    llvm::append_range(All.Results.Gaps, One.Results.Gaps);
-    appendTrace(All.Facts, std::move(One.Facts));
+    for (std::size_t Index = 0; Index < All.size(); ++Index) {
+      Options.Target = Targets[Index];
+      AnalysisResult One = analyze(**Linked, Options);
+      llvm::append_range(All[Index].Results.Findings, One.Results.Findings);
+      llvm::append_range(All[Index].Results.Gaps, One.Results.Gaps);
+      trace::append(All[Index].Facts, std::move(One.Facts));
+      if (MayDrop && tooLargeForHints(All.front().Facts))
+        All.resize(Selected);
+    }
   }
-  return {Target, Views.size() < Request.Platforms.size(),
-          std::move(All.Results), EventGraph(std::move(All.Facts), Files)};
+  for (auto [Index, Sum] : llvm::enumerate(All))
+    Views.push_back({Targets[Index], Index < Selected, std::move(Sum.Results),
+                     EventGraph(std::move(Sum.Facts), Files)});
 }
 
 std::vector<const FileDraft *> Snapshot::userFiles() const {
@@ -140,8 +153,7 @@ const PlatformView *Snapshot::concurrent() const {
 }
 
 bool Snapshot::isTooLargeForHints() const {
-  const trace::Trace &Facts = Views.front().Events.facts();
-  return !Facts.Complete && Facts.Sites.size() > most(Limit::HintedSites);
+  return tooLargeForHints(Views.front().Events.facts());
 }
 
 bool Snapshot::isComplete() const {

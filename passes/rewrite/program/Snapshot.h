@@ -71,7 +71,9 @@ public:
 private:
   bool compileAll();
   /// For the view that comes next.
-  PlatformView analyzeOn(const Platform &Target);
+  /// With `MayDrop`, a program that is too large for hints gets only the
+  /// selected ones.
+  void analyzeOn(llvm::ArrayRef<Platform> Targets, bool MayDrop);
   Overlay overlay() const;
   void indexFiles(std::set<std::string> Paths) const;
 
