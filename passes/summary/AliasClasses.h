@@ -7,6 +7,7 @@
 #include "llvm/ADT/SmallVector.h"
 
 #include <cstdint>
+#include <deque>
 #include <vector>
 
 namespace llvm {
@@ -68,7 +69,7 @@ private:
     llvm::SmallVector<const llvm::Function *, 0> Functions = {};
   };
 
-  std::vector<Node> Nodes{2};
+  std::deque<Node> Nodes{2};
 };
 
 } // namespace umguard

@@ -311,7 +311,8 @@ void PointerGraph::visitLandingPadInst(LandingPadInst &I) {
 }
 
 void PointerGraph::visitReturnInst(ReturnInst &I) {
-  if (const llvm::Value *Returned = I.getReturnValue())
+  if (const llvm::Value *Returned = I.getReturnValue();
+      Returned && canHoldAddress(*Returned->getType()))
     assign(resultOf(*I.getFunction()), (*this)[Returned], *Returned->getType());
 }
 

@@ -198,14 +198,18 @@ private:
       } else if (Strings.isReference(*Parameter)) {
         Graph.flow().addEdge(Graph[Given].Flow,
                              registerIn(Inner, *Parameter).Flow);
-      } else if (!isa<ConstantData>(Given)) {
+      } else if (!isa<ConstantData>(Given) &&
+                 PointerGraph::canHoldAddress(*Given->getType())) {
         Graph.assign(registerIn(Inner, *Parameter), Graph[Given],
                      *Given->getType());
       }
     }
-    const Tracked Returned = Graph[&Call];
+    if (PointerGraph::canHoldAddress(*Call.getType())) {
+      const Tracked Returned = Graph[&Call];
+      const auto Scope = Graph.enter(Inner);
+      Graph.assign(Returned, Graph.resultOf(Callee), *Call.getType());
+    }
     const auto Scope = Graph.enter(Inner);
-    Graph.assign(Returned, Graph.resultOf(Callee), *Call.getType());
     if (Inner != Reading::Shared)
       addBody(Callee);
   }

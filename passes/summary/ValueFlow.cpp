@@ -1,12 +1,19 @@
 #include "passes/summary/ValueFlow.h"
 
+#include "llvm/ADT/STLExtras.h"
+
+#include <numeric>
+
 namespace umguard {
 
 ValueFlow::Search::Search(const ValueFlow &Flow, const AliasClasses &Classes)
     : Classes(Classes), Registers(Flow.Registers),
-      Successors(Registers + Classes.size()) {
+      Successors(Flow.Edges.size()), Starts(Registers + Classes.size() + 1) {
   for (auto [From, To] : Flow.Edges)
-    Successors[indexOf(From)].push_back(indexOf(To));
+    ++Starts[indexOf(From)];
+  std::partial_sum(Starts.begin(), Starts.end(), Starts.begin());
+  for (auto [From, To] : Flow.Edges)
+    Successors[--Starts[indexOf(From)]] = indexOf(To);
 }
 
 std::pair<llvm::BitVector, llvm::BitVector>
@@ -17,7 +24,7 @@ ValueFlow::Search::from(Node Start) const {
     const std::uint32_t At = Pending.pop_back_val();
     auto Reached = At < Registers ? InRegisters[At] : InMemory[At - Registers];
     if (!Reached)
-      Pending.append(Successors[At]);
+      llvm::append_range(Pending, successorsOf(At));
     Reached = true;
   }
   return {std::move(InRegisters), std::move(InMemory)};
@@ -25,7 +32,7 @@ ValueFlow::Search::from(Node Start) const {
 
 std::vector<Origins> ValueFlow::solve(const AliasClasses &Classes) const {
   const Search Graph(*this, Classes);
-  std::vector<Origins> Result(Graph.Successors.size(), Origins::None);
+  std::vector<Origins> Result(Graph.Starts.size(), Origins::None);
   std::vector<std::uint32_t> Changed;
   auto Add = [&](std::uint32_t At, Origins New) {
     if ((Result[At] | New) == Result[At])
@@ -38,7 +45,7 @@ std::vector<Origins> ValueFlow::solve(const AliasClasses &Classes) const {
   while (!Changed.empty()) {
     const std::uint32_t At = Changed.back();
     Changed.pop_back();
-    for (std::uint32_t Next : Graph.Successors[At])
+    for (std::uint32_t Next : Graph.successorsOf(At))
       Add(Next, Result[At]);
   }
   Result.resize(Registers);

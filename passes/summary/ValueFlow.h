@@ -8,6 +8,8 @@
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/BitmaskEnum.h"
 
+#include <deque>
+
 namespace umguard {
 
 LLVM_ENABLE_BITMASK_ENUMS_IN_NAMESPACE();
@@ -33,8 +35,8 @@ class ValueFlow {
 public:
   /// A register, or what is stored in a class of places.
   struct Node {
-    std::uint32_t Index = 0;
-    bool IsMemory = false;
+    std::uint32_t Index : 31 = 0;
+    std::uint32_t IsMemory : 1 = false;
   };
 
   Node createRegister() { return {Registers++, false}; }
@@ -61,14 +63,20 @@ public:
       return N.IsMemory ? Registers + Classes.find(N.Index) : N.Index;
     }
 
+    llvm::ArrayRef<std::uint32_t> successorsOf(std::uint32_t At) const {
+      return llvm::ArrayRef(Successors)
+          .slice(Starts[At], Starts[At + 1] - Starts[At]);
+    }
+
     const AliasClasses &Classes;
-    std::uint32_t Registers;
-    std::vector<llvm::SmallVector<std::uint32_t, 2>> Successors;
+    std::uint32_t
+        Registers; /// Those of all nodes in a row, and where each node's begin.
+    std::vector<std::uint32_t> Successors, Starts;
   };
 
 private:
   std::uint32_t Registers = 0;
-  std::vector<std::pair<Node, Node>> Edges;
+  std::deque<std::pair<Node, Node>> Edges;
   std::vector<std::pair<Node, Origins>> Sources;
 };
 
