@@ -183,6 +183,10 @@ void handleSortOrSearch(Call &C) {
 void handleExit(Call &C) {
   C.announce(&Observer::onExit,
              C.at(0).isNull() ? ExitKind::Success : ExitKind::Failure);
+  // The others, such as `_exit`, run no handlers.
+  if (C.Callee.getName() == "exit" && !C.E.threads().currentId() &&
+      C.E.stack().enclosing().Path.certain())
+    C.E.paths().add(C.E.callbacks().exitingNow(), {C.S, {}});
   C.finishWith({});
 }
 

@@ -224,7 +224,7 @@ bool PathCondition::contradictsEarlierTest(const Guard &Case) const {
     return false;
   PathCondition Trial = *this;
   return !Trial.restrictAll(Case) || llvm::any_of(Earlier, [&](SymbolId S) {
-    return Trial.rangeOf(S, MaxDepth).empty();
+    return !Trial.restrict(S, Range(), MaxDepth);
   });
 }
 

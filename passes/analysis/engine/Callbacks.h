@@ -12,6 +12,8 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Function.h"
 
+#include <map>
+
 namespace umguard {
 
 /// A test that GoogleTest has been told of.
@@ -29,6 +31,9 @@ struct ExitHandler {
 
   bool operator==(const ExitHandler &) const = default;
 };
+
+/// The paths that have called `exit`, by how many handlers there were then.
+using EarlyExits = std::map<std::size_t, Outcomes>;
 
 /// A callback as it was handed over.
 struct Registration {
@@ -68,6 +73,8 @@ public:
   void noteDispatch(const State &S);
   void addTest(UnitTest New) { Tests.push_back(New); }
   void addExitHandler(ExitHandler New);
+  /// Those for which all the handlers so far are to run.
+  Outcomes &exitingNow() { return Exits[ExitHandlers.size()]; }
 
   /// All that was handed over, and all that this names in turn.
   llvm::SetVector<const llvm::Value *> handedOver() const;
@@ -79,6 +86,7 @@ public:
   bool sawUnknownTarget() const { return UnknownTarget; }
   const std::optional<State> &stateAfterSetUp() const { return Ready; }
   std::vector<UnitTest> takeTests() { return std::exchange(Tests, {}); }
+  EarlyExits takeExits() { return std::exchange(Exits, {}); }
   std::vector<ExitHandler> takeExitHandlers() {
     return std::exchange(ExitHandlers, {});
   }
@@ -102,6 +110,7 @@ private:
   std::optional<State> Ready;
   std::vector<UnitTest> Tests;
   std::vector<ExitHandler> ExitHandlers;
+  EarlyExits Exits;
 };
 
 } // namespace umguard

@@ -51,6 +51,23 @@ static llvm::SmallVector<Value, 2> commandLine(Engine &E, State &S) {
   return {Value::constant(1), List};
 }
 
+/// Latest first. A path joins at the last handler that it has seen registered.
+static void runExitHandlers(Engine &E) {
+  const EntryRunner Runner(E);
+  EarlyExits Exits = E.callbacks().takeExits();
+  Outcomes Ends;
+  for (std::vector<ExitHandler> Left = E.callbacks().takeExitHandlers();
+       !Left.empty(); Left.pop_back()) {
+    for (Outcome &End : Exits[Left.size()])
+      E.paths().add(Ends, std::move(End));
+    const auto &[Handler, Argument] = Left.back();
+    if (const auto *F = llvm::dyn_cast_or_null<llvm::Function>(
+            E.memory().declarationOf(Handler));
+        F && !F->isDeclaration())
+      Ends = Runner.then(std::move(Ends), Handler, Argument);
+  }
+}
+
 static void runMain(Engine &E, const llvm::Function &Main, State Start) {
   const EntryRunner Runner(E);
   const llvm::SmallVector<Value, 2> Arguments = commandLine(E, Start);
@@ -61,12 +78,9 @@ static void runMain(Engine &E, const llvm::Function &Main, State Start) {
                            End.After.Path.truth(End.Result) == true
                                ? ExitKind::Failure
                                : ExitKind::Success);
-  const std::vector<ExitHandler> Handlers = E.callbacks().takeExitHandlers();
-  for (const auto &[Handler, Argument] : llvm::reverse(Handlers))
-    if (const auto *F = llvm::dyn_cast_or_null<llvm::Function>(
-            E.memory().declarationOf(Handler));
-        F && !F->isDeclaration())
-      Ends = Runner.then(std::move(Ends), Handler, Argument);
+  for (Outcome &End : Ends)
+    E.paths().add(E.callbacks().exitingNow(), {std::move(End.After), {}});
+  runExitHandlers(E);
 }
 
 /// The memory that `main` has set up for its callbacks, with the GPU idle.

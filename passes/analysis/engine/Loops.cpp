@@ -348,11 +348,17 @@ private:
   /// Of the paths that have come round, those that can pass the header's test.
   /// One that has done what only the last iteration does, as under
   /// `if (i == n - 1)`, must not be widened into one that iterates again.
+  /// And widening would make an impossible path look real, so the solver has
+  /// its say on those that leave work pending.
   Paths thoseGoingOn(Paths All) {
-    if (LeavesAtTop && All.size() > 1)
+    if (All.size() > 1)
       llvm::erase_if(All, [&](const Path &P) {
-        return pass({P}, CallStack::AnyIteration, Region::HeaderTest)
-            .Repeating.empty();
+        return (LeavesAtTop &&
+                pass({P}, CallStack::AnyIteration, Region::HeaderTest)
+                    .Repeating.empty()) ||
+               (!P.S.gpu().pending().empty() &&
+                E.solver().check(&P.S.Path, {}, PathSolver::Aim::Refute) ==
+                    Feasibility::Impossible);
       });
     return All;
   }

@@ -85,26 +85,65 @@ static void addOperand(Digest &Key, const Memory &Mem, const State &S,
     Key.add(Mem.object(S, Address.Base).Version);
 }
 
-Value areEqualStrings(const Memory &Mem, const State &S,
-                      const Invocation &Call) {
-  Digest Key(Value::Choice);
+namespace {
+/// The two sides of a comparison.
+struct Operands {
+  Digest Key{Value::Choice};
+  /// One side, if it is known, and the other.
   std::optional<std::string> Literal;
   Value Size, Text;
+  /// The key stands for the same texts wherever it is met.
   bool Located = true;
+};
+} // namespace
+
+static Operands operandsOfStrings(const Memory &Mem, const State &S,
+                                  const Invocation &Call) {
+  Operands Found;
   for (const auto &[Parameter, Operand] :
        llvm::zip(Call.Callee->args(), Call.Arguments)) {
     const std::int64_t Bytes = Parameter.getDereferenceableBytes();
     const bool IsPlain = Operand.isAddress() && !Operand.Symbol;
-    if (!Literal && IsPlain && Call.Arguments.size() == 2 &&
-        (Literal = Mem.string(S, Bytes ? Mem.load(S, Operand) : Operand)))
+    if (!Found.Literal && IsPlain && Call.Arguments.size() == 2 &&
+        (Found.Literal = Mem.string(S, Bytes ? Mem.load(S, Operand) : Operand)))
       continue;
-    addOperand(Key, Mem, S, Operand, Bytes);
+    addOperand(Found.Key, Mem, S, Operand, Bytes);
     if (Bytes) {
-      Text = Mem.load(S, Operand);
-      Size = Mem.loadAt(S, Operand, PointerSize);
+      Found.Text = Mem.load(S, Operand);
+      Found.Size = Mem.loadAt(S, Operand, PointerSize);
     }
-    Located &= IsPlain;
+    Found.Located &= IsPlain;
   }
+  return Found;
+}
+
+/// A `std::string_view` is passed as its size and its characters.
+static Operands operandsOfViews(const Memory &Mem, const State &S,
+                                llvm::ArrayRef<Value> Words) {
+  Operands Found;
+  for (; !Words.empty(); Words = Words.drop_front(2)) {
+    const Value &Size = Words[0], &Text = Words[1];
+    if (const auto Whole = Mem.string(S, Text);
+        !Found.Literal && Whole &&
+        Size == Value::constant(std::ssize(*Whole))) {
+      Found.Literal = Whole;
+      continue;
+    }
+    Found.Key.add(Digest(Size, nameOfText(Mem, S, Text)));
+    Found.Size = Size;
+    Found.Text = Text;
+    Found.Located &= !Mem.values().isForgotten(Size) &&
+                     !Mem.values().isForgotten(Text) &&
+                     Text.Is == Value::Affine;
+  }
+  return Found;
+}
+
+Value areEqualStrings(const Memory &Mem, const State &S,
+                      const Invocation &Call) {
+  const auto [Key, Literal, Size, Text, Located] =
+      Call.Arguments.size() == 4 ? operandsOfViews(Mem, S, Call.Arguments)
+                                 : operandsOfStrings(Mem, S, Call);
   ValueTable &Values = Mem.values();
   const Range Bounds = Literal ? Range(0, Tails - 1) : Range(0, 1);
   const Value Unknown =
