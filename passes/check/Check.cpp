@@ -5,11 +5,13 @@
 #include "passes/check/Ledger.h"
 #include "passes/check/OpenCandidates.h"
 #include "passes/check/Run.h"
+#include "passes/check/SingleRuns.h"
 #include "passes/ir/FunctionKinds.h"
 #include "passes/ir/Locations.h"
 #include "passes/rules/AllRules.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Module.h"
@@ -101,37 +103,12 @@ RunResult runAndConfirm(const PreparedProgram &Input,
   return std::move(Precise.Last);
 }
 
-bool calls(const llvm::Module &Code, llvm::StringRef Name) {
-  const llvm::Function *F = Code.getFunction(Name);
-  return F && !F->use_empty();
-}
-
-bool setsEnvironment(const llvm::Module &Code) {
-  return calls(Code, "setenv") || calls(Code, "putenv");
-}
-
-/// Whether the command line or the environment can steer the program.
-bool hasOptions(const llvm::Module &Code) {
-  const llvm::Function *Main = Code.getFunction("main");
-  return Main && (calls(Code, "getenv") ||
-                  (!Main->arg_empty() && !Main->getArg(0)->use_empty()));
-}
-
-bool scansInput(const llvm::Module &Code, const Functions &Summaries) {
-  return llvm::any_of(Code, [&](const llvm::Function &F) {
-    const libraries::Description *Model = Summaries[F].Model;
-    return Model && Model->HandledBy == libraries::Handler::Scan &&
-           !F.use_empty();
-  });
-}
-
-/// Much of what the interpreter forgets, it forgets while the program parses
-/// its options and its input. A start without options is one real run, in which
-/// they all have their defaults, and so is one on a sample of input. So a fault
-/// there confirms an access that was undecided.
-void confirmOnOneRun(const PreparedProgram &Input,
-                     const AnalysisOptions &Options, bool SampleInput,
-                     AnalysisResult &Result) {
+/// Turns into findings the undecided accesses that are faults in that run.
+/// Returns the steps that it took.
+std::uint64_t confirmOnOneRun(const PreparedProgram &Input,
+                              const AnalysisOptions &Options,
+                              const EngineOptions &Mode,
+                              AnalysisResult &Result) {
   Report &Into = Result.Results;
   std::set<Location> Undecided;
   for (const Gap &G : Into.Gaps)
@@ -140,18 +117,20 @@ void confirmOnOneRun(const PreparedProgram &Input,
   for (const Finding &F : Into.Findings)
     Undecided.erase(F.Loc);
   if (Undecided.empty())
-    return;
-  RunResult Plain = runAndConfirm(Input, Options,
-                                  {.Machine = targetOf(Options),
-                                   .PlainStart = true,
-                                   .SampleInput = SampleInput});
+    return 0;
+  RunResult Plain = runAndConfirm(Input, Options, Mode);
   std::vector<Finding> &Confirmed = Plain.Analysis.Results.Findings;
   std::erase_if(Confirmed,
                 [&](const Finding &F) { return !Undecided.contains(F.Loc); });
+  if (!Mode.Arguments.empty())
+    for (Finding &F : Confirmed)
+      F.Notes.push_back({F.Loc, "this happens with the arguments " +
+                                    quoted(llvm::join(Mode.Arguments, " "))});
   llvm::append_range(Into.Findings, Confirmed);
   // A repair needs to know which work those accesses meet.
   if (!Confirmed.empty())
     trace::append(Result.Facts, std::move(Plain.Analysis.Facts));
+  return Plain.Analysis.Spent.Steps;
 }
 
 /// Sorts the report, and leaves one verdict on each line: a finding answers a
@@ -225,15 +204,14 @@ AnalysisResult analyze(Program &P, const AnalysisOptions &Options) {
                    Result.Results);
   // A costly run is repeated only if an access hangs on it, and it has given
   // the user no finding to go on.
-  const bool WasCheap =
-      Result.Spent.Steps < Options.Budget / most(Limit::ClearedShare);
-  const bool CanStartPlainly = !setsEnvironment(P.host());
-  if (CanStartPlainly &&
-      (WasCheap || (Whole.LeftAccessOpen && Result.Results.Findings.empty())) &&
-      hasOptions(P.host()))
-    confirmOnOneRun(Input, Options, /*SampleInput=*/false, Result);
-  if (CanStartPlainly && WasCheap && scansInput(P.host(), Summaries))
-    confirmOnOneRun(Input, Options, /*SampleInput=*/true, Result);
+  const std::uint64_t Cheap = Options.Budget / most(Limit::ClearedShare);
+  const bool WasCheap = Result.Spent.Steps < Cheap;
+  std::uint64_t Taken = 0;
+  if (WasCheap || (Whole.LeftAccessOpen && Result.Results.Findings.empty()))
+    for (const EngineOptions &Mode :
+         singleRuns(Input, targetOf(Options), WasCheap))
+      if (Taken <= Cheap / 4)
+        Taken += confirmOnOneRun(Input, Options, Mode, Result);
   Result.AccessLines = accessLines(Input);
   if (std::optional<Gap> Hidden = findHiddenGpuUse(P.host(), Summaries))
     Result.Results.Gaps.push_back(std::move(*Hidden));

@@ -36,8 +36,9 @@ struct EngineOptions {
   Target Machine;
   /// Analyse every kernel that is launched, whether or not an observer asks.
   bool AllFootprints = false;
-  /// Follow only the runs with no arguments and an empty environment.
+  /// Follow only the runs with these arguments and an empty environment.
   bool PlainStart = false;
+  std::vector<std::string> Arguments = {};
   /// The first integers that it reads from its input are 1, 2, 3 and so on.
   bool SampleInput = false;
   /// Calls that would fail, and are taken to succeed.

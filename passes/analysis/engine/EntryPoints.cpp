@@ -33,22 +33,29 @@ static Outcomes runInitializers(Engine &E) {
   return States;
 }
 
-/// `argc`, and on a plain start also `argv`, which then holds only a name.
+/// `argc`, and on a plain start also `argv`.
 static llvm::SmallVector<Value, 2> commandLine(Engine &E, State &S) {
   if (!E.options().PlainStart)
     return {E.values().unknown({1, Range::Max})};
   Memory &Mem = E.memory();
-  auto Zeroed = [&](std::int64_t Size) {
+  auto Zeroed = [&](std::int64_t Index, std::int64_t Size) {
     const ObjectId Id =
-        Mem.name(Digest(&E.options(), Size), {.Kind = ObjectKind::Heap});
+        Mem.name(Digest(&E.options(), Index), {.Kind = ObjectKind::Heap});
     Mem.create(S, Id, Value::constant(Size), Value::constant(0));
     return Value::address(Id);
   };
-  const Value Name = Zeroed(2);
-  const Value List = Zeroed(2 * PointerSize);
-  Mem.store(S, Name, Value::constant('a'), 1);
-  Mem.store(S, List, Name);
-  return {Value::constant(1), List};
+  std::vector<std::string> Words{"a"};
+  llvm::append_range(Words, E.options().Arguments);
+  const std::int64_t Count = std::ssize(Words);
+  const Value List = Zeroed(Count, (Count + 1) * PointerSize);
+  for (std::int64_t Index = 0; Index < Count; ++Index) {
+    const Value Word = Zeroed(Index, std::ssize(Words[Index]) + 1);
+    for (std::int64_t At = 0; At < std::ssize(Words[Index]); ++At)
+      Mem.store(S, Value::address(Word.Base, At),
+                Value::constant(Words[Index][At]), 1);
+    Mem.storeAt(S, List, Index * PointerSize, Word);
+  }
+  return {Value::constant(Count), List};
 }
 
 /// Latest first. A path joins at the last handler that it has seen registered.
