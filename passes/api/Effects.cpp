@@ -115,10 +115,33 @@ void setResult(Call &C) {
     C.output(C.streamHandle());
 }
 
+/// `Given` is the handler, or a struct that begins with it.
+void noteInterrupt(Call &C, const Value &Given) {
+  if (!has(C.E.functions().anywhere(), Traits::Launches) ||
+      !C.E.queue().sharesMemory())
+    return;
+  for (const Value &Address : C.Mem.targets(C.S, Given).Addresses) {
+    const Value Target = C.Mem.kind(Address.Base) == ObjectKind::Function
+                             ? Address
+                             : C.Mem.load(C.S, Address);
+    if (const auto *Handler =
+            llvm::dyn_cast_or_null<llvm::Function>(C.Mem.declarationOf(Target));
+        Handler && overlap(C.E.program().Pending[*Handler].Exposed,
+                           Queues::Default | Queues::Created))
+      C.E.gaps().add(GapKind::Unmodelled,
+                     quoted(C.E.functions()[*Handler].Name.Qualified) +
+                         " can run while GPU work is pending, and may use "
+                         "managed memory without a wait");
+  }
+}
+
 void runCallback(Call &C) {
   const Value Function = C.arg(Role::Callback);
   const Value Data = C.arg(Role::CallbackData);
   switch (C.Described.CallbackRuns) {
+  case CallbackTime::Interrupt:
+    noteInterrupt(C, Function);
+    [[fallthrough]];
   case CallbackTime::Later:
   case CallbackTime::Launches:
   case CallbackTime::AnyThread:
@@ -133,6 +156,8 @@ void runCallback(Call &C) {
   case CallbackTime::Stream:
     return queueHostFunction(C, Data);
   case CallbackTime::Exit:
+    if (C.E.threads().currentId() && C.Callee.getName().contains("thread"))
+      return C.E.threads().current().Destructors.push_back({Function, Data});
     return C.E.callbacks().addExitHandler({Function, Data});
   }
 }

@@ -12,10 +12,10 @@
 namespace umguard::api {
 namespace {
 
-/// The arguments that a format's `%s` conversions read.
-void readStrings(Call &C, std::size_t FormatIndex) {
-  const std::string Format = C.Mem.string(C.S, C.at(FormatIndex)).value_or("");
-  std::size_t Next = FormatIndex + 1;
+/// Those that its `%s` conversions read, of the arguments behind a format.
+llvm::SmallVector<std::size_t> stringsIn(const std::string &Format) {
+  llvm::SmallVector<std::size_t> Strings;
+  std::size_t Next = 0;
   for (std::size_t At = Format.find('%'); At != std::string::npos;
        At = Format.find('%', At + 1)) {
     const std::size_t End =
@@ -24,10 +24,11 @@ void readStrings(Call &C, std::size_t FormatIndex) {
       break;
     Next += llvm::StringRef(Format).slice(At, End).count('*');
     if (Format[End] == 's')
-      C.read(Next);
+      Strings.push_back(Next);
     Next += Format[End] != '%';
     At = End;
   }
+  return Strings;
 }
 
 /// The intrinsic that does the same as a function of the maths library.
@@ -82,12 +83,23 @@ void handlePrint(Call &C) {
     C.havoc(Buffer);
   }
   C.read(Format);
-  if (Format < C.Args.size() &&
-      llvm::any_of(
-          C.Args.drop_front(Format + 1),
-          [&](const Value &V) { return C.Values.holdsAddress(V); }))
-    readStrings(C, Format);
+  const bool TakesList = C.Described.HandledBy == libraries::Handler::PrintList;
+  // A `va_list` holds what the innermost variadic function was given.
+  const llvm::ArrayRef<Value> Given =
+      TakesList ? C.E.stack().enclosing().VariadicArguments
+                : C.Args.drop_front(std::min(Format + 1, C.Args.size()));
+  if (llvm::none_of(Given,
+                    [&](const Value &V) { return C.Values.holdsAddress(V); }))
+    return;
+  for (const std::size_t Index :
+       stringsIn(C.Mem.string(C.S, C.at(Format)).value_or("")))
+    if (!TakesList)
+      C.read(Format + 1 + Index);
+    else if (Index < Given.size())
+      C.E.accesses().announce(C.S, {.Pointer = Given[Index]});
 }
+
+void handlePrintList(Call &C) { handlePrint(C); }
 
 void handleInspect(Call &C) {
   accessFromCpu(C);

@@ -117,6 +117,9 @@ enum class CallbackTime : std::uint8_t {
   Launches,
   /// Like `Later`, on whichever of its threads the library likes.
   AnyThread,
+  /// Like `Later`, in the middle of whatever the program does, as a signal's
+  /// handler does.
+  Interrupt,
   /// Before the call returns.
   Now,
   /// On a new thread.

@@ -61,6 +61,7 @@ constexpr Spelling<CallbackTime> CallbackTimeNames[] = {
     {"later", CallbackTime::Later},
     {"after-launches", CallbackTime::Launches},
     {"on-any-thread", CallbackTime::AnyThread},
+    {"as-interrupt", CallbackTime::Interrupt},
     {"now", CallbackTime::Now},
     {"on-thread", CallbackTime::Thread},
     {"on-stream", CallbackTime::Stream},

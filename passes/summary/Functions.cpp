@@ -34,14 +34,15 @@ static bool readsInput(const Function &F, const FunctionInfo &Info) {
   const libraries::Description *D = Info.Model;
   if (F.isIntrinsic() || F.onlyReadsMemory() || F.doesNotReturn())
     return false;
-  return !D || !(D->has(Role::Source) || D->has(Role::Value) ||
-                 D->has(Role::ResultWithin) || D->has(Role::Freed) ||
-                 D->Allocates != libraries::Resource::None ||
-                 is_contained({Handler::Inspect, Handler::Print,
-                               Handler::ReadEnvironment, Handler::StringLength,
-                               Handler::CompareStrings, Handler::CompareBytes,
-                               Handler::TreeNext, Handler::TreePrevious},
-                              D->HandledBy));
+  return !D ||
+         !(D->has(Role::Source) || D->has(Role::Value) ||
+           D->has(Role::ResultWithin) || D->has(Role::Freed) ||
+           D->Allocates != libraries::Resource::None ||
+           is_contained({Handler::Inspect, Handler::Print, Handler::PrintList,
+                         Handler::ReadEnvironment, Handler::StringLength,
+                         Handler::CompareStrings, Handler::CompareBytes,
+                         Handler::TreeNext, Handler::TreePrevious},
+                        D->HandledBy));
 }
 
 static Traits ownTraits(const Instruction &I) {

@@ -143,9 +143,17 @@ private:
     Result.HoldsCandidates |= Found.Launch != nullptr;
   }
 
+  /// A variadic function of the user's may print what a pointer leads to.
+  bool isLoggedText(const CallBase &Call, unsigned Index) const {
+    const Function *Callee = directCallee(Call);
+    return Callee && Index >= Callee->arg_size() &&
+           hasOwnBody(*Callee, Graph[*Callee]) &&
+           Call.getArgOperand(Index)->getType()->isPointerTy();
+  }
+
   void runCall(const CallBase &Call, PendingState &State) {
     for (unsigned I = 0; I < Call.arg_size(); ++I)
-      if (Call.isByValArgument(I) ||
+      if (Call.isByValArgument(I) || isLoggedText(Call, I) ||
           (isa<MemIntrinsic>(Call) &&
            Call.getArgOperand(I)->getType()->isPointerTy()))
         noteAccess(Call, *Call.getArgOperand(I), State);

@@ -27,3 +27,46 @@ void find_ok(const char *given) { const std::string s = given; GUARDED(s.find("g
 void find_bad(const char *given) { const std::string s = given; GUARDED(s.find("gpu") != s.npos, s.find("sync") != s.npos); } // expect: host-access-while-gpu-active
 void equalThenFind_ok(const char *given) { const std::string s = given; GUARDED(s == "cuda:0", s.find("cuda") == 0); }
 // clang-format on
+
+#include <cstdarg>
+#include <string_view>
+
+static void viewedMode(std::string_view mode, bool waitsForBoth, int *p) {
+  if (mode == "gpu" || mode == "both")
+    work<<<1, 1>>>(p);
+  if (waitsForBoth ? mode != "cpu" : mode == "gpu")
+    cudaDeviceSynchronize();
+}
+void viewsAgree_ok(const char *mode) {
+  int *p = managed();
+  viewedMode(mode, true, p);
+  *p = 1;
+}
+void viewLeftOut_bad(const char *mode) {
+  int *p = managed();
+  viewedMode(mode, false, p);
+  *p = 1; // expect: host-access-while-gpu-active
+}
+
+static void logLine(const char *format, ...) {
+  va_list rest;
+  va_start(rest, format);
+  vfprintf(stderr, format, rest); // expect: host-access-while-gpu-active
+  va_end(rest);
+}
+void textInList_bad() {
+  char *name = reinterpret_cast<char *>(managed());
+  idle<<<1, 1>>>();
+  logLine("%d %s\n", 1, name);
+}
+static void traceLine(const char *format, ...) {
+  va_list rest;
+  va_start(rest, format);
+  vprintf(format, rest);
+  va_end(rest);
+}
+void addressInList_ok() {
+  int *p = managed();
+  idle<<<1, 1>>>();
+  traceLine("%s %p\n", "at", p);
+}

@@ -133,3 +133,16 @@ int sharedHelper() {
   plain = first(&plain);
   return first(shared);
 }
+
+// All strings meet in `append`, but what holds them stays apart.
+// CHECK: besideStrings: must=8
+struct Table { std::string name; int *rows; };
+void besideStrings() {
+  Table shared, plain;
+  shared.rows = managed();
+  plain.rows = new int;
+  shared.name.append(plain.name);
+  plain.name.append(shared.name);
+  *plain.rows = *plain.name.c_str();
+  *shared.rows = 1;
+}

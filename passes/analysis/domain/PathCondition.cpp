@@ -1,6 +1,8 @@
 #include "passes/analysis/domain/PathCondition.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/IR/InstrTypes.h"
 
 namespace umguard {
 
@@ -248,7 +250,7 @@ bool PathCondition::assumeChoice(const Value &V, const Range &Allowed) {
     return false;
   if (Cases.size() == 1)
     return restrictAll(llvm::ArrayRef(Cases[0]).drop_front());
-  requireSome(Values->addSelector(std::move(Cases), Confidence::may()));
+  requireSome(Values->disjunctionOf(std::move(Cases)));
   return true;
 }
 
@@ -285,7 +287,14 @@ void PathCondition::forgetOldDisjunctions() {
 /// A symbol that is 1 if `Choice` is not 0. With it, a second `if (x)` has the
 /// outcome of the first, even where `x` is a choice among unknown numbers.
 Value PathCondition::truthOf(const Value &Choice) const {
-  return Values->derived(Digest(Value::Choice, Choice), {0, 1});
+  const Value Truth = Values->derived(Digest(Value::Choice, Choice), {0, 1});
+  if (!Values->holdsAddress(Choice) && !Values->definitionOf(Truth.Symbol))
+    Values->define({.Opcode = llvm::Instruction::ICmp,
+                    .A = Choice,
+                    .B = Value::constant(0),
+                    .Detail = llvm::CmpInst::ICMP_NE,
+                    .Result = Truth});
+  return Truth;
 }
 
 bool PathCondition::assumeTruth(const Value &V, bool Truth) {
@@ -376,10 +385,37 @@ PathCondition::Difference PathCondition::join(const PathCondition &Other) {
   return Apart;
 }
 
+bool PathCondition::settles(SymbolId Disjunction) const {
+  return llvm::any_of(
+      llvm::seq(Values->guards(Disjunction).size()), [&](std::size_t Case) {
+        return llvm::all_of(
+            Values->wholeGuard(Disjunction, Case), [&](const Constraint &C) {
+              return !C.Allowed.full() &&
+                     C.Allowed.contains(rangeOf(C.Symbol, MaxDepth));
+            });
+      });
+}
+
 bool PathCondition::widen(const PathCondition &Other) {
   if (Epoch != Other.Epoch)
     beginEpoch();
+  // A disjunction stays if the other path is one of its cases.
+  llvm::SmallVector<SymbolId> Lost, Gained;
+  Required.forEachDifference(Other.Required, [&](SymbolId S, bool Mine, bool) {
+    if (Mine && !Other.settles(S))
+      Lost.push_back(S);
+    else if (!Mine && settles(S))
+      Gained.push_back(S);
+  });
   bool Changed = false;
+  for (SymbolId S : Lost) {
+    Changed |= llvm::is_contained(Disjunctions, S);
+    Required.edit(S) = false;
+    llvm::erase(Disjunctions, S);
+  }
+  for (SymbolId S : Gained)
+    requireSome(S);
+
   Ranges.forEachDifference(
       Other.Ranges, [&](SymbolId S, const Range &Mine, const Range &Theirs) {
         if (Mine.contains(Theirs))
@@ -387,13 +423,6 @@ bool PathCondition::widen(const PathCondition &Other) {
         set(S, Range());
         Changed = true;
       });
-  llvm::erase_if(Disjunctions, [&](SymbolId S) {
-    return !llvm::is_contained(Other.Disjunctions, S);
-  });
-  Required.forEachDifference(Other.Required, [&](SymbolId S, bool Mine, bool) {
-    if (Mine)
-      Required.edit(S) = false;
-  });
   return Changed;
 }
 

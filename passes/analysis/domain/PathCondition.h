@@ -66,6 +66,8 @@ private:
   bool allows(const Guard &G, unsigned Depth) const;
   bool restrict(SymbolId S, const Range &Allowed, unsigned Depth);
   bool propagate(SymbolId S, const Range &Now, unsigned Depth);
+  /// Whether the ranges alone make one of its cases true.
+  bool settles(SymbolId Disjunction) const;
   bool restrictAll(llvm::ArrayRef<Constraint> All);
   bool contradictsEarlierTest(const Guard &Case) const;
   bool assumeChoice(const Value &V, const Range &Allowed);

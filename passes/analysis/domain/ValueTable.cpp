@@ -57,6 +57,16 @@ SymbolId ValueTable::internSymbol(const Digest &Key, const SymbolInfo &Info) {
   return Known;
 }
 
+Digest digestOf(llvm::ArrayRef<Constraint> All) {
+  Digest Key(All.size());
+  for (const Constraint &C : All) {
+    Key.add(Digest(C.Symbol, C.Allowed.low(), C.Allowed.high()));
+    for (std::int64_t Hole : C.Allowed.holes())
+      Key.add(Hole);
+  }
+  return Key;
+}
+
 SymbolId ValueTable::addSelector(llvm::SmallVector<Guard, 2> Guards,
                                  Confidence Trust) {
   for (const Guard &G : Guards)
@@ -69,6 +79,16 @@ SymbolId ValueTable::addSelector(llvm::SmallVector<Guard, 2> Guards,
       .First = static_cast<std::int64_t>(GuardLists.size())};
   GuardLists.push_back(std::move(Guards));
   return addSymbol(Info);
+}
+
+SymbolId ValueTable::disjunctionOf(llvm::SmallVector<Guard, 2> Cases) {
+  Digest Key(&GuardLists);
+  for (const Guard &Case : Cases)
+    Key.add(digestOf(Case));
+  SymbolId &Known = Interned[Key.key()];
+  if (!Known)
+    Known = addSelector(std::move(Cases), Confidence::may());
+  return Known;
 }
 
 llvm::ArrayRef<SymbolId> ValueTable::remainders(SymbolId S) const {

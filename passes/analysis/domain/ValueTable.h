@@ -64,6 +64,8 @@ struct SymbolInfo {
   std::int64_t Second = 0;
 };
 
+Digest digestOf(llvm::ArrayRef<Constraint> All);
+
 /// How a number was computed, where ranges cannot follow that, as for `n * m`.
 /// The interpreter treats `Result` as unknown, and the solver reads this.
 struct Definition {
@@ -115,6 +117,8 @@ public:
   SymbolId addSymbol(const SymbolInfo &Info);
   SymbolId internSymbol(const Digest &Key, const SymbolInfo &Info);
   SymbolId addSelector(llvm::SmallVector<Guard, 2> Guards, Confidence Trust);
+  /// A selector that only says that one of `Cases` holds. Equal cases share it.
+  SymbolId disjunctionOf(llvm::SmallVector<Guard, 2> Cases);
   const SymbolInfo &info(SymbolId S) const {
     return Symbols[S % 2 ? 0 : S / 2];
   }

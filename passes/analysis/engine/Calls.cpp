@@ -37,6 +37,11 @@ Outcomes Calls::interpret(State S, const Invocation &Call, CallRecord &Record) {
       Since, has(E.functions()[F].All, Traits::Gpu | Traits::Spawns)
                  ? std::nullopt
                  : std::optional(Since.value_or(FirstStep)));
+  llvm::ArrayRef<Value> &Extra = E.stack().enclosing().VariadicArguments;
+  const llvm::SaveAndRestore Variadic(
+      Extra, F.isVarArg() ? Call.Arguments.drop_front(
+                                std::min(F.arg_size(), Call.Arguments.size()))
+                          : Extra);
   Record.WhileBusy += gpuMayBeBusy(E.stack(), S);
   Outcomes Result =
       Frame(E, F, ++Record.Active).run(std::move(S), Call.Arguments);

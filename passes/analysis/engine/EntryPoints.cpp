@@ -10,22 +10,33 @@
 
 namespace umguard {
 
+/// The functions of `llvm.global_ctors` or `llvm.global_dtors`.
+static llvm::SmallVector<const llvm::Function *>
+listedIn(const llvm::Module &Code, llvm::StringRef Name) {
+  llvm::SmallVector<const llvm::Function *> Listed;
+  const llvm::GlobalVariable *List = Code.getNamedGlobal(Name);
+  if (!List || !List->hasInitializer())
+    return Listed;
+  for (const llvm::Value *Entry : List->getInitializer()->operands())
+    // Clang's own only register the device code.
+    if (const auto *F = llvm::dyn_cast<llvm::Function>(
+            llvm::cast<llvm::Constant>(Entry)->getAggregateElement(1));
+        F && !F->getName().starts_with("__cuda"))
+      Listed.push_back(F);
+  return Listed;
+}
+
 /// The states in which `main` may begin. There is at least one.
 static Outcomes runInitializers(Engine &E) {
   const EntryRunner Runner(E);
   Outcomes States{{E.initialState(), {}}};
   E.observers().announce(&Observer::onEntry, States.front().After,
                          EntryKind::Direct);
-  const llvm::GlobalVariable *List =
-      E.program().Code.getNamedGlobal("llvm.global_ctors");
-  if (!List || !List->hasInitializer())
-    return States;
-  for (const llvm::Value *Entry : List->getInitializer()->operands()) {
-    const auto *F = llvm::dyn_cast<llvm::Function>(
-        llvm::cast<llvm::Constant>(Entry)->getAggregateElement(1));
-    // Clang's own initialiser only registers the device code.
-    if (!F || F->getName().starts_with("__cuda"))
-      continue;
+  for (const llvm::Function *F :
+       listedIn(E.program().Code, "llvm.global_dtors"))
+    E.callbacks().addExitHandler({Runner.addressOf(*F), {}});
+  for (const llvm::Function *F :
+       listedIn(E.program().Code, "llvm.global_ctors")) {
     if (Outcomes After = Runner.then(States, Runner.addressOf(*F));
         !After.empty())
       States = std::move(After);

@@ -324,6 +324,22 @@ private:
           Both.counter(Value::constant(Peeled), Value::constant(Peeled - 1));
   }
 
+  /// Widening keeps only what both paths spell alike. That work is pending only
+  /// if an inner loop has any iterations may be plain on one of them, and on
+  /// the other follow from how it was merged.
+  void spellOutCommonTests(PathCondition &Kept, const PathCondition &New) {
+    for (const Constraint &C : New.constraints()) {
+      const Value Test = Value::symbol(C.Symbol);
+      if (const auto Truth = C.Allowed.single();
+          Truth && E.values().info(C.Symbol).Bounds.boolean() &&
+          !Kept.truth(Test) &&
+          !E.values().variesSince(Test, E.stack().enclosing().SummaryBegan) &&
+          E.solver().check(&Kept, {{C.Symbol, Range::exactly(!*Truth)}},
+                           PathSolver::Aim::Refute) == Feasibility::Impossible)
+        std::ignore = Kept.assume(Test, C.Allowed);
+    }
+  }
+
   /// Widens a summary to cover `P`, which came round from `From`, or begins a
   /// new one.
   void absorb(Path P, const Summary &From) {
@@ -340,6 +356,8 @@ private:
         S.InStep.dropStrays(E.memory(), P.S, P.Registers, From.Completed);
     if (IsNew)
       return;
+    if (Summaries.size() > 1 && !P.S.gpu().pending().empty())
+      spellOutCommonTests(S.Any.S.Path, P.S.Path);
     Join Both = Owner.join(S.Any, P, Header, false, Join::Widen, S.Loop);
     S.Iteration = Both.counter(S.Iteration, From.Completed);
     S.Stale |= Both.changed();

@@ -1,6 +1,6 @@
 #include "passes/analysis/engine/RunThreads.h"
 
-#include "passes/analysis/engine/Engine.h"
+#include "passes/analysis/engine/EntryRunner.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -27,6 +27,10 @@ static Outcomes runToEnd(Engine &E, State S, ThreadId Thread) {
         E.synchronizer().polledFlags(), nullptr);
     Ends = E.calls().call(std::move(S), Value(Info.Function),
                           llvm::to_vector(Info.Arguments));
+    for (auto Left = std::exchange(Info.Destructors, {}); !Left.empty();
+         Left.pop_back())
+      Ends = EntryRunner(E).then(std::move(Ends), Left.back().first,
+                                 Left.back().second);
   }
   // The handle of a worker that has ended holds a mark, so it gets no more
   // turns.

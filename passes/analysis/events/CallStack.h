@@ -58,6 +58,8 @@ struct Enclosing {
   bool InLoopSummary = false;
   /// When the outermost such summary began.
   ValueTable::Mark SummaryBegan;
+  /// What the innermost variadic function was given for its `...`.
+  llvm::ArrayRef<Value> VariadicArguments;
   /// The step at which the outermost call that cannot reach CUDA began.
   std::optional<std::uint64_t> HostOnlySince;
   /// If this call depends on an order that code out of view chooses: the notes

@@ -10,13 +10,7 @@ namespace umguard {
 using llvm::Instruction;
 
 Digest Question::digest() const {
-  Digest Key(Explained.size(), IsExtreme);
-  for (const Constraint &C : Constraints) {
-    Key.add(Digest(C.Symbol, C.Allowed.low(), C.Allowed.high()));
-    for (std::int64_t Hole : C.Allowed.holes())
-      Key.add(Hole);
-  }
-  return Key;
+  return Digest(Explained.size(), IsExtreme, digestOf(Constraints));
 }
 
 bool Question::seeksOther(const ValueTable &Values, SymbolId S,

@@ -139,6 +139,8 @@ struct ThreadInfo {
 
   /// Where `pthread_exit` left it, or where it waits for more to do.
   Outcomes Exited;
+  /// Those of its thread-local objects, each with its object.
+  std::vector<std::pair<Value, Value>> Destructors;
   /// Where it waits on a condition variable, on which, and its state when it
   /// first did.
   llvm::SmallVector<ContextId, 1> WaitSites;

@@ -18,7 +18,8 @@ libraries:
   - {function: __cxa_guard_acquire, handler: acquire-guard}
   - {function: __cxa_guard_release, handler: release-guard}
   - {function: __dynamic_cast, handler: dynamic-cast, returns-within: 0}
-  - function: [__cxa_end_catch, __cxa_free_exception, __cxa_guard_abort, __cxa_thread_atexit,
+  - {function: std::set_terminate, callback-argument: 0, callback-runs: as-interrupt}
+  - function: [__cxa_end_catch, __cxa_free_exception, __cxa_guard_abort,
                std::uncaught_exceptions, std::uncaught_exception, std::ios_base::Init::Init]
     returns: zero
 

@@ -96,6 +96,16 @@ libraries:
     - {function: snprintf, cpu-writes: 0, subject-argument: 2}
     - {function: __sprintf_chk, cpu-writes: 0, subject-argument: 3}
     - {function: __snprintf_chk, cpu-writes: 0, subject-argument: 4}
+  - handler: print-list
+    cpu-reads: all
+    entries:
+    - {function: vprintf, subject-argument: 0}
+    - {function: [vfprintf, vdprintf, vsyslog, __vprintf_chk], subject-argument: 1}
+    - {function: __vfprintf_chk, subject-argument: 2}
+    - {function: [vsprintf, vasprintf], cpu-writes: 0, subject-argument: 1}
+    - {function: vsnprintf, cpu-writes: 0, subject-argument: 2}
+    - {function: __vsprintf_chk, cpu-writes: 0, subject-argument: 3}
+    - {function: __vsnprintf_chk, cpu-writes: 0, subject-argument: 4}
   - {function: scanf, handler: scan, subject-argument: 0, cpu-writes: 1..}
   - {function: fscanf, handler: scan, subject-argument: 1, cpu-writes: 2..}
   - {function: sscanf, cpu-reads: 0, cpu-writes: 2..}
@@ -113,8 +123,11 @@ libraries:
     - {function: dlsym, handler: look-up-function, subject-argument: 1, returns: unknown}
     - {function: [exit, _exit, _Exit, quick_exit], handler: exit}
     - {function: [longjmp, _longjmp, siglongjmp, __longjmp_chk], handler: long-jump}
+    - {function: at_quick_exit, callback-argument: 0, callback-runs: as-interrupt}
+    - {function: [signal, __sysv_signal], callback-argument: 1, callback-runs: as-interrupt, returns: unknown}
+    - {function: sigaction, callback-argument: 1, callback-runs: as-interrupt, may-change: 2}
     - {function: atexit, callback-argument: 0, callback-runs: at-exit}
-    - {function: __cxa_atexit, callback-argument: 0, callback-data-argument: 1, callback-runs: at-exit}
+    - {function: [__cxa_atexit, __cxa_thread_atexit], callback-argument: 0, callback-data-argument: 1, callback-runs: at-exit}
     - {function: setenv, handler: set-environment}
     - {function: putenv, handler: set-environment, keeps: 0}
     - {function: [sleep, usleep, nanosleep, clock_nanosleep, sched_yield], threads: sleeps}
@@ -167,16 +180,14 @@ libraries:
                  mbsrtowcs, wcsrtombs, btowc, wctob, setlocale, localeconv, newlocale,
                  freelocale, uselocale, nl_langinfo, gettext, dgettext, fnmatch, glob,
                  globfree, regcomp, regexec, regerror, regfree]
-    # Streams. What a `va_list` leads to is not followed.
+    # Streams
     - function: [fclose, fflush, fflush_unlocked, feof, ferror, clearerr, fileno, fdopen,
                  freopen, tmpfile, popen, pclose, fseek, fseeko, fseeko64, ftell, ftello,
                  ftello64, rewind, fgetpos, fsetpos, fgetc, getc, getc_unlocked, getchar,
                  ungetc, fputc, putc, putc_unlocked, putchar, putchar_unlocked, getline,
                  getdelim, __getdelim, flockfile, funlockfile, setlinebuf, __uflow,
                  __overflow, fputws, fputwc, fgetws, fgetwc, wprintf, fwprintf, swprintf,
-                 vprintf, vfprintf, vsprintf, vsnprintf, vasprintf, vdprintf, vswprintf,
-                 vscanf, vfscanf, vsscanf, __vprintf_chk, __vfprintf_chk, __vsprintf_chk,
-                 __vsnprintf_chk, closelog, warn, warnx]
+                 vswprintf, vscanf, vfscanf, vsscanf, closelog, warn, warnx]
     # Files
     - function: [openat, creat, close, lseek, lseek64, dup, dup2, pipe, pipe2, fsync,
                  fdatasync, ftruncate, truncate, flock, isatty, access, faccessat,
