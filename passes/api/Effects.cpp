@@ -158,7 +158,7 @@ void runCallback(Call &C) {
   case CallbackTime::Exit:
     if (C.E.threads().currentId() && C.Callee.getName().contains("thread"))
       return C.E.threads().current().Destructors.push_back({Function, Data});
-    return C.E.callbacks().addExitHandler({Function, Data});
+    return C.E.callbacks().addExitHandler(C.S, {Function, Data});
   }
 }
 

@@ -1,6 +1,7 @@
 // Correct calls that fail, in programs that recover from that or clean up.
 
 #include "passes/api/Effects.h"
+#include "passes/ir/FunctionKinds.h"
 
 #include "llvm/IR/InstrTypes.h"
 
@@ -123,7 +124,8 @@ void alsoFailIfHandled(Call &C) {
       Failed.editGpu().assumeComplete([](const Work &) { return true; });
     });
   else if (!C.Described.ReadsLastError && !C.has(Role::Freed) &&
-           !C.Callee.getName().starts_with("__"))
+           !C.Callee.getName().starts_with("__") && C.Site &&
+           isUserCode(*C.Site->getFunction()))
     addFailures(C, InvalidValue, Cause::Rare, [](State &) {});
 }
 

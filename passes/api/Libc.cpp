@@ -198,7 +198,7 @@ void handleExit(Call &C) {
   // The others, such as `_exit`, run no handlers.
   if (C.Callee.getName() == "exit" && !C.E.threads().currentId() &&
       C.E.stack().enclosing().Path.certain())
-    C.E.paths().add(C.E.callbacks().exitingNow(), {C.S, {}});
+    C.E.paths().add(C.E.callbacks().exitsLike(C.S), {C.S, {}});
   C.finishWith({});
 }
 

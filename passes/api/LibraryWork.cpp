@@ -143,4 +143,19 @@ void launchLibraryWork(Call &C) {
       C.havoc(Access.Index);
 }
 
+/// VPI's other back ends, such as the CPU's, take no ownership.
+void handleSubmitToBackend(Call &C) {
+  constexpr std::int64_t Cuda = 2;
+  const std::int64_t Backend = C.number(Role::Flags).value_or(0);
+  if (!Backend || (Backend & Cuda))
+    return applyDescription(C);
+  std::vector<DeviceUse> Uses;
+  for (unsigned Index : C.Bound.find(C.Described.GpuMayReach))
+    C.addReachable(keptPointers(C, C.at(Index)), Uses);
+  for (const DeviceUse &Use : Uses)
+    if (C.Mem.kind(Use.Object) == ObjectKind::Managed)
+      C.E.accesses().announce(
+          C.S, {.Pointer = Value::address(Use.Object), .Writes = true});
+}
+
 } // namespace umguard::api

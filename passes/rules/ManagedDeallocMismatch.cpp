@@ -85,8 +85,8 @@ private:
   struct Site {
     ContextId Calls;
     MemoryKind Kind;
-    /// The innermost call in a method that led to the allocation.
-    Source Maker;
+    /// The innermost method that led to the allocation, and the line in it.
+    std::pair<Source, unsigned> Maker;
 
     auto operator<=>(const Site &) const = default;
   };
@@ -101,8 +101,8 @@ private:
     if (IsNew)
       for (const UserFrame &Frame : Stack.bareFrames(Maker->first))
         if (const llvm::DILocation *Loc = Frame.At->getDebugLoc();
-            Loc && !Maker->second.first && isMethod(*Frame.At->getFunction()))
-          Maker->second = {Loc->getFile(), Loc->getLine()};
+            Loc && !Maker->second.second && isMethod(*Frame.At->getFunction()))
+          Maker->second = {sourceOf(*Frame.At->getFunction()), Loc->getLine()};
     return {Stack.callPath(Stack.here()), Mem.memoryKind(S, Object),
             Maker->second};
   }
@@ -115,7 +115,8 @@ private:
       ReleasedRightly.try_emplace({Frame.At->getFunction(), Where.Kind},
                                   Frame.At);
       if (IsCertain)
-        SeenToWork.insert({sourceOf(*Frame.At->getFunction()), Where.Maker});
+        SeenToWork[{sourceOf(*Frame.At->getFunction()), Where.Maker.first}]
+            .insert({Where.Maker.second, Where.Kind});
     }
   }
 
@@ -125,7 +126,13 @@ private:
         Calls.empty() ? nullptr : Calls.front()->getFunction();
     const auto Right = ReleasedRightly.find({In, Where.Kind});
     if (Right == ReleasedRightly.end() ||
-        !SeenToWork.contains({sourceOf(*In), Where.Maker}))
+        llvm::none_of(SeenToWork[{sourceOf(*In), Where.Maker.first}],
+                      [&](const auto &Known) {
+                        // Where the flag chooses between two kinds, one proves
+                        // the other.
+                        return Known.first == Where.Maker.second ||
+                               Known.second != Where.Kind;
+                      }))
       return false;
     const auto [Known, IsNew] =
         Faithful.try_emplace({Where.Calls, Right->second});
@@ -164,10 +171,11 @@ private:
   std::map<std::pair<const llvm::Function *, MemoryKind>,
            const llvm::Instruction *>
       ReleasedRightly;
-  /// The functions that have done so with nothing in doubt, and the makers of
-  /// that memory.
-  std::set<std::pair<Source, Source>> SeenToWork;
-  llvm::DenseMap<ContextId, Source> Makers;
+  /// For such a function and a method: the lines of that whose memory it has
+  /// released with nothing in doubt, and the kinds of that memory.
+  std::map<std::pair<Source, Source>, std::set<std::pair<unsigned, MemoryKind>>>
+      SeenToWork;
+  llvm::DenseMap<ContextId, std::pair<Source, unsigned>> Makers;
   llvm::DenseMap<std::pair<ContextId, const llvm::Instruction *>, bool>
       Faithful;
   llvm::MapVector<Site, Doubt, std::map<Site, unsigned>> Doubtful;

@@ -115,7 +115,7 @@ Traits Functions::launchTraits(const Instruction &I) const {
 
 void Functions::scan(const Function &F, FunctionInfo &Info) {
   if (Info.Model) {
-    Info.Own = umguard::traitsOf(*Info.Model) | Traits::Writes;
+    Info.Own = umguard::traitsOf(*Info.Model);
     for (const char *Replaceable : {"_Znwm", "_Znam", "_ZdlPv", "_ZdaPv"})
       if (const Function *Own = F.getParent()->getFunction(Replaceable);
           Own && F.getName().starts_with(StringRef(Replaceable, 3)))
@@ -148,14 +148,13 @@ void Functions::scan(const Function &F, FunctionInfo &Info) {
   Info.Callees.assign(Callees.begin(), Callees.end());
 }
 
-/// What happens on the way out of the program changes no caller's result, and
-/// threads that are joined there order nothing.
+/// What happens on the way out of the program changes nothing that a caller
+/// sees, and threads that are joined there order nothing.
 static Traits hiddenFromCallers(const FunctionInfo &Callee) {
   if (!Callee.IsFatal)
     return Traits::None;
-  return has(Callee.All, Traits::Spawns)
-             ? Traits::ReadsInput
-             : Traits::ReadsInput | Traits::Concurrent;
+  return Traits::ReadsInput | Traits::Writes |
+         (has(Callee.All, Traits::Spawns) ? Traits::None : Traits::Concurrent);
 }
 
 /// Returns whether `F` gained a trait.

@@ -1,5 +1,7 @@
 #include "passes/summary/Traits.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 namespace umguard {
 
 Traits traitsOf(const libraries::Description &D) {
@@ -21,8 +23,15 @@ Traits traitsOf(const libraries::Description &D) {
                                D.HandledBy != Handler::WriteText) ||
                               (!D.KeptBy.empty() && !D.usesGpu());
 
+  const bool OnlyReads =
+      D.CpuWrites.empty() && D.MayChange.empty() && !D.has(Role::Output) &&
+      llvm::is_contained({Handler::Inspect, Handler::StringLength,
+                          Handler::CompareStrings, Handler::CompareBytes,
+                          Handler::TreeNext, Handler::TreePrevious},
+                         D.HandledBy);
+
   auto If = [](bool Holds, Traits Is) { return Holds ? Is : Traits::None; };
-  return If(D.usesGpu(), Traits::Gpu) |
+  return If(D.usesGpu(), Traits::Gpu) | If(!OnlyReads, Traits::Writes) |
          If(D.Launches && !D.transfers(), Traits::Launches) |
          If(AllocatesForGpu, Traits::Allocates) |
          If(D.mayAllocateManaged(), Traits::MakesManaged) |

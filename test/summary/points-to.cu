@@ -135,7 +135,7 @@ int sharedHelper() {
 }
 
 // All strings meet in `append`, but what holds them stays apart.
-// CHECK: besideStrings: must=8
+// CHECK: besideStrings: must=7
 struct Table { std::string name; int *rows; };
 void besideStrings() {
   Table shared, plain;

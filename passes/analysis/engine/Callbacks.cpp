@@ -117,9 +117,13 @@ void Callbacks::noteDispatch(const State &S) {
     noteEventLoop(S);
 }
 
-void Callbacks::addExitHandler(ExitHandler New) {
-  if (!llvm::is_contained(ExitHandlers, New))
+void Callbacks::addExitHandler(State &S, ExitHandler New) {
+  const std::size_t Index =
+      llvm::find(ExitHandlers, New) - ExitHandlers.begin();
+  if (Index == ExitHandlers.size())
     ExitHandlers.push_back(New);
+  S.Facts.set(
+      HandlersSeen{{}, std::max(Index + 1, S.Facts.get<HandlersSeen>().Count)});
 }
 
 llvm::SetVector<const llvm::Value *> Callbacks::handedOver() const {

@@ -32,8 +32,16 @@ struct ExitHandler {
   bool operator==(const ExitHandler &) const = default;
 };
 
-/// The paths that have called `exit`, by how many handlers there were then.
-using EarlyExits = std::map<std::size_t, Outcomes>;
+/// How many of the program's exit handlers a path has seen registered.
+struct HandlersSeen : PathFact {
+  std::size_t Count = 0;
+
+  void join(const HandlersSeen &Other) { Count = std::max(Count, Other.Count); }
+  bool operator==(const HandlersSeen &) const = default;
+};
+
+/// The paths that have ended, by that number.
+using ExitsByHandlers = std::map<std::size_t, Outcomes>;
 
 /// A callback as it was handed over.
 struct Registration {
@@ -72,9 +80,11 @@ public:
   /// The same for one turn of an event loop, unless the set-up is over.
   void noteDispatch(const State &S);
   void addTest(UnitTest New) { Tests.push_back(New); }
-  void addExitHandler(ExitHandler New);
-  /// Those for which all the handlers so far are to run.
-  Outcomes &exitingNow() { return Exits[ExitHandlers.size()]; }
+  void addExitHandler(State &S, ExitHandler New);
+  /// The ended paths that run the same handlers as `S`.
+  Outcomes &exitsLike(const State &S) {
+    return Exits[S.Facts.get<HandlersSeen>().Count];
+  }
 
   /// All that was handed over, and all that this names in turn.
   llvm::SetVector<const llvm::Value *> handedOver() const;
@@ -86,7 +96,7 @@ public:
   bool sawUnknownTarget() const { return UnknownTarget; }
   const std::optional<State> &stateAfterSetUp() const { return Ready; }
   std::vector<UnitTest> takeTests() { return std::exchange(Tests, {}); }
-  EarlyExits takeExits() { return std::exchange(Exits, {}); }
+  ExitsByHandlers takeExits() { return std::exchange(Exits, {}); }
   std::vector<ExitHandler> takeExitHandlers() {
     return std::exchange(ExitHandlers, {});
   }
@@ -110,7 +120,7 @@ private:
   std::optional<State> Ready;
   std::vector<UnitTest> Tests;
   std::vector<ExitHandler> ExitHandlers;
-  EarlyExits Exits;
+  ExitsByHandlers Exits;
 };
 
 } // namespace umguard

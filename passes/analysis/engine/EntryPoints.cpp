@@ -34,7 +34,8 @@ static Outcomes runInitializers(Engine &E) {
                          EntryKind::Direct);
   for (const llvm::Function *F :
        listedIn(E.program().Code, "llvm.global_dtors"))
-    E.callbacks().addExitHandler({Runner.addressOf(*F), {}});
+    E.callbacks().addExitHandler(States.front().After,
+                                 {Runner.addressOf(*F), {}});
   for (const llvm::Function *F :
        listedIn(E.program().Code, "llvm.global_ctors")) {
     if (Outcomes After = Runner.then(States, Runner.addressOf(*F));
@@ -72,7 +73,7 @@ static llvm::SmallVector<Value, 2> commandLine(Engine &E, State &S) {
 /// Latest first. A path joins at the last handler that it has seen registered.
 static void runExitHandlers(Engine &E) {
   const EntryRunner Runner(E);
-  EarlyExits Exits = E.callbacks().takeExits();
+  ExitsByHandlers Exits = E.callbacks().takeExits();
   Outcomes Ends;
   for (std::vector<ExitHandler> Left = E.callbacks().takeExitHandlers();
        !Left.empty(); Left.pop_back()) {
@@ -97,7 +98,7 @@ static void runMain(Engine &E, const llvm::Function &Main, State Start) {
                                ? ExitKind::Failure
                                : ExitKind::Success);
   for (Outcome &End : Ends)
-    E.paths().add(E.callbacks().exitingNow(), {std::move(End.After), {}});
+    E.paths().add(E.callbacks().exitsLike(End.After), {End.After, {}});
   runExitHandlers(E);
 }
 

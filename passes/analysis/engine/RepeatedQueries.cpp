@@ -1,5 +1,6 @@
 #include "passes/analysis/engine/RepeatedQueries.h"
 
+#include "passes/analysis/domain/Arithmetic.h"
 #include "passes/analysis/engine/Engine.h"
 #include "passes/analysis/engine/SkippedCalls.h"
 
@@ -60,16 +61,17 @@ Outcomes runAsQuery(Engine &E, State S, const Invocation &Call,
 
   Memory &Mem = E.memory();
   const Value Slot = answerSlot(Mem, digestOfData(E, S, Call));
-  const bool IsKnown = S.Path.truth(Mem.load(S, Slot)) == true;
+  // A path may have the answer from only one of those that have merged into it.
+  const Value IsKnown = Mem.load(S, Slot);
   for (Outcome &End : Ends) {
     if (End.Threw)
       continue;
-    if (IsKnown) {
-      End.Result = Mem.loadAt(S, Slot, PointerSize);
-    } else {
-      Mem.store(End.After, Slot, Value::constant(1));
-      Mem.storeAt(End.After, Slot, PointerSize, End.Result);
-    }
+    if (S.Path.truth(IsKnown) != false)
+      End.Result =
+          Arithmetic(E.values(), End.After.Path)
+              .select(IsKnown, Mem.loadAt(S, Slot, PointerSize), End.Result);
+    Mem.store(End.After, Slot, Value::constant(1));
+    Mem.storeAt(End.After, Slot, PointerSize, End.Result);
   }
   return Ends;
 }
