@@ -59,3 +59,18 @@ void longTotal_bad() {
   int mode = total > 5 ? 1 : rand() ? 2 : 3;
   GUARDED(mode < 3, false); // expect: host-access-while-gpu-active
 }
+
+#include <random>
+
+void randomNumbers_bad() {
+  int *p = managed();
+  std::mt19937 engine(rand());
+  std::normal_distribution<float> normal;
+  std::uniform_real_distribution<float> real(0, 1);
+  std::uniform_int_distribution<int> whole(0, 99);
+  for (int round = 0; round < 3; ++round) {
+    for (int i = 0; i < 1024; ++i)
+      p[whole(engine)] = normal(engine) + real(engine); // expect: host-access-while-gpu-active
+    work<<<1, 1>>>(p);
+  }
+}

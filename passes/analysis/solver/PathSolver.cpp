@@ -34,6 +34,10 @@ Feasibility PathSolver::askZ3(const Question &Asked, Limit Share) {
   // Z3's newer engine for arithmetic does not count all its work on products.
   constexpr unsigned OlderEngine = 2;
   Solver.set("arith.solver", OlderEngine);
+  // Nor does the older one count the digits of the fractions that a long chain
+  // of real products leads to. Such products are then merely unknown.
+  Solver.set("arith.nl", !Asked.HasFloats || Asked.Explained.size() <=
+                                                 most(Limit::SmallQuestion));
   Solver.add(formulaOf(*Context, Values, Asked));
   const z3::check_result Result = Solver.check();
   StepsTaken = stepsOf(Solver);

@@ -65,6 +65,13 @@ libraries:
     - {function: std::char_traits::assign, signature: "*<char>::assign(char&, *", source-argument: 1}
     - {function: std::char_traits::assign, signature: "*<char>::assign(*", size-argument: 1}
 
+  # Random numbers are input. How they are made is too hard for the solver.
+  - replaces-body: true
+    cpu-uses: all
+    function:
+    - "std::{mersenne_twister,linear_congruential,subtract_with_carry}_engine::{operator(),seed}"
+    - "std::{normal,gamma,poisson,binomial}_distribution::operator()"
+
   # Regular expressions. They read text, and hold nothing of the user's.
   - replaces-body: true
     entries:
