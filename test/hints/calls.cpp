@@ -121,9 +121,6 @@ static void batchesOutsideTheLegacyStream() {
   prefetchToHost({Managed, bytes(Managed, 64 * KiB)});
   // CHECK: host 0+1024
   // CHECK: host 0+64
-  prefetchToHost({bytes(Managed, 2 * KiB), Managed});
-  // CHECK: host 0+2
-  // CHECK: host 0+1024
 }
 
 static void movesOnAStreamOfItsOwn() {

@@ -28,8 +28,8 @@
 /// Grows by one with each release that adds to this header.
 #define UMGUARD_HINTS_VERSION 2
 
-/// Smaller ranges are not prefetched alone: one page fault moves as much. A
-/// program that overrides this must give every file the same value.
+/// Smaller ranges are not prefetched: one page fault moves as much. A program
+/// that overrides this must give every file the same value.
 #ifndef UMGUARD_MIN_PREFETCH_BYTES
 #define UMGUARD_MIN_PREFETCH_BYTES 65536
 #endif
@@ -313,14 +313,9 @@ inline void prefetchRanges(std::initializer_list<Range> MemRanges, bool ToHost,
   void *DataPointer[BatchCapacity] = {};
   std::size_t ByteCounts[BatchCapacity] = {};
   std::size_t ItemCount = 0;
-  // Beside a large range, a small one spares a fault for next to nothing.
-  std::int64_t LeastBytes = UMGUARD_MIN_PREFETCH_BYTES;
-  for (const Range &WantedRange : MemRanges)
-    if (MemRanges.size() > 1 &&
-        managedPart(WantedRange, LeastBytes).ByteCount != 0)
-      LeastBytes = 1;
   for (const Range &WantedRange : MemRanges) {
-    const ByteSpan ManagedPart = managedPart(WantedRange, LeastBytes);
+    const ByteSpan ManagedPart =
+        managedPart(WantedRange, UMGUARD_MIN_PREFETCH_BYTES);
     if (ManagedPart.ByteCount == 0)
       continue;
     DataPointer[ItemCount] = ManagedPart.DataPointer;
