@@ -84,6 +84,14 @@ void addFailures(Call &C, std::int64_t Usual, Cause Why,
     const bool Recovers = MayRecover && Way.Recovers;
     if (!Recovers && !Way.CleansUpIn)
       continue;
+    // In a framework these paths would outnumber all others.
+    if (Why == Cause::Rare &&
+        C.E.budget().exceeds(Limit::FunctionsWithRareFailures,
+                             C.E.functions().usersOfGpu())) {
+      C.E.gaps().add(GapKind::Limit, "this call seldom fails, and what the "
+                                     "program does then was not followed");
+      return;
+    }
     // One test of one number tells the two apart, even after they have merged.
     const Value Fails = whetherItFails(C.Values, Why);
     State &Failed = C.alsoReturn(Value::constant(Way.Error));

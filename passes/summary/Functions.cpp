@@ -76,6 +76,8 @@ Functions::Functions(const Module &Code, const libraries::Catalog &Effects)
   solveBottomUp(Code, Infos,
                 [&](const Function &F) { return inheritFromCallees(F); });
   Variables = VariableUses(Code, Infos);
+  for (const auto &[F, Info] : Infos)
+    UsersOfGpu += isUserCode(*F) && has(Info.All, Traits::Gpu);
 }
 
 SmallVector<const Function *, 2>

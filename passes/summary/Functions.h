@@ -36,6 +36,8 @@ public:
   const VariableUses &variables() const { return Variables; }
   /// The traits that some function has.
   Traits anywhere() const { return Anywhere; }
+  /// How many of the user's functions can reach CUDA.
+  unsigned usersOfGpu() const { return UsersOfGpu; }
 
 private:
   Traits launchTraits(const llvm::Instruction &I) const;
@@ -49,6 +51,7 @@ private:
       AddressTaken;
   VariableUses Variables;
   Traits Anywhere = {};
+  unsigned UsersOfGpu = 0;
 };
 
 /// Whether `I` reads or writes a flag that threads may share.

@@ -2,7 +2,6 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
-#include "llvm/IR/InstrTypes.h"
 
 namespace umguard {
 
@@ -288,12 +287,7 @@ void PathCondition::forgetOldDisjunctions() {
 /// outcome of the first, even where `x` is a choice among unknown numbers.
 Value PathCondition::truthOf(const Value &Choice) const {
   const Value Truth = Values->derived(Digest(Value::Choice, Choice), {0, 1});
-  if (!Values->holdsAddress(Choice) && !Values->definitionOf(Truth.Symbol))
-    Values->define({.Opcode = llvm::Instruction::ICmp,
-                    .A = Choice,
-                    .B = Value::constant(0),
-                    .Detail = llvm::CmpInst::ICMP_NE,
-                    .Result = Truth});
+  Values->noteTruthOf(Truth.Symbol, Choice);
   return Truth;
 }
 

@@ -117,6 +117,14 @@ public:
   SymbolId addSymbol(const SymbolInfo &Info);
   SymbolId internSymbol(const Digest &Key, const SymbolInfo &Info);
   SymbolId addSelector(llvm::SmallVector<Guard, 2> Guards, Confidence Trust);
+  /// `S` is 1 if the choice is not 0.
+  void noteTruthOf(SymbolId S, const Value &Choice) {
+    Tested.try_emplace(S, Choice);
+  }
+  /// That choice, or else `S` itself.
+  Value testedBy(SymbolId S) const {
+    return Tested.lookup_or(S, Value::symbol(S));
+  }
   /// A selector that only says that one of `Cases` holds. Equal cases share it.
   SymbolId disjunctionOf(llvm::SmallVector<Guard, 2> Cases);
   const SymbolInfo &info(SymbolId S) const {
@@ -264,6 +272,7 @@ private:
   std::deque<Definition> Definitions;
   llvm::DenseMap<std::pair<SymbolId, unsigned>, Guard> Extensions;
   llvm::DenseMap<SymbolId, Range> Presumed;
+  llvm::DenseMap<SymbolId, Value> Tested;
   llvm::DenseSet<SymbolId> Signed;
   std::map<std::uint64_t, std::vector<TextQuery>> Texts;
   llvm::DenseSet<ObjectId> Lost;

@@ -64,6 +64,9 @@ public:
   Budget &budget() const { return Values.budget(); }
   ValueTable &values() { return Values; }
   PathSolver &solver() { return Solver; }
+  /// For questions that only sharpen the analysis, so that they leave the other
+  /// its steps.
+  PathSolver &pruner() { return Pruner; }
   Overflows &overflows() { return Wraps; }
   Memory &memory() { return Mem; }
   CallStack &stack() { return Stack; }
@@ -99,6 +102,7 @@ private:
 
   ValueTable Values;
   PathSolver Solver{Values};
+  PathSolver Pruner{Values, PathSolver::Diligence::Brief};
   Overflows Wraps{Values};
   Memory Mem;
   CallStack Stack;

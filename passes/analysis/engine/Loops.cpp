@@ -324,19 +324,26 @@ private:
           Both.counter(Value::constant(Peeled), Value::constant(Peeled - 1));
   }
 
+  bool isImpossible(const PathCondition &Path) {
+    return E.pruner().check(&Path, {}, PathSolver::Aim::Refute) ==
+           Feasibility::Impossible;
+  }
+
   /// Widening keeps only what both paths spell alike. That work is pending only
   /// if an inner loop has any iterations may be plain on one of them, and on
   /// the other follow from how it was merged.
   void spellOutCommonTests(PathCondition &Kept, const PathCondition &New) {
     for (const Constraint &C : New.constraints()) {
       const Value Test = Value::symbol(C.Symbol);
-      if (const auto Truth = C.Allowed.single();
-          Truth && E.values().info(C.Symbol).Bounds.boolean() &&
-          !Kept.truth(Test) &&
-          !E.values().variesSince(Test, E.stack().enclosing().SummaryBegan) &&
-          E.solver().check(&Kept, {{C.Symbol, Range::exactly(!*Truth)}},
-                           PathSolver::Aim::Refute) == Feasibility::Impossible)
-        std::ignore = Kept.assume(Test, C.Allowed);
+      const std::optional<std::int64_t> Truth = C.Allowed.single();
+      if (!Truth || !E.values().info(C.Symbol).Bounds.boolean() ||
+          Kept.truth(Test) ||
+          E.values().variesSince(Test, E.stack().enclosing().SummaryBegan))
+        continue;
+      if (PathCondition Otherwise = Kept;
+          !Otherwise.assumeTruth(E.values().testedBy(C.Symbol), !*Truth) ||
+          isImpossible(Otherwise))
+        std::ignore = Kept.assumeTruth(E.values().testedBy(C.Symbol), *Truth);
     }
   }
 
@@ -374,9 +381,7 @@ private:
         return (LeavesAtTop &&
                 pass({P}, CallStack::AnyIteration, Region::HeaderTest)
                     .Repeating.empty()) ||
-               (!P.S.gpu().pending().empty() &&
-                E.solver().check(&P.S.Path, {}, PathSolver::Aim::Refute) ==
-                    Feasibility::Impossible);
+               (!P.S.gpu().pending().empty() && isImpossible(P.S.Path));
       });
     return All;
   }

@@ -6,7 +6,8 @@
 
 namespace umguard {
 
-PathSolver::PathSolver(ValueTable &Values) : Values(Values) {}
+PathSolver::PathSolver(ValueTable &Values, Diligence How)
+    : Values(Values), How(How) {}
 
 PathSolver::~PathSolver() = default;
 
@@ -67,6 +68,11 @@ bool PathSolver::hasWitness(const Question &Asked) {
 /// first there. Z3 also stops early on those, so that small ones are still
 /// answered.
 Feasibility PathSolver::solve(const Question &Asked) {
+  if (How == Diligence::Brief)
+    return Asked.Explained.size() <= most(Limit::BriefQuestion) &&
+                   StepsTaken < most(Limit::SolverSteps)
+               ? askZ3(Asked, Limit::LargeQuestionShare)
+               : Feasibility::Undecided;
   const bool IsLarge = Asked.Explained.size() > most(Limit::SmallQuestion);
   if (IsLarge &&
       findWitness(Values, Asked, Guesses, most(Limit::WitnessSteps) / 4).Found)

@@ -38,7 +38,10 @@ public:
   /// To refute is cheaper, and gives `Undecided` for more possible paths.
   enum class Aim : std::uint8_t { Refute, Confirm };
 
-  explicit PathSolver(ValueTable &Values);
+  /// A brief one seeks no witness, and leaves large questions open.
+  enum class Diligence : std::uint8_t { Full, Brief };
+
+  explicit PathSolver(ValueTable &Values, Diligence How = Diligence::Full);
   ~PathSolver();
 
   /// Whether some input leads down all of `Paths`, and satisfies `Also`.
@@ -54,6 +57,7 @@ private:
   bool hasWitness(const Question &Asked);
 
   ValueTable &Values;
+  const Diligence How;
   std::unique_ptr<z3::context> Context;
   llvm::DenseMap<std::uint64_t, Feasibility> Answers;
   std::uint64_t StepsTaken = 0;

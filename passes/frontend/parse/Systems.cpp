@@ -7,6 +7,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/TargetParser/Host.h"
 
@@ -81,21 +82,31 @@ bool namesHint(ArrayRef<text::Token> Tokens) {
   });
 }
 
-/// Whether a line is more than a system's header, or its spelling of an
-/// attribute.
-bool hasEffect(ArrayRef<text::Token> Line) {
+/// The macro that a line defines, if any.
+StringRef definedBy(ArrayRef<text::Token> Line) {
+  return text::directiveName(Line) == "define" && Line.size() > 2 ? Line[2].Text
+                                                                  : "";
+}
+
+/// Those that stand for an attribute on some system, or configure its headers.
+StringSet<> inertMacros(ArrayRef<text::Token> Tokens) {
+  StringSet<> Inert{"", "NOMINMAX", "WIN32_LEAN_AND_MEAN", "_USE_MATH_DEFINES",
+                    "_CRT_SECURE_NO_WARNINGS"};
+  for (const ArrayRef<text::Token> Line : text::splitLines(Tokens))
+    if (any_of(Line, [](const text::Token &Next) {
+          return is_contained({"__declspec", "__attribute__", "__forceinline",
+                               "__stdcall", "__cdecl"},
+                              Next.Text);
+        }))
+      Inert.insert(definedBy(Line));
+  return Inert;
+}
+
+bool hasEffect(ArrayRef<text::Token> Line, const StringSet<> &Inert) {
   const StringRef Directive = text::directiveName(Line);
   if (Directive == "include")
     return Line.size() > 2 && Line[2].Text.starts_with("\"");
-  if (Directive != "define")
-    return Directive.empty();
-  return none_of(Line, [](const text::Token &Next) {
-    return is_contained({"__declspec", "__attribute__", "__forceinline",
-                         "__stdcall", "__cdecl", "NOMINMAX",
-                         "WIN32_LEAN_AND_MEAN", "_USE_MATH_DEFINES"},
-                        Next.Text) ||
-           Next.Text.starts_with("_CRT_");
-  });
+  return Directive.empty() || !Inert.contains(definedBy(Line));
 }
 
 } // namespace
@@ -165,6 +176,7 @@ std::vector<SystemCode> codeBySystem(StringRef Text, TargetSystem System) {
   const text::LineIndex Lines(Text);
   const std::vector<text::Token> Tokens = text::scan(Text);
   const std::vector<ArrayRef<text::Token>> Bodies = bodiesThatUseGpu(Tokens);
+  const StringSet<> Inert = inertMacros(Tokens);
   auto IsBesideGpuUse = [&](const text::Token &First) {
     return any_of(Bodies, [&](ArrayRef<text::Token> Body) {
       return Body.front().Offset < First.Offset &&
@@ -201,7 +213,7 @@ std::vector<SystemCode> codeBySystem(StringRef Text, TargetSystem System) {
       Open.pop_back();
     } else if (any_of(Open, std::mem_fn(&OpenIf::TestsSystem)) &&
                none_of(Open, std::mem_fn(&OpenIf::IsForApple)) &&
-               (usesGpu(Line) || hasEffect(Line))) {
+               (usesGpu(Line) || hasEffect(Line, Inert))) {
       Found.push_back({Number, KindOf(Line), {}});
       for (const OpenIf &Around : Open)
         if (Around.TestsSystem)
