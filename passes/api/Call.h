@@ -134,6 +134,7 @@ public:
 private:
   bool isAssumedToSucceed() const;
   void noteFailure(State &On, Failure Cause, std::int64_t Code);
+
   Outcomes Others;
   bool Returns = true;
 };

@@ -195,9 +195,13 @@ void handleSortOrSearch(Call &C) {
 void handleExit(Call &C) {
   C.announce(&Observer::onExit,
              C.at(0).isNull() ? ExitKind::Success : ExitKind::Failure);
-  // The others, such as `_exit`, run no handlers.
-  if (C.Callee.getName() == "exit" && !C.E.threads().currentId() &&
-      C.E.stack().enclosing().Path.certain())
+  // The others, such as `_exit`, run no handlers. These run later, when nothing
+  // tells any more that the way here was in doubt.
+  const bool IsPlain =
+      !C.E.threads().currentId() && C.E.stack().enclosing().Path.certain();
+  if (!IsPlain)
+    C.S.editGpu().doubtAll();
+  if (C.Callee.getName() == "exit" && (IsPlain || !C.S.gpu().pending().empty()))
     C.E.paths().add(C.E.callbacks().exitsLike(C.S), {C.S, {}});
   C.finishWith({});
 }

@@ -8,6 +8,7 @@
 // RUN: %verify %s -- -DEXIT_COMES_FIRST
 // RUN: %verify %s -- -DNO_HANDLERS_RUN
 // RUN: %verify %s -- -DWAITS -DSIGNAL
+// RUN: %verify --label=hint %s -- -DWAITS -DEXIT -DHINT
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -50,6 +51,12 @@ int main(int argc, char **) {
   signal(SIGINT, [](int) { dump(); }); // signal: incomplete
 #elif defined TERMINATE
   std::set_terminate(dump); // terminate: incomplete
+#endif
+
+#ifdef HINT
+  // The handler does not make up for the failure.
+  if (cudaMemPrefetchAsync(total, 4, {cudaMemLocationTypeDevice, 0}, 0)) // hint: unguarded-hint
+    exit(1);
 #endif
 
 #ifdef WORKER_LOCAL

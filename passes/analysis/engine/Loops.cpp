@@ -459,7 +459,6 @@ private:
     // Widening forgets how the counter relates to its bound. Leaving from the
     // states before it keeps what the last iteration did, as in
     // `if (i == n - 1) sync();`.
-
     const Region::Part Runs =
         LeavesAtTop ? Region::AllButHeaderExits : Region::Whole;
     settle(Runs);

@@ -73,14 +73,12 @@ std::vector<Question> splitIntoQuestions(const ValueTable &Values,
   // Breadth first from the latest constraints, so that what the limit cuts off
   // is old and far away.
   std::vector<SymbolId> Symbols;
-
   llvm::DenseMap<SymbolId, unsigned> Numbers;
   llvm::IntEqClasses Parts;
   auto NumberOf = [&](SymbolId S) {
     const auto [Known, IsNew] = Numbers.try_emplace(S, Symbols.size());
     if (IsNew) {
       Symbols.push_back(S);
-
       Parts.grow(Symbols.size());
     }
     return Known->second;

@@ -38,6 +38,10 @@ void FatalErrorChecker::survive(ObservedPath Path) {
   if (!Seen)
     return;
   Seen->Survived = true;
+  dropError(Path);
+}
+
+void FatalErrorChecker::dropError(ObservedPath Path) {
   ErrorsInHand Now = Path.get<ErrorsInHand>();
   Now.SeenAt.erase(Id);
   Path.set(std::move(Now));
@@ -79,6 +83,8 @@ void FatalErrorChecker::onExit(ObservedPath Path, ExitKind Kind) {
              (Kind == ExitKind::Success && Seen->Complained)
          ? Seen->Died
          : Seen->Survived) = true;
+  // What the exit handlers still do is no recovery.
+  dropError(Path);
 }
 
 void FatalErrorChecker::onEnd() {

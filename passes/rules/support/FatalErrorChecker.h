@@ -48,6 +48,7 @@ private:
   Sighting *current(ObservedPath Path);
   void see(ObservedPath Path, ContextId At, ContextId FailedCall);
   void survive(ObservedPath Path);
+  void dropError(ObservedPath Path);
 
   EntryKind Entry = EntryKind::Direct;
   /// By the call that fails.
