@@ -60,16 +60,15 @@ void markFatalFunctions(const Module &Code, const PointsTo &Pointers,
 
   solveBottomUp(Code, Table, [&](const Function &F) {
     FunctionInfo &Info = Table[&F];
-    auto Ends = [&](const CallBase &Call) {
-      const Function *Callee = directCallee(Call);
+    auto NeverGoesOn = [&](const Function *Callee) {
       return Callee && (Table.at(Callee).IsFatal || Table.at(Callee).GivesUp);
     };
+    auto Ends = [&](const CallBase &Call) {
+      return NeverGoesOn(directCallee(Call));
+    };
     auto EndsWithAnyHook = [&](const CallBase &Call) {
-      return Ends(Call) ||
-             (Call.isIndirectCall() &&
-              none_of(Pointers.targetsOf(Call), [&](const Function *Hook) {
-                return !Table.at(Hook).IsFatal && !Table.at(Hook).GivesUp;
-              }));
+      return Ends(Call) || (Call.isIndirectCall() &&
+                            all_of(Pointers.targetsOf(Call), NeverGoesOn));
     };
     auto IsEnd = [&](const Instruction &I) {
       return isa<CallBase>(I) && Ends(cast<CallBase>(I));

@@ -26,25 +26,6 @@ bool isSignal(const Instruction &I) {
   return !isSystem(F) || isAtomicMember(F);
 }
 
-/// Whether a function without a body may give other results for the same
-/// arguments and memory.
-static bool readsInput(const Function &F, const FunctionInfo &Info) {
-  using libraries::Handler;
-  using libraries::Role;
-  const libraries::Description *D = Info.Model;
-  if (F.isIntrinsic() || F.onlyReadsMemory() || F.doesNotReturn())
-    return false;
-  return !D ||
-         !(D->has(Role::Source) || D->has(Role::Value) ||
-           D->has(Role::ResultWithin) || D->has(Role::Freed) ||
-           D->Allocates != libraries::Resource::None ||
-           is_contained({Handler::Inspect, Handler::Print, Handler::PrintList,
-                         Handler::ReadEnvironment, Handler::StringLength,
-                         Handler::CompareStrings, Handler::CompareBytes,
-                         Handler::TreeNext, Handler::TreePrevious},
-                        D->HandledBy));
-}
-
 static Traits ownTraits(const Instruction &I) {
   if (isa<LoadInst>(I))
     return isSignal(I) ? Traits::Waits : Traits::None;
@@ -130,7 +111,8 @@ void Functions::scan(const Function &F, FunctionInfo &Info) {
     if (!isSystem(F) && !F.isIntrinsic() && !libraries::isRuntimeSupport(F))
       Info.Own |= Traits::Unknown;
   }
-  if (!hasOwnBody(F, Info) && readsInput(F, Info))
+  if (!hasOwnBody(F, Info) && !F.isIntrinsic() && !F.onlyReadsMemory() &&
+      !F.doesNotReturn() && (!Info.Model || readsInput(*Info.Model)))
     Info.Own |= Traits::ReadsInput;
   Info.All = Info.Own;
   if (Info.Model)

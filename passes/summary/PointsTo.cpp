@@ -154,8 +154,8 @@ private:
 
       if (Strings.movesPointer(I))
         addCharacters(I);
-      else if (!Call) // The visitor takes mutable instructions, though it
-                      // changes none.
+      else if (!Call)
+        // The visitor takes mutable instructions, though it changes none.
         Graph.visit(const_cast<Instruction &>(I));
       else if (const Function *Callee = directCallee(*Call))
         connect(*Call, *Callee);

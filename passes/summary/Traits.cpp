@@ -4,6 +4,24 @@
 
 namespace umguard {
 
+static bool inspectsMemory(libraries::Handler Does) {
+  using libraries::Handler;
+  return llvm::is_contained({Handler::Inspect, Handler::StringLength,
+                             Handler::CompareStrings, Handler::CompareBytes,
+                             Handler::TreeNext, Handler::TreePrevious},
+                            Does);
+}
+
+bool readsInput(const libraries::Description &D) {
+  using namespace libraries;
+  return !(D.has(Role::Source) || D.has(Role::Value) ||
+           D.has(Role::ResultWithin) || D.has(Role::Freed) ||
+           D.Allocates != Resource::None || inspectsMemory(D.HandledBy) ||
+           llvm::is_contained(
+               {Handler::Print, Handler::PrintList, Handler::ReadEnvironment},
+               D.HandledBy));
+}
+
 Traits traitsOf(const libraries::Description &D) {
   using namespace libraries;
   const bool FreesForGpu =
@@ -23,12 +41,8 @@ Traits traitsOf(const libraries::Description &D) {
                                D.HandledBy != Handler::WriteText) ||
                               (!D.KeptBy.empty() && !D.usesGpu());
 
-  const bool OnlyReads =
-      D.CpuWrites.empty() && D.MayChange.empty() && !D.has(Role::Output) &&
-      llvm::is_contained({Handler::Inspect, Handler::StringLength,
-                          Handler::CompareStrings, Handler::CompareBytes,
-                          Handler::TreeNext, Handler::TreePrevious},
-                         D.HandledBy);
+  const bool OnlyReads = D.CpuWrites.empty() && D.MayChange.empty() &&
+                         !D.has(Role::Output) && inspectsMemory(D.HandledBy);
 
   auto If = [](bool Holds, Traits Is) { return Holds ? Is : Traits::None; };
   return If(D.usesGpu(), Traits::Gpu) | If(!OnlyReads, Traits::Writes) |

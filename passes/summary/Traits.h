@@ -54,6 +54,8 @@ inline bool has(Traits All, Traits Wanted) {
 }
 
 Traits traitsOf(const libraries::Description &Described);
+/// Whether it may give other results for the same arguments and memory.
+bool readsInput(const libraries::Description &Described);
 
 } // namespace umguard
 

@@ -69,8 +69,8 @@ public:
     }
 
     const AliasClasses &Classes;
-    std::uint32_t
-        Registers; /// Those of all nodes in a row, and where each node's begin.
+    std::uint32_t Registers;
+    /// Those of all nodes in a row, and where each node's begin.
     std::vector<std::uint32_t> Successors, Starts;
   };
 

@@ -231,7 +231,6 @@ private:
   /// Adds a twin of a plan in which `Rival` takes the place of the files that
   /// define the same functions, unless the build rules that out.
   void planWithRival(std::size_t Which, std::size_t Rival, bool IsUnlikely) {
-
     const ProgramPlan &Plan = Plans[Which];
     const LinkInput &Lead = Inputs[Plan.Units.front()];
     const std::vector<std::string> &Offered = Inputs[Rival].Strong;
