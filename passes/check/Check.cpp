@@ -185,18 +185,31 @@ std::optional<Gap> findHiddenGpuUse(const llvm::Module &Code,
 
 } // namespace
 
-AnalysisResult analyze(Program &P, const AnalysisOptions &Options) {
-  const libraries::Catalog Descriptions(Options.Libraries);
-  const Functions Summaries(P.host(), Descriptions);
+struct Analyzer::Shared {
+  Shared(const llvm::Module &Code,
+         llvm::ArrayRef<libraries::Description> Libraries)
+      : Descriptions(Libraries), Summaries(Code, Descriptions) {}
+
+  const libraries::Catalog Descriptions;
+  const Functions Summaries;
+  FunctionBodies Bodies;
+};
+
+Analyzer::Analyzer(Program &P, llvm::ArrayRef<libraries::Description> Libraries)
+    : P(P), Common(std::make_unique<Shared>(P.host(), Libraries)) {}
+
+Analyzer::~Analyzer() = default;
+
+AnalysisResult Analyzer::analyze(const AnalysisOptions &Options) {
+  const Functions &Summaries = Common->Summaries;
   const PendingWork Pending(P.host(), Summaries,
                             {Options.Strict, Options.Target.PageableAccess});
-  FunctionBodies Bodies;
   // A race is judged by the kernel's code, which no earlier program has left.
   FootprintCache Footprints(P, targetOf(Options).Profile.ConcurrentAccess
                                    ? nullptr
                                    : Options.Footprints);
-  const PreparedProgram Input{P.host(), Summaries,  Pending,
-                              Bodies,   Footprints, callDescribed};
+  const PreparedProgram Input{P.host(),       Summaries,  Pending,
+                              Common->Bodies, Footprints, callDescribed};
 
   RunResult Whole = runAndConfirm(Input, Options, {targetOf(Options)});
   AnalysisResult Result = std::move(Whole.Analysis);

@@ -11,7 +11,10 @@
 #include "passes/limits/Effort.h"
 #include "passes/trace/Trace.h"
 
+#include "llvm/ADT/ArrayRef.h"
+
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <set>
 #include <vector>
@@ -53,7 +56,24 @@ struct AnalysisResult {
   Effort Spent;
 };
 
-AnalysisResult analyze(Program &P, const AnalysisOptions &Options);
+/// Analyses one program any number of times. What no machine changes is worked
+/// out once.
+class Analyzer {
+public:
+  /// Both must outlive it. `Libraries` are those of every analysis's options.
+  Analyzer(Program &P, llvm::ArrayRef<libraries::Description> Libraries);
+  Analyzer(const Analyzer &) = delete;
+  Analyzer &operator=(const Analyzer &) = delete;
+  ~Analyzer();
+
+  AnalysisResult analyze(const AnalysisOptions &Options);
+
+private:
+  struct Shared;
+
+  Program &P;
+  std::unique_ptr<Shared> Common;
+};
 
 /// Whether `analyze` looks for all that the rule can find. If not, a
 /// suppression of it that hides nothing may still be needed elsewhere.

@@ -14,9 +14,9 @@ using trace::EventKind;
 
 /// The innermost loop around both.
 std::optional<Location> commonLoop(const trace::Site &A, const trace::Site &B) {
-  for (const auto &Mine : A.Frames)
+  for (const trace::Frame *Mine : A.frames())
     for (const Location &Loop : Mine->Loops)
-      for (const auto &Theirs : B.Frames)
+      for (const trace::Frame *Theirs : B.frames())
         if (llvm::is_contained(Theirs->Loops, Loop))
           return Loop;
   return std::nullopt;
@@ -31,8 +31,8 @@ struct History {
 Finding pingPong(const trace::Trace &Facts, const trace::Allocation &Memory,
                  const Event &Host, const Event &Launch, const Location &Loop,
                  const Platform &On) {
-  const trace::Frame &Access = *Facts.Sites[*Host.Site].Frames.front();
-  const Location &Launched = Facts.Sites[*Launch.Site].Frames.front()->Loc;
+  const trace::Frame &Access = *Facts.Sites[*Host.Site].Calls->Innermost;
+  const Location &Launched = Facts.Sites[*Launch.Site].Calls->Innermost->Loc;
   Finding Found;
   Found.Id = Rule::MigrationPingPong;
   Found.Level = ruleInfo(Found.Id).DefaultSeverity;
@@ -67,7 +67,7 @@ public:
     for (const Event &Now : Facts.Events) {
       const bool OnHost = Now.Kind == EventKind::HostAccess;
       if ((!OnHost && Now.Kind != EventKind::Launch) || Now.Captured ||
-          Facts.Sites[*Now.Site].Frames.empty())
+          !Facts.Sites[*Now.Site].Calls)
         continue;
       for (const trace::Use &Use : Now.Uses) {
         if (Use.Ambiguous || (!OnHost && !Use.Through))

@@ -4,6 +4,13 @@
 
 namespace umguard::trace {
 
+llvm::SmallVector<const Frame *, 32> Site::frames() const {
+  llvm::SmallVector<const Frame *, 32> All;
+  for (const CallChain *Link = Calls.get(); Link; Link = Link->Callers.get())
+    All.push_back(Link->Innermost.get());
+  return All;
+}
+
 void append(Trace &To, Trace From) {
   auto Shift = [](std::optional<std::uint32_t> &Index, std::size_t By) {
     if (Index)

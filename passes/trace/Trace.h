@@ -13,6 +13,8 @@
 #include "common/report/Report.h"
 #include "passes/footprint/Footprint.h"
 
+#include "llvm/ADT/SmallVector.h"
+
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -35,14 +37,25 @@ struct Frame {
   std::vector<Location> Loops;
 };
 
-/// A place in the user's code with its callers, innermost first. Frames in
-/// system headers are left out, as are those outside a thread or host function.
+/// Paths share their frames and their callers, since a deep call graph has many
+/// through each.
+struct CallChain {
+  std::shared_ptr<const Frame> Innermost;
+  std::shared_ptr<const CallChain> Callers;
+};
+
+/// A place in the user's code with its callers. Frames in system headers are
+/// left out, as are those outside a thread or host function.
 struct Site {
-  /// Sites share them, since a deep call graph has many paths through each.
-  std::vector<std::shared_ptr<const Frame>> Frames;
-  /// The event happens inside a system function that `Frames[0]` calls, such as
-  /// `std::copy`, `memcpy`, a Thrust algorithm or one from `umguard/hints.h`.
+  /// Null if there is no frame.
+  std::shared_ptr<const CallChain> Calls;
+  /// The event happens inside a system function that the innermost frame calls,
+  /// such as `std::copy`, `memcpy`, a Thrust algorithm or one from
+  /// `umguard/hints.h`.
   bool InLibrary = false;
+
+  /// Innermost first.
+  llvm::SmallVector<const Frame *, 32> frames() const;
 };
 
 /// A managed allocation.

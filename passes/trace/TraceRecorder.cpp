@@ -41,23 +41,34 @@ trace::Event *TraceRecorder::append(ObservedPath Path) {
   return &New;
 }
 
+std::shared_ptr<const trace::CallChain>
+TraceRecorder::chain(const UserFrame &Innermost) {
+  const auto [Described, IsNew] = Frames.try_emplace(Innermost.At);
+  if (IsNew)
+    Described->second = std::make_shared<trace::Frame>(
+        trace::Frame{locationOf(*Innermost.At),
+                     nameOf(*Innermost.At->getFunction()).Qualified,
+                     LoopsAround(*Innermost.At)});
+  trace::CallChain New{Described->second, nullptr};
+  if (const auto Known = Callers.find(Innermost.Callers);
+      Known != Callers.end()) {
+    New.Callers = Known->second;
+  } else {
+    if (const UserFrame Next = Stack.innermostFrame(Innermost.Callers);
+        Next.At && !Next.StartsThread)
+      New.Callers = chain(Next);
+    Callers[Innermost.Callers] = New.Callers;
+  }
+  return std::make_shared<trace::CallChain>(std::move(New));
+}
+
 trace::SiteIndex TraceRecorder::site(ContextId At) {
-  auto [Known, Added] =
+  const auto [Known, Added] =
       Sites.try_emplace(Stack.callPath(At), Result.Sites.size());
-  if (!Added)
-    return Known->second;
-  trace::Site &New = Result.Sites.emplace_back();
-  for (const UserFrame &Caller : Stack.bareFrames(At)) {
-    if (New.Frames.empty())
-      New.InLibrary = Caller.CallsLibrary;
-    else if (Caller.StartsThread)
-      break;
-    const auto [Described, IsNew] = Frames.try_emplace(Caller.At);
-    if (IsNew)
-      Described->second = std::make_shared<trace::Frame>(trace::Frame{
-          locationOf(*Caller.At), nameOf(*Caller.At->getFunction()).Qualified,
-          LoopsAround(*Caller.At)});
-    New.Frames.push_back(Described->second);
+  if (Added) {
+    const UserFrame Own = Stack.innermostFrame(At);
+    Result.Sites.push_back(Own.At ? trace::Site{chain(Own), Own.CallsLibrary}
+                                  : trace::Site());
   }
   return Known->second;
 }

@@ -53,6 +53,7 @@ private:
                     const std::string &Name,
                     llvm::ArrayRef<DeviceUse> Uses = {},
                     const StreamSet *On = nullptr);
+  std::shared_ptr<const trace::CallChain> chain(const UserFrame &Innermost);
   trace::SiteIndex site(ContextId At);
   trace::AllocationIndex allocation(ObjectId Object);
   trace::StreamIndex stream(const StreamSet &On);
@@ -66,6 +67,7 @@ private:
   llvm::DenseMap<ContextId, trace::SiteIndex> Sites;
   llvm::DenseMap<const llvm::Instruction *, std::shared_ptr<const trace::Frame>>
       Frames;
+  llvm::DenseMap<ContextId, std::shared_ptr<const trace::CallChain>> Callers;
   std::map<ObjectId, trace::AllocationIndex> Allocations;
   std::map<std::pair<HandleId, bool>, trace::StreamIndex> Streams;
   /// By `ObjectAccess::Serial`.

@@ -28,6 +28,7 @@ bool behaveAlike(const Platform &A, const Platform &B) {
 std::vector<AnalysisResult> analyzeOnEach(Program &P, const Config &Settings,
                                           bool ForFixIts = false) {
   std::vector<AnalysisResult> Results;
+  Analyzer Prepared(P, Settings.Libraries);
   for (const Platform &Target : Settings.Platforms) {
     const std::size_t Twin = find_if(Settings.Platforms,
                                      [&](const Platform &Other) {
@@ -40,7 +41,7 @@ std::vector<AnalysisResult> analyzeOnEach(Program &P, const Config &Settings,
       Options.TraceDetail = trace::ForFixIts;
     }
     AnalysisResult Result =
-        Twin < Results.size() ? Results[Twin] : analyze(P, Options);
+        Twin < Results.size() ? Results[Twin] : Prepared.analyze(Options);
     if (Twin < Results.size())
       Result.Spent = {};
     for (Finding &F : Result.Results.Findings)

@@ -106,29 +106,32 @@ llvm::SmallVector<UserFrame, 4> CallStack::frames(ContextId C) const {
 
 llvm::SmallVector<UserFrame, 4> CallStack::bareFrames(ContextId C) const {
   llvm::SmallVector<UserFrame, 4> Frames;
-  UserFrame Next;
-  for (C = callPath(C); C; C = Nodes[C].Parent) {
-    const Node &N = Nodes[C];
-    Next.StartsThread |= N.Step == ThreadStart || N.Step == HostFunctionStart;
-    Next.StartsHostFunction |= N.Step == HostFunctionStart;
-    if (!N.At)
-      continue;
-    const llvm::Function &F = *N.At->getFunction();
-    if (!isUserCode(F)) {
-      Next.CallsLibrary = isSystem(F) || (Next.CallsLibrary && !isKernel(F));
-      continue;
-    }
-    Next.At = N.At;
-    Frames.push_back(std::exchange(Next, {}));
-  }
+  for (UserFrame Next = innermostFrame(C); Next.At;
+       Next = innermostFrame(Next.Callers))
+    Frames.push_back(Next);
   return Frames;
 }
 
+UserFrame CallStack::innermostFrame(ContextId C) const {
+  UserFrame Found;
+  for (C = callPath(C); C && !Found.At; C = Nodes[C].Parent) {
+    const Node &N = Nodes[C];
+    Found.StartsThread |= N.Step == ThreadStart || N.Step == HostFunctionStart;
+    Found.StartsHostFunction |= N.Step == HostFunctionStart;
+    if (!N.At)
+      continue;
+    if (const llvm::Function &F = *N.At->getFunction(); isUserCode(F))
+      Found.At = N.At;
+    else
+      Found.CallsLibrary = isSystem(F) || (Found.CallsLibrary && !isKernel(F));
+  }
+  Found.Callers = C;
+  return Found;
+}
+
 Location CallStack::location(ContextId C) const {
-  for (ContextId Up = callPath(C); Up; Up = Nodes[Up].Parent)
-    if (Nodes[Up].At && isUserCode(*Nodes[Up].At->getFunction()))
-      return locationOf(*Nodes[Up].At);
-  return {};
+  const llvm::Instruction *At = innermostFrame(C).At;
+  return At ? locationOf(*At) : Location();
 }
 
 } // namespace umguard

@@ -27,6 +27,8 @@ struct UserFrame {
   bool StartsHostFunction = false;
   /// The next frame inwards, or the event itself, lies in a system function.
   bool CallsLibrary = false;
+  /// The calls that lead to this frame.
+  ContextId Callers = 0;
 };
 
 /// What the calls, loops and branches around the current instruction imply.
@@ -129,6 +131,8 @@ public:
   llvm::SmallVector<UserFrame, 4> frames(ContextId C) const;
   /// The same without their locations, which are costly.
   llvm::SmallVector<UserFrame, 4> bareFrames(ContextId C) const;
+  /// The first of those. It has no instruction if there is none.
+  UserFrame innermostFrame(ContextId C) const;
   /// That of the innermost frame.
   Location location(ContextId C) const;
 

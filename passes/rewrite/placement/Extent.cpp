@@ -154,9 +154,10 @@ public:
                                                                       : Expr());
     }
     case LaunchExpr::GridDim:
-      return SumOfProducts(Launch.Grid[E.Value]);
+      return SumOfProducts(Launch.Grid.empty() ? Expr() : Launch.Grid[E.Value]);
     case LaunchExpr::BlockDim:
-      return SumOfProducts(Launch.Block[E.Value]);
+      return SumOfProducts(Launch.Block.empty() ? Expr()
+                                                : Launch.Block[E.Value]);
     case LaunchExpr::Add:
     case LaunchExpr::Sub:
       return Operand(0).plus(Operand(1), E.Op == LaunchExpr::Add ? 1 : -1);

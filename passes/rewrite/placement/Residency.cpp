@@ -46,9 +46,10 @@ std::set<AllocationIndex> Demand::allocations() const {
 
 bool shareLoop(const EventGraph &Events, SiteIndex First, SiteIndex Second,
                bool Innermost) {
-  llvm::ArrayRef Own = Events.facts().Sites[First].Frames;
-  const llvm::ArrayRef Other = Events.facts().Sites[Second].Frames;
-  for (; !Own.empty(); Own = Own.drop_front())
+  const auto Firsts = Events.facts().Sites[First].frames();
+  const auto Seconds = Events.facts().Sites[Second].frames();
+  const llvm::ArrayRef Other = Seconds;
+  for (llvm::ArrayRef Own = Firsts; !Own.empty(); Own = Own.drop_front())
     for (const Location &Loop : Own.front()->Loops) {
       if (Other.size() >= Own.size() &&
           llvm::is_contained(Other.take_back(Own.size()).front()->Loops, Loop))

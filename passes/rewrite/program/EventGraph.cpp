@@ -60,21 +60,8 @@ Position positionOf(const Draft &Files, const Location &Loc) {
 }
 
 EventGraph::EventGraph(trace::Trace Trace, const Draft &Files)
-    : Facts(std::move(Trace)), BySite(Facts.Sites.size()),
-      ByAllocation(Facts.Allocations.size()) {
-  llvm::DenseMap<const trace::Frame *, Position> Resolved;
-  for (const trace::Site &Site : Facts.Sites) {
-    Stack &Frames = Stacks.emplace_back();
-    Frames.reserve(Site.Frames.size());
-    for (const auto &Frame : Site.Frames) {
-      const auto [Known, IsNew] = Resolved.try_emplace(Frame.get());
-      if (IsNew)
-        Known->second = positionOf(Files, Frame->Loc);
-      Frames.push_back(Known->second);
-    }
-    if (Frames.empty())
-      Frames.emplace_back();
-  }
+    : Facts(std::move(Trace)), Files(&Files), BySite(Facts.Sites.size()),
+      ByAllocation(Facts.Allocations.size()), Stacks(Facts.Sites.size()) {
   for (EventIndex I = 0; I < Facts.Events.size(); ++I) {
     const Event &E = Facts.Events[I];
     if (E.Site && BySite[*E.Site].empty())
@@ -88,9 +75,24 @@ EventGraph::EventGraph(trace::Trace Trace, const Draft &Files)
   }
 }
 
+const Stack &EventGraph::stack(SiteIndex Site) const {
+  Stack &Resolved = Stacks[Site];
+  if (!Resolved.empty())
+    return Resolved;
+  const auto Frames = Facts.Sites[Site].frames();
+  Resolved.resize(std::max<std::size_t>(Frames.size(), 1));
+  for (auto [Frame, At] : llvm::zip(Frames, Resolved)) {
+    const auto [Known, IsNew] = Positions.try_emplace(Frame);
+    if (IsNew)
+      Known->second = positionOf(*Files, Frame->Loc);
+    At = Known->second;
+  }
+  return Resolved;
+}
+
 std::string EventGraph::siteKey(SiteIndex Site) const {
   std::string Key;
-  for (const Position &At : Stacks[Site])
+  for (const Position &At : stack(Site))
     if (At.File)
       Key += At.File->path() + ":" +
              std::to_string(At.File->origin(At.Offset)) + ";";
@@ -104,7 +106,7 @@ std::string EventGraph::allocationKey(AllocationIndex Memory) const {
 
 bool EventGraph::isInside(SiteIndex Site, const FileDraft *File,
                           Span Range) const {
-  return llvm::any_of(Stacks[Site], [&](const Position &At) {
+  return llvm::any_of(stack(Site), [&](const Position &At) {
     return At.File == File && Range.contains(At.Offset);
   });
 }
@@ -115,7 +117,7 @@ std::vector<SiteIndex> EventGraph::sitesInside(const FileDraft *File,
   SitesByOffset &ByOffset = Known->second;
   if (IsNew)
     for (const SiteIndex Site : SiteOrder)
-      for (const Position &At : Stacks[Site])
+      for (const Position &At : stack(Site))
         if (At.File == File)
           ByOffset[At.Offset].push_back(Site);
   std::vector<SiteIndex> Found;
@@ -132,7 +134,7 @@ llvm::ArrayRef<EventIndex> EventGraph::eventsOf(ChangeId Id) const {
     ByChange.emplace();
     for (const SiteIndex Site : SiteOrder) {
       std::set<ChangeId> Authors;
-      for (const Position &At : Stacks[Site])
+      for (const Position &At : stack(Site))
         if (At.File && At.File->isEdited())
           for (const ChangeId Author : At.File->owners(At.Offset))
             if (Authors.insert(Author).second)
@@ -157,13 +159,13 @@ const std::multiset<Conflict> &EventGraph::conflicts() const {
 /// each other. `Earlier` is null for an entry point.
 bool EventGraph::crosses(const Region &R, const Event *Earlier,
                          SiteIndex Later) const {
-  const llvm::ArrayRef<Position> To = Stacks[Later];
-  const std::optional<std::size_t> ToFrame = frameIn(R, Stacks[Later]);
+  const llvm::ArrayRef<Position> To = stack(Later);
+  const std::optional<std::size_t> ToFrame = frameIn(R, stack(Later));
   if (!ToFrame || !Earlier)
     return ToFrame.has_value();
-  const llvm::ArrayRef<Position> From = Stacks[*Earlier->Site];
+  const llvm::ArrayRef<Position> From = stack(*Earlier->Site);
   const std::optional<std::size_t> FromFrame =
-      frameIn(R, Stacks[*Earlier->Site]);
+      frameIn(R, stack(*Earlier->Site));
   if (!FromFrame ||
       From.drop_front(*FromFrame + 1) != To.drop_front(*ToFrame + 1))
     return true;
@@ -189,7 +191,7 @@ bool EventGraph::walkBack(llvm::ArrayRef<EventIndex> From,
     Pending.emplace_back(Start, *Facts.Events[Start].Site);
   auto Blocked = [&](const Event *Earlier, SiteIndex Later) {
     return !Stops.empty() &&
-           llvm::any_of(Stacks[Later], [&](const Position &At) {
+           llvm::any_of(stack(Later), [&](const Position &At) {
              const Region *R = Stops.innermostAt(At);
              return R && crosses(*R, Earlier, Later);
            });

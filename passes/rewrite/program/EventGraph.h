@@ -8,6 +8,7 @@
 #include "passes/rewrite/source/SourceIndex.h"
 #include "passes/trace/Trace.h"
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <map>
@@ -74,6 +75,7 @@ using Conflict = std::pair<std::string, std::string>;
 
 class EventGraph {
 public:
+  /// `Files` must outlive it.
   EventGraph(trace::Trace Facts, const Draft &Files);
 
   const trace::Trace &facts() const { return Facts; }
@@ -83,7 +85,7 @@ public:
   const trace::Allocation &allocation(AllocationIndex Index) const {
     return Facts.Allocations[Index];
   }
-  const Stack &stack(SiteIndex Site) const { return Stacks[Site]; }
+  const Stack &stack(SiteIndex Site) const;
   /// The events at a site, in order.
   const std::vector<EventIndex> &eventsAt(SiteIndex Site) const {
     return BySite[Site];
@@ -120,11 +122,13 @@ private:
   bool crosses(const Region &R, const Event *Earlier, SiteIndex Later) const;
 
   trace::Trace Facts;
-  std::vector<Stack> Stacks;
+  const Draft *Files;
   std::vector<std::vector<EventIndex>> BySite, ByAllocation;
   std::vector<SiteIndex> SiteOrder;
 
   // Each is computed on first use.
+  mutable std::vector<Stack> Stacks;
+  mutable llvm::DenseMap<const trace::Frame *, Position> Positions;
   using SitesByOffset = std::map<unsigned, std::vector<SiteIndex>>;
   mutable std::map<const FileDraft *, SitesByOffset> ByPosition;
   mutable std::optional<std::map<ChangeId, std::vector<EventIndex>>> ByChange;

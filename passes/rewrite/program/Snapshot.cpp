@@ -36,6 +36,10 @@ trace::Detail detailFor(const Snapshot &Now) {
           .EveryAccess = false};
 }
 
+std::pair<llvm::StringRef, unsigned> lineOf(const Finding &F) {
+  return {F.Loc.File, F.Loc.Line};
+}
+
 bool tooLargeForHints(const trace::Trace &Facts) {
   return !Facts.Complete && Facts.Sites.size() > most(Limit::HintedSites);
 }
@@ -49,9 +53,7 @@ Snapshot::Snapshot(const RewriteRequest &Request)
   if (!compileAll())
     return;
   if (Request.Analysed && !detailFor(*this).AllFootprints) {
-    Views.push_back({Request.Platforms.front(), /*Selected=*/true,
-                     std::move(Request.Analysed->Results),
-                     EventGraph(std::move(Request.Analysed->Facts), Files)});
+    addView(Request.Platforms.front(), std::move(*Request.Analysed));
     return;
   }
   analyzeOn(platformsToAnalyse(Request), /*MayDrop=*/true);
@@ -109,9 +111,10 @@ void Snapshot::analyzeOn(llvm::ArrayRef<Platform> Targets, bool MayDrop) {
     }
     TakesDistances |= rewrite::takesDistances((*Linked)->host());
     Options.Footprints = &(*Footprints)[Plan.Units];
+    Analyzer Prepared(**Linked, Options.Libraries);
     for (std::size_t Index = 0; Index < All.size(); ++Index) {
       Options.Target = Targets[Index];
-      AnalysisResult One = analyze(**Linked, Options);
+      AnalysisResult One = Prepared.analyze(Options);
       llvm::append_range(All[Index].Results.Findings, One.Results.Findings);
       llvm::append_range(All[Index].Results.Gaps, One.Results.Gaps);
       trace::append(All[Index].Facts, std::move(One.Facts));
@@ -119,9 +122,15 @@ void Snapshot::analyzeOn(llvm::ArrayRef<Platform> Targets, bool MayDrop) {
         All.resize(Selected);
     }
   }
-  for (auto [Index, Sum] : llvm::enumerate(All))
-    Views.push_back({Targets[Index], Index < Selected, std::move(Sum.Results),
-                     EventGraph(std::move(Sum.Facts), Files)});
+  for (auto [Target, Sum] : llvm::zip(Targets, All))
+    addView(Target, std::move(Sum));
+}
+
+void Snapshot::addView(const Platform &Target, AnalysisResult Found) {
+  std::ranges::stable_sort(Found.Results.Findings, {}, lineOf);
+  Views.push_back({Target, Views.size() < Request.Platforms.size(),
+                   std::move(Found.Results),
+                   EventGraph(std::move(Found.Facts), Files)});
 }
 
 std::vector<const FileDraft *> Snapshot::userFiles() const {
@@ -194,11 +203,13 @@ bool Snapshot::wants(const PlatformView &On, Rule Id,
                      const Position &At) const {
   if (!On.Selected || !At.File)
     return false;
-  const unsigned Line = At.File->current().lineAndColumn(At.Offset).first;
-  return llvm::any_of(On.Results.Findings, [&](const Finding &F) {
-    return F.Id == Id && F.Loc.Line == Line && F.Loc.File == At.File->path() &&
-           Request.Wants(asSaved(F));
-  });
+  const std::pair<llvm::StringRef, unsigned> Line(
+      At.File->path(), At.File->current().lineAndColumn(At.Offset).first);
+  return llvm::any_of(
+      std::ranges::equal_range(On.Results.Findings, Line, {}, lineOf),
+      [&](const Finding &F) {
+        return F.Id == Id && Request.Wants(asSaved(F));
+      });
 }
 
 void Snapshot::indexFiles(std::set<std::string> Paths) const {

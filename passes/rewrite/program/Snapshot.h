@@ -16,7 +16,7 @@ struct PlatformView {
   /// The user asked for repairs on this platform. The other views are there to
   /// show that an edit does no harm.
   bool Selected = false;
-  /// The locations refer to the edited files.
+  /// The locations refer to the edited files. The findings are sorted by line.
   Report Results;
   EventGraph Events;
 };
@@ -70,10 +70,11 @@ public:
 
 private:
   bool compileAll();
-  /// For the view that comes next.
+
   /// With `MayDrop`, a program that is too large for hints gets only the
   /// selected ones.
   void analyzeOn(llvm::ArrayRef<Platform> Targets, bool MayDrop);
+  void addView(const Platform &Target, AnalysisResult Found);
   Overlay overlay() const;
   void indexFiles(std::set<std::string> Paths) const;
 

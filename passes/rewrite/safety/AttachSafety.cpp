@@ -48,7 +48,7 @@ std::string whyUsesAreUnknown(const Snapshot &Now, const EventGraph &Events,
     return Why.empty() ? "code that was not analysed may use it" : Why;
   }
   const bool InOperatorNew =
-      llvm::any_of(Events.facts().Sites[*A.Site].Frames, [](const auto &F) {
+      llvm::any_of(Events.facts().Sites[*A.Site].frames(), [](const auto &F) {
         return llvm::StringRef(F->Function).starts_with("operator new");
       });
   if (InOperatorNew || isPool(Now, Events, Memory))

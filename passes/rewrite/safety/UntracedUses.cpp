@@ -69,8 +69,8 @@ std::string whyWorkMayGuess(const EventGraph &Events, const Reach &Pointer) {
 } // namespace
 
 bool isAtPath(const trace::Site &Site, const CallPath &Path) {
-  return !Path.empty() && !Site.Frames.empty() &&
-         llvm::all_of(llvm::zip(Site.Frames, Path), [](const auto &Pair) {
+  return !Path.empty() && Site.Calls &&
+         llvm::all_of(llvm::zip(Site.frames(), Path), [](const auto &Pair) {
            return std::get<0>(Pair)->Loc == std::get<1>(Pair);
          });
 }
@@ -114,7 +114,7 @@ std::string whyOutsidersMayGet(const Snapshot &Now, const EventGraph &Events,
         Names.insert(In.Name);
   }
   const std::string &Home =
-      Events.facts().Sites[*A.Site].Frames.back()->Loc.File;
+      Events.facts().Sites[*A.Site].frames().back()->Loc.File;
   for (const std::string &Name : Names)
     if (const std::string User = Now.request().OutsideUser(Home, Name);
         !User.empty())

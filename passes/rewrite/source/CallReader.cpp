@@ -115,9 +115,9 @@ Argument CallReader::readArgument(const clang::Expr &E, bool WithParts) {
   return Result;
 }
 
-std::array<Expr, 3> CallReader::readDimensions(const clang::Expr &E) {
+std::vector<Expr> CallReader::readDimensions(const clang::Expr &E) {
   const auto *Made = dyn_cast<clang::CXXConstructExpr>(bare(&E));
-  std::array<Expr, 3> Sizes;
+  std::vector<Expr> Sizes(3);
   for (unsigned Axis = 0; Axis < Sizes.size(); ++Axis) {
     if (!Made || Made->getNumArgs() != Sizes.size())
       Sizes[Axis] =

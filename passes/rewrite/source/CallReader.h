@@ -30,7 +30,7 @@ private:
   void addFields(const Expr &Object, clang::QualType Type,
                  const std::vector<std::int64_t> &Steps,
                  std::vector<ArgumentPart> &Parts);
-  std::array<Expr, 3> readDimensions(const clang::Expr &E);
+  std::vector<Expr> readDimensions(const clang::Expr &E);
   FunctionName findFunction(const clang::Expr &Pointer) const;
   /// Reads a launch that is a call, such as `cudaLaunchKernel`.
   void readApiLaunch(const clang::CallExpr &E, Call &Launch);

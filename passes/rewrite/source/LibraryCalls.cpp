@@ -3,6 +3,7 @@
 #include "passes/libraries/Catalog.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringMap.h"
 
 namespace umguard::rewrite {
 
@@ -11,9 +12,11 @@ using libraries::ThreadEffect;
 
 const Description &describeFunction(llvm::StringRef Name) {
   static const Description NoEffects;
-  const Description *Found =
-      Name.empty() ? nullptr : libraries::Catalog().find(Name);
-  return Found ? *Found : NoEffects;
+  thread_local llvm::StringMap<const Description *> Known;
+  const auto [Entry, IsNew] = Known.try_emplace(Name);
+  if (IsNew && !Name.empty())
+    Entry->second = libraries::Catalog().find(Name);
+  return Entry->second ? *Entry->second : NoEffects;
 }
 
 bool givesHint(const Description &Callee) {

@@ -116,7 +116,8 @@ struct Call : DebugPosition {
   Expr Result;
   /// The literal 0 for the default stream.
   Expr Stream;
-  std::array<Expr, 3> Grid, Block;
+  /// One for each axis, or none if it is no launch or they are not known.
+  std::vector<Expr> Grid, Block;
   /// Each is absent where it is spelt in the body of a macro.
   std::optional<Span> Range, NameRange;
   std::vector<std::optional<Span>> ArgumentRanges;
