@@ -129,6 +129,11 @@ static void movesOnAStreamOfItsOwn() {
   // CHECK: host 0+1024
   // CHECK: sync stream
   // CHECK: destroy
+  moveToHost(bytes(Managed, KiB));
+  // CHECK: create 1
+  // CHECK: host 0+1
+  // CHECK: sync stream
+  // CHECK: destroy
 }
 
 static void discardsOnlyWholePagesOfARange() {

@@ -28,8 +28,9 @@
 /// Grows by one with each release that adds to this header.
 #define UMGUARD_HINTS_VERSION 2
 
-/// Smaller ranges are not prefetched: one page fault moves as much. A program
-/// that overrides this must give every file the same value.
+/// Smaller ranges are not prefetched: one page fault moves as much. For
+/// `moveToHost` it is the allocation that counts. A program that overrides this
+/// must give every file the same value.
 #ifndef UMGUARD_MIN_PREFETCH_BYTES
 #define UMGUARD_MIN_PREFETCH_BYTES 65536
 #endif
@@ -240,8 +241,9 @@ struct ByteSpan {
 };
 
 /// The part of `WantedRange` that is managed memory, if it is at least
-/// `LeastBytes` long.
-inline ByteSpan managedPart(Range WantedRange, std::int64_t LeastBytes) {
+/// `LeastBytes` long and its allocation `LeastAllocated`.
+inline ByteSpan managedPart(Range WantedRange, std::int64_t LeastBytes,
+                            std::int64_t LeastAllocated = 0) {
   const ByteSpan NoPart = {nullptr, 0};
   if (WantedRange.EndOffset - WantedRange.BeginOffset < LeastBytes ||
       !isManaged(WantedRange.BasePointer))
@@ -255,7 +257,8 @@ inline ByteSpan managedPart(Range WantedRange, std::int64_t LeastBytes) {
       WantedRange.EndOffset < WholeAllocation.EndOffset
           ? WantedRange.EndOffset
           : WholeAllocation.EndOffset;
-  if (EndOffset - BeginOffset < LeastBytes)
+  if (EndOffset - BeginOffset < LeastBytes ||
+      WholeAllocation.EndOffset - WholeAllocation.BeginOffset < LeastAllocated)
     return NoPart;
   const ByteSpan ManagedPart = {
       mutableAddress(WantedRange.BasePointer) + BeginOffset,
@@ -303,8 +306,10 @@ inline void prefetchMany(void **DataPointer, std::size_t *ByteCounts,
                       OnStream);
 }
 
-inline void prefetchRanges(std::initializer_list<Range> MemRanges, bool ToHost,
-                           cudaStream_t OnStream) {
+inline void
+prefetchRanges(std::initializer_list<Range> MemRanges, bool ToHost,
+               cudaStream_t OnStream,
+               std::int64_t LeastBytes = UMGUARD_MIN_PREFETCH_BYTES) {
   const QuietScope ErrorScope;
   if (!mayHint(ErrorScope, OnStream))
     return;
@@ -315,7 +320,7 @@ inline void prefetchRanges(std::initializer_list<Range> MemRanges, bool ToHost,
   std::size_t ItemCount = 0;
   for (const Range &WantedRange : MemRanges) {
     const ByteSpan ManagedPart =
-        managedPart(WantedRange, UMGUARD_MIN_PREFETCH_BYTES);
+        managedPart(WantedRange, LeastBytes, UMGUARD_MIN_PREFETCH_BYTES);
     if (ManagedPart.ByteCount == 0)
       continue;
     DataPointer[ItemCount] = ManagedPart.DataPointer;
@@ -425,7 +430,9 @@ inline void moveToHost(std::initializer_list<Range> MemRanges) {
       cudaStreamCreateWithFlags(&OwnStream, cudaStreamNonBlocking) !=
           cudaSuccess)
     return;
-  detail::prefetchRanges(MemRanges, true, OwnStream);
+  // With the stream paid for, even a small range moves less than its fault
+  // would.
+  detail::prefetchRanges(MemRanges, true, OwnStream, 1);
   (void)cudaStreamSynchronize(OwnStream);
   (void)cudaStreamDestroy(OwnStream);
 }
