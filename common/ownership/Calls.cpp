@@ -61,7 +61,7 @@ std::optional<std::string_view> attachError(const AttachRequest &Request,
     return "the pointer is not managed memory";
   if (Request.Length.value_or(0) != 0 && Request.AllocationSize &&
       Request.Length != Request.AllocationSize)
-    return "the length must be 0 or the size of the whole allocation";
+    return PartialAttach;
   return std::nullopt;
 }
 

@@ -54,6 +54,9 @@ struct AttachRequest {
   bool NullStream = false;
 };
 
+inline constexpr std::string_view PartialAttach =
+    "the length must be 0 or the size of the whole allocation";
+
 /// Why the driver refuses the request, if it does.
 std::optional<std::string_view> attachError(const AttachRequest &Request,
                                             const Platform &On);

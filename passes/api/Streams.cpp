@@ -196,7 +196,8 @@ void handleAttach(Call &C) {
   C.addUses(Pointer, {.Reads = false, .Writes = false}, Uses);
   const auto Kind = static_cast<AttachKind>(Request.Flags.value_or(1));
   C.announce(&Observer::onAttach,
-             AttachCall{C.name(), Pointer, Uses, On, Kind, Request, Error});
+             AttachCall{C.name(), Pointer, C.arg(Role::Size), Uses, On, Kind,
+                        Request, Error});
   for (const DeviceUse &Use : Uses) {
     if (C.Mem.kind(Use.Object) != ObjectKind::Managed)
       continue;

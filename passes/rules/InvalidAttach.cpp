@@ -1,6 +1,9 @@
 // The driver refuses an attach, and the memory stays as it was.
 
+#include "passes/analysis/domain/Arithmetic.h"
 #include "passes/rules/support/Checker.h"
+
+#include "llvm/IR/InstrTypes.h"
 
 namespace umguard {
 namespace {
@@ -10,9 +13,10 @@ public:
   using Checker::Checker;
 
   void onAttach(ObservedPath Path, const AttachCall &Attach) override {
+    if (!Attach.Error)
+      return checkLength(*Path, Attach);
     // A buffer is null when it is empty, which the program may rule out.
-    if (!Attach.Error ||
-        (Attach.Pointer.isNull() && !Stack.enclosing().Path.certain()))
+    if (Attach.Pointer.isNull() && !Stack.enclosing().Path.certain())
       return;
     Claim New{.Message = "this attach fails: " + std::string(*Attach.Error)};
     const Targets All = Mem.targets(*Path, Attach.Pointer);
@@ -25,6 +29,30 @@ public:
             ", with " + std::to_string(*Size) + " bytes";
     }
     reportHere(std::move(New));
+  }
+
+private:
+  /// For a length or a size that is no constant.
+  void checkLength(const State &S, const AttachCall &Attach) {
+    PathCondition Given = S.Path;
+    if (!Given.assumeTruth(Attach.Length, true))
+      return;
+    for (const DeviceUse &Use : Attach.Uses) {
+      const Value Size = Mem.object(S, Use.Object).Size;
+      if (Mem.kind(Use.Object) != ObjectKind::Managed || !Size.defined())
+        continue;
+      const Value IsWhole =
+          Arithmetic(Mem.values(), Given)
+              .compare(llvm::CmpInst::ICMP_EQ, Attach.Length, Size);
+      if (const std::optional<Confidence> Trust =
+              confidenceIn(Given, IsWhole, false))
+        reportHere(
+            {.Trust = *Trust & Confidence::mustIf(Use.SoleTarget),
+             .Message = "this attach fails: " + std::string(PartialAttach),
+             .Undecided = "whether the length of this attach is that of the "
+                          "whole allocation could not be decided",
+             .Notes = {allocationNote(Use.Object)}});
+    }
   }
 };
 

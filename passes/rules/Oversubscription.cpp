@@ -1,8 +1,10 @@
 // Without concurrent access, all managed memory must fit on the device.
 
+#include "passes/analysis/domain/Arithmetic.h"
 #include "passes/rules/support/Checker.h"
 
-#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/InstrTypes.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace umguard {
@@ -27,15 +29,29 @@ public:
   }
 
 private:
-  /// For a size that the program works out from the device's, as `2 * total`.
+  bool isComputedFrom(const State &S, const Value &Size,
+                      SymbolId Source) const {
+    llvm::SetVector<SymbolId> Parts;
+    for (const Value &One : S.Path.alternatives(Size))
+      Parts.insert(One.Symbol);
+    for (std::size_t Next = 0; Next < Parts.size(); ++Next)
+      if (Parts[Next])
+        Parts.insert_range(Mem.values().operandsOf(Parts[Next]));
+    return Parts.contains(Source);
+  }
+
+  /// For a size that the program works out from the device's, as `1.5 * total`.
   void checkRelativeSize(const State &S, ObjectId Allocated) {
-    const SymbolId Device = Machine.deviceSize(Mem.values()).Symbol;
-    const auto Sizes = S.Path.alternatives(Mem.object(S, Allocated).Size);
-    if (!Sizes.empty() && llvm::all_of(Sizes, [&](const Value &Size) {
-          return Size.Symbol == Device && Size.Scale > 0 && Size.Offset >= 0 &&
-                 (Size.Scale > 1 || Size.Offset > 0);
-        }))
-      reportHere({.Message = describe(Allocated) +
+    const Value Device = Machine.deviceSize(Mem.values());
+    const Value Size = Mem.object(S, Allocated).Size;
+    if (!isComputedFrom(S, Size, Device.Symbol))
+      return;
+    const Value Exceeds = Arithmetic(Mem.values(), S.Path)
+                              .compare(llvm::CmpInst::ICMP_SGT, Size, Device);
+    if (const std::optional<Confidence> Trust =
+            confidenceIn(S.Path, Exceeds, true))
+      reportHere({.Trust = *Trust,
+                  .Message = describe(Allocated) +
                              " is made larger than the device's whole memory"});
   }
 
@@ -61,6 +77,12 @@ private:
                              " brings the total to " + std::to_string(Total) +
                              " bytes, but the device holds " +
                              std::to_string(Capacity)});
+    else if (Total <= Capacity &&
+             (Mem.info(Allocated).Merged ||
+              Mem.values().isForgotten(Mem.object(S, Allocated).Size)))
+      reportHere({.Trust = Confidence::may(),
+                  .Message = describe(Allocated) +
+                             " brings the total beyond what the device holds"});
   }
 };
 

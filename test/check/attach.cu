@@ -45,6 +45,24 @@ void variable_bad() {
   bump<<<1, 1>>>(); // expect: wrong-stream-access
 }
 
+static int *managedBytes(size_t bytes) {
+  int *p;
+  cudaMallocManaged(&p, bytes);
+  return p;
+}
+
+void computedLength_ok(int w, int h) {
+  cudaStreamAttachMemAsync(stream(), managedBytes(w * h * sizeof(int)), sizeof(int) * (h * w));
+}
+
+void halfTheLength_bad(size_t n) {
+  cudaStreamAttachMemAsync(stream(), managedBytes(n * 4), n / 2 * 4); // expect: invalid-attach
+}
+
+void unrelatedLength_bad(size_t n, size_t m) {
+  cudaStreamAttachMemAsync(stream(), managedBytes(n), m); // expect: incomplete
+}
+
 void badRequests_bad(size_t n) {
   cudaStream_t s = stream();
   int *p, onStack;

@@ -38,6 +38,31 @@ void unknownSize_ok(size_t n) {
   cudaMallocManaged(&a, n * GB);
 }
 
+void longLoop_bad() {
+  static char *pieces[1000];
+  for (char *&piece : pieces)
+    cudaMallocManaged(&piece, GB / 64); // small: incomplete
+}
+
+static size_t deviceSize() {
+  size_t left, total;
+  cudaMemGetInfo(&left, &total);
+  return total;
+}
+
+void fractionOfTheDevice_bad() {
+  char *a;
+  cudaMallocManaged(&a, deviceSize() * 0.8);
+  cudaFree(a);
+  cudaMallocManaged(&a, deviceSize() * 1.5); // limited: oversubscription
+}
+
+void countedInElements_bad() {
+  float *a;
+  const size_t n = deviceSize() / sizeof(float) * 2;
+  cudaMallocManaged(&a, n * sizeof(float)); // limited: oversubscription
+}
+
 void measuredAgainstTheDevice_bad() {
   size_t left, total;
   cudaMemGetInfo(&left, &total);

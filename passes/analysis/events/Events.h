@@ -110,6 +110,7 @@ struct Release {
 struct AttachCall {
   std::string Call;
   Value Pointer;
+  Value Length;
   llvm::ArrayRef<DeviceUse> Uses;
   const StreamSet &On;
   AttachKind Kind;

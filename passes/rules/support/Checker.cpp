@@ -10,6 +10,19 @@
 
 namespace umguard {
 
+std::optional<Confidence> Checker::confidenceIn(const PathCondition &Path,
+                                                const Value &Test,
+                                                bool Outcome) const {
+  auto IsPossible = [&](bool Truth) {
+    PathCondition Case = Path;
+    return Case.assumeTruth(Test, Truth) &&
+           Findings.feasibility(Case) >= Feasibility::Undecided;
+  };
+  if (!IsPossible(Outcome))
+    return std::nullopt;
+  return Confidence::mustIf(!IsPossible(!Outcome));
+}
+
 Finding *Checker::reportHere(Claim New) {
   New.At = Stack.here();
   New.Trust &= Stack.enclosing().Path;

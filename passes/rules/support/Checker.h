@@ -45,6 +45,10 @@ protected:
   Finding *report(Claim New) { return Findings.report(Id, std::move(New)); }
   /// At the current instruction, and no more confident than the path to it.
   Finding *reportHere(Claim New);
+  /// That `Test` has this `Outcome` for all inputs on the path. Absent if it
+  /// has it for none.
+  std::optional<Confidence> confidenceIn(const PathCondition &Path,
+                                         const Value &Test, bool Outcome) const;
 
   Note note(ContextId At, std::string Message) const {
     return {Stack.location(At), std::move(Message)};
