@@ -20,6 +20,7 @@ void carry_bad(size_t a, size_t b) { GUARDED(a + b < a, false); } // expect: hos
 void blocks_bad(unsigned n) { GUARDED(n > 0, (n + 255) / 256 > 0); } // expect: incomplete
 void boundedBlocks_ok(unsigned n) { GUARDED(n > 0 && n < 1000000, (n + 255) / 256 > 0); }
 void boundedLater_ok(unsigned n) { const unsigned blocks = (n + 255) / 256; GUARDED(n > 0 && n < 1000000, blocks > 0); }
+void belowALimit_ok(unsigned n) { GUARDED(n < 100, n != -1U); }
 void sameSum_ok(unsigned n) { GUARDED(n + 7 > 100, n + 7 > 50); }
 void bytes_bad(unsigned n) { GUARDED(n != 0, n * 4 != 0); } // expect: incomplete
 void wideBytes_ok(int n) { GUARDED(n > 0, n * sizeof(float) > 0); }
@@ -29,6 +30,9 @@ void plainlyWrong_bad(unsigned n) { GUARDED(n > 0, n * 4 > 8); } // expect: host
 
 void noRound_bad(unsigned n) { int *p = managed(); work<<<1, 1>>>(p); for (unsigned i = 0; i < n + 1; ++i) cudaDeviceSynchronize(); p[0] = 1; } // expect: incomplete
 void fewRounds_bad(unsigned n) { if (n < 8) return; int *p = managed(); work<<<1, 1>>>(p); for (unsigned i = 0; i < 2 * n + 2; ++i) if (i == 5) cudaDeviceSynchronize(); p[0] = 1; } // expect: incomplete
+void boundOnTheLeft_bad(unsigned n) { if (n < 8) return; int *p = managed(); work<<<1, 1>>>(p); for (unsigned i = 0; 2 * n + 2 > i; ++i) if (i == 5) cudaDeviceSynchronize(); p[0] = 1; } // expect: incomplete
+void countdown_bad(unsigned n) { int *p = managed(); work<<<1, 1>>>(p); for (unsigned i = n + 1; i > 0; --i) cudaDeviceSynchronize(); p[0] = 1; } // expect: incomplete
+void countdown_ok(unsigned n) { if (n > 99) return; int *p = managed(); work<<<1, 1>>>(p); for (unsigned i = n + 1; i > 0; --i) cudaDeviceSynchronize(); p[0] = 1; }
 void manyRounds_ok(unsigned n) { if (n < 8 || n > 99) return; int *p = managed(); work<<<1, 1>>>(p); for (unsigned i = 0; i < 2 * n + 2; ++i) if (i == 1) cudaDeviceSynchronize(); p[0] = 1; }
 void bothSides_bad(float r) { GUARDED(true, r < 1 || r >= 1); } // expect: incomplete
 void opposite_ok(float r) { GUARDED(r < 1, !(r >= 1)); }

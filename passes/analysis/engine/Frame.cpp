@@ -152,6 +152,22 @@ void Frame::leave(Region &R, Path P, const llvm::Instruction &Terminator) {
   }
 }
 
+/// An unsigned number that is below a small one does not have its top bit set.
+/// The test's own value tells only which is less, so this adds the rest.
+bool Frame::assumeSmaller(Path &P, const llvm::Value &Condition, bool Truth) {
+  const auto *Test = llvm::dyn_cast<llvm::ICmpInst>(&Condition);
+  if (!Test || !Test->isUnsigned() || !isUserCode(F) ||
+      !Test->getOperand(0)->getType()->isIntegerTy())
+    return true;
+  const bool LeftIsLess = (llvm::ICmpInst::isLT(Test->getPredicate()) ||
+                           llvm::ICmpInst::isLE(Test->getPredicate())) == Truth;
+  const Value Less = get(P, Test->getOperand(LeftIsLess ? 0 : 1));
+  const Range Bound =
+      P.S.Path.range(get(P, Test->getOperand(LeftIsLess ? 1 : 0)));
+  return Less != Value::symbol(Less.Symbol) || Bound.low() < 0 ||
+         Bound.high() == Range::Max || P.S.Path.assume(Less, {0, Range::Max});
+}
+
 void Frame::branch(Region &R, Path P, const llvm::BranchInst &Branch) {
   const BasicBlock *From = Branch.getParent();
   if (Branch.isUnconditional()) {
@@ -179,7 +195,8 @@ void Frame::branch(Region &R, Path P, const llvm::BranchInst &Branch) {
   if (isGuess(Condition))
     branchOnForgotten(R, P, Branch);
   auto Take = [&](Path Taken, bool Truth) {
-    if (!Taken.S.Path.assumeTruth(Condition, Truth))
+    if (!Taken.S.Path.assumeTruth(Condition, Truth) ||
+        !assumeSmaller(Taken, *Branch.getCondition(), Truth))
       return;
     E.tables().noteTest(Taken.S, Condition);
     for (Path &Part : doubtLoose(R, std::move(Taken), Branch, Condition))

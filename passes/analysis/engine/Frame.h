@@ -87,6 +87,7 @@ private:
   void runCall(Region &R, const llvm::CallBase &Call, Paths &Running);
   void runLoop(Region &Outer, const llvm::Loop &L, Paths Entering);
   void leave(Region &R, Path P, const llvm::Instruction &Terminator);
+  bool assumeSmaller(Path &P, const llvm::Value &Condition, bool Truth);
   void branch(Region &R, Path P, const llvm::BranchInst &Branch);
   void dispatch(Region &R, Path P, const llvm::SwitchInst &Switch);
   void follow(Region &R, Path P, const llvm::BasicBlock *From,

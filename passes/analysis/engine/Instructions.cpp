@@ -234,6 +234,19 @@ Value Frame::cast(const Path &P, const Instruction &I) {
   return Floats(E.values(), *From).cast(I.getOpcode(), Operand, *I.getType());
 }
 
+/// The variable of the loop that `V` is, or is one step or cast away from.
+static const llvm::PHINode *counterOf(const llvm::Loop &Around,
+                                      const llvm::Value &V) {
+  if (const auto *Step = dyn_cast<Instruction>(&V);
+      Step &&
+      (Step->isCast() ||
+       (Step->isBinaryOp() && llvm::isa<llvm::Constant>(Step->getOperand(1)))))
+    return counterOf(Around, *Step->getOperand(0));
+  const auto *Variable = dyn_cast<llvm::PHINode>(&V);
+  return Variable && Variable->getParent() == Around.getHeader() ? Variable
+                                                                 : nullptr;
+}
+
 Value Frame::compare(const Path &P, const Instruction &I) {
   const Value A = get(P, I.getOperand(0));
   const Value B = get(P, I.getOperand(1));
@@ -256,14 +269,29 @@ Value Frame::compare(const Path &P, const Instruction &I) {
     return Math.compare(Test, A, B);
   const auto &Comparison = llvm::cast<llvm::ICmpInst>(I);
   const unsigned Bits = Type.getIntegerBitWidth();
-  // A counter stays below its bound, so of those two only the bound can wrap.
+  // A counter stays within its bound, so of those two only the bound can wrap.
+  // One that counts down to a constant has started at its bound.
   if (const llvm::Loop *Around = Body.Loops.getLoopFor(I.getParent());
-      Around && !A.isNull() && Around->isLoopExiting(I.getParent()) &&
+      Around && Around->isLoopExiting(I.getParent()) &&
       (Around->getHeader() == I.getParent() ||
-       Around->isLoopLatch(I.getParent())))
-    return Math.compareExactly(
-        Test, A, mayOverflow(B) ? E.overflows().asBound(Comparison, B) : B,
-        Bits);
+       Around->isLoopLatch(I.getParent()))) {
+    const bool IsReversed = counterOf(*Around, *I.getOperand(1)) &&
+                            !counterOf(*Around, *I.getOperand(0));
+    const Value &Counter = IsReversed ? B : A;
+    Value Bound = IsReversed ? A : B;
+    const llvm::PHINode *Steps = counterOf(*Around, *I.getOperand(IsReversed));
+    const bool IsFirst =
+        Counter.isNull() ||
+        (Bound.isConstant() && Steps && Around->getLoopPredecessor() &&
+         Counter == get(P, Steps->getIncomingValueForBlock(
+                               Around->getLoopPredecessor())));
+    if (!IsFirst) {
+      if (mayOverflow(Bound))
+        Bound = E.overflows().asBound(Comparison, Bound);
+      return Math.compareExactly(Test, IsReversed ? Bound : A,
+                                 IsReversed ? B : Bound, Bits);
+    }
+  }
   const Value Ordinary = Math.compareExactly(Test, A, B, Bits);
   return mayOverflow(A) && mayOverflow(B)
              ? E.overflows().outcome(Comparison, A, B, Ordinary)
