@@ -132,8 +132,7 @@ void alsoFailIfHandled(Call &C) {
       Failed.editGpu().assumeComplete([](const Work &) { return true; });
     });
   else if (!C.Described.ReadsLastError && !C.has(Role::Freed) &&
-           !C.Callee.getName().starts_with("__") && C.Site &&
-           isUserCode(*C.Site->getFunction()))
+           !C.Callee.getName().starts_with("__"))
     addFailures(C, InvalidValue, Cause::Rare, [](State &) {});
 }
 
