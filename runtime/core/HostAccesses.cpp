@@ -95,7 +95,16 @@ Range HostAccesses::blockFor(Allocation &A, Address At) const {
                       FaultGranule);
 }
 
-FaultVerdict HostAccesses::handleFault(const HostAccess &Fault) {
+void HostAccesses::listLeftOpen(const HostAccess &Use, bool CanStep) {
+  Now.Reports.gapOnLine(
+      std::string("further accesses to the pages that stay open after this "
+                  "faulty one, since ") +
+          (CanStep ? "it is repeated too often"
+                   : "this processor cannot step over it"),
+      Use.stack());
+}
+
+FaultVerdict HostAccesses::handleFault(const HostAccess &Fault, bool CanStep) {
   // After so many, the pages stay open: a loop over a large array must end.
   constexpr unsigned MostSteps = 4096;
 
@@ -121,7 +130,11 @@ FaultVerdict HostAccesses::handleFault(const HostAccess &Fault) {
   const bool Once =
       Broke && (StillRunning || ++Steps[Fault.stack()] <= MostSteps);
   open(*A, Fault, Once ? Range::sized(At, 1) : blockFor(*A, At));
-  return Once ? FaultVerdict::OpenedOnce : FaultVerdict::Opened;
+  if (Once && CanStep)
+    return FaultVerdict::OpenedOnce;
+  if (Broke)
+    listLeftOpen(Fault, CanStep);
+  return FaultVerdict::Opened;
 }
 
 void HostAccesses::endStep(Address At) {
@@ -136,18 +149,23 @@ void HostAccesses::endStep(Address At) {
 
 Range HostAccesses::hold(const HostAccess &Use, Range Bound) {
   const std::lock_guard Guard(Now.Lock);
-  Allocation *A = check(Use).A;
+  const auto [A, Broke] = check(Use);
   if (!A)
     return {};
   const Range Part = Bound.within(A->Pages);
   Now.Pages.pager().hold(Part);
   open(*A, Use, Part);
+  if (Broke)
+    HeldAfterFinding.insert(Part);
   return Part;
 }
 
 void HostAccesses::release(Range Held, bool Asynchronous) {
   const std::lock_guard Guard(Now.Lock);
   Now.Pages.pager().release(Held);
+  // Later lines that touch these pages may be faulty too.
+  if (HeldAfterFinding.erase(Held))
+    Now.Pages.watch(Held);
   if (Asynchronous)
     Rules.notify(&Observer::accessEnded, Held.Begin);
 }

@@ -6,6 +6,7 @@
 #include "runtime/core/Operation.h"
 
 #include <map>
+#include <set>
 
 namespace umguard {
 
@@ -22,7 +23,8 @@ class HostAccesses : Operation {
 public:
   using Operation::Operation;
 
-  FaultVerdict handleFault(const HostAccess &Fault);
+  /// `CanStep` says that the caller can honour `OpenedOnce`.
+  FaultVerdict handleFault(const HostAccess &Fault, bool CanStep);
   void endStep(Address At);
 
   /// Checks an access that a library function makes, and keeps the pages of
@@ -42,10 +44,12 @@ private:
   void drain(cu::Context Owner);
   Access accessFor(Allocation &A, const HostAccess &Use, Range Part);
   void open(Allocation &A, const HostAccess &Use, Range Part);
+  void listLeftOpen(const HostAccess &Use, bool CanStep);
   Range blockFor(Allocation &A, Address At) const;
 
   /// How often each faulty instruction was let through alone.
   std::map<StackRef, unsigned> Steps;
+  std::set<Range> HeldAfterFinding;
   /// The launch count and the context at the latest `drain`, and whether the
   /// work was still running when that gave up.
   std::pair<std::uint64_t, cu::Context> Drained;

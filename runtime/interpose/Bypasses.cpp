@@ -2,6 +2,7 @@
 
 #include "runtime/core/Process.h"
 #include "runtime/interpose/Export.h"
+#include "runtime/interpose/Trampoline.h"
 #include "runtime/interpose/UnknownFunctions.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/LoadedBinaries.h"
@@ -46,6 +47,12 @@ std::vector<Import> suspectImports() {
   return Found;
 }
 
+std::string unknownImport(const std::string &Binary,
+                          const std::string &Symbol) {
+  return Symbol + ", which " + Binary +
+         " links and this release of umguard does not know";
+}
+
 void listDirectBindings() {
   for (const auto &[Binary, Symbol, Bound] : suspectImports()) {
     const char *Name = Symbol.c_str();
@@ -54,8 +61,7 @@ void listDirectBindings() {
     listBypass(Symbol == "dlsym" || isHooked(Name)
                    ? "the CUDA calls of " + Binary +
                          ", which was opened with RTLD_DEEPBIND"
-                   : Symbol + ", which " + Binary +
-                         " links and this release of umguard does not know");
+                   : unknownImport(Binary, Symbol));
   }
 }
 
@@ -77,7 +83,25 @@ bool isDriverInOtherNamespace() {
   });
 }
 
+void expectBypass(const char *Path, const char *How) {
+  processReporter().gapUnlessExits(
+      "any CUDA calls of " +
+      quote(std::filesystem::path(Path).filename().native()) +
+      ", which was opened with " + How +
+      " in a process that did not exit normally");
+}
+
 } // namespace
+
+void expectUnknownImports() {
+  static constinit std::atomic<bool> Done = false;
+  if (Done.exchange(true))
+    return;
+  for (const auto &[Binary, Symbol, Bound] : suspectImports())
+    if (Symbol != "dlsym" && !isHooked(Symbol.c_str()) &&
+        cu::Symbol(Symbol.c_str()).address())
+      processReporter().gapUnlessExits(unknownImport(Binary, Symbol));
+}
 
 void listBypasses() {
   if (RuntimeLock::heldByThisThread())
@@ -89,6 +113,22 @@ void listBypasses() {
 }
 
 } // namespace umguard
+
+UMGUARD_CHOOSER umguard_choose_dlopen(const char *Path, int Flags) {
+  if (Path && (Flags & RTLD_DEEPBIND))
+    umguard::expectBypass(Path, "RTLD_DEEPBIND");
+  return reinterpret_cast<void *>(UMGUARD_NEXT(dlopen));
+}
+
+UMGUARD_CHOOSER umguard_choose_dlmopen(Lmid_t Namespace, const char *Path,
+                                       int Flags) {
+  if (Path && (Namespace != LM_ID_BASE || (Flags & RTLD_DEEPBIND)))
+    umguard::expectBypass(Path, "dlmopen");
+  return reinterpret_cast<void *>(UMGUARD_NEXT(dlmopen));
+}
+
+UMGUARD_TRAMPOLINE(dlopen, umguard_choose_dlopen);
+UMGUARD_TRAMPOLINE(dlmopen, umguard_choose_dlmopen);
 
 UMGUARD_EXPORT int dlclose(void *Handle) noexcept {
   umguard::listBypasses();

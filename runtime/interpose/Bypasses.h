@@ -10,6 +10,10 @@ namespace umguard {
 /// Lists each such binary as unchecked. It must still be loaded.
 void listBypasses();
 
+/// Sees to it that the driver functions which binaries link, and the runtime
+/// does not know, are listed if the process never gets to `listBypasses`.
+void expectUnknownImports();
+
 } // namespace umguard
 
 #endif

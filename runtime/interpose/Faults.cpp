@@ -31,10 +31,12 @@ bool onFault(Runtime &R, Address At, ucontext_t &Context) {
   const MemoryOperand Operand = faultingOperand(Context);
   const FaultVerdict Verdict = R.accesses().handleFault(
       {Range::sized(At, Operand.Bytes), faultWasWrite(Context), nullptr,
-       Operand.Atomic});
-  if (Verdict == FaultVerdict::OpenedOnce && Step.Count < Step.At.size() &&
-      setSingleStep(Context, true))
+       Operand.Atomic},
+      CanSingleStep && Step.Count < Step.At.size());
+  if (Verdict == FaultVerdict::OpenedOnce) {
+    setSingleStep(Context, true);
     Step.At[Step.Count++] = At;
+  }
   return Verdict != FaultVerdict::Foreign;
 }
 

@@ -54,7 +54,7 @@ struct Call {
   }
 
   /// Names what the call makes the runtime miss.
-  void unsupported(const char *Reason) const {
+  void unsupported(const std::string &Reason) const {
     R.reports().gap(GapKind::Unobserved, Reason, captureStack());
   }
 };

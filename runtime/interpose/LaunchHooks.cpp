@@ -14,15 +14,17 @@ cu::Result launch(Call C, cu::KernelHandle Handle, S On, void **Values,
   if (!Handle)
     return Start(Values);
   const Kernel &Code = C.R.kernels().find(Handle);
-  if (!Code.Described)
-    C.unsupported("the arguments of launches, which only the driver of CUDA "
-                  "12.4 or later describes");
   LaunchArguments Arguments(Code, Values, Extra);
   const Submission Work{.On = C.stream(On),
                         .Code = &Code,
                         .RunsKernels = true,
                         .Arguments = Arguments.Words};
-  return C.R.launches().submit(Work, [&] { return Start(Arguments.values()); });
+  const cu::Result Status =
+      C.R.launches().submit(Work, [&] { return Start(Arguments.values()); });
+  // A kernel that never starts leaves nothing unchecked.
+  if (Status == cu::Success && !Code.described())
+    C.unsupported(Code.describeRefusal());
+  return Status;
 }
 
 /// A cooperative launch has no `Extra`.

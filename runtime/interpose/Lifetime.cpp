@@ -34,10 +34,17 @@ bool isMismatchedFree(void *Pointer, const char *Function) {
          R->allocator().rejectForeignFree(addressOf(Pointer), Function);
 }
 
+int finish(int Status) {
+  const int Final = finishProcess(Status & 0xFF);
+  if (!RuntimeLock::heldByThisThread())
+    processReporter().withdrawProvisionalGaps();
+  return Final;
+}
+
 void onExit(int Status, void *) {
   listBypasses();
   checkHooksWereReached();
-  const int Final = finishProcess(Status & 0xFF);
+  const int Final = finish(Status);
   if (Final == (Status & 0xFF))
     return;
   std::fflush(nullptr);
@@ -67,9 +74,9 @@ UMGUARD_EXPORT void *realloc(void *Pointer, std::size_t Bytes) noexcept {
 }
 
 UMGUARD_EXPORT void _exit(int Status) {
-  if (startedHere())
+  if (startedHere() || processReporter().hasProvisionalGaps())
     listBypasses();
-  UMGUARD_NEXT(_exit)(finishProcess(Status & 0xFF));
+  UMGUARD_NEXT(_exit)(finish(Status));
   __builtin_unreachable();
 }
 

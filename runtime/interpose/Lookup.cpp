@@ -1,8 +1,10 @@
 // The ways in which a program finds the driver's functions. Static cudart and
 // NVIDIA's libraries get `cuGetProcAddress` from `dlsym`, and the rest from it.
 
+#include "runtime/interpose/Bypasses.h"
 #include "runtime/interpose/Hook.h"
 #include "runtime/interpose/Signals.h"
+#include "runtime/interpose/Trampoline.h"
 #include "runtime/interpose/UnknownFunctions.h"
 
 #include <cstdlib>
@@ -93,6 +95,7 @@ bool umguard::isHooked(const char *Symbol) { return replacementOf(Symbol); }
 
 UMGUARD_EXPORT cu::Result cuInit(unsigned Flags) {
   startRuntime(takeOverSignals);
+  expectUnknownImports();
   return cu::Init(Flags);
 }
 
@@ -150,59 +153,10 @@ std::span<const Hook> entryHooks() {
 } // namespace
 
 /// The function that a call of `dlsym` should go on to.
-extern "C" __attribute__((used, visibility("hidden"))) void *
-umguard_choose_dlsym(void *Handle, const char *Symbol) {
+UMGUARD_CHOOSER umguard_choose_dlsym(void *Handle, const char *Symbol) {
   const bool Hooked = Handle != RTLD_DEFAULT && Handle != RTLD_NEXT &&
                       namesDriverFunction(Symbol) && !isHarmless(Symbol);
   return reinterpret_cast<void *>(Hooked ? findInDriver : cu::systemDlsym());
 }
 
-// The C library resolves RTLD_NEXT and RTLD_DEFAULT from its return address, so
-// `dlsym` has to leave by a jump, which C++ cannot promise.
-asm(R"(
-  .pushsection .text
-  .globl dlsym
-  .type dlsym, %function
-  .p2align 4
-dlsym:
-  .cfi_startproc
-)"
-#if defined(__x86_64__)
-    R"(
-  endbr64
-  sub $24, %rsp
-  .cfi_adjust_cfa_offset 24
-  mov %rdi, (%rsp)
-  mov %rsi, 8(%rsp)
-  call umguard_choose_dlsym
-  mov (%rsp), %rdi
-  mov 8(%rsp), %rsi
-  add $24, %rsp
-  .cfi_adjust_cfa_offset -24
-  jmp *%rax
-)"
-#elif defined(__aarch64__)
-    R"(
-  hint #34 // bti c
-  stp x29, x30, [sp, #-32]!
-  .cfi_adjust_cfa_offset 32
-  .cfi_rel_offset x29, 0
-  .cfi_rel_offset x30, 8
-  stp x0, x1, [sp, #16]
-  bl umguard_choose_dlsym
-  mov x16, x0
-  ldp x0, x1, [sp, #16]
-  ldp x29, x30, [sp], #32
-  .cfi_adjust_cfa_offset -32
-  .cfi_restore x29
-  .cfi_restore x30
-  br x16
-)"
-#else
-#error "The runtime supports x86-64 and AArch64."
-#endif
-    R"(
-  .cfi_endproc
-  .size dlsym, . - dlsym
-  .popsection
-)");
+UMGUARD_TRAMPOLINE(dlsym, umguard_choose_dlsym);

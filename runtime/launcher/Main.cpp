@@ -8,6 +8,7 @@
 #include "runtime/support/Range.h"
 #include "runtime/support/Text.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -103,17 +104,25 @@ Ending runOnEachPlatform(const Plan &P, Outcome &Result) {
   return Worst;
 }
 
-/// A run in which nothing was checked must not look clean.
+void addGap(const Gap &Unchecked, Outcome &Result) {
+  if (std::ranges::count(Result.Merged.Gaps, Unchecked))
+    return;
+  Result.Merged.Gaps.push_back(Unchecked);
+  say("not checked: " + Unchecked.Reason);
+}
+
+/// A run in which nothing was checked must not look clean, nor one that ended
+/// ahead of its last checks.
 void checkCoverage(const Plan &P, Outcome &Result) {
   if (Result.Reached.contains(Milestone::Failed))
     return;
-  if (!Result.Reached.contains(Milestone::Loaded)) {
+  for (const auto &[Process, Unchecked] : Result.Provisional)
+    addGap(Unchecked, Result);
+  if (!Result.Reached.contains(Milestone::Loaded))
     fail("the runtime never started in " + quote(P.Program), Result);
-  } else if (!Result.Reached.contains(Milestone::Checking)) {
-    Result.Merged.Gaps.push_back(
-        {{}, "the program never initialised CUDA", GapKind::Unobserved});
-    say("not checked: " + Result.Merged.Gaps.back().Reason);
-  }
+  else if (!Result.Reached.contains(Milestone::Checking))
+    addGap({{}, "the program never initialised CUDA", GapKind::Unobserved},
+           Result);
 }
 
 void summarise(const Plan &P, const Outcome &Result, int Status) {

@@ -56,6 +56,15 @@ std::string journalRecord(const Gap &Unchecked) {
   return makeRecord("gap", toJson(Unchecked));
 }
 
+std::string journalProvisional(int Process, const Gap &Unchecked) {
+  return makeRecord("provisional",
+                    {{"process", Process}, {"gap", toJson(Unchecked)}});
+}
+
+std::string journalWithdrawal(int Process) {
+  return makeRecord("withdrawal", Process);
+}
+
 std::string journalSuppression(unsigned Line) {
   return makeRecord("suppression", Line);
 }
@@ -75,6 +84,11 @@ void Outcome::read(std::string_view Records) {
       merge(Merged.Findings, findingFromJson(Record["finding"]));
     else if (Record.contains("gap"))
       Gaps.push_back(gapFromJson(Record["gap"]));
+    else if (Record.contains("provisional"))
+      Provisional.emplace(Record["provisional"]["process"].get<int>(),
+                          gapFromJson(Record["provisional"]["gap"]));
+    else if (Record.contains("withdrawal"))
+      Provisional.erase(Record["withdrawal"].get<int>());
     else if (Record.contains("suppression"))
       UsedSuppressions.insert(Record["suppression"].get<unsigned>());
     else if (Record.contains("entry"))

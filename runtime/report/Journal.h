@@ -8,6 +8,7 @@
 #include "runtime/options/Options.h"
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -29,6 +30,9 @@ enum class Milestone : std::uint8_t {
 std::string journalRecord(Milestone Reached);
 std::string journalRecord(const Finding &Found);
 std::string journalRecord(const Gap &Unchecked);
+/// A gap that counts only if the process ends without withdrawing it.
+std::string journalProvisional(int Process, const Gap &Unchecked);
+std::string journalWithdrawal(int Process);
 /// The suppression on this line of its file hid a finding.
 std::string journalSuppression(unsigned Line);
 /// This line of a suppression file would hide a finding.
@@ -41,6 +45,8 @@ struct Outcome {
   std::set<Milestone> Reached;
   std::set<unsigned> UsedSuppressions;
   std::set<std::string> NewSuppressions;
+  /// By process, the gaps that it has not withdrawn.
+  std::multimap<int, Gap> Provisional;
 
   /// A record that was cut short is skipped.
   void read(std::string_view Records);

@@ -148,6 +148,15 @@ void Reporter::gap(GapKind Kind, const std::string &Reason, StackRef Calls) {
   publishGap(Kind, Reason, Calls ? &Own : nullptr);
 }
 
+void Reporter::gapOnLine(const std::string &Reason, StackRef Calls) {
+  const std::lock_guard Guard(Lock);
+  if (!StacksWithGaps.insert(Calls).second)
+    return;
+  const Frame Own = placeOf(Symbols.frames(Calls));
+  if (Gaps.insert(Reason + describePlace(Own)).second)
+    publishGap(GapKind::Unobserved, Reason, &Own);
+}
+
 void Reporter::undecided(Rule Id, const std::string &Reason, StackRef Calls) {
   const std::lock_guard Guard(Lock);
   if (!Opts.Rules.contains(Id) || !UndecidedStacks.emplace(Id, Calls).second)
@@ -158,6 +167,22 @@ void Reporter::undecided(Rule Id, const std::string &Reason, StackRef Calls) {
       Gaps.insert(Reason + describePlace(Own)).second)
     publishGap(GapKind::Unobserved,
                std::string(ruleInfo(Id).Name) + ": " + Reason, &Own);
+}
+
+void Reporter::gapUnlessExits(const std::string &Reason) {
+  const std::lock_guard Guard(Lock);
+  if (ProvisionalIn.exchange(getpid()) != getpid())
+    Provisional.clear();
+  if (Provisional.insert(Reason).second)
+    record(journalProvisional(getpid(), {{}, Reason, GapKind::Unobserved}));
+}
+
+void Reporter::withdrawProvisionalGaps() {
+  if (!hasProvisionalGaps())
+    return;
+  const std::lock_guard Guard(Lock);
+  ProvisionalIn = 0;
+  record(journalWithdrawal(getpid()));
 }
 
 void Reporter::publishGap(GapKind Kind, const std::string &Reason,
@@ -194,6 +219,7 @@ Frame Reporter::place(StackRef Calls) {
 }
 
 int Reporter::conclude(int Status) {
+  withdrawProvisionalGaps();
   const std::lock_guard Guard(Lock);
   Outcome Own;
   Own.read(Records);

@@ -10,10 +10,13 @@
 #include "runtime/report/Violation.h"
 #include "runtime/stacks/Symbolizer.h"
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <set>
 #include <tuple>
+
+#include <unistd.h>
 
 namespace umguard {
 
@@ -31,9 +34,21 @@ public:
   /// Names something that goes unchecked, once for each reason.
   void gap(GapKind Kind, const std::string &Reason, StackRef Calls = nullptr);
 
+  /// Likewise, but once for each line.
+  void gapOnLine(const std::string &Reason, StackRef Calls);
+
   /// Names something that may break a rule, once for each line. What turns the
   /// rule off or suppresses its findings there hides this too.
   void undecided(Rule Id, const std::string &Reason, StackRef Calls);
+
+  /// Names something that is looked into only later, at the latest when the
+  /// process exits. The launcher lists it if the process never gets there, as
+  /// when a signal ends it.
+  void gapUnlessExits(const std::string &Reason);
+  /// Whether this process has named any. It takes no lock.
+  bool hasProvisionalGaps() const { return ProvisionalIn == getpid(); }
+  void withdrawProvisionalGaps();
+
   void reach(Milestone Reached);
   void print(std::string_view Text) const;
 
@@ -65,6 +80,10 @@ private:
   std::set<std::tuple<Rule, bool, std::string>> Printed;
   std::set<std::string> Gaps;
   std::set<std::pair<Rule, StackRef>> UndecidedStacks;
+  std::set<StackRef> StacksWithGaps;
+  std::set<std::string> Provisional;
+  /// The process that named those. A forked child starts with its parent's.
+  std::atomic<int> ProvisionalIn = 0;
 };
 
 } // namespace umguard

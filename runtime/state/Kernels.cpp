@@ -16,7 +16,7 @@ Kernel describeKernel(cu::KernelHandle Handle) {
   Code.Name = "(unnamed)";
   const char *Mangled = nullptr;
   const bool IsFunction = cu::FuncGetName(&Mangled, Handle) == cu::Success;
-  if (!IsFunction && cu::KernelGetName(&Mangled, Handle) != cu::Success)
+  if (!IsFunction && (Code.Refusal = cu::KernelGetName(&Mangled, Handle)))
     return Code;
   const std::string Signature = demangle(Mangled);
   Code.Name = numbaFunctionName(Mangled);
@@ -29,9 +29,10 @@ Kernel describeKernel(cu::KernelHandle Handle) {
   while ((Status = Ask(Handle, Code.Parameters.size(), &Next.Offset,
                        &Next.Size)) == cu::Success)
     Code.Parameters.push_back(Next);
-  Code.Described = Status == cu::InvalidValue;
-  if (!Code.Described)
+  if (Status != cu::InvalidValue) {
+    Code.Refusal = Status;
     Code.Parameters.clear();
+  }
 
   const std::vector<std::string_view> Types = parameterTypes(Signature);
   if (Types.size() == Code.Parameters.size())
@@ -39,6 +40,8 @@ Kernel describeKernel(cu::KernelHandle Handle) {
       Code.Parameters[I].Kind = parameterKind(Types[I]);
   return Code;
 }
+
+bool isDriverTooOld() { return !cu::FuncGetParamInfo.address(); }
 
 /// The packed arguments that a launch's `extra` list gives, if any.
 const char *packedArguments(void **Extra) {
@@ -65,6 +68,14 @@ ParameterKind parameterKind(std::string_view Type) {
   return std::ranges::find(Numbers, Type) == Numbers.end()
              ? ParameterKind::Opaque
              : ParameterKind::Number;
+}
+
+std::string Kernel::describeRefusal() const {
+  return isDriverTooOld()
+             ? "the arguments of launches, which only the driver of CUDA 12.4 "
+               "or later describes"
+             : "the arguments of a kernel that the driver does not describe: " +
+                   cu::describe(Refusal);
 }
 
 std::string PointerArgument::describe() const {
@@ -122,7 +133,14 @@ const Kernel &KernelTable::find(cu::KernelHandle Handle) {
   // Asking may load the kernel's module, which may wait for the GPU.
   Guard.unlock();
   Kernel Code = describeKernel(Handle);
+  const bool MayPass = !Code.described() && !isDriverTooOld();
   Guard.lock();
+  // After a crash the driver refuses every call, but only until a reset.
+  if (MayPass) {
+    Code.Name = "(unnamed)";
+    const cu::Result Refusal = Code.Refusal;
+    return Refused.try_emplace(Refusal, std::move(Code)).first->second;
+  }
   return *(ByHandle[Handle] = &Known.emplace_back(std::move(Code)));
 }
 

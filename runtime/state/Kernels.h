@@ -7,6 +7,7 @@
 #include "runtime/support/Range.h"
 
 #include <deque>
+#include <map>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -36,8 +37,12 @@ struct Kernel {
   /// Demangled, without the parameter list.
   std::string Name;
   std::vector<Parameter> Parameters;
-  /// False if the driver is too old to give the name and the parameters.
-  bool Described = false;
+  /// What the driver said instead of giving the name and the parameters.
+  cu::Result Refusal = cu::Success;
+
+  bool described() const { return Refusal == cu::Success; }
+  /// Why it is not, as the text of a gap.
+  std::string describeRefusal() const;
 };
 
 /// A word of a launch's arguments that may be a pointer.
@@ -96,6 +101,8 @@ private:
   std::mutex Lock;
   std::unordered_map<cu::KernelHandle, const Kernel *> ByHandle;
   std::deque<Kernel> Known;
+  /// One stands for all kernels that the driver refuses in one way.
+  std::map<cu::Result, Kernel> Refused;
 };
 
 } // namespace umguard

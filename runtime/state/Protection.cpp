@@ -32,7 +32,8 @@ void Protection::move(std::span<const Move> Moves, Toward To) {
   if (Status != cu::Success && Status != cu::ContextDestroyed &&
       !cu::isContextLost(Status))
     Reports.fail("cannot move managed memory: " + cu::describe(Status));
-  if (Status != cu::Success && Exiting && To == Toward::Host)
+  if ((Status == cu::ContextDestroyed || Status == cu::Deinitialized) &&
+      Exiting && To == Toward::Host)
     Reports.gap(GapKind::Unobserved,
                 "managed memory was used after CUDA had shut down, so it may "
                 "lack what kernels wrote; use --backing=mapped");

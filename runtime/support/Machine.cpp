@@ -65,11 +65,10 @@ bool faultWasWrite(const ucontext_t &Context) {
   return Context.uc_mcontext.gregs[REG_ERR] & 2;
 }
 
-bool setSingleStep(ucontext_t &Context, bool On) {
+void setSingleStep(ucontext_t &Context, bool On) {
   constexpr greg_t TrapFlag = 0x100;
   greg_t &Flags = Context.uc_mcontext.gregs[REG_EFL];
   Flags = On ? Flags | TrapFlag : Flags & ~TrapFlag;
-  return true;
 }
 
 #else
@@ -98,7 +97,7 @@ bool faultWasWrite(const ucontext_t &Context) {
   return false;
 }
 
-bool setSingleStep(ucontext_t &, bool) { return false; }
+void setSingleStep(ucontext_t &, bool) {}
 
 #endif
 

@@ -26,9 +26,14 @@ MemoryOperand faultingOperand(const ucontext_t &Context);
 /// False also if the kernel does not say.
 bool faultWasWrite(const ucontext_t &Context);
 
-/// Asks for SIGTRAP after one instruction, or withdraws that. False where a
-/// process cannot step itself.
-bool setSingleStep(ucontext_t &Context, bool On);
+/// Whether a process can step itself.
+#ifdef __x86_64__
+inline constexpr bool CanSingleStep = true;
+#else
+inline constexpr bool CanSingleStep = false;
+#endif
+/// Where it can, asks for SIGTRAP after one instruction, or withdraws that.
+void setSingleStep(ucontext_t &Context, bool On);
 
 } // namespace umguard
 

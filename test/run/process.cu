@@ -113,6 +113,37 @@ SCENARIO(ownNamespace) {
   _exit(0);
 }
 
+// No code of the process runs after SIGKILL.
+// RUN: exits 137 %{with}=./cudart.so ./program killed fixed 2>&1 | not grep umguard:
+// RUN: exits 2 %{with}=./cudart.so ./program killed 2>&1 | FileCheck %s --check-prefix=KILLED
+// RUN: exits 2 %{with}=./driver.so ./program killedWithOwnNamespace 2>&1 | FileCheck %s --check-prefix=KILLED
+// KILLED: not checked: any CUDA calls of '{{cudart|driver}}.so', which was opened with {{RTLD_DEEPBIND|dlmopen}}
+SCENARIO(killed) {
+  runPlugin(dlopen(std::getenv("PLUGIN"), RTLD_LAZY | (Fixed ? 0 : RTLD_DEEPBIND)));
+  std::raise(SIGKILL);
+}
+SCENARIO(killedWithOwnNamespace) {
+  runPlugin(dlmopen(LM_ID_NEWLM, std::getenv("PLUGIN"), RTLD_NOW));
+  std::raise(SIGKILL);
+}
+
+// A library without CUDA calls is cleared at exit. The loader still searches the
+// RUNPATH of the binary that opens it.
+// RUN: mkdir lib && echo 'void work() {}' | %cc -shared -fPIC -xc - -o lib/plain.so
+// RUN: echo 'void work() { if (!dlopen("plain.so", RTLD_NOW | RTLD_DEEPBIND)) abort(); }' | %cc -shared -fPIC \
+// RUN:   -D_GNU_SOURCE -include dlfcn.h -include stdlib.h -xc - -Wl,--enable-new-dtags,-rpath,%t/lib -ldl -o opener.so
+// RUN: %{with}=./opener.so ./program deepBind fixed 2>&1 | count 0
+
+// RUN: %umguard-run --fail-on-incomplete -- ./program launchAfterCrash 2>&1 | count 0
+__global__ void crash() { __trap(); }
+SCENARIO(launchAfterCrash) {
+  int *Values = managed();
+  crash<<<1, 1>>>();
+  EXPECT(cudaDeviceSynchronize() == cudaErrorLaunchFailure);
+  add<<<1, N>>>(Values, 1);
+  EXPECT(cudaGetLastError() == cudaErrorLaunchFailure);
+}
+
 // RUN: %umguard-run -- ./program timerThread fixed 2>&1 | count 0
 // RUN: exits 66 %umguard-run -- ./program timerThread 2>&1 | FileCheck %s --check-prefix=TIMER
 SCENARIO(timerThread) {

@@ -7,6 +7,7 @@
 
 #include <cuda.h>
 
+#include <csignal>
 #include <dlfcn.h>
 
 template <typename... Args> static auto lookUp(const char *Name, int Version) {
@@ -55,6 +56,12 @@ SCENARIO(linkedDirectly) {
   int Answer = 0;
   if (!Fixed)
     OK(cuStreamQuery_v99(&Answer, nullptr));
+}
+
+// RUN: exits 2 %{run} %t linkedAndKilled 2>&1 | FileCheck %s --check-prefix=LINKED
+SCENARIO(linkedAndKilled) {
+  linkedDirectly();
+  std::raise(SIGKILL);
 }
 
 // hints.h as CUDA 11.2 sees it, which cannot ask cudart for a driver function.

@@ -10,6 +10,7 @@
 #include <cuda.h>
 
 #include <thread>
+#include <unistd.h>
 #include <vector>
 
 __global__ void copy(int *To, const int *From) { To[threadIdx.x] = From[threadIdx.x]; }
@@ -216,6 +217,35 @@ SCENARIO(freedLongAgo) {
 SCENARIO(freedNatively) {
   // NATIVE: not checked: use-after-free: {{.*}} native backing {{.*}}undecided.cu:[[#@LINE+1]]
   OK(cudaFree(managed()));
+}
+
+// A page is closed again after each faulty access, so that a suppressed line
+// hides no other. Where it has to stay open, that is listed.
+// RUN: echo 'host-access-while-gpu-active:^tolerated*' > %t.tolerated
+// DEFINE: %{tolerant} = env UMGUARD_OPTIONS=suppressions=%t.tolerated:backing=mapped %{limited}
+// RUN: exits 2 %{tolerant} longSweep 2>&1 | FileCheck %s --check-prefix=SWEEP
+// RUN: %{tolerant} longSweep fixed 2>&1 | count 0
+static void toleratedSweep(volatile int *Values, int Count) {
+  for (int I = 0; I < Count; ++I)
+    // SWEEP: not checked: further accesses to the pages that stay open {{.*}}undecided.cu:[[#@LINE+1]]
+    Values[N - 1] = I;
+}
+SCENARIO(longSweep) {
+  int *Values = managed();
+  add<<<1, 1>>>(Values, 1);
+  toleratedSweep(Values, Fixed ? 100 : 5000);
+}
+
+// RUN: exits 66 %{tolerant} afterASystemCall 2>&1 | FileCheck %s --check-prefix=CALL
+static void toleratedWrite(int *Values) {
+  EXPECT(write(fileno(std::tmpfile()), Values, Bytes) == Bytes);
+}
+SCENARIO(afterASystemCall) {
+  int *Values = managed();
+  add<<<1, 1>>>(Values, 1);
+  toleratedWrite(Values);
+  // CALL: SUMMARY: umguard: host-access-while-gpu-active {{.*}}undecided.cu:[[#@LINE+1]]
+  Values[1] = 1;
 }
 
 // RUN: exits 2 %{limited} twoContexts 2>&1 | FileCheck %s --check-prefix=CONTEXTS

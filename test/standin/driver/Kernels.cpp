@@ -85,6 +85,11 @@ const CUfunc_st &functionOf(void *Handle) {
   return *static_cast<CUfunction>(Handle);
 }
 
+const char *nameOf(void *Function) {
+  currentContext().requireHealthy();
+  return functionOf(Function).Kernel->Name.c_str();
+}
+
 void describeParameter(void *Function, std::size_t Index, std::size_t *Offset,
                        std::size_t *Size) {
   const auto &Parameters = functionOf(Function).Kernel->Parameters;
@@ -224,11 +229,11 @@ ENTRY(cuLibraryGetManaged, 12000, "")
 }
 
 ENTRY(cuFuncGetName, 12030, "")(const char **Out, CUfunction Function) {
-  give(Out, functionOf(Function).Kernel->Name.c_str());
+  give(Out, nameOf(Function));
 }
 
 ENTRY(cuKernelGetName, 12030, "")(const char **Out, CUkernel Kernel) {
-  give(Out, functionOf(Kernel).Kernel->Name.c_str());
+  give(Out, nameOf(Kernel));
 }
 
 ENTRY(cuFuncGetParamInfo, 12040, "")
