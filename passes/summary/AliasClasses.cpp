@@ -22,15 +22,26 @@ Place AliasClasses::find(Place P) const {
   return Root;
 }
 
+AliasClasses::Details &AliasClasses::editDetails(Place P) {
+  std::uint32_t &Index = Nodes[P].Detail;
+  if (!Index && SpareDetails.empty()) {
+    Index = AllDetails.size();
+    AllDetails.emplace_back();
+  } else if (!Index) {
+    Index = SpareDetails.pop_back_val();
+  }
+  return AllDetails[Index];
+}
+
 Place AliasClasses::member(Place P, std::int64_t Offset) {
   P = find(P);
   if (Offset == 0 || P == Unseen)
     return P;
-  for (auto [At, Known] : Nodes[P].Members)
+  for (auto [At, Known] : details(P).Members)
     if (At == Offset)
       return Known;
   const Place New = create();
-  Nodes[P].Members.emplace_back(Offset, New);
+  editDetails(P).Members.emplace_back(Offset, New);
   return New;
 }
 
@@ -49,13 +60,13 @@ bool AliasClasses::linkContainers() {
   using Step = std::pair<std::int64_t, Place>;
   llvm::DenseMap<Place, llvm::SmallVector<Step, 1>> Containers;
   for (Place Whole = 0; Whole < Nodes.size(); ++Whole)
-    for (auto [Offset, Part] : Nodes[Whole].Members)
+    for (auto [Offset, Part] : details(Whole).Members)
       if (Offset > 0)
         Containers[find(Part)].emplace_back(Offset, Whole);
 
   std::vector<std::pair<Place, Place>> Links;
   for (Place Part = 0; Part < Nodes.size(); ++Part)
-    for (auto [Back, Reached] : Nodes[Part].Members) {
+    for (auto [Back, Reached] : details(Part).Members) {
       if (Back >= 0)
         continue;
       // One step may cross several levels of nested structs.
@@ -78,7 +89,7 @@ std::vector<Place> AliasClasses::partsOf(Place P) const {
   llvm::SetVector<Place, std::vector<Place>> Parts;
   Parts.insert(find(P));
   for (std::size_t Next = 0; Next < Parts.size(); ++Next)
-    for (auto [Offset, Member] : Nodes[Parts[Next]].Members)
+    for (auto [Offset, Member] : details(Parts[Next]).Members)
       if (Offset > 0)
         Parts.insert(find(Member));
   return Parts.takeVector();
@@ -88,7 +99,7 @@ llvm::SmallVector<Place> AliasClasses::successors(Place P) const {
   llvm::SmallVector<Place> Next;
   if (Nodes[P].Pointee)
     Next.push_back(find(Nodes[P].Pointee));
-  for (auto [Offset, Member] : Nodes[P].Members)
+  for (auto [Offset, Member] : details(P).Members)
     Next.push_back(find(Member));
   return Next;
 }
@@ -106,10 +117,15 @@ void AliasClasses::unify(Place A, Place B) {
       std::swap(Kept, Absorbed);
     const Node Old = std::exchange(Nodes[Absorbed], {.Parent = Kept});
     Nodes[Kept].Weight += Old.Weight;
-    llvm::append_range(Nodes[Kept].Functions, Old.Functions);
     if (Old.Pointee)
       Pairs.emplace_back(pointee(Kept), Old.Pointee);
-    for (auto [Offset, Member] : Old.Members)
+    if (!Old.Detail)
+      continue;
+    const Details Moved = std::exchange(AllDetails[Old.Detail], {});
+    SpareDetails.push_back(Old.Detail);
+    if (!Moved.Functions.empty())
+      llvm::append_range(editDetails(Kept).Functions, Moved.Functions);
+    for (auto [Offset, Member] : Moved.Members)
       Pairs.emplace_back(member(Kept, Offset), Member);
   }
 }

@@ -51,11 +51,11 @@ public:
   llvm::SmallVector<Place> successors(Place P) const;
 
   void addFunction(Place P, const llvm::Function &F) {
-    Nodes[find(P)].Functions.push_back(&F);
+    editDetails(find(P)).Functions.push_back(&F);
   }
   /// The functions whose address is in the class.
   llvm::ArrayRef<const llvm::Function *> functions(Place P) const {
-    return Nodes[find(P)].Functions;
+    return details(find(P)).Functions;
   }
   std::size_t size() const { return Nodes.size(); }
 
@@ -65,11 +65,21 @@ private:
     mutable Place Parent = 0;
     Place Pointee = 0;
     std::uint32_t Weight = 1;
-    llvm::SmallVector<std::pair<std::int64_t, Place>, 0> Members = {};
-    llvm::SmallVector<const llvm::Function *, 0> Functions = {};
+    /// Indexes `AllDetails`. Most places have none, and share the first.
+    std::uint32_t Detail = 0;
+  };
+  struct Details {
+    llvm::SmallVector<std::pair<std::int64_t, Place>, 0> Members;
+    llvm::SmallVector<const llvm::Function *, 0> Functions;
   };
 
+  const Details &details(Place P) const { return AllDetails[Nodes[P].Detail]; }
+  Details &editDetails(Place P);
+
   std::deque<Node> Nodes{2};
+  std::deque<Details> AllDetails{1};
+  /// Those of classes that have been absorbed, to be used again.
+  llvm::SmallVector<std::uint32_t> SpareDetails;
 };
 
 } // namespace umguard

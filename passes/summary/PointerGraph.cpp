@@ -43,7 +43,7 @@ Tracked PointerGraph::operator[](const llvm::Value *V) {
   if (isa<ConstantData>(V))
     return fresh();
   if (Current != Reading::Shared && isa<Argument, Instruction>(V)) {
-    const auto [Known, IsNew] = Copies.try_emplace({V, Current});
+    const auto [Known, IsNew] = Open[Current].Values.try_emplace(V);
     return IsNew ? Known->second = fresh() : Known->second;
   }
   if (const auto Known = Values.find(V); Known != Values.end())
@@ -53,8 +53,20 @@ Tracked PointerGraph::operator[](const llvm::Value *V) {
 }
 
 Tracked PointerGraph::resultOf(const Function &F) {
-  const auto [Known, IsNew] = Results.try_emplace({&F, Current});
+  const auto [Known, IsNew] = Open[Current].Results.try_emplace(&F);
   return IsNew ? Known->second = fresh() : Known->second;
+}
+
+void PointerGraph::close(Reading R) {
+  if (const auto Copy = Open.extract(R))
+    for (const auto &[V, Register] : Copy.mapped().Values)
+      Closed.push_back({V, R, Register.Flow});
+}
+
+const std::deque<PointerGraph::CopiedValue> &PointerGraph::copiedValues() {
+  while (Open.upper_bound(Reading::Shared) != Open.end())
+    close(Open.rbegin()->first);
+  return Closed;
 }
 
 Tracked PointerGraph::track(const llvm::Value &V) {

@@ -9,6 +9,8 @@
 #include "llvm/IR/InstVisitor.h"
 #include "llvm/Support/SaveAndRestore.h"
 
+#include <map>
+
 namespace llvm {
 class GEPOperator;
 } // namespace llvm
@@ -39,11 +41,18 @@ public:
   const llvm::DenseMap<const llvm::Value *, Tracked> &values() const {
     return Values;
   }
-  /// Those of all others.
-  const auto &copiedValues() const { return Copies; }
+  struct CopiedValue {
+    const llvm::Value *Of;
+    Reading Within;
+    ValueFlow::Node Flow;
+  };
+  /// Those of all others. It closes them.
+  const std::deque<CopiedValue> &copiedValues();
 
   Reading newReading() { return static_cast<Reading>(++Readings); }
   Reading reading() const { return Current; }
+  /// `R` will not be entered again, so its registers can be stored compactly.
+  void close(Reading R);
   /// Arguments and instructions are those of `R` while the result lives.
   [[nodiscard]] llvm::SaveAndRestore<Reading> enter(Reading R) {
     return {Current, R};
@@ -118,8 +127,13 @@ private:
   AliasClasses Classes;
   ValueFlow Flow;
   llvm::DenseMap<const llvm::Value *, Tracked> Values;
-  llvm::DenseMap<std::pair<const llvm::Value *, Reading>, Tracked> Copies;
-  llvm::DenseMap<std::pair<const llvm::Function *, Reading>, Tracked> Results;
+  struct Registers {
+    llvm::DenseMap<const llvm::Value *, Tracked> Values;
+    llvm::DenseMap<const llvm::Function *, Tracked> Results;
+  };
+  /// Those of the readings that are open. The shared one has only results here.
+  std::map<Reading, Registers> Open;
+  std::deque<CopiedValue> Closed;
   std::uint32_t Readings = 0;
   Reading Current = Reading::Shared;
   Tracked Exception = fresh();

@@ -47,8 +47,8 @@ public:
     auto ForEachRegister = [&](auto Visit) {
       for (const auto &[V, Node] : Graph.values())
         Visit(V, Solved[Node.Flow.Index]);
-      for (const auto &[Copy, Node] : Graph.copiedValues())
-        Visit(Copy.first, Solved[Node.Flow.Index]);
+      for (const auto &[V, Within, Flow] : Graph.copiedValues())
+        Visit(V, Solved[Flow.Index]);
     };
     ForEachRegister([&](const llvm::Value *V, Origins From) {
       if ((From & Origins::Managed) != Origins::None)
@@ -104,10 +104,10 @@ private:
           return Variable.hasAttribute(attr::ManagedVariable);
         }))
       return;
-    for (const auto &[Copy, Node] : Graph.copiedValues())
-      if (Copy.first->getType()->isPointerTy() &&
-          (Solved[Node.Flow.Index] & Origins::Managed) != Origins::None)
-        noteMeeting(Copy.second);
+    for (const auto &[V, Within, Flow] : Graph.copiedValues())
+      if (V->getType()->isPointerTy() &&
+          (Solved[Flow.Index] & Origins::Managed) != Origins::None)
+        noteMeeting(Within);
     for (const IndirectCall &Site : Indirect)
       noteMeeting(Site.Within);
     for (const CallSite &Site : drop_begin(Callers))
@@ -209,9 +209,13 @@ private:
       const auto Scope = Graph.enter(Inner);
       Graph.assign(Returned, Graph.resultOf(Callee), *Call.getType());
     }
+    if (Inner == Reading::Shared)
+      return;
     const auto Scope = Graph.enter(Inner);
-    if (Inner != Reading::Shared)
-      addBody(Callee);
+    const std::size_t Deferred = Indirect.size() + Launches.size();
+    addBody(Callee);
+    if (Deferred == Indirect.size() + Launches.size())
+      Graph.close(Inner);
   }
 
   Tracked registerIn(Reading Within, const Argument &Parameter) {
