@@ -119,8 +119,8 @@ bool mayReportCrash(const libraries::Description &D) {
 
 /// A call that fails does nothing, and leaves 0 as its result. A crash ends all
 /// pending work, and no later call can succeed. A correct free, the calls that
-/// the compiler adds, and those that only fetch an error have no failures of
-/// their own.
+/// the compiler or our own headers add, and those that only fetch an error have
+/// no failures of their own.
 void alsoFailIfHandled(Call &C) {
   if (const std::optional<std::int64_t> Error = usualError(C))
     addFailures(C, *Error, Cause::Usual, [&](State &Failed) {
@@ -132,7 +132,8 @@ void alsoFailIfHandled(Call &C) {
       Failed.editGpu().assumeComplete([](const Work &) { return true; });
     });
   else if (!C.Described.ReadsLastError && !C.has(Role::Freed) &&
-           !C.Callee.getName().starts_with("__"))
+           !C.Callee.getName().starts_with("__") && C.Site &&
+           !C.E.functions()[*C.Site->getFunction()].isOurs())
     addFailures(C, InvalidValue, Cause::Rare, [](State &) {});
 }
 

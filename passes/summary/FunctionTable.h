@@ -34,6 +34,8 @@ struct FunctionInfo {
   /// has no bound if it recurses.
   std::uint64_t Size = std::numeric_limits<std::uint64_t>::max();
 
+  /// It is a function of `umguard/*.h`.
+  bool isOurs() const { return Name.Qualified.starts_with("umguard::"); }
   /// The description, applied to a call of this function.
   libraries::BoundCall bind(const llvm::CallBase &Call) const;
 };

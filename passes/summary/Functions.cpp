@@ -154,8 +154,7 @@ bool Functions::inheritFromCallees(const Function &F) {
   }
   Info.Size = Size;
   // The calls of hints.h leave the program's last error as they find it.
-  if (const StringRef Name = Info.Name.Qualified;
-      Name.starts_with("umguard::") && Name.contains("QuietScope"))
+  if (Info.isOurs())
     Info.All &= ~Traits::ReadsLastError;
   return Info.All != Before;
 }
