@@ -17,12 +17,13 @@ Value freedThrough(Call &C, const Value &Pointer, ObjectId Target) {
   const Enclosing &Around = C.E.stack().enclosing();
   if (!Around.Path.certain())
     return C.Values.forgotten(Digest(C.Values.freshSymbol()), {0, 1});
-  if (!isChosenByIndex(C.Values, Pointer) || !Object.Freed.isConstant() ||
-      Object.IsSummary || Around.InLoopSummary)
+  if (!keepsItsPaths(C.Values, Pointer) || Object.IsSummary ||
+      Around.InLoopSummary)
     return C.Values.unknown({0, 1});
-  return C.math().map(Pointer, [&](const Value &One) {
-    return One.Base == Target ? Value::constant(1) : Object.Freed;
+  const Value IsTarget = C.math().map(Pointer, [&](const Value &One) {
+    return Value::constant(One.Base == Target);
   });
+  return C.math().select(IsTarget, Value::constant(1), Object.Freed);
 }
 
 void markFreed(Call &C, const Value &Pointer) {

@@ -23,12 +23,20 @@ public:
   void onHostAccess(ObservedPath Path, const ObjectAccess &Access,
                     const Targets &All) override {
     const ObjectState &Object = Mem.object(*Path, Access.Object);
-    if (!Object.FreedAt || Mem.kind(Access.Object) != ObjectKind::Managed ||
-        Stack.isInLoopAround(Object.FreedAt))
+    if (!Object.FreedAt || Mem.kind(Access.Object) != ObjectKind::Managed)
       return;
+    if (const FreedObject Freed = findOnSomePath(*Path, All))
+      return reportUse(*Path, Freed, describe(Access), stepOf(Access));
     if (!Stack.standsForMany(Mem.info(Access.Object).Origin)) {
-      // A count of references that is kept by hand may have run out.
-      if (All.only() && Mem.values().isForgotten(Object.Freed) &&
+      // An earlier iteration may have freed it, or a count of references that
+      // is kept by hand may have run out.
+      if (All.only() &&
+          llvm::any_of(Path->Path.alternatives(Object.Freed),
+                       [&](const Value &One) {
+                         return One.Symbol &&
+                                !keepsItsPaths(Mem.values(), One) &&
+                                Path->Path.range(One).contains(1);
+                       }) &&
           isFreedByHand(Object.FreedAt) && Doubted.insert(Access.Object).second)
         reportUse(*Path, {Access.Object, Confidence::may()}, describe(Access));
       return;
@@ -38,7 +46,8 @@ public:
       return Path->Path.range(Freed).contains(1) &&
              !Mem.values().isForgotten(Freed);
     };
-    if (llvm::all_of(All.Addresses, MayBeFreed) &&
+    if (!Stack.isInLoopAround(Object.FreedAt) &&
+        llvm::all_of(All.Addresses, MayBeFreed) &&
         llvm::any_of(Path->Path.alternatives(Object.Freed),
                      std::mem_fn(&Value::Symbol)) &&
         isNew(Access.At, Confidence::may()) && isInTable(*Path, Access.Object))
@@ -56,8 +65,7 @@ public:
       return;
     for (const DeviceUse &Use : Work.What.Uses)
       if (Use.Happens.certain() && Mem.object(*Path, Use.Object).FreedAt)
-        if (const FreedObject Freed = findFreed(
-                Mem, *Path, Mem.targets(*Path, Use.Pointer), FreedOn::SomePath))
+        if (const FreedObject Freed = findOnAnyPath(*Path, Use.Pointer))
           reportUse(*Path, Freed,
                     quoted(Work.What.Name) + " uses " + describe(Freed.Object),
                     stepOf(Work));
@@ -66,19 +74,45 @@ public:
   void onRelease(ObservedPath Path, const Release &Again) override {
     if (Again.Expects != MemoryKind::Managed)
       return;
-    const FreedObject Freed = findFreed(
-        Mem, *Path, Mem.targets(*Path, Again.Pointer), FreedOn::EveryPath);
+    const FreedObject Freed = findOnAnyPath(*Path, Again.Pointer);
     if (Freed && !Mem.object(*Path, Freed.Object).Reset)
       reportUse(*Path, Freed,
                 quoted(Again.Call) + " is given " + describe(Freed.Object));
   }
 
 private:
-  /// Neither in a destructor nor in a deleter.
+  /// The surest case that can happen. Where a guess decides whether an owner
+  /// has released its memory, the owner is trusted.
+  FreedObject findOnSomePath(const State &S, const Targets &All) {
+    FreedObject Surest;
+    for (auto &[Freed, When] : findFreedCases(Mem, S, All)) {
+      if (!isNew(Stack.here(), Freed.Trust) ||
+          (!Freed.Trust.certain() &&
+           !isFreedByHand(Mem.object(S, Freed.Object).FreedAt)))
+        continue;
+      const Feasibility Path = Findings.feasibility(When);
+      Freed.Trust &= Confidence::knownIf(Path == Feasibility::Possible);
+      if (Freed.Trust.certain())
+        return Freed;
+      if (Path != Feasibility::Impossible)
+        Surest = Freed;
+    }
+    return Surest;
+  }
+
+  FreedObject findOnAnyPath(const State &S, const Value &Pointer) {
+    const Targets All = Mem.targets(S, Pointer);
+    const FreedObject Always = findFreed(Mem, S, All);
+    return Always ? Always : findOnSomePath(S, All);
+  }
+
+  /// Not by a destructor, a deleter or a library's container.
   bool isFreedByHand(ContextId At) const {
-    return llvm::none_of(Stack.frames(At), [](const UserFrame &Frame) {
+    const llvm::SmallVector<UserFrame, 4> Frames = Stack.frames(At);
+    return llvm::none_of(Frames, [&](const UserFrame &Frame) {
       const std::string Name = functionOf(Frame);
-      return llvm::StringRef(Name).contains('~') ||
+      return (Frame.CallsLibrary && &Frame != Frames.data()) ||
+             llvm::StringRef(Name).contains('~') ||
              llvm::StringRef(Name).contains("operator");
     });
   }
@@ -102,10 +136,7 @@ private:
          .Notes = {allocationNote(Freed.Object),
                    note(Mem.object(S, Freed.Object).FreedAt, "it is freed here",
                         {StoryStep::Change, "free"})},
-         .Step = std::move(Step),
-         .Given = Mem.values().whenever(
-             Mem.object(S, Freed.Object).Freed,
-             [](const Value &Is) { return Is == Value::constant(1); })});
+         .Step = std::move(Step)});
   }
 
   llvm::DenseSet<ObjectId> Doubted;

@@ -202,3 +202,87 @@ void allOfATableAreFreed(int n) {
   }
   *all.back() = 1; // expect: incomplete
 }
+
+// Paths that have merged since still say which of them freed what.
+static int *regrown(int *old) {
+  cudaFree(old);
+  return managed();
+}
+
+int nestedTests_bad(int a, int b) {
+  int *p = managed();
+  if (a > 1 && b > 2)
+    cudaFree(p);
+  return *p; // expect: use-after-free
+}
+
+int nestedTests_ok(int a, int b) {
+  int *p = managed();
+  if (a > 1 && b > 2)
+    cudaFree(p);
+  return a + b < 4 ? *p : 0;
+}
+
+void secondFreeOnOnePath_bad(bool early) {
+  int *p = managed();
+  if (early)
+    cudaFree(p);
+  cudaFree(p); // expect: use-after-free
+}
+
+void secondFreeOfNull_ok(bool early) {
+  int *p = managed();
+  if (early) {
+    cudaFree(p);
+    p = nullptr;
+  }
+  cudaFree(p);
+}
+
+int chosenBeforeTheFree_bad(bool first) {
+  int *a = managed(), *b = managed();
+  int *p = first ? a : b;
+  cudaFree(a);
+  return *p; // expect: use-after-free
+}
+
+int freesTheOther_ok(bool first) {
+  int *a = managed(), *b = managed();
+  cudaFree(first ? a : b);
+  return *(first ? b : a);
+}
+
+int keptAcrossRetries_bad() {
+  int *p = managed(), *first = p;
+  while (rand())
+    p = regrown(p);
+  return *first; // expect: use-after-free
+}
+
+int keptAcrossRounds_bad(int n) {
+  int *p = managed(), *first = p;
+  for (int i = 0; i < n; ++i)
+    p = regrown(p);
+  return *first; // expect: use-after-free
+}
+
+int followsTheGrowth_ok(int n) {
+  int *p = managed(), *view = p;
+  for (int i = 0; i < n; ++i) {
+    if (rand())
+      view = p = regrown(p);
+    ++*view;
+  }
+  const int result = *view;
+  cudaFree(p);
+  return result;
+}
+
+void regrownLate_bad(int n) {
+  int *p = managed(), *view = p;
+  for (int i = 0; i < n; ++i) {
+    ++*view; // expect: incomplete
+    if (i == 500)
+      p = regrown(p);
+  }
+}

@@ -1,29 +1,29 @@
 #include "passes/analysis/domain/Lifetime.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/Instruction.h"
 
 namespace umguard {
 
-bool isChosenByIndex(const ValueTable &Values, const Value &V) {
+/// Whether `V` is a choice among the rows of a table, as `buffers[i]` is.
+static bool isChosenByIndex(const ValueTable &Values, const Value &V) {
   return V.Is == Value::Choice && !Values.info(V.Symbol).Trust.must() &&
-         !Values.guards(V.Symbol).empty();
+         !Values.guards(V.Symbol).empty() &&
+         Values.info(Values.guards(V.Symbol)[0][0].Symbol).Is !=
+             SymbolInfo::Selector;
 }
 
-static bool isFreed(const Memory &Mem, const State &S, ObjectId Object,
-                    FreedOn Paths) {
-  if (Mem.kind(Object) != ObjectKind::Managed)
-    return false;
-  const Value Freed = Mem.object(S, Object).Freed;
-  if (std::optional<std::int64_t> Known = S.Path.constant(Freed))
-    return Known == 1;
-  if (Paths == FreedOn::EveryPath || Freed.Is != Value::Choice ||
-      !llvm::is_contained(S.Path.alternatives(Freed), Value::constant(1)))
-    return false;
-  const llvm::ArrayRef<Guard> Guards = Mem.values().guards(Freed.Symbol);
-  return (isChosenByIndex(Mem.values(), Freed) ||
-          (Mem.values().info(Freed.Symbol).Trust.must() &&
-           Guards.size() == 2)) &&
-         llvm::all_of(Guards, [](const Guard &G) { return G.size() == 1; });
+/// The choice that a number of many cases stands for, or else `V`.
+static Value casesOf(const ValueTable &Values, const Value &V) {
+  const Definition *Source =
+      V.Is == Value::Affine ? Values.definitionOf(V.Symbol) : nullptr;
+  return Source && Source->Opcode == llvm::Instruction::PHI ? Source->A : V;
+}
+
+bool keepsItsPaths(const ValueTable &Values, const Value &V) {
+  const Value Cases = casesOf(Values, V);
+  return Cases.Is == Value::Choice && (Values.info(Cases.Symbol).Trust.must() ||
+                                       isChosenByIndex(Values, Cases));
 }
 
 /// A number in the object itself, such as a reference count, is as good as
@@ -32,13 +32,10 @@ static FreedObject withTrust(const Memory &Mem, const State &S,
                              ObjectId Object) {
   const ValueTable &Values = Mem.values();
   const Value Freed = Mem.object(S, Object).Freed;
-  if (Freed.Is == Value::Choice)
-    for (const Guard &G : Values.guards(Freed.Symbol))
-      for (const Constraint &C : G)
-        for (SymbolId Id = C.Symbol; Id; Id = Values.info(Id).A)
-          if (!Values.info(Id).Trust.known() || Values.sourceOf(Id) == Object)
-            return {Object, Confidence::forgotten()};
-  return {Object};
+  const bool IsGuess = Values.restsOn(Freed, [&](SymbolId Id) {
+    return !Values.info(Id).Trust.known() || Values.sourceOf(Id) == Object;
+  });
+  return {Object, Confidence::knownIf(!IsGuess)};
 }
 
 /// Whether two choices lead into the same object, whichever that is.
@@ -50,48 +47,57 @@ static bool isSamePointer(const Memory &Mem, const Value &A, const Value &B) {
                             &Value::Base);
 }
 
-FreedObject findFreed(const Memory &Mem, const State &S, ObjectId Object,
-                      FreedOn Paths) {
-  return isFreed(Mem, S, Object, Paths) ? withTrust(Mem, S, Object)
-                                        : FreedObject();
-}
-
-FreedObject findFreed(const Memory &Mem, const State &S, const Targets &All,
-                      FreedOn Paths) {
+FreedObject findFreed(const Memory &Mem, const State &S, const Targets &All) {
   if (All.Addresses.empty())
     return {};
-  if (const Value *Only = All.only())
-    return findFreed(Mem, S, Only->Base, Paths);
-  if (isSamePointer(Mem, All.Pointer, S.FreedChoice) &&
+  if (!All.only() && isSamePointer(Mem, All.Pointer, S.FreedChoice) &&
       Mem.memoryKind(S, All.Pointer) == MemoryKind::Managed)
     return {All.Addresses.front().Base};
   if (llvm::all_of(All.Addresses, [&](const Value &Address) {
-        return isFreed(Mem, S, Address.Base, FreedOn::EveryPath);
+        return Mem.kind(Address.Base) == ObjectKind::Managed &&
+               S.Path.constant(Mem.object(S, Address.Base).Freed) == 1;
       }))
     return withTrust(Mem, S, All.Addresses.front().Base);
-  const bool ByIndex = isChosenByIndex(Mem.values(), All.Pointer) &&
-                       llvm::any_of(All.Addresses, [&](const Value &Address) {
-                         return Mem.object(S, Address.Base).FreedAt != 0;
-                       });
-  if (Paths == FreedOn::EveryPath || !(All.Each.must() || ByIndex))
-    return {};
+  return {};
+}
 
-  FreedObject Possibly;
+llvm::SmallVector<FreedCase, 0>
+findFreedCases(const Memory &Mem, const State &S, const Targets &All) {
+  const ValueTable &Values = Mem.values();
+  llvm::SmallVector<FreedCase, 0> Cases;
+  if (!All.only() && !keepsItsPaths(Values, All.Pointer))
+    return Cases;
   for (unsigned I : S.Path.feasible(All.Pointer)) {
-    const ObjectId Object = Mem.values().alternatives(All.Pointer)[I].Base;
-    const Value Freed = Mem.object(S, Object).Freed;
-    PathCondition Case = S.Path;
-    if (Mem.kind(Object) != ObjectKind::Managed || Freed.isNull() ||
-        !Case.assume(Value::symbol(All.Pointer.Symbol), Range::exactly(I)))
+    const ObjectId Object = Values.alternatives(All.Pointer)[I].Base;
+    if (Mem.kind(Object) != ObjectKind::Managed ||
+        !Mem.object(S, Object).FreedAt)
       continue;
-    // One that is freed on every path may be left over from an earlier round.
-    if (Freed.Is == Value::Choice && Case.constant(Freed) == 1)
-      return withTrust(Mem, S, Object);
-    if (ByIndex &&
-        llvm::is_contained(Case.alternatives(Freed), Value::constant(1)))
-      Possibly = {Object, Confidence::may()};
+    const Value Freed = Mem.object(S, Object).Freed;
+    if (!Freed.isConstant() && !keepsItsPaths(Values, Freed))
+      continue;
+    PathCondition When = S.Path;
+    if (All.Pointer.Is == Value::Choice &&
+        !When.assume(Value::symbol(All.Pointer.Symbol), Range::exactly(I)))
+      continue;
+    // Two indices that may be equal are likely meant to differ.
+    const bool Coincides = !All.Each.must() && !When.constant(Freed);
+    // A loop that allocates anew loses which of its buffers a pointer has.
+    const Constraint Exact = Values.whenever(Freed, [&](const Value &One) {
+      return One.isConstant() || keepsItsPaths(Values, One);
+    });
+    if ((Freed.Is == Value::Choice &&
+         (!Exact.Symbol ||
+          !When.assume(Value::symbol(Exact.Symbol), Exact.Allowed))) ||
+        !When.assume(Freed, Range::exactly(1)))
+      continue;
+    FreedObject Found = withTrust(Mem, S, Object);
+    Found.Trust &=
+        Confidence::mustIf(!Coincides) &
+        Confidence::knownIf(All.only() ||
+                            Values.info(All.Pointer.Symbol).Trust.known());
+    Cases.push_back({Found, std::move(When)});
   }
-  return Possibly;
+  return Cases;
 }
 
 } // namespace umguard

@@ -16,24 +16,23 @@ struct FreedObject {
   explicit operator bool() const { return Object != 0; }
 };
 
-enum class FreedOn : std::uint8_t {
-  EveryPath,
-  /// One branch is enough, if a single test chose it: `if (c) cudaFree(p);`.
-  SomePath,
+/// Of the paths that have merged in a state, those on which a pointer dangles.
+struct FreedCase {
+  FreedObject Freed;
+  PathCondition When;
 };
 
-/// Whether `V` is a choice among the rows of a table, as `buffers[i]` is.
-bool isChosenByIndex(const ValueTable &Values, const Value &V);
+/// Whether `V` records on which of the merged paths it has which value.
+bool keepsItsPaths(const ValueTable &Values, const Value &V);
 
-FreedObject findFreed(const Memory &Mem, const State &S, ObjectId Object,
-                      FreedOn Paths);
+/// A target of the pointer, if it dangles on every path.
+FreedObject findFreed(const Memory &Mem, const State &S, const Targets &All);
 
-/// The same for a pointer. On `SomePath`, this includes a target that is freed
-/// whenever the pointer leads to it. After
+/// The ways in which it may dangle on only some, as after
 ///   p = a; if (c) { cudaFree(b); p = b; }
-/// `p` may be `a` or `b`, and whenever it is `b`, `b` is freed. That gives `b`.
-FreedObject findFreed(const Memory &Mem, const State &S, const Targets &All,
-                      FreedOn Paths);
+/// Ranges do not rule them out, but the solver may.
+llvm::SmallVector<FreedCase, 0>
+findFreedCases(const Memory &Mem, const State &S, const Targets &All);
 
 } // namespace umguard
 

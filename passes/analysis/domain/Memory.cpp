@@ -104,7 +104,7 @@ Value Memory::target(const Value &Pointer) const {
 
 Targets Memory::targets(const State &S, const Value &Pointer) const {
   if (Pointer.isAddress())
-    return {{Pointer}};
+    return {{Pointer}, {}, Pointer};
   Targets Result;
   Result.Pointer = Pointer;
   for (const Value &Alternative : S.Path.alternatives(Pointer))

@@ -129,7 +129,7 @@ void HostAccesses::announceLocated(State &S, const HostAccess &Access) {
     Accesses.push_back(describe(S, Access, All, Address));
   if (Accesses.empty())
     return;
-  if (const FreedObject Freed = findFreed(Mem, S, All, FreedOn::SomePath)) {
+  if (const FreedObject Freed = findFreed(Mem, S, All)) {
     Audience.announce(&Observer::onFreedAccess, S, Accesses.front(), Freed);
     if ((Freed.Trust & Stack.enclosing().Path).certain())
       return;
