@@ -29,11 +29,11 @@ struct Refills : PathFact {
   bool operator==(const Refills &) const = default;
 };
 
-/// The objects that have been written since they were discarded. A path that
-/// skips the refill stays apart.
+/// For each object that has been discarded, the first places that have written
+/// it since. A path that skips the discard or a refill stays apart.
 struct Rewritten : PathFact {
   static constexpr bool KeepsPathsApart = true;
-  std::set<ObjectId> Objects;
+  std::map<ObjectId, std::set<ContextId>> Objects;
 
   bool operator==(const Rewritten &) const = default;
 };
@@ -82,7 +82,7 @@ public:
     for (const DeviceUse &Use : Hint.Uses) {
       forgetRefill(Path, Use.Object);
       if (Hint.Kind == HintKind::Discard)
-        Now.Objects.erase(Use.Object);
+        Now.Objects[Use.Object].clear();
     }
     Path.set(std::move(Now));
   }
@@ -100,7 +100,9 @@ private:
                               Mem.values().definitionOf(Discarded.End.Symbol)))
       return;
     Rewritten Now = Path.get<Rewritten>();
-    Now.Objects.insert(Object);
+    if (std::set<ContextId> &Places = Now.Objects[Object];
+        Places.size() < most(Limit::RefillPlaces))
+      Places.insert(Stack.callPath(Stack.here()));
     Path.set(std::move(Now));
   }
 

@@ -127,3 +127,25 @@ int refillIsOptional_bad(bool clear) {
   const int first = clear ? p[0] : 0;
   return first + p[1]; // expect: use-after-discard
 }
+
+static void discard(void *p) {
+  size_t size = 1024 * sizeof(int);
+  cudaMemDiscardBatchAsync(&p, &size, 1, 0, cudaStreamPerThread);
+  cudaDeviceSynchronize();
+}
+
+int discardsOnlyWhatItWillNotRead_ok(bool done) {
+  int *p = managed();
+  if (done)
+    discard(p);
+  return done ? 0 : p[5];
+}
+
+int eachHalfUnderItsOwnTest_bad(bool low, bool high) {
+  int *p = discarded();
+  if (low)
+    memset(p, 0, 2048);
+  if (high)
+    memset(p + 512, 1, 2048);
+  return low ? p[600] : 0; // expect: use-after-discard
+}
