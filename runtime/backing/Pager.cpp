@@ -103,6 +103,8 @@ bool Pager::open(const Space &E, Range Part, Access Wanted) {
   fetch({E.In.get(), Pages});
   const auto State = Wanted == Access::Write ? Copy::Dirty : Copy::Clean;
   Host.update(Pages, [&](Range, Copy &Old) { Old = std::max(Old, State); });
+  if (Wanted == Access::Write)
+    Written.assign(Pages, true);
 
   std::vector<Range> Lacking;
   Protection.forEach(Pages, [&](Range Run, Access Has) {
@@ -194,6 +196,16 @@ const char *Pager::peek(const Space &E, Range Part) {
   if (View)
     fetch({E.In.get(), Part.widened(pageSize()).within(E.Pages)});
   return View;
+}
+
+void Pager::takeWrites(Range Pages, FunctionRef<void(Range)> Visit) {
+  Written.forEach(Pages, [&](Range Run, bool Marked) {
+    if (Marked)
+      Visit(Run);
+  });
+  Protection.forEach(Pages, [&](Range Run, Access Has) {
+    Written.assign(Run, Has == Access::Write);
+  });
 }
 
 bool Pager::protect(Range Pages, Access To) {

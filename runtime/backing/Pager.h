@@ -62,6 +62,9 @@ public:
   /// The present contents of `Part`, without opening it. Null if unknown.
   const char *peek(const Space &E, Range Part);
 
+  /// Visits the pages that the CPU may have written since the last call.
+  void takeWrites(Range Pages, FunctionRef<void(Range)> Visit);
+
   Access accessAt(Address At) const { return Protection.at(At); }
   /// The pages around `At`, within `Bound`, that are as open as it is.
   Range runAt(Address At, Range Bound) const {
@@ -90,6 +93,7 @@ private:
   const std::size_t Budget;
   RangeMap<Access> Protection;
   RangeMap<Copy> Host;
+  RangeMap<bool> Written;
   RangeMap<int> Holds;
 };
 

@@ -65,6 +65,7 @@ cu::Result Allocator::allocate(std::size_t Bytes, unsigned Flags,
   const std::lock_guard Guard(Now.Lock);
   Allocation &A = Now.Memory.add(std::move(Taken), Bytes, Where, By);
   Now.Pages.add(A);
+  Now.Stored.allocated(A);
   Rules.notify(&Observer::allocated, A);
   Out = A.Bytes.Begin;
   return cu::Success;
@@ -74,7 +75,7 @@ cu::Result Allocator::allocate(std::size_t Bytes, unsigned Flags,
 void Allocator::retire(Allocation &A, CallSite By) {
   Now.Memory.markFreed(A, By);
   model().release(A.Memory.Id);
-  Now.Copied.freed(A);
+  Now.Stored.freed(A);
   Now.Hinted.forget(A.Pages);
   Rules.notify(&Observer::freed, A);
 
@@ -155,6 +156,8 @@ cu::Result Allocator::freeForeign(Address Pointer,
   if (!Async && !Pool && foreignMemoryKind(Pointer) == MemoryKind::Device)
     waitAsFreeDoes();
 
+  // Ahead of the call, after which another thread may get the addresses.
+  Devices.removed(Range::sized(Pointer, 1));
   const cu::Result Status = Async ? Order.enqueuePassive(*Async, Free) : Free();
   if (Status == cu::Success)
     Devices.freed(Pointer);

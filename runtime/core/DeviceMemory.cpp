@@ -62,6 +62,28 @@ void DeviceMemory::freed(Address Pointer) {
     BytesInBlocks[Old.mapped().Device] -= Old.mapped().Bytes;
 }
 
+void DeviceMemory::added(Range Bytes, BlockKind Kind) {
+  cu::Context Owner = nullptr;
+  cu::CtxGetCurrent(&Owner);
+  const std::lock_guard Guard(Now.Lock);
+  Now.Stored.add({Bytes, Kind, Owner});
+}
+
+void DeviceMemory::removed(Range Bytes) {
+  const std::lock_guard Guard(Now.Lock);
+  Now.Stored.remove(Bytes);
+}
+
+void DeviceMemory::moduleUnloaded() {
+  const std::lock_guard Guard(Now.Lock);
+  Now.Stored.forgetContents();
+}
+
+void DeviceMemory::contextEnded() {
+  const std::lock_guard Guard(Now.Lock);
+  Now.Stored.forgetContexts();
+}
+
 void DeviceMemory::reset(int Device) {
   const std::lock_guard Guard(Now.Lock);
   std::erase_if(

@@ -1,5 +1,5 @@
-// How full each device is. With `--gpu-memory`, plain device memory counts
-// towards the emulated size too.
+// The memory that is not managed, and how full each device is. With
+// `--gpu-memory`, plain device memory counts towards the emulated size too.
 
 #ifndef UMGUARD_RUNTIME_CORE_DEVICEMEMORY_H
 #define UMGUARD_RUNTIME_CORE_DEVICEMEMORY_H
@@ -19,6 +19,12 @@ public:
   cu::Result allocate(std::size_t Bytes, const Address &Out, Forward Allocate);
   void freed(Address Pointer);
   void reset(int Device);
+
+  /// Memory in which a kernel may find pointers.
+  void added(Range Bytes, BlockKind Kind);
+  void removed(Range Bytes);
+  void moduleUnloaded();
+  void contextEnded();
 
   std::uint64_t freeBytes(int Device);
   /// Reports it, and returns true, if a managed allocation cannot fit.

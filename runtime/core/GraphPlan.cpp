@@ -3,6 +3,8 @@
 #include "runtime/core/GraphOrder.h"
 #include "runtime/driver/Driver.h"
 
+#include <map>
+#include <set>
 #include <unordered_map>
 
 namespace umguard {
@@ -41,178 +43,242 @@ void append(std::vector<T> &To, const std::vector<T> &More) {
   To.insert(To.end(), More.begin(), More.end());
 }
 
-/// What a node holds, or a whole graph.
-struct GraphPart {
-  /// It makes the GPU active.
-  bool Active = false;
-  std::vector<WrappedHostNode *> Hosts = {};
+NodeWork unknownWork() {
+  return {.Active = true, .RunsKernels = true, .ArgumentsComplete = false};
+}
+
+/// What a node holds, or a whole graph, as indices into the lists of the plan.
+struct Members {
+  std::vector<std::size_t> Work = {}, Waits = {}, Marks = {};
   /// The host node that follows all the rest, if there is one.
-  WrappedHostNode *Last = nullptr;
-  /// Indices into those of the plan.
-  std::vector<std::size_t> Waits = {}, Records = {};
+  std::optional<std::size_t> Last = {};
 };
 
 class GraphReader {
 public:
-  GraphReader(KernelTable &Kernels, Transfers &Copies)
-      : Kernels(Kernels), Copies(Copies) {}
+  explicit GraphReader(NodeReader &Nodes) : Nodes(Nodes) {}
 
-  GraphPart read(cu::Graph Source);
+  /// `Outer` is the node of the outermost graph that holds `Source`, if any.
+  Members read(cu::Graph Source, cu::GraphNode Outer);
+  /// Until this is called, the marks list work nodes in place of parts.
+  void formParts();
 
   GraphPlan Plan;
 
 private:
-  void placeRecords(const GraphOrder &Order, std::span<const GraphPart> Parts,
-                    std::size_t Of);
-  GraphPart readNode(cu::GraphNode Node);
-  GraphPart readHostNode(cu::GraphNode Node);
-  void readKernel(cu::GraphNode Node);
-  /// Whether it is managed.
-  bool readOperand(Address At);
+  void placeMarks(const GraphOrder &Order, std::span<const Members> All,
+                  std::size_t Of);
+  void addAhead(MarkNode &Mark, const Members &Ahead) const;
+  Members readNode(cu::GraphNode Node, cu::GraphNode Outer);
+  Members readHostNode(cu::GraphNode Node, cu::GraphNode Outer);
 
-  KernelTable &Kernels;
-  Transfers &Copies;
+  template <typename Parameters, typename Getter>
+  Members readWork(Getter &Get, cu::GraphNode Node, cu::GraphNode Outer) {
+    Parameters Given{};
+    return addWork(Outer,
+                   Get(Node, &Given) ? unknownWork() : Nodes.read(Given));
+  }
+  Members addWork(cu::GraphNode Node, NodeWork Does) {
+    Plan.Work.push_back({Node, std::move(Does)});
+    return {.Work = {Plan.Work.size() - 1}};
+  }
+
+  NodeReader &Nodes;
 };
 
-GraphPart GraphReader::read(cu::Graph Source) {
-  const auto Nodes = listNodes(cu::GraphGetNodes, Source);
-  if (!Nodes) {
-    Plan.HasKernels = Plan.HasHostNodes = true;
-    return {};
+Members GraphReader::read(cu::Graph Source, cu::GraphNode Outer) {
+  const auto Handles = listNodes(cu::GraphGetNodes, Source);
+  if (!Handles) {
+    Plan.HasHostNodes = true;
+    return addWork(Outer, unknownWork());
   }
-  GraphPart Whole;
-  std::vector<GraphPart> Parts;
-  for (const cu::GraphNode Node : *Nodes) {
-    const GraphPart &Part = Parts.emplace_back(readNode(Node));
-    Whole.Active |= Part.Active;
-    append(Whole.Hosts, Part.Hosts);
-    append(Whole.Waits, Part.Waits);
-    append(Whole.Records, Part.Records);
+  Members Whole;
+  std::vector<Members> All;
+  for (const cu::GraphNode Node : *Handles) {
+    const Members &Each =
+        All.emplace_back(readNode(Node, Outer ? Outer : Node));
+    append(Whole.Work, Each.Work);
+    append(Whole.Waits, Each.Waits);
+    append(Whole.Marks, Each.Marks);
   }
-  if (Whole.Hosts.empty() && Whole.Records.empty())
+  if (Whole.Marks.empty())
     return Whole;
-  const std::optional<GraphOrder> Order = orderOf(*Nodes);
+  const std::optional<GraphOrder> Order = orderOf(*Handles);
   if (!Order) {
     Plan.HasUnknownOrder = true;
-    for (const std::size_t Record : Whole.Records)
-      append(Plan.Records[Record].WaitsAhead, Whole.Waits);
+    for (const std::size_t Mark : Whole.Marks)
+      addAhead(Plan.Marks[Mark], Whole);
     return Whole;
   }
-  for (std::size_t I = 0; I < Parts.size(); ++I)
-    if (!Parts[I].Records.empty())
-      placeRecords(*Order, Parts, I);
-  auto IsActive = [&](std::size_t I) { return Parts[I].Active; };
-  for (std::size_t I = 0; I < Parts.size(); ++I)
-    if (!Parts[I].Hosts.empty() &&
-        std::ranges::any_of(Order->beside(I), IsActive))
-      Plan.BesideWork.insert(Parts[I].Hosts.begin(), Parts[I].Hosts.end());
+  for (std::size_t I = 0; I < All.size(); ++I)
+    if (!All[I].Marks.empty())
+      placeMarks(*Order, All, I);
   if (const std::optional<std::size_t> Last = Order->last())
-    Whole.Last = Parts[*Last].Last;
+    Whole.Last = All[*Last].Last;
   return Whole;
 }
 
-/// Works out what is ahead of the event records within part `Of`.
-void GraphReader::placeRecords(const GraphOrder &Order,
-                               std::span<const GraphPart> Parts,
-                               std::size_t Of) {
+void GraphReader::addAhead(MarkNode &Mark, const Members &Ahead) const {
+  append(Mark.PartsAhead, Ahead.Work);
+  append(Mark.WaitsAhead, Ahead.Waits);
+  for (const std::size_t Other : Ahead.Marks)
+    Mark.HostNodesAhead += Plan.Marks[Other].Host != nullptr;
+}
+
+/// Works out what is ahead of the marks within node `Of`, and beside them.
+void GraphReader::placeMarks(const GraphOrder &Order,
+                             std::span<const Members> All, std::size_t Of) {
   const std::vector<bool> Ahead = Order.aheadOf(Of);
-  for (const std::size_t Index : Parts[Of].Records) {
-    EventNode &Record = Plan.Records[Index];
-    for (std::size_t I = 0; I < Parts.size(); ++I)
+  for (const std::size_t Index : All[Of].Marks) {
+    MarkNode &Mark = Plan.Marks[Index];
+    for (std::size_t I = 0; I < All.size(); ++I)
       if (Ahead[I])
-        append(Record.WaitsAhead, Parts[I].Waits);
-      else if (I != Of && Parts[I].Active)
-        Record.BehindAllWork = false;
+        addAhead(Mark, All[I]);
+    if (Mark.Host)
+      for (const std::size_t I : Order.beside(Of))
+        append(Mark.PartsBeside, All[I].Work);
   }
 }
 
-GraphPart GraphReader::readNode(cu::GraphNode Node) {
+void GraphReader::formParts() {
+  std::vector<std::vector<std::size_t> *> Lists;
+  for (MarkNode &Mark : Plan.Marks)
+    append(Lists, {&Mark.PartsAhead, &Mark.PartsBeside});
+  // For each node, the lists that hold it.
+  std::vector<std::vector<std::size_t>> Places(Plan.Work.size());
+  for (std::size_t I = 0; I < Lists.size(); ++I)
+    for (const std::size_t Node : *Lists[I])
+      Places[Node].push_back(I);
+  std::map<std::vector<std::size_t>, std::size_t> Parts;
+  for (std::size_t I = 0; I < Places.size(); ++I)
+    Plan.Work[I].Part = Parts.emplace(Places[I], Parts.size()).first->second;
+  Plan.PartCount = Parts.size();
+  for (std::vector<std::size_t> *List : Lists) {
+    std::set<std::size_t> Own;
+    for (const std::size_t Node : *List)
+      Own.insert(Plan.Work[Node].Part);
+    List->assign(Own.begin(), Own.end());
+  }
+}
+
+Members GraphReader::readNode(cu::GraphNode Node, cu::GraphNode Outer) {
   cu::NodeType Type = cu::NodeType::Conditional;
   cu::GraphNodeGetType(Node, &Type);
-  GraphPart Part;
   switch (Type) {
   case cu::NodeType::Kernel:
-    readKernel(Node);
-    return {.Active = true};
+    return readWork<cu::KernelNode>(cu::GraphKernelNodeGetParams, Node, Outer);
   case cu::NodeType::Memcpy:
-    if (cu::Copy3D Copy{}; !cu::GraphMemcpyNodeGetParams(Node, &Copy))
-      for (const cu::Side3D &Side : {Copy.From, Copy.To})
-        Part.Active |= readOperand(
-            Side.Type == cu::MemoryType::Host ? Side.Host : Side.Device);
-    break;
+    return readWork<cu::Copy3D>(cu::GraphMemcpyNodeGetParams, Node, Outer);
   case cu::NodeType::Memset:
-    if (cu::MemsetNode Memset{}; !cu::GraphMemsetNodeGetParams(Node, &Memset))
-      Part.Active = readOperand(Memset.To);
-    break;
+    return readWork<cu::MemsetNode>(cu::GraphMemsetNodeGetParams, Node, Outer);
   case cu::NodeType::Host:
-    return readHostNode(Node);
+    return readHostNode(Node, Outer);
   case cu::NodeType::Child:
     if (cu::Graph Child{}; !cu::GraphChildGraphNodeGetGraph(Node, &Child))
-      return read(Child);
-    break;
+      return read(Child, Outer);
+    [[fallthrough]];
+  case cu::NodeType::Conditional:
+    return addWork(Outer, unknownWork());
   case cu::NodeType::WaitEvent:
-    Part.Waits = {Plan.Waits.size()};
-    Plan.Waits.push_back({Node});
+    Plan.Waits.push_back({Outer});
     cu::GraphEventWaitNodeGetEvent(Node, &Plan.Waits.back().Event);
-    break;
+    return {.Waits = {Plan.Waits.size() - 1}};
   case cu::NodeType::RecordEvent:
-    Part.Records = {Plan.Records.size()};
-    Plan.Records.push_back({Node});
-    cu::GraphEventRecordNodeGetEvent(Node, &Plan.Records.back().Event);
-    break;
+    Plan.Marks.push_back({Outer});
+    cu::GraphEventRecordNodeGetEvent(Node, &Plan.Marks.back().Event);
+    return {.Marks = {Plan.Marks.size() - 1}};
   case cu::NodeType::SignalSemaphore:
   case cu::NodeType::WaitSemaphore:
   case cu::NodeType::MemoryOperations:
     Plan.HasUnknownOrder = true;
-    break;
-  case cu::NodeType::Conditional:
-    Plan.HasKernels = Part.Active = true;
-    break;
+    return {};
   default:
-    break;
+    return {};
   }
-  return Part;
 }
 
-GraphPart GraphReader::readHostNode(cu::GraphNode Node) {
+Members GraphReader::readHostNode(cu::GraphNode Node, cu::GraphNode Outer) {
   Plan.HasHostNodes = true;
   cu::HostNode Host{};
   if (cu::GraphHostNodeGetParams(Node, &Host) ||
       Host.Function != WrappedHostNode::run)
     return {};
-  auto *Wrapped = static_cast<WrappedHostNode *>(Host.Data);
-  return {.Hosts = {Wrapped}, .Last = Wrapped};
-}
-
-void GraphReader::readKernel(cu::GraphNode Node) {
-  Plan.HasKernels = true;
-  cu::KernelNode Launch{};
-  if (cu::GraphKernelNodeGetParams(Node, &Launch) != cu::Success)
-    return;
-  const LaunchArguments Arguments(
-      Kernels.find(Launch.Function ? Launch.Function : Launch.Kernel),
-      Launch.Arguments, Launch.Extra);
-  Plan.Arguments.insert(Plan.Arguments.end(), Arguments.Words.begin(),
-                        Arguments.Words.end());
-}
-
-bool GraphReader::readOperand(Address At) {
-  const std::optional<Address> Own = Copies.managedAddress(At);
-  if (!Own)
-    return false;
-  Plan.CopiesManagedMemory = true;
-  Plan.Arguments.push_back({.Value = *Own});
-  return true;
+  const std::size_t Index = Plan.Marks.size();
+  Plan.Marks.push_back(
+      {Outer, nullptr, static_cast<WrappedHostNode *>(Host.Data)});
+  return {.Marks = {Index}, .Last = Index};
 }
 
 } // namespace
 
-GraphPlan readGraph(cu::Graph Source, KernelTable &Kernels, Transfers &Copies) {
-  GraphReader Reader(Kernels, Copies);
-  GraphPart Whole = Reader.read(Source);
-  Reader.Plan.HostNodes = std::move(Whole.Hosts);
-  Reader.Plan.Last = Whole.Last;
+void NodeWork::add(const NodeWork &More) {
+  Active |= More.Active;
+  RunsKernels |= More.RunsKernels;
+  ArgumentsComplete &= More.ArgumentsComplete;
+  for (const Kernel *Code : More.Kernels)
+    if (!std::ranges::count(Kernels, Code))
+      Kernels.push_back(Code);
+  append(Arguments, More.Arguments);
+  append(Destinations, More.Destinations);
+}
+
+GraphPlan GraphPlan::unknown() {
+  GraphPlan Plan;
+  Plan.Work.push_back({nullptr, unknownWork()});
+  Plan.PartCount = 1;
+  return Plan;
+}
+
+std::vector<NodeWork> GraphPlan::parts() const {
+  std::vector<NodeWork> Parts(PartCount);
+  for (const WorkNode &Node : Work)
+    if (Node.Enabled)
+      Parts[Node.Part].add(Node.Does);
+  return Parts;
+}
+
+GraphPlan NodeReader::read(cu::Graph Source) {
+  GraphReader Reader(*this);
+  Reader.Plan.Last = Reader.read(Source, nullptr).Last;
+  Reader.formParts();
   return std::move(Reader.Plan);
+}
+
+NodeWork NodeReader::read(const cu::KernelNode &Launch) {
+  const Kernel &Code =
+      Kernels.find(Launch.Function ? Launch.Function : Launch.Kernel);
+  return {.Active = true,
+          .RunsKernels = true,
+          .ArgumentsComplete = Code.described(),
+          .Kernels = {&Code},
+          .Arguments =
+              LaunchArguments(Code, Launch.Arguments, Launch.Extra).Words};
+}
+
+NodeWork NodeReader::read(const cu::Copy3D &Copy) {
+  auto AddressOf = [](const cu::Side3D &Side) {
+    return Side.Type == cu::MemoryType::Host ? Side.Host : Side.Device;
+  };
+  NodeWork Does;
+  readOperand(AddressOf(Copy.From), /*Write=*/false, Does);
+  readOperand(AddressOf(Copy.To), /*Write=*/true, Does);
+  Does.Destinations = {
+      Copies.managedAddress(AddressOf(Copy.To)).value_or(AddressOf(Copy.To))};
+  return Does;
+}
+
+NodeWork NodeReader::read(const cu::MemsetNode &Memset) {
+  NodeWork Does;
+  readOperand(Memset.To, /*Write=*/true, Does);
+  return Does;
+}
+
+void NodeReader::readOperand(Address At, bool Write, NodeWork &Into) {
+  if (const std::optional<Address> Own = Copies.managedAddress(At)) {
+    Into.Active = true;
+    Into.Arguments.push_back(
+        {.Value = *Own, .ReadOnly = !Write, .Plain = true});
+  }
 }
 
 } // namespace umguard

@@ -4,6 +4,14 @@
 
 namespace umguard {
 
+/// Does nothing unless the two are equally long.
+template <typename T, typename Fn>
+static void forEachPair(const std::vector<T> &Old, std::vector<T> &New,
+                        Fn Visit) {
+  for (std::size_t I = 0; Old.size() == New.size() && I < Old.size(); ++I)
+    Visit(Old[I], New[I]);
+}
+
 void WrappedHostNode::run(void *Self) {
   WrappedHostNode &Node = *static_cast<WrappedHostNode *>(Self);
   Node.Owner.runHostNode(Node);
@@ -21,18 +29,29 @@ cu::HostNode Graphs::unwrap(cu::HostNode Wrapped) {
              : Wrapped;
 }
 
+void Graphs::complete(WrappedHostNode::Launch Proof) {
+  if (Proof.Function)
+    model().completeHostFunction(Proof.Function);
+  else
+    model().synchronizeEvent(Proof.Event);
+}
+
 void Graphs::runHostNode(WrappedHostNode &Node) {
+  std::vector<WorkTag> Beside;
   {
     const std::lock_guard Guard(Now.Lock);
-    GraphBesideHostNode = Node.GraphBeside ? *Node.GraphBeside : 0;
+    for (const std::size_t Part : Node.PartsBeside)
+      if (const WorkTag Site = (*Node.Sites)[Part])
+        Beside.push_back(Site);
   }
+  PartsBesideHostNode = Beside;
   auto Finish = [&] {
-    GraphBesideHostNode = 0;
+    PartsBesideHostNode = {};
     if (Node.Launches.empty()) {
       ++Node.EarlyRuns;
       return;
     }
-    model().completeHostFunction(Node.Launches.front());
+    complete(Node.Launches.front());
     Node.Launches.pop_front();
   };
   Callbacks.runNode([&] { Node.Own.Function(Node.Own.Data); }, Finish);
@@ -43,11 +62,26 @@ Graphs::Executable &Graphs::find(cu::GraphExec Exec) {
   Executable &Graph = Known[Exec];
   if (!Graph.Plan) {
     Graph.Finished = Now.Queued.handles().privateEvent();
-    auto Unknown = std::make_shared<GraphPlan>();
-    Unknown->HasKernels = true;
-    Graph.Plan = std::move(Unknown);
+    Graph.Plan = std::make_shared<GraphPlan>(GraphPlan::unknown());
+    Graph.LatestSites = std::make_shared<std::vector<WorkTag>>(1);
   }
   return Graph;
+}
+
+GraphPlan &Graphs::change(cu::GraphExec Exec) {
+  Executable &Graph = find(Exec);
+  Graph.Parts.reset();
+  if (Graph.Plan.use_count() > 1)
+    Graph.Plan = std::make_shared<GraphPlan>(*Graph.Plan);
+  return *Graph.Plan;
+}
+
+void Graphs::connectHostNodes(const Executable &Graph) {
+  for (const MarkNode &Mark : Graph.Plan->Marks)
+    if (Mark.Host) {
+      Mark.Host->PartsBeside = Mark.PartsBeside;
+      Mark.Host->Sites = Graph.LatestSites;
+    }
 }
 
 void Graphs::describe(cu::GraphExec Exec, GraphPlan Plan) {
@@ -58,36 +92,86 @@ void Graphs::describe(cu::GraphExec Exec, GraphPlan Plan) {
                     "a graph orders work in ways that are unknown",
                     captureStack());
   const std::lock_guard Guard(Now.Lock);
+  const bool IsUpdate = Known.contains(Exec);
   Executable &Graph = find(Exec);
+  if (IsUpdate) {
+    // Later calls still name the nodes of the graph that it was first made
+    // from.
+    auto KeepName = [](const auto &Old, auto &New) { New.Node = Old.Node; };
+    forEachPair(Graph.Plan->Waits, Plan.Waits, KeepName);
+    forEachPair(Graph.Plan->Marks, Plan.Marks, KeepName);
+    forEachPair(Graph.Plan->Work, Plan.Work,
+                [](const WorkNode &Old, WorkNode &New) {
+                  New.Node = Old.Node;
+                  New.Enabled = Old.Enabled;
+                });
+  }
   Graph.HostNodes =
       Plan.HasHostNodes ? Now.Queued.newHostFunctionTag() | GraphBit : 0;
-  Graph.LatestSite = std::make_shared<WorkTag>();
-  for (WrappedHostNode *Node : Plan.HostNodes)
-    Node->GraphBeside =
-        Plan.BesideWork.contains(Node) ? Graph.LatestSite : nullptr;
+  Graph.LatestSites = std::make_shared<std::vector<WorkTag>>(Plan.PartCount);
+  Graph.Parts.reset();
   Graph.Plan = std::make_shared<GraphPlan>(std::move(Plan));
+  connectHostNodes(Graph);
 }
 
-void Graphs::forgetArguments(cu::GraphExec Exec) {
+void Graphs::setWork(cu::GraphExec Exec, cu::GraphNode Node, NodeWork Does) {
   const std::lock_guard Guard(Now.Lock);
-  Executable &Graph = find(Exec);
-  auto Changed = std::make_shared<GraphPlan>(*Graph.Plan);
-  Changed->Arguments.clear();
-  Changed->CopiesManagedMemory = true;
-  Graph.Plan = std::move(Changed);
-  // The work beside a host node may have been switched off.
-  *std::exchange(Graph.LatestSite, std::make_shared<WorkTag>()) = 0;
+  std::vector<WorkNode> &Work = change(Exec).Work;
+  if (const auto Found = std::ranges::find(Work, Node, &WorkNode::Node);
+      Found != Work.end())
+    Found->Does = std::move(Does);
+  else
+    // It lies within a child graph, so any node's arguments may be out of date.
+    for (WorkNode &Each : Work)
+      Each.Does = GraphPlan::unknown().Work[0].Does;
+}
+
+void Graphs::setChild(cu::GraphExec Exec, cu::GraphNode Node, GraphPlan Child) {
+  const std::lock_guard Guard(Now.Lock);
+  GraphPlan &Plan = change(Exec);
+  // The driver demands the same nodes in the same order.
+  auto Replace = [&](auto &All, const auto &New, auto Assign) {
+    auto Next = New.begin();
+    for (auto &Each : All)
+      if (Each.Node == Node && Next != New.end())
+        Assign(Each, *Next++);
+  };
+  Replace(Plan.Work, Child.Work,
+          [](WorkNode &Old, const WorkNode &New) { Old.Does = New.Does; });
+  Replace(Plan.Waits, Child.Waits,
+          [](WaitNode &Old, const WaitNode &New) { Old.Event = New.Event; });
+  Replace(Plan.Marks, Child.Marks, [](MarkNode &Old, const MarkNode &New) {
+    Old.Event = New.Event;
+    Old.Host = New.Host;
+  });
+  connectHostNodes(find(Exec));
+}
+
+void Graphs::setHost(cu::GraphExec Exec, cu::GraphNode Node,
+                     cu::HostNode Wrapped) {
+  const std::lock_guard Guard(Now.Lock);
+  for (MarkNode &Each : change(Exec).Marks)
+    if (Each.Node == Node && Wrapped.Function == WrappedHostNode::run)
+      Each.Host = static_cast<WrappedHostNode *>(Wrapped.Data);
+  connectHostNodes(find(Exec));
 }
 
 void Graphs::setEvent(cu::GraphExec Exec, cu::GraphNode Node, cu::Event Event) {
   const std::lock_guard Guard(Now.Lock);
-  Executable &Graph = find(Exec);
-  auto Changed = std::make_shared<GraphPlan>(*Graph.Plan);
-  for (std::vector<EventNode> *Nodes : {&Changed->Waits, &Changed->Records})
-    for (EventNode &Each : *Nodes)
-      if (Each.Node == Node)
-        Each.Event = Event;
-  Graph.Plan = std::move(Changed);
+  GraphPlan &Plan = change(Exec);
+  for (WaitNode &Each : Plan.Waits)
+    if (Each.Node == Node)
+      Each.Event = Event;
+  for (MarkNode &Each : Plan.Marks)
+    if (Each.Node == Node)
+      Each.Event = Event;
+}
+
+void Graphs::setEnabled(cu::GraphExec Exec, cu::GraphNode Node, bool Enabled) {
+  const std::lock_guard Guard(Now.Lock);
+  for (WorkNode &Each : change(Exec).Work)
+    if (Each.Node == Node)
+      Each.Enabled = Enabled;
 }
 
 void Graphs::forget(cu::GraphExec Exec) {
@@ -95,14 +179,13 @@ void Graphs::forget(cu::GraphExec Exec) {
   Known.erase(Exec);
 }
 
-/// Lets the graph's last node complete this launch.
-void Graphs::awaitLastNode(WrappedHostNode &Last, Stream On) {
-  const WorkTag Tag = Now.Queued.newHostFunctionTag();
-  model().enqueue(On, Tag, WorkKind::HostFunction);
-  if (Last.EarlyRuns == 0)
-    return Last.Launches.push_back(Tag);
-  --Last.EarlyRuns;
-  model().completeHostFunction(Tag);
+/// Lets the node's return complete what `Proof` stands for.
+void Graphs::awaitHostNode(WrappedHostNode &Node,
+                           WrappedHostNode::Launch Proof) {
+  if (Node.EarlyRuns == 0)
+    return Node.Launches.push_back(Proof);
+  --Node.EarlyRuns;
+  complete(Proof);
 }
 
 /// A private event that stands for what `Event` does now, since the graph may
@@ -114,21 +197,78 @@ HandleId Graphs::copyOfEvent(cu::Event Event) {
   return Copy;
 }
 
-/// `Start` stands for what preceded the launch, and `Awaited` for the events of
-/// the wait nodes.
-void Graphs::recordEvents(const GraphPlan &Plan, Stream On, HandleId Start,
-                          std::span<const HandleId> Awaited) {
-  for (const EventNode &Record : Plan.Records) {
-    const HandleId Event = Now.Queued.handles().event(Record.Event);
-    if (Record.BehindAllWork) {
-      model().recordEvent(Event, On);
-    } else {
-      model().destroyEvent(Event);
-      model().markEvent(Event, Start);
-    }
-    for (const std::size_t Wait : Record.WaitsAhead)
-      model().markEvent(Event, Awaited[Wait]);
+/// Makes each event record and each host node stand for what is ahead of it.
+void Graphs::placeMarks(const Executable &Graph, Stream On,
+                        const LaunchEvents &Events) {
+  const GraphPlan &Plan = *Graph.Plan;
+  Handles &Names = Now.Queued.handles();
+  const std::size_t HostNodes = std::ranges::count_if(
+      Plan.Marks, [](const MarkNode &Mark) { return Mark.Host; });
+  std::vector<HandleId> Reached;
+  std::vector<std::vector<HandleId>> Behind(Plan.PartCount);
+  for (const MarkNode &Mark : Plan.Marks) {
+    const HandleId Event = Reached.emplace_back(Names.privateEvent());
+    model().markEvent(Event, Events.Start);
+    for (const std::size_t Wait : Mark.WaitsAhead)
+      model().markEvent(Event, Events.Awaited[Wait]);
+    // The host nodes count as behind every wait.
+    if (Mark.HostNodesAhead >= HostNodes &&
+        Mark.WaitsAhead.size() >= Plan.Waits.size())
+      model().markEvent(Event, Events.HostNodes);
+    for (const std::size_t Part : Mark.PartsAhead)
+      Behind[Part].push_back(Event);
   }
+  for (std::size_t Part = 0; Part < Plan.PartCount; ++Part)
+    if (const WorkTag Site = (*Graph.LatestSites)[Part])
+      Now.Queued.markWork(Site, On, Behind[Part]);
+
+  for (std::size_t I = 0; I < Plan.Marks.size(); ++I) {
+    const MarkNode &Mark = Plan.Marks[I];
+    if (Mark.Host && I != Plan.Last) {
+      awaitHostNode(*Mark.Host, {.Event = Reached[I]});
+      continue;
+    }
+    if (!Mark.Host) {
+      model().destroyEvent(Names.event(Mark.Event));
+      model().markEvent(Names.event(Mark.Event), Reached[I]);
+    }
+    model().destroyEvent(Reached[I]);
+  }
+}
+
+cu::Result Graphs::submit(const Executable &Graph, StreamArgument On,
+                          Forward Launch) {
+  std::vector<Submission> Active;
+  bool Complete = true;
+  for (unsigned I = 0; I < Graph.Parts->size(); ++I) {
+    const NodeWork &Part = (*Graph.Parts)[I];
+    for (const Address To : Part.Destinations)
+      Now.Stored.overwritten(To, StoredPointers::Transfer::GraphCopy);
+    Complete &= Part.ArgumentsComplete;
+    WorkTag &Site = (*Graph.LatestSites)[I];
+    if (!Part.Active)
+      Site = 0;
+    else
+      Active.push_back({.On = On,
+                        .What = "a graph",
+                        .RunsKernels = Part.RunsKernels,
+                        .Part = I,
+                        .Kernels = Part.Kernels,
+                        .Arguments = Part.Arguments,
+                        .ArgumentsComplete = Part.ArgumentsComplete,
+                        .SiteOut = &Site});
+  }
+  const bool Matters = !Complete && Now.Memory.anyLive();
+  return withoutLock(Now.Lock, [&] {
+    const cu::Result Status = Active.empty() ? Order.enqueuePassive(On, Launch)
+                                             : Submitter.submit(Active, Launch);
+    if (Status == cu::Success && Matters)
+      Now.Reports.gap(GapKind::Unobserved,
+                      "the arguments of a graph's conditional nodes, or of "
+                      "others that the driver does not describe",
+                      captureStack());
+    return Status;
+  });
 }
 
 cu::Result Graphs::launch(cu::GraphExec Exec, StreamArgument On,
@@ -136,6 +276,9 @@ cu::Result Graphs::launch(cu::GraphExec Exec, StreamArgument On,
   const std::lock_guard Guard(Now.Lock);
   if (Now.Queued.isCapturing(On))
     return withoutLock(Now.Lock, Launch);
+  if (Executable &Own = find(Exec); !Own.Parts)
+    Own.Parts =
+        std::make_shared<const std::vector<NodeWork>>(Own.Plan->parts());
   // A copy, since another thread may change or destroy the graph meanwhile.
   const Executable Graph = find(Exec);
   const GraphPlan &Plan = *Graph.Plan;
@@ -144,45 +287,41 @@ cu::Result Graphs::launch(cu::GraphExec Exec, StreamArgument On,
 
   const Stream S = Now.Queued.streamForWork(On);
   model().waitEvent(S, Graph.Finished);
-  const HandleId Start = Now.Queued.handles().privateEvent();
-  if (!Plan.Records.empty()) {
+  Handles &Names = Now.Queued.handles();
+  LaunchEvents Events{Names.privateEvent(), Names.privateEvent()};
+  if (!Plan.Marks.empty()) {
     // Waiting for such an event must complete something, as a kernel ahead of
     // it has ended.
     model().enqueue(S, /*Tag=*/0, WorkKind::Passive);
-    model().recordEvent(Start, S);
+    model().recordEvent(Events.Start, S);
   }
-  std::vector<HandleId> Awaited;
-  for (const EventNode &Wait : Plan.Waits)
-    Awaited.push_back(copyOfEvent(Wait.Event));
+  for (const WaitNode &Wait : Plan.Waits)
+    Events.Awaited.push_back(copyOfEvent(Wait.Event));
   auto WaitForAll = [&] {
-    for (const HandleId Event : Awaited)
+    for (const HandleId Event : Events.Awaited)
       model().waitEvent(S, Event);
   };
   // One tag stands for all host nodes, so they count as behind every wait.
   if (Graph.HostNodes) {
     WaitForAll();
     model().enqueue(S, Graph.HostNodes, WorkKind::HostFunction);
+    model().recordEvent(Events.HostNodes, S);
   }
 
-  const Submission Work{.On = On,
-                        .What = "a graph",
-                        .RunsKernels = Plan.HasKernels,
-                        .Arguments = Plan.Arguments,
-                        .SiteOut = Graph.LatestSite.get()};
-  const cu::Result Status = withoutLock(Now.Lock, [&] {
-    return Plan.HasKernels || Plan.CopiesManagedMemory
-               ? Submitter.submit(Work, Launch)
-               : Order.enqueuePassive(On, Launch);
-  });
+  const cu::Result Status = submit(Graph, On, Launch);
   if (Status == cu::Success) {
-    recordEvents(Plan, S, Start, Awaited);
+    placeMarks(Graph, S, Events);
     WaitForAll();
-    if (Plan.Last)
-      awaitLastNode(*Plan.Last, S);
+    if (Plan.Last) {
+      const WorkTag Tag = Now.Queued.newHostFunctionTag();
+      model().enqueue(S, Tag, WorkKind::HostFunction);
+      awaitHostNode(*Plan.Marks[*Plan.Last].Host, {.Function = Tag});
+    }
     model().recordEvent(Graph.Finished, S);
   }
-  model().destroyEvent(Start);
-  for (const HandleId Event : Awaited)
+  model().destroyEvent(Events.Start);
+  model().destroyEvent(Events.HostNodes);
+  for (const HandleId Event : Events.Awaited)
     model().destroyEvent(Event);
   return Status;
 }

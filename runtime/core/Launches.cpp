@@ -4,31 +4,98 @@
 
 namespace umguard {
 
-cu::Result Launches::submit(const Submission &Work, Forward Launch) {
-  const CallSite By = CallSite::here();
+/// Call it without the lock.
+Launches::Variables Launches::variablesOf(const Submission &Work) {
+  Variables Found;
+  cu::Context Current = nullptr;
+  cu::CtxGetCurrent(&Current);
+  for (const Kernel *Code : Work.Kernels) {
+    std::vector<PlacedVariable> Placed;
+    Found.Complete &= Modules.appendVariables(Code->Handle, Placed);
+    for (const PlacedVariable &Each : Placed) {
+      // The kernels of a graph are often of one module.
+      if (Work.Kernels.size() > 1 &&
+          std::ranges::count(Found.Blocks, Each.Bytes, &Block::Bytes))
+        continue;
+      Found.Blocks.push_back({Each.Bytes, BlockKind::Mapping, Current});
+      Found.Words.push_back({.Value = Each.Bytes.Begin,
+                             .To = Code,
+                             .ReadOnly = Each.Constant,
+                             .Indirect = true});
+    }
+  }
+  return Found;
+}
+
+void Launches::textureCreated(std::uint64_t Texture, Address Over) {
   const std::lock_guard Guard(Now.Lock);
-  const Stream On = Now.Queued.streamForWork(Work.On);
+  if (Now.Memory.find(Over))
+    Textures[Texture] = Over;
+}
+
+void Launches::textureDestroyed(std::uint64_t Texture) {
+  const std::lock_guard Guard(Now.Lock);
+  Textures.erase(Texture);
+}
+
+cu::Result Launches::submit(std::span<const Submission> Parts, Forward Launch) {
+  const CallSite By = CallSite::here();
+  const StreamArgument Given = Parts[0].On;
+  const std::lock_guard Guard(Now.Lock);
+  const Stream On = Now.Queued.streamForWork(Given);
   if (InHostFunction || model().captureOf(On.Id))
     return withoutLock(Now.Lock, Launch);
 
-  const LaunchSite &Site = Now.Queued.beginLaunch(Work, On, By);
-  Now.Pages.closeForWork(Site);
-  Rules.notify(&Observer::willLaunch, Site);
-  const cu::Result Status = withoutLock(Now.Lock, Launch);
-  if (Status == cu::Success) {
-    Now.Queued.enqueue(Site);
-    // Other threads may have opened pages meanwhile.
-    Now.Pages.closeForWork(Site);
-  } else {
-    Now.Pages.launchFailed();
+  std::vector<Variables> Globals;
+  if (Now.Stored.isFollowing())
+    withoutLock(Now.Lock, [&] {
+      for (const Submission &Part : Parts)
+        Globals.push_back(variablesOf(Part));
+    });
+  Now.Queued.beginLaunch();
+  std::vector<const LaunchSite *> Sites;
+  for (std::size_t I = 0; I < Parts.size(); ++I) {
+    LaunchSite &Site = Now.Queued.siteFor(Parts[I], On, By);
+    Site.Leads = I == 0;
+    if (!Globals.empty()) {
+      for (const Block &Each : Globals[I].Blocks)
+        Now.Stored.addVariable(Each);
+      Site.Variables = std::move(Globals[I].Words);
+      Site.RootsComplete &= Globals[I].Complete;
+    }
+    if (!Globals.empty() && !Parts[I].Kernels.empty())
+      for (const auto &[Texture, Over] : Textures)
+        Site.Variables.push_back({.Value = Over,
+                                  .To = Parts[I].Kernels[0],
+                                  .ReadOnly = true,
+                                  .Indirect = true,
+                                  .Plain = true});
+    Sites.push_back(&Site);
   }
+  Now.Pages.closeForWork(*Sites[0]);
+  for (const LaunchSite *Site : Sites) {
+    Rules.notify(&Observer::willLaunch, *Site);
+    Now.Stored.beginLaunch(*Site);
+  }
+  const cu::Result Status = withoutLock(Now.Lock, Launch);
+  for (const LaunchSite *Site : Sites) {
+    if (Status == cu::Success)
+      Now.Queued.enqueue(*Site);
+    Now.Stored.endLaunch(*Site);
+  }
+  // Other threads may have opened pages meanwhile.
+  if (Status == cu::Success)
+    Now.Pages.closeForWork(*Sites[0]);
+  else
+    Now.Pages.launchFailed();
   if (Now.Target.takesTurns()) {
-    withoutLock(Now.Lock, [&] { cu::StreamSynchronize(Work.On.handle()); });
+    withoutLock(Now.Lock, [&] { cu::StreamSynchronize(Given.handle()); });
     Now.Lock.notifyAll();
   }
   Now.Queued.endLaunch();
   if (Status == cu::Success)
-    Rules.notify(&Observer::didLaunch, Site);
+    for (const LaunchSite *Site : Sites)
+      Rules.notify(&Observer::didLaunch, *Site);
   return Status;
 }
 

@@ -5,14 +5,39 @@
 #define UMGUARD_RUNTIME_CORE_LAUNCHES_H
 
 #include "runtime/core/Operation.h"
+#include "runtime/state/Modules.h"
+
+#include <map>
 
 namespace umguard {
 
 class Launches : Operation {
 public:
-  using Operation::Operation;
+  Launches(State &Now, Observers &Rules, ModuleTable &Modules)
+      : Operation(Now, Rules), Modules(Modules) {}
 
-  cu::Result submit(const Submission &Work, Forward Launch);
+  /// One call starts all the parts, on one stream. There must be at least one.
+  cu::Result submit(std::span<const Submission> Parts, Forward Launch);
+  cu::Result submit(const Submission &Work, Forward Launch) {
+    return submit({&Work, 1}, Launch);
+  }
+
+  /// Any kernel may read a texture, since its handle is a mere number.
+  void textureCreated(std::uint64_t Texture, Address Over);
+  void textureDestroyed(std::uint64_t Texture);
+
+private:
+  struct Variables {
+    std::vector<Block> Blocks;
+    std::vector<PointerArgument> Words;
+    bool Complete = true;
+  };
+
+  Variables variablesOf(const Submission &Work);
+
+  ModuleTable &Modules;
+  /// Those over managed memory.
+  std::map<std::uint64_t, Address> Textures;
 };
 
 } // namespace umguard

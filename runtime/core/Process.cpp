@@ -177,9 +177,7 @@ void refuseManagedVariables(const char *Image) {
       meetManagedVariables(P, quotedFileName(Path));
 }
 
-void refuseManagedVariablesInFile(const char *Path) {
-  std::string Image;
-  readFile(Path, Image, GiB);
+void refuseManagedVariablesInFile(const char *Path, const std::string &Image) {
   if (deviceCodeHasManagedVariables(Image.c_str(), Image.size()))
     meetManagedVariables(process(), quotedFileName(Path));
 }

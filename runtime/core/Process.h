@@ -27,7 +27,7 @@ const char *activeBackingName();
 /// Exits if a binary loaded so far has `__managed__` variables, and the user
 /// has not allowed that. `Image` is device code about to be loaded, or null.
 void refuseManagedVariables(const char *Image);
-void refuseManagedVariablesInFile(const char *Path);
+void refuseManagedVariablesInFile(const char *Path, const std::string &Image);
 
 /// Writes what is due at the end. Returns the status to exit with.
 int finishProcess(int Status);

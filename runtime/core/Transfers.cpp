@@ -98,10 +98,17 @@ cu::Result Transfers::start(const Transfer &Work,
   cu::Result Status = cu::Success;
   if (Activates) {
     std::vector<MemoryAccess> Known;
-    std::ranges::copy_if(Managed, std::back_inserter(Known),
-                         &TransferOperand::Dense);
+    // Of a 2D copy, only the allocations are known, as of a kernel.
+    std::vector<PointerArgument> Pitched;
+    for (const TransferOperand &Use : Managed)
+      if (Use.Dense)
+        Known.push_back(Use);
+      else
+        Pitched.push_back(
+            {.Value = Use.Bytes.Begin, .ReadOnly = !Use.Write, .Plain = true});
     Status = Submitter.submit({.On = Work.On,
                                .What = nameOf(Work),
+                               .Arguments = Pitched,
                                .Accesses = Known,
                                .DoneByCustom = Effect.DoneByCustom},
                               Start);
@@ -120,30 +127,20 @@ cu::Result Transfers::start(const Transfer &Work,
 }
 
 cu::Result Transfers::run(const Transfer &Work, Forward Start) {
+  // `perform` puts other addresses into the operands.
+  std::vector<Address> Written;
+  for (const Operand &O : Work.Operands)
+    if (O.Write && O.At)
+      Written.push_back(O.At);
   const cu::Result Status = perform(Work, Start);
-  const std::span<Operand> Ops = Work.Operands;
-  if (Status == cu::Success && !InHostFunction)
-    for (std::size_t I = 0; I < Ops.size(); I += 2)
-      followPointers(Ops[I], isMemset(Work) ? nullptr : &Ops[I + 1]);
+  if (Status == cu::Success && !InHostFunction) {
+    const std::lock_guard Guard(Now.Lock);
+    for (const Address At : Written)
+      Now.Stored.overwritten(At, isMemset(Work)
+                                     ? StoredPointers::Transfer::Memset
+                                     : StoredPointers::Transfer::Copy);
+  }
   return Status;
-}
-
-/// `From` is null for a memset.
-void Transfers::followPointers(const Operand &To, const Operand *From) {
-  if (!To.At || To.Declared == Side::Host || !To.Dense ||
-      To.Bytes < sizeof(Address))
-    return;
-  auto IsOnHost = [](const Operand &O) {
-    return O.Declared != Side::Device && (kindOf(O) == MemoryKind::Pageable ||
-                                          kindOf(O) == MemoryKind::Pinned);
-  };
-  std::vector<CopiedPointers::Slot> Slots;
-  if (From && From->Dense && IsOnHost(*From))
-    Slots = CopiedPointers::findIn(Range::sized(From->At, From->Bytes));
-  if (!Slots.empty() && IsOnHost(To))
-    return;
-  const std::lock_guard Guard(Now.Lock);
-  Now.Copied.overwrite(Range::sized(To.At, To.Bytes), Slots, Now.Memory);
 }
 
 cu::Result Transfers::perform(const Transfer &Work, Forward Start) {

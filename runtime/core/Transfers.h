@@ -49,7 +49,6 @@ public:
 
 private:
   cu::Result perform(const Transfer &Work, Forward Start);
-  void followPointers(const Operand &To, const Operand *From);
   bool admit(const Operand &O, Allocation &A, Stream On, TransferOperand &Use);
   cu::Result start(const Transfer &Work,
                    std::span<const TransferOperand> Managed, Forward Start);

@@ -179,6 +179,13 @@ struct BatchCopy3D {
   unsigned Flags;
 };
 
+/// The start of a `CUDA_RESOURCE_DESC`.
+struct TextureResource {
+  enum class Kind : int { Array, MipmappedArray, Linear, Pitched } Is;
+  /// For the last two kinds.
+  Pointer At;
+};
+
 struct LaunchConfig {
   unsigned Grid[3], Block[3], SharedBytes;
   StreamHandle Stream;
@@ -212,10 +219,14 @@ enum class NodeType : int {
   Conditional,
 };
 
-struct KernelNode {
+/// As before CUDA 12.
+struct OldKernelNode {
   KernelHandle Function;
   unsigned Grid[3], Block[3], SharedBytes;
   void **Arguments, **Extra;
+};
+
+struct KernelNode : OldKernelNode {
   KernelHandle Kernel;
   Context Owner;
 };
@@ -238,7 +249,10 @@ struct AnyNode {
   int Reserved[3];
   union {
     long long Space[30];
+    KernelNode Kernel;
+    MemsetNode Memset;
     HostNode Host;
+    Graph Child;
     Event RecordedOrAwaited;
     struct {
       int Flags, Reserved;

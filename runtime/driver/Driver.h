@@ -113,6 +113,10 @@ UMGUARD_BIND(MemsetD8Async, , Pointer, unsigned char, std::size_t,
 UMGUARD_BIND(MemcpyHtoDAsync, _v2, Pointer, Pointer, std::size_t, StreamHandle);
 UMGUARD_BIND(MemcpyDtoHAsync, _v2, Pointer, Pointer, std::size_t, StreamHandle);
 
+UMGUARD_BIND(ModuleGetGlobal, _v2, Pointer *, std::size_t *, void *,
+             const char *);
+UMGUARD_BIND(LibraryGetGlobal, , Pointer *, std::size_t *, void *,
+             const char *);
 UMGUARD_BIND(FuncGetName, , const char **, KernelHandle);
 UMGUARD_BIND(KernelGetName, , const char **, KernelHandle);
 UMGUARD_BIND(FuncGetParamInfo, , KernelHandle, std::size_t, std::size_t *,

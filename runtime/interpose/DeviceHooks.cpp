@@ -1,6 +1,7 @@
 // Devices, contexts and modules.
 
 #include "runtime/interpose/Hook.h"
+#include "runtime/support/Files.h"
 
 namespace umguard {
 namespace {
@@ -78,36 +79,74 @@ cu::Result orderContext(Call C, Context Owner, cu::Event Event) {
   return Status;
 }
 
+void forgetHandles(Runtime &R) {
+  R.kernels().forgetHandles();
+  R.modules().forgetPlaces();
+  R.deviceMemory().contextEnded();
+}
+
 cu::Result destroyContext(Call C, cu::Context Owner) {
   if (Owner)
     C.R.allocator().endContext(Owner);
-  C.R.kernels().forgetHandles();
+  forgetHandles(C.R);
   return C(Owner);
 }
 
 cu::Result resetDevice(Call C, int Device) {
   C.R.allocator().endPrimaryContext(Device);
-  C.R.kernels().forgetHandles();
+  forgetHandles(C.R);
   return C.R.ordering().awaitDevice(Device, [&] { return C(Device); });
 }
 
-template <typename... Rest>
+template <bool IsLibrary, typename... Rest>
 cu::Result loadImage(Call C, void **Out, const char *Image, Rest... Others) {
   refuseManagedVariables(Image);
-  return C(Out, Image, Others...);
+  const cu::Result Status = viaLocal(C, Out, Image, Others...);
+  if (Status == cu::Success)
+    C.R.modules().loaded(*Out, IsLibrary, Image);
+  return Status;
 }
 
-template <typename... Rest>
+template <bool IsLibrary, typename... Rest>
 cu::Result loadFile(Call C, void **Out, const char *Path, Rest... Others) {
-  if (Path)
-    refuseManagedVariablesInFile(Path);
-  return C(Out, Path, Others...);
+  std::string Image;
+  if (Path) {
+    readFile(Path, Image, GiB);
+    refuseManagedVariablesInFile(Path, Image);
+  }
+  const cu::Result Status = viaLocal(C, Out, Path, Others...);
+  if (Status == cu::Success)
+    C.R.modules().loaded(*Out, IsLibrary, Image.c_str(), Image.size());
+  return Status;
+}
+
+template <typename... Name>
+cu::Result derive(Call C, void **Out, void *From, Name... Given) {
+  const cu::Result Status = viaLocal(C, Out, From, Given...);
+  if (Status == cu::Success)
+    C.R.modules().derived(*Out, From);
+  return Status;
+}
+
+/// The driver does not say how many it has listed.
+cu::Result enumerate(Call C, void **Out, unsigned Count, void *From) {
+  if (!Out)
+    return C(Out, Count, From);
+  std::vector<void *> Listed(Count + 1);
+  const cu::Result Status = C(Listed.data(), Count, From);
+  for (unsigned I = 0; Status == cu::Success && Listed[I]; ++I)
+    C.R.modules().derived(Out[I] = Listed[I], From);
+  return Status;
 }
 
 cu::Result unload(Call C, void *Module) {
   C.R.kernels().forgetHandles();
+  C.R.modules().unloaded(Module);
+  C.R.deviceMemory().moduleUnloaded();
   return C(Module);
 }
+
+constexpr bool AsModule = false, AsLibrary = true;
 
 using U = unsigned;
 using P = void *;
@@ -128,12 +167,18 @@ using P = void *;
   ONE(cuCtxDestroy, 4000, _v2, 1, destroyContext)                              \
   ONE(cuDevicePrimaryCtxReset, 7000, , 1, resetDevice)                         \
   ONE(cuDevicePrimaryCtxReset, 11000, _v2, 1, resetDevice)                     \
-  ONE(cuModuleLoad, 2000, , 2, loadFile<>)                                     \
-  ONE(cuModuleLoadData, 2000, , 2, loadImage<>)                                \
-  ONE(cuModuleLoadFatBinary, 2000, , 2, loadImage<>)                           \
-  ONE(cuModuleLoadDataEx, 2010, , 5, loadImage<U, P, P>)                       \
-  ONE(cuLibraryLoadData, 12000, , 8, loadImage<P, P, U, P, P, U>)              \
-  ONE(cuLibraryLoadFromFile, 12000, , 8, loadFile<P, P, U, P, P, U>)           \
+  ONE(cuModuleLoad, 2000, , 2, loadFile<AsModule>)                             \
+  ONE(cuModuleLoadData, 2000, , 2, loadImage<AsModule>)                        \
+  ONE(cuModuleLoadFatBinary, 2000, , 2, loadImage<AsModule>)                   \
+  ONE(cuModuleLoadDataEx, 2010, , 5, loadImage<AsModule, U, P, P>)             \
+  ONE(cuLibraryLoadData, 12000, , 8, loadImage<AsLibrary, P, P, U, P, P, U>)   \
+  ONE(cuLibraryLoadFromFile, 12000, , 8, loadFile<AsLibrary, P, P, U, P, P, U>)\
+  ONE(cuModuleGetFunction, 2000, , 3, derive<const char *>)                    \
+  ONE(cuLibraryGetKernel, 12000, , 3, derive<const char *>)                    \
+  ONE(cuLibraryGetModule, 12000, , 2, derive<>)                                \
+  ONE(cuKernelGetFunction, 12000, , 2, derive<>)                               \
+  ONE(cuModuleEnumerateFunctions, 12040, , 3, enumerate)                       \
+  ONE(cuLibraryEnumerateKernels, 12040, , 3, enumerate)                        \
   ONE(cuModuleUnload, 2000, , 1, unload)                                       \
   ONE(cuLibraryUnload, 12000, , 1, unload)
 UMGUARD_DEFINE_HOOKS(deviceHooks, DEVICE_HOOKS)

@@ -19,6 +19,10 @@ cu::HostNode adapt(Runtime &R, const cu::HostNode &Given) {
   return R.graphs().wrap(Given);
 }
 
+template <typename Node> Node adapt(Runtime &, const Node &Given) {
+  return Given;
+}
+
 /// Calls `Use` with the adapted parameters. Other kinds of `AnyNode` have
 /// results among theirs, and are passed as they are.
 template <typename Node>
@@ -58,31 +62,79 @@ template <typename Node> cu::Result set(Call C, cu::GraphNode In, Node *Given) {
                            [&](Node *Adapted) { return C(In, Adapted); });
 }
 
+NodeReader reader(Runtime &R) { return {R.kernels(), R.transfers()}; }
+
+// What the runtime makes of a node's new parameters.
+
+template <typename Work>
+void changed(Runtime &R, cu::GraphExec Exec, cu::GraphNode In,
+             const Work &Given) {
+  R.graphs().setWork(Exec, In, reader(R).read(Given));
+}
+
+void changed(Runtime &R, cu::GraphExec Exec, cu::GraphNode In,
+             const cu::OldKernelNode &Given) {
+  changed(R, Exec, In, cu::KernelNode{Given, nullptr, nullptr});
+}
+
+void changed(Runtime &R, cu::GraphExec Exec, cu::GraphNode In,
+             const cu::HostNode &Given) {
+  R.graphs().setHost(Exec, In, Given);
+}
+
+void changed(Runtime &R, cu::GraphExec Exec, cu::GraphNode In,
+             cu::Event Given) {
+  R.graphs().setEvent(Exec, In, Given);
+}
+
+void changed(Runtime &R, cu::GraphExec Exec, cu::GraphNode In,
+             cu::Graph Given) {
+  R.graphs().setChild(Exec, In, reader(R).read(Given));
+}
+
+void changed(Runtime &R, cu::GraphExec Exec, cu::GraphNode In,
+             unsigned Enabled) {
+  R.graphs().setEnabled(Exec, In, Enabled);
+}
+
+void changed(Runtime &R, cu::GraphExec Exec, cu::GraphNode In,
+             const cu::AnyNode &Given) {
+  switch (Given.Type) {
+  case cu::NodeType::Kernel:
+    return changed(R, Exec, In, Given.Kernel);
+  case cu::NodeType::Memcpy:
+    return changed(R, Exec, In, Given.Memcpy.Copy);
+  case cu::NodeType::Memset:
+    return changed(R, Exec, In, Given.Memset);
+  case cu::NodeType::Host:
+    return changed(R, Exec, In, Given.Host);
+  case cu::NodeType::Child:
+    return changed(R, Exec, In, Given.Child);
+  case cu::NodeType::WaitEvent:
+  case cu::NodeType::RecordEvent:
+    return changed(R, Exec, In, Given.RecordedOrAwaited);
+  default:
+    return;
+  }
+}
+
 template <typename Node, typename... Rest>
 cu::Result setInExec(Call C, cu::GraphExec Exec, cu::GraphNode In, Node *Given,
                      Rest... Others) {
-  C.R.graphs().forgetArguments(Exec);
   return withAdapted<Node>(C.R, Given, [&](Node *Adapted) {
-    return C(Exec, In, Adapted, Others...);
+    const cu::Result Status = C(Exec, In, Adapted, Others...);
+    if (Status == cu::Success)
+      changed(C.R, Exec, In, *Adapted);
+    return Status;
   });
 }
 
-cu::Result setEventInExec(Call C, cu::GraphExec Exec, cu::GraphNode In,
-                          cu::Event Event) {
-  const cu::Result Status = C(Exec, In, Event);
-  if (Status == cu::Success)
-    C.R.graphs().setEvent(Exec, In, Event);
-  return Status;
-}
-
-cu::Result setAnyInExec(Call C, cu::GraphExec Exec, cu::GraphNode In,
-                        cu::AnyNode *Given) {
-  if (!Given || (Given->Type != cu::NodeType::WaitEvent &&
-                 Given->Type != cu::NodeType::RecordEvent))
-    return setInExec(C, Exec, In, Given);
+template <typename Value>
+cu::Result setValueInExec(Call C, cu::GraphExec Exec, cu::GraphNode In,
+                          Value Given) {
   const cu::Result Status = C(Exec, In, Given);
   if (Status == cu::Success)
-    C.R.graphs().setEvent(Exec, In, Given->RecordedOrAwaited);
+    changed(C.R, Exec, In, Given);
   return Status;
 }
 
@@ -91,12 +143,6 @@ cu::Result getAnyNode(Call C, cu::GraphNode In, cu::AnyNode *Out) {
   if (Status == cu::Success && Out->Type == cu::NodeType::Host)
     Out->Host = Graphs::unwrap(Out->Host);
   return Status;
-}
-
-template <typename... Rest>
-cu::Result changeExec(Call C, cu::GraphExec Exec, Rest... Others) {
-  C.R.graphs().forgetArguments(Exec);
-  return C(Exec, Others...);
 }
 
 cu::Result getHostNode(Call C, cu::GraphNode In, cu::HostNode *Out) {
@@ -110,9 +156,10 @@ template <typename... Rest>
 cu::Result instantiate(Call C, cu::GraphExec *Out, cu::Graph Source,
                        Rest... Others) {
   const cu::Result Status = viaLocal(C, Out, Source, Others...);
-  if (Status == cu::Success)
-    C.R.graphs().describe(*Out,
-                          readGraph(Source, C.R.kernels(), C.R.transfers()));
+  if (Status == cu::Success) {
+    C.R.graphs().forget(*Out);
+    C.R.graphs().describe(*Out, reader(C.R).read(Source));
+  }
   return Status;
 }
 
@@ -121,8 +168,7 @@ cu::Result update(Call C, cu::GraphExec Exec, cu::Graph Source,
                   Rest... Others) {
   const cu::Result Status = C(Exec, Source, Others...);
   if (Status == cu::Success)
-    C.R.graphs().describe(Exec,
-                          readGraph(Source, C.R.kernels(), C.R.transfers()));
+    C.R.graphs().describe(Exec, reader(C.R).read(Source));
   return Status;
 }
 
@@ -137,7 +183,9 @@ cu::Result launch(Call C, cu::GraphExec Exec, cu::StreamHandle On) {
 
 using P = void *;
 using Size = std::size_t;
-using cu::AnyNode, cu::Copy3D, cu::HostNode;
+using cu::AnyNode, cu::Copy3D, cu::HostNode, cu::KernelNode, cu::MemsetNode,
+    cu::OldKernelNode;
+using cu::Event, cu::Graph;
 
 } // namespace
 
@@ -154,14 +202,14 @@ using cu::AnyNode, cu::Copy3D, cu::HostNode;
   ONE(cuGraphNodeGetParams, 13020, , 2, getAnyNode)                            \
   ONE(cuGraphExecMemcpyNodeSetParams, 10020, , 4, setInExec<Copy3D, P>)        \
   ONE(cuGraphExecHostNodeSetParams, 10020, , 3, setInExec<HostNode>)           \
-  ONE(cuGraphExecNodeSetParams, 12020, , 3, setAnyInExec)                      \
-  ONE(cuGraphExecKernelNodeSetParams, 10010, , 3, changeExec<P, P>)            \
-  ONE(cuGraphExecKernelNodeSetParams, 12000, _v2, 3, changeExec<P, P>)         \
-  ONE(cuGraphExecMemsetNodeSetParams, 10020, , 4, changeExec<P, P, P>)         \
-  ONE(cuGraphExecChildGraphNodeSetParams, 11010, , 3, changeExec<P, P>)        \
-  ONE(cuGraphExecEventRecordNodeSetEvent, 11010, , 3, setEventInExec)          \
-  ONE(cuGraphExecEventWaitNodeSetEvent, 11010, , 3, setEventInExec)            \
-  ONE(cuGraphNodeSetEnabled, 11060, , 3, changeExec<P, unsigned>)              \
+  ONE(cuGraphExecNodeSetParams, 12020, , 3, setInExec<AnyNode>)                \
+  ONE(cuGraphExecKernelNodeSetParams, 10010, , 3, setInExec<OldKernelNode>)    \
+  ONE(cuGraphExecKernelNodeSetParams, 12000, _v2, 3, setInExec<KernelNode>)    \
+  ONE(cuGraphExecMemsetNodeSetParams, 10020, , 4, setInExec<MemsetNode, P>)    \
+  ONE(cuGraphExecChildGraphNodeSetParams, 11010, , 3, setValueInExec<Graph>)   \
+  ONE(cuGraphExecEventRecordNodeSetEvent, 11010, , 3, setValueInExec<Event>)   \
+  ONE(cuGraphExecEventWaitNodeSetEvent, 11010, , 3, setValueInExec<Event>)     \
+  ONE(cuGraphNodeSetEnabled, 11060, , 3, setValueInExec<unsigned>)             \
   ONE(cuGraphInstantiate, 10000, , 5, instantiate<P, P, Size>)                 \
   ONE(cuGraphInstantiate, 11000, _v2, 5, instantiate<P, P, Size>)              \
   ONE(cuGraphInstantiateWithFlags, 11040, , 3, instantiate<std::uint64_t>)     \

@@ -15,9 +15,11 @@ cu::Result launch(Call C, cu::KernelHandle Handle, S On, void **Values,
     return Start(Values);
   const Kernel &Code = C.R.kernels().find(Handle);
   LaunchArguments Arguments(Code, Values, Extra);
+  const Kernel *const Only = &Code;
   const Submission Work{.On = C.stream(On),
                         .Code = &Code,
                         .RunsKernels = true,
+                        .Kernels = {&Only, 1},
                         .Arguments = Arguments.Words};
   const cu::Result Status =
       C.R.launches().submit(Work, [&] { return Start(Arguments.values()); });
@@ -56,6 +58,7 @@ cu::Result launchOld(Call C, cu::KernelHandle Handle, Rest... Others) {
   S On = nullptr;
   if constexpr (sizeof...(Rest) == 3)
     On = std::get<2>(std::tie(Others...));
+  C.unsupported("the arguments that were set with cuParamSet");
   return launch(C, Handle, On, nullptr, nullptr,
                 [&](void **) { return C(Handle, Others...); });
 }

@@ -131,6 +131,8 @@ cu::Result allocate(Call C, Address *Out, std::size_t Bytes) {
   Address Start = 0;
   const cu::Result Status = C.R.deviceMemory().allocate(
       Bytes, Start, [&] { return C(Out ? &Start : nullptr, Bytes); });
+  if (Status == cu::Success)
+    C.R.deviceMemory().added(Range::sized(Start, Bytes), BlockKind::Device);
   if (Out)
     *Out = Start;
   return Status;
@@ -147,6 +149,9 @@ cu::Result allocatePitched(Call C, Address *Out, std::size_t *PitchOut,
       C.R.deviceMemory().allocate(Width * Height, Start, [&] {
         return C(&Start, &Pitch, Width, Height, Element);
       });
+  if (Status == cu::Success)
+    C.R.deviceMemory().added(Range::sized(Start, Pitch * Height),
+                             BlockKind::Device);
   *Out = Start;
   *PitchOut = Pitch;
   return Status;
@@ -158,8 +163,45 @@ cu::Result allocateAsync(Call C, Address *Out, std::size_t Bytes,
                          Rest... Others) {
   const StreamArgument On =
       C.stream(std::get<sizeof...(Rest) - 1>(std::tie(Others...)));
-  return C.R.ordering().enqueuePassive(
+  const cu::Result Status = C.R.ordering().enqueuePassive(
       On, [&] { return viaLocal(C, Out, Bytes, Others...); });
+  if (Status == cu::Success)
+    C.R.deviceMemory().added(Range::sized(*Out, Bytes), BlockKind::Device);
+  return Status;
+}
+
+template <typename... Flags>
+cu::Result allocatePinned(Call C, Address *Out, std::size_t Bytes,
+                          Flags... Given) {
+  const cu::Result Status = viaLocal(C, Out, Bytes, Given...);
+  if (Status == cu::Success)
+    C.R.deviceMemory().added(Range::sized(*Out, Bytes), BlockKind::Pinned);
+  return Status;
+}
+
+cu::Result pin(Call C, Address Start, std::size_t Bytes, unsigned Flags) {
+  const cu::Result Status = refuseManaged(C, Start, Bytes, Flags);
+  if (Status == cu::Success)
+    C.R.deviceMemory().added(Range::sized(Start, Bytes), BlockKind::Pinned);
+  return Status;
+}
+
+cu::Result unpin(Call C, Address Start) {
+  C.R.deviceMemory().removed(Range::sized(Start, 1));
+  return refuseManaged(C, Start);
+}
+
+cu::Result map(Call C, Address Start, std::size_t Bytes, std::size_t Offset,
+               std::uint64_t Storage, std::uint64_t Flags) {
+  const cu::Result Status = C(Start, Bytes, Offset, Storage, Flags);
+  if (Status == cu::Success)
+    C.R.deviceMemory().added(Range::sized(Start, Bytes), BlockKind::Mapping);
+  return Status;
+}
+
+cu::Result unmap(Call C, Address Start, std::size_t Bytes) {
+  C.R.deviceMemory().removed(Range::sized(Start, Bytes));
+  return C(Start, Bytes);
 }
 
 cu::Result release(Call C, Address Pointer) {
@@ -173,9 +215,24 @@ cu::Result releaseAsync(Call C, Address Pointer, cu::StreamHandle On) {
 }
 
 cu::Result releaseHost(Call C, Address Pointer) {
-  return C.R.allocator().rejectForeignFree(Pointer, "cudaFreeHost")
-             ? cu::InvalidValue
-             : C(Pointer);
+  if (C.R.allocator().rejectForeignFree(Pointer, "cudaFreeHost"))
+    return cu::InvalidValue;
+  C.R.deviceMemory().removed(Range::sized(Pointer, 1));
+  return C(Pointer);
+}
+
+cu::Result createTexture(Call C, std::uint64_t *Out,
+                         const cu::TextureResource *Over, const void *Sampling,
+                         const void *View) {
+  const cu::Result Status = viaLocal(C, Out, Over, Sampling, View);
+  if (Status == cu::Success && Over->Is >= cu::TextureResource::Kind::Linear)
+    C.R.launches().textureCreated(*Out, Over->At);
+  return Status;
+}
+
+cu::Result destroyTexture(Call C, std::uint64_t Texture) {
+  C.R.launches().textureDestroyed(Texture);
+  return C(Texture);
 }
 
 /// Such a pool would hand out the driver's own managed memory.
@@ -195,7 +252,6 @@ cu::Result getPool(Call C, void *Out, void *Where, cu::AllocationType Type) {
   return refusesPool(C, Type) ? cu::NotSupported : C(Out, Where, Type);
 }
 
-using Size = std::size_t;
 using S = cu::StreamHandle;
 
 } // namespace
@@ -204,8 +260,10 @@ using S = cu::StreamHandle;
 #define MEMORY_HOOKS(ONE, BOTH)                                                \
   ONE(cuMemAlloc, 3020, _v2, 2, allocate)                                      \
   ONE(cuMemAllocPitch, 3020, _v2, 5, allocatePitched)                          \
-  ONE(cuMemAllocHost, 3020, _v2, 2, viaLocal<Address, Size>)                   \
-  ONE(cuMemHostAlloc, 2020, , 3, viaLocal<Address, Size, unsigned>)            \
+  ONE(cuMemAllocHost, 3020, _v2, 2, allocatePinned<>)                          \
+  ONE(cuMemHostAlloc, 2020, , 3, allocatePinned<unsigned>)                     \
+  ONE(cuMemMap, 10020, , 5, map)                                               \
+  ONE(cuMemUnmap, 10020, , 2, unmap)                                           \
   BOTH(cuMemAllocAsync, 11020, , _ptsz, 3, allocateAsync<S>)                   \
   BOTH(cuMemAllocFromPoolAsync, 11020, , _ptsz, 4, allocateAsync<void *, S>)   \
   ONE(cuMemFree, 3020, _v2, 1, release)                                        \
@@ -220,8 +278,10 @@ using S = cu::StreamHandle;
   ONE(cuPointerSetAttribute, 6000, , 3, setAttribute)                          \
   ONE(cuMemGetAddressRange, 3020, _v2, 3, getRange)                            \
   ONE(cuMemHostGetDevicePointer, 3020, _v2, 3, getDevicePointer)               \
-  ONE(cuMemHostRegister, 6050, _v2, 3, refuseManaged<Size, unsigned>)          \
-  ONE(cuMemHostUnregister, 4000, , 1, refuseManaged<>)                         \
+  ONE(cuMemHostRegister, 6050, _v2, 3, pin)                                    \
+  ONE(cuMemHostUnregister, 4000, , 1, unpin)                                   \
+  ONE(cuTexObjectCreate, 5000, , 4, createTexture)                             \
+  ONE(cuTexObjectDestroy, 5000, , 1, destroyTexture)                           \
   ONE(cuIpcGetMemHandle, 4010, , 2, exportMemory)                              \
   ONE(cuIpcGetEventHandle, 4010, , 2, exportEvent)                             \
   ONE(cuIpcOpenEventHandle, 4010, , 2, importHandle<>)                         \

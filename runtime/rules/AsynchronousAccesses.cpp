@@ -45,7 +45,7 @@ private:
       Seen.Notes[0] = note("started", Each.From);
       Seen.Notes[0].Text += ", and not completed before the launch";
       Now.report(Seen);
-    } else if (isGiven(Site, A)) {
+    } else if (mayReach(Now, Site, A)) {
       Now.Reports.undecided(Rule::HostGpuRace,
                             "whether " + Site.What +
                                 " uses the buffer of an unfinished " +

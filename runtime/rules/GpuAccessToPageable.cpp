@@ -6,6 +6,8 @@
 #include "runtime/state/ForeignMemory.h"
 #include "runtime/state/Reachability.h"
 
+#include <set>
+
 namespace umguard {
 namespace {
 
@@ -14,19 +16,26 @@ public:
   using Observer::Observer;
 
   void willLaunch(const LaunchSite &Site) override {
-    if (Site.Runs > 1 || !Site.RunsKernels)
+    // Where the launch cannot fault, a warning is all that there will be.
+    const bool Faults = !Now.Target.Devices[Site.On.Device].PageableAccess;
+    if (!Site.RunsKernels || (Site.Runs > 1 && Faults))
+      return;
+    std::vector<PointerArgument> Words =
+        Faults || Site.Runs > 1 ? Site.Arguments
+                                : withMembers(Now.Memory, Site.Arguments);
+    std::erase_if(Words, [&](const PointerArgument &Word) {
+      if (Faults)
+        return !Word.Declared;
+      return mayBeManaged(Word.Value) || Now.Stored.isInBlock(Word.Value) ||
+             !isNew(Site, Word);
+    });
+    if (Words.empty())
       return;
     LaunchSite Suspect = Site;
-    // Where the launch cannot fault, a warning is all that there will be.
-    if (Now.Target.Devices[Site.On.Device].PageableAccess)
-      Suspect.Arguments = withMembers(Now.Memory, Site.Arguments);
-    else
-      std::erase_if(Suspect.Arguments,
-                    [](const PointerArgument &Word) { return !Word.Declared; });
+    Suspect.Arguments = std::move(Words);
     withoutLock(Now.Lock, [&] {
       // Libraries pass host pointers for a mode that the kernel does not take.
-      if (!Suspect.Arguments.empty() &&
-          !passesThroughCudaLibrary(Suspect.From.Calls))
+      if (!passesThroughCudaLibrary(Suspect.From.Calls))
         reportFirst(Suspect, /*Faulted=*/false);
     });
   }
@@ -45,6 +54,15 @@ public:
   }
 
 private:
+  /// Whether the site has not had a word near this one. Numbers in a struct
+  /// often look like pointers, and asking about one takes a system call.
+  bool isNew(const LaunchSite &Site, const PointerArgument &Word) {
+    constexpr std::size_t MostRemembered = 1 << 16;
+    if (Seen.size() == MostRemembered)
+      Seen.clear();
+    return Seen.emplace(Site.Tag, roundDown(Word.Value, pageSize())).second;
+  }
+
   /// Reports the first argument that points to ordinary host memory.
   void reportFirst(const LaunchSite &Site, bool Faulted) const {
     for (const PointerArgument &Word : Site.Arguments) {
@@ -63,6 +81,8 @@ private:
       return;
     }
   }
+
+  std::set<std::pair<WorkTag, Address>> Seen;
 };
 
 } // namespace

@@ -31,10 +31,10 @@ private:
   static constexpr Rule Id = Rule::HostAccessWhileGpuActive;
 
   bool meetsOwnGraph(const Allocation &A, const HostAccess &Use) {
-    if (!GraphBesideHostNode ||
+    if (PartsBesideHostNode.empty() ||
         Now.Queued.model().attachment(A.Memory).Kind != AttachKind::Global)
       return false;
-    const LaunchSite &Graph = Now.Queued.site(GraphBesideHostNode);
+    const LaunchSite &Graph = Now.Queued.site(PartsBesideHostNode[0]);
     Violation Seen = conflict(Id, A, Use, Graph, Graph.On);
     Seen.Notes.push_back({"the graph has work that is neither ahead of this "
                           "host node nor behind it"});

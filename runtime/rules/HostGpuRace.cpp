@@ -1,7 +1,8 @@
 // host-gpu-race, under concurrent access. A copy's operands are known exactly.
 // A kernel is known to use bytes only if they change while it is pending. Any
-// other access to memory that it was given is listed as unchecked.
+// other access to memory that it can get to is listed as unchecked.
 
+#include "runtime/rules/Doubts.h"
 #include "runtime/rules/Notes.h"
 #include "runtime/rules/PendingPointers.h"
 #include "runtime/rules/Rules.h"
@@ -13,19 +14,23 @@
 namespace umguard {
 namespace {
 
-class HostGpuRace final : public Observer {
+/// The CPU's accesses to each allocation, and whether they write.
+using Touches = std::map<std::pair<MemoryId, bool>, StackRef>;
+
+class HostGpuRace final : public DoubtingObserver<Touches> {
 public:
-  HostGpuRace(State &Now, Snapshots &Before) : Observer(Now), Before(Before) {}
+  HostGpuRace(State &Now, Snapshots &Before)
+      : DoubtingObserver(Now), Before(Before) {}
 
   void willLaunch(const LaunchSite &Site) override {
-    const std::vector<PointerArgument> Words =
-        pointersGivenTo(Now, Site, Rule::HostGpuRace);
-    Given.add(Site, Words);
+    Given.add(Site);
     // A launch that failed has left its snapshots behind.
-    if (!Now.Queued.gpuActive() && Now.Queued.launchesInFlight() == 1)
+    if (Site.Leads && !Now.Queued.gpuActive() &&
+        Now.Queued.launchesInFlight() == 1)
       Before.dropAll();
     if (Site.Runs <= WatchedRuns || Site.Runs <= WatchedAgainUntil[Site.Tag])
-      for (const PointerArgument &Word : reachableFrom(Now.Memory, Words))
+      for (const auto &[Id, Word] :
+           Now.Stored.follow(Site, StoredPointers::Look::IfIdle).Certain)
         Before.take(*pointee(Now.Memory, Word));
   }
 
@@ -37,6 +42,11 @@ public:
         Now.report(conflict(Rule::HostGpuRace, A, Use,
                             Now.Queued.site(With->Tag), With->On));
     });
+    // The model takes a host node to be alone in its graph.
+    for (const WorkTag Part : PartsBesideHostNode)
+      if (const LaunchSite &Site = Now.Queued.site(Part);
+          !Races && !Use.Atomic && conflicts(useOf(Part, Site.On, A, Use), Use))
+        listUndecided(Site, Use.stack());
     return Races;
   }
 
@@ -59,11 +69,17 @@ public:
     });
   }
 
-  void workCompleted() override { settleReads(); }
-  void exiting() override { settleReads(); }
+  void workCompleted() override {
+    settleReads();
+    DoubtingObserver::workCompleted();
+  }
+  void exiting() override {
+    settleReads();
+    DoubtingObserver::exiting();
+  }
 
 private:
-  using Reach = PendingPointers::Use;
+  using GpuUse = PendingPointers::Use;
 
   /// Snapshots are taken for this many launches from a site: its first ones,
   /// and those after the first access that lacked a snapshot.
@@ -76,12 +92,51 @@ private:
     return Now.Queued.site(W.Tag).Accesses;
   }
 
+  static bool conflicts(GpuUse How, const HostAccess &Use) {
+    return How > (Use.Write ? GpuUse::None : GpuUse::Reads);
+  }
+
+  /// What the work is known to do with `A`. Whatever more it may do is listed,
+  /// now or when it has ended.
+  GpuUse useOf(WorkTag Tag, Stream On, const Allocation &A,
+               const HostAccess &Use) {
+    const PendingPointers::Answer Known = Given.useOf(Tag, On, A);
+    if (conflicts(Known.Certain, Use))
+      return Known.Certain;
+    if (Known.Unread)
+      listUnread(Now.Queued.site(Tag), Use.stack());
+    else if (Known.Open)
+      doubt(Tag, On, Given.rootsOf(Tag, On))
+          .try_emplace({A.Memory.Id, Use.Write}, Use.stack());
+    return Known.Certain;
+  }
+
+  void answer(const LaunchSite &Site, const Reach &Found,
+              const Touches &Asked) override {
+    for (const auto &[Touch, Calls] : Asked) {
+      const auto Word = Found.Certain.find(Touch.first);
+      if (Word != Found.Certain.end() &&
+          (Touch.second || !Word->second.ReadOnly))
+        listUndecided(Site, Calls);
+      else if (Found.Unread)
+        listUnread(Site, Calls);
+    }
+  }
+
+  void listUnread(const LaunchSite &Site, StackRef Calls) {
+    Now.Reports.undecided(Rule::HostGpuRace,
+                          "whether " + Site.What +
+                              ", which may be running, gets to what the host "
+                              "touches through memory that was not searched",
+                          Calls);
+  }
+
   const Work *findRace(const Ownership &Present, Allocation &A,
                        const HostAccess &Use) {
     const Work *Suspect = nullptr;
     // It would make only a warning, and must not hide an error.
     const Work *ByCustom = nullptr;
-    Reach Strongest = Use.Write ? Reach::None : Reach::Reads;
+    GpuUse Strongest = Use.Write ? GpuUse::None : GpuUse::Reads;
     for (const Work &W : Present.pending()) {
       for (const MemoryAccess &Copy : operandsOf(W))
         if ((Copy.Write || Use.Write) && Copy.Bytes.overlaps(Use.Bytes)) {
@@ -91,7 +146,7 @@ private:
         }
       if (W.Kind != WorkKind::Active)
         continue;
-      if (const Reach How = Given.useOf(W, A);
+      if (const GpuUse How = useOf(W.Tag, W.On, A, Use);
           How > Strongest || (Suspect && How == Strongest)) {
         Strongest = How;
         Suspect = &W;
@@ -100,7 +155,7 @@ private:
     if (!Suspect)
       return ByCustom;
     // Inside a host function, the change may be that of work ahead of it.
-    if (Strongest == Reach::Latest && !Now.Queued.hostFunctionRunning() &&
+    if (Strongest == GpuUse::Latest && !Now.Queued.hostFunctionRunning() &&
         Before.changesSoon(A, Use.Bytes))
       return Suspect;
 
@@ -139,7 +194,7 @@ private:
   };
 
   Snapshots &Before;
-  PendingPointers Given{Now.Queued, Now.Memory};
+  PendingPointers Given{Now};
   std::map<WorkTag, unsigned> WatchedAgainUntil;
   /// By allocation.
   std::map<Address, Read> Reads;

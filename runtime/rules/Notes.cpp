@@ -31,6 +31,14 @@ bool isGiven(const LaunchSite &Site, const Allocation &A) {
          std::ranges::any_of(Site.Accesses, Uses);
 }
 
+bool mayReach(State &Now, const LaunchSite &Site, const Allocation &A) {
+  if (isGiven(Site, A))
+    return true;
+  const Reach Found = Now.Stored.follow(Site, StoredPointers::Look::IfIdle);
+  return Found.Unread || Found.leavesOpen(A.Memory.Id) ||
+         Found.Certain.contains(A.Memory.Id);
+}
+
 std::string subjectAndVerb(const HostAccess &Use) {
   return std::string(Use.By ? Use.By : "host") +
          (Use.Write ? " writes" : " reads");

@@ -21,6 +21,9 @@ void addAttachmentNotes(Violation &Seen, const Allocation &A);
 /// `A`.
 bool isGiven(const LaunchSite &Site, const Allocation &A);
 
+/// Likewise, or whether stored pointers may lead it there.
+bool mayReach(State &Now, const LaunchSite &Site, const Allocation &A);
+
 /// "host reads" or "fwrite reads".
 std::string subjectAndVerb(const HostAccess &Use);
 /// "the host" or a stream, for memory that is not attached globally.

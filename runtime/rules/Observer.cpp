@@ -17,6 +17,7 @@ Observers::Observers(State &Now) {
   All.push_back(makeManagedIpcExport(Now));
   All.push_back(makeVirtualCallAcrossSides(Now));
   if (Target.On.ConcurrentAccess) {
+    Now.Stored.startFollowing();
     if (Target.checks(Rule::HostGpuRace))
       All.push_back(makeHostGpuRace(Now, *Before));
     All.push_back(makeUseAfterDiscard(Now));

@@ -1,59 +1,63 @@
 #include "runtime/rules/PendingPointers.h"
 
-#include "runtime/state/Reachability.h"
-
 #include <algorithm>
 
 namespace umguard {
 
-std::vector<PointerArgument> pointersGivenTo(State &Now, const LaunchSite &Site,
-                                             Rule For) {
-  if (Site.RunsKernels && Now.Copied.overflowed())
-    Now.Reports.undecided(For,
-                          "what " + Site.What +
-                              " reaches through the many pointers that were "
-                              "copied to the GPU",
-                          Site.From.Calls);
-  return Now.Copied.givenTo(Site);
-}
-
-void PendingPointers::add(const LaunchSite &Site,
-                          const std::vector<PointerArgument> &Words) {
+void PendingPointers::add(const LaunchSite &Site) {
   Runs &Of = BySiteAndStream[{Site.Tag, Site.On.Id}];
   auto IsEarlierRun = [&](const Work &W) {
     return W.Tag == Site.Tag && W.On == Site.On;
   };
-  if (std::ranges::any_of(Queued.model().pending(), IsEarlierRun)) {
-    for (const PointerArgument &Word : Of.Latest)
-      if (const Allocation *A = pointee(Memory, Word))
-        Of.Earlier.insert(A->Bytes.Begin);
+  if (std::ranges::any_of(Now.Queued.model().pending(), IsEarlierRun)) {
     for (const MemoryAccess &Operand : Of.LatestOperands)
-      if (const Allocation *A = Memory.find(Operand.Bytes.Begin))
-        Of.Earlier.insert(A->Bytes.Begin);
+      Of.Latest.push_back({.Value = Operand.Bytes.Begin,
+                           .ReadOnly = !Operand.Write,
+                           .Plain = true});
+    Now.Stored.collect(Of.Latest, Of.Earlier);
   } else {
     Of.Earlier.clear();
+    Of.Complete = true;
   }
-  Of.Latest = Words;
+  Of.Latest = Site.roots();
   Of.LatestOperands = Site.Accesses;
-  Of.Uses.reset();
+  Of.Complete &= Site.RootsComplete;
+  Of.Followed.reset();
 }
 
-PendingPointers::Use PendingPointers::useOf(const Work &Pending,
-                                            const Allocation &A) {
-  Runs &Of = BySiteAndStream[{Pending.Tag, Pending.On.Id}];
-  if (!Of.Uses) {
-    std::map<MemoryId, Use> &Uses = Of.Uses.emplace();
-    std::vector<PointerArgument> Earlier;
-    for (const Address Start : Of.Earlier)
-      Earlier.push_back({.Value = Start});
-    for (const PointerArgument &Word : reachableFrom(Memory, Earlier))
-      Uses[pointee(Memory, Word)->Memory.Id] = Use::Earlier;
-    for (const PointerArgument &Word : reachableFrom(Memory, Of.Latest))
-      Uses[pointee(Memory, Word)->Memory.Id] =
-          Word.ReadOnly ? Use::Reads : Use::Latest;
-  }
-  const auto Found = Of.Uses->find(A.Memory.Id);
-  return Found == Of.Uses->end() ? Use::None : Found->second;
+void PendingPointers::follow(Runs &Of, StoredPointers::Look Doubtful) {
+  if (Of.Followed >= Doubtful)
+    return;
+  Of.Followed = Doubtful;
+  Of.OfLatest = Now.Stored.follow(Of.Latest, Doubtful);
+  Of.OfEarlier = Now.Stored.follow(Of.Earlier.list(), Doubtful);
+}
+
+PendingPointers::Answer PendingPointers::useOf(WorkTag Tag, Stream On,
+                                               const Allocation &A) {
+  Runs &Of = BySiteAndStream[{Tag, On.Id}];
+  const MemoryId Id = A.Memory.Id;
+  follow(Of, StoredPointers::Look::Never);
+  if (Of.OfLatest.Possible.contains(Id) || Of.OfEarlier.Possible.contains(Id))
+    follow(Of, StoredPointers::Look::IfIdle);
+
+  auto UseIn = [&](const Reach &Found, Use IfWritable) {
+    const auto Word = Found.Certain.find(Id);
+    if (Word == Found.Certain.end())
+      return Use::None;
+    return Word->second.ReadOnly ? Use::Reads : IfWritable;
+  };
+  return {std::max(UseIn(Of.OfLatest, Use::Latest),
+                   UseIn(Of.OfEarlier, Use::Earlier)),
+          Of.OfLatest.leavesOpen(Id) || Of.OfEarlier.leavesOpen(Id),
+          !Of.Complete || Of.OfLatest.Unread || Of.OfEarlier.Unread};
+}
+
+std::vector<PointerArgument> PendingPointers::rootsOf(WorkTag Tag, Stream On) {
+  const Runs &Of = BySiteAndStream[{Tag, On.Id}];
+  std::vector<PointerArgument> Words = Of.Earlier.list();
+  Words.insert(Words.end(), Of.Latest.begin(), Of.Latest.end());
+  return Words;
 }
 
 } // namespace umguard

@@ -1,4 +1,4 @@
-// Which allocations each piece of pending work may use, as far as its arguments
+// Which allocations each piece of pending work may use, as far as its pointers
 // tell.
 
 #ifndef UMGUARD_RUNTIME_RULES_PENDINGPOINTERS_H
@@ -8,21 +8,15 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <vector>
 
 namespace umguard {
-
-/// The launch's arguments, and the pointers that were copied to the GPU. If
-/// some of those were dropped, it lists the rule `For` as undecided.
-std::vector<PointerArgument> pointersGivenTo(State &Now, const LaunchSite &Site,
-                                             Rule For);
 
 class PendingPointers {
 public:
   enum class Use : std::uint8_t {
     None,
-    /// The latest run has only pointers to const into the allocation.
+    /// It has only pointers to const into the allocation.
     Reads,
     /// An earlier run from the same site, which may still be pending, was given
     /// it.
@@ -30,25 +24,35 @@ public:
     Latest,
   };
 
-  PendingPointers(const Schedule &Queued, AllocationTable &Memory)
-      : Queued(Queued), Memory(Memory) {}
+  struct Answer {
+    Use Certain = Use::None;
+    /// More may turn out when the work has ended, or nothing more can be known.
+    bool Open = false, Unread = false;
+  };
+
+  explicit PendingPointers(State &Now) : Now(Now) {}
 
   /// Must precede the model's hearing of the launch.
-  void add(const LaunchSite &Site, const std::vector<PointerArgument> &Words);
-  Use useOf(const Work &Pending, const Allocation &A);
+  void add(const LaunchSite &Site);
+  Answer useOf(WorkTag Tag, Stream On, const Allocation &A);
+  /// The pointers of all the runs that may be pending.
+  std::vector<PointerArgument> rootsOf(WorkTag Tag, Stream On);
 
 private:
   /// The model keeps one piece of work for all runs from a site on a stream.
   struct Runs {
     std::vector<PointerArgument> Latest;
     std::vector<MemoryAccess> LatestOperands;
-    std::set<Address> Earlier;
+    PointerSet Earlier;
+    bool Complete = true;
     /// Worked out when first needed, since following pointers is slow.
-    std::optional<std::map<MemoryId, Use>> Uses;
+    std::optional<StoredPointers::Look> Followed;
+    Reach OfLatest, OfEarlier;
   };
 
-  const Schedule &Queued;
-  AllocationTable &Memory;
+  void follow(Runs &Of, StoredPointers::Look Doubtful);
+
+  State &Now;
   std::map<std::pair<WorkTag, HandleId>, Runs> BySiteAndStream;
 };
 

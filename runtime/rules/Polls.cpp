@@ -58,7 +58,7 @@ private:
 
   bool wouldConflict(const Work &W, const Allocation &A) const {
     return Now.Target.On.ConcurrentAccess
-               ? isGiven(Now.Queued.site(W.Tag), A)
+               ? mayReach(Now, Now.Queued.site(W.Tag), A)
                : Now.Queued.model().blocks(W, A.Memory);
   }
 

@@ -6,6 +6,8 @@
 #include "runtime/support/Files.h"
 #include "runtime/support/Rank.h"
 
+#include <utility>
+
 namespace umguard {
 namespace {
 
@@ -21,7 +23,10 @@ public:
   void willLaunch(const LaunchSite &Site) override {
     if (!Site.RunsKernels)
       return;
-    Counts.launch(Site.Code ? Site.Code->Name : "(graph)", Site.From.Calls);
+    // The parts of a graph count as one launch.
+    if (std::exchange(Counted, Now.Queued.launchCount()) !=
+        Now.Queued.launchCount())
+      Counts.launch(Site.Code ? Site.Code->Name : "(graph)", Site.From.Calls);
     for (const PointerArgument &Word :
          reachableFrom(Now.Memory, Site.Arguments)) {
       const Allocation &A = *pointee(Now.Memory, Word);
@@ -68,6 +73,7 @@ private:
       Now.Reports.fail(Error);
   }
 
+  std::uint64_t Counted = 0;
   Profile Counts{!Now.Target.Opts.Timeline.empty()};
 };
 

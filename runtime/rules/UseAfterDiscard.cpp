@@ -1,25 +1,29 @@
 // use-after-discard: discarded pages have no contents until something writes
 // or prefetches them.
 
+#include "runtime/rules/Doubts.h"
 #include "runtime/rules/Notes.h"
 #include "runtime/rules/Rules.h"
 #include "runtime/state/Reachability.h"
 #include "runtime/support/RangeMap.h"
 
 #include <map>
+#include <set>
 
 namespace umguard {
 namespace {
 
-class UseAfterDiscard final : public Observer {
+/// It asks which of the allocations that were discarded a kernel could get to.
+class UseAfterDiscard final : public DoubtingObserver<std::set<MemoryId>> {
 public:
-  using Observer::Observer;
+  using DoubtingObserver::DoubtingObserver;
 
-  void hinted(Allocation &, const AppliedHint &Hint) override {
+  void hinted(Allocation &A, const AppliedHint &Hint) override {
     if (!Hint.Discarded.empty()) {
       Discard &Call = Calls[{Hint.By.Calls, Hint.Discarded.Begin}];
       Call = {Hint.By, Launches};
       Discarded.assign(Hint.Discarded, &Call);
+      Affected[A.Memory.Id] = A.Bytes;
     }
     Discarded.assign(Hint.Prefetched, nullptr);
   }
@@ -66,8 +70,18 @@ public:
   void willLaunch(const LaunchSite &Site) override {
     if (!Site.RunsKernels || !Discarded.boundaries())
       return;
-    for (const PointerArgument &Word :
-         reachableFrom(Now.Memory, Site.Arguments)) {
+    const Reach Found = Now.Stored.follow(Site, StoredPointers::Look::IfIdle);
+    std::erase_if(Affected,
+                  [&](const auto &Entry) { return !discardOf(Entry.second); });
+    for (const auto &[Id, Bytes] : Affected) {
+      if (Found.Certain.contains(Id))
+        continue;
+      if (Found.Unread)
+        listUndecided(Site);
+      else if (Found.leavesOpen(Id))
+        doubt(Site.Tag, Site.On, Site.roots()).insert(Id);
+    }
+    for (const auto &[Id, Word] : Found.Certain) {
       const Allocation &A = *pointee(Now.Memory, Word);
       checkArgument(Site, Word, A);
       if (!Word.ReadOnly)
@@ -76,7 +90,10 @@ public:
     ++Launches;
   }
 
-  void freed(Allocation &A) override { Discarded.assign(A.Pages, nullptr); }
+  void freed(Allocation &A) override {
+    Discarded.assign(A.Pages, nullptr);
+    Affected.erase(A.Memory.Id);
+  }
 
 private:
   struct Discard {
@@ -99,7 +116,7 @@ private:
   void checkArgument(const LaunchSite &Site, const PointerArgument &Word,
                      const Allocation &A) {
     if (const Discard *Last = discardOf(Range::sized(Word.Value, 1));
-        Last && Word.ReadOnly && Last->Launches == Launches)
+        Last && Word.ReadOnly && !Word.Indirect && Last->Launches == Launches)
       Now.report(
           {Rule::UseAfterDiscard,
            Word.describe() +
@@ -108,12 +125,25 @@ private:
             note("discarded", Last->By, {StoryStep::Change, "discard"}),
             allocationNote(A)}});
     else if (discardOf(A.Bytes))
-      Now.Reports.undecided(Rule::UseAfterDiscard,
-                            "whether " + Site.What +
-                                " writes discarded memory before it reads it",
-                            Site.From.Calls);
+      listUndecided(Site);
   }
 
+  void answer(const LaunchSite &Site, const Reach &Found,
+              const std::set<MemoryId> &Asked) override {
+    auto IsReached = [&](MemoryId Id) { return Found.Certain.contains(Id); };
+    if (Found.Unread || std::ranges::any_of(Asked, IsReached))
+      listUndecided(Site);
+  }
+
+  void listUndecided(const LaunchSite &Site) {
+    Now.Reports.undecided(Rule::UseAfterDiscard,
+                          "whether " + Site.What +
+                              " writes discarded memory before it reads it",
+                          Site.From.Calls);
+  }
+
+  /// The allocations of which some pages may be discarded.
+  std::map<MemoryId, Range> Affected;
   /// Points into `Calls`.
   RangeMap<const Discard *> Discarded;
   std::map<std::pair<StackRef, Address>, Discard> Calls;

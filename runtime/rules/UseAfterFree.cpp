@@ -38,12 +38,20 @@ public:
   }
 
   void willLaunch(const LaunchSite &Site) override {
-    // Padding and unused members of a struct hold stale pointers too often to
-    // report those.
-    for (const PointerArgument &Word : Site.Arguments)
-      if (const Allocation *A = pointee(Now.Memory, Word);
-          A && A->Freed && Word.Declared)
+    for (const PointerArgument &Word : Site.Arguments) {
+      const Allocation *A = pointee(Now.Memory, Word);
+      if (!A || !A->Freed)
+        continue;
+      // A member of a struct may be a stale pointer that nothing uses.
+      if (Word.Declared)
         report(Site, Word, *A);
+      else
+        Now.Reports.undecided(
+            Rule::UseAfterFree,
+            "whether " + (Word.To ? Word.describe() : "an operand of a copy") +
+                " is used, which points to freed memory",
+            Site.From.Calls);
+    }
   }
 
   /// Only an allocation with a region of its own is unmapped when it is freed,

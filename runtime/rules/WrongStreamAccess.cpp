@@ -1,30 +1,45 @@
-// wrong-stream-access, judged from a launch's arguments. A pointer parameter
+// wrong-stream-access, judged from a launch's pointers. A pointer parameter
 // counts as used. Any other word may be unused, so it is an error only if the
 // kernel is seen to write through it.
 
+#include "runtime/rules/Doubts.h"
 #include "runtime/rules/Notes.h"
-#include "runtime/rules/PendingPointers.h"
 #include "runtime/rules/Rules.h"
 #include "runtime/state/Reachability.h"
 
 #include <map>
+#include <set>
 
 namespace umguard {
 namespace {
 
-class WrongStreamAccess final : public Observer {
+/// What is needed to judge pointers that turn up after a kernel has ended.
+struct LatePointers {
+  Stream On;
+  /// The allocations that were judged at a launch, and those whose attachment
+  /// has changed since.
+  std::set<MemoryId> Judged, Reattached;
+};
+
+class WrongStreamAccess final : public DoubtingObserver<LatePointers> {
 public:
   WrongStreamAccess(State &Now, Snapshots &Before)
-      : Observer(Now), Before(Before) {}
+      : DoubtingObserver(Now), Before(Before) {}
 
-  void allocated(Allocation &A) override { attached(A); }
-  void attached(Allocation &A) override {
-    AnyAttached |=
-        Now.Queued.model().attachment(A.Memory).Kind != AttachKind::Global;
+  void allocated(Allocation &A) override {
+    if (A.Memory.Initial != AttachKind::Global)
+      watch(A);
   }
+  void attached(Allocation &A) override {
+    forEachQuestion(
+        [&](LatePointers &Each) { Each.Reattached.insert(A.Memory.Id); });
+    if (Now.Queued.model().attachment(A.Memory).Kind != AttachKind::Global)
+      watch(A);
+  }
+  void freed(Allocation &A) override { Attached.erase(A.Memory); }
 
   void willLaunch(const LaunchSite &Site) override {
-    if (!AnyAttached)
+    if (Attached.empty())
       return;
     Doubtful.erase(Site.Tag);
     for (const PointerArgument &Word : pointersOf(Site)) {
@@ -71,20 +86,71 @@ public:
   }
 
 private:
-  /// In this many launches from a site, stored pointers are followed to their
-  /// ends, and their targets are watched.
+  /// In this many launches from a site, the targets of stored pointers are
+  /// watched.
   static constexpr unsigned WatchedRuns = 8;
 
+  void watch(const Allocation &A) {
+    Attached.insert(A.Memory);
+    if (Now.Target.checks(Rule::WrongStreamAccess))
+      Now.Stored.startFollowing();
+  }
+
+  bool anyOutOfReach(Stream On) const {
+    return std::ranges::any_of(Attached, [&](ManagedMemory Each) {
+      return !Now.Queued.model().deviceMayAccess(Each, On);
+    });
+  }
+
+  /// The arguments, and the stored pointers that they and the variables lead
+  /// to.
   std::vector<PointerArgument> pointersOf(const LaunchSite &Site) {
-    const std::vector<PointerArgument> Given =
-        pointersGivenTo(Now, Site, Rule::WrongStreamAccess);
-    if (Site.Runs > WatchedRuns)
-      return withMembers(Now.Memory, Given);
     std::vector<PointerArgument> Words = Site.Arguments;
-    std::ranges::copy_if(
-        reachableFrom(Now.Memory, Given), std::back_inserter(Words),
-        [](const PointerArgument &Word) { return Word.Indirect && Word.To; });
+    if (!Site.RunsKernels || !Now.Stored.isFollowing() ||
+        Site.hasOnlyPlainData())
+      return Words;
+    Reach Found = Now.Stored.follow(Site, StoredPointers::Look::Never);
+    auto IsInDoubt = [&] {
+      return std::ranges::any_of(Found.Possible, [&](const auto &Entry) {
+        return !Found.Certain.contains(Entry.first) &&
+               outOfReach(Site, Entry.second);
+      });
+    };
+    if (IsInDoubt())
+      Found = Now.Stored.follow(Site, StoredPointers::Look::IfIdle);
+    for (const auto &[Id, Word] : Found.Certain)
+      if (Word.Indirect)
+        Words.push_back(Word);
+
+    if (Found.Unread && anyOutOfReach(Site.On)) {
+      listUnread(Site);
+    } else if (IsInDoubt() || (Found.Unsettled && anyOutOfReach(Site.On))) {
+      LatePointers &Later = doubt(Site.Tag, Site.On, Site.roots());
+      Later.On = Site.On;
+      for (const auto &[Id, Word] : Found.Certain)
+        Later.Judged.insert(Id);
+    }
     return Words;
+  }
+
+  void answer(const LaunchSite &Site, const Reach &Found,
+              const LatePointers &Asked) override {
+    if (Found.Unread)
+      listUnread(Site);
+    for (const auto &[Id, Word] : Found.Certain)
+      if (!Asked.Judged.contains(Id) &&
+          (Asked.Reattached.contains(Id) ||
+           !Now.Queued.model().deviceMayAccess(
+               pointee(Now.Memory, Word)->Memory, Asked.On)))
+        listUndecided(Site, Word);
+  }
+
+  void listUnread(const LaunchSite &Site) {
+    Now.Reports.undecided(Rule::WrongStreamAccess,
+                          "whether " + Site.What +
+                              " gets to memory attached elsewhere through "
+                              "memory that was not searched",
+                          Site.From.Calls);
   }
 
   void listUndecided(const LaunchSite &Site, const PointerArgument &Word) {
@@ -121,7 +187,8 @@ private:
   }
 
   Snapshots &Before;
-  bool AnyAttached = false;
+  /// The live allocations that have ever been attached other than globally.
+  std::set<ManagedMemory> Attached;
   /// For each launch in flight, the words that are faulty only if it uses them.
   std::map<WorkTag, std::vector<PointerArgument>> Doubtful;
 };

@@ -13,6 +13,7 @@ namespace {
 
 Kernel describeKernel(cu::KernelHandle Handle) {
   Kernel Code;
+  Code.Handle = Handle;
   Code.Name = "(unnamed)";
   const char *Mangled = nullptr;
   const bool IsFunction = cu::FuncGetName(&Mangled, Handle) == cu::Success;
@@ -36,9 +37,18 @@ Kernel describeKernel(cu::KernelHandle Handle) {
 
   const std::vector<std::string_view> Types = parameterTypes(Signature);
   if (Types.size() == Code.Parameters.size())
-    for (std::size_t I = 0; I < Types.size(); ++I)
+    for (std::size_t I = 0; I < Types.size(); ++I) {
       Code.Parameters[I].Kind = parameterKind(Types[I]);
+      Code.Parameters[I].Plain = pointsToPlainData(Types[I]);
+    }
   return Code;
+}
+
+std::string_view unqualified(std::string_view Type) {
+  for (const std::string_view Qualifier : {" restrict", " volatile", " const"})
+    if (Type.ends_with(Qualifier))
+      Type.remove_suffix(Qualifier.size());
+  return Type;
 }
 
 bool isDriverTooOld() { return !cu::FuncGetParamInfo.address(); }
@@ -54,9 +64,7 @@ const char *packedArguments(void **Extra) {
 } // namespace
 
 ParameterKind parameterKind(std::string_view Type) {
-  for (const std::string_view Qualifier : {" restrict", " volatile", " const"})
-    if (Type.ends_with(Qualifier))
-      Type.remove_suffix(Qualifier.size());
+  Type = unqualified(Type);
   if (Type.ends_with('*') || Type.ends_with('&'))
     return Type.substr(0, Type.size() - 1).ends_with(" const")
                ? ParameterKind::PointerToConst
@@ -70,6 +78,24 @@ ParameterKind parameterKind(std::string_view Type) {
              : ParameterKind::Number;
 }
 
+bool pointsToPlainData(std::string_view Type) {
+  Type = unqualified(Type);
+  if (!Type.ends_with('*') && !Type.ends_with('&'))
+    return false;
+  Type = unqualified(Type.substr(0, Type.size() - 1));
+  constexpr std::array Scalars{
+      "bool",  "signed char", "short",  "unsigned short", "int", "unsigned int",
+      "float", "double",      "__half", "__nv_bfloat16"};
+  // Those of CUDA's vector types, such as `float4`.
+  constexpr std::array Elements{"char",   "uchar",        "short", "ushort",
+                                "int",    "uint",         "float", "double",
+                                "__half", "__nv_bfloat16"};
+  const bool IsVector =
+      !Type.empty() && Type.back() >= '1' && Type.back() <= '4' &&
+      std::ranges::count(Elements, Type.substr(0, Type.size() - 1));
+  return IsVector || std::ranges::count(Scalars, Type);
+}
+
 std::string Kernel::describeRefusal() const {
   return isDriverTooOld()
              ? "the arguments of launches, which only the driver of CUDA 12.4 "
@@ -80,7 +106,9 @@ std::string Kernel::describeRefusal() const {
 
 std::string PointerArgument::describe() const {
   if (Indirect && Parameter == 0)
-    return "a pointer that was copied to the GPU";
+    return (Plain ? "a texture in reach of kernel "
+                  : "a pointer reached through a variable of kernel ") +
+           quote(To->Name);
   const char *Relation = Indirect   ? "a pointer reached through "
                          : Declared ? ""
                                     : "a value in ";
@@ -114,15 +142,21 @@ LaunchArguments::LaunchArguments(const Kernel &Code, void **Values,
 void LaunchArguments::scan(const Kernel &Code, unsigned Index,
                            const char *Value) {
   const Kernel::Parameter &P = Code.Parameters[Index];
-  if (P.Kind == ParameterKind::Number || P.Offset % sizeof(Address) != 0)
+  if (P.Offset % sizeof(Address) != 0)
     return;
   for (std::size_t At = 0; At + sizeof(Address) <= P.Size;
        At += sizeof(Address)) {
     Address Word;
     std::memcpy(&Word, Value + At, sizeof Word);
-    if (looksLikePointer(Word))
-      Words.push_back({Word, &Code, Index + 1, P.Kind != ParameterKind::Opaque,
-                       P.Kind == ParameterKind::PointerToConst});
+    // Only an integer that was cast from a pointer is likely to equal one.
+    const bool IsNumber = P.Kind == ParameterKind::Number;
+    if (looksLikePointer(Word) && (!IsNumber || mayBeManaged(Word)))
+      Words.push_back({.Value = Word,
+                       .To = &Code,
+                       .Parameter = Index + 1,
+                       .Declared = !IsNumber && P.Kind != ParameterKind::Opaque,
+                       .ReadOnly = P.Kind == ParameterKind::PointerToConst,
+                       .Plain = P.Plain});
   }
 }
 
@@ -137,6 +171,7 @@ const Kernel &KernelTable::find(cu::KernelHandle Handle) {
   Guard.lock();
   // After a crash the driver refuses every call, but only until a reset.
   if (MayPass) {
+    Code.Handle = nullptr;
     Code.Name = "(unnamed)";
     const cu::Result Refusal = Code.Refusal;
     return Refused.try_emplace(Refusal, std::move(Code)).first->second;

@@ -26,14 +26,19 @@ enum class ParameterKind : std::uint8_t {
 
 /// From a demangled type.
 ParameterKind parameterKind(std::string_view Type);
+/// Whether the type is a pointer to numbers of a kind that cannot hold an
+/// address, as `float *` is. Bytes and 64-bit integers can.
+bool pointsToPlainData(std::string_view Type);
 
 struct Kernel {
   struct Parameter {
     std::size_t Offset = 0;
     std::size_t Size = 0;
     ParameterKind Kind = ParameterKind::Opaque;
+    bool Plain = false;
   };
 
+  cu::KernelHandle Handle = nullptr;
   /// Demangled, without the parameter list.
   std::string Name;
   std::vector<Parameter> Parameters;
@@ -50,14 +55,16 @@ struct PointerArgument {
   Address Value = 0;
   /// Null for the operand of a copy in a graph.
   const Kernel *To = nullptr;
-  /// Counted from 1, or 0 for one of the `CopiedPointers`.
+  /// Counted from 1, or 0 for a variable of the kernel's module or a texture.
   unsigned Parameter = 0;
   /// The parameter is declared as a pointer, so the word certainly is one.
   bool Declared = false;
   /// It is declared as a pointer to const.
   bool ReadOnly = false;
-  /// It was stored in managed memory that the argument leads to.
+  /// It was stored in memory that the argument leads to.
   bool Indirect = false;
+  /// No pointers are read or written through it.
+  bool Plain = false;
 
   /// Such as "argument 2 of kernel 'scale'".
   std::string describe() const;

@@ -57,6 +57,13 @@ public:
   /// Whether the CPU has to wait, because only the GPU's copy is up to date.
   bool busy(const Allocation &A) const;
 
+  /// The present contents of `A`, which stays closed. Null if unknown.
+  const char *peek(const Allocation &A) {
+    // The host's copy must not be refreshed while it is still being uploaded.
+    Uploads.finish();
+    return Pages.peek(A, A.Bytes);
+  }
+
   Pager &pager() { return Pages; }
   ReadAhead &readAhead() { return Ahead; }
 

@@ -7,6 +7,17 @@
 
 namespace umguard {
 
+std::vector<PointerArgument> LaunchSite::roots() const {
+  std::vector<PointerArgument> Words = Arguments;
+  Words.insert(Words.end(), Variables.begin(), Variables.end());
+  return Words;
+}
+
+bool LaunchSite::hasOnlyPlainData() const {
+  return RootsComplete && Variables.empty() &&
+         std::ranges::all_of(Arguments, &PointerArgument::Plain);
+}
+
 Stream Schedule::streamForWork(StreamArgument On) {
   const Stream S = Names.stream(On);
   if (const auto Awaited = AwaitedByDevice.find(S.Device);
@@ -29,11 +40,21 @@ bool Schedule::gpuActive() const {
   return std::ranges::count(Model.pending(), WorkKind::Active, &Work::Kind) > 0;
 }
 
-const LaunchSite &Schedule::beginLaunch(const Submission &Work, Stream On,
-                                        CallSite By) {
+void Schedule::beginLaunch() {
+  ++InFlight;
+  ++Launching;
+  ++Launches;
+}
+
+void Schedule::endLaunch() {
+  --InFlight;
+  --Launching;
+}
+
+LaunchSite &Schedule::siteFor(const Submission &Work, Stream On, CallSite By) {
   const void *Identity =
       Work.Code ? static_cast<const void *>(Work.Code) : Work.What;
-  LaunchSite *&Site = SitesByOrigin[{By.Calls, Identity, By.Thread}];
+  LaunchSite *&Site = SitesByOrigin[{By.Calls, Identity, Work.Part, By.Thread}];
   if (!Site) {
     Site = &Sites.emplace_back();
     Site->Tag = Sites.size();
@@ -48,11 +69,12 @@ const LaunchSite &Schedule::beginLaunch(const Submission &Work, Stream On,
   Site->DoneByCustom = Work.DoneByCustom;
   Site->Arguments.assign(Work.Arguments.begin(), Work.Arguments.end());
   Site->Accesses.assign(Work.Accesses.begin(), Work.Accesses.end());
+  Site->Variables.clear();
+  Site->RootsComplete = Work.ArgumentsComplete;
   if (Work.SiteOut)
     *Work.SiteOut = Site->Tag;
-  ++InFlight;
-  ++Launches;
-  return *(Latest = Site);
+  Latest = Site;
+  return *Site;
 }
 
 void Schedule::enqueue(const LaunchSite &Site) {
@@ -64,6 +86,22 @@ void Schedule::enqueue(const LaunchSite &Site) {
                        Pending[0].CoveringEvents.empty();
   if (!Repeats)
     Model.enqueue(Site.On, Site.Tag);
+}
+
+void Schedule::markWork(WorkTag Tag, Stream On,
+                        std::span<const HandleId> Events) {
+  auto IsIt = [&](const Work &W) { return W.Tag == Tag && W.On == On; };
+  const auto Found = std::ranges::find_if(Model.pending(), IsIt);
+  if (Events.empty() || Found == Model.pending().end())
+    return;
+  Work Marked = *Found;
+  Marked.CoveringEvents.insert(Marked.CoveringEvents.end(), Events.begin(),
+                               Events.end());
+  std::ranges::sort(Marked.CoveringEvents);
+  // Work that is set aside replaces the like of it that was set aside before.
+  Model.setAside({*Found});
+  Model.setAside({Marked});
+  Model.takeUp(IsIt);
 }
 
 void Schedule::endHostFunction(WorkTag Tag) {

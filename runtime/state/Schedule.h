@@ -24,8 +24,8 @@ struct MemoryAccess {
   bool Write = false;
 };
 
-/// Work that makes the GPU active: a kernel, a graph, or a copy or memset of
-/// managed memory.
+/// Work that makes the GPU active: a kernel, a part of a graph, or a copy or
+/// memset of managed memory.
 struct Submission {
   StreamArgument On;
   /// One of these names the work.
@@ -33,7 +33,12 @@ struct Submission {
   const char *What = nullptr;
   /// It runs kernels, which may touch more than `Accesses`.
   bool RunsKernels = false;
+  /// Its number among the parts of a graph.
+  unsigned Part = 0;
+  std::span<const Kernel *const> Kernels = {};
   std::span<const PointerArgument> Arguments = {};
+  /// False if it may have further kernels or arguments.
+  bool ArgumentsComplete = true;
   std::span<const MemoryAccess> Accesses = {};
   /// As in `TransferEffect`.
   bool DoneByCustom = false;
@@ -59,6 +64,17 @@ struct LaunchSite {
   bool DoneByCustom = false;
   std::vector<PointerArgument> Arguments;
   std::vector<MemoryAccess> Accesses;
+  /// The first of the parts that are launched together.
+  bool Leads = true;
+  /// Pointers to the variables and textures of its kernels, while stored
+  /// pointers are followed.
+  std::vector<PointerArgument> Variables;
+  bool RootsComplete = true;
+
+  /// The arguments and the variables.
+  std::vector<PointerArgument> roots() const;
+  /// Whether it can neither load a pointer nor store one.
+  bool hasOnlyPlainData() const;
 };
 
 /// The tags of host functions have this bit.
@@ -68,9 +84,9 @@ inline constexpr WorkTag GraphBit = WorkTag(1) << 62;
 /// A host node runs under this tag, since it does not know its graph.
 inline constexpr WorkTag AnyHostNode = HostFunctionBit | GraphBit;
 
-/// While a thread runs a host node that may overlap other work of its own
-/// graph: the site that launched the graph. Otherwise 0.
-inline constinit thread_local WorkTag GraphBesideHostNode = 0;
+/// While a thread runs a host node: the sites of those parts of its own graph
+/// that may overlap it.
+inline constinit thread_local std::span<const WorkTag> PartsBesideHostNode;
 
 /// The caller serialises all use.
 class Schedule {
@@ -93,11 +109,18 @@ public:
   /// A launch is in flight from before its memory is closed until the driver
   /// has returned, and the model has it. While the CPU and the GPU take turns,
   /// it stays so until the work is done.
-  const LaunchSite &beginLaunch(const Submission &Work, Stream On, CallSite By);
+  void beginLaunch();
+  /// The site of one piece of the work that is being launched.
+  LaunchSite &siteFor(const Submission &Work, Stream On, CallSite By);
   /// Tells the model that the driver has accepted the work.
   void enqueue(const LaunchSite &Site);
-  void endLaunch() { --InFlight; }
+  /// Makes the events stand for the pending work from `Tag` on `On` too, but
+  /// not for what is ahead of that.
+  void markWork(WorkTag Tag, Stream On, std::span<const HandleId> Events);
+  void endLaunch();
   unsigned launchesInFlight() const { return InFlight; }
+  /// Whether the only launch in flight is the calling thread's.
+  bool isLaunchingAlone() const { return InFlight == 1 && Launching; }
   std::uint64_t launchCount() const { return Launches; }
   const LaunchSite &site(WorkTag Tag) const { return Sites[Tag - 1]; }
   /// Null before the first launch.
@@ -119,10 +142,12 @@ private:
   /// By device, an event that stands for what `deviceWaitsFor` was given.
   std::map<int, HandleId> AwaitedByDevice;
   std::deque<LaunchSite> Sites;
-  /// By stack, kernel or other kind of work, and thread.
-  std::map<std::tuple<StackRef, const void *, int>, LaunchSite *> SitesByOrigin;
+  /// By stack, kernel or other kind of work, part and thread.
+  std::map<std::tuple<StackRef, const void *, unsigned, int>, LaunchSite *>
+      SitesByOrigin;
   const LaunchSite *Latest = nullptr;
   unsigned InFlight = 0;
+  static inline constinit thread_local unsigned Launching = 0;
   std::uint64_t Launches = 0;
   WorkTag HostFunctions = 0;
   std::vector<WorkTag> Running;

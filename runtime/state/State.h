@@ -7,11 +7,11 @@
 #include "runtime/profile/Residency.h"
 #include "runtime/report/Reporter.h"
 #include "runtime/state/Allocations.h"
-#include "runtime/state/CopiedPointers.h"
 #include "runtime/state/Emulation.h"
 #include "runtime/state/Lock.h"
 #include "runtime/state/Protection.h"
 #include "runtime/state/Schedule.h"
+#include "runtime/state/StoredPointers.h"
 
 namespace umguard {
 
@@ -33,8 +33,8 @@ struct State {
   RuntimeLock Lock;
   Schedule Queued;
   AllocationTable Memory;
-  CopiedPointers Copied;
   Protection Pages;
+  StoredPointers Stored{Target, Queued, Memory, Pages};
   Residency Hinted;
 };
 

@@ -1,6 +1,7 @@
 #include "runtime/support/Elf.h"
 
 #include "runtime/support/Files.h"
+#include "runtime/support/FunctionRef.h"
 #include "runtime/support/Text.h"
 
 #include <cstring>
@@ -52,31 +53,47 @@ bool namesInterpreter(std::string_view Image) {
   return false;
 }
 
+std::string_view stringAt(std::string_view Image, unsigned Table,
+                          std::size_t At) {
+  const std::string_view Names = contents(Image, sectionHeader(Image, Table));
+  return At < Names.size() ? Names.substr(At, Names.find('\0', At) - At) : "";
+}
+
+std::string_view sectionName(std::string_view Image, unsigned Index) {
+  return stringAt(Image, load<Elf64_Ehdr>(Image, 0).e_shstrndx,
+                  sectionHeader(Image, Index).sh_name);
+}
+
 bool hasSection(std::string_view Image, std::string_view Name) {
-  const auto Header = load<Elf64_Ehdr>(Image, 0);
-  const std::string_view Names =
-      contents(Image, sectionHeader(Image, Header.e_shstrndx));
-  for (unsigned I = 0; I < Header.e_shnum; ++I)
-    if (const std::size_t At = sectionHeader(Image, I).sh_name;
-        At < Names.size() &&
-        Names.substr(At, Names.find('\0', At) - At) == Name)
+  for (unsigned I = 0; I < load<Elf64_Ehdr>(Image, 0).e_shnum; ++I)
+    if (sectionName(Image, I) == Name)
       return true;
   return false;
 }
 
-bool hasManagedSymbol(std::string_view Cubin) {
+/// Visits each symbol with its name.
+void forEachSymbol(
+    std::string_view Cubin,
+    FunctionRef<void(const Elf64_Sym &, std::string_view)> Visit) {
   for (unsigned I = 0; I < load<Elf64_Ehdr>(Cubin, 0).e_shnum; ++I) {
     const Elf64_Shdr Section = sectionHeader(Cubin, I);
     if (Section.sh_type != SHT_SYMTAB && Section.sh_type != SHT_DYNSYM)
       continue;
     const std::string_view Table = contents(Cubin, Section);
-    for (Elf64_Off At = 0; At < Table.size(); At += sizeof(Elf64_Sym))
-      if (const auto Entry = load<Elf64_Sym>(Table, At);
-          ELF64_ST_TYPE(Entry.st_info) != STT_FUNC &&
-          (Entry.st_other & ManagedSymbol))
-        return true;
+    for (Elf64_Off At = 0; At < Table.size(); At += sizeof(Elf64_Sym)) {
+      const auto Entry = load<Elf64_Sym>(Table, At);
+      Visit(Entry, stringAt(Cubin, Section.sh_link, Entry.st_name));
+    }
   }
-  return false;
+}
+
+bool hasManagedSymbol(std::string_view Cubin) {
+  bool Found = false;
+  forEachSymbol(Cubin, [&](const Elf64_Sym &Entry, std::string_view) {
+    Found |= ELF64_ST_TYPE(Entry.st_info) != STT_FUNC &&
+             (Entry.st_other & ManagedSymbol);
+  });
+  return Found;
 }
 
 } // namespace
@@ -103,6 +120,34 @@ bool deviceCodeHasManagedVariables(const char *Image, std::size_t Bytes) {
   if (!isElf64(Image))
     return contains(Image, ".attribute(.managed)");
   return hasManagedSymbol({Image, Bytes});
+}
+
+std::optional<std::vector<DeviceVariable>>
+cubinVariables(std::string_view Image) {
+  if (!isElf64(Image))
+    return std::nullopt;
+  std::vector<DeviceVariable> Found;
+  forEachSymbol(Image, [&](const Elf64_Sym &Entry, std::string_view Name) {
+    if (Entry.st_size == 0 || Entry.st_size % sizeof(void *) != 0 ||
+        Entry.st_shndx >= load<Elf64_Ehdr>(Image, 0).e_shnum ||
+        ELF64_ST_TYPE(Entry.st_info) == STT_SECTION)
+      return;
+    // The other constant banks hold parameters and the compiler's own data.
+    const std::string_view Section = sectionName(Image, Entry.st_shndx);
+    const bool Constant = Section == ".nv.constant3";
+    if (Constant || Section.starts_with(".nv.global"))
+      Found.push_back({std::string(Name), Constant});
+  });
+  return Found;
+}
+
+bool importsFunction(std::string_view Image, std::string_view Name) {
+  bool Found = false;
+  if (isElf64(Image))
+    forEachSymbol(Image, [&](const Elf64_Sym &Entry, std::string_view Own) {
+      Found |= Entry.st_shndx == SHN_UNDEF && Own == Name;
+    });
+  return Found;
 }
 
 std::string managedVariablesRefusal(std::string_view Binary) {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace umguard {
 
@@ -25,6 +26,21 @@ std::optional<ElfFacts> inspectElf(const std::string &Path);
 /// image is, so `Bytes` may be left out.
 bool deviceCodeHasManagedVariables(const char *Image,
                                    std::size_t Bytes = UINT32_MAX);
+
+/// A `__device__` or `__constant__` variable.
+struct DeviceVariable {
+  std::string Name;
+  bool Constant = false;
+
+  bool operator==(const DeviceVariable &) const = default;
+};
+
+/// Those that have the size of one or more pointers. Nothing if the image is no
+/// cubin.
+std::optional<std::vector<DeviceVariable>>
+cubinVariables(std::string_view Image);
+
+bool importsFunction(std::string_view Image, std::string_view Name);
 
 /// Why `Binary` is not run, and what to do about it.
 std::string managedVariablesRefusal(std::string_view Binary);

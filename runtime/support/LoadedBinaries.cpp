@@ -61,6 +61,15 @@ bool LoadedBinary::hasText(std::string_view Text) const {
       });
 }
 
+bool LoadedBinary::hasConstantAt(const void *At) const {
+  return std::ranges::any_of(
+      std::span(Info.dlpi_phdr, Info.dlpi_phnum), [&](const Elf64_Phdr &Part) {
+        return Part.p_type == PT_LOAD && !(Part.p_flags & PF_W) &&
+               Range::sized(Info.dlpi_addr + Part.p_vaddr, Part.p_filesz)
+                   .contains(addressOf(At));
+      });
+}
+
 void forEachLoadedBinary(FunctionRef<void(const LoadedBinary &)> Visit) {
   dl_iterate_phdr(
       [](dl_phdr_info *Info, std::size_t, void *Visitor) {

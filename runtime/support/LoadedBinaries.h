@@ -23,6 +23,8 @@ public:
   void forEachImport(FunctionRef<void(const char *, void *)> Visit) const;
   /// Whether its constant data holds `Text`.
   bool hasText(std::string_view Text) const;
+  /// Whether `At` lies in its constant data or its code.
+  bool hasConstantAt(const void *At) const;
 
 private:
   const dl_phdr_info &Info;

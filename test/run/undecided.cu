@@ -11,7 +11,6 @@
 
 #include <thread>
 #include <unistd.h>
-#include <vector>
 
 __global__ void copy(int *To, const int *From) { To[threadIdx.x] = From[threadIdx.x]; }
 __global__ void inspect(int *To, int *From) { To[threadIdx.x] = From[threadIdx.x]; }
@@ -117,49 +116,6 @@ SCENARIO(readThroughAnObject) {
   OK(cudaDeviceSynchronize());
 }
 
-// No argument shows what a kernel reaches through a global or device memory.
-__device__ int *Global;
-__global__ void fillGlobal() { Global[threadIdx.x] = 7; }
-
-static int *behindGlobal() {
-  int *Values = managed();
-  OK(cudaMemcpyToSymbol(Global, &Values, sizeof Values));
-  return Values;
-}
-
-// RUN: exits 66 %{managed} raceThroughAGlobal 2>&1 | FileCheck %s --check-prefix=GLOBAL
-// RUN: %{managed} raceThroughAGlobal fixed 2>&1 | count 0
-SCENARIO(raceThroughAGlobal) {
-  int *Values = behindGlobal();
-  if (Fixed)
-    behindGlobal();
-  fillGlobal<<<1, N>>>();
-  std::this_thread::sleep_for(std::chrono::milliseconds(Fixed ? 0 : 300));
-  // GLOBAL: SUMMARY: umguard: host-gpu-race {{.*}}undecided.cu:[[#@LINE+1]]
-  Values[0] = 1;
-}
-
-// RUN: env STANDIN_LATENCY_MS=0 exits 66 %{limited} writeThroughAGlobal 2>&1 | FileCheck %s --check-prefix=COPIED
-// RUN: %{limited} writeThroughAGlobal fixed 2>&1 | count 0
-// COPIED: ERROR: umguard: wrong-stream-access: a pointer that was copied to the GPU points to
-SCENARIO(writeThroughAGlobal) {
-  const cudaStream_t Owner = newStream(), Used = Fixed ? Owner : newStream();
-  OK(cudaStreamAttachMemAsync(Owner, behindGlobal()));
-  fillGlobal<<<1, N, 0, Used>>>();
-  OK(cudaDeviceSynchronize());
-}
-
-// RUN: exits 2 %{managed} tableOnTheDevice 2>&1 | FileCheck %s --check-prefix=TABLE
-// RUN: %{managed} tableOnTheDevice fixed 2>&1 | count 0
-SCENARIO(tableOnTheDevice) {
-  const std::vector<Holder> Table(Fixed ? 256 : 257, {managed()});
-  Holder *OnDevice = nullptr;
-  OK(cudaMalloc(&OnDevice, Table.size() * sizeof(Holder)));
-  OK(cudaMemcpy(OnDevice, Table.data(), Table.size() * sizeof(Holder), cudaMemcpyDefault));
-  // TABLE: not checked: host-gpu-race: what kernel 'fillHeld' reaches {{.*}}undecided.cu:[[#@LINE+1]]
-  fillHeld<<<1, N>>>(OnDevice);
-}
-
 static int *discarded(cudaStream_t Stream) {
   void *Data = managed();
   std::size_t Size = Bytes;
@@ -212,6 +168,35 @@ SCENARIO(freedLongAgo) {
   }
 }
 
+// RUN: exits 2 %{limited} freedMember 2>&1 | FileCheck %s --check-prefix=MEMBER
+// RUN: %{limited} freedMember fixed 2>&1 | count 0
+__global__ void fillMember(Holder Of) { Of.Values[threadIdx.x] = 7; }
+SCENARIO(freedMember) {
+  const Holder Object{managed()};
+  OK(cudaFree(Fixed ? managed() : Object.Values));
+  // MEMBER: not checked: use-after-free: whether a value in argument 1 {{.*}}undecided.cu:[[#@LINE+1]]
+  fillMember<<<1, N>>>(Object);
+}
+
+// A device that reaches the heap does not fault, on whichever launch it is.
+// RUN: env STANDIN_PAGEABLE_ACCESS=1 %{limited} latePageable 2>&1 | FileCheck %s --check-prefix=HEAP
+// RUN: env STANDIN_PAGEABLE_ACCESS=1 %{limited} latePageable fixed 2>&1 | count 0
+// HEAP: WARNING: umguard: gpu-access-to-pageable: argument 1 of kernel 'add'
+SCENARIO(latePageable) {
+  for (int *Values : {managed(), managed(), Fixed ? managed() : new int[N]})
+    add<<<1, N>>>(Values, 1);
+  OK(cudaDeviceSynchronize());
+}
+
+// RUN: exits 2 %{managed} besideAPitchedCopy 2>&1 | FileCheck %s --check-prefix=PITCHED
+// RUN: %{managed} besideAPitchedCopy fixed 2>&1 | count 0
+SCENARIO(besideAPitchedCopy) {
+  int *From = managed(), *To = managed();
+  OK(cudaMemcpy2DAsync(To, 16, From, 16, 8, 4, cudaMemcpyDefault, newStream()));
+  // PITCHED: not checked: host-gpu-race: whether a copy{{.*}}undecided.cu:[[#@LINE+1]]
+  (Fixed ? managed() : From)[0] = 1;
+}
+
 // RUN: env STANDIN_CONCURRENT_ACCESS=0 exits 2 %{limited} freedNatively 2>&1 | FileCheck %s --check-prefix=NATIVE
 // RUN: env STANDIN_CONCURRENT_ACCESS=0 UMGUARD_OPTIONS=backing=mapped %{limited} freedNatively 2>&1 | count 0
 SCENARIO(freedNatively) {
@@ -246,6 +231,30 @@ SCENARIO(afterASystemCall) {
   toleratedWrite(Values);
   // CALL: SUMMARY: umguard: host-access-while-gpu-active {{.*}}undecided.cu:[[#@LINE+1]]
   Values[1] = 1;
+}
+
+// RUN: exits 2 %{managed} hostNodeBesideAKernel 2>&1 | FileCheck %s --check-prefix=NODE
+// RUN: %{managed} hostNodeBesideAKernel fixed 2>&1 | count 0
+SCENARIO(hostNodeBesideAKernel) {
+  int *Values = managed(), *Other = managed();
+  const cudaStream_t Main = newStream(), Side = newStream();
+  const cudaEvent_t Fork = newEvent(), Join = newEvent();
+  cudaGraph_t Graph;
+  cudaGraphExec_t Executable;
+  OK(cudaStreamBeginCapture(Main, cudaStreamCaptureModeGlobal));
+  add<<<1, N, 0, Main>>>(Other, 1);
+  OK(cudaEventRecord(Fork, Main));
+  OK(cudaStreamWaitEvent(Side, Fork));
+  add<<<1, N, 0, Main>>>(Values, 1);
+  // NODE: not checked: host-gpu-race: whether a graph{{.*}}undecided.cu:[[#@LINE+1]]
+  const auto Reset = [](void *Data) { *static_cast<int *>(Data) = 7; };
+  OK(cudaLaunchHostFunc(Side, Reset, Fixed ? Other : Values));
+  OK(cudaEventRecord(Join, Side));
+  OK(cudaStreamWaitEvent(Main, Join));
+  OK(cudaStreamEndCapture(Main, &Graph));
+  OK(cudaGraphInstantiate(&Executable, Graph));
+  OK(cudaGraphLaunch(Executable, Main));
+  OK(cudaStreamSynchronize(Main));
 }
 
 // RUN: exits 2 %{limited} twoContexts 2>&1 | FileCheck %s --check-prefix=CONTEXTS

@@ -43,6 +43,7 @@ void submit(CUstream_st &On, const Command &C);
 } // namespace standin
 
 struct CUgraphNode_st {
+  bool Enabled = true;
   standin::Command Does = std::monostate();
   std::vector<CUgraphNode> Dependencies;
   /// The node that this one is a copy of.

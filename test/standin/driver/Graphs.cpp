@@ -49,7 +49,9 @@ TaskPtr startNode(CUgraphNode Node, const CUstream_st &On, Tasks Before,
     return Started[Node];
   for (CUgraphNode Earlier : Node->Dependencies)
     Before.push_back(startNode(Earlier, On, Before, Started));
-  return Started[Node] = start(Node->Does, On, Before);
+  return Started[Node] =
+             start(Node->Enabled ? Node->Does : Command(std::monostate()), On,
+                   Before);
 }
 
 TaskPtr start(const CUgraph_st &G, const CUstream_st &On, const Tasks &Before) {
@@ -284,6 +286,11 @@ ENTRY(cuGraphExecMemcpyNodeSetParams, 10020, "")
 (CUgraphExec Executable, CUgraphNode Node, const CUDA_MEMCPY3D *Params,
  CUcontext) {
   commandOf<CUDA_MEMCPY3D>(Executable, Node) = *Params;
+}
+
+ENTRY(cuGraphNodeSetEnabled, 11060, "")
+(CUgraphExec Executable, CUgraphNode Node, unsigned Enabled) {
+  copyOf(Node, Executables::find(Executable).Graph)->Enabled = Enabled;
 }
 
 ENTRY(cuGraphExecDestroy, 10000, "")(CUgraphExec Executable) {

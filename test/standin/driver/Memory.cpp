@@ -242,6 +242,18 @@ ENTRY(cuMemHostGetDevicePointer, 3020, "_v2")
   give(Out, reinterpret_cast<CUdeviceptr>(Host));
 }
 
+// Kernels cannot fetch from one, so it is only a handle.
+ENTRY(cuTexObjectCreate, 5000, "")
+(CUtexObject *Out, const CUDA_RESOURCE_DESC *Over, const CUDA_TEXTURE_DESC *,
+ const CUDA_RESOURCE_VIEW_DESC *) {
+  require(Over && Over->resType == CU_RESOURCE_TYPE_LINEAR &&
+          findRegion(Over->res.linear.devPtr));
+  static CUtexObject Last = 0;
+  give(Out, ++Last);
+}
+
+ENTRY(cuTexObjectDestroy, 5000, "")(CUtexObject Texture) { require(Texture); }
+
 ENTRY(cuIpcGetMemHandle, 4010, "")(CUipcMemHandle *, CUdeviceptr) {
   require(false, CUDA_ERROR_NOT_SUPPORTED);
 }

@@ -3,6 +3,7 @@
 #include "runtime/stacks/Addr2line.h"
 #include "runtime/stacks/Signatures.h"
 #include "runtime/state/Kernels.h"
+#include "runtime/support/DeviceCode.h"
 #include "runtime/support/Elf.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Machine.h"
@@ -121,6 +122,49 @@ TEST(Frames, ParameterKindsComeFromTheSignature) {
   EXPECT_EQ(Kinds, (std::vector{PointerToConst, Number, Opaque, Opaque}));
   EXPECT_TRUE(parameterTypes(demangle("_Z1kv")).empty());
   EXPECT_EQ(demangle("f"), "f");
+}
+
+TEST(Kernels, OnlyNarrowNumbersHoldNoPointers) {
+  for (const char *Type : {"float*", "double const* restrict", "int&",
+                           "uchar4 const*", "__half2*"})
+    EXPECT_TRUE(pointsToPlainData(Type)) << Type;
+  for (const char *Type : {"float**", "void*", "char*", "unsigned long*",
+                           "Node*", "Vec3*", "float", "*"})
+    EXPECT_FALSE(pointsToPlainData(Type)) << Type;
+}
+
+constexpr std::string_view Ptx = R"(.version 9.0
+.extern .func  (.param .b64 func_retval0) malloc
+(
+	.param .b64 malloc_param_0
+)
+.global .align 8 .u64 Head;
+.visible .const .align 16 .b8 Table[32] = {1, 2};
+.global .align 4 .u32 Counter;
+.global .align 8 .f64 Total;
+.global .align 8 .b8 $str[8] = {49};
+.visible .entry run(
+	.param .u64 .ptr .global .align 8 run_param_0
+)";
+
+TEST(DeviceCode, FindsTheVariablesThatCanHoldAPointer) {
+  const std::optional<DeviceStorage> Found = storageOf(Ptx.data());
+  ASSERT_TRUE(Found);
+  EXPECT_EQ(Found->Variables,
+            (std::vector<DeviceVariable>{{"Head", false}, {"Table", true}}));
+  EXPECT_TRUE(Found->UsesHeap);
+  EXPECT_FALSE(storageOf(".version 9.0\n")->UsesHeap);
+}
+
+TEST(DeviceCode, ACutFatBinaryIsUnreadable) {
+  // A header of 16 bytes, and an entry of PTX with one of 64.
+  std::string Image("\x50\xED\x55\xBA\1\0\20\0\0\4", 10);
+  Image.resize(16);
+  Image.append("\1\0\1\1\100\0\0\0\0\2", 10).resize(80);
+  Image += Ptx;
+  EXPECT_EQ(storageOf(Image.data(), Image.size())->Variables.size(), 2U);
+  for (std::size_t Bytes = 0; Bytes <= 80; ++Bytes)
+    EXPECT_FALSE(storageOf(Image.data(), Bytes)) << Bytes;
 }
 
 TEST(Machine, KnowsALowerBoundOnAnAccess) {

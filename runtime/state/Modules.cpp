@@ -1,0 +1,91 @@
+#include "runtime/state/Modules.h"
+
+#include "runtime/driver/Driver.h"
+#include "runtime/support/LoadedBinaries.h"
+
+namespace umguard {
+
+static bool isPartOfABinary(const char *Image) {
+  bool Found = false;
+  forEachLoadedBinary([&](const LoadedBinary &Binary) {
+    Found = Found || Binary.hasConstantAt(Image);
+  });
+  return Found;
+}
+
+void ModuleTable::loaded(void *Handle, bool IsLibrary, const char *Image,
+                         std::size_t Bytes) {
+  auto New = std::make_shared<Module>();
+  New->Handle = Handle;
+  New->IsLibrary = IsLibrary;
+  Image = unwrapDeviceCode(Image);
+  if (isPartOfABinary(Image))
+    New->Unread = Image;
+  else
+    New->Storage = storageOf(Image, Bytes);
+  const std::lock_guard Guard(Lock);
+  ByHandle[Handle] = std::move(New);
+}
+
+void ModuleTable::derived(void *Handle, void *From) {
+  const std::lock_guard Guard(Lock);
+  if (const auto Known = ByHandle.find(From); Known != ByHandle.end())
+    ByHandle.insert_or_assign(Handle, std::shared_ptr(Known->second));
+  else
+    ByHandle.erase(Handle);
+}
+
+void ModuleTable::unloaded(void *Handle) {
+  const std::lock_guard Guard(Lock);
+  // Those derived from it are overwritten when the driver gives them out again.
+  ByHandle.erase(Handle);
+}
+
+void ModuleTable::forgetPlaces() {
+  const std::lock_guard Guard(Lock);
+  for (const auto &[Handle, Each] : ByHandle)
+    Each->ByContext.clear();
+}
+
+ModuleTable::Places ModuleTable::place(Module &Of) {
+  if (Of.Unread && isPartOfABinary(Of.Unread))
+    Of.Storage = storageOf(Of.Unread);
+  if (!Of.Storage)
+    return {};
+  Places Result{{}, /*Complete=*/!Of.Storage->UsesHeap};
+  auto &Ask = Of.IsLibrary ? cu::LibraryGetGlobal : cu::ModuleGetGlobal;
+  const cu::PrivateCalls Scope;
+  for (const DeviceVariable &Each : Of.Storage->Variables) {
+    cu::Pointer Start = 0;
+    std::size_t Bytes = 0;
+    if (Ask(&Start, &Bytes, Of.Handle, Each.Name.c_str()) == cu::Success)
+      Result.Found.push_back({Range::sized(Start, Bytes), Each.Constant});
+    else
+      Result.Complete = false;
+  }
+  return Result;
+}
+
+bool ModuleTable::appendVariables(cu::KernelHandle Kernel,
+                                  std::vector<PlacedVariable> &Out) {
+  cu::Context Current = nullptr;
+  cu::CtxGetCurrent(&Current);
+  std::unique_lock Guard(Lock);
+  const auto Known = ByHandle.find(Kernel);
+  if (Known == ByHandle.end())
+    return false;
+  const std::shared_ptr<Module> Of = Known->second;
+  if (!Of->ByContext.contains(Current)) {
+    // Asking may load the module, which may wait for the GPU.
+    Module Copy = *Of;
+    Guard.unlock();
+    Places Found = place(Copy);
+    Guard.lock();
+    Of->ByContext[Current] = std::move(Found);
+  }
+  const Places &Here = Of->ByContext[Current];
+  Out.insert(Out.end(), Here.Found.begin(), Here.Found.end());
+  return Here.Complete;
+}
+
+} // namespace umguard

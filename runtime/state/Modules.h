@@ -1,0 +1,65 @@
+// Which module each kernel comes from, and where the variables of that module
+// lie. A kernel can use those without being given them.
+
+#ifndef UMGUARD_RUNTIME_STATE_MODULES_H
+#define UMGUARD_RUNTIME_STATE_MODULES_H
+
+#include "runtime/driver/Abi.h"
+#include "runtime/support/DeviceCode.h"
+#include "runtime/support/Range.h"
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+namespace umguard {
+
+struct PlacedVariable {
+  Range Bytes;
+  bool Constant = false;
+};
+
+/// Safe to use from any thread. It asks the driver and the dynamic loader, so
+/// call it without the runtime's lock.
+class ModuleTable {
+public:
+  /// `Handle` is a `CUmodule`, or with `IsLibrary` a `CUlibrary`.
+  void loaded(void *Handle, bool IsLibrary, const char *Image,
+              std::size_t Bytes = UINT32_MAX);
+  /// The driver has given a kernel, or a library's module, for `From`.
+  void derived(void *Handle, void *From);
+  void unloaded(void *Handle);
+  /// Precedes the end of a context, whose handle may be given out again.
+  void forgetPlaces();
+
+  /// Appends the variables that the kernel has in the current context, as far
+  /// as they can hold a pointer. False if it may have more, or uses the
+  /// device's heap.
+  bool appendVariables(cu::KernelHandle Kernel,
+                       std::vector<PlacedVariable> &Out);
+
+private:
+  struct Places {
+    std::vector<PlacedVariable> Found;
+    bool Complete = false;
+  };
+  struct Module {
+    void *Handle = nullptr;
+    bool IsLibrary = false;
+    /// An image that is part of a binary is read when it is first needed.
+    const char *Unread = nullptr;
+    std::optional<DeviceStorage> Storage;
+    std::map<cu::Context, Places> ByContext;
+  };
+
+  static Places place(Module &Of);
+
+  std::mutex Lock;
+  /// By its own handle, and by those derived from that.
+  std::unordered_map<void *, std::shared_ptr<Module>> ByHandle;
+};
+
+} // namespace umguard
+
+#endif
