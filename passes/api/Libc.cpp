@@ -126,6 +126,27 @@ void handleWriteOut(Call &C) {
               [&](const Value &Held) { C.Values.loseTrackOf(Held); });
 }
 
+/// The CPU goes through the buffers in an array of `iovec`.
+static void transferVector(Call &C, bool Fills) {
+  const std::optional<std::int64_t> Count = C.number(Role::Count);
+  if (!Count || C.E.budget().exceeds(Limit::BatchSize, *Count))
+    return applyDescription(C);
+  C.read(1, Value::constant(*Count * 2 * PointerSize));
+  for (std::int64_t At = 0; At < *Count * 2 * PointerSize;
+       At += 2 * PointerSize) {
+    const Value Buffer = C.Mem.loadAt(C.S, C.at(1), At);
+    const Value Size = C.Mem.loadAt(C.S, C.at(1), At + PointerSize);
+    C.E.accesses().announce(C.S, {Buffer, Size, !Fills, Fills});
+    if (Fills)
+      C.Mem.havoc(C.S, Buffer, C.S.Path.constant(Size));
+  }
+  C.Result = C.Values.unknown();
+}
+
+void handleWriteVector(Call &C) { transferVector(C, /*Fills=*/false); }
+
+void handleReadVector(Call &C) { transferVector(C, /*Fills=*/true); }
+
 void handleReadEnvironment(Call &C) {
   handleInspect(C);
   if (C.E.options().PlainStart)

@@ -26,6 +26,8 @@ void numberAndWord_bad(const char *s) { GUARDED(atoi(s) > 4, !strcmp(s, "all"));
 void find_ok(const char *given) { const std::string s = given; GUARDED(s.find("gpu") != s.npos, s.find('g') != s.npos); }
 void find_bad(const char *given) { const std::string s = given; GUARDED(s.find("gpu") != s.npos, s.find("sync") != s.npos); } // expect: host-access-while-gpu-active
 void equalThenFind_ok(const char *given) { const std::string s = given; GUARDED(s == "cuda:0", s.find("cuda") == 0); }
+void lastLetter_bad(const char *given) { const std::string s = given; GUARDED(!s.empty() && s.back() == '&', false); } // expect: host-access-while-gpu-active
+void lastLetter_ok(const char *given) { const std::string s = given; GUARDED(!s.empty() && s.back() == '&', !s.empty() && s.back() != ';'); }
 // clang-format on
 
 #include <cstdarg>
@@ -69,4 +71,24 @@ void addressInList_ok() {
   int *p = managed();
   idle<<<1, 1>>>();
   traceLine("%s %p\n", "at", p);
+}
+
+#include <complex>
+#include <iostream>
+#include <sys/uio.h>
+
+void complexNumber_bad() {
+  auto *z = reinterpret_cast<std::complex<float> *>(managed());
+  idle<<<1, 1>>>();
+  std::cout << z[1]; // expect: host-access-while-gpu-active
+}
+
+void scatteredInput_bad() {
+  int head = 0;
+  const iovec own[] = {{&head, 4}}, both[] = {{&head, 4}, {managed(), 64}};
+  idle<<<1, 1>>>();
+  (void)readv(0, own, 1);
+  (void)writev(1, both, 1);
+  if (head == 7)
+    (void)writev(1, both, 2); // expect: host-access-while-gpu-active
 }

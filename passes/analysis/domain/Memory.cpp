@@ -177,6 +177,27 @@ Value Memory::logged(const Value &Slot, const Value &Content) const {
   return Content;
 }
 
+/// Whether `Where` begins among the characters that a short `std::string` keeps
+/// within itself, and those are not known.
+static bool isUnknownShortText(ValueTable &Values, const PathCondition &Path,
+                               ObjectId Holder, const Contents &Bytes,
+                               const Offsets &Where) {
+  constexpr std::int64_t Characters = 16;
+  const std::int64_t First = Where.Bounds.low();
+  return llvm::any_of(Bytes.Cells, [&](const Cell &C) {
+    const std::int64_t Begin = C.Offset + Characters;
+    if (First < Begin || First >= Begin + Characters ||
+        llvm::none_of(
+            Values.alternatives(C.Content),
+            [&](const Value &V) {
+              return V.Base == Holder && !V.Symbol && V.Offset == Begin;
+            }))
+      return false;
+    const Value Letter = Bytes.read(Values, Path, First, 1);
+    return !Path.constant(Letter) && !Values.isForgotten(Letter);
+  });
+}
+
 Value Memory::loadFrom(const State &S, const Value &Address,
                        std::int64_t Size) const {
   if (!Address.defined())
@@ -189,6 +210,9 @@ Value Memory::loadFrom(const State &S, const Value &Address,
   if (const Value Member = loadRow(S, Address, Size); Member.defined())
     return Member;
   const Digest Key(Address, Size, Object.Version);
+  if (Size == 1 &&
+      isUnknownShortText(Values, S.Path, Address.Base, Object.Bytes, Where))
+    return Values.derived(Key);
   if (Size <= PointerSize)
     return logged(Address,
                   Object.Bytes.readAny(Values, S.Path, Where, Size, Key));

@@ -31,6 +31,7 @@ libraries:
       cpu-reads: 1
       size-argument: 2
       returns-argument: 0
+    - {function: std::operator<<, signature: "*, std::complex<*> const&)", cpu-reads: 1, returns-argument: 0}
     - {function: "std::{basic_,}streambuf::sputn", cpu-reads: 1, size-argument: 2}
     - {function: "std::{basic_,}streambuf::sgetn", cpu-writes: 1, size-argument: 2}
     - function: "std::{basic_,}istream::{read,readsome}"

@@ -116,6 +116,8 @@ libraries:
   - {function: [fwrite, fwrite_unlocked], handler: write-out, cpu-reads: 0, size-argument: 1, count-argument: 2}
   - {function: [read, pread, pread64, recv, recvfrom, __read_chk], cpu-writes: 1, size-argument: 2}
   - {function: [write, pwrite, pwrite64, send, sendto], handler: write-out, cpu-reads: 1, size-argument: 2}
+  - {function: [writev, pwritev, pwritev64], handler: write-vector, cpu-reaches: 1, count-argument: 2}
+  - {function: [readv, preadv, preadv64], handler: read-vector, cpu-reaches: 1, may-change: 1, count-argument: 2}
 
   # The process
   - returns: zero
