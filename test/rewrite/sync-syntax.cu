@@ -1,4 +1,6 @@
-// RUN: %rewritten %s %t --passes=sync | FileCheck %s
+// RUN: %rewritten %s %t --passes=sync > %t.out
+// RUN: FileCheck %s < %t.out
+// RUN: FileCheck --check-prefix=INDENT --strict-whitespace %s < %t.out
 // CHECK: 0 violations left
 // CHECK-NEXT: status 0
 #include <algorithm>
@@ -166,6 +168,20 @@ float timed(int *p, cudaEvent_t start, cudaEvent_t stop) {
   return taken / *p;
 }
 
+// INDENT-LABEL: {{^}}int chained(
+// INDENT: {{^}}    if (*p > 1)
+// INDENT-NEXT: {{^}}      return 1;
+// INDENT-NEXT: {{^}}    else
+int chained(int *p, bool skip) {
+  bump<<<1, 1>>>(p);
+  if (skip)
+    return 0;
+  else if (*p > 1)
+    return 1;
+  else
+    return 2;
+}
+
 int main(int argc, char **) {
   int *p;
   cudaEvent_t start, stop;
@@ -186,4 +202,5 @@ int main(int argc, char **) {
   generic<long>(p);
   destructor(p);
   timed(p, start, stop);
+  chained(p, argc > 2);
 }

@@ -89,7 +89,10 @@ std::vector<Block> changedBlocks(llvm::StringRef Bytes, const Lines &Old,
     std::string Trimmed;
     for (llvm::StringRef Line : Kept)
       Trimmed += Line;
-    Blocks.push_back({B.First, B.Last, std::move(Trimmed)});
+    if (Blocks.empty() || Blocks.back().Last != B.First)
+      Blocks.push_back({B.First, B.First, ""});
+    Blocks.back().Last = B.Last;
+    Blocks.back().Text += Trimmed;
   }
   return Blocks;
 }

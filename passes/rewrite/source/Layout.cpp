@@ -55,6 +55,9 @@ public:
 
   void open(const Surroundings &S);
   void close(const Surroundings &S);
+  /// A statement that has moved to a line of its own takes its further lines
+  /// along.
+  void indent(const Surroundings &S);
   std::vector<TextEdit> take() { return std::move(Edits); }
 
 private:
@@ -178,6 +181,16 @@ void Writer::close(const Surroundings &S) {
     CloseBrace(File.indentAt(*S.At.UnbracedIn));
 }
 
+void Writer::indent(const Surroundings &S) {
+  if (!breaksLine(S))
+    return;
+  const unsigned Begin = S.At.Range.Begin;
+  for (const text::Token &T :
+       text::scanWithComments(File.text().slice(Begin, S.At.Range.End)))
+    if (T.StartsLine && T.Offset && T.Text != "#")
+      insert(Begin + T.Offset, Look.step(), S.Owners);
+}
+
 /// Nothing if no edit names the header's namespace, or the file has it.
 std::optional<TextEdit> includeFor(const FileDraft &File,
                                    llvm::ArrayRef<TextEdit> Edits,
@@ -236,8 +249,17 @@ std::vector<TextEdit> layOut(const FileDraft &File,
   Writer Out(File);
   for (const auto &[Range, S] : llvm::reverse(Statements))
     Out.close(S);
-  for (const auto &[Range, S] : Statements)
+  for (const auto &[Range, S] : Statements) {
     Out.open(S);
+    // Other edits within it have taken the indentation as it was.
+    auto IsWithin = [&](Span Other) {
+      return Other != Range && Range.contains(Other.Begin);
+    };
+    if (S.At.UnbracedIn &&
+        llvm::none_of(llvm::make_first_range(Statements), IsWithin) &&
+        llvm::none_of(llvm::make_first_range(Replaced), IsWithin))
+      Out.indent(S);
+  }
   std::vector<TextEdit> Edits = Out.take();
   for (auto &[Range, Edit] : Replaced)
     Edits.push_back(std::move(Edit));
