@@ -155,9 +155,11 @@ void runCallback(Call &C) {
         runThread(C.E, C.S, C.E.threads().create(), Function, Data));
   case CallbackTime::Stream:
     return queueHostFunction(C, Data);
-  case CallbackTime::Exit:
-    if (C.E.threads().currentId() && C.Callee.getName().contains("thread"))
+  case CallbackTime::ThreadExit:
+    if (C.E.threads().currentId())
       return C.E.threads().current().Destructors.push_back({Function, Data});
+    [[fallthrough]];
+  case CallbackTime::Exit:
     return C.E.callbacks().addExitHandler(C.S, {Function, Data});
   }
 }

@@ -213,18 +213,22 @@ void handleSortOrSearch(Call &C) {
                        {First, Element, C.at(C.index(Role::Callback) + 1)}));
 }
 
-void handleExit(Call &C) {
+void handleExitAtOnce(Call &C) {
   C.announce(&Observer::onExit,
              C.at(0).isNull() ? ExitKind::Success : ExitKind::Failure);
-  // The others, such as `_exit`, run no handlers. These run later, when nothing
-  // tells any more that the way here was in doubt.
+  C.finishWith({});
+}
+
+/// The handlers run later, when nothing tells any more that the way here was in
+/// doubt.
+void handleExit(Call &C) {
+  handleExitAtOnce(C);
   const bool IsPlain =
       !C.E.threads().currentId() && C.E.stack().enclosing().Path.certain();
   if (!IsPlain)
     C.S.editGpu().doubtAll();
-  if (C.Callee.getName() == "exit" && (IsPlain || !C.S.gpu().pending().empty()))
+  if (IsPlain || !C.S.gpu().pending().empty())
     C.E.paths().add(C.E.callbacks().exitsLike(C.S), {C.S, {}});
-  C.finishWith({});
 }
 
 /// What follows `setjmp` has been run with the work that was pending there.

@@ -128,6 +128,8 @@ enum class CallbackTime : std::uint8_t {
   Stream,
   /// When the program ends.
   Exit,
+  /// When the calling thread does.
+  ThreadExit,
 };
 
 /// What a call does to the threads of the CPU.

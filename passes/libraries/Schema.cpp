@@ -65,7 +65,8 @@ constexpr Spelling<CallbackTime> CallbackTimeNames[] = {
     {"now", CallbackTime::Now},
     {"on-thread", CallbackTime::Thread},
     {"on-stream", CallbackTime::Stream},
-    {"at-exit", CallbackTime::Exit}};
+    {"at-exit", CallbackTime::Exit},
+    {"at-thread-exit", CallbackTime::ThreadExit}};
 constexpr Spelling<ThreadEffect> ThreadEffectNames[] = {
     {"none", ThreadEffect::None},       {"starts", ThreadEffect::Starts},
     {"joins", ThreadEffect::Joins},     {"waits", ThreadEffect::Waits},

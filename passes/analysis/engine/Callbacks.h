@@ -7,6 +7,7 @@
 #include "passes/analysis/engine/Closures.h"
 #include "passes/analysis/engine/HandedObjects.h"
 #include "passes/analysis/events/CallStack.h"
+#include "passes/analysis/threads/ThreadTable.h"
 #include "passes/summary/Functions.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -22,14 +23,6 @@ struct UnitTest {
   Value SetUpSuite = {};
   /// The function that makes its fixture.
   Value Create = {};
-};
-
-/// A function that was given to `atexit`.
-struct ExitHandler {
-  Value Function;
-  Value Argument;
-
-  bool operator==(const ExitHandler &) const = default;
 };
 
 /// How many of the program's exit handlers a path has seen registered.

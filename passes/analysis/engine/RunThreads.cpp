@@ -27,10 +27,10 @@ static Outcomes runToEnd(Engine &E, State S, ThreadId Thread) {
         E.synchronizer().polledFlags(), nullptr);
     Ends = E.calls().call(std::move(S), Value(Info.Function),
                           llvm::to_vector(Info.Arguments));
-    for (auto Left = std::exchange(Info.Destructors, {}); !Left.empty();
-         Left.pop_back())
-      Ends = EntryRunner(E).then(std::move(Ends), Left.back().first,
-                                 Left.back().second);
+    const std::vector<ExitHandler> Destructors =
+        std::exchange(Info.Destructors, {});
+    for (const auto &[Destructor, Object] : llvm::reverse(Destructors))
+      Ends = EntryRunner(E).then(std::move(Ends), Destructor, Object);
   }
   // The handle of a worker that has ended holds a mark, so it gets no more
   // turns.

@@ -14,6 +14,14 @@
 
 namespace umguard {
 
+/// A function that runs when the program or a thread ends.
+struct ExitHandler {
+  Value Function;
+  Value Argument;
+
+  bool operator==(const ExitHandler &) const = default;
+};
+
 /// How far a thread has come in synchronising with others.
 struct SyncPoint {
   LockSet Locks;
@@ -139,8 +147,8 @@ struct ThreadInfo {
 
   /// Where `pthread_exit` left it, or where it waits for more to do.
   Outcomes Exited;
-  /// Those of its thread-local objects, each with its object.
-  std::vector<std::pair<Value, Value>> Destructors;
+  /// Those of its thread-local objects.
+  std::vector<ExitHandler> Destructors;
   /// Where it waits on a condition variable, on which, and its state when it
   /// first did.
   llvm::SmallVector<ContextId, 1> WaitSites;

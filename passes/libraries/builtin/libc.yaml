@@ -123,13 +123,15 @@ libraries:
   - returns: zero
     entries:
     - {function: dlsym, handler: look-up-function, subject-argument: 1, returns: unknown}
-    - {function: [exit, _exit, _Exit, quick_exit], handler: exit}
+    - {function: exit, handler: exit}
+    - {function: [_exit, _Exit, quick_exit], handler: exit-at-once}
     - {function: [longjmp, _longjmp, siglongjmp, __longjmp_chk], handler: long-jump}
     - {function: at_quick_exit, callback-argument: 0, callback-runs: as-interrupt}
     - {function: [signal, __sysv_signal], callback-argument: 1, callback-runs: as-interrupt, returns: unknown}
     - {function: sigaction, callback-argument: 1, callback-runs: as-interrupt, may-change: 2}
     - {function: atexit, callback-argument: 0, callback-runs: at-exit}
-    - {function: [__cxa_atexit, __cxa_thread_atexit], callback-argument: 0, callback-data-argument: 1, callback-runs: at-exit}
+    - {function: __cxa_atexit, callback-argument: 0, callback-data-argument: 1, callback-runs: at-exit}
+    - {function: __cxa_thread_atexit, callback-argument: 0, callback-data-argument: 1, callback-runs: at-thread-exit}
     - {function: setenv, handler: set-environment}
     - {function: putenv, handler: set-environment, keeps: 0}
     - {function: [sleep, usleep, nanosleep, clock_nanosleep, sched_yield], threads: sleeps}
