@@ -270,6 +270,9 @@ NodeWork NodeReader::read(const cu::Copy3D &Copy) {
 NodeWork NodeReader::read(const cu::MemsetNode &Memset) {
   NodeWork Does;
   readOperand(Memset.To, /*Write=*/true, Does);
+  // Unlike a copy, it is certain to be the GPU's work.
+  for (PointerArgument &Word : Does.Arguments)
+    Word.Declared = true;
   return Does;
 }
 

@@ -11,7 +11,7 @@ Launches::Variables Launches::variablesOf(const Submission &Work) {
   cu::CtxGetCurrent(&Current);
   for (const Kernel *Code : Work.Kernels) {
     std::vector<PlacedVariable> Placed;
-    Found.Complete &= Modules.appendVariables(Code->Handle, Placed);
+    Found.Complete &= Now.Modules.appendVariables(Code->Handle, Placed);
     for (const PlacedVariable &Each : Placed) {
       // The kernels of a graph are often of one module.
       if (Work.Kernels.size() > 1 &&

@@ -5,7 +5,6 @@
 #define UMGUARD_RUNTIME_CORE_LAUNCHES_H
 
 #include "runtime/core/Operation.h"
-#include "runtime/state/Modules.h"
 
 #include <map>
 
@@ -13,8 +12,7 @@ namespace umguard {
 
 class Launches : Operation {
 public:
-  Launches(State &Now, Observers &Rules, ModuleTable &Modules)
-      : Operation(Now, Rules), Modules(Modules) {}
+  using Operation::Operation;
 
   /// One call starts all the parts, on one stream. There must be at least one.
   cu::Result submit(std::span<const Submission> Parts, Forward Launch);
@@ -35,7 +33,6 @@ private:
 
   Variables variablesOf(const Submission &Work);
 
-  ModuleTable &Modules;
   /// Those over managed memory.
   std::map<std::uint64_t, Address> Textures;
 };

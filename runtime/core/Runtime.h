@@ -26,7 +26,7 @@ public:
   Reporter &reports() const { return Now.Reports; }
 
   KernelTable &kernels() { return Kernels; }
-  ModuleTable &modules() { return Modules; }
+  ModuleTable &modules() { return Now.Modules; }
   HostAccesses &accesses() { return Accesses; }
   Ordering &ordering() { return Order; }
   Launches &launches() { return Submitter; }
@@ -50,10 +50,9 @@ private:
   State Now;
   Observers Rules{Now};
   KernelTable Kernels;
-  ModuleTable Modules;
   HostAccesses Accesses{Now, Rules};
   Ordering Order{Now, Rules};
-  Launches Submitter{Now, Rules, Modules};
+  Launches Submitter{Now, Rules};
   DeviceMemory Capacity{Now, Rules};
   Allocator Managed{Now, Rules, *Store, Order, Capacity};
   Transfers Copies{Now, Rules, Order, Submitter};

@@ -103,7 +103,7 @@ cu::Result Transfers::start(const Transfer &Work,
     for (const TransferOperand &Use : Managed)
       if (Use.Dense)
         Known.push_back(Use);
-      else
+      else if (Use.FromDevice)
         Pitched.push_back(
             {.Value = Use.Bytes.Begin, .ReadOnly = !Use.Write, .Plain = true});
     Status = Submitter.submit({.On = Work.On,

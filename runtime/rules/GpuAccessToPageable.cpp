@@ -67,7 +67,8 @@ private:
   void reportFirst(const LaunchSite &Site, bool Faulted) const {
     for (const PointerArgument &Word : Site.Arguments) {
       const char *Kind = Word.To ? pageableKind(Word.Value) : nullptr;
-      if (!Kind || (!Word.Declared && isFunctionTable(Word.Value)))
+      if (!Kind || (!Word.Declared && isFunctionTable(Word.Value)) ||
+          Now.Modules.isIgnored(Word))
         continue;
       Now.report(
           {Rule::GpuAccessToPageable,

@@ -116,7 +116,8 @@ private:
   void checkArgument(const LaunchSite &Site, const PointerArgument &Word,
                      const Allocation &A) {
     if (const Discard *Last = discardOf(Range::sized(Word.Value, 1));
-        Last && Word.ReadOnly && !Word.Indirect && Last->Launches == Launches)
+        Last && Word.ReadOnly && !Word.Indirect && Last->Launches == Launches &&
+        !Now.Modules.isIgnored(Word))
       Now.report(
           {Rule::UseAfterDiscard,
            Word.describe() +

@@ -40,17 +40,16 @@ public:
   void willLaunch(const LaunchSite &Site) override {
     for (const PointerArgument &Word : Site.Arguments) {
       const Allocation *A = pointee(Now.Memory, Word);
-      if (!A || !A->Freed)
+      if (!A || !A->Freed || Now.Modules.isIgnored(Word))
         continue;
       // A member of a struct may be a stale pointer that nothing uses.
       if (Word.Declared)
         report(Site, Word, *A);
       else
-        Now.Reports.undecided(
-            Rule::UseAfterFree,
-            "whether " + (Word.To ? Word.describe() : "an operand of a copy") +
-                " is used, which points to freed memory",
-            Site.From.Calls);
+        Now.Reports.undecided(Rule::UseAfterFree,
+                              "whether " + Word.describe() +
+                                  " is used, which points to freed memory",
+                              Site.From.Calls);
     }
   }
 

@@ -1,6 +1,6 @@
 // wrong-stream-access, judged from a launch's pointers. A pointer parameter
-// counts as used. Any other word may be unused, so it is an error only if the
-// kernel is seen to write through it.
+// counts as used, unless the kernel never loads it. Any other word may be
+// unused, so it is an error only if the kernel is seen to write through it.
 
 #include "runtime/rules/Doubts.h"
 #include "runtime/rules/Notes.h"
@@ -44,8 +44,12 @@ public:
     Doubtful.erase(Site.Tag);
     for (const PointerArgument &Word : pointersOf(Site)) {
       Allocation *A = outOfReach(Site, Word);
-      if (!A)
+      if (!A || (!Word.Indirect && Now.Modules.isIgnored(Word)))
         continue;
+      // The driver may let the CPU make a copy in a graph.
+      if (!Word.To && !Word.Declared &&
+          Now.Queued.model().attachment(A->Memory).Kind == AttachKind::Single)
+        listUndecided(Site, Word);
       if (Word.Indirect && Site.Runs > WatchedRuns) {
         listUndecided(Site, Word);
         continue;
@@ -154,12 +158,11 @@ private:
   }
 
   void listUndecided(const LaunchSite &Site, const PointerArgument &Word) {
-    if (Word.To)
-      Now.Reports.undecided(
-          Rule::WrongStreamAccess,
-          "whether " + Word.describe() +
-              " is used, which points to memory attached elsewhere",
-          Site.From.Calls);
+    Now.Reports.undecided(
+        Rule::WrongStreamAccess,
+        "whether " + Word.describe() +
+            " is used, which points to memory attached elsewhere",
+        Site.From.Calls);
   }
 
   /// The allocation that the word points to, if the launch may not touch it.
@@ -173,13 +176,14 @@ private:
 
   void report(const LaunchSite &Site, const PointerArgument &Word,
               const Allocation &A, bool Proven) {
-    Violation Seen{Rule::WrongStreamAccess,
-                   Word.describe() + " points to memory attached to " +
-                       describeAttachment(Now.Queued.model(), A) +
-                       ", but the kernel runs on " +
-                       Handles::describe(Site.On.Id),
-                   {launchNote(Site)},
-                   Proven};
+    Violation Seen{
+        Rule::WrongStreamAccess,
+        Word.describe() + " points to memory attached to " +
+            describeAttachment(Now.Queued.model(), A) +
+            (Word.To ? ", but the kernel runs on " : ", but it runs on ") +
+            Handles::describe(Site.On.Id),
+        {launchNote(Site)},
+        Proven};
     addAttachmentNotes(Seen, A);
     if (!Proven)
       Seen.Notes.push_back({"this is harmless if the kernel does not use it"});

@@ -19,6 +19,7 @@ Kernel describeKernel(cu::KernelHandle Handle) {
   const bool IsFunction = cu::FuncGetName(&Mangled, Handle) == cu::Success;
   if (!IsFunction && (Code.Refusal = cu::KernelGetName(&Mangled, Handle)))
     return Code;
+  Code.Symbol = Mangled;
   const std::string Signature = demangle(Mangled);
   Code.Name = numbaFunctionName(Mangled);
   if (Code.Name.empty())
@@ -105,6 +106,8 @@ std::string Kernel::describeRefusal() const {
 }
 
 std::string PointerArgument::describe() const {
+  if (!To)
+    return "an operand of a copy or a memset";
   if (Indirect && Parameter == 0)
     return (Plain ? "a texture in reach of kernel "
                   : "a pointer reached through a variable of kernel ") +

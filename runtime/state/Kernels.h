@@ -39,6 +39,7 @@ struct Kernel {
   };
 
   cu::KernelHandle Handle = nullptr;
+  std::string Symbol;
   /// Demangled, without the parameter list.
   std::string Name;
   std::vector<Parameter> Parameters;
@@ -53,7 +54,7 @@ struct Kernel {
 /// A word of a launch's arguments that may be a pointer.
 struct PointerArgument {
   Address Value = 0;
-  /// Null for the operand of a copy in a graph.
+  /// Null for the operand of a copy or a memset.
   const Kernel *To = nullptr;
   /// Counted from 1, or 0 for a variable of the kernel's module or a texture.
   unsigned Parameter = 0;

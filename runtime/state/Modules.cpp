@@ -20,7 +20,7 @@ void ModuleTable::loaded(void *Handle, bool IsLibrary, const char *Image,
   New->IsLibrary = IsLibrary;
   Image = unwrapDeviceCode(Image);
   if (isPartOfABinary(Image))
-    New->Unread = Image;
+    New->InBinary = Image;
   else
     New->Storage = storageOf(Image, Bytes);
   const std::lock_guard Guard(Lock);
@@ -48,8 +48,8 @@ void ModuleTable::forgetPlaces() {
 }
 
 ModuleTable::Places ModuleTable::place(Module &Of) {
-  if (Of.Unread && isPartOfABinary(Of.Unread))
-    Of.Storage = storageOf(Of.Unread);
+  if (Of.InBinary && isPartOfABinary(Of.InBinary))
+    Of.Storage = storageOf(Of.InBinary);
   if (!Of.Storage)
     return {};
   Places Result{{}, /*Complete=*/!Of.Storage->UsesHeap};
@@ -66,12 +66,12 @@ ModuleTable::Places ModuleTable::place(Module &Of) {
   return Result;
 }
 
-bool ModuleTable::appendVariables(cu::KernelHandle Kernel,
+bool ModuleTable::appendVariables(cu::KernelHandle Handle,
                                   std::vector<PlacedVariable> &Out) {
   cu::Context Current = nullptr;
   cu::CtxGetCurrent(&Current);
   std::unique_lock Guard(Lock);
-  const auto Known = ByHandle.find(Kernel);
+  const auto Known = ByHandle.find(Handle);
   if (Known == ByHandle.end())
     return false;
   const std::shared_ptr<Module> Of = Known->second;
@@ -86,6 +86,25 @@ bool ModuleTable::appendVariables(cu::KernelHandle Kernel,
   const Places &Here = Of->ByContext[Current];
   Out.insert(Out.end(), Here.Found.begin(), Here.Found.end());
   return Here.Complete;
+}
+
+bool ModuleTable::isIgnored(const PointerArgument &Word) {
+  if (!Word.To || Word.Parameter == 0)
+    return false;
+  std::unique_lock Guard(Lock);
+  const auto Known = ByHandle.find(Word.To->Handle);
+  if (Known == ByHandle.end() || !Known->second->InBinary)
+    return false;
+  const std::shared_ptr<Module> Of = Known->second;
+  const std::pair Key(Word.To, Word.Parameter);
+  if (const auto Old = Of->Ignored.find(Key); Old != Of->Ignored.end())
+    return Old->second;
+  Guard.unlock();
+  const bool Ignored =
+      isPartOfABinary(Of->InBinary) &&
+      ignoresParameter(Of->InBinary, Word.To->Symbol, Word.Parameter - 1);
+  Guard.lock();
+  return Of->Ignored[Key] = Ignored;
 }
 
 } // namespace umguard

@@ -4,7 +4,7 @@
 #ifndef UMGUARD_RUNTIME_STATE_MODULES_H
 #define UMGUARD_RUNTIME_STATE_MODULES_H
 
-#include "runtime/driver/Abi.h"
+#include "runtime/state/Kernels.h"
 #include "runtime/support/DeviceCode.h"
 #include "runtime/support/Range.h"
 
@@ -20,8 +20,7 @@ struct PlacedVariable {
   bool Constant = false;
 };
 
-/// Safe to use from any thread. It asks the driver and the dynamic loader, so
-/// call it without the runtime's lock.
+/// Safe to use from any thread.
 class ModuleTable {
 public:
   /// `Handle` is a `CUmodule`, or with `IsLibrary` a `CUlibrary`.
@@ -35,9 +34,12 @@ public:
 
   /// Appends the variables that the kernel has in the current context, as far
   /// as they can hold a pointer. False if it may have more, or uses the
-  /// device's heap.
-  bool appendVariables(cu::KernelHandle Kernel,
+  /// device's heap. It asks the driver, so call it without the runtime's lock.
+  bool appendVariables(cu::KernelHandle Handle,
                        std::vector<PlacedVariable> &Out);
+
+  /// Whether the word is in a parameter that the kernel is known never to load.
+  bool isIgnored(const PointerArgument &Word);
 
 private:
   struct Places {
@@ -48,9 +50,11 @@ private:
     void *Handle = nullptr;
     bool IsLibrary = false;
     /// An image that is part of a binary is read when it is first needed.
-    const char *Unread = nullptr;
+    const char *InBinary = nullptr;
     std::optional<DeviceStorage> Storage;
     std::map<cu::Context, Places> ByContext;
+    /// By kernel and parameter.
+    std::map<std::pair<const Kernel *, unsigned>, bool> Ignored;
   };
 
   static Places place(Module &Of);

@@ -9,6 +9,7 @@
 #include "runtime/state/Allocations.h"
 #include "runtime/state/Emulation.h"
 #include "runtime/state/Lock.h"
+#include "runtime/state/Modules.h"
 #include "runtime/state/Protection.h"
 #include "runtime/state/Schedule.h"
 #include "runtime/state/StoredPointers.h"
@@ -28,6 +29,7 @@ struct State {
 
   const Emulation Target;
   Reporter &Reports;
+  ModuleTable Modules;
 
   /// Guards all that follows, and the members of the operations and the rules.
   RuntimeLock Lock;

@@ -1,9 +1,12 @@
 #include "runtime/support/DeviceCode.h"
 
+#include "runtime/support/FunctionRef.h"
 #include "runtime/support/Range.h"
 #include "runtime/support/Text.h"
 
+#include <cctype>
 #include <cstring>
+#include <set>
 
 #include <dlfcn.h>
 
@@ -28,7 +31,7 @@ struct FatEntry {
   std::uint16_t Kind, Version;
   std::uint32_t HeaderBytes;
   std::uint64_t Bytes;
-  std::uint32_t CompressedBytes, Unused[5];
+  std::uint32_t CompressedBytes, Versions[2], Architecture, Unused[2];
   std::uint64_t Flags, Reserved, ExpandedBytes;
 };
 
@@ -46,6 +49,8 @@ Function *libraryFunction(const char *Library, const char *Name) {
 /// Empty if that fails.
 std::string expand(const FatEntry &Entry, std::string_view Data) {
   using Size = std::size_t;
+  if (!(Entry.Flags & (FatEntry::Lz4 | FatEntry::Zstd)))
+    return std::string(Data);
   if (Entry.ExpandedBytes > GiB)
     return {};
   Data = Data.substr(0, Entry.CompressedBytes);
@@ -112,8 +117,9 @@ Storage inCode(std::string_view Code) {
   return inPtx(Code);
 }
 
-/// Each entry is the same source, so the first readable one serves.
-Storage inFatBinary(std::string_view Image) {
+/// Visits the PTX and the cubins until `Visit` returns false.
+void forEachEntry(std::string_view Image,
+                  FunctionRef<bool(const FatEntry &, std::string_view)> Visit) {
   FatHeader Header{};
   Image.copy(reinterpret_cast<char *>(&Header), sizeof Header);
   Image = Image.substr(std::min<std::size_t>(Header.HeaderBytes, Image.size()),
@@ -121,17 +127,34 @@ Storage inFatBinary(std::string_view Image) {
   for (FatEntry Entry{}; Image.size() >= sizeof Entry;) {
     std::memcpy(&Entry, Image.data(), sizeof Entry);
     if (Entry.HeaderBytes == 0 || Entry.HeaderBytes > Image.size())
-      break;
+      return;
     const std::string_view Data = Image.substr(Entry.HeaderBytes, Entry.Bytes);
     Image.remove_prefix(Entry.HeaderBytes + Data.size());
-    if (Entry.Kind != FatEntry::Ptx && Entry.Kind != FatEntry::Cubin)
-      continue;
-    if (Storage Found = Entry.Flags & (FatEntry::Lz4 | FatEntry::Zstd)
-                            ? inCode(expand(Entry, Data))
-                            : inCode(Data))
-      return Found;
+    if ((Entry.Kind == FatEntry::Ptx || Entry.Kind == FatEntry::Cubin) &&
+        !Visit(Entry, Data))
+      return;
   }
-  return std::nullopt;
+}
+
+/// Each entry is the same source, so the first readable one serves.
+Storage inFatBinary(std::string_view Image) {
+  Storage Found;
+  forEachEntry(Image, [&](const FatEntry &Entry, std::string_view Data) {
+    Found = inCode(expand(Entry, Data));
+    return !Found;
+  });
+  return Found;
+}
+
+/// Whether the word occurs just once, which is then its declaration.
+bool occursOnce(std::string_view Text, std::string_view Word) {
+  unsigned Count = 0;
+  for (std::size_t At = 0; (At = Text.find(Word, At)) != Text.npos;) {
+    At += Word.size();
+    Count += At == Text.size() ||
+             !std::isdigit(static_cast<unsigned char>(Text[At]));
+  }
+  return Count == 1;
 }
 
 /// String literals, tables of virtual functions and of the math library.
@@ -158,6 +181,24 @@ Storage storageOf(const char *Image, std::size_t Bytes) {
   if (Found)
     std::erase_if(Found->Variables, isCompilers);
   return Found;
+}
+
+bool ignoresParameter(const char *Image, std::string_view Kernel,
+                      unsigned Index) {
+  const std::string_view Code(Image, UINT32_MAX);
+  if (!Code.starts_with(FatHeader::Magic))
+    return false;
+  const std::string Name =
+      std::string(Kernel) + "_param_" + std::to_string(Index);
+  // The source may differ between architectures, so each needs its PTX.
+  std::set<std::uint32_t> All, Cleared;
+  forEachEntry(Code, [&](const FatEntry &Entry, std::string_view Data) {
+    All.insert(Entry.Architecture);
+    if (Entry.Kind == FatEntry::Ptx && occursOnce(expand(Entry, Data), Name))
+      Cleared.insert(Entry.Architecture);
+    return true;
+  });
+  return !All.empty() && All == Cleared;
 }
 
 } // namespace umguard

@@ -1,5 +1,5 @@
-// Where the kernels of an image of device code can keep data of their own. The
-// driver finds a variable by its name, but cannot list them.
+// What an image of device code tells of its kernels, and the driver does not:
+// where they can keep data of their own, and which parameters they never load.
 
 #ifndef UMGUARD_RUNTIME_SUPPORT_DEVICECODE_H
 #define UMGUARD_RUNTIME_SUPPORT_DEVICECODE_H
@@ -24,6 +24,11 @@ struct DeviceStorage {
 /// loaders do not say how long an image is, so `Bytes` may be left out.
 std::optional<DeviceStorage> storageOf(const char *Image,
                                        std::size_t Bytes = UINT32_MAX);
+
+/// Whether the PTX of a fat binary shows that the kernel with this symbol never
+/// loads a parameter, counted from 0.
+bool ignoresParameter(const char *Image, std::string_view Kernel,
+                      unsigned Index);
 
 } // namespace umguard
 

@@ -123,14 +123,19 @@ SCENARIO(unusedBuffer) {
 // BOTH: "platforms":["jetson"]
 
 __global__ void ignore(const int *) {}
+__global__ void readIf(const int *From, int *To) {
+  if (To)
+    *To = *From;
+}
 
 // A host pointer that the kernel does not use never fails a run.
 // RUN: %umguard-run -- ./program unusedHostPointer 2>&1 | FileCheck %s --check-prefix=WARN
+// RUN: %umguard-run -- ./program unusedHostPointer fixed 2>&1 | count 0
 // WARN: WARNING: umguard: gpu-access-to-pageable: {{.*}} stack memory
 // RUN: env STANDIN_PAGEABLE_ACCESS=1 %umguard-run --platform=full -- ./program unusedHostPointer 2>&1 | count 0
 SCENARIO(unusedHostPointer) {
   const int OnStack = 0;
-  ignore<<<1, 1>>>(&OnStack);
+  Fixed ? ignore<<<1, 1>>>(&OnStack) : readIf<<<1, 1>>>(&OnStack, nullptr);
   OK(cudaDeviceSynchronize());
 }
 

@@ -257,6 +257,22 @@ SCENARIO(hostNodeBesideAKernel) {
   OK(cudaStreamSynchronize(Main));
 }
 
+// RUN: exits 2 %{limited} copyNodeOnAnotherStream 2>&1 | FileCheck %s --check-prefix=OPERAND
+// RUN: %{limited} copyNodeOnAnotherStream fixed 2>&1 | count 0
+SCENARIO(copyNodeOnAnotherStream) {
+  int *From = managed(), *To = managed();
+  const cudaStream_t Owner = newStream();
+  cudaGraph_t Graph;
+  cudaGraphNode_t Node;
+  cudaGraphExec_t Executable;
+  OK(cudaGraphCreate(&Graph, 0));
+  OK(cudaGraphAddMemcpyNode1D(&Node, Graph, nullptr, 0, To, From, Bytes, cudaMemcpyDeviceToDevice));
+  OK(cudaGraphInstantiate(&Executable, Graph));
+  OK(cudaStreamAttachMemAsync(Owner, To));
+  // OPERAND: not checked: wrong-stream-access: whether an operand {{.*}}undecided.cu:[[#@LINE+1]]
+  OK(cudaGraphLaunch(Executable, Fixed ? Owner : newStream()));
+}
+
 // RUN: exits 2 %{limited} twoContexts 2>&1 | FileCheck %s --check-prefix=CONTEXTS
 // RUN: %{limited} twoContexts fixed 2>&1 | count 0
 // CONTEXTS: not checked: several contexts have work on one device

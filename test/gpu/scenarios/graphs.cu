@@ -196,3 +196,15 @@ SCENARIO(signalFromAHostFunction) {
     add<<<1, N, 0, newStream()>>>(Values, 0);
   EXPECT(Values[0] == 2); // expect: host-access-while-gpu-active
 }
+
+SCENARIO(memsetNodeOnAnotherStream) {
+  int *Values = managed(1);
+  const cudaStream_t Owner = newStream(), Other = newStream();
+  const cudaGraphExec_t Clear = instantiate(
+      capture(Other, [&] { OK(cudaMemsetAsync(Values, 0, Bytes, Other)); }));
+  OK(cudaStreamAttachMemAsync(Owner, Values));
+  OK(cudaDeviceSynchronize());
+  OK(cudaGraphLaunch(Clear, Fixed ? Owner : Other)); // expect: wrong-stream-access
+  OK(cudaDeviceSynchronize());
+  EXPECT(Values[0] == 0);
+}

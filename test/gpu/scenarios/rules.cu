@@ -177,3 +177,18 @@ SCENARIO(writeEndsADiscard) { // platform: managed
     std::memset(Data, 0, Size);
   EXPECT(*static_cast<int *>(Data) == 0); // expect: use-after-discard
 }
+
+template <bool Both> __global__ void clear(int *First, int *Second) {
+  First[threadIdx.x] = 0;
+  if (Both)
+    Second[threadIdx.x] = 0;
+}
+
+SCENARIO(parameterThatIsNeverLoaded) {
+  int *Values = managed(), *Attached = managed(0, cudaMemAttachHost), *Freed = managed();
+  OK(cudaFree(Freed));
+  clear<false><<<1, N>>>(Values, Freed);
+  clear<false><<<1, N>>>(Values, new int[N]);
+  (Fixed ? clear<false> : clear<true>)<<<1, N>>>(Values, Attached); // expect: wrong-stream-access
+  OK(cudaDeviceSynchronize());
+}
