@@ -7,6 +7,15 @@ namespace {
 
 using libraries::Resource;
 
+/// The calls that have pinned or unpinned the host's memory. A path that skips
+/// one stays apart.
+struct Registrations : PathFact {
+  static constexpr bool KeepsPathsApart = true;
+  std::set<ContextId> Calls;
+
+  bool operator==(const Registrations &) const = default;
+};
+
 void announceRelease(Call &C, const Value &Pointer, MemoryKind Expects) {
   C.announce(&Observer::onRelease, Release{C.name(), Pointer, Expects});
 }
@@ -17,13 +26,18 @@ Value freedThrough(Call &C, const Value &Pointer, ObjectId Target) {
   const Enclosing &Around = C.E.stack().enclosing();
   if (!Around.Path.certain())
     return C.Values.forgotten(Digest(C.Values.freshSymbol()), {0, 1});
-  if (!keepsItsPaths(C.Values, Pointer) || Object.IsSummary ||
-      Around.InLoopSummary)
+  if (Pointer.Is != Value::Choice || !keepsItsPaths(C.Values, Pointer) ||
+      Object.IsSummary || Around.InLoopSummary)
     return C.Values.unknown({0, 1});
-  const Value IsTarget = C.math().map(Pointer, [&](const Value &One) {
-    return Value::constant(One.Base == Target);
-  });
-  return C.math().select(IsTarget, Value::constant(1), Object.Freed);
+  const Range Exact = exactCases(C.Values, Pointer);
+  llvm::SmallVector<Value, 4> Cases;
+  for (const auto &[Index, One] :
+       llvm::enumerate(C.Values.alternatives(Pointer)))
+    Cases.push_back(One.Base != Target      ? Value::constant(0)
+                    : Exact.contains(Index) ? Value::constant(1)
+                                            : C.Values.unknown({0, 1}));
+  return C.math().select(C.Values.choice(Pointer.Symbol, Cases),
+                         Value::constant(1), Object.Freed);
 }
 
 void markFreed(Call &C, const Value &Pointer) {
@@ -219,8 +233,14 @@ void handleExportMemory(Call &C) {
 
 /// Only the call that registers memory has a size.
 void handleRegisterHost(Call &C) {
+  Registrations Now = C.S.Facts.get<Registrations>();
   for (const Value &Address : C.Mem.targets(C.S, C.arg(Role::Memory)).Addresses)
     C.Mem.editObject(C.S, Address.Base).Registered = C.has(Role::Size);
+  // The rounds of a loop that registers many buffers must still merge.
+  if (C.E.stack().enclosing().Loops)
+    return;
+  Now.Calls.insert(C.E.stack().callPath(C.E.stack().here()));
+  C.S.Facts.set(std::move(Now));
 }
 
 } // namespace umguard::api

@@ -143,8 +143,16 @@ void handleWriteText(Call &C) {
 }
 
 /// Where a vector's storage is plain memory, moving it changes no verdict. So
-/// it grows once, to a capacity that it never reaches.
-void handleGrowVector(Call &C) { C.Result = Value::constant(EndlessCapacity); }
+/// it grows once, to a capacity that it never reaches. Elements that own CUDA's
+/// memory are moved once before that, which shows if they share it with their
+/// copies.
+void handleGrowVector(Call &C) {
+  const bool MovesOwners =
+      C.Site && has(C.E.functions()[*C.Site->getFunction()].All, Traits::Frees);
+  C.Result = MovesOwners && C.Mem.load(C.S, C.at(0)).isNull()
+                 ? C.at(1)
+                 : Value::constant(EndlessCapacity);
+}
 
 void handleListInsert(Call &C) {
   Links L(C);

@@ -151,6 +151,7 @@ void handleReadEnvironment(Call &C) {
   handleInspect(C);
   if (C.E.options().PlainStart)
     C.Result = Value::constant(0);
+  C.Mem.markPageable(C.Result);
 }
 
 void handleParseOptions(Call &C) {

@@ -95,3 +95,36 @@ void optionalOperand_bad() {
   addIfGiven<<<1, 1>>>(managed(), nullptr);
   addIfGiven<<<1, 1>>>(managed(), new int(1)); // limited: gpu-access-to-pageable
 }
+
+#include <sys/mman.h>
+
+static __global__ void firstLetter(const char *text, int *out) { *out = *text; }
+
+void copiedText_bad(const char *text) {
+  firstLetter<<<1, 1>>>(strdup(text), managed()); // limited: gpu-access-to-pageable
+}
+
+void environment_bad() {
+  if (const char *text = getenv("PATTERN"))
+    firstLetter<<<1, 1>>>(text, managed()); // limited: gpu-access-to-pageable
+}
+
+void mappedFile_bad(int file) {
+  void *data = mmap(nullptr, 4096, PROT_READ, MAP_PRIVATE, file, 0);
+  firstLetter<<<1, 1>>>(static_cast<char *>(data), managed()); // limited: gpu-access-to-pageable
+}
+
+void sometimesRegistered_bad(bool pin) {
+  int *p = new int[32];
+  if (pin)
+    cudaHostRegister(p, 128, 0);
+  work<<<1, 1>>>(p); // limited: gpu-access-to-pageable
+}
+
+void registeredForTheGpu_ok(bool gpu) {
+  int *p = new int[32];
+  if (gpu)
+    cudaHostRegister(p, 128, 0);
+  if (gpu)
+    work<<<1, 1>>>(p);
+}

@@ -286,3 +286,38 @@ void regrownLate_bad(int n) {
       p = regrown(p);
   }
 }
+
+int freedAfterSwaps_bad(int n) {
+  int *a = managed(), *b = managed(), *in = a, *out = b;
+  for (int i = 0; i < n; ++i) {
+    work<<<1, 1>>>(out);
+    std::swap(in, out);
+  }
+  cudaFree(b);
+  return *in; // expect: use-after-free
+}
+
+namespace {
+struct Copied {
+  int *p = managed();
+  ~Copied() { cudaFree(p); } // expect: use-after-free
+};
+struct Moved {
+  int *p = managed();
+  Moved() = default;
+  Moved(Moved &&other) noexcept : p(other.p) { other.p = nullptr; }
+  ~Moved() { cudaFree(p); }
+};
+} // namespace
+
+void vectorCopiesOwners_bad(int n) {
+  std::vector<Copied> all;
+  for (int i = 0; i < n; ++i)
+    all.emplace_back();
+}
+
+void vectorMovesOwners_ok(int n) {
+  std::vector<Moved> all;
+  for (int i = 0; i < n; ++i)
+    all.emplace_back();
+}

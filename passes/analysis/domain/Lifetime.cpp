@@ -20,10 +20,24 @@ static Value casesOf(const ValueTable &Values, const Value &V) {
   return Source && Source->Opcode == llvm::Instruction::PHI ? Source->A : V;
 }
 
-bool keepsItsPaths(const ValueTable &Values, const Value &V) {
-  const Value Cases = casesOf(Values, V);
-  return Cases.Is == Value::Choice && (Values.info(Cases.Symbol).Trust.must() ||
-                                       isChosenByIndex(Values, Cases));
+static bool isExactCase(const ValueTable &Values, SymbolId Selector,
+                        std::int64_t Index) {
+  const llvm::ArrayRef<Guard> Guards = Values.guards(Selector);
+  return Values.info(Selector).Trust.must() ||
+         (!Guards.empty() &&
+          llvm::all_of(Guards[Index], [&](const Constraint &C) {
+            return Values.info(C.Symbol).Is != SymbolInfo::Selector ||
+                   isExactCase(Values, C.Symbol, C.Allowed.low());
+          }));
+}
+
+Range exactCases(const ValueTable &Values, const Value &V) {
+  Range Exact = Range::none();
+  if (const Value Cases = casesOf(Values, V); Cases.Is == Value::Choice)
+    for (std::int64_t I = 0; I < std::ssize(Values.alternatives(Cases)); ++I)
+      if (isExactCase(Values, Cases.Symbol, I))
+        Exact = Exact.unite(Range::exactly(I));
+  return Exact;
 }
 
 /// A number in the object itself, such as a reference count, is as good as
@@ -61,13 +75,29 @@ FreedObject findFreed(const Memory &Mem, const State &S, const Targets &All) {
   return {};
 }
 
+/// Narrows `Path` to the known paths on which `Freed` is 1.
+static bool assumeExactlyFreed(const ValueTable &Values, PathCondition &Path,
+                               const Value &Freed) {
+  if (Freed.Is == Value::Choice) {
+    const Constraint Known = Values.whenever(Freed, [&](const Value &One) {
+      return One.isConstant() || keepsItsPaths(Values, One);
+    });
+    if (!Known.Symbol ||
+        !Path.assume(Value::symbol(Known.Symbol),
+                     Known.Allowed.intersect(exactCases(Values, Freed))))
+      return false;
+  }
+  return Path.assume(Freed, Range::exactly(1));
+}
+
 llvm::SmallVector<FreedCase, 0>
 findFreedCases(const Memory &Mem, const State &S, const Targets &All) {
   const ValueTable &Values = Mem.values();
   llvm::SmallVector<FreedCase, 0> Cases;
-  if (!All.only() && !keepsItsPaths(Values, All.Pointer))
-    return Cases;
+  const Range Exact = exactCases(Values, All.Pointer);
   for (unsigned I : S.Path.feasible(All.Pointer)) {
+    if (!All.only() && !Exact.contains(I))
+      continue;
     const ObjectId Object = Values.alternatives(All.Pointer)[I].Base;
     if (Mem.kind(Object) != ObjectKind::Managed ||
         !Mem.object(S, Object).FreedAt)
@@ -80,15 +110,10 @@ findFreedCases(const Memory &Mem, const State &S, const Targets &All) {
         !When.assume(Value::symbol(All.Pointer.Symbol), Range::exactly(I)))
       continue;
     // Two indices that may be equal are likely meant to differ.
-    const bool Coincides = !All.Each.must() && !When.constant(Freed);
-    // A loop that allocates anew loses which of its buffers a pointer has.
-    const Constraint Exact = Values.whenever(Freed, [&](const Value &One) {
-      return One.isConstant() || keepsItsPaths(Values, One);
-    });
-    if ((Freed.Is == Value::Choice &&
-         (!Exact.Symbol ||
-          !When.assume(Value::symbol(Exact.Symbol), Exact.Allowed))) ||
-        !When.assume(Freed, Range::exactly(1)))
+    const bool Coincides = !All.only() &&
+                           isChosenByIndex(Values, All.Pointer) &&
+                           !When.constant(Freed);
+    if (!assumeExactlyFreed(Values, When, Freed))
       continue;
     FreedObject Found = withTrust(Mem, S, Object);
     Found.Trust &=

@@ -22,8 +22,12 @@ struct FreedCase {
   PathCondition When;
 };
 
-/// Whether `V` records on which of the merged paths it has which value.
-bool keepsItsPaths(const ValueTable &Values, const Value &V);
+/// The indices of those alternatives of `V` that stand for known paths. The
+/// others only cover what the summary of a loop allows.
+Range exactCases(const ValueTable &Values, const Value &V);
+inline bool keepsItsPaths(const ValueTable &Values, const Value &V) {
+  return !exactCases(Values, V).empty();
+}
 
 /// A target of the pointer, if it dangles on every path.
 FreedObject findFreed(const Memory &Mem, const State &S, const Targets &All);

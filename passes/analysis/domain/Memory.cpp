@@ -19,8 +19,27 @@ ObjectId Memory::name(const Digest &Key, const ObjectInfo &Info) const {
   return It->second;
 }
 
+void Memory::markPageable(const Value &Pointer) {
+  if (Pointer.Is != Value::Affine || Pointer.Base || !Pointer.Symbol)
+    return;
+  PageablePointers.insert(Pointer.Symbol);
+  Objects[target(Pointer).Base].IsPageable = true;
+}
+
+bool Memory::reachesPageablePointer(const State &S, const Value &Root) const {
+  return !PageablePointers.empty() &&
+         llvm::any_of(reachable(S, Root), [&](const Value &Holder) {
+           return llvm::any_of(
+               object(S, Holder.Base).Bytes.Cells, [&](const Cell &C) {
+                 return llvm::any_of(
+                     Values.alternatives(C.Content),
+                     [&](const Value &V) { return leadsToPageable(V); });
+               });
+         });
+}
+
 MemoryKind Memory::memoryKind(const State &S, ObjectId Id) const {
-  switch (kind(Id)) {
+  switch (Objects[Id].IsPageable ? ObjectKind::Heap : kind(Id)) {
   case ObjectKind::Stack:
   case ObjectKind::Global:
   case ObjectKind::Heap:

@@ -53,6 +53,9 @@ struct ObjectInfo {
   bool IsMemo = false;
   /// It comes from a stream-ordered pool.
   bool Pooled = false;
+  /// Of an external object: it is the host's ordinary memory, as `argv` is. So
+  /// is all that it points to.
+  bool IsPageable = false;
   /// On some path it is a summary object.
   bool Merged = false;
   /// Code that was not analysed may use it.
@@ -108,6 +111,14 @@ public:
   const llvm::Value *declarationOf(const Value &Pointer) const {
     return Pointer.isAddress() ? Objects[Pointer.Base].Declaration : nullptr;
   }
+  /// Notes that an unknown pointer leads to ordinary memory of the host.
+  void markPageable(const Value &Pointer);
+  bool leadsToPageable(const Value &Pointer) const {
+    return !Pointer.Base && Pointer.Is == Value::Affine &&
+           PageablePointers.contains(Pointer.Symbol);
+  }
+  /// Whether such a pointer is stored in an object that `Root` leads to.
+  bool reachesPageablePointer(const State &S, const Value &Root) const;
   MemoryKind memoryKind(const State &S, ObjectId Id) const;
   /// The kind that all targets share.
   MemoryKind memoryKind(const State &S, const Value &Pointer) const;
@@ -185,6 +196,7 @@ private:
   mutable TableLog Tables;
   Shared<ObjectState> Blank{ObjectState()};
   ObjectId Slots;
+  llvm::DenseSet<SymbolId> PageablePointers;
 };
 
 } // namespace umguard

@@ -45,11 +45,14 @@ static Outcomes runInitializers(Engine &E) {
   return States;
 }
 
-/// `argc`, and on a plain start also `argv`.
+/// `argc` and `argv`.
 static llvm::SmallVector<Value, 2> commandLine(Engine &E, State &S) {
-  if (!E.options().PlainStart)
-    return {E.values().unknown({1, Range::Max})};
   Memory &Mem = E.memory();
+  if (!E.options().PlainStart) {
+    const Value List = E.values().unknown();
+    Mem.markPageable(List);
+    return {E.values().unknown({1, Range::Max}), List};
+  }
   auto Zeroed = [&](std::int64_t Index, std::int64_t Size) {
     const ObjectId Id =
         Mem.name(Digest(&E.options(), Index), {.Kind = ObjectKind::Heap});

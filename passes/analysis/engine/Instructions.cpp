@@ -164,6 +164,11 @@ Value Frame::noteSource(const Instruction &I, const Value &Pointer,
   if (I.getType()->isIntegerTy() && Loaded.Symbol && Pointer.isAddress() &&
       E.memory().kind(Pointer.Base) == ObjectKind::Managed)
     E.values().noteSource(Loaded.Symbol, Pointer.Base);
+  // The arguments of the program lie where their list does.
+  if (I.getType()->isPointerTy() &&
+      (E.memory().leadsToPageable(Pointer) ||
+       (Pointer.isAddress() && E.memory().info(Pointer.Base).IsPageable)))
+    E.memory().markPageable(Loaded);
   return Loaded;
 }
 

@@ -363,7 +363,8 @@ GpuWork Kernels::describe(const State &S, const KernelLaunch &Launch,
   // An object that is passed by value is not among those that it reaches.
   const bool CopiesTable =
       llvm::any_of(Roots, [&](const Value &V) { return isHostTable(Mem, V); });
-  if (!CopiesTable && !needsFootprint(S, Reachable, On)) {
+  if (!CopiesTable && !needsFootprint(S, Reachable, On) &&
+      !Mem.reachesPageablePointer(S, Launch.Arguments)) {
     SkippedFootprint = true;
     LostNumbers |= llvm::any_of(Reachable, [&](const DeviceUse &Use) {
       return holdsNumbers(Mem, S, Use.Object);

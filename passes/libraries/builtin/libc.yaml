@@ -11,7 +11,7 @@ libraries:
     entries:
     - {function: [malloc, valloc], size-argument: 0}
     - {function: calloc, handler: allocate-zeroed, size-argument: 1, count-argument: 0}
-    - {function: [aligned_alloc, memalign], size-argument: 1}
+    - {function: [aligned_alloc, memalign, mmap, mmap64], size-argument: 1}
     - {function: posix_memalign, pointer-argument: 0, size-argument: 2, returns: zero}
     - function: realloc
       handler: reallocate
@@ -67,7 +67,7 @@ libraries:
     cpu-writes: 0
     returns-argument: 0
   - {function: [stpncpy, memccpy, dirname], cpu-uses: all, returns-within: 0}
-  - {function: [strdup, strndup, wcsdup], cpu-reads: 0}
+  - {function: [strdup, strndup, wcsdup], cpu-reads: 0, allocates: host}
   - function: [qsort, qsort_r]
     handler: sort-or-search
     cpu-reads: 0
