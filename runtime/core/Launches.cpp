@@ -9,9 +9,11 @@ Launches::Variables Launches::variablesOf(const Submission &Work) {
   Variables Found;
   cu::Context Current = nullptr;
   cu::CtxGetCurrent(&Current);
+  const bool Plain =
+      std::ranges::all_of(Work.Arguments, &PointerArgument::Plain);
   for (const Kernel *Code : Work.Kernels) {
     std::vector<PlacedVariable> Placed;
-    Found.Complete &= Now.Modules.appendVariables(Code->Handle, Placed);
+    Found.Complete &= Now.Modules.appendVariables(Code->Handle, Plain, Placed);
     for (const PlacedVariable &Each : Placed) {
       // The kernels of a graph are often of one module.
       if (Work.Kernels.size() > 1 &&

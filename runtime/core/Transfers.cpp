@@ -128,19 +128,41 @@ cu::Result Transfers::start(const Transfer &Work,
 
 cu::Result Transfers::run(const Transfer &Work, Forward Start) {
   // `perform` puts other addresses into the operands.
-  std::vector<Address> Written;
-  for (const Operand &O : Work.Operands)
-    if (O.Write && O.At)
-      Written.push_back(O.At);
+  std::vector<Address> Targets;
+  for (std::size_t I = 0; I < Work.Operands.size(); I += 2)
+    Targets.push_back(Work.Operands[I].At);
   const cu::Result Status = perform(Work, Start);
-  if (Status == cu::Success && !InHostFunction) {
-    const std::lock_guard Guard(Now.Lock);
-    for (const Address At : Written)
-      Now.Stored.overwritten(At, isMemset(Work)
-                                     ? StoredPointers::Transfer::Memset
-                                     : StoredPointers::Transfer::Copy);
-  }
+  if (Status == cu::Success && !InHostFunction)
+    for (std::size_t I = 0; I < Targets.size(); ++I)
+      followPointers(Targets[I], Work.Operands[2 * I],
+                     isMemset(Work) ? nullptr : &Work.Operands[2 * I + 1],
+                     Work.On);
   return Status;
+}
+
+/// `At` is the program's address for `To`, and `From` is null for a memset.
+void Transfers::followPointers(Address At, const Operand &To,
+                               const Operand *From, StreamArgument On) {
+  // Anything larger is read from the destination, if it is ever asked about.
+  constexpr std::uint64_t LargestScanned = 64 * KiB;
+
+  const std::lock_guard Guard(Now.Lock);
+  if (!At || Now.Queued.isCapturing(On))
+    return;
+  std::vector<char> Data;
+  if (From && From->Dense && To.Dense && From->Declared != Side::Device &&
+      From->Bytes <= LargestScanned && Now.Stored.isFollowing() &&
+      Now.Stored.isInBlock(At) && !Now.Stored.mayStillChange(From->At))
+    withoutLock(Now.Lock, [&] {
+      if (const MemoryKind Kind = kindOf(*From);
+          Kind == MemoryKind::Pageable || Kind == MemoryKind::Pinned)
+        Data.assign(pointerTo(From->At), pointerTo(From->At + From->Bytes));
+    });
+  using Kind = StoredPointers::Transfer;
+  if (Data.empty())
+    Now.Stored.overwritten(At, From ? Kind::Copy : Kind::Memset);
+  else
+    Now.Stored.copied(At, Data);
 }
 
 cu::Result Transfers::perform(const Transfer &Work, Forward Start) {

@@ -49,6 +49,8 @@ public:
 
 private:
   cu::Result perform(const Transfer &Work, Forward Start);
+  void followPointers(Address At, const Operand &To, const Operand *From,
+                      StreamArgument On);
   bool admit(const Operand &O, Allocation &A, Stream On, TransferOperand &Use);
   cu::Result start(const Transfer &Work,
                    std::span<const TransferOperand> Managed, Forward Start);

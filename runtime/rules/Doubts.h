@@ -25,15 +25,15 @@ public:
 
 protected:
   /// The question about the work from `Tag` on a stream, which has these
-  /// pointers.
+  /// pointers, and had that launch count.
   Question &doubt(WorkTag Tag, Stream On,
-                  std::span<const PointerArgument> Roots) {
+                  std::span<const PointerArgument> Roots, std::uint64_t Since) {
     if (!std::exchange(Announced, true))
       Now.Reports.gapUnlessExits("where stored pointers led the last kernels "
-                                 "of a process that did not "
-                                 "exit normally");
+                                 "of a process that did not exit normally");
     Doubt &Entry = Open[{Tag, On.Id}];
     Now.Stored.collect(Roots, Entry.Roots);
+    Entry.Since = std::min(Entry.Since, Since);
     return Entry.Asked;
   }
 
@@ -49,6 +49,7 @@ protected:
 private:
   struct Doubt {
     PointerSet Roots;
+    std::uint64_t Since = UINT64_MAX;
     Question Asked;
   };
 
@@ -65,7 +66,8 @@ private:
         return false;
       answer(Now.Queued.site(Entry.first.first),
              Now.Stored.follow(Entry.second.Roots.list(),
-                               StoredPointers::Look::Always),
+                               StoredPointers::Look::Always,
+                               Entry.second.Since),
              Entry.second.Asked);
       return true;
     });

@@ -106,7 +106,7 @@ private:
     if (Known.Unread)
       listUnread(Now.Queued.site(Tag), Use.stack());
     else if (Known.Open)
-      doubt(Tag, On, Given.rootsOf(Tag, On))
+      doubt(Tag, On, Given.rootsOf(Tag, On), Known.Since)
           .try_emplace({A.Memory.Id, Use.Write}, Use.stack());
     return Known.Certain;
   }

@@ -18,7 +18,9 @@ void PendingPointers::add(const LaunchSite &Site) {
   } else {
     Of.Earlier.clear();
     Of.Complete = true;
+    Of.FirstAt = Now.Queued.launchCount();
   }
+  Of.LatestAt = Now.Queued.launchCount();
   Of.Latest = Site.roots();
   Of.LatestOperands = Site.Accesses;
   Of.Complete &= Site.RootsComplete;
@@ -29,8 +31,8 @@ void PendingPointers::follow(Runs &Of, StoredPointers::Look Doubtful) {
   if (Of.Followed >= Doubtful)
     return;
   Of.Followed = Doubtful;
-  Of.OfLatest = Now.Stored.follow(Of.Latest, Doubtful);
-  Of.OfEarlier = Now.Stored.follow(Of.Earlier.list(), Doubtful);
+  Of.OfLatest = Now.Stored.follow(Of.Latest, Doubtful, Of.LatestAt);
+  Of.OfEarlier = Now.Stored.follow(Of.Earlier.list(), Doubtful, Of.FirstAt);
 }
 
 PendingPointers::Answer PendingPointers::useOf(WorkTag Tag, Stream On,
@@ -50,7 +52,8 @@ PendingPointers::Answer PendingPointers::useOf(WorkTag Tag, Stream On,
   return {std::max(UseIn(Of.OfLatest, Use::Latest),
                    UseIn(Of.OfEarlier, Use::Earlier)),
           Of.OfLatest.leavesOpen(Id) || Of.OfEarlier.leavesOpen(Id),
-          !Of.Complete || Of.OfLatest.Unread || Of.OfEarlier.Unread};
+          !Of.Complete || Of.OfLatest.Unread || Of.OfEarlier.Unread,
+          Of.FirstAt};
 }
 
 std::vector<PointerArgument> PendingPointers::rootsOf(WorkTag Tag, Stream On) {

@@ -28,6 +28,8 @@ public:
     Use Certain = Use::None;
     /// More may turn out when the work has ended, or nothing more can be known.
     bool Open = false, Unread = false;
+    /// The launch count at the earliest run that may be pending.
+    std::uint64_t Since = 0;
   };
 
   explicit PendingPointers(State &Now) : Now(Now) {}
@@ -45,6 +47,8 @@ private:
     std::vector<MemoryAccess> LatestOperands;
     PointerSet Earlier;
     bool Complete = true;
+    /// The launch counts at the first of them and at the latest.
+    std::uint64_t FirstAt = 0, LatestAt = 0;
     /// Worked out when first needed, since following pointers is slow.
     std::optional<StoredPointers::Look> Followed;
     Reach OfLatest, OfEarlier;

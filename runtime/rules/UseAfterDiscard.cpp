@@ -79,7 +79,8 @@ public:
       if (Found.Unread)
         listUndecided(Site);
       else if (Found.leavesOpen(Id))
-        doubt(Site.Tag, Site.On, Site.roots()).insert(Id);
+        doubt(Site.Tag, Site.On, Site.roots(), Now.Queued.launchCount())
+            .insert(Id);
     }
     for (const auto &[Id, Word] : Found.Certain) {
       const Allocation &A = *pointee(Now.Memory, Word);

@@ -129,7 +129,8 @@ private:
     if (Found.Unread && anyOutOfReach(Site.On)) {
       listUnread(Site);
     } else if (IsInDoubt() || (Found.Unsettled && anyOutOfReach(Site.On))) {
-      LatePointers &Later = doubt(Site.Tag, Site.On, Site.roots());
+      LatePointers &Later =
+          doubt(Site.Tag, Site.On, Site.roots(), Now.Queued.launchCount());
       Later.On = Site.On;
       for (const auto &[Id, Word] : Found.Certain)
         Later.Judged.insert(Id);

@@ -52,7 +52,7 @@ ModuleTable::Places ModuleTable::place(Module &Of) {
     Of.Storage = storageOf(Of.InBinary);
   if (!Of.Storage)
     return {};
-  Places Result{{}, /*Complete=*/!Of.Storage->UsesHeap};
+  Places Result{{}, /*Complete=*/true, Of.Storage->UsesHeap};
   auto &Ask = Of.IsLibrary ? cu::LibraryGetGlobal : cu::ModuleGetGlobal;
   const cu::PrivateCalls Scope;
   for (const DeviceVariable &Each : Of.Storage->Variables) {
@@ -66,7 +66,7 @@ ModuleTable::Places ModuleTable::place(Module &Of) {
   return Result;
 }
 
-bool ModuleTable::appendVariables(cu::KernelHandle Handle,
+bool ModuleTable::appendVariables(cu::KernelHandle Handle, bool PlainArguments,
                                   std::vector<PlacedVariable> &Out) {
   cu::Context Current = nullptr;
   cu::CtxGetCurrent(&Current);
@@ -85,7 +85,8 @@ bool ModuleTable::appendVariables(cu::KernelHandle Handle,
   }
   const Places &Here = Of->ByContext[Current];
   Out.insert(Out.end(), Here.Found.begin(), Here.Found.end());
-  return Here.Complete;
+  return Here.Complete &&
+         (!Here.UsesHeap || (PlainArguments && Here.Found.empty()));
 }
 
 bool ModuleTable::isIgnored(const PointerArgument &Word) {

@@ -33,9 +33,10 @@ public:
   void forgetPlaces();
 
   /// Appends the variables that the kernel has in the current context, as far
-  /// as they can hold a pointer. False if it may have more, or uses the
-  /// device's heap. It asks the driver, so call it without the runtime's lock.
-  bool appendVariables(cu::KernelHandle Handle,
+  /// as they can hold a pointer. False if it may have more, or may find a
+  /// pointer into the device's heap there or behind an argument. It asks the
+  /// driver, so call it without the runtime's lock.
+  bool appendVariables(cu::KernelHandle Handle, bool PlainArguments,
                        std::vector<PlacedVariable> &Out);
 
   /// Whether the word is in a parameter that the kernel is known never to load.
@@ -44,7 +45,7 @@ public:
 private:
   struct Places {
     std::vector<PlacedVariable> Found;
-    bool Complete = false;
+    bool Complete = false, UsesHeap = false;
   };
   struct Module {
     void *Handle = nullptr;

@@ -34,6 +34,7 @@ struct StoredPointers::Walk {
   explicit Walk(Look Doubtful) : Doubtful(Doubtful) {}
 
   const Look Doubtful;
+  std::uint64_t Since = UINT64_MAX;
   std::uint64_t Allowance = AllowanceOfAWalk;
   Reach Found;
   PointerSet Seen;
@@ -79,6 +80,7 @@ void StoredPointers::remove(Range Bytes) {
 
 void StoredPointers::forgetContents() {
   ++Era;
+  EraBeganAt = Queued.launchCount();
   NewestOfPastEras = NewestId;
 }
 
@@ -110,6 +112,7 @@ StoredPointers::Known &StoredPointers::knownOf(const Holder &Of) {
     K.Outdated = true;
     K.Latest = Copy::Queued;
     K.Possible.reset();
+    K.LastWrite = std::max(K.LastWrite, EraBeganAt);
   }
   return K;
 }
@@ -125,6 +128,35 @@ void StoredPointers::overwritten(Address At, Transfer By) {
   if (Known &K = knownOf(To); By != Transfer::Memset || !K.Pointers.empty()) {
     K.Outdated = true;
     K.Latest = By == Transfer::GraphCopy ? Copy::Coming : Copy::Queued;
+    K.LastWrite = Queued.launchCount() + 1;
+  }
+}
+
+void StoredPointers::copied(Address At, std::span<const char> Data) {
+  const Range Part = Range::sized(At, Data.size());
+  const Holder To = Following ? holderOf(At) : Holder();
+  Known *K = To.Bytes.empty() ? nullptr : &knownOf(To);
+  // The CPU may have written the same pages, which are scanned whole.
+  if (!K || To.Managed || K->Thinned || At % sizeof(Address) != 0 ||
+      (K->Outdated && Part != To.Bytes))
+    return overwritten(At, Transfer::Copy);
+
+  const std::uint64_t Time = Queued.launchCount() + 1;
+  if (!Queued.gpuActive() && !Queued.launchesInFlight() && canRead())
+    K->Former.clear();
+  for (auto Old = K->Pointers.lower_bound(Part.Begin);
+       Old != K->Pointers.end() && Old->first < Part.End; ++Old)
+    K->Former[Old->second] = Time;
+  if (K->Former.size() > MostPossible) {
+    K->Former.clear();
+    K->LastLoss = Time;
+  }
+  scan(Part, Data.data(), *K);
+  K->Outdated = false;
+  // If it has to be read all the same, that must not get ahead of the copy.
+  if (K->Possible || K->Latest != Copy::Landed) {
+    K->Latest = Copy::Queued;
+    K->LastWrite = Time;
   }
 }
 
@@ -138,6 +170,15 @@ bool StoredPointers::anyPending(std::vector<Writer> &Writers) const {
   return !Writers.empty();
 }
 
+bool StoredPointers::mayStillChange(Address At) {
+  const Holder Of = holderOf(At);
+  if (Of.Bytes.empty())
+    return false;
+  Known &K = knownOf(Of);
+  return Queued.hostFunctionPending() || anyPending(K.Writers) ||
+         anyPending(Unfollowed) || K.LastWrite > Queued.launchCount();
+}
+
 bool StoredPointers::afford(std::uint64_t Cost, Walk &W) {
   if (Cost > W.Allowance + Budget)
     return false;
@@ -147,28 +188,36 @@ bool StoredPointers::afford(std::uint64_t Cost, Walk &W) {
   return true;
 }
 
-/// Replaces the pointers that `Part` holds with those in `Data`.
-void StoredPointers::scan(Range Part, const char *Data, Known &Into) {
-  Into.Pointers.erase(Into.Pointers.lower_bound(Part.Begin),
-                      Into.Pointers.lower_bound(Part.End));
-  // A page is the least that is scanned again, so one pointer from it to a
-  // holder stands for its neighbours to the same.
+/// Replaces the pointers that `Part` holds with those in `Data`. Returns
+/// whether they differ.
+bool StoredPointers::scan(Range Part, const char *Data, Known &Into) {
+  // In a long table, one pointer from a page to a holder stands for its
+  // neighbours to the same.
+  constexpr std::size_t LongTable = 256;
   const std::uint64_t Page = pageSize();
+  std::map<Address, Address> Found;
   Range Previous;
-  Address PreviousAt = 0;
   for (Address At = Part.Begin; At + sizeof(Address) <= Part.End;
        At += sizeof(Address)) {
     Address Word;
     std::memcpy(&Word, Data + (At - Part.Begin), sizeof Word);
-    if (!looksLikePointer(Word) ||
-        (Previous.contains(Word) && (At ^ PreviousAt) < Page))
+    if (!looksLikePointer(Word))
       continue;
-    if (const Range To = holderOf(Word).Bytes; !To.empty()) {
-      Into.Pointers.emplace_hint(Into.Pointers.end(), At, Word);
+    if (Found.size() >= LongTable && Previous.contains(Word) &&
+        (At ^ Found.rbegin()->first) < Page) {
+      Into.Thinned = true;
+    } else if (const Range To = holderOf(Word).Bytes; !To.empty()) {
+      Found.emplace_hint(Found.end(), At, Word);
       Previous = To;
-      PreviousAt = At;
     }
   }
+  const auto First = Into.Pointers.lower_bound(Part.Begin),
+             Last = Into.Pointers.lower_bound(Part.End);
+  if (std::equal(First, Last, Found.begin(), Found.end()))
+    return false;
+  Into.Pointers.erase(First, Last);
+  Into.Pointers.merge(Found);
+  return true;
 }
 
 bool StoredPointers::read(const Holder &From, Known &Into, Walk &W) {
@@ -176,7 +225,10 @@ bool StoredPointers::read(const Holder &From, Known &Into, Walk &W) {
   if ((NeedsDriver && !canRead()) ||
       !afford(std::max(From.Bytes.size(), LeastCostOfARead), W))
     return false;
-  auto Scan = [&](Range Part, const char *Data) { scan(Part, Data, Into); };
+  auto Scan = [&](Range Part, const char *Data) {
+    if (scan(Part, Data, Into))
+      Into.LastLoss = std::max(Into.LastLoss, Into.LastWrite);
+  };
   if (From.Other)
     return Reader.read(*From.Other, Scan);
   Scan(From.Bytes, Pages.peek(*From.Managed));
@@ -260,11 +312,18 @@ void StoredPointers::visit(PointerArgument Word, bool Certain, Walk &W) {
   if (!IsNew)
     return;
   const bool Conclusive = refresh(Of, K, W) && W.Doubtful == Look::Always;
-  for (const auto &[At, Value] : K.Pointers)
+  auto Follow = [&](Address Value) {
     W.Next.push_back({.Value = Value,
                       .To = Word.To,
                       .Parameter = Word.Parameter,
                       .Indirect = true});
+  };
+  for (const auto &[At, Value] : K.Pointers)
+    Follow(Value);
+  for (const auto &[Value, Replaced] : K.Former)
+    if (Replaced > W.Since)
+      Follow(Value);
+  W.Found.Unread |= K.LastLoss > W.Since;
   W.Found.Unsettled |= !Conclusive && K.Latest != Copy::Landed;
   if (!Conclusive && K.Possible && W.SeenLater.insert(K.Possible.get()).second)
     W.Later.emplace_back(K.Possible, Word);
@@ -294,8 +353,9 @@ void StoredPointers::walk(std::span<const PointerArgument> Roots, Walk &W) {
 }
 
 Reach StoredPointers::follow(std::span<const PointerArgument> Roots,
-                             Look Doubtful) {
+                             Look Doubtful, std::uint64_t Since) {
   Walk W(Doubtful);
+  W.Since = Since;
   walk(Roots, W);
   return std::move(W.Found);
 }
@@ -341,8 +401,10 @@ void StoredPointers::beginLaunch(const LaunchSite &Site) {
   }
   const auto Reached = std::make_shared<const Words>(W.Seen.list());
   for (const auto &[K, Writable] : W.Searched) {
-    if (Writable)
+    if (Writable) {
       K->Possible = Reached;
+      K->LastWrite = Queued.launchCount();
+    }
     if (Writable || awaitsLaunch(*K))
       addOnce(K->Writers, Self);
     if (awaitsLaunch(*K))

@@ -47,7 +47,7 @@ struct Reach {
   std::map<MemoryId, PointerArgument> Possible;
   /// A copy, or work that was not followed, may still be filling a holder.
   bool Unsettled = false;
-  /// Some holder could not be read, so they may lead anywhere.
+  /// Some holder could not be read, or not in time, so they may lead anywhere.
   bool Unread = false;
 
   /// Whether only a later look can tell if they lead to the allocation.
@@ -84,6 +84,8 @@ public:
   /// Forgets the blocks that overlap `Bytes`.
   void remove(Range Bytes);
   bool isInBlock(Address Pointer) { return holderOf(Pointer).Other; }
+  /// Whether queued work may yet write the host memory at `At`.
+  bool mayStillChange(Address At);
   void allocated(const Allocation &A) { NewestId = A.Memory.Id; }
   void freed(const Allocation &A) { Contents.erase(A.Bytes.Begin); }
   /// Anything may have been stored anywhere.
@@ -93,6 +95,8 @@ public:
   /// A copy or a memset to the holder at `At` has been queued, or a graph with
   /// such a copy is about to be.
   void overwritten(Address At, Transfer By);
+  /// Likewise for a copy of `Data` from the host, which then needs no reading.
+  void copied(Address At, std::span<const char> Data);
   /// Follows the rules' `willLaunch`, so that they see memory as it was.
   void beginLaunch(const LaunchSite &Site);
   void endLaunch(const LaunchSite &Site);
@@ -100,7 +104,10 @@ public:
     return std::ranges::count(Starting, Tag, &Writer::first);
   }
 
-  Reach follow(std::span<const PointerArgument> Roots, Look Doubtful);
+  /// With the launch count of earlier work in `Since`, pointers that were
+  /// replaced after that count too.
+  Reach follow(std::span<const PointerArgument> Roots, Look Doubtful,
+               std::uint64_t Since = UINT64_MAX);
   /// From the arguments and the variables of the latest work from `Site`.
   Reach follow(const LaunchSite &Site, Look Doubtful);
   /// Adds those of the words that point into a holder.
@@ -143,6 +150,15 @@ private:
     bool Outdated = false;
     /// The values of `Era` and of the launch count when it was last read.
     std::uint64_t Era = 0, Launch = 0;
+    /// `Pointers` leaves out some that lead where a neighbour does.
+    bool Thinned = false;
+
+    // These are launch counts. A copy has that of the launch after it.
+    /// The latest write by the GPU, and the latest that may have replaced
+    /// pointers which were never seen.
+    std::uint64_t LastWrite = 0, LastLoss = 0;
+    /// Pointers that copies from the host have replaced, and when.
+    std::map<Address, std::uint64_t> Former;
   };
 
   struct Walk;
@@ -153,7 +169,7 @@ private:
   Holder holderOf(Address Pointer);
   Known &knownOf(const Holder &Of);
   bool anyPending(std::vector<Writer> &Writers) const;
-  void scan(Range Part, const char *Data, Known &Into);
+  bool scan(Range Part, const char *Data, Known &Into);
   bool read(const Holder &From, Known &Into, Walk &W);
   bool awaitCopies(Walk &W);
   bool refresh(const Holder &Of, Known &K, Walk &W);
@@ -177,7 +193,7 @@ private:
   std::map<Address, Known> Contents;
 
   /// Goes up whenever memory may have changed in ways that were not followed.
-  std::uint64_t Era = 1;
+  std::uint64_t Era = 1, EraBeganAt = 0;
   /// The newest managed allocation, now and when this era began.
   MemoryId NewestId = 0, NewestOfPastEras = 0;
   /// Work that was not followed, and launches that the model has yet to get.

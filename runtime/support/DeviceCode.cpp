@@ -184,8 +184,8 @@ Storage storageOf(const char *Image, std::size_t Bytes) {
 }
 
 bool ignoresParameter(const char *Image, std::string_view Kernel,
-                      unsigned Index) {
-  const std::string_view Code(Image, UINT32_MAX);
+                      unsigned Index, std::size_t Bytes) {
+  const std::string_view Code(Image, Bytes);
   if (!Code.starts_with(FatHeader::Magic))
     return false;
   const std::string Name =

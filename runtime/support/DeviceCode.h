@@ -28,7 +28,7 @@ std::optional<DeviceStorage> storageOf(const char *Image,
 /// Whether the PTX of a fat binary shows that the kernel with this symbol never
 /// loads a parameter, counted from 0.
 bool ignoresParameter(const char *Image, std::string_view Kernel,
-                      unsigned Index);
+                      unsigned Index, std::size_t Bytes = UINT32_MAX);
 
 } // namespace umguard
 

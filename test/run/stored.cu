@@ -228,7 +228,8 @@ SCENARIO(storedInFlight) {
   Fixed ? add<<<1, N>>>(Values, 1) : storeInBox<<<1, 1>>>(From, Values);
   OK(cudaEventRecord(Stored));
   moveBetween<<<1, 1>>>(To, From);
-  viaBox<<<1, 1>>>(To, Other);
+  if (!Fixed)
+    viaBox<<<1, 1>>>(To, Other);
   OK(cudaEventSynchronize(Stored));
   // FLIGHT: not checked: host-gpu-race: {{.*}} uses the bytes {{.*}}stored.cu:[[#@LINE+1]]
   Values[0] = 2;
@@ -236,6 +237,40 @@ SCENARIO(storedInFlight) {
     std::raise(SIGKILL);
   if (!std::getenv("LEAVE"))
     OK(cudaDeviceSynchronize());
+}
+
+// The pointer is replaced before anything has been waited for: by a kernel, which
+// leaves no trace of it, or by a copy.
+// RUN: exits 2 %{limited} replacedByAKernel 2>&1 | FileCheck %s --check-prefix=UNREAD
+// RUN: %{limited} replacedByAKernel fixed 2>&1 | count 0
+SCENARIO(replacedByAKernel) {
+  int *Values = managed(0, cudaMemAttachHost), *Other = managed(), *Out = onDevice<int>();
+  Box *In = onDevice<Box>();
+  const cudaStream_t Owner = newStream(), Used = Fixed ? Owner : newStream();
+  const cudaEvent_t Stored = newEvent();
+  OK(cudaStreamAttachMemAsync(Owner, Values));
+  storeInBox<<<1, 1, 0, Owner>>>(In, Values);
+  OK(cudaEventRecord(Stored, Owner));
+  OK(cudaStreamWaitEvent(Used, Stored));
+  viaBox<<<1, 1, 0, Used>>>(In, Out);
+  storeInBox<<<1, 1, 0, Used>>>(In, Other);
+  OK(cudaDeviceSynchronize());
+}
+
+// RUN: exits 2 %{managed} replacedByACopy 2>&1 | FileCheck %s --check-prefix=REPLACED
+// RUN: %{managed} replacedByACopy fixed 2>&1 | count 0
+SCENARIO(replacedByACopy) {
+  int *Buffers[] = {managed(), managed(), managed()}, *Out = onDevice<int>();
+  const cudaStream_t Stream = newStream();
+  for (int *&Values : Buffers) {
+    OK(cudaMemcpyToSymbolAsync(Constant, &Values, sizeof Values, 0, cudaMemcpyHostToDevice, Stream));
+    viaConstant<<<1, 1, 0, Stream>>>(Out);
+    if (&Values == Buffers)
+      OK(cudaStreamSynchronize(Stream));
+  }
+  // REPLACED: not checked: host-gpu-race: {{.*}} uses the bytes {{.*}}stored.cu:[[#@LINE+1]]
+  Buffers[Fixed ? 0 : 1][0] = 1;
+  OK(cudaDeviceSynchronize());
 }
 
 // Only a late launch of a loop goes wrong, through an object that the CPU changes.

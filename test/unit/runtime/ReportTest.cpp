@@ -148,7 +148,7 @@ constexpr std::string_view Ptx = R"(.version 9.0
 )";
 
 TEST(DeviceCode, FindsTheVariablesThatCanHoldAPointer) {
-  const std::optional<DeviceStorage> Found = storageOf(Ptx.data());
+  const std::optional<DeviceStorage> Found = storageOf(Ptx.data(), Ptx.size());
   ASSERT_TRUE(Found);
   EXPECT_EQ(Found->Variables,
             (std::vector<DeviceVariable>{{"Head", false}, {"Table", true}}));
