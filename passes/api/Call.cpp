@@ -259,6 +259,11 @@ State &Call::alsoReturn(const Value &Returned) {
   return Others.back().After;
 }
 
+void Call::alsoEnd(Outcomes Ends) {
+  ++E.tally().Forks;
+  std::ranges::move(Ends, std::back_inserter(Others));
+}
+
 void Call::finishWith(Outcomes Ends) {
   Others = std::move(Ends);
   Returns = false;

@@ -114,6 +114,7 @@ public:
 
   /// Adds another way for the call to return, with a copy of the present state.
   State &alsoReturn(const Value &Returned);
+  void alsoEnd(Outcomes Ends);
   /// The call ends in these ways, and in no other.
   void finishWith(Outcomes Ends);
   /// Likewise, but each that does not throw returns `Result`.

@@ -1,9 +1,10 @@
 // Correct calls that fail, in programs that recover from that or clean up.
 
+#include "passes/analysis/engine/UnknownCalls.h"
 #include "passes/api/Effects.h"
 #include "passes/ir/FunctionKinds.h"
 
-#include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Instructions.h"
 
 namespace umguard::api {
 namespace {
@@ -70,6 +71,42 @@ Value whetherItFails(ValueTable &Values, Cause Why) {
                         {0, 1});
 }
 
+/// In a framework these paths would outnumber all others, so it gets a gap.
+bool followsRareFailure(Call &C) {
+  if (!C.E.budget().exceeds(Limit::FunctionsWithRareFailures,
+                            C.E.functions().usersOfGpu()))
+    return true;
+  C.E.gaps().add(GapKind::Limit, "this call seldom fails, and what the program "
+                                 "does then was not followed");
+  return false;
+}
+
+/// A size that the input chooses may be too much for the host. That matters if
+/// the program can notice it, and so skip the wait for work that is pending.
+void alsoRunOutOfMemory(Call &C) {
+  using libraries::Handler;
+  if (C.S.gpu().pending().empty() || !C.Site ||
+      !C.Site->getType()->isPointerTy() || C.E.options().PlainStart ||
+      C.S.Path.range(C.byteCount()).high() < INT32_MAX)
+    return;
+  const bool Throws = llvm::is_contained({Handler::New, Handler::NewArray},
+                                         C.Described.HandledBy) &&
+                      !C.Site->doesNotThrow();
+  if (Throws
+          ? !C.E.stack().isInsideTry()
+          : !isUserCode(*C.Site->getFunction()) ||
+                llvm::none_of(C.Site->users(), llvm::IsaPred<llvm::ICmpInst>))
+    return;
+  if (!followsRareFailure(C))
+    return;
+  const Value Fails = whetherItFails(C.Values, Cause::Rare);
+  State Failed = C.S;
+  std::ignore = Failed.Path.assumeTruth(Fails, true);
+  std::ignore = C.S.Path.assumeTruth(Fails, false);
+  C.alsoEnd(Throws ? throwStandard(C.E, std::move(Failed), "_ZTISt9bad_alloc")
+                   : Outcomes{{std::move(Failed), Value::constant(0)}});
+}
+
 /// Adds an outcome for each error that is worth following, and lets `Fail`
 /// give it the effects of that failure.
 void addFailures(Call &C, std::int64_t Usual, Cause Why,
@@ -84,14 +121,8 @@ void addFailures(Call &C, std::int64_t Usual, Cause Why,
     const bool Recovers = MayRecover && Way.Recovers;
     if (!Recovers && !Way.CleansUpIn)
       continue;
-    // In a framework these paths would outnumber all others.
-    if (Why == Cause::Rare &&
-        C.E.budget().exceeds(Limit::FunctionsWithRareFailures,
-                             C.E.functions().usersOfGpu())) {
-      C.E.gaps().add(GapKind::Limit, "this call seldom fails, and what the "
-                                     "program does then was not followed");
+    if (Why == Cause::Rare && !followsRareFailure(C))
       return;
-    }
     // One test of one number tells the two apart, even after they have merged.
     const Value Fails = whetherItFails(C.Values, Why);
     State &Failed = C.alsoReturn(Value::constant(Way.Error));
@@ -122,7 +153,9 @@ bool mayReportCrash(const libraries::Description &D) {
 /// the compiler or our own headers add, and those that only fetch an error have
 /// no failures of their own.
 void alsoFailIfHandled(Call &C) {
-  if (const std::optional<std::int64_t> Error = usualError(C))
+  if (C.Described.Allocates == libraries::Resource::Host)
+    alsoRunOutOfMemory(C);
+  else if (const std::optional<std::int64_t> Error = usualError(C))
     addFailures(C, *Error, Cause::Usual, [&](State &Failed) {
       C.Mem.store(Failed, C.at(outputOf(C)), Value::constant(0),
                   *Error == NoDevice ? 4 : PointerSize);

@@ -156,8 +156,26 @@ void handleReadEnvironment(Call &C) {
 
 void handleParseOptions(Call &C) {
   applyDescription(C);
-  for (const Value &Flag : settingsNamedBy(C.Mem, C.S, C.arg(Role::Subject)))
-    C.Mem.havoc(C.S, Flag, SettingSize);
+  if (C.has(Role::Subject))
+    for (const Value &Flag : settingsNamedBy(C.Mem, C.S, C.arg(Role::Subject)))
+      C.Mem.havoc(C.S, Flag, SettingSize);
+  for (const char *Name : {"optarg", "optind", "optopt"})
+    if (const llvm::GlobalVariable *Variable =
+            C.E.program().Code.getNamedGlobal(Name))
+      C.Mem.havoc(C.S, C.Mem.valueOf(*Variable, C.S.Path),
+                  C.Mem.layout().getTypeStoreSize(Variable->getValueType()));
+}
+
+/// A program sets `errno` only to see whether the next call does. So what it
+/// stores there is dropped.
+void handleLocateErrno(Call &C) {
+  C.Result = C.Mem.slot(Slot::Errno);
+  const bool IsSet =
+      C.Site && llvm::any_of(C.Site->users(), llvm::IsaPred<llvm::StoreInst>);
+  if (IsSet || !C.Mem.load(C.S, C.Result, 4).defined())
+    C.Mem.store(C.S, C.Result, C.Values.unknown(), 4);
+  if (IsSet)
+    C.Result = C.Values.unknown({1, Range::Max});
 }
 
 void handleAllocateZeroed(Call &C) {

@@ -103,6 +103,22 @@ RunResult runAndConfirm(const PreparedProgram &Input,
   return std::move(Precise.Last);
 }
 
+/// Adds the doubts of a run in which the `Unsettled` reads may give anything.
+/// The first run has followed one schedule, so its findings stand.
+void doubtSchedule(const PreparedProgram &Input, const AnalysisOptions &Options,
+                   const Loads &Unsettled, Report &Into) {
+  if (Unsettled.empty())
+    return;
+  Attempt Loose = runPastFatalCalls(
+      Input, Options, {.Machine = targetOf(Options), .Unsettled = Unsettled});
+  for (Finding &F : Loose.results().Findings)
+    if (!reports(Into, F))
+      Into.Gaps.push_back(
+          {F.Loc, "depending on when another thread sets a flag, " + F.Message,
+           GapKind::Undecided, std::move(F.Notes)});
+  llvm::append_range(Into.Gaps, Loose.results().Gaps);
+}
+
 /// Turns into findings the undecided accesses that are faults in that run.
 /// Returns the steps that it took.
 std::uint64_t confirmOnOneRun(const PreparedProgram &Input,
@@ -213,6 +229,7 @@ AnalysisResult Analyzer::analyze(const AnalysisOptions &Options) {
 
   RunResult Whole = runAndConfirm(Input, Options, {targetOf(Options)});
   AnalysisResult Result = std::move(Whole.Analysis);
+  doubtSchedule(Input, Options, Whole.Unsettled, Result.Results);
   settleCandidates(Input, Options, {targetOf(Options)}, Whole.OpenHolders,
                    Result.Results);
   // A costly run is repeated only if an access hangs on it, and it has given

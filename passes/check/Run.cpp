@@ -151,6 +151,7 @@ RunResult runOnce(const PreparedProgram &Input, const AnalysisOptions &Options,
   Result.Analysis.ReachedEntry = reachedEntry(E);
   Result.Analysis.Spent = measureEffort(E);
   Result.FatalCalls = Findings.fatalCalls();
+  Result.Unsettled = E.sharedFlags().unsettled();
   const auto Main = E.calls().records().find(Input.Code.getFunction("main"));
   Result.MainReturned =
       Main != E.calls().records().end() && Main->second.HasReturned;

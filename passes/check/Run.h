@@ -12,6 +12,7 @@ struct RunResult {
   AnalysisResult Analysis;
   /// Calls whose failure ended the program, and so hid what follows them.
   std::set<Location> FatalCalls;
+  Loads Unsettled;
   bool MainReturned = false;
   /// Kernels without a footprint made numbers unknown, which may have opened
   /// paths that the program cannot take.

@@ -110,6 +110,8 @@ struct PointerUse {
   /// The kernel calls a function that it reads here, as it does with a table of
   /// virtual functions.
   bool HoldsCallee = false;
+  /// Some write through it stores a pointer.
+  bool StoresPointers = false;
 };
 
 /// A kernel constructs an object with virtual functions.

@@ -144,6 +144,7 @@ private:
     for (const Access *A : Group) {
       Use.Reads |= A->Reads;
       Use.Writes |= A->Writes;
+      Use.StoresPointers |= Pointers.publishesPointer(*A);
       Use.Indirect = Use.Indirect && Flow.isIndirect(*A);
       if (Flow.polls(*A) || Flow.awaitsChange(*A, Group)) {
         Use.Contends = (!Use.Polls || Use.Contends) && Flow.contends(*A, Group);

@@ -142,6 +142,7 @@ private:
 
   void addCharacters(const Instruction &I) {
     if (const auto *Load = dyn_cast<LoadInst>(&I)) {
+      Result.CharacterLoads.insert(Load);
       Graph.assign(Graph[Load], Characters);
       Graph.flow().addEdge(Graph[Load->getPointerOperand()].Flow,
                            Graph[Load].Flow);

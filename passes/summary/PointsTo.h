@@ -12,6 +12,7 @@
 #include "llvm/ADT/DenseSet.h"
 
 namespace llvm {
+class Instruction;
 class Value;
 } // namespace llvm
 
@@ -48,6 +49,10 @@ public:
   bool staysApart(const llvm::CallBase &Call) const {
     return Apart.contains(&Call);
   }
+  /// Whether it loads where a plain `std::string` keeps its characters.
+  bool loadsCharacters(const llvm::Instruction &I) const {
+    return CharacterLoads.contains(&I);
+  }
   /// The targets of an indirect call, or the callbacks of a described one.
   llvm::ArrayRef<const llvm::Function *>
   targetsOf(const llvm::CallBase &Call) const;
@@ -73,6 +78,7 @@ private:
   llvm::DenseSet<const llvm::CallBase *> Open;
   llvm::DenseSet<const llvm::CallBase *> PassPageable;
   llvm::DenseSet<const llvm::CallBase *> Apart;
+  llvm::DenseSet<const llvm::Instruction *> CharacterLoads;
 };
 
 } // namespace umguard

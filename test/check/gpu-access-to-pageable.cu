@@ -128,3 +128,17 @@ void registeredForTheGpu_ok(bool gpu) {
   if (gpu)
     work<<<1, 1>>>(p);
 }
+
+#include <sstream>
+
+void textOfAStream_bad(std::stringstream &in) {
+  const std::string text = in.str();
+  firstLetter<<<1, 1>>>(text.data(), managed()); // limited: gpu-access-to-pageable
+}
+
+void lineOfAFile_bad(FILE *in) {
+  char *line = nullptr;
+  size_t room = 0;
+  if (getline(&line, &room, in) > 0)
+    firstLetter<<<1, 1>>>(line, managed()); // limited: gpu-access-to-pageable
+}

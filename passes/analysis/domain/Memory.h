@@ -56,6 +56,8 @@ struct ObjectInfo {
   /// Of an external object: it is the host's ordinary memory, as `argv` is. So
   /// is all that it points to.
   bool IsPageable = false;
+  /// GPU work whose code was not read may have stored pointers in it.
+  bool HasUnseenWrites = false;
   /// On some path it is a summary object.
   bool Merged = false;
   /// Code that was not analysed may use it.
@@ -86,6 +88,7 @@ enum class Slot : std::uint8_t {
   Context,
   PeerAccess,
   Exception,
+  Errno,
   LoopBounds,
   TeamSize,
   LaunchConfiguration,

@@ -16,6 +16,7 @@
 #include "passes/analysis/gpu/Waits.h"
 #include "passes/analysis/gpu/WorkQueue.h"
 #include "passes/analysis/solver/PathSolver.h"
+#include "passes/analysis/threads/SharedFlags.h"
 #include "passes/analysis/threads/Synchronizer.h"
 #include "passes/summary/PendingWork.h"
 
@@ -43,6 +44,8 @@ struct EngineOptions {
   bool SampleInput = false;
   /// Calls that would fail, and are taken to succeed.
   std::set<Location> AssumedToSucceed = {};
+  /// Reads of numbers that another thread may or may not have changed by then.
+  Loads Unsettled = {};
 };
 
 /// Owns the parts of one run, and connects them.
@@ -81,6 +84,7 @@ public:
   Interleavings &interleavings() { return Pairs; }
   Synchronizer &synchronizer() { return Sync; }
 
+  SharedFlags &sharedFlags() { return Flags; }
   Teams &teams() { return Crew; }
   HandleTables &tables() { return Tables; }
   Coverage &coverage() { return Judge; }
@@ -117,6 +121,7 @@ private:
   JobLog Jobs{Stack, Counts, Values.budget()};
   Interleavings Pairs{Threads, Jobs, Stack, Audience};
   Synchronizer Sync{Threads, Jobs, Pairs, Stack, Works, Mem};
+  SharedFlags Flags{Stack};
   Teams Crew{Threads, Stack, Audience};
 
   HandleTables Tables{Mem, Stack, Threads};

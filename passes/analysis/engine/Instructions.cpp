@@ -116,6 +116,14 @@ Value Frame::address(const Path &P, const llvm::GEPOperator &GEP) {
   });
 }
 
+/// Whether the number is loaded only to be stepped, as in `++count`.
+static bool isCounted(const Instruction &Load) {
+  return llvm::all_of(Load.users(), [](const llvm::User *Step) {
+    return llvm::isa<llvm::BinaryOperator>(Step) &&
+           llvm::all_of(Step->users(), llvm::IsaPred<llvm::StoreInst>);
+  });
+}
+
 Value Frame::load(Path &P, const Instruction &I) {
   const auto &Load = llvm::cast<llvm::LoadInst>(I);
   const Value Pointer = get(P, Load.getPointerOperand());
@@ -131,6 +139,13 @@ Value Frame::load(Path &P, const Instruction &I) {
     if (const auto Fixed =
             fixedProperty(*Load.getPointerOperand(), E.platform()))
       return Value::constant(*Fixed);
+  // A loop that waits for the number ends only once it has changed.
+  if (!P.S.Now->Locks.empty() && I.getType()->isIntegerTy() && isUserCode(F) &&
+      !isSignal(I) && !E.synchronizer().polledFlags() && !isCounted(I)) {
+    E.sharedFlags().noteAccess(P.S, Pointer, /*Stores=*/false);
+    if (E.options().Unsettled.contains(&I) && E.threads().hasCompany(P.S))
+      return E.values().forgotten(Digest(E.values().freshSymbol()));
+  }
   // Another thread, or a kernel, may change a flag at any time.
   const bool Changeable =
       isSignal(I) && !E.values().holdsAddress(Loaded) &&
@@ -161,12 +176,16 @@ void Frame::noteFlagTest(const Path &P, const llvm::Value &Operand,
 
 Value Frame::noteSource(const Instruction &I, const Value &Pointer,
                         const Value &Loaded) {
-  if (I.getType()->isIntegerTy() && Loaded.Symbol && Pointer.isAddress() &&
-      E.memory().kind(Pointer.Base) == ObjectKind::Managed)
+  if (Loaded.Symbol && Pointer.isAddress() &&
+      (I.getType()->isIntegerTy()
+           ? E.memory().kind(Pointer.Base) == ObjectKind::Managed
+           : I.getType()->isPointerTy() &&
+                 E.memory().info(Pointer.Base).HasUnseenWrites))
     E.values().noteSource(Loaded.Symbol, Pointer.Base);
   // The arguments of the program lie where their list does.
-  if (I.getType()->isPointerTy() &&
-      (E.memory().leadsToPageable(Pointer) ||
+  if (I.getType()->isPointerTy() && !Loaded.Base &&
+      (E.functions().pointers().loadsCharacters(I) ||
+       E.memory().leadsToPageable(Pointer) ||
        (Pointer.isAddress() && E.memory().info(Pointer.Base).IsPageable)))
     E.memory().markPageable(Loaded);
   return Loaded;
@@ -409,6 +428,8 @@ Value Frame::evaluate(Path &P, const Instruction &I) {
         !(isSystem(F) &&
           llvm::isa<llvm::AllocaInst>(I.getOperand(1)->stripInBoundsOffsets())))
       E.synchronizer().noteStore(P.S, Pointer, Stored);
+    if (!P.S.Now->Locks.empty() && isUserCode(F))
+      E.sharedFlags().noteAccess(P.S, Pointer, /*Stores=*/true);
     E.memory().store(P.S, Pointer, Stored, Size);
     return {};
   }

@@ -101,14 +101,14 @@ void callUnseenUserCode(Engine &E, State &S, const Invocation &Call,
   E.memory().escape(S, Call.Arguments);
 }
 
+} // namespace
+
 Outcomes throwStandard(Engine &E, State S, llvm::StringRef Type) {
   const llvm::Value *Known = findStandardType(E.program().Code, Type);
   const ObjectId Exception = E.memory().name(
       Digest(&E, Known), {.Kind = ObjectKind::Handle, .Declaration = Known});
   return {{std::move(S), Value::address(Exception), /*Threw=*/true}};
 }
-
-} // namespace
 
 llvm::SmallVector<Value> settingsNamedBy(const Memory &Mem, const State &S,
                                          const Value &Table) {

@@ -16,6 +16,10 @@ Outcomes callUnknown(Engine &E, State S, const Invocation &Call);
 void havocArgument(Memory &Mem, State &S, const Invocation &Call,
                    unsigned Index);
 
+/// Throws an exception of the standard library. `Type` names its type
+/// information.
+Outcomes throwStandard(Engine &E, State S, llvm::StringRef Type);
+
 /// The variables with a known number that `Table` points to, as a table of
 /// options points to the flags that its parser sets. Each is taken for an
 /// `int`.

@@ -97,6 +97,8 @@ struct GpuWork {
   /// Where it constructs objects with virtual functions, and where it leaves
   /// pointers to such objects on the device's heap.
   std::vector<Value> Constructs = {}, Publishes = {};
+  /// Covers the pointers that it may store, if it stores any.
+  Value StoredPointer = {};
   /// What a host function calls.
   Value Function = {};
   llvm::SmallVector<Value, 3> Arguments = {};

@@ -52,6 +52,14 @@ void HostAccesses::announce(State &S, const HostAccess &Access) {
     announceUnlocated(S, Access);
 }
 
+/// The first tier does not read kernels, and so misses the pointers that they
+/// store.
+static bool mayBeLeftByKernel(const Memory &Mem, const Value &Pointer) {
+  return Pointer.Is == Value::Affine && !Pointer.Base &&
+         !Mem.values().isForgotten(Pointer) &&
+         Mem.info(Mem.values().sourceOf(Pointer.Symbol)).HasUnseenWrites;
+}
+
 /// A pointer that the interpreter has lost may still be managed. The first
 /// tier, which loses none, says whether it may or must be.
 void HostAccesses::announceUnlocated(State &S, const HostAccess &Access) {
@@ -61,7 +69,8 @@ void HostAccesses::announceUnlocated(State &S, const HostAccess &Access) {
   };
   const PointsTo &Pointers = Summaries.pointers();
   if (llvm::none_of(Mem.values().alternatives(Access.Pointer), IsLost) ||
-      !Pointers.mayBeManaged(*Access.Operand) ||
+      !(Pointers.mayBeManaged(*Access.Operand) ||
+        mayBeLeftByKernel(Mem, Access.Pointer)) ||
       llvm::none_of(S.Path.alternatives(Access.Pointer), IsLost))
     return;
   if (Stack.enclosing().OutsideIsUnmanaged &&

@@ -274,6 +274,19 @@ static llvm::SmallVector<Value> argumentPointers(const Memory &Mem,
   return Pointers;
 }
 
+/// A pointer to any place in the managed memory among `Uses`. Undefined if
+/// there is none.
+static Value anywhereIn(const Memory &Mem, const State &S, const Digest &Key,
+                        llvm::ArrayRef<DeviceUse> Uses) {
+  Arithmetic Math(Mem.values(), S.Path);
+  const Value Offset = Mem.values().forgotten(Key, {0, Range::Max});
+  llvm::SmallVector<Value> Places;
+  for (const DeviceUse &Use : Uses)
+    if (Mem.kind(Use.Object) == ObjectKind::Managed)
+      Places.push_back(Math.add(Value::address(Use.Object), Offset));
+  return Math.anyOf(Places, Key);
+}
+
 static bool holdsNumbers(const Memory &Mem, const State &S, ObjectId Object) {
   return llvm::any_of(Mem.object(S, Object).Bytes.Cells, [&](const Cell &C) {
     return !Mem.values().holdsAddress(C.Content);
@@ -374,8 +387,14 @@ GpuWork Kernels::describe(const State &S, const KernelLaunch &Launch,
     Binding(*this, S, Launch, *Model).addTo(Result, Reachable);
     Result.FootprintComplete = Model->footprint()->Complete;
     Result.RunsUnseenCode = Model->footprint()->CallsUnseenCode;
-    if (Model->footprint()->StoresPointers)
+    if (Model->footprint()->StoresPointers) {
       Mem.escape(S, Roots);
+      Result.StoredPointer =
+          anywhereIn(Mem, S, Digest(Stack.callPath(Stack.here())), Reachable);
+      // A variable that only kernels name is no object here.
+      if (!Result.AllTargetsKnown)
+        Mem.values().loseTrackOf(Result.StoredPointer);
+    }
     return Result;
   }
   Result.Uses = std::move(Reachable);

@@ -56,6 +56,15 @@ void WorkQueue::applyWrites(State &S, const GpuWork &What) {
     const std::int64_t Begin = Use.Begin.value_or(Use.Offset.value_or(0));
     Mem.havoc(S, Value::address(Use.Object, Begin),
               Use.End ? std::optional(*Use.End - Begin) : std::nullopt);
+    Mem.info(Use.Object).HasUnseenWrites |= !Use.Through;
+    if (Use.Through && Use.Through->StoresPointers &&
+        What.StoredPointer.defined())
+      Mem.editBytes(S, Use.Object)
+          .writeAny(Mem.values(), S.Path,
+                    {{Begin, Use.End ? *Use.End - PointerSize : Range::Max},
+                     PointerSize,
+                     Begin % PointerSize},
+                    PointerSize, What.StoredPointer);
   }
   constructOnDevice(Mem, Stack, S, What);
 }

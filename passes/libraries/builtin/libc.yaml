@@ -13,6 +13,7 @@ libraries:
     - {function: calloc, handler: allocate-zeroed, size-argument: 1, count-argument: 0}
     - {function: [aligned_alloc, memalign, mmap, mmap64], size-argument: 1}
     - {function: posix_memalign, pointer-argument: 0, size-argument: 2, returns: zero}
+    - {function: [getline, getdelim, __getdelim], c-linkage: true, pointer-argument: 0, may-change: 1, returns: unknown}
     - function: realloc
       handler: reallocate
       frees-argument: 0
@@ -153,8 +154,9 @@ libraries:
     - "{hton,ntoh}{s,l}"
     - "{,l,ll,imax}abs"
     - "ffs{,l,ll}"
+  - {function: __errno_location, handler: locate-errno}
   - handler: inspect
-    function: [__errno_location, __ctype_b_loc, __ctype_tolower_loc, __ctype_toupper_loc,
+    function: [ __ctype_b_loc, __ctype_tolower_loc, __ctype_toupper_loc,
                getpagesize, pthread_self, pthread_equal, difftime]
 
   # They are given an address, and do not touch what is there.
@@ -169,7 +171,8 @@ libraries:
     - {function: [gmtime_r, localtime_r, asctime_r, ctime_r, realpath], returns-within: 1}
     - {function: [getcwd, mkdtemp, tmpnam, ctermid], returns-within: 0}
     - {function: inet_ntop, returns-within: 2}
-    - {function: [getopt, strsep], keeps: all}
+    - {function: strsep, keeps: all}
+    - {function: getopt, handler: parse-options, keeps: all}
     - {function: [getopt_long, getopt_long_only], handler: parse-options, subject-argument: 3, keeps: all}
     # Numbers
     - function: [frexp, frexpf, frexpl, modf, modff, modfl, remquo, remquof, remquol,
@@ -188,8 +191,8 @@ libraries:
     - function: [fclose, fflush, fflush_unlocked, feof, ferror, clearerr, fileno, fdopen,
                  freopen, tmpfile, popen, pclose, fseek, fseeko, fseeko64, ftell, ftello,
                  ftello64, rewind, fgetpos, fsetpos, fgetc, getc, getc_unlocked, getchar,
-                 ungetc, fputc, putc, putc_unlocked, putchar, putchar_unlocked, getline,
-                 getdelim, __getdelim, flockfile, funlockfile, setlinebuf, __uflow,
+                 ungetc, fputc, putc, putc_unlocked, putchar, putchar_unlocked,
+                 flockfile, funlockfile, setlinebuf, __uflow,
                  __overflow, fputws, fputwc, fgetws, fgetwc, wprintf, fwprintf, swprintf,
                  vswprintf, vscanf, vfscanf, vsscanf, closelog, warn, warnx]
     # Files

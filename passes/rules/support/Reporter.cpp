@@ -29,7 +29,7 @@ static std::string reasonFor(const Claim &Doubtful, Feasibility Path) {
     return "only if a number overflows, is rounded or is NaN, " +
            Doubtful.Message;
   if (Doubtful.Trust.must() && Path == Feasibility::AfterRareFailure)
-    return "only if a CUDA call fails that seldom does, " + Doubtful.Message;
+    return "only if a call fails that seldom does, " + Doubtful.Message;
   if (Doubtful.Trust.must())
     return "on a path that may be impossible, " + Doubtful.Message;
   if (Doubtful.Undecided.empty())
