@@ -8,6 +8,7 @@
 #include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Intrinsics.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/xxhash.h"
 
 namespace umguard::api {
 namespace {
@@ -147,10 +148,25 @@ void handleWriteVector(Call &C) { transferVector(C, /*Fills=*/false); }
 
 void handleReadVector(Call &C) { transferVector(C, /*Fills=*/true); }
 
+/// Where the value is kept that the program itself gives the variable which the
+/// first argument names.
+static Value settingOf(Call &C) {
+  const std::string Text = C.Mem.string(C.S, C.at(0)).value_or("");
+  return Value::address(C.Mem.name(
+      Digest(&C.E, llvm::xxh3_64bits(llvm::StringRef(Text).split('=').first)),
+      {.Kind = ObjectKind::Handle}));
+}
+
+void handleUnsetEnvironment(Call &C) {
+  C.Mem.store(C.S, settingOf(C), Value::constant(0));
+}
+
 void handleReadEnvironment(Call &C) {
   handleInspect(C);
   if (C.E.options().PlainStart)
     C.Result = Value::constant(0);
+  if (const Value Own = C.Mem.load(C.S, settingOf(C)); Own.defined())
+    C.Result = Own;
   C.Mem.markPageable(C.Result);
 }
 
@@ -262,6 +278,7 @@ void handleLongJump(Call &C) {
 }
 
 void handleSetEnvironment(Call &C) {
+  C.Mem.store(C.S, settingOf(C), C.Values.unknown({1, Range::Max}));
   if (const std::optional<std::string> Setting = C.Mem.string(C.S, C.at(0)))
     C.E.observers().announceGlobally(&Observer::onEnvironmentChange, *Setting);
 }

@@ -103,6 +103,31 @@ void Ledger::noteDeadEnds() {
                       GapKind::Unmodelled});
 }
 
+/// Such a call is repeated for each exception that could be thrown, and mostly
+/// never runs.
+static bool destroys(const Functions &Graph, const llvm::Instruction &I) {
+  const auto *Call = llvm::dyn_cast<llvm::CallBase>(&I);
+  const llvm::Function *Callee = Call ? directCallee(*Call) : nullptr;
+  return Callee && Graph[*Callee].Name.Base.starts_with('~');
+}
+
+void Ledger::noteIdleThreads() {
+  const PendingWork &Pending = E.program().Pending;
+  llvm::DenseSet<const llvm::Function *> Started;
+  for (const ThreadInfo &Thread : E.threads().all()) {
+    const auto *Body = llvm::dyn_cast_or_null<llvm::Function>(
+        E.memory().declarationOf(Thread.Function));
+    if (!Body || Thread.Member.Team || !Started.insert(Body).second)
+      continue;
+    for (const llvm::Function *Holder :
+         holdersWithin(E.functions(), Pending, *Body))
+      for (const Candidate &Open : candidatesHeldBy(Pending, *Holder))
+        if (!E.blocksRun().contains(Open.Access->getParent()) &&
+            !destroys(E.functions(), *Open.Access))
+          Gaps.push_back(undecidedCandidate(Open));
+  }
+}
+
 void Ledger::noteUnfinished(const llvm::Function *Root) {
   const PendingWork &Pending = E.program().Pending;
   if (Root) {

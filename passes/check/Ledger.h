@@ -22,6 +22,9 @@ public:
   /// Notes the functions in which every path was lost, for no reason that the
   /// program gives. What follows their calls has not been checked.
   void noteDeadEnds();
+  /// Notes the candidates of threads that were never reached. What a thread
+  /// waits for may be set only after the place that starts it.
+  void noteIdleThreads();
   /// Notes that the run ended early, somewhere within `Root` or, if that is
   /// null, anywhere in the program.
   void noteUnfinished(const llvm::Function *Root);

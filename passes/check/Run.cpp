@@ -137,6 +137,7 @@ RunResult runOnce(const PreparedProgram &Input, const AnalysisOptions &Options,
     Books.noteUnfinished(Root);
   else
     Books.noteDeadEnds();
+  Books.noteIdleThreads();
   for (const Gap &Open : Books.gaps())
     E.gaps().add(Open);
   Result.OpenHolders = Books.openHolders();

@@ -137,3 +137,41 @@ void flagSetLater_bad() {
   }
   worker.join();
 }
+
+void jobQueuedLater_bad() {
+  std::vector<int *> jobs;
+  std::mutex lock;
+  std::thread worker([&] {
+    for (int round = 0; round < 1000; ++round) {
+      const std::lock_guard<std::mutex> held(lock);
+      if (jobs.empty())
+        continue;
+      int *p = jobs.back();
+      work<<<1, 1>>>(p);
+      *p = 0; // expect: incomplete
+    }
+  });
+  {
+    const std::lock_guard<std::mutex> held(lock);
+    jobs.push_back(managed());
+  }
+  worker.join();
+}
+
+void variableUnset_bad() {
+  PENDING(p);
+  if (!getenv("WAIT"))
+    return;
+  unsetenv("WAIT");
+  if (getenv("WAIT"))
+    cudaDeviceSynchronize();
+  *p = 0; // limited: host-access-while-gpu-active // managed: host-gpu-race
+}
+
+void variableSet_ok() {
+  PENDING(p);
+  setenv("ALWAYS", "1", 1);
+  if (getenv("ALWAYS"))
+    cudaDeviceSynchronize();
+  *p = 0;
+}

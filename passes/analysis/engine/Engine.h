@@ -76,6 +76,8 @@ public:
   Observers &observers() { return Audience; }
   GapLog &gaps() { return Gaps; }
   Tally &tally() { return Counts; }
+  /// Kept only for a program with threads.
+  llvm::DenseSet<const llvm::BasicBlock *> &blocksRun() { return BlocksRun; }
   LoopHints &loopHints() { return Hints; }
   const PathMerger &paths() const { return Merger; }
 
@@ -114,6 +116,7 @@ private:
   GapLog Gaps{Stack};
   Tally Counts;
   LoopHints Hints;
+  llvm::DenseSet<const llvm::BasicBlock *> BlocksRun;
   PathMerger Merger{Options.Machine, Mem, Audience};
 
   WorkTable Works;

@@ -66,6 +66,8 @@ void Frame::runRegion(Region &R, const BasicBlock *Entry, Paths Entering) {
 }
 
 void Frame::runBlock(Region &R, const BasicBlock &Block, Paths Running) {
+  if (has(E.functions().anywhere(), Traits::Concurrent))
+    E.blocksRun().insert(&Block);
   Enclosing &Around = E.stack().enclosing();
   const llvm::SaveAndRestore<Confidence> Trust(Around.Path);
   const llvm::SaveAndRestore<llvm::SmallVector<WorkTag, 0>> Doubted(

@@ -134,6 +134,7 @@ libraries:
     - {function: __cxa_atexit, callback-argument: 0, callback-data-argument: 1, callback-runs: at-exit}
     - {function: __cxa_thread_atexit, callback-argument: 0, callback-data-argument: 1, callback-runs: at-thread-exit}
     - {function: setenv, handler: set-environment}
+    - {function: unsetenv, handler: unset-environment}
     - {function: putenv, handler: set-environment, keeps: 0}
     - {function: [sleep, usleep, nanosleep, clock_nanosleep, sched_yield], threads: sleeps}
 
@@ -216,7 +217,7 @@ libraries:
     # The process
     - function: [getpid, getppid, gettid, getuid, geteuid, getgid, getegid, getlogin,
                  getpwuid, getpwnam, uname, sysconf, sysinfo, get_nprocs, getloadavg,
-                 getrusage, getrlimit, setrlimit, getpriority, setpriority, nice, unsetenv,
+                 getrusage, getrlimit, setrlimit, getpriority, setpriority, nice,
                  system, wait, waitpid, kill, raise, sigemptyset, sigfillset, sigaddset,
                  sigdelset, sigprocmask, pthread_sigmask, sched_getcpu, sched_getaffinity,
                  sched_setaffinity, sched_setscheduler, sched_get_priority_max,
