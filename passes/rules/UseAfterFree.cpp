@@ -28,15 +28,7 @@ public:
     if (const FreedObject Freed = findOnSomePath(*Path, All))
       return reportUse(*Path, Freed, describe(Access), stepOf(Access));
     if (!Stack.standsForMany(Mem.info(Access.Object).Origin)) {
-      // An earlier iteration may have freed it, or a count of references that
-      // is kept by hand may have run out.
-      if (All.only() &&
-          llvm::any_of(Path->Path.alternatives(Object.Freed),
-                       [&](const Value &One) {
-                         return One.Symbol &&
-                                !keepsItsPaths(Mem.values(), One) &&
-                                Path->Path.range(One).contains(1);
-                       }) &&
+      if (mayDangleAfterLoop(*Path, Access.Object, All) &&
           isFreedByHand(Object.FreedAt) && Doubted.insert(Access.Object).second)
         reportUse(*Path, {Access.Object, Confidence::may()}, describe(Access));
       return;
@@ -104,6 +96,32 @@ private:
     const Targets All = Mem.targets(S, Pointer);
     const FreedObject Always = findFreed(Mem, S, All);
     return Always ? Always : findOnSomePath(S, All);
+  }
+
+  /// For the cases that a loop's summary has blurred. A pointer with one target
+  /// may have lost it in an earlier iteration, or to a count of references. One
+  /// that the loop has swapped may lead to the buffer that was freed
+  /// afterwards.
+  bool mayDangleAfterLoop(const State &S, ObjectId Target,
+                          const Targets &All) const {
+    const ValueTable &Values = Mem.values();
+    const ObjectState &Object = Mem.object(S, Target);
+    if (All.only())
+      return llvm::any_of(S.Path.alternatives(Object.Freed),
+                          [&](const Value &One) {
+                            return One.Symbol && !keepsItsPaths(Values, One) &&
+                                   S.Path.range(One).contains(1);
+                          });
+    const Range Exact = exactCases(Values, All.Pointer);
+    return Stack.callPath(Object.FreedAt) == Object.FreedAt &&
+           llvm::any_of(S.Path.feasible(All.Pointer), [&](unsigned Index) {
+             PathCondition Case = S.Path;
+             return !Exact.contains(Index) &&
+                    Values.alternatives(All.Pointer)[Index].Base == Target &&
+                    Case.assume(Value::symbol(All.Pointer.Symbol),
+                                Range::exactly(Index)) &&
+                    Case.assume(Object.Freed, Range::exactly(1));
+           });
   }
 
   /// Not by a destructor, a deleter or a library's container.

@@ -1,4 +1,4 @@
-// RUN: %verify %s
+// RUN: %verify --label=limited %s
 // RUN: %verify --label=managed --platform=managed %s
 #include "Inputs/prelude.h"
 
@@ -320,4 +320,24 @@ void vectorMovesOwners_ok(int n) {
   std::vector<Moved> all;
   for (int i = 0; i < n; ++i)
     all.emplace_back();
+}
+
+int freedAfterManySwaps_bad() {
+  int *a = managed(), *b = managed(), *in = a, *out = b;
+  for (int i = 0; i < 1001; ++i) {
+    work<<<1, 1>>>(out);
+    std::swap(in, out);
+  }
+  cudaFree(b);
+  return *in; // limited: incomplete // managed: use-after-free
+}
+
+int evenNumberOfSwaps_ok() {
+  int *a = managed(), *b = managed(), *in = a, *out = b;
+  for (int i = 0; i < 1000; ++i) {
+    work<<<1, 1>>>(out);
+    std::swap(in, out);
+  }
+  cudaFree(b);
+  return *in; // limited: incomplete
 }

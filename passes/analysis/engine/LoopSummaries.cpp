@@ -35,6 +35,12 @@ void Frame::LoopRun::extrapolate(const Path &P, bool Counts) {
                      Counts ? Counters(E.memory(), Earlier.S, Earlier.Registers,
                                        P.S, P.Registers, Phis, Peeled)
                             : Counters());
+  // The loop may alternate, as between two buffers. Widening finds the stride
+  // with which this activity returns.
+  if (Counts && Twin == Previous.size() && mayMerge(Earlier.S, P.S)) {
+    S.Iteration = Value::constant(Peeled);
+    return;
+  }
   Join Both =
       Owner.join(S.Any, Earlier, Header, false, Join::Extrapolate, S.Loop);
   if (Counts)
