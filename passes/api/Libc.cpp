@@ -148,26 +148,33 @@ void handleWriteVector(Call &C) { transferVector(C, /*Fills=*/false); }
 
 void handleReadVector(Call &C) { transferVector(C, /*Fills=*/true); }
 
-/// Where the value is kept that the program itself gives the variable which the
-/// first argument names.
+/// Stands for the variable that the first argument names. It holds whether the
+/// program has changed that, and then the new value.
 static Value settingOf(Call &C) {
   const std::string Text = C.Mem.string(C.S, C.at(0)).value_or("");
+  ObjectState Unchanged;
+  Unchanged.Bytes.Fill = Value::constant(0);
   return Value::address(C.Mem.name(
       Digest(&C.E, llvm::xxh3_64bits(llvm::StringRef(Text).split('=').first)),
-      {.Kind = ObjectKind::Handle}));
+      {.Kind = ObjectKind::Handle,
+       .Initial = Shared<ObjectState>(std::move(Unchanged))}));
 }
 
-void handleUnsetEnvironment(Call &C) {
-  C.Mem.store(C.S, settingOf(C), Value::constant(0));
+static void changeSetting(Call &C, const Value &To) {
+  C.Mem.store(C.S, settingOf(C), Value::constant(1));
+  C.Mem.storeAt(C.S, settingOf(C), PointerSize, To);
 }
+
+void handleUnsetEnvironment(Call &C) { changeSetting(C, Value::constant(0)); }
 
 void handleReadEnvironment(Call &C) {
   handleInspect(C);
   if (C.E.options().PlainStart)
     C.Result = Value::constant(0);
-  if (const Value Own = C.Mem.load(C.S, settingOf(C)); Own.defined())
-    C.Result = Own;
   C.Mem.markPageable(C.Result);
+  const Value Setting = settingOf(C);
+  C.Result = C.math().select(C.Mem.load(C.S, Setting),
+                             C.Mem.loadAt(C.S, Setting, PointerSize), C.Result);
 }
 
 void handleParseOptions(Call &C) {
@@ -278,7 +285,7 @@ void handleLongJump(Call &C) {
 }
 
 void handleSetEnvironment(Call &C) {
-  C.Mem.store(C.S, settingOf(C), C.Values.unknown({1, Range::Max}));
+  changeSetting(C, C.Values.unknown({1, Range::Max}));
   if (const std::optional<std::string> Setting = C.Mem.string(C.S, C.at(0)))
     C.E.observers().announceGlobally(&Observer::onEnvironmentChange, *Setting);
 }

@@ -175,3 +175,12 @@ void variableSet_ok() {
     cudaDeviceSynchronize();
   *p = 0;
 }
+
+void variableSometimesSet_bad(bool set) {
+  PENDING(p);
+  if (set)
+    setenv("MAYBE", "1", 1);
+  if (getenv("MAYBE"))
+    cudaDeviceSynchronize();
+  *p = 0; // limited: host-access-while-gpu-active // managed: host-gpu-race
+}

@@ -240,7 +240,7 @@ public:
   void markRelevant(ObjectId Object) { Relevant.insert(Object); }
   bool isRelevant(ObjectId Object) const { return Relevant.contains(Object); }
 
-  /// Remembers that the unknown number `S` was read from `Object`.
+  /// Remembers that the unknown `S` was read from `Object`.
   void noteSource(SymbolId S, ObjectId Object) { Sources[S] = Object; }
   ObjectId sourceOf(SymbolId S) const { return Sources.lookup(S); }
 

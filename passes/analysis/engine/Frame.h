@@ -124,6 +124,8 @@ private:
   Value noteInteger(const Path &P, const llvm::Instruction &I,
                     const Value &Result);
   Value cast(const Path &P, const llvm::Instruction &I);
+  Value compareCounter(const Path &P, const llvm::ICmpInst &Test, Value A,
+                       Value B);
   Value compare(const Path &P, const llvm::Instruction &I);
   Value aggregate(const Path &P, const llvm::Instruction &I);
   Value land(const Path &P, const llvm::LandingPadInst &Pad);

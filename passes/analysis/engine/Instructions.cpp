@@ -176,18 +176,18 @@ void Frame::noteFlagTest(const Path &P, const llvm::Value &Operand,
 
 Value Frame::noteSource(const Instruction &I, const Value &Pointer,
                         const Value &Loaded) {
-  if (Loaded.Symbol && Pointer.isAddress() &&
-      (I.getType()->isIntegerTy()
-           ? E.memory().kind(Pointer.Base) == ObjectKind::Managed
-           : I.getType()->isPointerTy() &&
-                 E.memory().info(Pointer.Base).HasUnseenWrites))
+  Memory &Mem = E.memory();
+  const ObjectInfo &Source = Mem.info(Pointer.isAddress() ? Pointer.Base : 0);
+  const bool IsPointer = I.getType()->isPointerTy();
+  if (Loaded.Symbol && (IsPointer ? Source.HasUnseenWrites
+                                  : I.getType()->isIntegerTy() &&
+                                        Source.Kind == ObjectKind::Managed))
     E.values().noteSource(Loaded.Symbol, Pointer.Base);
-  // The arguments of the program lie where their list does.
-  if (I.getType()->isPointerTy() && !Loaded.Base &&
-      (E.functions().pointers().loadsCharacters(I) ||
-       E.memory().leadsToPageable(Pointer) ||
-       (Pointer.isAddress() && E.memory().info(Pointer.Base).IsPageable)))
-    E.memory().markPageable(Loaded);
+  // A string's characters are pageable, and so is what `argv` leads to.
+  if (IsPointer && !Loaded.Base &&
+      (Source.IsPageable || Mem.leadsToPageable(Pointer) ||
+       E.functions().pointers().loadsCharacters(I)))
+    Mem.markPageable(Loaded);
   return Loaded;
 }
 
@@ -271,6 +271,33 @@ static const llvm::PHINode *counterOf(const llvm::Loop &Around,
                                                                  : nullptr;
 }
 
+/// The outcome of a loop's own test. A counter stays within its bound, so of
+/// those two only the bound can wrap. Undefined for any other test, and for a
+/// counter that may itself have wrapped on its way into the loop.
+Value Frame::compareCounter(const Path &P, const llvm::ICmpInst &Test, Value A,
+                            Value B) {
+  const llvm::BasicBlock *Block = Test.getParent();
+  const llvm::Loop *Around = Body.Loops.getLoopFor(Block);
+  if (!Around || !Around->isLoopExiting(Block) ||
+      (Around->getHeader() != Block && !Around->isLoopLatch(Block)))
+    return {};
+  const llvm::PHINode *Left = counterOf(*Around, *Test.getOperand(0));
+  const llvm::PHINode *Variable =
+      Left ? Left : counterOf(*Around, *Test.getOperand(1));
+  const auto [Counter, Bound] =
+      Left || !Variable ? std::tie(A, B) : std::tie(B, A);
+  const llvm::BasicBlock *Before = Around->getLoopPredecessor();
+  if (Counter.isNull() ||
+      (Bound.isConstant() && Variable && Before &&
+       Counter == get(P, Variable->getIncomingValueForBlock(Before))))
+    return {};
+  if (mayOverflow(Bound))
+    Bound = E.overflows().asBound(Test, Bound);
+  return Arithmetic(E.values(), P.S.Path)
+      .compareExactly(Test.getPredicate(), A, B,
+                      Test.getOperand(0)->getType()->getIntegerBitWidth());
+}
+
 Value Frame::compare(const Path &P, const Instruction &I) {
   const Value A = get(P, I.getOperand(0));
   const Value B = get(P, I.getOperand(1));
@@ -293,29 +320,8 @@ Value Frame::compare(const Path &P, const Instruction &I) {
     return Math.compare(Test, A, B);
   const auto &Comparison = llvm::cast<llvm::ICmpInst>(I);
   const unsigned Bits = Type.getIntegerBitWidth();
-  // A counter stays within its bound, so of those two only the bound can wrap.
-  // One that counts down to a constant has started at its bound.
-  if (const llvm::Loop *Around = Body.Loops.getLoopFor(I.getParent());
-      Around && Around->isLoopExiting(I.getParent()) &&
-      (Around->getHeader() == I.getParent() ||
-       Around->isLoopLatch(I.getParent()))) {
-    const bool IsReversed = counterOf(*Around, *I.getOperand(1)) &&
-                            !counterOf(*Around, *I.getOperand(0));
-    const Value &Counter = IsReversed ? B : A;
-    Value Bound = IsReversed ? A : B;
-    const llvm::PHINode *Steps = counterOf(*Around, *I.getOperand(IsReversed));
-    const bool IsFirst =
-        Counter.isNull() ||
-        (Bound.isConstant() && Steps && Around->getLoopPredecessor() &&
-         Counter == get(P, Steps->getIncomingValueForBlock(
-                               Around->getLoopPredecessor())));
-    if (!IsFirst) {
-      if (mayOverflow(Bound))
-        Bound = E.overflows().asBound(Comparison, Bound);
-      return Math.compareExactly(Test, IsReversed ? Bound : A,
-                                 IsReversed ? B : Bound, Bits);
-    }
-  }
+  if (const Value Stays = compareCounter(P, Comparison, A, B); Stays.defined())
+    return Stays;
   const Value Ordinary = Math.compareExactly(Test, A, B, Bits);
   return mayOverflow(A) && mayOverflow(B)
              ? E.overflows().outcome(Comparison, A, B, Ordinary)
