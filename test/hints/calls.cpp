@@ -129,9 +129,9 @@ static void movesOnAStreamOfItsOwn() {
   // CHECK: host 0+1024
   // CHECK: sync stream
   // CHECK: destroy
-  moveToHost(bytes(Managed, KiB));
+  moveToHost(bytes(Managed, 70 * KiB, 71 * KiB));
   // CHECK: create 1
-  // CHECK: host 0+1
+  // CHECK: host 64+64
   // CHECK: sync stream
   // CHECK: destroy
 }

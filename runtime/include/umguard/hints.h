@@ -28,9 +28,9 @@
 /// Grows by one with each release that adds to this header.
 #define UMGUARD_HINTS_VERSION 2
 
-/// Smaller ranges are not prefetched: one page fault moves as much. For
-/// `moveToHost` it is the allocation that counts. A program that overrides this
-/// must give every file the same value.
+/// Smaller ranges are not prefetched: one page fault moves as much. A program
+/// that overrides this must give every file the same value. `moveToHost` first
+/// widens such a range to what that fault would move.
 #ifndef UMGUARD_MIN_PREFETCH_BYTES
 #define UMGUARD_MIN_PREFETCH_BYTES 65536
 #endif
@@ -241,9 +241,8 @@ struct ByteSpan {
 };
 
 /// The part of `WantedRange` that is managed memory, if it is at least
-/// `LeastBytes` long and its allocation `LeastAllocated`.
-inline ByteSpan managedPart(Range WantedRange, std::int64_t LeastBytes,
-                            std::int64_t LeastAllocated = 0) {
+/// `LeastBytes` long.
+inline ByteSpan managedPart(Range WantedRange, std::int64_t LeastBytes) {
   const ByteSpan NoPart = {nullptr, 0};
   if (WantedRange.EndOffset - WantedRange.BeginOffset < LeastBytes ||
       !isManaged(WantedRange.BasePointer))
@@ -257,8 +256,7 @@ inline ByteSpan managedPart(Range WantedRange, std::int64_t LeastBytes,
       WantedRange.EndOffset < WholeAllocation.EndOffset
           ? WantedRange.EndOffset
           : WholeAllocation.EndOffset;
-  if (EndOffset - BeginOffset < LeastBytes ||
-      WholeAllocation.EndOffset - WholeAllocation.BeginOffset < LeastAllocated)
+  if (EndOffset - BeginOffset < LeastBytes)
     return NoPart;
   const ByteSpan ManagedPart = {
       mutableAddress(WantedRange.BasePointer) + BeginOffset,
@@ -306,10 +304,25 @@ inline void prefetchMany(void **DataPointer, std::size_t *ByteCounts,
                       OnStream);
 }
 
-inline void
-prefetchRanges(std::initializer_list<Range> MemRanges, bool ToHost,
-               cudaStream_t OnStream,
-               std::int64_t LeastBytes = UMGUARD_MIN_PREFETCH_BYTES) {
+/// A small range grows to the blocks of its allocation that faults would move.
+inline Range wholeBlocks(Range WantedRange) {
+  const std::int64_t BlockBytes = 65536;
+  const std::int64_t ByteCount =
+      WantedRange.EndOffset - WantedRange.BeginOffset;
+  if (ByteCount <= 0 || ByteCount >= UMGUARD_MIN_PREFETCH_BYTES ||
+      !isManaged(WantedRange.BasePointer))
+    return WantedRange;
+  const std::int64_t StartOffset =
+      allocationOf(WantedRange.BasePointer).BeginOffset;
+  WantedRange.BeginOffset -=
+      (WantedRange.BeginOffset - StartOffset) % BlockBytes;
+  WantedRange.EndOffset +=
+      BlockBytes - 1 - (WantedRange.EndOffset - 1 - StartOffset) % BlockBytes;
+  return WantedRange;
+}
+
+inline void prefetchRanges(std::initializer_list<Range> MemRanges, bool ToHost,
+                           cudaStream_t OnStream, bool InWholeBlocks = false) {
   const QuietScope ErrorScope;
   if (!mayHint(ErrorScope, OnStream))
     return;
@@ -320,7 +333,8 @@ prefetchRanges(std::initializer_list<Range> MemRanges, bool ToHost,
   std::size_t ItemCount = 0;
   for (const Range &WantedRange : MemRanges) {
     const ByteSpan ManagedPart =
-        managedPart(WantedRange, LeastBytes, UMGUARD_MIN_PREFETCH_BYTES);
+        managedPart(InWholeBlocks ? wholeBlocks(WantedRange) : WantedRange,
+                    UMGUARD_MIN_PREFETCH_BYTES);
     if (ManagedPart.ByteCount == 0)
       continue;
     DataPointer[ItemCount] = ManagedPart.DataPointer;
@@ -430,9 +444,8 @@ inline void moveToHost(std::initializer_list<Range> MemRanges) {
       cudaStreamCreateWithFlags(&OwnStream, cudaStreamNonBlocking) !=
           cudaSuccess)
     return;
-  // With the stream paid for, even a small range moves less than its fault
-  // would.
-  detail::prefetchRanges(MemRanges, true, OwnStream, 1);
+  // The stream is paid for, so even one fault is worth saving.
+  detail::prefetchRanges(MemRanges, true, OwnStream, true);
   (void)cudaStreamSynchronize(OwnStream);
   (void)cudaStreamDestroy(OwnStream);
 }
