@@ -73,6 +73,7 @@ private:
   const PlatformView &On;
   const EventGraph &Events;
   std::vector<Violation> Violations;
+  llvm::DenseMap<SiteIndex, const Violation *> BySite;
   SyncCoverage Coverage;
   DeadlockCheck Deadlocks;
   SyncHabits Habits;
@@ -113,10 +114,10 @@ EventSet SyncPlanner::racingNear(const Violation &V, const InsertionPoint &At,
   if (isMeasured(V))
     return Pending;
   EventSet Found = Coverage.racing(V, Pending);
-  const Span Near = nearbyStatements(At);
-  for (const Violation &Next : Violations)
-    if (Events.isInside(Next.Site, At.file(), Near))
-      for (const EventIndex Index : Coverage.racing(Next, Next.Conflicts))
+  for (const SiteIndex Site :
+       Events.sitesInside(At.file(), nearbyStatements(At)))
+    if (const Violation *Next = BySite.lookup(Site))
+      for (const EventIndex Index : Coverage.racing(*Next, Next->Conflicts))
         if (Pending.contains(Index))
           Found.insert(Index);
   return Found;
@@ -314,6 +315,8 @@ void SyncPlanner::run() {
   std::ranges::stable_partition(Violations, [&](const Violation &V) {
     return pointsBeforeAccess(Now, Events, Coverage, V, V.Conflicts).empty();
   });
+  for (const Violation &V : Violations)
+    BySite[V.Site] = &V;
   for (const Violation &V : Violations)
     repair(V);
 }
