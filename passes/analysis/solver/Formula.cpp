@@ -24,6 +24,9 @@ constexpr unsigned VectorWidth = 80;
 /// term, and ending a context with chains of those takes quadratic time.
 void assign(expr &To, const expr &From) { To = From; }
 
+/// In Z3 4.8.12, `z3::abs` uses a term after freeing it.
+expr magnitude(const expr &X) { return z3::ite(X >= 0, X, -X); }
+
 /// The shortest decimal that reads back as `Number`, which is what the
 /// programmer wrote: 0.1, and not the nearest multiple of a power of two.
 std::string decimalOf(double Number) {
@@ -387,7 +390,7 @@ private:
         Operation.Bits == 64 && Opcode != Instruction::FPTrunc;
     const expr Near = fresh(Z.real_sort());
     const expr Error =
-        z3::abs(Exact.Number) /
+        magnitude(Exact.Number) /
         z3::to_real(powerOfTwo(IsDouble ? DBL_MANT_DIG : FLT_MANT_DIG));
     return {Near, Exact.Given && Near >= Exact.Number - Error &&
                       Near <= Exact.Number + Error};
