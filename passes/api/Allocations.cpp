@@ -26,10 +26,10 @@ Value freedThrough(Call &C, const Value &Pointer, ObjectId Target) {
   const Enclosing &Around = C.E.stack().enclosing();
   if (!Around.Path.certain())
     return C.Values.forgotten(Digest(C.Values.freshSymbol()), {0, 1});
-  if (Pointer.Is != Value::Choice || !keepsItsPaths(C.Values, Pointer) ||
-      Object.IsSummary || Around.InLoopSummary)
-    return C.Values.unknown({0, 1});
   const Range Exact = exactCases(C.Values, Pointer);
+  if (Pointer.Is != Value::Choice || Exact.empty() || Object.IsSummary ||
+      Around.InLoopSummary)
+    return C.Values.unknown({0, 1});
   llvm::SmallVector<Value, 4> Cases;
   for (const auto &[Index, One] :
        llvm::enumerate(C.Values.alternatives(Pointer)))

@@ -104,24 +104,10 @@ void step(Call &C, std::int64_t Toward) {
   });
 }
 
-/// Where the short string that `Text` points into keeps its characters, if it
-/// lies inside a larger object.
-std::optional<std::int64_t> localBuffer(Call &C, const Value &Text) {
-  constexpr std::int64_t Header = 2 * PointerSize;
-  std::optional<std::int64_t> Found;
-  for (const Cell &Member : C.Mem.object(C.S, Text.Base).Bytes.Cells)
-    if (const Value Own = Value::address(Text.Base, Member.Offset + Header);
-        Own.Offset <= std::max(Text.Offset, C.S.Path.range(Text).low()) &&
-        llvm::is_contained(C.Values.alternatives(Member.Content), Own))
-      Found = Own.Offset;
-  return Found;
-}
-
 } // namespace
 
 /// Text of unknown length must not spill over the members after its string.
 void handleWriteText(Call &C) {
-  constexpr std::int64_t LocalCapacity = 16;
   const bool Fills = !C.has(Role::Source);
   const Value Length =
       C.has(Role::Size) ? C.arg(Role::Size) : Value::constant(1);
@@ -136,8 +122,10 @@ void handleWriteText(Call &C) {
     return;
   }
   for (const Value &Text : All.Addresses)
-    if (const std::optional<std::int64_t> Buffer = localBuffer(C, Text))
-      C.Mem.havoc(C.S, Value::address(Text.Base, *Buffer), LocalCapacity);
+    if (const std::optional<std::int64_t> Buffer = C.Mem.localBuffer(
+            C.S, Text.Base, std::max(Text.Offset, C.S.Path.range(Text).low())))
+      C.Mem.havoc(C.S, Value::address(Text.Base, *Buffer),
+                  Memory::LocalCapacity);
     else
       C.Mem.havoc(C.S, Text);
 }

@@ -196,25 +196,28 @@ Value Memory::logged(const Value &Slot, const Value &Content) const {
   return Content;
 }
 
-/// Whether `Where` begins among the characters that a short `std::string` keeps
+std::optional<std::int64_t> Memory::localBuffer(const State &S, ObjectId Holder,
+                                                std::int64_t Offset) const {
+  constexpr std::int64_t Header = 2 * PointerSize;
+  std::optional<std::int64_t> Found;
+  for (const Cell &Member : object(S, Holder).Bytes.Cells)
+    if (const Value Own = Value::address(Holder, Member.Offset + Header);
+        Own.Offset <= Offset &&
+        llvm::is_contained(Values.alternatives(Member.Content), Own))
+      Found = Own.Offset;
+  return Found;
+}
+
+/// Whether `Offset` is among the characters that a short `std::string` keeps
 /// within itself, and those are not known.
-static bool isUnknownShortText(ValueTable &Values, const PathCondition &Path,
-                               ObjectId Holder, const Contents &Bytes,
-                               const Offsets &Where) {
-  constexpr std::int64_t Characters = 16;
-  const std::int64_t First = Where.Bounds.low();
-  return llvm::any_of(Bytes.Cells, [&](const Cell &C) {
-    const std::int64_t Begin = C.Offset + Characters;
-    if (First < Begin || First >= Begin + Characters ||
-        llvm::none_of(
-            Values.alternatives(C.Content),
-            [&](const Value &V) {
-              return V.Base == Holder && !V.Symbol && V.Offset == Begin;
-            }))
-      return false;
-    const Value Letter = Bytes.read(Values, Path, First, 1);
-    return !Path.constant(Letter) && !Values.isForgotten(Letter);
-  });
+static bool isUnknownShortText(const Memory &Mem, const State &S,
+                               ObjectId Holder, std::int64_t Offset) {
+  const std::optional<std::int64_t> Buffer = Mem.localBuffer(S, Holder, Offset);
+  if (!Buffer || Offset >= *Buffer + Memory::LocalCapacity)
+    return false;
+  const Value Letter =
+      Mem.object(S, Holder).Bytes.read(Mem.values(), S.Path, Offset, 1);
+  return !S.Path.constant(Letter) && !Mem.values().isForgotten(Letter);
 }
 
 Value Memory::loadFrom(const State &S, const Value &Address,
@@ -230,7 +233,7 @@ Value Memory::loadFrom(const State &S, const Value &Address,
     return Member;
   const Digest Key(Address, Size, Object.Version);
   if (Size == 1 &&
-      isUnknownShortText(Values, S.Path, Address.Base, Object.Bytes, Where))
+      isUnknownShortText(*this, S, Address.Base, Where.Bounds.low()))
     return Values.derived(Key);
   if (Size <= PointerSize)
     return logged(Address,

@@ -114,6 +114,11 @@ public:
   const llvm::Value *declarationOf(const Value &Pointer) const {
     return Pointer.isAddress() ? Objects[Pointer.Base].Declaration : nullptr;
   }
+  /// Where the last `std::string` up to `Offset` in an object keeps the
+  /// characters of a short text.
+  std::optional<std::int64_t> localBuffer(const State &S, ObjectId Holder,
+                                          std::int64_t Offset) const;
+  static constexpr std::int64_t LocalCapacity = 16;
   /// Notes that an unknown pointer leads to ordinary memory of the host.
   void markPageable(const Value &Pointer);
   bool leadsToPageable(const Value &Pointer) const {
