@@ -81,6 +81,20 @@ void alsoFailIfEmpty(Call &C, const HintedRange &Hinted) {
     C.alsoFail(Empty, {.Why = Failure::SometimesEmptyHint}, InvalidValue);
 }
 
+/// Whether the driver takes a range that leaves its allocation depends on what
+/// lies behind that. The ranges of our own header are cut to fit.
+void listOverruns(Call &C, llvm::ArrayRef<DeviceUse> Uses) {
+  if (!C.Site || C.E.functions()[*C.Site->getFunction()].isOurs())
+    return;
+  for (const DeviceUse &Use : Uses)
+    if (const auto Size = C.S.Path.constant(C.Mem.object(C.S, Use.Object).Size);
+        C.Mem.kind(Use.Object) == ObjectKind::Managed && Size &&
+        Use.End > *Size)
+      C.E.gaps().add(GapKind::Unmodelled,
+                     "the range of this hint may go beyond its allocation, and "
+                     "whether the call then fails is not known");
+}
+
 void giveHint(Call &C, HintKind Kind, bool ToHost, const StreamSet *On) {
   const bool Unsupported = hintFails(Kind, ToHost, C.E.platform());
   const llvm::SmallVector<HintedRange, 1> Ranges = rangesOf(C);
@@ -109,6 +123,7 @@ void giveHint(Call &C, HintKind Kind, bool ToHost, const StreamSet *On) {
          llvm::ArrayRef(Ranges).take_front(std::max<std::int64_t>(Given, 0)))
       if (std::optional<Failure> Invalid = findInvalid(C, One))
         return C.fail(*Invalid, InvalidValue);
+    listOverruns(C, Uses);
     if (Given == 1)
       alsoFailIfEmpty(C, Ranges.front());
   }

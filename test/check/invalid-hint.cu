@@ -72,3 +72,8 @@ void emptyTailIsSkipped_ok() {
   if (n % 256 > 0)
     CHECK(cudaMemPrefetchAsync(p + n / 256 * 256, n % 256, gpu, 0));
 }
+
+void beyondTheAllocation_bad() {
+  CHECK(cudaMemPrefetchAsync(managed(), 4096, gpu, 0));
+  CHECK(cudaMemPrefetchAsync(managed(), 1 << 24, gpu, 0)); // expect: incomplete
+}
