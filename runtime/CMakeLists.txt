@@ -5,6 +5,7 @@ find_package(Threads REQUIRED)
 # thread-local variables without calling the loader.
 add_compile_options(-ftls-model=initial-exec)
 add_subdirectory(support)
+add_subdirectory(ptx)
 add_subdirectory(options)
 add_subdirectory(stacks)
 add_subdirectory(report)

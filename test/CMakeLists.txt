@@ -88,7 +88,8 @@ if(TARGET umguard_frontend)
 endif()
 
 umguard_add_unit_test(RuntimeTests unit/runtime/MemoryTest.cpp
-                      unit/runtime/OptionsTest.cpp unit/runtime/ReportTest.cpp
+                      unit/runtime/OptionsTest.cpp unit/runtime/PtxTest.cpp
+                      unit/runtime/ReportTest.cpp
                       LIBRARIES umguard_core umguard_launcher)
 
 umguard_add_unit_test(ModelTests unit/model/CallsTest.cpp

@@ -218,6 +218,7 @@ void NodeWork::add(const NodeWork &More) {
   for (const Kernel *Code : More.Kernels)
     if (!std::ranges::count(Kernels, Code))
       Kernels.push_back(Code);
+  append(Launches, More.Launches);
   append(Arguments, More.Arguments);
   append(Destinations, More.Destinations);
 }
@@ -247,12 +248,14 @@ GraphPlan NodeReader::read(cu::Graph Source) {
 NodeWork NodeReader::read(const cu::KernelNode &Launch) {
   const Kernel &Code =
       Kernels.find(Launch.Function ? Launch.Function : Launch.Kernel);
+  const LaunchArguments Given(Code, sizesOf(Launch), Launch.Arguments,
+                              Launch.Extra);
   return {.Active = true,
           .RunsKernels = true,
           .ArgumentsComplete = Code.described(),
           .Kernels = {&Code},
-          .Arguments =
-              LaunchArguments(Code, Launch.Arguments, Launch.Extra).Words};
+          .Launches = {Given.Launch},
+          .Arguments = Given.Words};
 }
 
 NodeWork NodeReader::read(const cu::Copy3D &Copy) {

@@ -49,6 +49,7 @@ struct NodeWork {
   /// False for the body of a conditional node, which cannot be read.
   bool ArgumentsComplete = true;
   std::vector<const Kernel *> Kernels = {};
+  std::vector<KernelLaunchRef> Launches = {};
   std::vector<PointerArgument> Arguments = {};
   /// Where copies write.
   std::vector<Address> Destinations = {};

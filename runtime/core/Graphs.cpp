@@ -254,6 +254,7 @@ cu::Result Graphs::submit(const Executable &Graph, StreamArgument On,
                         .RunsKernels = Part.RunsKernels,
                         .Part = I,
                         .Kernels = Part.Kernels,
+                        .Launches = Part.Launches,
                         .Arguments = Part.Arguments,
                         .ArgumentsComplete = Part.ArgumentsComplete,
                         .SiteOut = &Site});

@@ -34,7 +34,7 @@ void HostAccesses::drain(cu::Context Owner) {
 }
 
 /// Returns once the host's copy can be brought up to date.
-HostAccesses::Checked HostAccesses::check(const HostAccess &Use) {
+HostAccesses::Checked HostAccesses::check(HostAccess Use) {
   for (bool Waited = false;;) {
     Allocation *A = Now.Memory.find(Use.Bytes.Begin);
     if (!A)
@@ -45,10 +45,13 @@ HostAccesses::Checked HostAccesses::check(const HostAccess &Use) {
       Now.Lock.wait();
       continue;
     }
+    const bool Synchronises =
+        !Use.By && !A->Freed && Rules.synchronise(*A, Use);
+    Use.Atomic |= Synchronises;
     const bool Broke = Rules.forbid(*A, Use);
     if (!Broke || Waited || !Now.Target.Store.TwoCopies || !CanWait ||
         model().capturing() || A->Freed)
-      return {A, Broke};
+      return {A, Broke, Synchronises};
     drain(A->Where.Owner);
     Waited = true;
   }
@@ -95,21 +98,30 @@ Range HostAccesses::blockFor(Allocation &A, Address At) const {
                       FaultGranule);
 }
 
-void HostAccesses::listLeftOpen(const HostAccess &Use, bool CanStep) {
+void HostAccesses::listLeftOpen(const HostAccess &Use, bool CanStep,
+                                bool Faulty) {
   Now.Reports.gapOnLine(
-      std::string("further accesses to the pages that stay open after this "
-                  "faulty one, since ") +
+      std::string("further accesses to the pages that stay open after this ") +
+          (Faulty ? "faulty" : "atomic") + " one, since " +
           (CanStep ? "it is repeated too often"
                    : "this processor cannot step over it"),
       Use.stack());
 }
 
-FaultVerdict HostAccesses::handleFault(const HostAccess &Fault, bool CanStep) {
-  // After so many, the pages stay open: a loop over a large array must end.
-  constexpr unsigned MostSteps = 4096;
+/// After so many steps the pages stay open: a loop over a large array must end.
+/// A loop that waits loses nothing by being slow.
+bool HostAccesses::mayStep(const HostAccess &Use, bool Synchronises) {
+  constexpr unsigned MostSteps = 4096, MostPolls = 1 << 20;
+  Stepped &Count = Instructions[Use.stack()];
+  if (Synchronises && !Use.Write && Count.Steps < MostSteps &&
+      !Count.Flags.insert(Use.Bytes.Begin).second)
+    return (Count.Polls = std::min(Count.Polls + 1, MostPolls)) < MostPolls;
+  return ++Count.Steps <= MostSteps;
+}
 
+FaultVerdict HostAccesses::handleFault(HostAccess Fault, bool CanStep) {
   const std::lock_guard Guard(Now.Lock);
-  const auto [A, Broke] = check(Fault);
+  const auto [A, Broke, Synchronises] = check(Fault);
   if (!A)
     return FaultVerdict::Foreign;
   if (!Now.Target.Store.Emulated) {
@@ -127,13 +139,15 @@ FaultVerdict HostAccesses::handleFault(const HostAccess &Fault, bool CanStep) {
     Rules.notify(&Observer::opened, *A, Fault, A->Pages, How);
     return FaultVerdict::Opened;
   }
-  const bool Once =
-      Broke && (StillRunning || ++Steps[Fault.stack()] <= MostSteps);
+  const bool Once = (Broke && StillRunning) ||
+                    ((Broke || Synchronises) && mayStep(Fault, Synchronises));
+  Fault.Atomic |= Synchronises;
+  Fault.Alone = Once && CanStep;
   open(*A, Fault, Once ? Range::sized(At, 1) : blockFor(*A, At));
-  if (Once && CanStep)
+  if (Fault.Alone)
     return FaultVerdict::OpenedOnce;
-  if (Broke)
-    listLeftOpen(Fault, CanStep);
+  if (Broke || Synchronises)
+    listLeftOpen(Fault, CanStep, Broke);
   return FaultVerdict::Opened;
 }
 
@@ -149,7 +163,7 @@ void HostAccesses::endStep(Address At) {
 
 Range HostAccesses::hold(const HostAccess &Use, Range Bound) {
   const std::lock_guard Guard(Now.Lock);
-  const auto [A, Broke] = check(Use);
+  const auto [A, Broke, Synchronises] = check(Use);
   if (!A)
     return {};
   const Range Part = Bound.within(A->Pages);

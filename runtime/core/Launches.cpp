@@ -49,11 +49,16 @@ cu::Result Launches::submit(std::span<const Submission> Parts, Forward Launch) {
     return withoutLock(Now.Lock, Launch);
 
   std::vector<Variables> Globals;
-  if (Now.Stored.isFollowing())
+  for (const Submission &Part : Parts)
+    Rules.notify(&Observer::willSubmit, Part, On, By);
+  if (Now.Stored.isFollowing()) {
+    for (const Submission &Part : Parts)
+      Now.Code.load(Part.Kernels, On.Device, Now.Lock);
     withoutLock(Now.Lock, [&] {
       for (const Submission &Part : Parts)
         Globals.push_back(variablesOf(Part));
     });
+  }
   Now.Queued.beginLaunch();
   std::vector<const LaunchSite *> Sites;
   for (std::size_t I = 0; I < Parts.size(); ++I) {
@@ -64,6 +69,8 @@ cu::Result Launches::submit(std::span<const Submission> Parts, Forward Launch) {
         Now.Stored.addVariable(Each);
       Site.Variables = std::move(Globals[I].Words);
       Site.RootsComplete &= Globals[I].Complete;
+      Now.Code.describeHandling(Site.Arguments, On.Device, By.Calls);
+      Now.Code.describeHandling(Site.Variables, On.Device, By.Calls);
     }
     if (!Globals.empty() && !Parts[I].Kernels.empty())
       for (const auto &[Texture, Over] : Textures)

@@ -5,6 +5,7 @@
 #include "runtime/support/Machine.h"
 
 #include <array>
+#include <span>
 
 namespace umguard {
 namespace {
@@ -29,11 +30,16 @@ bool onFault(Runtime &R, Address At, ucontext_t &Context) {
         "was at work on the same thread");
   }
   const MemoryOperand Operand = faultingOperand(Context);
+  // Another thread's step may have closed the page before this one was taken.
+  const auto Earlier = std::span(Step.At).first(Step.Count);
+  const bool Again = std::ranges::count(Earlier, At);
   const FaultVerdict Verdict = R.accesses().handleFault(
-      {Range::sized(At, Operand.Bytes), faultWasWrite(Context), nullptr,
-       Operand.Atomic},
-      CanSingleStep && Step.Count < Step.At.size());
-  if (Verdict == FaultVerdict::OpenedOnce) {
+      {.Bytes = Range::sized(At, Operand.Bytes),
+       .Write = faultWasWrite(Context),
+       .Atomic = Operand.Atomic,
+       .Spins = isSpinning(Context)},
+      CanSingleStep && (Again || Step.Count < Step.At.size()));
+  if (Verdict == FaultVerdict::OpenedOnce && !Again) {
     setSingleStep(Context, true);
     Step.At[Step.Count++] = At;
   }

@@ -9,17 +9,20 @@ using U = unsigned;
 using S = cu::StreamHandle;
 
 /// `Start` gets the arguments to pass on.
-cu::Result launch(Call C, cu::KernelHandle Handle, S On, void **Values,
-                  void **Extra, FunctionRef<cu::Result(void **)> Start) {
+cu::Result launch(Call C, cu::KernelHandle Handle, const LaunchSizes &Sizes,
+                  S On, void **Values, void **Extra,
+                  FunctionRef<cu::Result(void **)> Start) {
   if (!Handle)
     return Start(Values);
   const Kernel &Code = C.R.kernels().find(Handle);
-  LaunchArguments Arguments(Code, Values, Extra);
+  LaunchArguments Arguments(Code, Sizes, Values, Extra);
+  const KernelLaunchRef Launch = Arguments.Launch;
   const Kernel *const Only = &Code;
   const Submission Work{.On = C.stream(On),
                         .Code = &Code,
                         .RunsKernels = true,
                         .Kernels = {&Only, 1},
+                        .Launches = {&Launch, 1},
                         .Arguments = Arguments.Words};
   const cu::Result Status =
       C.R.launches().submit(Work, [&] { return Start(Arguments.values()); });
@@ -36,10 +39,11 @@ cu::Result launchGrid(Call C, cu::KernelHandle Handle, U GridX, U GridY,
                       void **Values, Extra... Packed) {
   void **Given = nullptr;
   ((Given = Packed), ...);
-  return launch(C, Handle, On, Values, Given, [&](void **Read) {
-    return C(Handle, GridX, GridY, GridZ, BlockX, BlockY, BlockZ, Shared, On,
-             Read, Packed...);
-  });
+  return launch(C, Handle, {BlockX, BlockY, BlockZ, GridX, GridY, GridZ}, On,
+                Values, Given, [&](void **Read) {
+                  return C(Handle, GridX, GridY, GridZ, BlockX, BlockY, BlockZ,
+                           Shared, On, Read, Packed...);
+                });
 }
 
 cu::Result launchConfigured(Call C, const cu::LaunchConfig *Config,
@@ -48,7 +52,7 @@ cu::Result launchConfigured(Call C, const cu::LaunchConfig *Config,
   if (!Config)
     return C(Config, Handle, Values, Extra);
   const cu::LaunchConfig Read = *Config;
-  return launch(C, Handle, Read.Stream, Values, Extra,
+  return launch(C, Handle, sizesOf(Read), Read.Stream, Values, Extra,
                 [&](void **Moved) { return C(&Read, Handle, Moved, Extra); });
 }
 
@@ -59,7 +63,7 @@ cu::Result launchOld(Call C, cu::KernelHandle Handle, Rest... Others) {
   if constexpr (sizeof...(Rest) == 3)
     On = std::get<2>(std::tie(Others...));
   C.unsupported("the arguments that were set with cuParamSet");
-  return launch(C, Handle, On, nullptr, nullptr,
+  return launch(C, Handle, {}, On, nullptr, nullptr,
                 [&](void **) { return C(Handle, Others...); });
 }
 
@@ -69,8 +73,8 @@ cu::Result launchOnDevices(Call C, cu::DeviceLaunch *List, U Count, U Flags) {
     if (!List || Index == Count)
       return C(List, Count, Flags);
     const cu::DeviceLaunch &One = List[Index];
-    return launch(C, One.Function, One.Stream, One.Arguments, nullptr,
-                  [&](void **) { return Self(Self, Index + 1); });
+    return launch(C, One.Function, sizesOf(One), One.Stream, One.Arguments,
+                  nullptr, [&](void **) { return Self(Self, Index + 1); });
   };
   return From(From, 0);
 }

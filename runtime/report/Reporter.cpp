@@ -213,9 +213,11 @@ void Reporter::print(std::string_view Text) const {
     writeAll(STDERR_FILENO, Text);
 }
 
-Frame Reporter::place(StackRef Calls) {
+Frame Reporter::place(StackRef Calls) { return placeOf(frames(Calls)); }
+
+std::vector<Frame> Reporter::frames(StackRef Calls) {
   const std::lock_guard Guard(Lock);
-  return placeOf(Symbols.frames(Calls));
+  return Symbols.frames(Calls);
 }
 
 int Reporter::conclude(int Status) {

@@ -54,6 +54,7 @@ public:
 
   /// The user's own frame in the stack.
   Frame place(StackRef Calls);
+  std::vector<Frame> frames(StackRef Calls);
 
   /// The status with which this process should exit, given the program's own.
   int conclude(int Status);

@@ -19,8 +19,7 @@ public:
   void workCompleted() override { settle(); }
   void exiting() override {
     for (auto &[Key, Each] : std::exchange(Open, {}))
-      answer(Now.Queued.site(Key.first),
-             {.Certain = {}, .Possible = {}, .Unread = true}, Each.Asked);
+      answer(Now.Queued.site(Key.first), {.Unread = true}, Each.Asked);
   }
 
 protected:
@@ -65,8 +64,7 @@ private:
           std::ranges::any_of(Now.Queued.model().pending(), IsIt))
         return false;
       answer(Now.Queued.site(Entry.first.first),
-             Now.Stored.follow(Entry.second.Roots.list(),
-                               StoredPointers::Look::Always,
+             Now.Stored.follow(Entry.second.Roots.list(), Look::Always,
                                Entry.second.Since),
              Entry.second.Asked);
       return true;

@@ -1,8 +1,10 @@
 // host-gpu-race, under concurrent access. A copy's operands are known exactly.
 // A kernel is known to use bytes only if they change while it is pending. Any
-// other access to memory that it can get to is listed as unchecked.
+// other access to memory that it can get to is listed as unchecked, unless it
+// is atomic or uses a flag.
 
 #include "runtime/rules/Doubts.h"
+#include "runtime/rules/Flags.h"
 #include "runtime/rules/Notes.h"
 #include "runtime/rules/PendingPointers.h"
 #include "runtime/rules/Rules.h"
@@ -30,8 +32,40 @@ public:
       Before.dropAll();
     if (Site.Runs <= WatchedRuns || Site.Runs <= WatchedAgainUntil[Site.Tag])
       for (const auto &[Id, Word] :
-           Now.Stored.follow(Site, StoredPointers::Look::IfIdle).Certain)
+           Now.Stored.follow(Site, Look::IfIdle).Certain)
         Before.take(*pointee(Now.Memory, Word));
+  }
+
+  bool synchronises(Allocation &A, const HostAccess &Use) override {
+    const LaunchSite *Partner = nullptr;
+    bool InReach = false, Talks = false, OnlyFlag = true;
+    for (const Work &W : Now.Queued.model().pending()) {
+      if (W.Kind != WorkKind::Active)
+        continue;
+      const PendingPointers::Answer Known = Given.useOf(W.Tag, W.On, A);
+      InReach |= Known.Certain != GpuUse::None || Known.Open || Known.Unread;
+      for (const MemoryAccess &Copy : operandsOf(W))
+        if (Copy.Bytes.overlaps(A.Bytes)) {
+          InReach = true;
+          OnlyFlag &= !Copy.Bytes.overlaps(Use.Bytes);
+        }
+      if (!conflicts(Known.Certain, Use))
+        continue;
+      Partner = &Now.Queued.site(W.Tag);
+      Talks |= Shared.maySynchronise(*Partner);
+      OnlyFlag = OnlyFlag && !Use.Atomic && Known.Certain != GpuUse::Earlier &&
+                 Shared.roleIn(*Partner, A, Use) == Flags::Role::Flag;
+    }
+    if (Partner && OnlyFlag) {
+      if (!Use.Write && !Use.Spins &&
+          Now.Pages.pager().accessAt(Use.Bytes.Begin) == Access::None)
+        Shared.read(Use.stack(), Use.Bytes.Begin, *Partner);
+    } else if (!InReach ||
+               !(Use.Atomic || (Talks && Shared.isAtomic(Use.stack())))) {
+      return false;
+    }
+    SynchronisedAt = Now.Queued.launchCount();
+    return true;
   }
 
   bool forbids(Allocation &A, const HostAccess &Use) override {
@@ -42,6 +76,7 @@ public:
         Now.report(conflict(Rule::HostGpuRace, A, Use,
                             Now.Queued.site(With->Tag), With->On));
     });
+    TouchedAt = Now.Queued.launchCount();
     // The model takes a host node to be alone in its graph.
     for (const WorkTag Part : PartsBesideHostNode)
       if (const LaunchSite &Site = Now.Queued.site(Part);
@@ -71,10 +106,12 @@ public:
 
   void workCompleted() override {
     settleReads();
+    Shared.listLoneReads();
     DoubtingObserver::workCompleted();
   }
   void exiting() override {
     settleReads();
+    Shared.listLoneReads();
     DoubtingObserver::exiting();
   }
 
@@ -155,11 +192,20 @@ private:
     if (!Suspect)
       return ByCustom;
     // Inside a host function, the change may be that of work ahead of it.
-    if (Strongest == GpuUse::Latest && !Now.Queued.hostFunctionRunning() &&
-        Before.changesSoon(A, Use.Bytes))
-      return Suspect;
-
     const LaunchSite &Site = Now.Queued.site(Suspect->Tag);
+    if (Strongest == GpuUse::Latest && !Now.Queued.hostFunctionRunning() &&
+        Before.changesSoon(A, Use.Bytes)) {
+      const char *Excuse = excuseFor(Present, *Suspect, A, Use);
+      if (!Excuse)
+        return Suspect;
+      Now.Reports.undecided(
+          Rule::HostGpuRace,
+          "whether the bytes that the host touches, and that " + Site.What +
+              " changes, are " + Excuse,
+          Use.stack());
+      return ByCustom;
+    }
+
     if (unsigned &Until = WatchedAgainUntil[Site.Tag]; !Before.has(A) && !Until)
       Until = Site.Runs + WatchedRuns;
     if (!Use.Write && Before.has(A))
@@ -167,6 +213,31 @@ private:
     else
       listUndecided(Site, Use.stack());
     return ByCustom;
+  }
+
+  /// Why bytes that change under pending work may not be racing, or null.
+  const char *excuseFor(const Ownership &Present, const Work &Suspect,
+                        const Allocation &A, const HostAccess &Use) {
+    const std::uint64_t Since = Given.useOf(Suspect.Tag, Suspect.On, A).Since;
+    const Flags::Contact Contact =
+        SynchronisedAt >= Since ? Flags::Contact::Synchronised
+        : TouchedAt >= Since    ? Flags::Contact::Touched
+                                : Flags::Contact::None;
+    for (const Work &W : Present.pending()) {
+      if (W.Kind != WorkKind::Active)
+        continue;
+      const LaunchSite &Site = Now.Queued.site(W.Tag);
+      if (Shared.mayPublish(Site, Contact))
+        return "complete by the time that a flag says so";
+      if (Use.By || !conflicts(Given.useOf(W.Tag, W.On, A).Certain, Use))
+        continue;
+      if (const Flags::Role Role = Shared.roleIn(Site, A, Use);
+          Role != Flags::Role::Data)
+        return Role == Flags::Role::Unknown
+                   ? "a flag (the kernel has no PTX that can be followed)"
+                   : "a flag";
+    }
+    return nullptr;
   }
 
   /// A read was harmless if the kernel has ended with the memory unchanged.
@@ -195,6 +266,10 @@ private:
 
   Snapshots &Before;
   PendingPointers Given{Now};
+  Flags Shared{Now};
+  /// The launch counts at the CPU's latest access, and at the latest that was
+  /// atomic or used a flag.
+  std::uint64_t TouchedAt = 0, SynchronisedAt = 0;
   std::map<WorkTag, unsigned> WatchedAgainUntil;
   /// By allocation.
   std::map<Address, Read> Reads;

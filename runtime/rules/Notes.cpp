@@ -34,7 +34,7 @@ bool isGiven(const LaunchSite &Site, const Allocation &A) {
 bool mayReach(State &Now, const LaunchSite &Site, const Allocation &A) {
   if (isGiven(Site, A))
     return true;
-  const Reach Found = Now.Stored.follow(Site, StoredPointers::Look::IfIdle);
+  const Reach Found = Now.Stored.follow(Site, Look::IfIdle);
   return Found.Unread || Found.leavesOpen(A.Memory.Id) ||
          Found.Certain.contains(A.Memory.Id);
 }

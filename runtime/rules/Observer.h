@@ -20,10 +20,14 @@ struct HostAccess {
   bool Write = false;
   /// The library function that makes it, or null for a fault.
   const char *By = nullptr;
-  /// An atomic instruction, which cannot race.
+  /// An atomic instruction or the use of a flag, which cannot race.
   bool Atomic = false;
   /// It goes on after the function has returned, as `MPI_Irecv`'s does.
   bool Asynchronous = false;
+  /// It is in a loop that only waits for a value.
+  bool Spins = false;
+  /// Its page is closed again right after the instruction.
+  bool Alone = false;
 
   StackRef stack() const {
     return By ? captureStack() : captureInterruptedStack();
@@ -62,7 +66,7 @@ struct FinishedWait {
 };
 
 /// Events arrive with the runtime's lock held. An observer may release it
-/// only in `willLaunch`, `didLaunch` and `gpuFaulted`.
+/// only in `willSubmit`, `willLaunch`, `didLaunch` and `gpuFaulted`.
 class Observer {
 public:
   explicit Observer(State &Now) : Now(Now) {}
@@ -79,6 +83,8 @@ public:
   /// The program allocates plain memory on a device for the first time.
   virtual void deviceUsed(int /*Device*/, CallSite) {}
 
+  /// The work has no site yet.
+  virtual void willSubmit(const Submission &, Stream, CallSite) {}
   /// The work's memory is closed, and the driver is about to be called.
   virtual void willLaunch(const LaunchSite &) {}
   /// The driver has accepted the work, and the model has it.
@@ -90,6 +96,9 @@ public:
   /// The driver has said that a kernel touched an illegal address.
   virtual void gpuFaulted() {}
 
+  /// Whether the fault is the CPU's way of talking to pending work. It then
+  /// counts as atomic, and must not leave its page open for other accesses.
+  virtual bool synchronises(Allocation &, const HostAccess &) { return false; }
   /// Reports the access, and returns true, if it breaks the rule.
   virtual bool forbids(Allocation &, const HostAccess &) { return false; }
   /// Whether a page must not be opened along with another allocation.
@@ -128,6 +137,11 @@ public:
 
   bool needEveryFault() const {
     return std::ranges::any_of(All, &Observer::needsEveryFault);
+  }
+
+  bool synchronise(Allocation &A, const HostAccess &Use) {
+    return std::ranges::any_of(
+        All, [&](const auto &Each) { return Each->synchronises(A, Use); });
   }
 
   /// Only the first rule that the access breaks reports it.

@@ -27,7 +27,7 @@ void PendingPointers::add(const LaunchSite &Site) {
   Of.Followed.reset();
 }
 
-void PendingPointers::follow(Runs &Of, StoredPointers::Look Doubtful) {
+void PendingPointers::follow(Runs &Of, Look Doubtful) {
   if (Of.Followed >= Doubtful)
     return;
   Of.Followed = Doubtful;
@@ -39,9 +39,9 @@ PendingPointers::Answer PendingPointers::useOf(WorkTag Tag, Stream On,
                                                const Allocation &A) {
   Runs &Of = BySiteAndStream[{Tag, On.Id}];
   const MemoryId Id = A.Memory.Id;
-  follow(Of, StoredPointers::Look::Never);
+  follow(Of, Look::Never);
   if (Of.OfLatest.Possible.contains(Id) || Of.OfEarlier.Possible.contains(Id))
-    follow(Of, StoredPointers::Look::IfIdle);
+    follow(Of, Look::IfIdle);
 
   auto UseIn = [&](const Reach &Found, Use IfWritable) {
     const auto Word = Found.Certain.find(Id);

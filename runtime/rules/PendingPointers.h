@@ -50,11 +50,11 @@ private:
     /// The launch counts at the first of them and at the latest.
     std::uint64_t FirstAt = 0, LatestAt = 0;
     /// Worked out when first needed, since following pointers is slow.
-    std::optional<StoredPointers::Look> Followed;
+    std::optional<Look> Followed;
     Reach OfLatest, OfEarlier;
   };
 
-  void follow(Runs &Of, StoredPointers::Look Doubtful);
+  void follow(Runs &Of, Look Doubtful);
 
   State &Now;
   std::map<std::pair<WorkTag, HandleId>, Runs> BySiteAndStream;

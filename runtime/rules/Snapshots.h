@@ -5,6 +5,7 @@
 #define UMGUARD_RUNTIME_RULES_SNAPSHOTS_H
 
 #include "runtime/rules/Observer.h"
+#include "runtime/support/RangeMap.h"
 
 #include <chrono>
 #include <map>
@@ -32,17 +33,20 @@ public:
 
   void freed(Allocation &A) override { drop(A); }
   void workCompleted() override { dropAll(); }
-  void opened(Allocation &A, const HostAccess &, Range, Access How) override {
-    if (How == Access::Write)
-      drop(A);
-  }
+  void opened(Allocation &A, const HostAccess &Use, Range, Access How) override;
   void willTransfer(Allocation &A, const TransferOperand &Operand) override {
     if (Operand.Write)
       drop(A);
   }
 
 private:
-  std::map<MemoryId, std::vector<char>> Contents;
+  struct Snapshot {
+    std::vector<char> Bytes;
+    /// What the CPU's atomic instructions may have changed since.
+    RangeMap<bool> Excluded;
+  };
+
+  std::map<MemoryId, Snapshot> Contents;
   std::chrono::milliseconds Patience{1000};
 };
 

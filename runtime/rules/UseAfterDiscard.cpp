@@ -3,6 +3,7 @@
 
 #include "runtime/rules/Doubts.h"
 #include "runtime/rules/Notes.h"
+#include "runtime/rules/PointerUses.h"
 #include "runtime/rules/Rules.h"
 #include "runtime/state/Reachability.h"
 #include "runtime/support/RangeMap.h"
@@ -70,7 +71,7 @@ public:
   void willLaunch(const LaunchSite &Site) override {
     if (!Site.RunsKernels || !Discarded.boundaries())
       return;
-    const Reach Found = Now.Stored.follow(Site, StoredPointers::Look::IfIdle);
+    const Reach Found = Now.Stored.follow(Site, Look::IfIdle);
     std::erase_if(Affected,
                   [&](const auto &Entry) { return !discardOf(Entry.second); });
     for (const auto &[Id, Bytes] : Affected) {
@@ -84,6 +85,8 @@ public:
     }
     for (const auto &[Id, Word] : Found.Certain) {
       const Allocation &A = *pointee(Now.Memory, Word);
+      if (!discardOf(A.Bytes) || Uses.of(Site, Word, A) == ptx::Use::Never)
+        continue;
       checkArgument(Site, Word, A);
       if (!Word.ReadOnly)
         Discarded.assign(A.Pages, nullptr);
@@ -116,9 +119,11 @@ private:
   /// may well write first, which is what a discard prepares for.
   void checkArgument(const LaunchSite &Site, const PointerArgument &Word,
                      const Allocation &A) {
-    if (const Discard *Last = discardOf(Range::sized(Word.Value, 1));
-        Last && Word.ReadOnly && !Word.Indirect && Last->Launches == Launches &&
-        !Now.Modules.isIgnored(Word))
+    const Discard *Last = Discarded.at(Word.Value);
+    if (Last && Word.ReadOnly && !Word.Indirect && Last->Launches == Launches &&
+        Uses.of(Site, Word,
+                {PointerUses::pointersTo(A), Discarded.runAt(Word.Value)}) ==
+            ptx::Use::Surely)
       Now.report(
           {Rule::UseAfterDiscard,
            Word.describe() +
@@ -126,7 +131,7 @@ private:
            {launchNote(Site),
             note("discarded", Last->By, {StoryStep::Change, "discard"}),
             allocationNote(A)}});
-    else if (discardOf(A.Bytes))
+    else
       listUndecided(Site);
   }
 
@@ -144,6 +149,7 @@ private:
                           Site.From.Calls);
   }
 
+  PointerUses Uses{Now};
   /// The allocations of which some pages may be discarded.
   std::map<MemoryId, Range> Affected;
   /// Points into `Calls`.

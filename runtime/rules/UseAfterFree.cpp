@@ -1,18 +1,27 @@
 // use-after-free, by the CPU and by kernels. A CUDA call that is given freed
 // memory has to fail as well, so core/ reports those.
+//
+// A freed allocation with a region of its own is unmapped, so a kernel that
+// gets there faults. A small one is not, and so from the first such free on,
+// memory is searched for the pointers that kernels load.
 
+#include "runtime/rules/Doubts.h"
 #include "runtime/rules/Notes.h"
+#include "runtime/rules/PointerUses.h"
 #include "runtime/rules/Rules.h"
 #include "runtime/state/Reachability.h"
 
+#include <bit>
+#include <set>
 #include <utility>
 
 namespace umguard {
 namespace {
 
-class UseAfterFree final : public Observer {
+/// Its question holds the allocations that were freed after the launch.
+class UseAfterFree final : public DoubtingObserver<std::set<MemoryId>> {
 public:
-  using Observer::Observer;
+  using DoubtingObserver::DoubtingObserver;
 
   void allocated(Allocation &New) override {
     if (Now.Memory.hasForgotten() && !std::exchange(Listed, true))
@@ -28,6 +37,13 @@ public:
                             "uses of freed memory, which the native backing "
                             "returns to the driver; use --backing=mapped",
                             A.Freed.Calls);
+    if (!Now.Target.Store.Emulated || !Now.Target.checks(Rule::UseAfterFree))
+      return;
+    if (A.Shared && Search == Stage::Needless)
+      Search = Stage::Wanted;
+    AnyUnmapped |= !A.Shared;
+    forEachQuestion(
+        [&](std::set<MemoryId> &Later) { Later.insert(A.Memory.Id); });
   }
 
   bool forbids(Allocation &A, const HostAccess &Use) override {
@@ -37,44 +53,176 @@ public:
     return bool(A.Freed);
   }
 
-  void willLaunch(const LaunchSite &Site) override {
-    for (const PointerArgument &Word : Site.Arguments) {
-      const Allocation *A = pointee(Now.Memory, Word);
-      if (!A || !A->Freed || Now.Modules.isIgnored(Word))
-        continue;
-      // A member of a struct may be a stale pointer that nothing uses.
-      if (Word.Declared)
-        report(Site, Word, *A);
-      else
-        Now.Reports.undecided(Rule::UseAfterFree,
-                              "whether " + Word.describe() +
-                                  " is used, which points to freed memory",
-                              Site.From.Calls);
+  void willSubmit(const Submission &Work, Stream On, CallSite By) override {
+    if (Search != Stage::Wanted)
+      return;
+    Now.Code.load(Work.Kernels, On.Device, Now.Lock);
+    if (Search == Stage::Wanted &&
+        followsPointers(Work.Kernels, Work.Arguments, On, By)) {
+      Search = Stage::Running;
+      Now.Stored.startFollowing();
     }
   }
 
-  /// Only an allocation with a region of its own is unmapped when it is freed,
-  /// and so can explain a fault.
+  void willLaunch(const LaunchSite &Site) override {
+    Watched.erase(Site.Tag);
+    for (const PointerArgument &Word : Site.Arguments)
+      check(Site, Word);
+    if (Search == Stage::Running && Site.RunsKernels && Site.loadsPointers())
+      checkStored(Site);
+    // A library's table of pointers is the only memory of its that has any.
+    else if (Search == Stage::Wanted && std::has_single_bit(Site.Runs) &&
+             Now.Code.isLibrarys(Site.From.Calls))
+      for (const PointerArgument &Word :
+           withMembers(Now.Memory, Site.Arguments))
+        if (Word.Indirect)
+          check(Site, Word);
+  }
+
+  void didLaunch(const LaunchSite &Site) override {
+    const auto Words = Watched.extract(Site.Tag);
+    if (!Words)
+      return;
+    for (const PointerArgument &Word : Words.mapped())
+      if (Allocation *A = freedPointee(Word);
+          A && Before.changesSoon(*A, A->Bytes))
+        report(Site, Word, *A, "the memory then changed");
+      else
+        listUndecided(Site, Word);
+    Before.dropAll();
+  }
+
   void gpuFaulted() override {
+    const LaunchSite *Suspect = nullptr;
+    bool Explained = false;
     for (const Work &W : Now.Queued.model().pending()) {
       if (W.Kind != WorkKind::Active)
         continue;
       const LaunchSite &Site = Now.Queued.site(W.Tag);
       for (const PointerArgument &Word :
            withMembers(Now.Memory, Site.Arguments))
-        if (const Allocation *A = pointee(Now.Memory, Word);
-            A && A->Freed && !A->Shared && Word.To)
-          report(Site, Word, *A);
+        if (const Allocation *A = freedPointee(Word);
+            A && !A->Shared && Word.To &&
+            Uses.of(Site, Word, *A) != ptx::Use::Never) {
+          report(Site, Word, *A, "the GPU then faulted on an illegal address");
+          Explained = true;
+        }
+      std::vector<const Kernel *> Kernels;
+      for (const KernelLaunchRef &Launch : Site.Launches)
+        Kernels.push_back(Launch->Code);
+      if (AnyUnmapped &&
+          followsPointers(Kernels, Site.Arguments, Site.On, Site.From))
+        Suspect = &Site;
     }
+    // The device's memory can no longer be read.
+    if (Suspect && !Explained)
+      Now.Reports.undecided(Rule::UseAfterFree,
+                            "whether " + Suspect->What +
+                                " faulted on a stored pointer to freed memory",
+                            Suspect->From.Calls);
   }
 
 private:
-  void report(const LaunchSite &Site, const PointerArgument &Word,
-              const Allocation &A) {
-    Now.report(useAfterFree(Word.describe() + " points to freed managed memory",
-                            launchNote(Site), A));
+  enum class Stage : std::uint8_t { Needless, Wanted, Running, GivenUp };
+
+  Allocation *freedPointee(const PointerArgument &Word) {
+    Allocation *A = pointee(Now.Memory, Word);
+    return A && A->Freed ? A : nullptr;
   }
 
+  /// Whether the work may use a pointer that it loads from memory.
+  bool followsPointers(std::span<const Kernel *const> Kernels,
+                       std::span<const PointerArgument> Arguments, Stream On,
+                       CallSite By) {
+    return std::ranges::any_of(Kernels, [&](const Kernel *Code) {
+      if (const ptx::Traffic *Of = Now.Code.trafficOf(*Code, On.Device))
+        return Of->Followed != 0;
+      auto MayLeadOn = [&](const PointerArgument &Word) {
+        return !Word.Plain && Now.Stored.holderOf(Word.Value).isLive();
+      };
+      return !Now.Code.isLibrarys(By.Calls) &&
+             (Now.Code.hasPtx(*Code, On.Device) ||
+              std::ranges::any_of(Arguments, MayLeadOn) ||
+              Now.Modules.hasVariables(Code->Handle));
+    });
+  }
+
+  void check(const LaunchSite &Site, const PointerArgument &Word) {
+    Allocation *A = freedPointee(Word);
+    const ptx::Use Verdict = A ? Uses.of(Site, Word, *A) : ptx::Use::Never;
+    if (Verdict == ptx::Use::Surely) {
+      report(Site, Word, *A);
+    } else if (Verdict == ptx::Use::Maybe) {
+      Watched[Site.Tag].push_back(Word);
+      // With no other work under way, a change is this launch's.
+      if (A->Shared && Before.canWait() && !Now.Queued.gpuActive() &&
+          Now.Queued.launchesInFlight() == 1) {
+        Now.Pages.close(*A);
+        Before.take(*A);
+      }
+    }
+  }
+
+  void checkStored(const LaunchSite &Site) {
+    Reach Found = Now.Stored.follow(Site, Look::Never);
+    // A kernel may have stored the pointer, or replaced it.
+    if (!Found.PossiblyDangling.empty() || !Found.Dangling.empty())
+      Found = Now.Stored.follow(Site, Look::IfIdle);
+    for (const auto &[Id, Word] : Found.Dangling) {
+      Found.PossiblyDangling.erase(Id);
+      check(Site, Word);
+    }
+    if (Found.Unread)
+      giveUp(Site);
+    else if (Found.Unsettled || !Found.PossiblyDangling.empty())
+      doubt(Site.Tag, Site.On, Site.roots(), Now.Queued.launchCount());
+  }
+
+  void answer(const LaunchSite &Site, const Reach &Found,
+              const std::set<MemoryId> &FreedLater) override {
+    for (const auto &[Id, Word] : Found.Dangling)
+      if (!FreedLater.contains(Id))
+        listUndecided(Site, Word);
+    if (Found.Unread)
+      giveUp(Site);
+  }
+
+  void giveUp(const LaunchSite &Site) {
+    if (std::exchange(Search, Stage::GivenUp) != Stage::Running)
+      return;
+    Now.Stored.stopFollowing();
+    Now.Reports.undecided(Rule::UseAfterFree,
+                          "whether " + Site.What +
+                              " or a later one gets to freed memory through "
+                              "memory that was not searched",
+                          Site.From.Calls);
+  }
+
+  void listUndecided(const LaunchSite &Site, const PointerArgument &Word) {
+    Now.Reports.undecided(Rule::UseAfterFree,
+                          "whether " + Word.describe() +
+                              " is used, which points to freed memory" +
+                              Uses.whyOpen(Site, Word),
+                          Site.From.Calls);
+  }
+
+  void report(const LaunchSite &Site, const PointerArgument &Word,
+              const Allocation &A, const char *Evidence = nullptr) {
+    Violation Seen =
+        useAfterFree(Word.describe() + " points to freed managed memory",
+                     launchNote(Site), A);
+    if (Evidence)
+      Seen.Notes.push_back({Evidence});
+    Now.report(Seen);
+  }
+
+  PointerUses Uses{Now};
+  /// Of freed memory, and only while a launch is in flight.
+  Snapshots Before{Now};
+  /// For each launch in flight, the words that it may or may not use.
+  std::map<WorkTag, std::vector<PointerArgument>> Watched;
+  Stage Search = Stage::Needless;
+  bool AnyUnmapped = false;
   /// Whether the report says that some freed memory goes unwatched.
   bool Listed = false;
 };

@@ -1,9 +1,10 @@
-// wrong-stream-access, judged from a launch's pointers. A pointer parameter
-// counts as used, unless the kernel never loads it. Any other word may be
-// unused, so it is an error only if the kernel is seen to write through it.
+// wrong-stream-access, judged from a launch's pointers. It is an error if the
+// PTX shows that the launch uses one, or if the kernel is seen to write through
+// it.
 
 #include "runtime/rules/Doubts.h"
 #include "runtime/rules/Notes.h"
+#include "runtime/rules/PointerUses.h"
 #include "runtime/rules/Rules.h"
 #include "runtime/state/Reachability.h"
 
@@ -44,21 +45,22 @@ public:
     Doubtful.erase(Site.Tag);
     for (const PointerArgument &Word : pointersOf(Site)) {
       Allocation *A = outOfReach(Site, Word);
-      if (!A || (!Word.Indirect && Now.Modules.isIgnored(Word)))
+      const ptx::Use Verdict = A ? Uses.of(Site, Word, *A) : ptx::Use::Never;
+      if (Verdict == ptx::Use::Never)
         continue;
-      // The driver may let the CPU make a copy in a graph.
-      if (!Word.To && !Word.Declared &&
-          Now.Queued.model().attachment(A->Memory).Kind == AttachKind::Single)
-        listUndecided(Site, Word);
-      if (Word.Indirect && Site.Runs > WatchedRuns) {
+      if (Verdict == ptx::Use::Surely) {
+        report(Site, Word, *A);
+      } else if (Word.Indirect && Site.Runs > WatchedRuns) {
         listUndecided(Site, Word);
         continue;
       }
-      if (Word.Declared)
-        report(Site, Word, *A, /*Proven=*/true);
       // If the run goes on, the work should at least see the data.
       Now.Pages.close(*A);
-      if (Word.Declared || !Word.To)
+      // The driver may let the CPU make a copy in a graph.
+      if (Verdict == ptx::Use::Maybe && !Word.To &&
+          Now.Queued.model().attachment(A->Memory).Kind == AttachKind::Single)
+        listUndecided(Site, Word);
+      if (Verdict == ptx::Use::Surely || !Word.To)
         continue;
       Doubtful[Site.Tag].push_back(Word);
       Before.drop(*A);
@@ -81,11 +83,10 @@ public:
       const bool Wrote = Now.Queued.launchesInFlight() == 0 &&
                          !Now.Queued.model().blocker(A->Memory) &&
                          Before.changesSoon(*A, A->Bytes);
-      // An object often holds the buffers of all streams.
-      if (Word.Indirect && !Wrote)
-        listUndecided(Site, Word);
+      if (Wrote)
+        report(Site, Word, *A);
       else
-        report(Site, Word, *A, Wrote);
+        listUndecided(Site, Word);
     }
   }
 
@@ -110,10 +111,9 @@ private:
   /// to.
   std::vector<PointerArgument> pointersOf(const LaunchSite &Site) {
     std::vector<PointerArgument> Words = Site.Arguments;
-    if (!Site.RunsKernels || !Now.Stored.isFollowing() ||
-        Site.hasOnlyPlainData())
+    if (!Site.RunsKernels || !Now.Stored.isFollowing() || !Site.loadsPointers())
       return Words;
-    Reach Found = Now.Stored.follow(Site, StoredPointers::Look::Never);
+    Reach Found = Now.Stored.follow(Site, Look::Never);
     auto IsInDoubt = [&] {
       return std::ranges::any_of(Found.Possible, [&](const auto &Entry) {
         return !Found.Certain.contains(Entry.first) &&
@@ -121,7 +121,7 @@ private:
       });
     };
     if (IsInDoubt())
-      Found = Now.Stored.follow(Site, StoredPointers::Look::IfIdle);
+      Found = Now.Stored.follow(Site, Look::IfIdle);
     for (const auto &[Id, Word] : Found.Certain)
       if (Word.Indirect)
         Words.push_back(Word);
@@ -162,7 +162,8 @@ private:
     Now.Reports.undecided(
         Rule::WrongStreamAccess,
         "whether " + Word.describe() +
-            " is used, which points to memory attached elsewhere",
+            " is used, which points to memory attached elsewhere" +
+            Uses.whyOpen(Site, Word),
         Site.From.Calls);
   }
 
@@ -176,22 +177,20 @@ private:
   }
 
   void report(const LaunchSite &Site, const PointerArgument &Word,
-              const Allocation &A, bool Proven) {
+              const Allocation &A) {
     Violation Seen{
         Rule::WrongStreamAccess,
         Word.describe() + " points to memory attached to " +
             describeAttachment(Now.Queued.model(), A) +
             (Word.To ? ", but the kernel runs on " : ", but it runs on ") +
             Handles::describe(Site.On.Id),
-        {launchNote(Site)},
-        Proven};
+        {launchNote(Site)}};
     addAttachmentNotes(Seen, A);
-    if (!Proven)
-      Seen.Notes.push_back({"this is harmless if the kernel does not use it"});
     Now.report(Seen);
   }
 
   Snapshots &Before;
+  PointerUses Uses{Now};
   /// The live allocations that have ever been attached other than globally.
   std::set<ManagedMemory> Attached;
   /// For each launch in flight, the words that are faulty only if it uses them.

@@ -127,6 +127,17 @@ std::span<const Frame> withoutCudaInternals(std::span<const Frame> Frames) {
   return Frames.subspan(First);
 }
 
+bool isInAtomic(std::span<const Frame> Frames) {
+  if (Frames.empty() || !isSystem(Frames[0]))
+    return false;
+  const std::string &File = Frames[0].Loc.File;
+  if (File.empty())
+    return contains(functionName(Frames[0].Function), "atomic");
+  // The folders above the headers may have any name.
+  const std::size_t Headers = File.rfind("/include/");
+  return Headers != File.npos && contains(File.substr(Headers), "atomic");
+}
+
 bool passesThroughCudaLibrary(StackRef Calls) {
   return std::ranges::any_of(Calls->Native, [](Address At) {
     return startsWithAny(locateInModule(At).moduleName(), CudaLibraries);

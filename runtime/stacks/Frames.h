@@ -46,6 +46,10 @@ std::span<const Frame> withoutCudaInternals(std::span<const Frame> Frames);
 /// Whether the call came through a library of NVIDIA's other than cudart.
 bool passesThroughCudaLibrary(StackRef Calls);
 
+/// Whether the innermost frame is one of `std::atomic`, `cuda::atomic` or their
+/// kin.
+bool isInAtomic(std::span<const Frame> Frames);
+
 } // namespace umguard
 
 #endif

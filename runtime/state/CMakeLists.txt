@@ -1,6 +1,7 @@
 add_library(umguard_state STATIC Allocations.cpp BlockReader.cpp
-            ForeignMemory.cpp Handles.cpp Kernels.cpp Modules.cpp Protection.cpp
-            QueuedUploads.cpp Reachability.cpp ReadAhead.cpp Schedule.cpp
-            SmallObjects.cpp StoredPointers.cpp)
+            ForeignMemory.cpp Handles.cpp HeldPointers.cpp Holders.cpp
+            KernelCode.cpp Kernels.cpp Modules.cpp PointerCache.cpp
+            PointerWalk.cpp Protection.cpp QueuedUploads.cpp Reachability.cpp
+            ReadAhead.cpp Schedule.cpp SmallObjects.cpp StoredPointers.cpp)
 target_link_libraries(umguard_state PUBLIC umguard_backing umguard_profile
-                      umguard_report)
+                      umguard_ptx umguard_report)

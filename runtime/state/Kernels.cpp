@@ -119,27 +119,41 @@ std::string PointerArgument::describe() const {
          quote(To->Name);
 }
 
-LaunchArguments::LaunchArguments(const Kernel &Code, void **Values,
-                                 void **Extra)
-    : Given(Values) {
+Handling Handling::beyond() const {
+  Handling Next = *this;
+  if (!isFromPtx())
+    return Next;
+  Next.Follows = Follows == Depth::Any ? Depth::Any : Depth::None;
+  Next.Writes = WritesBeyond;
+  Next.Stored = Copied;
+  Next.Copied = CopiedBeyond;
+  return Next;
+}
+
+LaunchArguments::LaunchArguments(const Kernel &Code, const LaunchSizes &Sizes,
+                                 void **Values, void **Extra)
+    : Launch(std::make_shared<KernelLaunch>(KernelLaunch{&Code, Sizes, {}})),
+      Given(Values) {
   const char *Packed = Values ? nullptr : packedArguments(Extra);
-  if (!Values && !Packed)
+  if ((!Values && !Packed) || Code.Parameters.empty())
     return;
+  std::vector<char> Bytes(Code.Parameters.back().Offset +
+                          Code.Parameters.back().Size);
   bool Managed = mayBeManaged(addressOf(Values));
   for (unsigned I = 0; I < Code.Parameters.size(); ++I) {
-    const char *Value = Packed ? Packed + Code.Parameters[I].Offset
-                               : static_cast<const char *>(Values[I]);
+    const Kernel::Parameter &P = Code.Parameters[I];
+    const char *Value =
+        Packed ? Packed + P.Offset : static_cast<const char *>(Values[I]);
     if (!Value)
       return;
+    std::memcpy(Bytes.data() + P.Offset, Value, P.Size);
     scan(Code, I, Value);
     Managed |= mayBeManaged(addressOf(Value));
   }
-  if (!Managed || Packed || Code.Parameters.empty())
-    return;
-  Storage.resize(Code.Parameters.back().Offset + Code.Parameters.back().Size);
-  for (const Kernel::Parameter &P : Code.Parameters)
-    Moved.push_back(
-        std::memcpy(&Storage[P.Offset], Values[Moved.size()], P.Size));
+  Launch->Arguments = std::move(Bytes);
+  if (Managed && !Packed)
+    for (const Kernel::Parameter &P : Code.Parameters)
+      Moved.push_back(Launch->Arguments.data() + P.Offset);
 }
 
 void LaunchArguments::scan(const Kernel &Code, unsigned Index,

@@ -6,8 +6,10 @@
 #include "runtime/driver/Abi.h"
 #include "runtime/support/Range.h"
 
+#include <array>
 #include <deque>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -51,6 +53,37 @@ struct Kernel {
   std::string describeRefusal() const;
 };
 
+/// What a kernel may do with the memory behind a pointer, as far as that
+/// concerns further pointers.
+struct Handling {
+  enum class Basis : std::uint8_t {
+    /// A copy, or a kernel of NVIDIA's libraries, which uses pointers as its
+    /// function is documented to. Only the types are known.
+    Contract,
+    /// Only the types are known.
+    Types,
+    Ptx,
+  };
+  enum class Depth : std::uint8_t { None, One, Any };
+
+  Basis KnownFrom = Basis::Contract;
+  /// How far it goes along pointers that it loads from there.
+  Depth Follows = Depth::Any;
+  /// It writes there, and behind the pointers that it loads from there.
+  bool Writes = true, WritesBeyond = true;
+  /// It stores this pointer somewhere, or copies bytes from there, or from
+  /// behind the pointers that it loads from there.
+  bool Stored = false, Copied = false, CopiedBeyond = false;
+  /// Those may go there.
+  bool StoredIn = false, CopiedTo = false;
+
+  bool isFromPtx() const { return KnownFrom == Basis::Ptx; }
+  /// That of a pointer which it loads from there.
+  Handling beyond() const;
+
+  auto operator<=>(const Handling &) const = default;
+};
+
 /// A word of a launch's arguments that may be a pointer.
 struct PointerArgument {
   Address Value = 0;
@@ -64,8 +97,16 @@ struct PointerArgument {
   bool ReadOnly = false;
   /// It was stored in memory that the argument leads to.
   bool Indirect = false;
-  /// No pointers are read or written through it.
+  /// By its type, it points to numbers.
   bool Plain = false;
+  /// Set only while stored pointers are followed.
+  Handling How = {};
+
+  /// Whether the kernel may load pointers through it.
+  bool isSearched() const {
+    return How.isFromPtx() ? How.Follows != Handling::Depth::None : !Plain;
+  }
+  bool mayWrite() const { return How.isFromPtx() ? How.Writes : !ReadOnly; }
 
   /// Such as "argument 2 of kernel 'scale'".
   std::string describe() const;
@@ -76,24 +117,45 @@ constexpr bool looksLikePointer(Address Word) {
   return Word >= 64 * KiB && Word >> 48 == 0;
 }
 
+/// The size of a block along x, y and z, and then that of the grid.
+using LaunchSizes = std::array<unsigned, 6>;
+
+inline LaunchSizes sizesOf(const auto &Launch) {
+  return {Launch.Block[0], Launch.Block[1], Launch.Block[2],
+          Launch.Grid[0],  Launch.Grid[1],  Launch.Grid[2]};
+}
+
+/// All that one launch gives a kernel.
+struct KernelLaunch {
+  const Kernel *Code = nullptr;
+  LaunchSizes Sizes = {};
+  /// As the kernel's parameters lay them out.
+  std::vector<char> Arguments;
+
+  bool operator==(const KernelLaunch &) const = default;
+};
+using KernelLaunchRef = std::shared_ptr<const KernelLaunch>;
+
 /// A launch's arguments, read before the launch closes managed memory: they may
 /// themselves lie in it.
 class LaunchArguments {
 public:
   /// As `cuLaunchKernel` takes them.
-  LaunchArguments(const Kernel &Code, void **Values, void **Extra);
+  LaunchArguments(const Kernel &Code, const LaunchSizes &Sizes, void **Values,
+                  void **Extra);
 
   /// What to hand to the driver instead.
   void **values() { return Moved.empty() ? Given : Moved.data(); }
 
   std::vector<PointerArgument> Words;
+  /// It lacks the arguments if they could not be read.
+  std::shared_ptr<KernelLaunch> Launch;
 
 private:
   void scan(const Kernel &Code, unsigned Index, const char *Value);
 
   void **Given;
   std::vector<void *> Moved;
-  std::vector<char> Storage;
 };
 
 /// Safe to use from any thread.

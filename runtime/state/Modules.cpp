@@ -19,10 +19,12 @@ void ModuleTable::loaded(void *Handle, bool IsLibrary, const char *Image,
   New->Handle = Handle;
   New->IsLibrary = IsLibrary;
   Image = unwrapDeviceCode(Image);
-  if (isPartOfABinary(Image))
+  if (isPartOfABinary(Image)) {
     New->InBinary = Image;
-  else
+  } else {
     New->Storage = storageOf(Image, Bytes);
+    New->Copy = std::make_shared<std::string>(partWithPtx(Image, Bytes));
+  }
   const std::lock_guard Guard(Lock);
   ByHandle[Handle] = std::move(New);
 }
@@ -89,23 +91,42 @@ bool ModuleTable::appendVariables(cu::KernelHandle Handle, bool PlainArguments,
          (!Here.UsesHeap || (PlainArguments && Here.Found.empty()));
 }
 
-bool ModuleTable::isIgnored(const PointerArgument &Word) {
-  if (!Word.To || Word.Parameter == 0)
-    return false;
+bool ModuleTable::hasVariables(cu::KernelHandle Handle) {
   std::unique_lock Guard(Lock);
-  const auto Known = ByHandle.find(Word.To->Handle);
-  if (Known == ByHandle.end() || !Known->second->InBinary)
+  const auto Known = ByHandle.find(Handle);
+  if (Known == ByHandle.end())
     return false;
   const std::shared_ptr<Module> Of = Known->second;
-  const std::pair Key(Word.To, Word.Parameter);
-  if (const auto Old = Of->Ignored.find(Key); Old != Of->Ignored.end())
-    return Old->second;
+  if (!Of->HasVariables) {
+    std::optional<DeviceStorage> Found = Of->Storage;
+    Guard.unlock();
+    if (Of->InBinary && isPartOfABinary(Of->InBinary))
+      Found = storageOf(Of->InBinary);
+    Guard.lock();
+    Of->HasVariables = Found && !Found->Variables.empty();
+  }
+  return *Of->HasVariables;
+}
+
+std::shared_ptr<ptx::Module> ModuleTable::ptxOf(cu::KernelHandle Handle,
+                                                unsigned Architecture) {
+  std::unique_lock Guard(Lock);
+  const auto Known = ByHandle.find(Handle);
+  if (Known == ByHandle.end())
+    return nullptr;
+  const std::shared_ptr<Module> Of = Known->second;
+  if (Of->PtxByArchitecture.contains(Architecture))
+    return Of->PtxByArchitecture[Architecture];
   Guard.unlock();
-  const bool Ignored =
-      isPartOfABinary(Of->InBinary) &&
-      ignoresParameter(Of->InBinary, Word.To->Symbol, Word.Parameter - 1);
+  std::string Text;
+  if (Of->Copy)
+    Text = umguard::ptxOf(Of->Copy->data(), Architecture, Of->Copy->size());
+  else if (isPartOfABinary(Of->InBinary))
+    Text = umguard::ptxOf(Of->InBinary, Architecture);
+  auto Read =
+      Text.empty() ? nullptr : std::make_shared<ptx::Module>(std::move(Text));
   Guard.lock();
-  return Of->Ignored[Key] = Ignored;
+  return Of->PtxByArchitecture[Architecture] = std::move(Read);
 }
 
 } // namespace umguard

@@ -4,7 +4,8 @@
 #ifndef UMGUARD_RUNTIME_STATE_MODULES_H
 #define UMGUARD_RUNTIME_STATE_MODULES_H
 
-#include "runtime/state/Kernels.h"
+#include "runtime/driver/Abi.h"
+#include "runtime/ptx/Module.h"
 #include "runtime/support/DeviceCode.h"
 #include "runtime/support/Range.h"
 
@@ -39,8 +40,12 @@ public:
   bool appendVariables(cu::KernelHandle Handle, bool PlainArguments,
                        std::vector<PlacedVariable> &Out);
 
-  /// Whether the word is in a parameter that the kernel is known never to load.
-  bool isIgnored(const PointerArgument &Word);
+  /// Whether its module is known to have a variable that can hold a pointer.
+  bool hasVariables(cu::KernelHandle Handle);
+
+  /// The PTX of the kernel's module for an architecture such as 86, or null.
+  std::shared_ptr<ptx::Module> ptxOf(cu::KernelHandle Handle,
+                                     unsigned Architecture);
 
 private:
   struct Places {
@@ -53,9 +58,11 @@ private:
     /// An image that is part of a binary is read when it is first needed.
     const char *InBinary = nullptr;
     std::optional<DeviceStorage> Storage;
+    std::optional<bool> HasVariables;
     std::map<cu::Context, Places> ByContext;
-    /// By kernel and parameter.
-    std::map<std::pair<const Kernel *, unsigned>, bool> Ignored;
+    /// Of any other image, since the program may free it.
+    std::shared_ptr<const std::string> Copy;
+    std::map<unsigned, std::shared_ptr<ptx::Module>> PtxByArchitecture;
   };
 
   static Places place(Module &Of);

@@ -57,11 +57,12 @@ public:
   /// Whether the CPU has to wait, because only the GPU's copy is up to date.
   bool busy(const Allocation &A) const;
 
-  /// The present contents of `A`, which stays closed. Null if unknown.
-  const char *peek(const Allocation &A) {
+  /// The present contents of a part of `A`, which stays closed. Null if
+  /// unknown.
+  const char *peek(const Allocation &A, Range Part) {
     // The host's copy must not be refreshed while it is still being uploaded.
     Uploads.finish();
-    return Pages.peek(A, A.Bytes);
+    return Pages.peek(A, Part);
   }
 
   Pager &pager() { return Pages; }

@@ -13,9 +13,9 @@ std::vector<PointerArgument> LaunchSite::roots() const {
   return Words;
 }
 
-bool LaunchSite::hasOnlyPlainData() const {
-  return RootsComplete && Variables.empty() &&
-         std::ranges::all_of(Arguments, &PointerArgument::Plain);
+bool LaunchSite::loadsPointers() const {
+  return !RootsComplete || !Variables.empty() ||
+         std::ranges::any_of(Arguments, &PointerArgument::isSearched);
 }
 
 Stream Schedule::streamForWork(StreamArgument On) {
@@ -67,6 +67,7 @@ LaunchSite &Schedule::siteFor(const Submission &Work, Stream On, CallSite By) {
   Site->Handle = Work.On.handle();
   Site->RunsKernels = Work.RunsKernels;
   Site->DoneByCustom = Work.DoneByCustom;
+  Site->Launches.assign(Work.Launches.begin(), Work.Launches.end());
   Site->Arguments.assign(Work.Arguments.begin(), Work.Arguments.end());
   Site->Accesses.assign(Work.Accesses.begin(), Work.Accesses.end());
   Site->Variables.clear();

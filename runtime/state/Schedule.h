@@ -36,6 +36,7 @@ struct Submission {
   /// Its number among the parts of a graph.
   unsigned Part = 0;
   std::span<const Kernel *const> Kernels = {};
+  std::span<const KernelLaunchRef> Launches = {};
   std::span<const PointerArgument> Arguments = {};
   /// False if it may have further kernels or arguments.
   bool ArgumentsComplete = true;
@@ -62,6 +63,7 @@ struct LaunchSite {
   cu::StreamHandle Handle = nullptr;
   bool RunsKernels = false;
   bool DoneByCustom = false;
+  std::vector<KernelLaunchRef> Launches;
   std::vector<PointerArgument> Arguments;
   std::vector<MemoryAccess> Accesses;
   /// The first of the parts that are launched together.
@@ -73,8 +75,8 @@ struct LaunchSite {
 
   /// The arguments and the variables.
   std::vector<PointerArgument> roots() const;
-  /// Whether it can neither load a pointer nor store one.
-  bool hasOnlyPlainData() const;
+  /// Whether it may get a pointer from memory.
+  bool loadsPointers() const;
 };
 
 /// The tags of host functions have this bit.

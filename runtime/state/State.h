@@ -8,6 +8,7 @@
 #include "runtime/report/Reporter.h"
 #include "runtime/state/Allocations.h"
 #include "runtime/state/Emulation.h"
+#include "runtime/state/KernelCode.h"
 #include "runtime/state/Lock.h"
 #include "runtime/state/Modules.h"
 #include "runtime/state/Protection.h"
@@ -33,6 +34,7 @@ struct State {
 
   /// Guards all that follows, and the members of the operations and the rules.
   RuntimeLock Lock;
+  KernelCode Code{Target, Modules};
   Schedule Queued;
   AllocationTable Memory;
   Protection Pages;

@@ -4,9 +4,7 @@
 #include "runtime/support/Range.h"
 #include "runtime/support/Text.h"
 
-#include <cctype>
 #include <cstring>
-#include <set>
 
 #include <dlfcn.h>
 
@@ -146,15 +144,18 @@ Storage inFatBinary(std::string_view Image) {
   return Found;
 }
 
-/// Whether the word occurs just once, which is then its declaration.
-bool occursOnce(std::string_view Text, std::string_view Word) {
-  unsigned Count = 0;
-  for (std::size_t At = 0; (At = Text.find(Word, At)) != Text.npos;) {
-    At += Word.size();
-    Count += At == Text.size() ||
-             !std::isdigit(static_cast<unsigned char>(Text[At]));
-  }
-  return Count == 1;
+/// The driver takes the newest cubin that fits, or else the newest PTX.
+std::uint32_t architectureChosen(std::string_view Image, unsigned Device) {
+  std::uint32_t OfCubin = 0, OfPtx = 0;
+  forEachEntry(Image, [&](const FatEntry &Entry, std::string_view) {
+    const bool IsPtx = Entry.Kind == FatEntry::Ptx;
+    std::uint32_t &Newest = IsPtx ? OfPtx : OfCubin;
+    if (Entry.Architecture <= Device &&
+        (IsPtx || Entry.Architecture / 10 == Device / 10))
+      Newest = std::max(Newest, Entry.Architecture);
+    return true;
+  });
+  return OfCubin ? OfCubin : OfPtx;
 }
 
 /// String literals, tables of virtual functions and of the math library.
@@ -183,22 +184,34 @@ Storage storageOf(const char *Image, std::size_t Bytes) {
   return Found;
 }
 
-bool ignoresParameter(const char *Image, std::string_view Kernel,
-                      unsigned Index, std::size_t Bytes) {
+std::string_view partWithPtx(const char *Image, std::size_t Bytes) {
   const std::string_view Code(Image, Bytes);
-  if (!Code.starts_with(FatHeader::Magic))
-    return false;
-  const std::string Name =
-      std::string(Kernel) + "_param_" + std::to_string(Index);
-  // The source may differ between architectures, so each needs its PTX.
-  std::set<std::uint32_t> All, Cleared;
-  forEachEntry(Code, [&](const FatEntry &Entry, std::string_view Data) {
-    All.insert(Entry.Architecture);
-    if (Entry.Kind == FatEntry::Ptx && occursOnce(expand(Entry, Data), Name))
-      Cleared.insert(Entry.Architecture);
-    return true;
+  if (!Code.starts_with(FatHeader::Magic)) {
+    const std::string_view Text(Image, strnlen(Image, Bytes));
+    return contains(Text, ".version") ? Text : std::string_view();
+  }
+  FatHeader Header{};
+  Code.copy(reinterpret_cast<char *>(&Header), sizeof Header);
+  bool HasPtx = false;
+  forEachEntry(Code, [&](const FatEntry &Entry, std::string_view) {
+    return !(HasPtx = Entry.Kind == FatEntry::Ptx);
   });
-  return !All.empty() && All == Cleared;
+  return Code.substr(0, HasPtx ? Header.HeaderBytes + Header.Bytes : 0);
+}
+
+std::string ptxOf(const char *Image, unsigned Architecture, std::size_t Bytes) {
+  const std::string_view Code = partWithPtx(Image, Bytes);
+  if (!Code.starts_with(FatHeader::Magic))
+    return std::string(Code);
+  const std::uint32_t Chosen = architectureChosen(Code, Architecture);
+  std::string Text;
+  forEachEntry(Code, [&](const FatEntry &Entry, std::string_view Data) {
+    if (Entry.Kind == FatEntry::Ptx && Entry.Architecture == Chosen)
+      Text = expand(Entry, Data);
+    return Text.empty();
+  });
+  Text.resize(std::strlen(Text.c_str()));
+  return Text;
 }
 
 } // namespace umguard

@@ -1,5 +1,5 @@
 // What an image of device code tells of its kernels, and the driver does not:
-// where they can keep data of their own, and which parameters they never load.
+// where they can keep data of their own, and the PTX that they were made from.
 
 #ifndef UMGUARD_RUNTIME_SUPPORT_DEVICECODE_H
 #define UMGUARD_RUNTIME_SUPPORT_DEVICECODE_H
@@ -25,10 +25,14 @@ struct DeviceStorage {
 std::optional<DeviceStorage> storageOf(const char *Image,
                                        std::size_t Bytes = UINT32_MAX);
 
-/// Whether the PTX of a fat binary shows that the kernel with this symbol never
-/// loads a parameter, counted from 0.
-bool ignoresParameter(const char *Image, std::string_view Kernel,
-                      unsigned Index, std::size_t Bytes = UINT32_MAX);
+/// The part of the image that `ptxOf` needs. Empty for a cubin.
+std::string_view partWithPtx(const char *Image, std::size_t Bytes = UINT32_MAX);
+
+/// The PTX of the code that a device runs, such as one of architecture 86.
+/// Empty if the image lacks it: that for another architecture may stem from
+/// other source.
+std::string ptxOf(const char *Image, unsigned Architecture,
+                  std::size_t Bytes = UINT32_MAX);
 
 } // namespace umguard
 

@@ -1,5 +1,7 @@
 #include "runtime/support/Machine.h"
 
+#include "runtime/support/SpinLoop.h"
+
 #include <csignal>
 #include <cstring>
 #include <string_view>
@@ -27,7 +29,7 @@ MemoryOperand decodeX86(const std::uint8_t *Code) {
     Found.Atomic |= *Code == 0x86 || *Code == 0x87;
     // Moves, and arithmetic on whole registers.
     if (isOneOf(*Code, "\x01\x03\x09\x0B\x21\x23\x29\x2B\x31\x33\x39\x3B\x69"
-                       "\x6B\x81\x83\x85\x89\x8B\xC7\xF7\xFF"))
+                       "\x6B\x81\x83\x85\x87\x89\x8B\xC7\xF7\xFF"))
       Found.Bytes = Integer;
     else if (*Code == 0x63)
       Found.Bytes = 4;
@@ -37,6 +39,9 @@ MemoryOperand decodeX86(const std::uint8_t *Code) {
   if (isOneOf(Code[1], "\x10\x11\x2C\x51\x58\x59\x5A\x5C\x5D\x5E\x5F") &&
       (Prefix == 0xF2 || Prefix == 0xF3))
     Found.Bytes = Prefix == 0xF2 ? 8 : 4;
+  // cmpxchg and xadd.
+  else if (isOneOf(Code[1], "\xB1\xC1"))
+    Found.Bytes = Integer;
   else if (isOneOf(Code[1], "\x2E\x2F"))
     Found.Bytes = Prefix == 0x66 ? 8 : 4;
   else if (isOneOf(Code[1], "\x2A\x6E"))
@@ -61,6 +66,11 @@ MemoryOperand faultingOperand(const ucontext_t &Context) {
   return decodeX86(reinterpret_cast<std::uint8_t *>(programCounter(Context)));
 }
 
+bool isSpinning(const ucontext_t &Context) {
+  return isSpinLoopAt(
+      reinterpret_cast<std::uint8_t *>(programCounter(Context)));
+}
+
 bool faultWasWrite(const ucontext_t &Context) {
   return Context.uc_mcontext.gregs[REG_ERR] & 2;
 }
@@ -81,6 +91,8 @@ MemoryOperand faultingOperand(const ucontext_t &Context) {
   return decodeAArch64(
       *reinterpret_cast<std::uint32_t *>(programCounter(Context)));
 }
+
+bool isSpinning(const ucontext_t &) { return false; }
 
 bool faultWasWrite(const ucontext_t &Context) {
   constexpr std::uint64_t WriteNotRead = 1 << 6;

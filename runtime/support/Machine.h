@@ -23,6 +23,9 @@ MemoryOperand decodeAArch64(std::uint32_t Code);
 
 Address programCounter(const ucontext_t &Context);
 MemoryOperand faultingOperand(const ucontext_t &Context);
+/// Whether the instruction reads in a loop that only waits for a value. False
+/// also if that is not known.
+bool isSpinning(const ucontext_t &Context);
 /// False also if the kernel does not say.
 bool faultWasWrite(const ucontext_t &Context);
 

@@ -123,9 +123,9 @@ SCENARIO(unusedBuffer) {
 // BOTH: "platforms":["jetson"]
 
 __global__ void ignore(const int *) {}
-__global__ void readIf(const int *From, int *To) {
-  if (To)
-    *To = *From;
+__global__ void readIf(const int *From, int *Count) {
+  if (atomicAdd(Count, 1))
+    *Count = *From;
 }
 
 // A host pointer that the kernel does not use never fails a run.
@@ -135,7 +135,7 @@ __global__ void readIf(const int *From, int *To) {
 // RUN: env STANDIN_PAGEABLE_ACCESS=1 %umguard-run --platform=full -- ./program unusedHostPointer 2>&1 | count 0
 SCENARIO(unusedHostPointer) {
   const int OnStack = 0;
-  Fixed ? ignore<<<1, 1>>>(&OnStack) : readIf<<<1, 1>>>(&OnStack, nullptr);
+  Fixed ? ignore<<<1, 1>>>(&OnStack) : readIf<<<1, 1>>>(&OnStack, managed());
   OK(cudaDeviceSynchronize());
 }
 

@@ -6,11 +6,13 @@
 // DEFINE: %{managed} = %umguard-run --fail-on-incomplete --platform=managed -- %t
 //
 // Each route is taken by a kernel that reads, and by one that writes.
+// The wrong stream is an error if the pointer is in place at the launch.
 // DEFINE: %{route} =
+// DEFINE: %{stream} = exits 2 %{limited} wrongStream 2>&1 | FileCheck %s --check-prefix=STREAM
 // DEFINE: %{listed} = \
 // DEFINE:   env ROUTE=%{route} exits 2 %{managed} race 2>&1 | FileCheck %s --check-prefix=RACE && \
 // DEFINE:   env ROUTE=%{route} %{managed} race fixed 2>&1 | count 0 && \
-// DEFINE:   env ROUTE=%{route} exits 2 %{limited} wrongStream 2>&1 | FileCheck %s --check-prefix=STREAM && \
+// DEFINE:   env ROUTE=%{route} %{stream} && \
 // DEFINE:   env ROUTE=%{route} %{limited} wrongStream fixed 2>&1 | count 0
 // DEFINE: %{check} = %{listed} && \
 // DEFINE:   env ROUTE=%{route} SETTLED=1 exits 66 %umguard-run --platform=managed -- %t provenRace 2>&1 \
@@ -112,23 +114,9 @@ static const std::map<std::string, Launch (*)(int *)> Routes = {
        OK(cudaMemcpyToSymbol(Constant, &Values, sizeof Values));
        return [](cudaStream_t On, int *Out) { viaConstant<<<1, 1, 0, On>>>(Out); };
      }},
-    // REDEFINE: %{route} = copyFromHost
-    // RUN: %{check}
-    {"copyFromHost", [](int *Values) { return through(copiedBox(new Box{{}, Values})); }},
     // REDEFINE: %{route} = copyFromManaged
     // RUN: %{check}
     {"copyFromManaged", [](int *Values) { return through(copiedBox(managedBox(Values))); }},
-    // REDEFINE: %{route} = copyFromDevice
-    // RUN: %{check}
-    {"copyFromDevice", [](int *Values) { return through(copiedBox(copiedBox(new Box{{}, Values}))); }},
-    // REDEFINE: %{route} = pitchedCopy
-    // RUN: %{check}
-    {"pitchedCopy", [](int *Values) {
-       Box *In = onDevice<Box>();
-       const int *Rows[] = {nullptr, Values};
-       OK(cudaMemcpy2D(In, offsetof(Box, Values), Rows, 8, 8, 2, cudaMemcpyHostToDevice));
-       return through(In);
-     }},
     // REDEFINE: %{route} = copyInAGraph
     // RUN: %{listed}
     {"copyInAGraph", [](int *Values) -> Launch {
@@ -151,6 +139,21 @@ static const std::map<std::string, Launch (*)(int *)> Routes = {
        Box *In = nullptr;
        OK(cudaMallocHost(&In, sizeof(Box)));
        In->Values = Values;
+       return through(In);
+     }},
+    // REDEFINE: %{stream} = exits 66 %{limited} wrongStream 2>&1 | FileCheck %s --check-prefix=SURE
+    // REDEFINE: %{route} = copyFromHost
+    // RUN: %{check}
+    {"copyFromHost", [](int *Values) { return through(copiedBox(new Box{{}, Values})); }},
+    // REDEFINE: %{route} = copyFromDevice
+    // RUN: %{check}
+    {"copyFromDevice", [](int *Values) { return through(copiedBox(copiedBox(new Box{{}, Values}))); }},
+    // REDEFINE: %{route} = pitchedCopy
+    // RUN: %{check}
+    {"pitchedCopy", [](int *Values) {
+       Box *In = onDevice<Box>();
+       const int *Rows[] = {nullptr, Values};
+       OK(cudaMemcpy2D(In, offsetof(Box, Values), Rows, 8, 8, 2, cudaMemcpyHostToDevice));
        return through(In);
      }},
     // REDEFINE: %{route} = deviceToManaged
@@ -195,6 +198,7 @@ SCENARIO(provenRace) {
 
 // The kernel that stores the pointer has not run when the next is launched.
 // STREAM: not checked: wrong-stream-access: whether a pointer reached through {{.*}} of kernel 'via
+// SURE: ERROR: umguard: wrong-stream-access: a pointer reached through argument 1 of kernel 'via
 SCENARIO(wrongStream) {
   int *Values = managed(), *Out = onDevice<int>();
   const Launch Start = routeTo(Values);
@@ -274,7 +278,7 @@ SCENARIO(replacedByACopy) {
 }
 
 // Only a late launch of a loop goes wrong, through an object that the CPU changes.
-// RUN: exits 2 %{limited} lateLaunch 2>&1 | FileCheck %s --check-prefix=STREAM
+// RUN: exits 66 %{limited} lateLaunch 2>&1 | FileCheck %s --check-prefix=SURE
 // RUN: %{limited} lateLaunch fixed 2>&1 | count 0
 SCENARIO(lateLaunch) {
   const cudaStream_t Streams[] = {newStream(), newStream()};
@@ -376,11 +380,15 @@ SCENARIO(discarded) {
 // RUN: env STANDIN_CONCURRENT_ACCESS=0 exits 2 %{limited} lateLaunch fixed 2>&1 | FileCheck %s --check-prefix=UNREAD
 // UNREAD: not checked: wrong-stream-access: whether kernel '{{.*}}' gets to {{.*}} memory that was not searched
 __global__ void touch(Totals *Many) { Many->Sum = 1; }
+__global__ void chase(Totals **Many) {
+  if (*Many)
+    (*Many)->Sum = 1;
+}
 SCENARIO(tooLarge) {
   void *Large = nullptr;
   OK(cudaMallocManaged(&Large, 1100 << 20));
-  add<<<1, N>>>(static_cast<int *>(Large), 1);
+  add<<<1, N>>>(static_cast<int *>(Large), 0);
   managed(0, cudaMemAttachHost);
-  Fixed ? add<<<1, N>>>(static_cast<int *>(Large), 1) : touch<<<1, 1>>>(static_cast<Totals *>(Large));
+  Fixed ? touch<<<1, 1>>>(static_cast<Totals *>(Large)) : chase<<<1, 1>>>(static_cast<Totals **>(Large));
   OK(cudaDeviceSynchronize());
 }

@@ -107,11 +107,11 @@ SCENARIO(writeThroughAnObject) {
   OK(cudaDeviceSynchronize());
 }
 
-// RUN: exits 2 %{limited} readThroughAnObject 2>&1 | FileCheck %s --check-prefix=READ
+// RUN: exits 66 %{limited} readThroughAnObject 2>&1 | FileCheck %s --check-prefix=READ
 // RUN: %{limited} readThroughAnObject fixed 2>&1 | count 0
 SCENARIO(readThroughAnObject) {
   const cudaStream_t Owner = newStream(), Used = Fixed ? Owner : newStream();
-  // READ: not checked: wrong-stream-access: {{.*}}undecided.cu:[[#@LINE+1]]
+  // READ: SUMMARY: umguard: wrong-stream-access {{.*}}undecided.cu:[[#@LINE+1]]
   readHeld<<<1, 1, 0, Used>>>(holderOfAttached(Owner), managed());
   OK(cudaDeviceSynchronize());
 }
@@ -168,20 +168,20 @@ SCENARIO(freedLongAgo) {
   }
 }
 
-// RUN: exits 2 %{limited} freedMember 2>&1 | FileCheck %s --check-prefix=MEMBER
+// RUN: exits 66 %{limited} freedMember 2>&1 | FileCheck %s --check-prefix=MEMBER
 // RUN: %{limited} freedMember fixed 2>&1 | count 0
 __global__ void fillMember(Holder Of) { Of.Values[threadIdx.x] = 7; }
 SCENARIO(freedMember) {
   const Holder Object{managed()};
   OK(cudaFree(Fixed ? managed() : Object.Values));
-  // MEMBER: not checked: use-after-free: whether a value in argument 1 {{.*}}undecided.cu:[[#@LINE+1]]
+  // MEMBER: SUMMARY: umguard: use-after-free {{.*}}undecided.cu:[[#@LINE+1]]
   fillMember<<<1, N>>>(Object);
 }
 
 // A device that reaches the heap does not fault, on whichever launch it is.
-// RUN: env STANDIN_PAGEABLE_ACCESS=1 %{limited} latePageable 2>&1 | FileCheck %s --check-prefix=HEAP
+// RUN: env STANDIN_PAGEABLE_ACCESS=1 exits 66 %{limited} latePageable 2>&1 | FileCheck %s --check-prefix=HEAP
 // RUN: env STANDIN_PAGEABLE_ACCESS=1 %{limited} latePageable fixed 2>&1 | count 0
-// HEAP: WARNING: umguard: gpu-access-to-pageable: argument 1 of kernel 'add'
+// HEAP: ERROR: umguard: gpu-access-to-pageable: argument 1 of kernel 'add'
 SCENARIO(latePageable) {
   for (int *Values : {managed(), managed(), Fixed ? managed() : new int[N]})
     add<<<1, N>>>(Values, 1);

@@ -14,7 +14,7 @@ int main(int, char **Arguments) {
     std::cout << (Each.Constant ? "constant " : "global ") << Each.Name << '\n';
   if (Found.UsesHeap)
     std::cout << "heap\n";
-  for (const unsigned Index : {0, 1})
-    if (umguard::ignoresParameter(Image.data(), "run", Index, Image.size()))
-      std::cout << "ignores " << Index << '\n';
+  for (const unsigned Device : {86, 90})
+    if (umguard::ptxOf(Image.data(), Device, Image.size()).find(".entry run") != std::string::npos)
+      std::cout << "ptx for " << Device << '\n';
 }

@@ -7,6 +7,7 @@
 #include "runtime/support/Elf.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Machine.h"
+#include "runtime/support/SpinLoop.h"
 
 #include <gtest/gtest.h>
 
@@ -182,6 +183,27 @@ TEST(Machine, KnowsALowerBoundOnAnAccess) {
   EXPECT_EQ(decodeAArch64(0xFD400000), (MemoryOperand{8, false}));  // ldr d0
   EXPECT_TRUE(decodeAArch64(0xB8200020).Atomic);                    // ldadd
   EXPECT_TRUE(decodeAArch64(0x885F7C00).Atomic);                    // ldxr
+}
+
+TEST(Machine, KnowsALoopThatOnlyWaits) {
+  auto Spins = [](std::vector<std::uint8_t> Code, std::size_t Load) {
+    Code.resize(Code.size() + 8, 0xC3);
+    return isSpinLoopAt(&Code[Load]);
+  };
+  // mov (%rbx),%eax; test %eax,%eax; je
+  EXPECT_TRUE(Spins({0x8B, 0x03, 0x85, 0xC0, 0x74, 0xFA}, 0));
+  // pause; cmpl $1,4(%r12); jne
+  EXPECT_TRUE(Spins({0xF3, 0x90, 0x41, 0x83, 0x7C, 0x24, 4, 1, 0x75, 0xF6}, 2));
+  // mov -8(%rbp),%rax; mov (%rax),%eax; test %eax,%eax; je
+  EXPECT_TRUE(
+      Spins({0x48, 0x8B, 0x45, 0xF8, 0x8B, 0x00, 0x85, 0xC0, 0x74, 0xF6}, 4));
+  // The jump leads forwards.
+  EXPECT_FALSE(Spins({0x8B, 0x03, 0x85, 0xC0, 0x74, 0x02}, 0));
+  // add $4,%rbx; mov (%rbx),%eax; test %eax,%eax; je
+  EXPECT_FALSE(
+      Spins({0x48, 0x83, 0xC3, 4, 0x8B, 0x03, 0x85, 0xC0, 0x74, 0xF6}, 4));
+  // mov (%rax),%rax; test %rax,%rax; jne
+  EXPECT_FALSE(Spins({0x48, 0x8B, 0x00, 0x48, 0x85, 0xC0, 0x75, 0xF8}, 0));
 }
 
 Finding finding(Rule Id, Severity Level, const char *Platform) {

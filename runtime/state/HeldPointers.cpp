@@ -1,0 +1,74 @@
+#include "runtime/state/HeldPointers.h"
+
+#include <cstring>
+#include <set>
+
+namespace umguard {
+
+bool HeldPointers::scan(Range Part, const char *Data, Holders &Targets) {
+  // In a long table, one pointer from a page to a holder stands for its
+  // neighbours to the same.
+  constexpr std::size_t LongTable = 256;
+  const std::uint64_t Page = pageSize();
+  std::map<Address, Address> Found;
+  Range Previous;
+  for (Address At = Part.Begin; At + sizeof(Address) <= Part.End;
+       At += sizeof(Address)) {
+    Address Word;
+    std::memcpy(&Word, Data + (At - Part.Begin), sizeof Word);
+    if (!looksLikePointer(Word))
+      continue;
+    if (Found.size() >= LongTable && Previous.contains(Word) &&
+        (At ^ Found.rbegin()->first) < Page) {
+      Thinned = true;
+    } else if (const Range To = Targets.find(Word).Bytes; !To.empty()) {
+      Found.emplace_hint(Found.end(), At, Word);
+      Previous = To;
+    }
+  }
+  const auto First = Pointers.lower_bound(Part.Begin),
+             Last = Pointers.lower_bound(Part.End);
+  if (std::equal(First, Last, Found.begin(), Found.end()))
+    return false;
+  Pointers.erase(First, Last);
+  Pointers.merge(Found);
+  return true;
+}
+
+void HeldPointers::replace(Range Part, const char *Data, std::uint64_t Time,
+                           Holders &Targets) {
+  for (auto Old = Pointers.lower_bound(Part.Begin);
+       Old != Pointers.end() && Old->first < Part.End; ++Old)
+    Former[Old->second] = Time;
+  if (Former.size() > MostPossible) {
+    Former.clear();
+    LastLoss = Time;
+  }
+  overwrite(Time);
+  scan(Part, Data, Targets);
+  Outdated = false;
+  LastCopy = Time;
+  // If it has to be read all the same, that must not get ahead of the copy.
+  if (Possible || Latest != Copy::Landed) {
+    Latest = Copy::Queued;
+    LastWrite = Time;
+  }
+}
+
+void HeldPointers::noteFleeting(Holders &Targets) {
+  if (!Possible || Possible->empty())
+    return;
+  if (Possible->size() + Fleeting.size() > MostPossible) {
+    Fleeting.clear();
+    LastBlindLoss = LastErasure;
+    return;
+  }
+  std::set<Address> Present;
+  for (const auto &[At, Value] : Pointers)
+    Present.insert(Targets.find(Value).Bytes.Begin);
+  for (const PointerArgument &Word : *Possible)
+    if (Word.How.Stored && !Present.contains(Word.Value))
+      Fleeting[Word.Value] = LastErasure;
+}
+
+} // namespace umguard
