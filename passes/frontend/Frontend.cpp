@@ -7,6 +7,7 @@
 #include "passes/frontend/link/Reserve.h"
 #include "passes/frontend/parse/UnitCompiler.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
@@ -91,6 +92,17 @@ public:
     Symbols.clear();
   }
 
+  CompiledBuild(const CompiledBuild &Earlier, const FrontendOptions &Options,
+                const Overlay &Files, const std::set<std::string> &Changed)
+      : Table(map_to_vector<0>(Earlier.Units, std::mem_fn(&Unit::Command)),
+              Options, Files),
+        Original(Earlier.Original), Plans(Earlier.Plans) {
+    Table.takeOver(Earlier.Table, Changed);
+    setAsideIncludedFiles();
+    for (const CompiledUnit &Each : Compiled)
+      Units.push_back(Each.Outcome);
+  }
+
   const std::vector<Unit> &units() const override { return Units; }
   ArrayRef<ProgramPlan> plans() const override {
     return ArrayRef(Plans).take_until(std::mem_fn(&ProgramPlan::IsUnlikely));
@@ -105,13 +117,14 @@ public:
       Parts.push_back({Compiled[Index].Bitcode->Data, Units[Index].IsBorrowed});
     return linkProgram(Plan.Name, Parts,
                        [this, Indices = Plan.Units](std::size_t Position) {
-                         return deviceBitcode(Indices[Position]);
+                         return Original->deviceBitcode(Indices[Position]);
                        });
   }
 
-  void shareDeviceCode(std::shared_ptr<const Build> Earlier) override {
-    const auto Other = std::static_pointer_cast<const CompiledBuild>(Earlier);
-    DeviceSource = Other->DeviceSource ? Other->DeviceSource : Other;
+  std::unique_ptr<Build>
+  revise(const FrontendOptions &Options, const Overlay &Files,
+         const std::set<std::string> &Changed) const override {
+    return std::make_unique<CompiledBuild>(*this, Options, Files, Changed);
   }
 
   void remember(const ProgramPlan &Plan, StringRef Question,
@@ -119,8 +132,9 @@ public:
     Artifact Entry;
     Entry.Facts = Answer;
     for (std::size_t Index : Plan.Units) {
-      const std::lock_guard Guard(Devices[Index].Lock);
-      const std::optional<Artifact> &Device = Devices[Index].Bitcode;
+      DeviceSide &Side = Original->Devices[deviceUnitOf(Index)];
+      const std::lock_guard Guard(Side.Lock);
+      const std::optional<Artifact> &Device = Side.Bitcode;
       if (!Device)
         continue;
       // If it failed, that may have been a crash, which is reported each time.
@@ -258,9 +272,17 @@ private:
     }
   }
 
-  StringRef deviceBitcode(std::size_t Index) const {
-    if (DeviceSource)
-      return DeviceSource->deviceBitcode(Index);
+  /// A variant shares its device code too, unless it is for another GPU.
+  std::size_t deviceUnitOf(std::size_t Index) const {
+    const std::size_t Same = Units[Index].SameAs.value_or(Index);
+    return Units[Same].Command.ReadArchitecture ==
+                   Units[Index].Command.ReadArchitecture
+               ? Same
+               : Index;
+  }
+
+  StringRef deviceBitcode(std::size_t Variant) const {
+    const std::size_t Index = deviceUnitOf(Variant);
     DeviceSide &Device = Devices[Index];
     const std::lock_guard Guard(Device.Lock);
     if (!Device.Bitcode)
@@ -272,8 +294,8 @@ private:
   std::vector<CompiledUnit> &Compiled = Table.Compiled;
   std::vector<LinkInput> &Symbols = Table.Symbols;
   mutable std::vector<DeviceSide> Devices;
-  /// Unless this is null, `Devices` is not used.
-  std::shared_ptr<const CompiledBuild> DeviceSource;
+  /// The build that this one revises, if any. Only that has `Devices`.
+  const CompiledBuild *Original = this;
   std::vector<Unit> Units;
   std::vector<ProgramPlan> Plans;
   std::vector<std::string> Notes;

@@ -14,6 +14,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -38,9 +39,11 @@ public:
   virtual llvm::Expected<std::unique_ptr<Program>>
   link(const ProgramPlan &Plan) const = 0;
 
-  /// Takes device code from a build of the same commands, whose sources differ
-  /// from these only in host code.
-  virtual void shareDeviceCode(std::shared_ptr<const Build> Earlier) = 0;
+  /// The same units and programs, read from `Files`, of which those that have
+  /// `Changed` differ in host code alone. The first build must outlive it.
+  virtual std::unique_ptr<Build>
+  revise(const FrontendOptions &Options, const Overlay &Files,
+         const std::set<std::string> &Changed) const = 0;
 
   /// Puts what was worked out about a program into the cache. It holds for as
   /// long as the host code, and the device code that has been asked for, do.

@@ -65,11 +65,31 @@ void UnitTable::add(ArrayRef<CompileCommand> Commands,
   compile(Added, OnProgress);
 }
 
+void UnitTable::takeOver(const UnitTable &Earlier,
+                         const std::set<std::string> &Changed) {
+  Compiled = Earlier.Compiled;
+  Symbols.resize(Compiled.size());
+  std::vector<std::size_t> Stale, Copies;
+  for (const auto &[Index, Each] : enumerate(Compiled))
+    if (Each.Bitcode &&
+        any_of(Each.Outcome.UserFiles,
+               [&](const std::string &Path) { return Changed.contains(Path); }))
+      (Each.Outcome.SameAs ? Copies : Stale).push_back(Index);
+  compile(Stale);
+  for (const std::size_t Index : Copies) {
+    const Unit &Before = Earlier.Compiled[Index].Outcome;
+    Compiled[Index] = Compiled[*Before.SameAs];
+    Compiled[Index].Outcome.Command = Before.Command;
+    Compiled[Index].Outcome.SameAs = Before.SameAs;
+  }
+}
+
 void UnitTable::copy(std::size_t Count, function_ref<bool(Unit &)> Change,
                      const Progress &OnProgress) {
   std::vector<std::size_t> Changed;
   for (std::size_t Index = 0; Index < Count; ++Index) {
     Unit &Copy = Compiled.emplace_back(Compiled[Index]).Outcome;
+    Copy.SameAs = Copy.SameAs.value_or(Index);
     if (Change(Copy))
       Changed.push_back(Compiled.size() - 1);
     Symbols.emplace_back(Symbols[Index]).Variant = {

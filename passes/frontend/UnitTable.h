@@ -30,6 +30,9 @@ public:
   /// That returns whether the copy has to be compiled anew.
   void copy(std::size_t Count, llvm::function_ref<bool(Unit &)> Change,
             const Progress &OnProgress = {});
+  /// Takes the units of another table, and compiles anew those that read one of
+  /// the files. The symbols are not taken.
+  void takeOver(const UnitTable &Earlier, const std::set<std::string> &Changed);
 
   UnitCompiler Compiler;
   /// These two have the same indices.

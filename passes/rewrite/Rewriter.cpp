@@ -2,7 +2,6 @@
 
 #include "passes/rewrite/Validation.h"
 #include "passes/rewrite/passes/Passes.h"
-#include "passes/rewrite/placement/Residency.h"
 #include "passes/rewrite/source/Layout.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -14,30 +13,6 @@ namespace {
 
 /// Each trial compiles the edited files and analyses the programs again.
 constexpr unsigned MaxTrials = 96;
-
-void planHints(Plan &Out) {
-  if (Out.Now.isTooLargeForHints()) {
-    const EventGraph &Events = Out.Now.views().front().Events;
-    for (const trace::Allocation &A : Events.facts().Allocations)
-      if (A.Site)
-        Out.refuse(Pass::Prefetch, Events.stack(*A.Site).front(),
-                   "no hint for this memory",
-                   "the program has too many calls to follow them all");
-    return;
-  }
-  const PlatformView *Concurrent = Out.Now.concurrent();
-  if (!Concurrent)
-    return;
-  Residency Where(Out.Now, Concurrent->Events);
-  if (Out.runs(Pass::Advise))
-    planAdvice(Out, Where);
-  if (Out.runs(Pass::Discard))
-    planDiscards(Out, Where);
-  if (Out.runs(Pass::Prefetch)) {
-    planPrefetches(Out, Where);
-    planWindows(Out, Where);
-  }
-}
 
 /// Passes whose changes are tried together.
 struct Stage {
@@ -71,6 +46,7 @@ public:
 
 private:
   bool runStage(const Stage &S);
+  bool finishUntried(const Plan &Syncs);
   void record(const Stage &S, const Plan &Standing);
   Draft apply(llvm::ArrayRef<Change> Changes) const;
   std::unique_ptr<Snapshot> tryOut(llvm::ArrayRef<Change> Changes);
@@ -80,6 +56,8 @@ private:
 
   const RewriteRequest &Request;
   std::unique_ptr<Snapshot> Now;
+  /// The last version of the files, if it was not analysed. It has no findings.
+  std::optional<Draft> Untried;
   Rejections Rejected;
   std::vector<Decision> Made;
   std::map<const Stage *, std::vector<Decision>> Refusals;
@@ -146,7 +124,26 @@ void Rewriter::record(const Stage &S, const Plan &Standing) {
   NextId += Standing.Changes.size();
 }
 
-/// Plans until a plan stands as a whole. Returns whether it changed anything.
+/// In a large program, a trial costs as much as all before it. So the last
+/// syncs are only compiled, if their effect is evident.
+bool Rewriter::finishUntried(const Plan &Syncs) {
+  if (Request.SelfContained ||
+      Now->views().front().Events.sites().size() <=
+          most(Limit::AlwaysRetried) ||
+      !endsTheWork(Syncs))
+    return false;
+  Draft Files = apply(Syncs.Changes);
+  if (!llvm::all_of(Syncs.Changes, std::mem_fn(&Change::SurelyCompiles)) &&
+      !findHarm(*Now, Snapshot(*Now, Files, /*IsAnalysed=*/false),
+                Syncs.Changes)
+           .empty())
+    return false;
+  Untried = std::move(Files);
+  return true;
+}
+
+/// Plans until a plan stands as a whole. Returns whether there is a new
+/// snapshot.
 bool Rewriter::runStage(const Stage &S) {
   while (true) {
     Plan Out(*Now, Rejected, NextId);
@@ -159,7 +156,7 @@ bool Rewriter::runStage(const Stage &S) {
              "not tried, after too many other edits: " + C.Summary,
              std::nullopt,
              {}});
-    if (Out.Changes.empty()) {
+    if (Out.Changes.empty() || (S.Run == planSyncs && finishUntried(Out))) {
       record(S, Out);
       return false;
     }
@@ -193,7 +190,7 @@ bool Rewriter::runStage(const Stage &S) {
 
 RewriteResult Rewriter::finish() {
   RewriteResult Result;
-  Result.Files = Now->files();
+  Result.Files = Untried.value_or(Now->files());
   Result.Decisions = std::move(Made);
   for (const auto &[S, Refused] : Refusals)
     llvm::append_range(Result.Decisions, Refused);
@@ -207,27 +204,29 @@ RewriteResult Rewriter::finish() {
       continue;
     for (const Finding &Edited : On.Results.Findings)
       if (Finding F = Now->asSaved(Edited);
-          Request.Wants(F) && Seen.emplace(F.Id, F.Loc).second)
+          !Untried && Request.Wants(F) && Seen.emplace(F.Id, F.Loc).second)
         Result.Remaining.push_back(std::move(F));
     for (const Gap &G : On.Results.Gaps)
       Gaps.insert(
           {positionOf(Now->files(), G.Loc).location(), G.Reason, G.Kind});
   }
-  for (const Unit &U : Now->units())
-    for (const Gap &G : U.Gaps)
-      Gaps.insert(
-          {positionOf(Now->files(), G.Loc).location(), G.Reason, G.Kind});
+  for (const Unit &U : Request.Compiled->units())
+    Gaps.insert(U.Gaps.begin(), U.Gaps.end());
   Result.Gaps.assign(Gaps.begin(), Gaps.end());
   return Result;
 }
 
 RewriteResult Rewriter::run() {
+  auto IsDue = [&](const Stage &S) {
+    // After untried syncs, the hints are planned only for their refusals.
+    return (!Untried || S.Run == planHints) &&
+           llvm::any_of(S.Passes,
+                        [&](Pass P) { return Request.Passes.contains(P); });
+  };
   // It ends when no pass has more to say, as a second rewrite would find too.
   for (bool Changed = Now->compiles(); std::exchange(Changed, false);)
     for (const Stage &S : stages())
-      while (llvm::any_of(S.Passes,
-                          [&](Pass P) { return Request.Passes.contains(P); }) &&
-             runStage(S))
+      while (IsDue(S) && runStage(S))
         Changed = true;
   return finish();
 }
@@ -239,7 +238,9 @@ Suggestions Rewriter::suggest() {
   Plan First(*Now, Rejected, NextId);
   if (Now->views().size() == 1) {
     planSyncs(First);
-    if (llvm::all_of(First.Changes, std::mem_fn(&Change::IsEvident))) {
+    if (llvm::all_of(First.Changes, [](const Change &C) {
+          return C.IsEvident && C.SurelyCompiles;
+        })) {
       record(Syncs, First);
       return {apply(First.Changes), std::move(Made)};
     }

@@ -1,5 +1,7 @@
 #include "passes/rewrite/Validation.h"
 
+#include "passes/rewrite/passes/Passes.h"
+#include "passes/rewrite/program/Violation.h"
 #include "passes/rewrite/safety/SyncSafety.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -137,7 +139,37 @@ std::string outsideUserOf(const Snapshot &Now, const FileDraft &File) {
   return Now.request().OutsideUser(File.path(), Exports);
 }
 
+/// Whether the view reports nothing but accesses that the sync pass has seen.
+bool hasOnlyViolations(const Snapshot &Now, const PlatformView &On) {
+  std::set<Location> Lines;
+  for (const Violation &V : findViolations(Now, On)) {
+    const Location Loc = On.Events.stack(V.Site).front().location();
+    Lines.insert({Loc.File, Loc.Line});
+  }
+  return On.Results.Gaps.empty() &&
+         llvm::all_of(On.Results.Findings, [&](const Finding &Edited) {
+           const Finding F = Now.asSaved(Edited);
+           return !Now.request().Wants(F) ||
+                  (F.Id == brokenRule(On) &&
+                   Lines.contains({F.Loc.File, F.Loc.Line}));
+         });
+}
+
 } // namespace
+
+bool endsTheWork(const Plan &Syncs) {
+  const Snapshot &Now = Syncs.Now;
+  return Now.request().Platforms.size() == 1 && Syncs.Refusals.empty() &&
+         !Syncs.runs(Pass::AttachHint) &&
+         llvm::all_of(Syncs.Changes, std::mem_fn(&Change::IsEvident)) &&
+         llvm::all_of(Now.views(),
+                      [&](const PlatformView &On) {
+                        return isPlain(On.Events) &&
+                               !DeadlockCheck(Now, On.Events).mayAnyWorkStall();
+                      }) &&
+         hasOnlyViolations(Now, Now.views().front()) &&
+         !mayGetHintsOnceRepaired(Now);
+}
 
 std::vector<Objection> findOutsideUsers(const Snapshot &Now,
                                         llvm::ArrayRef<Change> Changes) {

@@ -3,8 +3,7 @@
 #ifndef UMGUARD_PASSES_REWRITE_VALIDATION_H
 #define UMGUARD_PASSES_REWRITE_VALIDATION_H
 
-#include "passes/rewrite/passes/Change.h"
-#include "passes/rewrite/program/Snapshot.h"
+#include "passes/rewrite/passes/Plan.h"
 
 namespace umguard::rewrite {
 
@@ -22,6 +21,10 @@ std::vector<Objection> findHarm(const Snapshot &Before, const Snapshot &After,
 /// The changes that have not done their job. `After` must compile.
 std::vector<Objection> findFailures(const Snapshot &After,
                                     llvm::ArrayRef<Change> Changes);
+
+/// Whether these syncs evidently repair all that is wrong, and no other pass
+/// will have anything to add.
+bool endsTheWork(const Plan &Syncs);
 
 /// The changes that are safe only for the callers in view, and that stand in a
 /// file which has others. It needs no trial.

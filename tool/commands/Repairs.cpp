@@ -31,8 +31,8 @@ static bool isInScope(const Build &Compiled, const std::string &Path) {
 
 rewrite::RewriteRequest makeRewriteRequest(Session &S) {
   rewrite::RewriteRequest Request;
-  for (const Unit &U : S.build().units())
-    Request.Commands.push_back(U.Command);
+  Request.Compiled = &S.build();
+  Request.Programs = S.build().plans();
   Request.Frontend = S.frontend();
   Request.Indexed = S.indexed();
   Request.Platforms = S.config().Platforms;
@@ -44,13 +44,14 @@ rewrite::RewriteRequest makeRewriteRequest(Session &S) {
     return isInScope(S.build(), Path) && !S.config().excludes(Path);
   };
   const Project &All = S.project();
-  std::vector<CompileCommand> Listed;
+  std::vector<CompileCommand> Analysed, Listed;
+  for (const Unit &U : S.build().units())
+    Analysed.push_back(U.Command);
   if (!All.Databases.empty())
     append_range(Listed, concat<const CompileCommand>(All.Commands, All.Reserve,
                                                       All.Excluded));
   Request.OutsideUser =
-      [Others =
-           std::make_shared<OtherSources>(Request.Commands, std::move(Listed))](
+      [Others = std::make_shared<OtherSources>(Analysed, std::move(Listed))](
           const std::string &Path, ArrayRef<std::string> Exports) {
         const std::string User = Others->userOf(Path, Exports);
         return User.empty() ? User : displayPath(User);
@@ -71,9 +72,9 @@ rewrite::RewriteRequest makeRewriteRequest(Session &S) {
   return Request;
 }
 
-/// The commands of just the programs that have a finding for a sync to repair.
-static std::vector<CompileCommand>
-commandsToRepair(const Build &Compiled, ArrayRef<Finding> Findings) {
+/// The programs that have a finding for a sync to repair.
+static std::vector<ProgramPlan> programsToRepair(const Build &Compiled,
+                                                 ArrayRef<Finding> Findings) {
   std::set<std::string> Files;
   for (const Finding &F : Findings)
     if (F.Id == Rule::HostAccessWhileGpuActive || F.Id == Rule::HostGpuRace)
@@ -83,22 +84,19 @@ commandsToRepair(const Build &Compiled, ArrayRef<Finding> Findings) {
         Compiled.units()[Index].UserFiles,
         [&](const std::string &File) { return Files.contains(File); });
   };
-  std::set<std::size_t> Needed;
-  for (const ProgramPlan &Plan : Compiled.plans())
-    if (any_of(Plan.Units, HasFinding))
-      Needed.insert(Plan.Units.begin(), Plan.Units.end());
-  std::vector<CompileCommand> Commands;
-  for (const std::size_t Index : Needed)
-    Commands.push_back(Compiled.units()[Index].Command);
-  return Commands;
+  std::vector<ProgramPlan> Programs;
+  copy_if(
+      Compiled.plans(), std::back_inserter(Programs),
+      [&](const ProgramPlan &Plan) { return any_of(Plan.Units, HasFinding); });
+  return Programs;
 }
 
 void attachFixes(Session &S, std::vector<Finding> &Findings,
                  const Effort &Spent,
                  std::shared_ptr<AnalysisResult> Analysed) {
   rewrite::RewriteRequest Request = makeRewriteRequest(S);
-  Request.Commands = commandsToRepair(S.build(), Findings);
-  if (Request.Commands.empty() || hasPassed(S.config().StopAt))
+  Request.Programs = programsToRepair(S.build(), Findings);
+  if (Request.Programs.empty() || hasPassed(S.config().StopAt))
     return;
   // Proving a fix may take two more analyses.
   if (Spent.Steps > most(Limit::StepsWithFixIts)) {

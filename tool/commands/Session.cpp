@@ -90,12 +90,8 @@ void Session::noteOnce(const std::string &Message) {
 
 const Build &Session::compile(Use Next) {
   const bool MayEdit = Next != Use::Analysis;
-  if (MayEdit && !Frontend.Remembered)
-    Frontend.Remembered = makeCacheInMemory();
-  rewrite::EarlyIndex Early(/*WithHeaders=*/Next == Use::Rewrite &&
-                            Sources.Commands.size() == 1 &&
-                            Sources.Reserve.empty());
-  FrontendOptions Options = MayEdit ? Early.watching(Frontend) : Frontend;
+  Indexed = rewrite::ProjectIndex(/*WithHeaders=*/Next == Use::Rewrite);
+  FrontendOptions Options = MayEdit ? Indexed.watching(Frontend) : Frontend;
   Options.Variants = Variants;
   // The last quarter of the time is kept for analysing what has been read.
   if (Settings.StopAt)
@@ -116,7 +112,8 @@ const Build &Session::compile(Use Next) {
           printFailure(Failed, Printed);
         });
   }
-  Indexed = MayEdit ? Early.take(Compiled->units()) : rewrite::SharedIndex();
+  if (MayEdit)
+    Indexed.noteCompiled(Compiled->units());
   Text = {};
   Comments = std::make_unique<NolintIndex>(*Compiled, Text);
   for (const std::string &Message : Compiled->notes())

@@ -5,7 +5,7 @@
 
 #include "passes/frontend/Frontend.h"
 #include "passes/frontend/build/Project.h"
-#include "passes/rewrite/program/EarlyIndex.h"
+#include "passes/rewrite/program/ProjectIndex.h"
 #include "tool/commands/Options.h"
 #include "tool/config/Config.h"
 #include "tool/filters/NolintIndex.h"
@@ -40,7 +40,7 @@ public:
   bool quiet() const { return Quiet; }
 
   const Build &build() const { return *Compiled; }
-  const rewrite::SharedIndex &indexed() const { return Indexed; }
+  const rewrite::ProjectIndex &indexed() const { return Indexed; }
   SourceCache &text() { return Text; }
   NolintIndex &comments() { return *Comments; }
 
@@ -61,13 +61,13 @@ private:
   Config Settings;
   Project Sources;
   FrontendOptions Frontend;
-  /// For the first build. The commands of its units name their variants.
+  /// For `compile` alone.
   VariantChoice Variants;
   bool Quiet = false;
   std::set<std::string> Noted;
 
   std::unique_ptr<Build> Compiled;
-  rewrite::SharedIndex Indexed;
+  rewrite::ProjectIndex Indexed;
   SourceCache Text;
   std::unique_ptr<NolintIndex> Comments;
 };

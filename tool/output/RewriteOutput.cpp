@@ -95,7 +95,7 @@ Expected<std::string> RewriteOutput::diff() const {
 
 Expected<std::string> RewriteOutput::exportedFixes() const {
   clang::tooling::TranslationUnitDiagnostics All;
-  All.MainSourceFile = Request.Commands.front().File;
+  All.MainSourceFile = Request.Compiled->units().front().Command.File;
   for (const auto &[Path, File] : Result.Files.edited()) {
     // LLVM's YAML writer cuts a string at the first byte that is not UTF-8.
     if (!json::isUTF8(Path))

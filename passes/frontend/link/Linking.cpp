@@ -3,6 +3,7 @@
 #include "passes/frontend/parse/Callees.h"
 #include "passes/frontend/parse/Simplify.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -10,8 +11,10 @@
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
+#include "llvm/Support/xxhash.h"
 
 #include <map>
+#include <unordered_map>
 
 using namespace llvm;
 
@@ -81,12 +84,10 @@ void bindKernelDeclarations(Module &M) {
   }
 }
 
-bool lacksUserFunction(const Module &M) {
-  return any_of(M, [](const Function &F) {
-    return F.isDeclaration() && !F.isIntrinsic() && !F.use_empty() &&
-           !isSystem(F) && !F.hasFnAttribute(attr::Skipped) &&
-           !F.hasFnAttribute(attr::Kernel);
-  });
+bool isMissing(const Function &F) {
+  return F.isDeclaration() && !F.isIntrinsic() && !F.use_empty() &&
+         !isSystem(F) && !F.hasFnAttribute(attr::Skipped) &&
+         !F.hasFnAttribute(attr::Kernel);
 }
 
 class LinkedProgram : public Program {
@@ -136,9 +137,12 @@ public:
 
 private:
   Error prepare(Module &M, std::size_t Index) {
-    for (Function &F : M)
+    for (Function &F : M) {
       if (F.hasFnAttribute(attr::Kernel) && !F.isDeclaration())
         F.addFnAttr(UnitAttribute, std::to_string(Index));
+      if (!F.isDeclaration() && !F.hasLocalLinkage() && !isSystem(F))
+        Definers.try_emplace(xxh3_64bits(F.getName()), Index);
+    }
     yieldDuplicates(M, Host);
     if (Error E = M.materializeMetadata())
       return E;
@@ -157,6 +161,17 @@ private:
     return M && !Linker::linkModules(Into, std::move(*M), Flags);
   }
 
+  /// A function for both sides is where the host has it. For any other, all
+  /// units may have to be compiled.
+  SetVector<std::size_t> likelyDefiners(const Module &M) const {
+    SetVector<std::size_t> Found;
+    for (const Function &F : make_filter_range(M, isMissing))
+      if (const auto It = Definers.find(xxh3_64bits(F.getName()));
+          It != Definers.end())
+        Found.insert(It->second);
+    return Found;
+  }
+
   /// Other files are compiled for the device only while a function is missing.
   std::unique_ptr<Module> linkDevice(std::size_t Index) {
     auto M = std::make_unique<Module>("device", Context);
@@ -165,18 +180,23 @@ private:
     auto CountBodies = [&] {
       return count_if(*M, [](const Function &F) { return !F.isDeclaration(); });
     };
-    for (std::ptrdiff_t Before = -1; Before != CountBodies();) {
-      Before = CountBodies();
-      for (std::size_t Other = 0; Other < UnitCount && lacksUserFunction(*M);
-           ++Other)
-        if (Other != Index)
-          addDeviceCode(*M, Other, Linker::LinkOnlyNeeded);
+    auto Adds = [&](std::size_t Other) {
+      const std::ptrdiff_t Before = CountBodies();
+      return Other != Index &&
+             addDeviceCode(*M, Other, Linker::LinkOnlyNeeded) &&
+             CountBodies() > Before;
+    };
+    while (any_of(*M, isMissing) &&
+           (any_of(likelyDefiners(*M), Adds) || any_of(seq(UnitCount), Adds))) {
     }
     return M;
   }
 
   DeviceBitcode GetDeviceBitcode;
   std::size_t UnitCount = 0;
+  /// The first unit that defines each of the user's host functions, by the hash
+  /// of its name.
+  std::unordered_map<std::uint64_t, std::size_t> Definers;
   std::string LinkError;
   LLVMContext Context;
   Module Host;

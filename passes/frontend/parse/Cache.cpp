@@ -26,10 +26,6 @@ std::string defaultCacheDirectory() {
   return sys::path::cache_directory(Path) ? (Path + "/umguard").str() : "";
 }
 
-std::shared_ptr<frontend::CacheInMemory> makeCacheInMemory() {
-  return std::make_shared<frontend::CacheInMemory>();
-}
-
 namespace frontend {
 namespace {
 
@@ -107,13 +103,6 @@ std::string Cache::pathOf(StringRef Key) const {
 }
 
 std::optional<Artifact> Cache::load(StringRef Key, FileStore &Files) const {
-  if (Remembered) {
-    const std::lock_guard Guard(Remembered->Lock);
-    if (const auto Known = Remembered->Entries.find(Key);
-        Known != Remembered->Entries.end() &&
-        Files.isCurrent(Known->second.Inputs))
-      return Known->second;
-  }
   if (Directory.empty() || !sys::fs::is_regular_file(pathOf(Key)))
     return std::nullopt;
   auto File = MemoryBuffer::getFile(pathOf(Key), /*IsText=*/false,
@@ -127,10 +116,6 @@ std::optional<Artifact> Cache::load(StringRef Key, FileStore &Files) const {
 }
 
 void Cache::store(StringRef Key, const Artifact &Entry) {
-  if (Remembered) {
-    const std::lock_guard Guard(Remembered->Lock);
-    Remembered->Entries[Key] = Entry;
-  }
   if (Directory.empty() ||
       sys::fs::create_directories(Directory, /*IgnoreExisting=*/true,
                                   sys::fs::all_all))

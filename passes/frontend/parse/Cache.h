@@ -6,13 +6,11 @@
 #include "passes/frontend/parse/FileStore.h"
 
 #include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <atomic>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 
@@ -30,12 +28,6 @@ struct Artifact {
   void setData(llvm::StringRef Bytes);
 };
 
-/// What stands in for a cache directory, for the life of a command.
-struct CacheInMemory {
-  std::mutex Lock;
-  llvm::StringMap<Artifact> Entries;
-};
-
 /// Entries appear by renaming and carry a checksum, so processes may share a
 /// directory. A damaged entry is a miss, and a failure to write is ignored.
 class Cache {
@@ -46,10 +38,6 @@ public:
   explicit Cache(std::string Directory,
                  std::uint64_t MaxBytes = DefaultMaxBytes)
       : Directory(std::move(Directory)), MaxBytes(MaxBytes) {}
-  /// Without a directory, it uses `Remembered` unless that is null.
-  Cache(std::string Directory, std::shared_ptr<CacheInMemory> Remembered)
-      : Directory(std::move(Directory)), MaxBytes(DefaultMaxBytes),
-        Remembered(this->Directory.empty() ? std::move(Remembered) : nullptr) {}
   /// Evicts the entries that were used longest ago, if it has added any.
   ~Cache();
 
@@ -65,7 +53,6 @@ private:
 
   const std::string Directory;
   const std::uint64_t MaxBytes;
-  const std::shared_ptr<CacheInMemory> Remembered;
   std::atomic<bool> HasGrown = false;
 };
 

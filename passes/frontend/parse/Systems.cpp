@@ -35,6 +35,17 @@ SmallVector<StringRef, 0> macroTable(TargetSystem System) {
       System == TargetSystem::Windows ? WindowsMacros : Aarch64Macros, ' '));
 }
 
+/// The macros that tell `System` from this machine. Arm's are absent on
+/// Windows, but so they are on most machines.
+SmallVector<StringRef, 0> tellingMacros(TargetSystem System) {
+  static const bool IsArm = Triple(sys::getDefaultTargetTriple()).isAArch64();
+  SmallVector<StringRef, 0> Names;
+  for (const StringRef Entry : macroTable(System))
+    if (IsArm || !Aarch64Macros.contains((Entry + "=").str()))
+      Names.push_back(Entry.split('=').first);
+  return Names;
+}
+
 /// A cross compiler for Arm defines all that the real one does.
 bool needsSwapping(const CompileCommand &Command) {
   return Command.System == TargetSystem::Windows ||
@@ -69,10 +80,8 @@ bool requiresApple(ArrayRef<text::Token> Directive) {
 }
 
 bool namesSystemMacro(ArrayRef<text::Token> Tokens, TargetSystem System) {
-  return any_of(macroTable(System), [&](StringRef Entry) {
-    return any_of(Tokens, [Name = Entry.split('=').first](const auto &Next) {
-      return Next.Text == Name;
-    });
+  return any_of(tellingMacros(System), [&](StringRef Name) {
+    return any_of(Tokens, [&](const auto &Next) { return Next.Text == Name; });
   });
 }
 
@@ -164,9 +173,8 @@ std::vector<std::string> swappedMacros(const CompileCommand &Command) {
 }
 
 bool mentionsSystem(StringRef Text, TargetSystem System) {
-  return any_of(macroTable(System), [&](StringRef Entry) {
-    return Text.contains(Entry.split('=').first);
-  });
+  return any_of(tellingMacros(System),
+                [&](StringRef Name) { return Text.contains(Name); });
 }
 
 std::vector<SystemCode> codeBySystem(StringRef Text, TargetSystem System) {

@@ -13,6 +13,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -27,10 +28,6 @@ namespace umguard {
 /// Contents that stand in for files, by absolute path. They are decoded as
 /// files are, and the files need not exist.
 using Overlay = std::map<std::string, std::string>;
-
-namespace frontend {
-struct CacheInMemory;
-} // namespace frontend
 
 /// In which further ways to read a build.
 struct VariantChoice {
@@ -53,9 +50,6 @@ struct FrontendOptions {
   /// A file whose turn comes later fails, with a gap of the kind `Budget`.
   std::chrono::steady_clock::time_point StartBy =
       std::chrono::steady_clock::time_point::max();
-  /// From `makeCacheInMemory`. Builds that share it compile each version of a
-  /// file once, though there is no `CacheDirectory`.
-  std::shared_ptr<frontend::CacheInMemory> Remembered;
   /// Sees the AST of each file that is compiled for the host. It is called on
   /// several threads at once.
   std::function<void(const CompileCommand &, clang::ASTContext &)> OnHostAst;
@@ -63,7 +57,6 @@ struct FrontendOptions {
 
 /// `$UMGUARD_CACHE_DIR` if set, or else `umguard` in the user's cache folder.
 std::string defaultCacheDirectory();
-std::shared_ptr<frontend::CacheInMemory> makeCacheInMemory();
 
 enum class UnitStatus : std::uint8_t {
   Compiled,
@@ -127,6 +120,9 @@ struct Unit {
   bool FromCache = false;
   /// It was not asked for, but defines something that another unit needs.
   bool IsBorrowed = false;
+  /// It is a variant whose host side was not compiled, being that of the unit
+  /// with this index.
+  std::optional<std::size_t> SameAs;
 };
 
 using AstVisitor =

@@ -92,8 +92,7 @@ UnitCompiler::UnitCompiler(ArrayRef<CompileCommand> Commands,
       ResourceDirectory(findResourceDirectory()),
       ToolkitFor(findToolkits(Commands, ForcedCudaPath)),
       Files(Overlaid, installedRoots(ToolkitFor, ResourceDirectory)),
-      Stored(Options.CacheDirectory, Options.Remembered),
-      OnHostAst(Options.OnHostAst) {}
+      Stored(Options.CacheDirectory), OnHostAst(Options.OnHostAst) {}
 
 ParseTarget UnitCompiler::targetOf(const CompileCommand &Command,
                                    Side Compiled) const {

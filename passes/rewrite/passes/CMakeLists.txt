@@ -5,6 +5,7 @@ add_library(umguard_rewrite_passes STATIC
   AttachPass.cpp
   DiscardPass.cpp
   GuardPass.cpp
+  Hints.cpp
   PairedAttach.cpp
   PinPass.cpp
   PrefetchPass.cpp

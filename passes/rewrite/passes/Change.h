@@ -23,9 +23,11 @@ struct Change : EditGroup {
   /// its job, or returns "". It must not refer to the snapshot that the change
   /// was planned on, which may be gone by then.
   std::function<std::string(const Snapshot &After, ChangeId Self)> Verify;
-  /// The program as it is shows that the change compiles, does its job and does
-  /// no harm, so a trial would tell nothing new.
+  /// The program as it is shows that the change does its job and no harm, so
+  /// another analysis would tell nothing new.
   bool IsEvident = false;
+  /// Nor would another compile.
+  bool SurelyCompiles = false;
 };
 
 /// An edit, or a refusal to make one.

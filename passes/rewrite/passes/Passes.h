@@ -12,7 +12,12 @@ void planGuards(Plan &Out);
 void planAttaches(Plan &Out);
 void planSyncs(Plan &Out);
 void planPins(Plan &Out);
+void planHints(Plan &Out);
 void planAttachHints(Plan &Out);
+
+/// Whether `planHints` may have something to propose when syncs have been
+/// added.
+bool mayGetHintsOnceRepaired(const Snapshot &Now);
 
 // These four go together and in this order. Each leaves alone memory that has
 // hints already, and learns from `Where` what those before it have planned.

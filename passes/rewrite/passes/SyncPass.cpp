@@ -15,15 +15,6 @@
 namespace umguard::rewrite {
 namespace {
 
-/// Whether a sync means the same, and is allowed, under any caller: there is
-/// one thread and one device, and no host function or capture.
-bool isPlain(const EventGraph &Events) {
-  return llvm::none_of(Events.facts().Events, [](const Event &E) {
-    return E.Threaded || E.Device != 0 || E.InCapture ||
-           E.Kind == EventKind::HostFunction;
-  });
-}
-
 /// Whether the stream is the default one, or a local that has its last value
 /// before the point is first reached.
 bool isSettledAt(const Snapshot &Now, const Expr &Stream,
@@ -158,8 +149,7 @@ Change SyncPlanner::describe(const Violation &V, const InsertionPoint &At,
 /// See `Change::IsEvident`. A point before the access is known to cover it.
 bool SyncPlanner::isEvident(const Violation &V, const InsertionPoint &At,
                             const std::optional<Expr> &Stream) {
-  return Now.request().SelfContained && IsPlainProgram &&
-         !Deadlocks.mayAnyWorkStall() && !At.In->IsTemplate &&
+  return IsPlainProgram && !Deadlocks.mayAnyWorkStall() && !At.In->IsTemplate &&
          !At.In->IsLambda && (!Stream || isSettledAt(Now, *Stream, At)) &&
          (At.Where == Side::Before ||
           (At.At->Is == Statement::Simple && !holds(Events, At, V.Site)));
@@ -204,6 +194,7 @@ bool SyncPlanner::offer(const Violation &V, const InsertionPoint &At,
     Record.Before = At.region(Now);
 
   Change C = describe(V, At, Pending);
+  C.IsEvident = isEvident(V, At, Stream);
   if (Always.empty()) {
     C.Summary += ", on a device without concurrent access";
     return offerCode(C, At, waitIfLimited(Stream),
@@ -216,7 +207,7 @@ bool SyncPlanner::offer(const Violation &V, const InsertionPoint &At,
     C.Insertions = {At.insert(waitIfLimited(std::nullopt))};
   return llvm::any_of(
       Speller.plainWaits(At, Stream), [&](const SpeltWait &Wait) {
-        C.IsEvident = Wait.SurelyCompiles && isEvident(V, At, Stream);
+        C.SurelyCompiles = Wait.SurelyCompiles && C.Insertions.empty();
         return offerCode(C, At, Wait.Code, "W" + C.Summary.substr(1) + ".",
                          Record);
       });

@@ -154,9 +154,7 @@ Span nearbyStatements(const InsertionPoint &At) {
       continue;
     Near.End = S.Range.End;
     if (++Count == MaxStatements || S.Is == Statement::Loop ||
-        llvm::any_of(At.In->Calls, [&](const Call &C) {
-          return !C.IsSystem && S.Range.contains(C.Offset);
-        }))
+        At.In->callsUserCode(S.Range))
       break;
   }
   return Near;

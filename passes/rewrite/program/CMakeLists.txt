@@ -1,6 +1,6 @@
 # A version of the program, analysed, with its events tied to its text.
 add_library(umguard_rewrite_program STATIC
-  EarlyIndex.cpp
+  ProjectIndex.cpp
   EventGraph.cpp
   Snapshot.cpp
   Violation.cpp)

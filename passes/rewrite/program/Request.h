@@ -5,8 +5,8 @@
 
 #include "passes/check/Check.h"
 #include "passes/frontend/Frontend.h"
-#include "passes/rewrite/program/EarlyIndex.h"
 #include "passes/rewrite/program/PassKind.h"
+#include "passes/rewrite/program/ProjectIndex.h"
 
 #include <functional>
 #include <set>
@@ -14,10 +14,13 @@
 namespace umguard::rewrite {
 
 struct RewriteRequest {
-  std::vector<CompileCommand> Commands;
+  /// Of the files as they are saved. It must outlive the request.
+  const Build *Compiled = nullptr;
+  /// Those of its programs that are to be rewritten.
+  std::vector<ProgramPlan> Programs;
   FrontendOptions Frontend;
-  /// Of any of the files, as they are saved.
-  SharedIndex Indexed;
+  /// What that build has indexed.
+  ProjectIndex Indexed;
   /// Its `Target` is not used.
   AnalysisOptions Analysis;
   /// For fix-its: what the one program gave on the one platform, with a trace
@@ -40,7 +43,7 @@ struct RewriteRequest {
   };
   std::function<bool(const std::string &Path)> MayEdit =
       [](const std::string &) { return true; };
-  /// A source that is not in `Commands` and that includes the file, or names
+  /// A source that is not in the build and that includes the file, or names
   /// one of the functions and classes that it exports. Empty if there is none.
   std::function<std::string(const std::string &Path,
                             llvm::ArrayRef<std::string> Exports)>

@@ -27,7 +27,7 @@ std::vector<Platform> platformsToAnalyse(const RewriteRequest &Request) {
 /// polls. Where the text rules that out, no device code is compiled for it.
 trace::Detail detailFor(const Snapshot &Now) {
   if (!Now.request().SelfContained)
-    return {};
+    return {.EveryAccess = !Now.isTooLargeForHints()};
   return {.AllFootprints = llvm::any_of(
               Now.userFiles(),
               [](const FileDraft *File) {
@@ -40,46 +40,46 @@ std::pair<llvm::StringRef, unsigned> lineOf(const Finding &F) {
   return {F.Loc.File, F.Loc.Line};
 }
 
-bool tooLargeForHints(const trace::Trace &Facts) {
-  return !Facts.Complete && Facts.Sites.size() > most(Limit::HintedSites);
+bool tooLargeForHints(const AnalysisResult &Found) {
+  return !Found.Facts.Complete &&
+         (Found.Facts.Sites.size() > most(Limit::HintedSites) ||
+          Found.Spent.Steps > most(Limit::StepsWithFixIts));
 }
 
 } // namespace
 
 Snapshot::Snapshot(const RewriteRequest &Request)
-    : Request(Request),
+    : Request(Request), Compiled(Request.Compiled),
       Footprints(std::make_shared<decltype(Footprints)::element_type>()),
       Index(Request.Indexed) {
-  if (!compileAll())
+  if (!compiles())
     return;
   if (Request.Analysed && !detailFor(*this).AllFootprints) {
     addView(Request.Platforms.front(), std::move(*Request.Analysed));
     return;
   }
-  analyzeOn(platformsToAnalyse(Request), /*MayDrop=*/true);
+  analyzeOn(platformsToAnalyse(Request));
 }
 
-Snapshot::Snapshot(const Snapshot &Earlier, Draft Version)
-    : Request(Earlier.Request), Files(std::move(Version)),
+Snapshot::Snapshot(const Snapshot &Earlier, Draft Version, bool IsAnalysed)
+    : Request(Earlier.Request), Files(std::move(Version)), Compiled(nullptr),
+      IsTooLargeForHints(Earlier.IsTooLargeForHints),
       Footprints(Earlier.Footprints), Index(Earlier.Index) {
+  std::set<std::string> Changed;
   for (const auto &[Path, File] : Files.edited())
-    if (File.get() != Earlier.Files.file(Path))
-      Index.erase(Path);
-  if (!compileAll())
+    if (File.get() != Earlier.Files.file(Path)) {
+      Changed.insert(Path);
+      Index.forget(Path);
+    }
+  Revised = Earlier.Compiled->revise(
+      IsAnalysed ? Index.watching(Request.Frontend) : Request.Frontend,
+      overlay(), Changed);
+  Compiled = Revised.get();
+  if (!IsAnalysed || !compiles())
     return;
-  Compiled->shareDeviceCode(Earlier.Compiled);
-  analyzeOn(
-      llvm::map_to_vector<2>(Earlier.Views, std::mem_fn(&PlatformView::Target)),
-      /*MayDrop=*/false);
-}
-
-bool Snapshot::compileAll() {
-  EarlyIndex Early(/*WithHeaders=*/Request.Commands.size() == 1 &&
-                   !Request.SelfContained);
-  Compiled =
-      compile(Request.Commands, Early.watching(Request.Frontend), overlay());
-  Index.merge(Early.take(units()));
-  return compiles();
+  Index.noteCompiled(units());
+  analyzeOn(llvm::map_to_vector<2>(Earlier.Views,
+                                   std::mem_fn(&PlatformView::Target)));
 }
 
 Overlay Snapshot::overlay() const {
@@ -92,13 +92,13 @@ Overlay Snapshot::overlay() const {
   return Texts;
 }
 
-void Snapshot::analyzeOn(llvm::ArrayRef<Platform> Targets, bool MayDrop) {
+void Snapshot::analyzeOn(llvm::ArrayRef<Platform> Targets) {
   AnalysisOptions Options = Request.Analysis;
   Options.RecordTrace = true;
   Options.TraceDetail = detailFor(*this);
   const std::size_t Selected = Request.Platforms.size();
   std::vector<AnalysisResult> All(Targets.size());
-  for (const ProgramPlan &Plan : Compiled->plans()) {
+  for (const ProgramPlan &Plan : Request.Programs) {
     llvm::Expected<std::unique_ptr<Program>> Linked = Compiled->link(Plan);
     if (!Linked) {
       const Gap Unlinked{
@@ -118,8 +118,11 @@ void Snapshot::analyzeOn(llvm::ArrayRef<Platform> Targets, bool MayDrop) {
       llvm::append_range(All[Index].Results.Findings, One.Results.Findings);
       llvm::append_range(All[Index].Results.Gaps, One.Results.Gaps);
       trace::append(All[Index].Facts, std::move(One.Facts));
-      if (MayDrop && tooLargeForHints(All.front().Facts))
+      All[Index].Spent.Steps += One.Spent.Steps;
+      if (!Revised && tooLargeForHints(All.front())) {
+        IsTooLargeForHints = true;
         All.resize(Selected);
+      }
     }
   }
   for (auto [Target, Sum] : llvm::zip(Targets, All))
@@ -135,8 +138,10 @@ void Snapshot::addView(const Platform &Target, AnalysisResult Found) {
 
 std::vector<const FileDraft *> Snapshot::userFiles() const {
   std::set<std::string> Paths;
-  for (const Unit &U : units())
-    Paths.insert(U.UserFiles.begin(), U.UserFiles.end());
+  for (const ProgramPlan &Plan : Request.Programs)
+    for (const std::size_t Part : Plan.Units)
+      Paths.insert(units()[Part].UserFiles.begin(),
+                   units()[Part].UserFiles.end());
   std::vector<const FileDraft *> All;
   for (const std::string &Path : Paths)
     if (const FileDraft *File = Files.file(Path))
@@ -161,10 +166,6 @@ const PlatformView *Snapshot::concurrent() const {
   return It == Views.end() ? nullptr : &*It;
 }
 
-bool Snapshot::isTooLargeForHints() const {
-  return tooLargeForHints(Views.front().Events.facts());
-}
-
 bool Snapshot::isComplete() const {
   return llvm::all_of(
              units(),
@@ -180,7 +181,7 @@ const std::vector<Reach> &Snapshot::reaches() const {
   Reaches.emplace();
   const libraries::Catalog Descriptions(Request.Analysis.Libraries);
   // A program that does not link has no allocations in the trace either.
-  for (const ProgramPlan &Plan : Compiled->plans())
+  for (const ProgramPlan &Plan : Request.Programs)
     if (const auto Linked = llvm::expectedToOptional(Compiled->link(Plan)))
       llvm::append_range(*Reaches,
                          findReaches((*Linked)->host(), Descriptions));
@@ -212,45 +213,9 @@ bool Snapshot::wants(const PlatformView &On, Rule Id,
       });
 }
 
-void Snapshot::indexFiles(std::set<std::string> Paths) const {
-  auto IsWanted = [&](const std::string &Path) { return Paths.contains(Path); };
-  // Every unit that reads a file has a say in what the file can call.
-  std::vector<const Unit *> Parsed;
-  std::set<std::string> ReadElsewhere;
-  for (const Unit &U : units())
-    if (llvm::any_of(U.UserFiles, IsWanted))
-      Parsed.push_back(&U);
-    else
-      ReadElsewhere.insert(U.UserFiles.begin(), U.UserFiles.end());
-  // The same parses complete these files too.
-  for (const Unit *U : Parsed)
-    for (const std::string &Path : U->UserFiles)
-      if (!ReadElsewhere.contains(Path) && !Index.contains(Path))
-        Paths.insert(Path);
-  SourceIndex Found;
-  // A unit that fails now has no events either.
-  for (const Unit *U : Parsed)
-    llvm::consumeError(
-        visitAst(U->Command, Request.Frontend, overlay(),
-                 [&](clang::ASTContext &Context, clang::Preprocessor &) {
-                   indexUnit(Context, IsWanted, Found);
-                 }));
-  for (const std::string &Path : Paths)
-    Index[Path] = std::make_shared<FileIndex>(std::move(Found[Path]));
-}
-
 const FileIndex &Snapshot::index(const FileDraft &File) const {
-  if (!Index.contains(File.path()))
-    indexFiles({File.path()});
-  return *Index.at(File.path());
-}
-
-void Snapshot::indexAll() const {
-  std::set<std::string> Missing;
-  for (const FileDraft *File : userFiles())
-    if (!Index.contains(File->path()))
-      Missing.insert(File->path());
-  indexFiles(std::move(Missing));
+  return Index.of(File.path(), units(), Request.Frontend,
+                  [&] { return overlay(); });
 }
 
 bool Snapshot::hasCudaAt(const FileDraft &File, unsigned Offset) const {

@@ -26,12 +26,13 @@ public:
   /// Of the files as they are saved. `Request` must outlive it.
   explicit Snapshot(const RewriteRequest &Request);
   /// Of a later version, whose edits have left the kernels alone.
-  Snapshot(const Snapshot &Earlier, Draft Files);
+  /// Unless it `IsAnalysed`, it has no views.
+  Snapshot(const Snapshot &Earlier, Draft Files, bool IsAnalysed = true);
 
   const RewriteRequest &request() const { return Request; }
   const Draft &files() const { return Files; }
   const std::vector<Unit> &units() const { return Compiled->units(); }
-  /// The files that the units read, without system headers, sorted by path.
+  /// The files that the programs read, without system headers, sorted by path.
   std::vector<const FileDraft *> userFiles() const;
   /// A snapshot that does not compile has no views.
   bool compiles() const;
@@ -44,7 +45,7 @@ public:
   bool isComplete() const;
   /// The trace is long, and yet lacks paths, so it cannot tell where data is.
   /// Then only the selected platforms have views.
-  bool isTooLargeForHints() const;
+  bool isTooLargeForHints() const { return IsTooLargeForHints; }
 
   /// Those of all the programs. They are worked out on first use.
   const std::vector<Reach> &reaches() const;
@@ -55,10 +56,7 @@ public:
   /// Whether the view reports such a finding there, and the user wants it gone.
   bool wants(const PlatformView &On, Rule Id, const Position &At) const;
 
-  /// Parses the units that read the file, on first use.
   const FileIndex &index(const FileDraft &File) const;
-  /// Has the effect of `index` on every file, with one parse of each unit.
-  void indexAll() const;
   /// Whether the code at an offset is compiled only in builds that have CUDA.
   bool hasCudaAt(const FileDraft &File, unsigned Offset) const;
   /// Null outside functions.
@@ -69,24 +67,22 @@ public:
           llvm::function_ref<bool(const Call &)> Test) const;
 
 private:
-  bool compileAll();
-
-  /// With `MayDrop`, a program that is too large for hints gets only the
-  /// selected ones.
-  void analyzeOn(llvm::ArrayRef<Platform> Targets, bool MayDrop);
+  void analyzeOn(llvm::ArrayRef<Platform> Targets);
   void addView(const Platform &Target, AnalysisResult Found);
   Overlay overlay() const;
-  void indexFiles(std::set<std::string> Paths) const;
 
   const RewriteRequest &Request;
   Draft Files;
-  std::shared_ptr<Build> Compiled;
+  /// Null for the files as they are saved.
+  std::unique_ptr<Build> Revised;
+  const Build *Compiled;
   std::vector<PlatformView> Views;
+  bool IsTooLargeForHints = false;
   bool TakesDistances = false;
   /// For each program, by its units. All versions share them.
   std::shared_ptr<std::map<std::vector<std::size_t>, KnownFootprints>>
       Footprints;
-  mutable SharedIndex Index;
+  mutable ProjectIndex Index;
   mutable std::optional<std::vector<Reach>> Reaches;
 };
 

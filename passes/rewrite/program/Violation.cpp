@@ -4,11 +4,13 @@
 
 namespace umguard::rewrite {
 
+Rule brokenRule(const PlatformView &On) {
+  return On.Target.ConcurrentAccess ? Rule::HostGpuRace
+                                    : Rule::HostAccessWhileGpuActive;
+}
+
 std::vector<Violation> findViolations(const Snapshot &Now,
                                       const PlatformView &On) {
-  const Rule Broken = On.Target.ConcurrentAccess
-                          ? Rule::HostGpuRace
-                          : Rule::HostAccessWhileGpuActive;
   std::vector<Violation> All;
   for (const SiteIndex Site : On.Events.sites()) {
     Violation V{Site, {}, {}};
@@ -19,7 +21,7 @@ std::vector<Violation> findViolations(const Snapshot &Now,
       V.Conflicts.insert(Pending.begin(), Pending.end());
     }
     if (!V.Accesses.empty() &&
-        Now.wants(On, Broken, On.Events.stack(Site).front()))
+        Now.wants(On, brokenRule(On), On.Events.stack(Site).front()))
       All.push_back(std::move(V));
   }
   std::ranges::stable_sort(All, {},
@@ -31,6 +33,13 @@ std::size_t countConflicts(const EventGraph &Events,
                            const std::set<std::string> &Sites) {
   return llvm::count_if(Events.conflicts(), [&](const auto &Pair) {
     return Sites.contains(Pair.first);
+  });
+}
+
+bool isPlain(const EventGraph &Events) {
+  return llvm::none_of(Events.facts().Events, [](const Event &E) {
+    return E.Threaded || E.Device != 0 || E.InCapture ||
+           E.Kind == EventKind::HostFunction;
   });
 }
 

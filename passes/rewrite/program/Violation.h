@@ -14,6 +14,9 @@ struct Violation {
   EventSet Conflicts;
 };
 
+/// The rule under which the view reports them.
+Rule brokenRule(const PlatformView &On);
+
 /// Those that the user wants repaired, in the order of execution.
 std::vector<Violation> findViolations(const Snapshot &Now,
                                       const PlatformView &On);
@@ -21,6 +24,10 @@ std::vector<Violation> findViolations(const Snapshot &Now,
 /// How many of the conflicts have their access at one of the sites.
 std::size_t countConflicts(const EventGraph &Events,
                            const std::set<std::string> &Sites);
+
+/// Whether a sync means the same, and is allowed, under any caller: there is
+/// one thread and one device, and no host function or capture.
+bool isPlain(const EventGraph &Events);
 
 /// Whether any GPU work may be waiting for the host.
 bool anyKernelPolls(const EventGraph &Events);

@@ -5,7 +5,6 @@
 namespace umguard::rewrite {
 
 Definitions::Definitions(const Snapshot &Now) : Now(Now) {
-  Now.indexAll();
   for (const FileDraft *File : Now.userFiles())
     for (const auto &[Range, In] : Now.index(*File).Functions) {
       All.push_back({File, &In});

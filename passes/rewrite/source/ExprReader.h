@@ -10,6 +10,7 @@
 #include <map>
 
 namespace clang {
+class ASTContext;
 class CallExpr;
 class CXXOperatorCallExpr;
 class DeclRefExpr;

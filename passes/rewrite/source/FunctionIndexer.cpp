@@ -33,10 +33,7 @@ std::string whyNoCudaCalls(const clang::FunctionDecl &F, bool IsLambda) {
 
 void FunctionIndexer::index(const clang::FunctionDecl &F, Span Range,
                             bool IsLambda) {
-  Function &Entry = File.Functions[Range];
-  const bool Repeated = Entry.Range == Range;
-  if (Repeated && !F.isTemplateInstantiation() && !IsLambda)
-    return;
+  Function &Entry = Functions[Range];
   Entry.Name = F.getNameAsString();
   if (const auto *Method = dyn_cast<clang::CXXMethodDecl>(&F)) {
     Entry.Class = Method->getParent()->getNameAsString();
@@ -68,7 +65,6 @@ void FunctionIndexer::index(const clang::FunctionDecl &F, Span Range,
       visitInitializer(*Initial);
   visit(F.getBody());
   llvm::append_range(Entry.DeadBranches, findDeadBranches(F, Reader));
-  Entry.sortStatements();
 }
 
 void FunctionIndexer::visitInitializer(

@@ -17,10 +17,11 @@ using DeclVisitor = llvm::function_ref<void(const clang::Decl *)>;
 class FunctionIndexer {
 public:
   FunctionIndexer(clang::ASTContext &Context, clang::FileID Id,
-                  ExprReader &Reader, FileIndex &File, DeclVisitor VisitDecl)
+                  ExprReader &Reader, std::map<Span, Function> &Functions,
+                  DeclVisitor VisitDecl)
       : Context(Context), Sources(Context.getSourceManager()), Id(Id),
         Text(Sources.getBufferData(Id)), Reader(Reader), Calls(Context, Reader),
-        File(File), VisitDecl(VisitDecl) {}
+        Functions(Functions), VisitDecl(VisitDecl) {}
 
   void index(const clang::FunctionDecl &F, Span Range, bool IsLambda);
 
@@ -58,7 +59,7 @@ private:
   llvm::StringRef Text;
   ExprReader &Reader;
   CallReader Calls;
-  FileIndex &File;
+  std::map<Span, Function> &Functions;
   DeclVisitor VisitDecl;
 
   Function *Current = nullptr;

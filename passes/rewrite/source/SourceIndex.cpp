@@ -26,7 +26,17 @@ llvm::ArrayRef<Statement> Function::statementsFrom(unsigned Offset) const {
   return llvm::ArrayRef(Statements).drop_front(First - Statements.begin());
 }
 
-void Function::sortStatements() {
+bool Function::callsUserCode(Span Within) const {
+  const auto Next = std::ranges::lower_bound(UserCalls, Within.Begin);
+  return Next != UserCalls.end() && Within.contains(*Next);
+}
+
+void Function::finish() {
+  for (const Call &C : Calls)
+    if (!C.IsSystem)
+      UserCalls.push_back(C.Offset);
+  std::ranges::sort(UserCalls);
+
   auto Key = [](const Statement &S) {
     return std::pair(S.Range.Begin, ~S.Range.End);
   };
@@ -40,6 +50,18 @@ void Function::sortStatements() {
       Open = Statements[*Open].Parent;
     S.Parent = Open;
   }
+}
+
+void Function::absorb(Function Other) {
+  auto Take = [&](auto... Lists) {
+    (std::ranges::move(Other.*Lists, std::back_inserter(this->*Lists)), ...);
+  };
+  Take(&Function::Statements, &Function::Calls, &Function::Accesses,
+       &Function::Writes, &Function::ListedMembers, &Function::Dereferences,
+       &Function::Locals, &Function::Checkers, &Function::Timers,
+       &Function::DeadBranches, &Function::Preconditions);
+  Spins |= Other.Spins;
+  IsExported |= Other.IsExported;
 }
 
 bool Function::changes(const Expr &E, Span Within) const {

@@ -19,10 +19,6 @@
 #include <string>
 #include <vector>
 
-namespace clang {
-class ASTContext;
-} // namespace clang
-
 namespace umguard::rewrite {
 
 /// `for (Counter = First; Counter < Limit; ++Counter)`.
@@ -197,13 +193,19 @@ struct Function {
   std::vector<unsigned> Timers;
   std::vector<Span> DeadBranches;
   std::vector<Precondition> Preconditions;
+  /// The offsets of the calls that are not the system's, sorted.
+  std::vector<unsigned> UserCalls;
 
   /// The statements around an offset, innermost first.
   std::vector<const Statement *> statementsAt(unsigned Offset) const;
   /// Those that begin at or after an offset.
   llvm::ArrayRef<Statement> statementsFrom(unsigned Offset) const;
-  /// Puts the statements in order, drops repeats, and sets their parents.
-  void sortStatements();
+  bool callsUserCode(Span Within) const;
+  /// Puts the statements in order, drops repeats, and sets their parents and
+  /// `UserCalls`.
+  void finish();
+  /// Adds what another instance of the same text does. Call `finish` after it.
+  void absorb(Function Other);
   /// Whether anything in `Within` may change the value of `E`.
   bool changes(const Expr &E, Span Within) const;
   /// Whether what is at `Earlier` has run whenever control is at `Later`.
@@ -230,14 +232,6 @@ struct FileIndex {
   /// The innermost function around an offset, or null.
   const Function *functionAt(unsigned Offset) const;
 };
-
-/// By absolute path.
-using SourceIndex = std::map<std::string, FileIndex>;
-
-/// Adds the unit's files among `Wanted`, or extends their entries.
-void indexUnit(clang::ASTContext &Context,
-               llvm::function_ref<bool(const std::string &)> Wanted,
-               SourceIndex &Index);
 
 } // namespace umguard::rewrite
 

@@ -1,6 +1,8 @@
 // Finds the user's functions in a unit, and the instantiations of its
 // templates.
 
+#include "passes/rewrite/source/UnitIndexer.h"
+
 #include "passes/rewrite/source/FunctionIndexer.h"
 
 #include "clang/AST/DeclFriend.h"
@@ -15,15 +17,30 @@ namespace {
 
 using llvm::dyn_cast;
 
+std::optional<InstanceKey> keyOf(const clang::FunctionDecl &F, Span Range) {
+  InstanceKey Key{Range, ""};
+  if (!F.isTemplateInstantiation())
+    return Key;
+  if (!F.isExternallyVisible() || F.getParentFunctionOrMethod())
+    return std::nullopt;
+  llvm::raw_string_ostream Out(Key.second);
+  F.getNameForDiagnostic(Out, F.getASTContext().getPrintingPolicy(),
+                         /*Qualified=*/true);
+  return Key;
+}
+
 class UnitIndexer {
 public:
-  UnitIndexer(clang::ASTContext &Context,
-              llvm::function_ref<bool(const std::string &)> Wanted,
-              SourceIndex &Index)
+  UnitIndexer(
+      clang::ASTContext &Context,
+      llvm::function_ref<bool(const std::string &)> Wanted,
+      llvm::function_ref<bool(const std::string &, const InstanceKey &)> Known)
       : Context(Context), Sources(Context.getSourceManager()), Wanted(Wanted),
-        Index(Index) {}
+        Known(Known) {}
 
   void visit(const clang::Decl *D);
+
+  std::map<std::string, FilePart> Index;
 
 private:
   Api visibleApi() const;
@@ -34,7 +51,7 @@ private:
   clang::ASTContext &Context;
   const clang::SourceManager &Sources;
   llvm::function_ref<bool(const std::string &)> Wanted;
-  SourceIndex &Index;
+  llvm::function_ref<bool(const std::string &, const InstanceKey &)> Known;
   std::set<const clang::Decl *> Seen;
 };
 
@@ -82,7 +99,8 @@ void UnitIndexer::indexNames(const clang::Decl &D) {
     return;
   const bool HoldsNumbers = (Type->isPointerType() || Type->isArrayType()) &&
                             IsNumber(*Type->getPointeeOrArrayElementType());
-  (HoldsNumbers ? Index[Path].NamesOfNumberArrays : Index[Path].NamesOfObjects)
+  FileIndex &File = Index[Path].Declared;
+  (HoldsNumbers ? File.NamesOfNumberArrays : File.NamesOfObjects)
       .insert(Named.getName());
 }
 
@@ -102,12 +120,16 @@ void UnitIndexer::indexFunction(const clang::FunctionDecl &F) {
     return;
   const Span Range{Sources.getFileOffset(First),
                    Sources.getFileOffset(Last) + 1};
-  FileIndex &File = Index[Path];
-  File.Sees = std::min(File.Sees, visibleApi());
+  Api &Sees = Index[Path].Declared.Sees;
+  Sees = std::min(Sees, visibleApi());
+  Instance Body{keyOf(F, Range), {}};
+  if (Body.Key && Known(Path, *Body.Key))
+    return;
   ExprReader Reader(Context, Path, Range);
-  FunctionIndexer(Context, Id, Reader, File, [&](const clang::Decl *Local) {
-    visit(Local);
-  }).index(F, Range, /*IsLambda=*/false);
+  FunctionIndexer(Context, Id, Reader, Body.Functions,
+                  [&](const clang::Decl *Local) { visit(Local); })
+      .index(F, Range, /*IsLambda=*/false);
+  Index[Path].Instances.push_back(std::move(Body));
 }
 
 void UnitIndexer::visit(const clang::Decl *D) {
@@ -120,11 +142,11 @@ void UnitIndexer::visit(const clang::Decl *D) {
   } else if (const auto *Friend = dyn_cast<clang::FriendDecl>(D)) {
     visit(Friend->getFriendDecl());
   } else if (const auto *Generic = dyn_cast<clang::FunctionTemplateDecl>(D)) {
-    for (const clang::FunctionDecl *Instance : Generic->specializations())
-      visit(Instance);
+    for (const clang::FunctionDecl *Each : Generic->specializations())
+      visit(Each);
   } else if (const auto *Class = dyn_cast<clang::ClassTemplateDecl>(D)) {
-    for (const clang::Decl *Instance : Class->specializations())
-      visit(Instance);
+    for (const clang::Decl *Each : Class->specializations())
+      visit(Each);
   } else if (const auto *Scope = dyn_cast<clang::DeclContext>(D)) {
     for (const clang::Decl *Member : Scope->decls())
       visit(Member);
@@ -133,12 +155,14 @@ void UnitIndexer::visit(const clang::Decl *D) {
 
 } // namespace
 
-void indexUnit(clang::ASTContext &Context,
-               llvm::function_ref<bool(const std::string &)> Wanted,
-               SourceIndex &Index) {
-  UnitIndexer Indexer(Context, Wanted, Index);
+std::map<std::string, FilePart> indexUnit(
+    clang::ASTContext &Context,
+    llvm::function_ref<bool(const std::string &)> Wanted,
+    llvm::function_ref<bool(const std::string &, const InstanceKey &)> Known) {
+  UnitIndexer Indexer(Context, Wanted, Known);
   for (const clang::Decl *D : Context.getTranslationUnitDecl()->noload_decls())
     Indexer.visit(D);
+  return std::move(Indexer.Index);
 }
 
 } // namespace umguard::rewrite
