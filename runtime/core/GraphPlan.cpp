@@ -246,6 +246,9 @@ GraphPlan NodeReader::read(cu::Graph Source) {
 }
 
 NodeWork NodeReader::read(const cu::KernelNode &Launch) {
+  // The driver makes a function of a library's kernel by itself.
+  if (Launch.Function && Launch.Kernel && Modules.knows(Launch.Kernel))
+    Modules.derived(Launch.Function, Launch.Kernel);
   const Kernel &Code =
       Kernels.find(Launch.Function ? Launch.Function : Launch.Kernel);
   const LaunchArguments Given(Code, sizesOf(Launch), Launch.Arguments,

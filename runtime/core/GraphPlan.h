@@ -106,8 +106,8 @@ struct GraphPlan {
 /// Asks the driver, so call it without the runtime's lock.
 class NodeReader {
 public:
-  NodeReader(KernelTable &Kernels, Transfers &Copies)
-      : Kernels(Kernels), Copies(Copies) {}
+  NodeReader(KernelTable &Kernels, ModuleTable &Modules, Transfers &Copies)
+      : Kernels(Kernels), Modules(Modules), Copies(Copies) {}
 
   GraphPlan read(cu::Graph Source);
   NodeWork read(const cu::KernelNode &Launch);
@@ -118,6 +118,7 @@ private:
   void readOperand(Address At, bool Write, NodeWork &Into);
 
   KernelTable &Kernels;
+  ModuleTable &Modules;
   Transfers &Copies;
 };
 

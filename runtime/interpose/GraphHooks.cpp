@@ -62,7 +62,9 @@ template <typename Node> cu::Result set(Call C, cu::GraphNode In, Node *Given) {
                            [&](Node *Adapted) { return C(In, Adapted); });
 }
 
-NodeReader reader(Runtime &R) { return {R.kernels(), R.transfers()}; }
+NodeReader reader(Runtime &R) {
+  return {R.kernels(), R.modules(), R.transfers()};
+}
 
 // What the runtime makes of a node's new parameters.
 

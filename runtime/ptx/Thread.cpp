@@ -4,6 +4,13 @@
 
 namespace umguard::ptx {
 
+/// An element of an array of shorts or ints is no part of a pointer, wherever
+/// an unknown index may lead. This keeps the variables of a frame apart.
+static bool isBesideArray(const Value &Held, const Value &At,
+                          std::uint64_t Bytes) {
+  return Held.Anchored && !At.isExact() && (Bytes == 2 || Bytes == 4);
+}
+
 LocalMemory::CellMap::const_iterator
 LocalMemory::firstBeyond(Address At) const {
   const auto Next = Cells.upper_bound(At);
@@ -25,7 +32,8 @@ Value LocalMemory::load(const Value &At, std::uint64_t Bytes) const {
   std::uint64_t Number = 0, Known = 0;
   for (; It != Cells.end() && It->first < Read.End; ++It) {
     const auto &[Size, Held] = It->second;
-    Mixed.join(Held.blurred());
+    if (!isBesideArray(Held, At, Bytes))
+      Mixed.join(Held.blurred());
     if (At.isExact() && Bytes <= 8 && Held.isExact() &&
         It->first == Read.Begin + Known) {
       Number |= normalised(Held, {'u', unsigned(8 * Size)}).Low << 8 * Known;
@@ -45,7 +53,8 @@ void LocalMemory::store(const Value &At, std::uint64_t Bytes,
   if (!At.isExact() || !Certain || Bytes > 8) {
     Elsewhere.join(Stored.blurred());
     for (auto &[Start, Each] : Cells)
-      if (Written.overlaps(Range::sized(Start, Each.Bytes)))
+      if (Written.overlaps(Range::sized(Start, Each.Bytes)) &&
+          !isBesideArray(Each.Held, At, Bytes))
         Each.Held.join(Stored.blurred());
     return;
   }

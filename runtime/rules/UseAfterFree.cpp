@@ -70,7 +70,8 @@ public:
       check(Site, Word);
     if (Search == Stage::Running && Site.RunsKernels && Site.loadsPointers())
       checkStored(Site);
-    // A library's table of pointers is the only memory of its that has any.
+    // Reading all of a library's operands would cost too much, but a table of
+    // pointers shows at its start.
     else if (Search == Stage::Wanted && std::has_single_bit(Site.Runs) &&
              Now.Code.isLibrarys(Site.From.Calls))
       for (const PointerArgument &Word :
@@ -164,6 +165,8 @@ private:
   }
 
   void checkStored(const LaunchSite &Site) {
+    if (!Now.Stored.mayDangle(Site))
+      return;
     Reach Found = Now.Stored.follow(Site, Look::Never);
     // A kernel may have stored the pointer, or replaced it.
     if (!Found.PossiblyDangling.empty() || !Found.Dangling.empty())

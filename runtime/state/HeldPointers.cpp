@@ -32,6 +32,7 @@ bool HeldPointers::scan(Range Part, const char *Data, Holders &Targets) {
     return false;
   Pointers.erase(First, Last);
   Pointers.merge(Found);
+  ++Revision;
   return true;
 }
 

@@ -33,6 +33,8 @@ struct HeldPointers {
 
   /// By the address at which each is stored.
   std::map<Address, Address> Pointers;
+  /// Goes up whenever those change.
+  std::uint64_t Revision = 0;
   /// What kernels may have stored since. Null if none may have changed it.
   SharedWords Possible;
   std::vector<Writer> Writers;

@@ -110,6 +110,8 @@ struct PointerArgument {
 
   /// Such as "argument 2 of kernel 'scale'".
   std::string describe() const;
+
+  bool operator==(const PointerArgument &) const = default;
 };
 
 /// Whether `Word` lies where a user-space address can.

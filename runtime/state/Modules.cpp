@@ -37,6 +37,11 @@ void ModuleTable::derived(void *Handle, void *From) {
     ByHandle.erase(Handle);
 }
 
+bool ModuleTable::knows(void *Handle) {
+  const std::lock_guard Guard(Lock);
+  return ByHandle.contains(Handle);
+}
+
 void ModuleTable::unloaded(void *Handle) {
   const std::lock_guard Guard(Lock);
   // Those derived from it are overwritten when the driver gives them out again.

@@ -29,6 +29,7 @@ public:
               std::size_t Bytes = UINT32_MAX);
   /// The driver has given a kernel, or a library's module, for `From`.
   void derived(void *Handle, void *From);
+  bool knows(void *Handle);
   void unloaded(void *Handle);
   /// Precedes the end of a context, whose handle may be given out again.
   void forgetPlaces();

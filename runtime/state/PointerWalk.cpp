@@ -20,8 +20,8 @@ void PointerWalk::search(const Holder &Of, const PointerArgument &Word) {
   if (Stale && !Held.awaitsLaunch())
     Held.Latest = HeldPointers::Copy::AheadOfWriters;
 
-  const auto [Entry, IsNew] = Searched.try_emplace(&Held);
-  bool &Conclusive = Entry->second;
+  const auto [Entry, IsNew] = Searched.try_emplace(&Held, Search{Of});
+  bool &Conclusive = Entry->second.Conclusive;
   if (IsNew || Stale) {
     using enum PointerCache::Reading;
     const auto Outcome = Cache.refresh(Of, Held, Doubtful, Own);
@@ -47,6 +47,7 @@ void PointerWalk::search(const Holder &Of, const PointerArgument &Word) {
 
 void PointerWalk::visit(const PointerArgument &Word, bool Certain) {
   const Holder Of = All.find(Word.Value);
+  MetStale |= !Of.isLive();
   if (Of.Bytes.empty()) {
     // It was freed in stream order, or it is pageable, and has no known extent.
     if (Word.isSearched() && Certain && !mayBeManaged(Word.Value))

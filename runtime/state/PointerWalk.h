@@ -46,8 +46,13 @@ public:
   /// All the pointers that were met, and how many of them are only possible.
   PointerSet Seen;
   std::size_t OnlyPossible = 0;
-  /// The holders that were searched, and whether that was conclusive.
-  std::map<HeldPointers *, bool> Searched;
+  /// Some led to freed memory, or to no holder.
+  bool MetStale = false;
+  struct Search {
+    Holder Of;
+    bool Conclusive = false;
+  };
+  std::map<HeldPointers *, Search> Searched;
 
 private:
   void visit(const PointerArgument &Word, bool Certain);

@@ -1,21 +1,9 @@
 #include "runtime/state/StoredPointers.h"
 
-namespace umguard {
+#include <array>
+#include <functional>
 
-/// Returns `Old` itself if it has all the words.
-static SharedWords united(const SharedWords &Old,
-                          std::span<const PointerArgument> More) {
-  static const auto None = std::make_shared<SharedWords::element_type>();
-  if (More.empty())
-    return Old ? Old : None;
-  PointerSet Both;
-  for (const PointerArgument &Word : *(Old ? Old : None))
-    Both.insert(Word);
-  bool Grew = false;
-  for (const PointerArgument &Word : More)
-    Grew |= Both.insert(Word);
-  return Grew ? std::make_shared<SharedWords::element_type>(Both.list()) : Old;
-}
+namespace umguard {
 
 void StoredPointers::startFollowing() {
   if (Followers++)
@@ -42,7 +30,12 @@ void StoredPointers::addVariable(const Block &Variable) {
 
 void StoredPointers::remove(Range Bytes) {
   for (const Address Start : All.remove(Bytes))
-    Cache.remove(Start);
+    forget(Start);
+}
+
+void StoredPointers::forget(Address Start) {
+  Walks.forget(Start);
+  Cache.remove(Start);
 }
 
 void StoredPointers::forgetContexts() {
@@ -107,45 +100,10 @@ std::vector<char> StoredPointers::settledContents(const Holder &Of, Range Part,
   return Bytes;
 }
 
-/// Notes what a launch that gets to these words may do to their holders.
-void StoredPointers::noteWrites(const Writer &Self,
-                                std::span<const PointerArgument> Reached,
-                                bool CopiesUnseen) {
-  // Without PTX, it may store any pointer that it can get to.
-  std::vector<PointerArgument> Stored;
-  for (PointerArgument Word : Reached) {
-    CopiesUnseen |= Word.How.Copied && !Word.isSearched();
-    if ((Word.How.Stored || !Word.How.isFromPtx()) &&
-        (Word.Value = holderOf(Word.Value).Bytes.Begin))
-      Stored.push_back(Word);
-  }
-  std::map<SharedWords, SharedWords> Grown;
-  for (const PointerArgument &Word : Reached) {
-    const Holder Of = Word.mayWrite() ? holderOf(Word.Value) : Holder();
-    if (!Of.isLive())
-      continue;
-    HeldPointers &Held = Cache.of(Of);
-    Cache.addWriter(Held.Writers, Self);
-    if (!Word.How.isFromPtx() && Word.Plain)
-      continue;
-    Held.LastWrite = Queued.launchCount();
-    Held.overwrite(Held.LastWrite + 1);
-    const bool Receives =
-        !Word.How.isFromPtx() || Word.How.StoredIn || Word.How.CopiedTo;
-    if (!Receives || Stored.empty()) {
-      Held.Possible = united(Held.Possible, {});
-    } else {
-      SharedWords &New = Grown[Held.Possible];
-      Held.Possible = New = New ? New : united(Held.Possible, Stored);
-    }
-    // Only a search keeps the list from growing without end.
-    const bool TooMany =
-        !Word.isSearched() && Held.Possible->size() > MostPossible;
-    if (TooMany)
-      Held.Possible = united(nullptr, {});
-    if (TooMany || (Word.How.CopiedTo && CopiesUnseen))
-      Held.GotNumbers = Held.Unseen = true;
-  }
+bool StoredPointers::mayDangle(const LaunchSite &Site) {
+  const auto Found = Walks.from(Site.roots());
+  return !Site.RootsComplete || Found->MayDangle || Found->Unread ||
+         Found->Unsettled;
 }
 
 void StoredPointers::beginLaunch(const LaunchSite &Site) {
@@ -155,28 +113,33 @@ void StoredPointers::beginLaunch(const LaunchSite &Site) {
     return;
   if (!Followers)
     return forgetContents();
-  if (isFollowing() && !Site.loadsPointers())
-    return noteWrites(Self, Site.Arguments, /*CopiesUnseen=*/false);
+  if (isFollowing() && !Site.loadsPointers()) {
+    const KernelEffects Given(Site.Arguments, All, Cache);
+    return KernelEffects::apply(std::array{&Given}, Self, Queued.launchCount(),
+                                /*CopiesUnseen=*/false, Cache);
+  }
 
-  PointerWalk Walk(Target, All, Cache, Look::Never);
-  if (isFollowing())
-    Walk.run(Site.roots());
-  auto IsOutdated = [](const auto &Entry) { return Entry.first->Outdated; };
-  if (!isFollowing() || !Site.RootsComplete || Walk.Found.Unread ||
-      Walk.OnlyPossible > MostPossible ||
-      std::ranges::any_of(Walk.Searched, IsOutdated)) {
+  std::vector<PointerArgument> Roots = Site.roots();
+  const auto Found = isFollowing() ? Walks.from(Roots) : nullptr;
+  auto IsOutdated = [](const auto &Each) { return Each.Held->Outdated; };
+  if (!Found || !Site.RootsComplete || Found->Unread ||
+      Found->OnlyPossible > MostPossible ||
+      std::ranges::any_of(Found->Holders, IsOutdated)) {
     forgetContents();
     return Cache.addUnfollowed(Self);
   }
   bool CopiesUnseen = false;
-  for (const auto &[Held, Conclusive] : Walk.Searched) {
-    CopiesUnseen |= Held->Unseen;
-    if (Held->awaitsLaunch()) {
-      Cache.addWriter(Held->Writers, Self);
-      Held->Latest = HeldPointers::Copy::AheadOfWriters;
+  for (const Survey::Searched &Each : Found->Holders) {
+    CopiesUnseen |= Each.Held->Unseen;
+    if (Each.Held->awaitsLaunch()) {
+      Cache.addWriter(Each.Held->Writers, Self);
+      Each.Held->Latest = HeldPointers::Copy::AheadOfWriters;
     }
   }
-  noteWrites(Self, Walk.Seen.list(), CopiesUnseen);
+  std::erase_if(Roots, std::mem_fn(&PointerArgument::isSearched));
+  const KernelEffects Given(Roots, All, Cache);
+  KernelEffects::apply(std::array{&Given, &Found->Effects}, Self,
+                       Queued.launchCount(), CopiesUnseen, Cache);
 }
 
 } // namespace umguard

@@ -13,7 +13,7 @@
 #ifndef UMGUARD_RUNTIME_STATE_STOREDPOINTERS_H
 #define UMGUARD_RUNTIME_STATE_STOREDPOINTERS_H
 
-#include "runtime/state/PointerWalk.h"
+#include "runtime/state/Surveys.h"
 
 namespace umguard {
 
@@ -25,7 +25,7 @@ public:
   StoredPointers(const Emulation &Target, Schedule &Queued,
                  AllocationTable &Memory, Protection &Pages)
       : Target(Target), Queued(Queued), Memory(Memory), All(Memory, Pages),
-        Cache(Target, Queued, All, Pages) {}
+        Cache(Target, Queued, All, Pages), Walks(Target, All, Cache) {}
 
   /// Until a rule calls the first, a launch costs nothing here. Nor does it
   /// once the second has been called as often.
@@ -43,9 +43,12 @@ public:
   /// Whether queued work may yet write the host memory at `At`.
   bool mayStillChange(Address At);
   void allocated(const Allocation &A) { Cache.allocated(A.Memory.Id); }
-  void freed(const Allocation &A) { Cache.remove(A.Bytes.Begin); }
+  void freed(const Allocation &A) { forget(A.Bytes.Begin); }
   /// Anything may have been stored anywhere.
-  void forgetContents() { Cache.forgetContents(); }
+  void forgetContents() {
+    Cache.forgetContents();
+    Walks.clear();
+  }
   void forgetContexts();
 
   /// A copy or a memset to the holder at `At` has been queued, or a graph with
@@ -64,6 +67,9 @@ public:
                std::uint64_t Since = UINT64_MAX);
   /// From the arguments and the variables of the latest work from `Site`.
   Reach follow(const LaunchSite &Site, Look Doubtful);
+  /// False if following the site is sure to meet no pointer to freed memory,
+  /// and to leave nothing open. That is much faster to tell.
+  bool mayDangle(const LaunchSite &Site);
   /// Adds those of the words that point into a holder.
   void collect(std::span<const PointerArgument> Words, PointerSet &Into);
   /// What the launch in flight will find in `Part` of a holder. Empty if other
@@ -74,14 +80,14 @@ public:
   bool canRead() const { return Cache.canRead(); }
 
 private:
-  void noteWrites(const Writer &Self, std::span<const PointerArgument> Reached,
-                  bool CopiesUnseen);
+  void forget(Address Start);
 
   const Emulation &Target;
   Schedule &Queued;
   AllocationTable &Memory;
   Holders All;
   PointerCache Cache;
+  Surveys Walks;
   unsigned Followers = 0;
 };
 

@@ -46,7 +46,7 @@ SCENARIO(pendingCondition) {
 
 // RUN: exits 66 %{limited} reads 2>&1 | FileCheck %s --check-prefix=USED
 // RUN: exits 2 %{cubin} reads 2>&1 | FileCheck %s --check-prefix=CUBIN
-// RUN: exits 66 %{cubin} writes 2>&1 | FileCheck %s --check-prefixes=USED,CHANGED
+// RUN: env STANDIN_LATENCY_MS=0 exits 66 %{cubin} writes 2>&1 | FileCheck %s --check-prefixes=USED,CHANGED
 // RUN: exits 66 %umguard-run -- %t.cubin faults 2>&1 | FileCheck %s --check-prefixes=USED,FAULTED
 // CUBIN: not checked: use-after-free: whether argument 3 {{.*}} (the kernel has no PTX for this device)
 // USED: ERROR: umguard: use-after-free: argument
@@ -262,4 +262,27 @@ SCENARIO(discarded) {
   OK(cudaMemDiscardBatchAsync(&Data, &Size, 1, 0, Stream));
   copyFirst<<<1, N, 0, Stream>>>(managed(), static_cast<int *>(Data), Fixed ? 0 : 1);
   OK(cudaDeviceSynchronize());
+}
+
+// A long walk is not repeated at each launch, which would use up the budget. Yet
+// it is after a free, and after the CPU has changed a pointer.
+// RUN: exits 66 %{limited} manyObjects 2>&1 | FileCheck %s --check-prefix=OBJECTS
+// RUN: env REPLACE=1 exits 66 %{limited} manyObjects 2>&1 | FileCheck %s --check-prefix=OBJECTS
+// RUN: %{limited} manyObjects fixed 2>&1 | count 0
+// OBJECTS: ERROR: umguard: use-after-free: a pointer reached through argument 1 of kernel 'stepOne'
+__global__ void stepOne(int **Table, int Index) { ++*Table[Index]; }
+SCENARIO(manyObjects) {
+  constexpr int Count = 3000;
+  int **Table = nullptr, *Gone = freed();
+  OK(cudaMallocManaged(&Table, Count * sizeof(int *)));
+  for (int I = 0; I < Count; ++I)
+    Table[I] = managed();
+  for (int Round = 0; Round < 1000; ++Round) {
+    if (Round == 999 && std::getenv("REPLACE"))
+      Table[Round] = Gone;
+    else if (Round == 999)
+      OK(cudaFree(Table[Fixed ? 0 : Round]));
+    stepOne<<<1, 1>>>(Table, Round);
+    OK(cudaDeviceSynchronize());
+  }
 }
