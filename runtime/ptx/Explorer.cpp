@@ -1,6 +1,6 @@
 #include "runtime/ptx/Explorer.h"
 
-#include "runtime/ptx/Thread.h"
+#include "runtime/ptx/Executor.h"
 
 #include <cstring>
 #include <utility>
@@ -8,9 +8,6 @@
 namespace umguard::ptx {
 namespace {
 
-// No process can map these addresses.
-constexpr Address ArgumentsStart = Address(1) << 60, LocalsStart = Address(2)
-                                                                   << 60;
 constexpr unsigned DeepestCall = 24;
 /// A round that has an open branch counts as this many, since such a loop
 /// rarely comes to an end by unrolling.
@@ -20,7 +17,7 @@ class Explorer {
 public:
   Explorer(const Launch &Of, const ThreadBox &Threads, Listener &Tell,
            unsigned Rounds, std::int64_t &Steps)
-      : Of(Of), Threads(Threads), Tell(Tell), Rounds(Rounds), Steps(Steps) {}
+      : Of(Of), Rounds(Rounds), Steps(Steps), Does(Of, Threads, Tell, Found) {}
 
   Exploration run() {
     Found.Ends |= call(Of.Kernel, {}, LocalsStart, 0).has_value();
@@ -53,186 +50,21 @@ private:
   void wait(Activation &A, std::size_t At, Thread T);
   void jump(Activation &A, std::size_t From, std::size_t To, Thread T);
   void branch(Activation &A, std::size_t At, Thread T);
-  // These return whether the path goes on.
-  bool execute(const Activation &A, const Instruction &I, Thread &T);
+  /// Returns whether the path goes on.
   bool enter(const Activation &A, const Instruction &I, Thread &T);
-  bool enterExternal(const Activation &A, const Instruction &I, Thread &T);
-  bool transfer(const Activation &A, const Instruction &I, Thread &T);
-  bool update(const Activation &A, const Instruction &I, Thread &T);
-  bool access(Access Use, Thread &T, Value &Loaded);
-
-  Value read(const Activation &A, const Operand &O, const Thread &T) const;
-  Value baseOf(const Activation &A, const Operand &O, const Thread &T) const;
-  Value argument(const Value &At, std::uint64_t Bytes) const;
-  bool giveUp() { return Found.Complete = false; }
 
   const Launch &Of;
-  const ThreadBox &Threads;
-  Listener &Tell;
   const unsigned Rounds;
   std::int64_t &Steps;
   Exploration Found;
+  Executor Does;
   std::uint64_t Forks = 0;
-  /// The sources of the present instruction.
-  std::vector<Value> Sources;
 };
-
-void write(const Operand &To, Value V, Thread &T) {
-  V.Defined = true;
-  if (To.On == Operand::Base::Register)
-    T.Registers[To.Index] = V;
-}
-
-Value Explorer::baseOf(const Activation &A, const Operand &O,
-                       const Thread &T) const {
-  using enum Operand::Base;
-  switch (O.On) {
-  case Zero:
-    return Value::exactly(0);
-  case Register:
-    return T.Registers[O.Index];
-  case ThreadId:
-  case BlockId:
-    return Threads[O.Index + (O.On == BlockId ? 3 : 0)];
-  case BlockSize:
-  case GridSize:
-    return Of.Sizes[O.Index + (O.On == GridSize ? 3 : 0)];
-  case Lane:
-    return Value::between(0, 31);
-  case Frame:
-    return Value::exactly(A.Frame).pointingTo(LocalRoot);
-  case KernelParameters:
-    return Value::exactly(ArgumentsStart).pointingTo(ParameterRoot);
-  case Symbol:
-    return Value::unknown().pointingTo(VariableRoot);
-  default:
-    return Value::unknown();
-  }
-}
-
-Value Explorer::read(const Activation &A, const Operand &O,
-                     const Thread &T) const {
-  Value V = baseOf(A, O, T);
-  V.Low += O.Offset + O.Negated;
-  return V;
-}
-
-Value Explorer::argument(const Value &At, std::uint64_t Bytes) const {
-  const Range Read = At.extent(Bytes).within(
-      Range::sized(ArgumentsStart, 8 * Of.Arguments.size()));
-  Value Mixed = Value::unknown();
-  for (Address Word = roundDown(Read.Begin, 8); Word < Read.End; Word += 8) {
-    const Value &Held = Of.Arguments[(Word - ArgumentsStart) / 8];
-    if (At.isExact() && Word <= Read.Begin && Read.End <= Word + 8)
-      return Held.shiftedBy(Read.Begin - Word);
-    Mixed.inherit(Held);
-  }
-  return Mixed;
-}
-
-bool Explorer::access(Access Use, Thread &T, Value &Loaded) {
-  constexpr Roots Private = LocalRoot | ParameterRoot;
-  const Value &At = Use.At;
-  const Space In = Use.By.In;
-  Roots Spaces = At.From;
-  if (In == Space::Shared)
-    Spaces = SharedRoot;
-  else if (In == Space::Private)
-    Spaces = At.From & Private ? At.From & Private : LocalRoot;
-  else if (In == Space::Global)
-    Spaces = VariableRoot;
-  else if (At.isWild())
-    Spaces |= VariableRoot;
-
-  Loaded = {};
-  if (Spaces & ParameterRoot)
-    Loaded = argument(At, Use.Bytes);
-  if (Spaces & LocalRoot) {
-    Loaded.join(Use.Reads ? T.Locals.load(At, Use.Bytes) : Value());
-    if (Use.Writes)
-      T.Locals.store(At, Use.Bytes, Use.Stored,
-                     Spaces == LocalRoot && !Use.Reads);
-  }
-  if (!(Spaces & ~Private))
-    return true;
-  // Local memory could then be changed through any pointer that is loaded.
-  if (Use.Writes && Use.Stored.From & Private)
-    return giveUp();
-
-  Use.Shared = Spaces == SharedRoot;
-  Use.Fenced = T.Fenced;
-  Value Held = Value::unknown();
-  Held.Loaded = Use.Shared ? SharedRoot : At.From & ~Private;
-  if (!Use.Shared && !At.Anchored) {
-    Held.LoadedDeep = At.Loaded;
-    Held.Loaded |= At.From || At.Loaded ? At.Loaded : VariableRoot;
-  }
-  if (Use.By.Op == Opcode::Load && !Use.By.Synchronises && !Use.Shared &&
-      At.isExact() && Use.Bytes <= 8)
-    Held = Tell.contents(At.Low, Use.Bytes).value_or(Held);
-  Loaded.join(Held);
-  return !Tell.accessed(Use);
-}
-
-bool Explorer::transfer(const Activation &A, const Instruction &I, Thread &T) {
-  const bool Loads = I.Op == Opcode::Load;
-  const std::uint64_t Bytes = I.Ty.bytes();
-  const std::size_t Elements = std::min<std::size_t>(
-      I.Elements, Loads ? I.Results.size() : Sources.size());
-  Value At = read(A, I.Addresses[0], T), Loaded;
-  for (std::size_t E = 0; E < Elements; ++E, At.Low += Bytes) {
-    if (!access({I, At, Bytes, Loads, !Loads, Loads ? Value() : Sources[E]}, T,
-                Loaded))
-      return false;
-    if (Loads)
-      write(I.Results[E], normalised(Loaded, I.Ty), T);
-  }
-  return true;
-}
-
-/// Whatever it is given or reads may end up behind its first address, and in
-/// its results.
-bool Explorer::update(const Activation &A, const Instruction &I, Thread &T) {
-  Value Mixed = Value::unknown(), Loaded;
-  for (const Value &Each : Sources)
-    Mixed.inherit(Each);
-  const std::uint64_t Bytes =
-      I.Op == Opcode::Atomic ? I.Ty.bytes() * I.Elements : Value::Any;
-  for (std::size_t E = I.Addresses.size(); E-- > 0;) {
-    const Value At = E != 1 && I.CopiesToShared
-                         ? Value::unknown().pointingTo(SharedRoot)
-                         : read(A, I.Addresses[E], T);
-    if (!access({I, At, Bytes, true, E == 0 && !I.OnlyReads, Mixed}, T, Loaded))
-      return false;
-    Mixed.inherit(Loaded);
-  }
-  for (const Operand &Result : I.Results)
-    write(Result, Mixed, T);
-  return true;
-}
-
-bool Explorer::enterExternal(const Activation &A, const Instruction &I,
-                             Thread &T) {
-  if (I.Callee == "__assertfail")
-    return false;
-  if (I.Callee == "vprintf" && I.Sources.size() == 2) {
-    // Any of its arguments may be a string.
-    const Value List = T.Locals.load(read(A, I.Sources[1], T), 8);
-    const Value Strings = T.Locals.load(List, 32 * 8).blurred();
-    if (Strings.From & ~(LocalRoot | ParameterRoot))
-      Tell.accessed({I, Strings, Value::Any, true, false});
-  } else if (I.Callee != "malloc" && I.Callee != "free") {
-    return giveUp();
-  }
-  for (const Operand &Result : I.Results)
-    T.Locals.store(read(A, Result, T), 8, Value::unknown(), /*Certain=*/true);
-  return true;
-}
 
 bool Explorer::enter(const Activation &A, const Instruction &I, Thread &T) {
   const Function *Callee = Of.Code.find(I.Callee);
   if (!Callee)
-    return enterExternal(A, I, T);
+    return Does.execute(A.Frame, I, T);
   auto IsInFrame = [](const Operand &O) {
     return O.On == Operand::Base::Frame;
   };
@@ -240,7 +72,7 @@ bool Explorer::enter(const Activation &A, const Instruction &I, Thread &T) {
       I.Results.size() > Callee->Results.size() ||
       !std::ranges::all_of(I.Sources, IsInFrame) ||
       !std::ranges::all_of(I.Results, IsInFrame))
-    return giveUp();
+    return Does.giveUp();
 
   const Address Frame = roundUp(A.Frame + A.F.FrameBytes, 4 * KiB);
   for (std::size_t P = 0; P < I.Sources.size(); ++P)
@@ -258,49 +90,6 @@ bool Explorer::enter(const Activation &A, const Instruction &I, Thread &T) {
         {Frame + Callee->Results[R].Begin, Frame + Callee->Results[R].End},
         A.Frame + I.Results[R].Offset);
   T.Locals.dropFrom(Frame);
-  return true;
-}
-
-bool Explorer::execute(const Activation &A, const Instruction &I, Thread &T) {
-  Sources.clear();
-  for (const Operand &Each : I.Sources)
-    Sources.push_back(read(A, Each, T));
-  switch (I.Op) {
-  case Opcode::Nothing:
-    return true;
-  case Opcode::SystemFence:
-    return T.Fenced = Found.Fences = true;
-  case Opcode::Exit:
-    Found.Ends = true;
-    return false;
-  case Opcode::Trap:
-    return false;
-  case Opcode::Opaque:
-    return giveUp();
-  case Opcode::Call:
-    return enter(A, I, T);
-  case Opcode::Load:
-  case Opcode::Store:
-    return transfer(A, I, T);
-  case Opcode::Atomic:
-  case Opcode::OtherAccess:
-    return update(A, I, T);
-  default:
-    break;
-  }
-  Value Result = compute(I, Sources);
-  if (I.Op == Opcode::ConvertAddress && Sources.size() == 1)
-    Result = I.In != Space::Shared ? Sources[0]
-             : I.has("to")         ? Value::unknown()
-                                   : Value::unknown().pointingTo(SharedRoot);
-  for (std::size_t R = 0; R < I.Results.size(); ++R) {
-    Value Part = Result;
-    if (I.Op == Opcode::Compare)
-      Part.Low += R;
-    else if (I.Op == Opcode::Move)
-      Part = Result.shiftedBy(R * I.Ty.bytes() / I.Results.size());
-    write(I.Results[R], Part, T);
-  }
   return true;
 }
 
@@ -333,7 +122,8 @@ void Explorer::branch(Activation &A, std::size_t At, Thread T) {
   const Instruction &I = A.F.Body[At];
   std::size_t First = 0, Last = I.Targets.size() - 1;
   if (!I.Sources.empty()) {
-    const Value Index = normalised(read(A, I.Sources[0], T), {'u', 32});
+    const Value Index =
+        normalised(Does.read(A.Frame, I.Sources[0], T), {'u', 32});
     First = std::min(Index.Low, Last);
     Last = std::min(Index.Low + Index.Span, Last);
   }
@@ -348,10 +138,10 @@ void Explorer::follow(Activation &A, std::size_t At, Thread T) {
     if (!A.Waiting.empty() && A.Waiting.begin()->first <= At)
       return wait(A, At, std::move(T));
     if (--Steps < 0)
-      return void(giveUp());
+      return void(Does.giveUp());
     const Instruction &I = A.F.Body[At];
     if (I.Guard) {
-      const Value Holds = read(A, *I.Guard, T);
+      const Value Holds = Does.read(A.Frame, *I.Guard, T);
       if (!Holds.isExact()) {
         ++Forks;
         wait(A, At + 1, T);
@@ -363,7 +153,7 @@ void Explorer::follow(Activation &A, std::size_t At, Thread T) {
       return branch(A, At, std::move(T));
     if (I.Op == Opcode::Return)
       break;
-    if (!execute(A, I, T))
+    if (!(I.Op == Opcode::Call ? enter(A, I, T) : Does.execute(A.Frame, I, T)))
       return;
   }
   if (A.Returned)

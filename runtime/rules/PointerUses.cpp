@@ -21,7 +21,9 @@ public:
     constexpr std::size_t MostPieces = 1024;
     const Holder Of = Readable ? Stored.holderOf(At) : Holder();
     const Range Piece = Range::sized(At, 1).widened(4 * KiB).within(Of.Bytes);
-    if (!Piece.contains(At) || At + Bytes > Piece.End)
+    // A kernel may write a variable or a mapping under another name.
+    if (!Piece.contains(At) || At + Bytes > Piece.End ||
+        (Of.Other && Of.Other->Kind == BlockKind::Mapping))
       return std::nullopt;
     const auto [Entry, IsNew] = Pieces.try_emplace(Piece.Begin);
     if (IsNew && Pieces.size() <= MostPieces)
@@ -80,10 +82,15 @@ ptx::Use PointerUses::of(const LaunchSite &Site, const PointerArgument &Word,
   if (LeftOpen[Site.Tag] >= MostTries && !std::has_single_bit(Site.Runs))
     return ptx::Use::Maybe;
 
-  Asked.Stored = Word.Indirect;
+  // One kernel of a graph may store the pointer for another.
+  auto IsStored = [&] {
+    const ptx::Traffic *Does = Now.Code.trafficOf(*Word.To, Site.On.Device);
+    return !Does || Does->Stored & ptx::rootNumber(Word.Parameter - 1);
+  };
+  Asked.Stored = Word.Indirect || (Site.Launches.size() > 1 && IsStored());
   ptx::Use Strongest = ptx::Use::Never;
   for (const KernelLaunchRef &Launch : Site.Launches)
-    if (Launch->Code == Word.To || Word.Indirect)
+    if (Launch->Code == Word.To || Asked.Stored)
       Strongest = std::max(Strongest, judge(Site, *Launch, Asked));
   LeftOpen[Site.Tag] += Strongest == ptx::Use::Maybe;
   return Strongest;

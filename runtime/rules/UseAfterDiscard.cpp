@@ -85,7 +85,10 @@ public:
     }
     for (const auto &[Id, Word] : Found.Certain) {
       const Allocation &A = *pointee(Now.Memory, Word);
-      if (!discardOf(A.Bytes) || Uses.of(Site, Word, A) == ptx::Use::Never)
+      const PointerArgument *Stored = Found.storedPointerTo(Id);
+      if (!discardOf(A.Bytes) ||
+          (!Found.Unread && !Found.Unsettled &&
+           Uses.of(Site, Stored ? *Stored : Word, A) == ptx::Use::Never))
         continue;
       checkArgument(Site, Word, A);
       if (!Word.ReadOnly)

@@ -123,8 +123,8 @@ private:
     if (IsInDoubt())
       Found = Now.Stored.follow(Site, Look::IfIdle);
     for (const auto &[Id, Word] : Found.Certain)
-      if (Word.Indirect)
-        Words.push_back(Word);
+      if (const PointerArgument *Stored = Found.storedPointerTo(Id))
+        Words.push_back(*Stored);
 
     if (Found.Unread && anyOutOfReach(Site.On)) {
       listUnread(Site);
@@ -133,7 +133,8 @@ private:
           doubt(Site.Tag, Site.On, Site.roots(), Now.Queued.launchCount());
       Later.On = Site.On;
       for (const auto &[Id, Word] : Found.Certain)
-        Later.Judged.insert(Id);
+        if (Found.storedPointerTo(Id))
+          Later.Judged.insert(Id);
     }
     return Words;
   }
@@ -143,11 +144,12 @@ private:
     if (Found.Unread)
       listUnread(Site);
     for (const auto &[Id, Word] : Found.Certain)
-      if (!Asked.Judged.contains(Id) &&
+      if (const PointerArgument *Stored = Found.storedPointerTo(Id);
+          Stored && !Asked.Judged.contains(Id) &&
           (Asked.Reattached.contains(Id) ||
            !Now.Queued.model().deviceMayAccess(
                pointee(Now.Memory, Word)->Memory, Asked.On)))
-        listUndecided(Site, Word);
+        listUndecided(Site, *Stored);
   }
 
   void listUnread(const LaunchSite &Site) {

@@ -59,6 +59,10 @@ void PointerWalk::visit(const PointerArgument &Word, bool Certain) {
   if (!Of.isLive() && Word.Indirect)
     (Certain ? Found.Dangling : Found.PossiblyDangling)
         .try_emplace(Of.Managed->Memory.Id, Word);
+  if (Of.Managed && Word.Indirect)
+    if (const auto Given = Found.Certain.find(Of.Managed->Memory.Id);
+        Given != Found.Certain.end() && !Given->second.Indirect)
+      Found.AlsoStored.try_emplace(Given->first, Word);
   PointerArgument Start = Word;
   Start.Value = Of.Bytes.Begin;
   if (!Seen.insert(Start))

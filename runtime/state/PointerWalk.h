@@ -18,13 +18,22 @@ struct Reach {
   std::map<MemoryId, PointerArgument> Certain = {};
   /// Likewise, if a kernel has stored a pointer that it had.
   std::map<MemoryId, PointerArgument> Possible = {};
-  /// The same two, for pointers in memory that lead to freed allocations.
+  /// A pointer in memory, certain or possible, to each allocation that an
+  /// argument points to as well.
+  std::map<MemoryId, PointerArgument> AlsoStored = {};
+  /// Like the first two, for pointers in memory that lead to freed allocations.
   std::map<MemoryId, PointerArgument> Dangling = {}, PossiblyDangling = {};
   /// A copy, or work that was not followed, may still be filling a holder.
   bool Unsettled = false;
   /// Some holder could not be read, or not in time, so they may lead anywhere.
   bool Unread = false;
 
+  /// The pointer in memory to an allocation among the `Certain`, or null.
+  const PointerArgument *storedPointerTo(MemoryId Id) const {
+    if (const auto Found = AlsoStored.find(Id); Found != AlsoStored.end())
+      return &Found->second;
+    return Certain.at(Id).Indirect ? &Certain.at(Id) : nullptr;
+  }
   /// Whether only a later look can tell if they lead to the allocation.
   bool leavesOpen(MemoryId Id) const {
     return Unsettled || Possible.contains(Id);

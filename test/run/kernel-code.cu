@@ -102,6 +102,37 @@ SCENARIO(danglingInFlight) {
   OK(cudaDeviceSynchronize());
 }
 
+// RUN: exits 2 %{limited} storedWithinAGraph 2>&1 | FileCheck %s --check-prefix=GRAPH
+// RUN: %{limited} storedWithinAGraph fixed 2>&1 | count 0
+// GRAPH: not checked: use-after-free: whether argument 2 of kernel 'put' is used
+SCENARIO(storedWithinAGraph) {
+  int *Gone = freed(), *Out = managed();
+  Box *In = onDevice<Box>();
+  const cudaStream_t Stream = newStream();
+  cudaGraph_t Graph;
+  cudaGraphExec_t Executable;
+  OK(cudaStreamBeginCapture(Stream, cudaStreamCaptureModeGlobal));
+  put<<<1, 1, 0, Stream>>>(In, Gone);
+  Fixed ? add<<<1, 1, 0, Stream>>>(Out, 1) : get<<<1, 1, 0, Stream>>>(In, Out);
+  OK(cudaStreamEndCapture(Stream, &Graph));
+  OK(cudaGraphInstantiate(&Executable, Graph));
+  OK(cudaGraphLaunch(Executable, Stream));
+  OK(cudaDeviceSynchronize());
+}
+
+// An argument that is left alone does not hide a stored pointer to the same memory.
+// RUN: exits 66 %{limited} givenAndStored 2>&1 | FileCheck %s --check-prefix=BOTH
+// RUN: %{limited} givenAndStored fixed 2>&1 | count 0
+// BOTH: ERROR: umguard: wrong-stream-access: a pointer reached through argument 2
+__global__ void compare(const int *Given, const Box *In, int *Out) { *Out = *In->Values + (In->Values == Given); }
+SCENARIO(givenAndStored) {
+  int *Values = managed(0, cudaMemAttachHost);
+  auto *In = reinterpret_cast<Box *>(managed());
+  In->Values = Fixed ? managed() : Values;
+  compare<<<1, 1>>>(Values, In, managed());
+  OK(cudaDeviceSynchronize());
+}
+
 // Temporary buffers come and go beside an object that is far too large to read.
 // RUN: %{limited} temporaries 2>&1 | count 0
 __global__ void stage(Box *In, int *Scratch) { In->Values[0] = Scratch[0] += 1; }
