@@ -37,8 +37,8 @@ struct ProgramPlan {
 };
 
 /// Both sides' IR is unoptimised and not inlined. It has been through
-/// `mem2reg`, and keeps value names and line tables with columns and absolute
-/// paths. It has no lifetime markers.
+/// `mem2reg`, and keeps the names of variables, and line tables with columns
+/// and absolute paths. It has no lifetime markers.
 class Program {
 public:
   virtual ~Program() = default;

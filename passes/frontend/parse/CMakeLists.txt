@@ -37,6 +37,7 @@ add_library(umguard_parse STATIC
   # In a unity build, their `using namespace clang` must come last.
   BodyFilter.cpp
   ClosureTraits.cpp
+  DelayedTemplates.cpp
   ErrorRecorder.cpp
   Leniency.cpp
   Lowering.cpp

@@ -3,6 +3,7 @@
 #include "passes/frontend/parse/Attributes.h"
 #include "passes/frontend/parse/BodyFilter.h"
 #include "passes/frontend/parse/ClosureTraits.h"
+#include "passes/frontend/parse/DelayedTemplates.h"
 #include "passes/frontend/parse/ErrorRecorder.h"
 #include "passes/frontend/parse/FileStore.h"
 #include "passes/frontend/parse/Isolation.h"
@@ -80,6 +81,7 @@ private:
       Compiler.getDiagnostics().setSeverity(diag::err_pp_file_not_found,
                                             diag::Severity::Error, {});
     watchPreprocessor(Compiler.getPreprocessor(), Job, Result);
+    delayLibraryTemplates(Compiler);
     swapMacrosInUserFiles(Compiler.getPreprocessor(), Job.SwappedMacros);
     if (Compiler.getLangOpts().CUDA || !Job.Insertions.empty())
       watchTokens(Compiler, Job);

@@ -72,6 +72,31 @@ void promoteLocals(Function &F) {
   }
 }
 
+/// Names cost memory. Those of variables and members are needed for messages,
+/// and a few others tell what Clang meant (see CxxAbi.h).
+void dropIdleNames(Function &F) {
+  auto Tells = [](const Value &V) {
+    return any_of(std::array{"vtable", "vfn", "memptr.", "terminate"},
+                  [&](StringRef Start) {
+                    return V.getName().ltrim('.').starts_with(Start);
+                  });
+  };
+  auto NamesVariable = [](const Instruction &I) {
+    const auto *Member = dyn_cast<GetElementPtrInst>(&I);
+    return Member
+               ? Member->getSourceElementType()->isStructTy()
+               : I.getType()->isPointerTy() && (isa<AllocaInst, PHINode>(I) ||
+                                                I.getName().contains(".local"));
+  };
+  for (BasicBlock &Block : F) {
+    if (!Tells(Block))
+      Block.setName("");
+    for (Instruction &I : Block)
+      if (!Tells(I) && !NamesVariable(I))
+        I.setName("");
+  }
+}
+
 /// Clang keeps the `..` of `#include "../common.h"`.
 void normalizePaths(Module &M) {
   SmallSetVector<DIFile *, 32> Files;
@@ -98,8 +123,10 @@ std::string simplifyAndWrite(Module &M) {
   keepEveryBody(M);
   dropDeadGlobals(M);
   for (Function &F : M)
-    if (!F.isDeclaration())
+    if (!F.isDeclaration()) {
       promoteLocals(F);
+      dropIdleNames(F);
+    }
   normalizePaths(M);
   std::string Bitcode;
   raw_string_ostream Out(Bitcode);
