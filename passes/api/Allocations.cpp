@@ -26,9 +26,10 @@ Value freedThrough(Call &C, const Value &Pointer, ObjectId Target) {
   const Enclosing &Around = C.E.stack().enclosing();
   if (!Around.Path.certain())
     return C.Values.forgotten(Digest(C.Values.freshSymbol()), {0, 1});
-  const Range Exact = exactCases(C.Values, Pointer);
+  const bool IsInStep = comesFromSummary(C.Values, Pointer);
+  const Range Exact = IsInStep ? Range() : exactCases(C.Values, Pointer);
   if (Pointer.Is != Value::Choice || Exact.empty() || Object.IsSummary ||
-      Around.InLoopSummary)
+      (Around.InLoopSummary && !IsInStep))
     return C.Values.unknown({0, 1});
   llvm::SmallVector<Value, 4> Cases;
   for (const auto &[Index, One] :
@@ -232,6 +233,13 @@ void handleExportMemory(Call &C) {
 }
 
 /// Only the call that registers memory has a size.
+void handleSymbolAddress(Call &C) {
+  for (const Value &Address :
+       C.Mem.targets(C.S, C.arg(Role::ResultIs)).Addresses)
+    C.Mem.info(Address.Base).HasDeviceAddress = true;
+  C.output(C.arg(Role::ResultIs));
+}
+
 void handleRegisterHost(Call &C) {
   Registrations Now = C.S.Facts.get<Registrations>();
   for (const Value &Address : C.Mem.targets(C.S, C.arg(Role::Memory)).Addresses)

@@ -57,16 +57,19 @@ std::optional<Failure> findInvalid(Call &C, const HintedRange &Hinted) {
                      C.Mem.targets(C.S, Hinted.Pointer).Addresses.front().Base};
 }
 
+/// A size that a library passes on as it gets it is its caller's to answer for.
+bool isCallersSize(Call &C, const HintedRange &Hinted) {
+  return !C.E.program().Code.getFunction("main") &&
+         Hinted.Size.Is == Value::Affine && Hinted.Size.Symbol &&
+         C.Values.operandsOf(Hinted.Size.Symbol).empty();
+}
+
 /// Adds the outcome for inputs that leave nothing to move, as the remainder of
 /// a division may. An allocation of no bytes has failed before.
 void alsoFailIfEmpty(Call &C, const HintedRange &Hinted) {
-  // A size that a library passes on as it gets it is its caller's to answer
-  // for.
-  const bool IsCallers = !C.E.program().Code.getFunction("main") &&
-                         Hinted.Size.Is == Value::Affine &&
-                         C.Values.operandsOf(Hinted.Size.Symbol).empty();
-  if (IsCallers || (!C.resultIsUsed() &&
-                    !has(C.E.functions().anywhere(), Traits::ReadsLastError)))
+  if (isCallersSize(C, Hinted) ||
+      (!C.resultIsUsed() &&
+       !has(C.E.functions().anywhere(), Traits::ReadsLastError)))
     return;
   const Targets All = C.Mem.targets(C.S, Hinted.Pointer);
   PathCondition Empty = C.S.Path;
@@ -81,15 +84,34 @@ void alsoFailIfEmpty(Call &C, const HintedRange &Hinted) {
     C.alsoFail(Empty, {.Why = Failure::SometimesEmptyHint}, InvalidValue);
 }
 
+bool mayOverrun(Call &C, const HintedRange &Hinted, const Value &Address) {
+  const Value Size = C.Mem.object(C.S, Address.Base).Size;
+  if (C.Mem.kind(Address.Base) != ObjectKind::Managed || !Size.defined() ||
+      (isCallersSize(C, Hinted) && Hinted.Size.Symbol != Size.Symbol))
+    return false;
+  const Value Excess = C.math().binary(
+      llvm::Instruction::Sub, C.math().add(Address.displacement(), Hinted.Size),
+      Size, 64);
+  const Constraint LeadsHere = C.Values.whenever(
+      Hinted.Pointer, [&](const Value &One) { return One == Address; });
+  PathCondition Beyond = C.S.Path;
+  return (!LeadsHere.Symbol ||
+          Beyond.assume(Value::symbol(LeadsHere.Symbol), LeadsHere.Allowed)) &&
+         Beyond.assume(Excess, {1, Range::Max}) &&
+         C.E.solver().check(&Beyond, {}, PathSolver::Aim::Refute) >=
+             Feasibility::Undecided;
+}
+
 /// Whether the driver takes a range that leaves its allocation depends on what
 /// lies behind that. The ranges of our own header are cut to fit.
-void listOverruns(Call &C, llvm::ArrayRef<DeviceUse> Uses) {
+void listOverruns(Call &C, llvm::ArrayRef<HintedRange> Ranges) {
   if (!C.Site || C.E.functions()[*C.Site->getFunction()].isOurs())
     return;
-  for (const DeviceUse &Use : Uses)
-    if (const auto Size = C.S.Path.constant(C.Mem.object(C.S, Use.Object).Size);
-        C.Mem.kind(Use.Object) == ObjectKind::Managed && Size &&
-        Use.End > *Size)
+  for (const HintedRange &Hinted : Ranges)
+    if (llvm::any_of(C.Mem.targets(C.S, Hinted.Pointer).Addresses,
+                     [&](const Value &Address) {
+                       return mayOverrun(C, Hinted, Address);
+                     }))
       C.E.gaps().add(GapKind::Unmodelled,
                      "the range of this hint may go beyond its allocation, and "
                      "whether the call then fails is not known");
@@ -123,7 +145,7 @@ void giveHint(Call &C, HintKind Kind, bool ToHost, const StreamSet *On) {
          llvm::ArrayRef(Ranges).take_front(std::max<std::int64_t>(Given, 0)))
       if (std::optional<Failure> Invalid = findInvalid(C, One))
         return C.fail(*Invalid, InvalidValue);
-    listOverruns(C, Uses);
+    listOverruns(C, Ranges);
     if (Given == 1)
       alsoFailIfEmpty(C, Ranges.front());
   }

@@ -206,6 +206,15 @@ void handleAllocateZeroed(Call &C) {
       C.create({.Kind = ObjectKind::Heap}, C.byteCount(), Value::constant(0))));
 }
 
+void handleMapMemory(Call &C) {
+  constexpr std::int64_t MapShared = 1;
+  C.output(Value::address(C.create(
+      {.Kind = ObjectKind::Heap,
+       .IsSharedMapping =
+           (C.number(Role::Flags).value_or(MapShared) & MapShared) != 0},
+      C.byteCount())));
+}
+
 void handleNew(Call &C) {
   if (!forwardToReplacement(C, {PlainNew}))
     allocate(C);

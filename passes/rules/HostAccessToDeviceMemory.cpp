@@ -22,7 +22,9 @@ public:
             describe(Access) + ", which only the GPU can reach",
             describe(Access) + ", and whether that is memory which only the "
                                "GPU can reach could not be decided",
-            {allocationNote(Access.Object)}});
+            Mem.info(Access.Object).Origin
+                ? std::vector{allocationNote(Access.Object)}
+                : std::vector<Note>()});
   }
 };
 

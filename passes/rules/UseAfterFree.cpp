@@ -27,12 +27,11 @@ public:
       return;
     if (const FreedObject Freed = findOnSomePath(*Path, All))
       return reportUse(*Path, Freed, describe(Access), stepOf(Access));
-    if (!Stack.standsForMany(Mem.info(Access.Object).Origin)) {
-      if (mayDangleAfterLoop(*Path, Access.Object, All) &&
-          isFreedByHand(Object.FreedAt) && Doubted.insert(Access.Object).second)
-        reportUse(*Path, {Access.Object, Confidence::may()}, describe(Access));
+    if (doubts(*Path, Access.Object, All))
+      return reportUse(*Path, {Access.Object, Confidence::may()},
+                       describe(Access));
+    if (!Stack.standsForMany(Mem.info(Access.Object).Origin))
       return;
-    }
     auto MayBeFreed = [&](const Value &Address) {
       const Value Freed = Mem.object(*Path, Address.Base).Freed;
       return Path->Path.range(Freed).contains(1) &&
@@ -95,33 +94,36 @@ private:
   FreedObject findOnAnyPath(const State &S, const Value &Pointer) {
     const Targets All = Mem.targets(S, Pointer);
     const FreedObject Always = findFreed(Mem, S, All);
-    return Always ? Always : findOnSomePath(S, All);
+    if (const FreedObject Freed = Always ? Always : findOnSomePath(S, All))
+      return Freed;
+    for (const Value &Address : All.Addresses)
+      if ((!All.only() ||
+           comesFromSummary(Mem.values(), Mem.object(S, Address.Base).Freed)) &&
+          doubts(S, Address.Base, All))
+        return {Address.Base, Confidence::may()};
+    return {};
   }
 
-  /// For the cases that a loop's summary has blurred. A pointer with one target
-  /// may have lost it in an earlier iteration, or to a count of references. One
-  /// that the loop has swapped may lead to the buffer that was freed
-  /// afterwards.
-  bool mayDangleAfterLoop(const State &S, ObjectId Target,
-                          const Targets &All) const {
+  /// For the cases that a loop's summary has blurred, once for each object. A
+  /// pointer with one target may have lost it in an earlier iteration, or to a
+  /// count of references.
+  bool doubts(const State &S, ObjectId Target, const Targets &All) {
     const ValueTable &Values = Mem.values();
     const ObjectState &Object = Mem.object(S, Target);
-    if (All.only())
-      return llvm::any_of(S.Path.alternatives(Object.Freed),
-                          [&](const Value &One) {
-                            return One.Symbol && !keepsItsPaths(Values, One) &&
-                                   S.Path.range(One).contains(1);
-                          });
-    const Range Exact = exactCases(Values, All.Pointer);
-    return Stack.callPath(Object.FreedAt) == Object.FreedAt &&
-           llvm::any_of(S.Path.feasible(All.Pointer), [&](unsigned Index) {
-             PathCondition Case = S.Path;
-             return !Exact.contains(Index) &&
-                    Values.alternatives(All.Pointer)[Index].Base == Target &&
-                    Case.assume(Value::symbol(All.Pointer.Symbol),
-                                Range::exactly(Index)) &&
-                    Case.assume(Object.Freed, Range::exactly(1));
-           });
+    auto IsBlurred = [&](const Value &Freed) {
+      return Freed.Symbol && !keepsItsPaths(Values, Freed) &&
+             S.Path.range(Freed).contains(1);
+    };
+    if (!Object.FreedAt || Doubted.contains(Target))
+      return false;
+    const bool MayDangle =
+        (All.only() && !Stack.standsForMany(Mem.info(Target).Origin) &&
+         llvm::any_of(S.Path.alternatives(Object.Freed), IsBlurred)) ||
+        (comesFromSummary(Values, All.only() ? Object.Freed : All.Pointer) &&
+         mayDangle(Mem, S, All.Pointer, Target) && !isInTable(S, Target));
+
+    return MayDangle && isFreedByHand(Object.FreedAt) &&
+           Doubted.insert(Target).second;
   }
 
   /// Not by a destructor, a deleter or a library's container.

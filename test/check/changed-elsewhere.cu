@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <mutex>
+#include <sys/mman.h>
 #include <thread>
 #include <unistd.h>
 #include <vector>
@@ -183,4 +184,36 @@ void variableSometimesSet_bad(bool set) {
   if (getenv("MAYBE"))
     cudaDeviceSynchronize();
   *p = 0; // limited: host-access-while-gpu-active // managed: host-gpu-race
+}
+
+static void CUDART_CB raise(void *flag) { *(int *)flag = 1; }
+
+void beforeHostFunctionHasRun_bad() {
+  int *p = managed(), done = 0;
+  work<<<1, 1>>>(p);
+  cudaLaunchHostFunc(0, raise, &done);
+  if (!done)
+    *p = 1; // expect: incomplete
+  cudaDeviceSynchronize();
+}
+
+void afterHostFunctionHasRun_ok() {
+  int *p = managed(), done = 0;
+  cudaLaunchHostFunc(0, raise, &done);
+  cudaDeviceSynchronize();
+  work<<<1, 1>>>(p);
+  if (!done)
+    *p = 1;
+  cudaDeviceSynchronize();
+}
+
+void flagOfAnotherProcess_bad(int file) {
+  int *p = managed();
+  auto *flag = (int *)mmap(nullptr, 4, PROT_WRITE, MAP_SHARED, file, 0);
+  *flag = 0;
+  sleep(1);
+  work<<<1, 1>>>(p);
+  if (*flag)
+    *p = 1; // expect: incomplete
+  cudaDeviceSynchronize();
 }

@@ -62,3 +62,24 @@ void atAddress_bad(Record *record, size_t offset) {
   cudaDeviceSynchronize();
 }
 #endif
+
+#ifdef LIMITED
+void copiedInHalves_bad() {
+  union {
+    int *whole;
+    unsigned half[2];
+  } from{managed()}, to;
+  to.half[0] = from.half[0], to.half[1] = from.half[1];
+  idle<<<1, 1>>>();
+  *to.whole = 1; // limited: host-access-while-gpu-active
+  cudaDeviceSynchronize();
+}
+
+void shiftedInHalves_bad() {
+  const auto address = (unsigned long)managed();
+  const unsigned low = address, high = address >> 32;
+  idle<<<1, 1>>>();
+  *(int *)((unsigned long)high << 32 | low) = 1; // limited: host-access-while-gpu-active
+  cudaDeviceSynchronize();
+}
+#endif

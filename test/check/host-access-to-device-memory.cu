@@ -57,3 +57,11 @@ void readsTheHostsShadow_ok(int *host) {
   *host = counter;
   cudaMemcpyToSymbol(counter, host, sizeof(int));
 }
+
+static __device__ int table[4];
+
+int throughSymbolAddress_bad() {
+  int *p;
+  cudaGetSymbolAddress((void **)&p, table);
+  return p[1]; // expect: host-access-to-device-memory
+}

@@ -77,3 +77,12 @@ void beyondTheAllocation_bad() {
   CHECK(cudaMemPrefetchAsync(managed(), 4096, gpu, 0));
   CHECK(cudaMemPrefetchAsync(managed(), 1 << 24, gpu, 0)); // expect: incomplete
 }
+
+void lengthOfAnotherType_bad(unsigned n) {
+  float *p;
+  if (n == 0 || n > 1 << 20)
+    return;
+  cudaMallocManaged(&p, n * sizeof(float));
+  CHECK(cudaMemPrefetchAsync(p, n * sizeof(float), gpu, 0));
+  CHECK(cudaMemPrefetchAsync(p, n * sizeof(double), gpu, 0)); // expect: incomplete
+}

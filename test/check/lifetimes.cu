@@ -2,6 +2,7 @@
 // RUN: %verify --label=managed --platform=managed %s
 #include "Inputs/prelude.h"
 
+#include <memory>
 #include <vector>
 
 static __global__ void overwrite(int *p) { p[threadIdx.x] = 0; }
@@ -96,7 +97,7 @@ void nextOfFreedNode_bad(int n) {
     head = node;
   }
   while (head) {
-    cudaFree(head);
+    cudaFree(head); // expect: incomplete
     head = head->next; // expect: use-after-free
   }
 }
@@ -341,3 +342,68 @@ int evenNumberOfSwaps_ok() {
   cudaFree(b);
   return *in; // limited: incomplete
 }
+
+int freesTheOtherOfTwoSwapped_ok(int rounds) {
+  int *in = managed(), *out = managed();
+  for (int i = 0; i < rounds; ++i) {
+    work<<<1, 1>>>(out);
+    std::swap(in, out);
+  }
+  cudaFree(out);
+  const int result = *in;
+  cudaFree(in);
+  return result;
+}
+
+void rotatesThree_ok(int rounds) {
+  int *a = managed(), *b = managed(), *c = managed();
+  for (int i = 0; i < rounds; ++i) {
+    work<<<1, 1>>>(a);
+    int *first = a;
+    a = b, b = c, c = first;
+  }
+  cudaFree(a), cudaFree(b), cudaFree(c);
+}
+
+void losesOneOfThreeLate_bad(int rounds) {
+  int *a = managed(), *b = managed(), *c = managed();
+  for (int i = 0; i < rounds; ++i) {
+    work<<<1, 1>>>(a);
+    int *first = a;
+    a = b, b = c, c = i < 40 ? first : a;
+  }
+  cudaFree(a), cudaFree(b), cudaFree(c); // expect: incomplete
+}
+
+void regrowsAndFollows_ok(int rounds) {
+  int *p = managed(), *view = p;
+  for (int i = 0; i < rounds; ++i) {
+    *view = i;
+    if (i > 9) {
+      cudaFree(p);
+      view = p = managed();
+    }
+  }
+}
+
+void regrowsAndStopsFollowing_bad(int rounds) {
+  int *p = managed(), *view = p;
+  for (int i = 0; i < rounds; ++i) {
+    *view = i; // expect: incomplete
+    if (i > 9) {
+      cudaFree(p);
+      p = managed();
+      if (i < 50)
+        view = p;
+    }
+  }
+}
+
+void manySharersLetGo_ok(int n) {
+  const std::shared_ptr<int> owner(managed(), cudaFree);
+  std::vector<std::shared_ptr<int>> sharers;
+  for (int i = 0; i < n; ++i)
+    sharers.push_back(owner);
+  sharers.clear();
+  *owner = 1; // expect: incomplete
+} // expect: incomplete

@@ -264,7 +264,8 @@ Value Arithmetic::binaryAffine(unsigned Opcode, const Value &A, const Value &B,
   }
   if (Opcode == Instruction::Add || Opcode == Instruction::Sub)
     return combine(A, Opcode == Instruction::Add ? 1 : -1, B);
-  if (A.isConstant() && Instruction::isCommutative(Opcode))
+  if ((A.isConstant() || (B.Base && !A.Base)) &&
+      Instruction::isCommutative(Opcode))
     return binaryAffine(Opcode, B, A, Bits);
   if (A.isNull())
     return A;

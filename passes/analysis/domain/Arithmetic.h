@@ -52,6 +52,7 @@ public:
   Value map(const Value &V, llvm::function_ref<Value(const Value &)> Operation);
 
 private:
+  Value asNumber(const Value &Aggregate);
   using Operation = llvm::function_ref<Value(const Value &, const Value &)>;
   /// Applies an operation to the pairs of alternatives that can occur together.
   Value zip(const Value &A, const Value &B, const Digest &Key, Operation Apply);

@@ -73,9 +73,29 @@ Value Arithmetic::map(const Value &V,
   return anyOf(Possible, Key, [&] { return Values.choice(V.Symbol, Results); });
 }
 
+/// Several numbers that are read as one, as `shared_ptr` reads its two counts.
+Value Arithmetic::asNumber(const Value &Aggregate) {
+  const llvm::ArrayRef<Cell> Parts = Values.cells(Aggregate);
+  auto IsOpen = [](const Cell &Part) {
+    return Part.Content.Is == Value::Bytes;
+  };
+  if (llvm::all_of(Parts, IsOpen))
+    return Values.derived(Digest(Aggregate));
+  if (Parts.size() == 2 && Parts[0].Offset == 0 &&
+      Parts[0].end() == Parts[1].Offset && Parts[1].end() <= PointerSize &&
+      !IsOpen(Parts[0]) && Parts[1].Content.isConstant() &&
+      Path.range(Parts[0].Content).low() >= 0)
+    return add(anyOf(Parts[0].Content, Digest(Aggregate),
+                     [&] { return Parts[0].Content; }),
+               Parts[1].Content.Offset << (8 * Parts[1].Offset));
+  return Values.forgotten(Digest(Aggregate));
+}
+
 Value Arithmetic::affine(const Value &V) {
   if (V.Is == Value::Affine)
     return V;
+  if (V.Is == Value::Aggregate && !Values.holdsAddress(V))
+    return asNumber(V);
   Values.loseTrackOf(V);
   return V.defined() ? Values.derived(Digest(V)) : Values.unknown();
 }

@@ -28,7 +28,11 @@ Value part(ValueTable &Values, const Cell &C, std::int64_t Offset,
     return Value::constant(
         llvm::SignExtend64(V.Offset >> (8 * Skip), 8 * Size));
   const Digest Key(V, Skip, Size);
-  return Values.isForgotten(V) ? Values.forgotten(Key) : Values.derived(Key);
+  const Value Piece =
+      Values.isForgotten(V) ? Values.forgotten(Key) : Values.derived(Key);
+  if (C.Size == PointerSize && Values.holdsAddress(V))
+    Values.notePiece(Piece.Symbol, {Skip, Size, V});
+  return Piece;
 }
 
 /// Whether a read of `Size` bytes can give the value of `S`. One that is
@@ -127,6 +131,10 @@ Value Contents::read(ValueTable &Values, const PathCondition &Path,
     return scalar(Values, Path, part(Values, *C, Offset, Size), Size);
   }
   const llvm::SmallVector<Cell, 4> Pieces = slice(Values, Path, Offset, Size);
+  if (const Value Whole =
+          Size == PointerSize ? Values.reassemble(Pieces) : Value();
+      Whole.defined())
+    return Whole;
   std::uint64_t Bits = 0;
   for (const Cell &Piece : Pieces) {
     if (Size > PointerSize || !Piece.Content.isConstant())

@@ -61,13 +61,16 @@ private:
   Value gate(const Value &Mine, const Value &Theirs);
   /// One progression for each object that either leads to.
   Value generalize(const Value &Mine, const Value &Theirs);
+  std::ptrdiff_t appearance(ObjectId Target, const Value &Mine,
+                            const Value &Theirs) const;
   void noteAccumulation(const Value &Mine, const Value &Theirs);
   bool subsumes(const Value &Mine, const Value &Theirs) const;
   /// Whether `S` stands for the value in any iteration of this loop.
   bool standsForAny(SymbolId S) const;
   /// The selector that is 0 on my path and 1 on the other.
   SymbolId side();
-  std::uint64_t shape(const Value &V, const PathCondition &Path) const;
+  std::uint64_t shape(const Value &V, const PathCondition &Path,
+                      llvm::ArrayRef<Value> Cases) const;
   /// Whether the choices that share the selector of `Mine` still vary together
   /// after an iteration.
   bool staysInStep(const Value &Mine, const Value &Theirs);

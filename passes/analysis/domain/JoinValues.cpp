@@ -1,5 +1,6 @@
 // The part of `Join` that joins two values.
 #include "passes/analysis/domain/Join.h"
+#include "passes/analysis/domain/Lifetime.h"
 #include "passes/analysis/domain/Progression.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -23,22 +24,33 @@ SymbolId Join::side() {
   return Side;
 }
 
-/// A digest of the objects that `V` leads to, and of when it leads to each.
-std::uint64_t Join::shape(const Value &V, const PathCondition &Path) const {
+/// A digest of which of the `Cases` have the objects that `V` leads to, and of
+/// when it leads to each.
+std::uint64_t Join::shape(const Value &V, const PathCondition &Path,
+                          llvm::ArrayRef<Value> Cases) const {
   const llvm::ArrayRef<Value> All = Values.alternatives(V);
   Digest Key(V.Is == Value::Choice ? V.Symbol : 0);
-  llvm::SmallVector<ObjectId, 4> Bases;
+  llvm::SmallVector<std::uint64_t, 4> Places;
   for (unsigned I : Path.feasible(V)) {
-    Bases.push_back(All[I].Base);
-    Key.add(Digest(I, All[I].Base));
+    const auto *Case = std::ranges::find(Cases, All[I].Base, &Value::Base);
+    // Managed buffers go by their place, so that swapped ones stay in step.
+    Places.push_back(Case != Cases.end() &&
+                             Mem.kind(Case->Base) == ObjectKind::Managed
+                         ? ~std::uint64_t(Case - Cases.begin())
+                         : All[I].Base);
+    Key.add(Digest(I, Places.back()));
   }
-  return llvm::all_equal(Bases) && !Bases.empty() ? Bases.front() : Key.key();
+  return llvm::all_equal(Places) && !Places.empty() ? Places.front()
+                                                    : Key.key();
 }
 
 bool Join::staysInStep(const Value &Mine, const Value &Theirs) {
   if (How != Widen || Mine.Is != Value::Choice || !standsForAny(Mine.Symbol))
     return true;
-  const std::uint64_t Shape = shape(Theirs, Other.Path);
+  if (!Values.info(Mine.Symbol).MayDangle && mayDangle(Mem, Other, Theirs))
+    return false;
+  const std::uint64_t Shape =
+      shape(Theirs, Other.Path, Values.alternatives(Mine));
   return Returned.try_emplace(Mine.Symbol, Shape).first->second == Shape;
 }
 
@@ -49,15 +61,25 @@ SymbolId Join::sharedSelector(const Value &Mine, const Value &Theirs,
       std::ranges::equal(Values.alternatives(Mine), Cases, {}, &Value::Base,
                          &Value::Base))
     return Mine.Symbol;
-  Digest Key(shape(Mine, MyPath), shape(Theirs, Other.Path));
+  const bool IsBlurred = How != Merge || comesFromSummary(Values, Mine) ||
+                         comesFromSummary(Values, Theirs);
+  const bool Dangles =
+      IsBlurred && (isMarkedDangling(Values, Mine) ||
+                    (How == Extrapolate ? mayDangle(Mem, Into, Mine)
+                                        : mayDangle(Mem, Other, Theirs)));
+  Digest Key(shape(Mine, MyPath, Cases), shape(Theirs, Other.Path, Cases),
+             Dangles);
   for (const Value &Case : Cases)
-    Key.add(Case.Base);
+    Key.add(Mem.kind(Case.Base) == ObjectKind::Managed ? ~0U : Case.Base);
   SymbolId &Selector = SelectorsByShape[Key.key()];
   if (!Selector)
     Selector = Values.addSymbol({.Bounds = {0, std::ssize(Cases) - 1},
                                  .Is = SymbolInfo::Selector,
                                  .Trust = Confidence::may(),
-                                 .Summary = Loop.Id});
+                                 .MayDangle = Dangles,
+                                 .Summary = How == Merge && IsBlurred
+                                                ? Values.freshSymbol()
+                                                : Loop.Id});
   return Selector;
 }
 
@@ -93,9 +115,13 @@ Value Join::gate(const Value &Mine, const Value &Theirs) {
                     .anyOf(Cases, Digest(Values.freshSymbol()), [&] {
                       return Values.choice(side(), {Mine, Theirs});
                     });
-    if (Any.Is == Value::Choice)
-      Any.Symbol = sharedSelector(Mine, Theirs, Values.alternatives(Any));
-    return Any;
+    if (Any.Is != Value::Choice)
+      return Any;
+    Cases = llvm::to_vector<4>(Values.alternatives(Any));
+    std::ranges::stable_sort(Cases, {}, [&](const Value &Case) {
+      return appearance(Case.Base, Mine, Theirs);
+    });
+    return Values.choice(sharedSelector(Mine, Theirs, Cases), Cases);
   }
 
   auto SelectorOf = [](const Value &V) {
@@ -167,6 +193,20 @@ void Join::noteAccumulation(const Value &Mine, const Value &Theirs) {
     Values.markLoose(Mine.Symbol);
 }
 
+/// Sorts managed buffers last, and in the order in which a pointer came to have
+/// them. Then pointers that are swapped have the same shape.
+std::ptrdiff_t Join::appearance(ObjectId Target, const Value &Mine,
+                                const Value &Theirs) const {
+  auto All = llvm::concat<const Value>(Values.alternatives(Mine),
+                                       Values.alternatives(Theirs));
+  return Mem.kind(Target) != ObjectKind::Managed
+             ? -1
+             : std::distance(All.begin(),
+                             llvm::find_if(All, [&](const Value &V) {
+                               return V.Base == Target;
+                             }));
+}
+
 Value Join::generalize(const Value &Mine, const Value &Theirs) {
   llvm::SmallVector<Progression, 2> Groups;
   for (const Value &V : MyPath.alternatives(Mine))
@@ -191,6 +231,9 @@ Value Join::generalize(const Value &Mine, const Value &Theirs) {
   }
 
   limitTargets(Groups, Values);
+  std::ranges::stable_sort(Groups, {}, [&](const Progression &Group) {
+    return appearance(Group.Base, Mine, Theirs);
+  });
   llvm::SmallVector<Value, 2> Cases;
   for (const Progression &Group : Groups)
     Cases.push_back(Group.value([&](Range Bounds) {

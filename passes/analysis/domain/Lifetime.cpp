@@ -1,6 +1,7 @@
 #include "passes/analysis/domain/Lifetime.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/IR/Instruction.h"
 
 namespace umguard {
@@ -123,6 +124,106 @@ findFreedCases(const Memory &Mem, const State &S, const Targets &All) {
     Cases.push_back({Found, std::move(When)});
   }
   return Cases;
+}
+
+/// The selector of the choice that had a case first, before merges took it up.
+static SymbolId originOf(const ValueTable &Values, SymbolId Selector,
+                         std::int64_t Index) {
+  auto IsSelector = [&](const Constraint &C) {
+    return Values.info(C.Symbol).Is == SymbolInfo::Selector &&
+           C.Allowed.single();
+  };
+  // A merge names its own side, and then the case that it takes up.
+  const llvm::ArrayRef<Guard> Guards = Values.guards(Selector);
+  return !Guards.empty() && Guards[Index].size() == 2 &&
+                 llvm::all_of(Guards[Index], IsSelector)
+             ? originOf(Values, Guards[Index][1].Symbol,
+                        Guards[Index][1].Allowed.low())
+             : Selector;
+}
+
+/// That selector if it is one of a loop's summary, or else 0.
+static SymbolId summaryBehind(const ValueTable &Values, SymbolId Selector,
+                              std::int64_t Index) {
+  const SymbolId Origin = originOf(Values, Selector, Index);
+  return Values.info(Origin).Summary ? Origin : 0;
+}
+
+/// Whether `Freed` can be 1 on the path, leaving out the unknowns, and the
+/// cases of the selectors, that fail `Counts`.
+static bool mayBeSet(const ValueTable &Values, const PathCondition &Path,
+                     const Value &Freed,
+                     llvm::function_ref<bool(SymbolId)> Counts,
+                     unsigned Depth = 0) {
+  if (!Path.range(Freed).contains(1))
+    return false;
+  const Value Cases = casesOf(Values, Freed);
+  if (Cases.Is != Value::Choice)
+    return !Cases.Symbol || Counts(Cases.Symbol);
+  Values.budget().charge();
+  return Values.budget().exceeds(Limit::FreedNesting, Depth) ||
+         llvm::any_of(Path.feasible(Cases), [&](unsigned Index) {
+           PathCondition Case = Path;
+           return Counts(originOf(Values, Cases.Symbol, Index)) &&
+                  Case.assume(Value::symbol(Cases.Symbol),
+                              Range::exactly(Index)) &&
+                  mayBeSet(Values, Case, Values.alternatives(Cases)[Index],
+                           Counts, Depth + 1);
+         });
+}
+
+bool mayDangle(const Memory &Mem, const State &S, const Value &Pointer,
+               ObjectId Target) {
+  const ValueTable &Values = Mem.values();
+  if (Mem.kind(Target) != ObjectKind::Managed || !Mem.object(S, Target).FreedAt)
+    return false;
+  return llvm::any_of(S.Path.feasible(Pointer), [&](unsigned Index) {
+    const bool IsChoice = Pointer.Is == Value::Choice;
+    PathCondition Case = S.Path;
+    if (Values.alternatives(Pointer)[Index].Base != Target ||
+        (IsChoice &&
+         !Case.assume(Value::symbol(Pointer.Symbol), Range::exactly(Index))))
+      return false;
+    // A pointer that was alive whenever an iteration began is concerned only by
+    // a later free.
+    const SymbolId Summary =
+        IsChoice ? summaryBehind(Values, Pointer.Symbol, Index) : 0;
+    return mayBeSet(Values, Case, Mem.object(S, Target).Freed,
+                    [&](SymbolId Id) {
+                      const SymbolInfo &Info = Values.info(Id);
+                      return Values.info(Summary).MayDangle ||
+                             (Info.Is == SymbolInfo::Selector
+                                  ? Id > Summary || Info.Summary
+                                  : !Info.Summary && !Mem.info(Target).Merged);
+                    });
+  });
+}
+
+bool mayDangle(const Memory &Mem, const State &S, const Value &Pointer) {
+  return llvm::any_of(
+      Mem.values().alternatives(Pointer), [&](const Value &One) {
+        return One.isAddress() && mayDangle(Mem, S, Pointer, One.Base);
+      });
+}
+
+static bool hasSummaryCase(const ValueTable &Values, const Value &V,
+                           bool MustDangle) {
+  return V.Is == Value::Choice &&
+         llvm::any_of(llvm::seq(std::ssize(Values.alternatives(V))),
+                      [&](std::int64_t Index) {
+                        const SymbolId Summary =
+                            summaryBehind(Values, V.Symbol, Index);
+                        return Summary &&
+                               (!MustDangle || Values.info(Summary).MayDangle);
+                      });
+}
+
+bool comesFromSummary(const ValueTable &Values, const Value &V) {
+  return hasSummaryCase(Values, V, /*MustDangle=*/false);
+}
+
+bool isMarkedDangling(const ValueTable &Values, const Value &V) {
+  return hasSummaryCase(Values, V, /*MustDangle=*/true);
 }
 
 } // namespace umguard

@@ -38,6 +38,19 @@ FreedObject findFreed(const Memory &Mem, const State &S, const Targets &All);
 llvm::SmallVector<FreedCase, 0>
 findFreedCases(const Memory &Mem, const State &S, const Targets &All);
 
+/// Whether `V` is a choice, and a loop's summary has given it some of its
+/// cases.
+bool comesFromSummary(const ValueTable &Values, const Value &V);
+/// Whether one of those is marked as `MayDangle`.
+bool isMarkedDangling(const ValueTable &Values, const Value &V);
+
+/// Whether it may dangle in one of the cases that a loop's summary has blurred.
+/// Nothing tells if such a case can happen.
+bool mayDangle(const Memory &Mem, const State &S, const Value &Pointer);
+/// Likewise, where it leads to `Target`.
+bool mayDangle(const Memory &Mem, const State &S, const Value &Pointer,
+               ObjectId Target);
+
 } // namespace umguard
 
 #endif

@@ -58,6 +58,10 @@ struct ObjectInfo {
   bool IsPageable = false;
   /// GPU work whose code was not read may have stored pointers in it.
   bool HasUnseenWrites = false;
+  /// Of a `__device__` variable: the program has asked for its address there.
+  bool HasDeviceAddress = false;
+  /// Another process may write it.
+  bool IsSharedMapping = false;
   /// On some path it is a summary object.
   bool Merged = false;
   /// Code that was not analysed may use it.

@@ -217,6 +217,19 @@ Value ValueTable::pack(llvm::ArrayRef<Cell> Cells) {
   return {Value::Aggregate, 0, It->second, 0, 0};
 }
 
+Value ValueTable::reassemble(llvm::ArrayRef<Cell> Parts) const {
+  const Value Whole = Parts.empty()
+                          ? Value()
+                          : Pieces.lookup(Parts.front().Content.Symbol).Content;
+  return llvm::all_of(Parts,
+                      [&](const Cell &Part) {
+                        return Pieces.lookup(Part.Content.Symbol) ==
+                               Cell{Part.Offset, Part.Size, Whole};
+                      })
+             ? Whole
+             : Value();
+}
+
 void ValueTable::loseTrackOf(const Value &V) {
   forEachAddress(V, [&](const Value &Address) { Lost.insert(Address.Base); });
 }

@@ -56,6 +56,9 @@ struct SymbolInfo {
   /// as a count of launches. Its bounds hold, but may allow more than can
   /// happen.
   bool IsLoose = false;
+  /// It is the selector of pointers that some iteration has left dangling. The
+  /// other pointers of a loop's summary lead to memory that is alive.
+  bool MayDangle = false;
   SymbolId A = 0;
   SymbolId B = 0;
   /// The loop summary in which this symbol stands for any iteration's value.
@@ -244,6 +247,11 @@ public:
   void noteSource(SymbolId S, ObjectId Object) { Sources[S] = Object; }
   ObjectId sourceOf(SymbolId S) const { return Sources.lookup(S); }
 
+  /// The unknown `S` is the bytes of a pointer from its `Offset` on.
+  void notePiece(SymbolId S, const Cell &Pointer) { Pieces[S] = Pointer; }
+  /// The pointer whose pieces these are, each in its place. Undefined if none.
+  Value reassemble(llvm::ArrayRef<Cell> Parts) const;
+
   /// Notes that an address in `V` is no longer followed.
   void loseTrackOf(const Value &V);
   bool isLost(ObjectId Object) const { return Lost.contains(Object); }
@@ -275,6 +283,7 @@ private:
   llvm::DenseMap<SymbolId, Value> Tested;
   llvm::DenseSet<SymbolId> Signed;
   std::map<std::uint64_t, std::vector<TextQuery>> Texts;
+  llvm::DenseMap<SymbolId, Cell> Pieces;
   llvm::DenseSet<ObjectId> Lost;
   llvm::DenseSet<std::pair<ObjectId, ObjectId>> Bridged;
   llvm::DenseSet<ObjectId> Relevant;

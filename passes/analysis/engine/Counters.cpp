@@ -61,6 +61,13 @@ void Counters::apply(Memory &Mem, State &S, Registers &In,
       In.edit(One.Register) = One.at(Math, Iteration);
 }
 
+void Counters::dropReleases(const Memory &Mem) {
+  std::erase_if(All, [&](const Counter &One) {
+    return One.Object && One.Step < 0 &&
+           Mem.kind(One.Object) == ObjectKind::Heap;
+  });
+}
+
 bool Counters::dropStrays(const Memory &Mem, const State &S,
                           const Registers &In, const Value &Iteration) {
   Arithmetic Math(Mem.values(), S.Path);

@@ -31,6 +31,9 @@ public:
   /// any.
   bool dropStrays(const Memory &Mem, const State &S, const Registers &In,
                   const Value &Iteration);
+  /// For a loop that frees memory. A number on the heap that it counts down may
+  /// be one of references, and how far the loop takes it is not known.
+  void dropReleases(const Memory &Mem);
 
 private:
   struct Counter {

@@ -146,6 +146,11 @@ Value Frame::load(Path &P, const Instruction &I) {
     if (E.options().Unsettled.contains(&I) && E.threads().hasCompany(P.S))
       return E.values().forgotten(Digest(E.values().freshSymbol()));
   }
+  if (I.getType()->isIntegerTy() && !isSignal(I) && P.S.Now->Locks.empty() &&
+      Pointer.isAddress() && !E.values().holdsAddress(Loaded) &&
+      (E.sharedFlags().awaitsHostFunction(P.S, Pointer) ||
+       (Loaded.isConstant() && E.memory().info(Pointer.Base).IsSharedMapping)))
+    return E.values().forgotten(Digest(E.values().freshSymbol()));
   // Another thread, or a kernel, may change a flag at any time.
   const bool Changeable =
       isSignal(I) && !E.values().holdsAddress(Loaded) &&
@@ -436,6 +441,8 @@ Value Frame::evaluate(Path &P, const Instruction &I) {
       E.synchronizer().noteStore(P.S, Pointer, Stored);
     if (!P.S.Now->Locks.empty() && isUserCode(F))
       E.sharedFlags().noteAccess(P.S, Pointer, /*Stores=*/true);
+    if (E.stack().enclosing().HostFunction)
+      E.sharedFlags().noteStoreByHostFunction(Pointer);
     E.memory().store(P.S, Pointer, Stored, Size);
     return {};
   }

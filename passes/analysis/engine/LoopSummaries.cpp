@@ -35,6 +35,8 @@ void Frame::LoopRun::extrapolate(const Path &P, bool Counts) {
                      Counts ? Counters(E.memory(), Earlier.S, Earlier.Registers,
                                        P.S, P.Registers, Phis, Peeled)
                             : Counters());
+  if (has(E.functions().traitsOf(L), Traits::Frees))
+    S.InStep.dropReleases(E.memory());
   // The loop may alternate, as between two buffers. Widening finds the stride
   // with which this activity returns.
   if (Counts && Twin == Previous.size() && mayMerge(Earlier.S, P.S)) {

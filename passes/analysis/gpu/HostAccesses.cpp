@@ -3,6 +3,7 @@
 #include "passes/analysis/domain/Arithmetic.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
 
 namespace umguard {
 
@@ -122,12 +123,18 @@ void HostAccesses::refill(State &S, const ObjectAccess &Access,
 }
 
 void HostAccesses::announceLocated(State &S, const HostAccess &Access) {
-  // The host's shadow of a `__device__` variable is ordinary memory.
+  // The host's shadow of a `__device__` variable is ordinary memory. Code gets
+  // to it by name.
+  auto IsShadow = [&](const ObjectInfo &Info) {
+    return Info.Declaration &&
+           (!Info.HasDeviceAddress || !Access.Operand ||
+            llvm::getUnderlyingObject(Access.Operand) == Info.Declaration);
+  };
   auto Matters = [&](const Value &Address) {
     return Address.isAddress() &&
            (isShared(S, Address.Base) ||
             (Mem.kind(Address.Base) == ObjectKind::Device &&
-             !Mem.info(Address.Base).Declaration));
+             !IsShadow(Mem.info(Address.Base))));
   };
   if (llvm::none_of(Mem.values().alternatives(Access.Pointer), Matters))
     return;

@@ -17,4 +17,23 @@ void SharedFlags::noteAccess(const State &S, const Value &Pointer,
   Known.insert(New);
 }
 
+void SharedFlags::noteStoreByHostFunction(const Value &Pointer) {
+  if (Pointer.isAddress() && !Pointer.Symbol)
+    ByHostFunctions[{Pointer.Base, Pointer.Offset}].insert(
+        *Stack.enclosing().HostFunction);
+}
+
+bool SharedFlags::awaitsHostFunction(const State &S,
+                                     const Value &Pointer) const {
+  if (ByHostFunctions.empty() || !Pointer.isAddress() ||
+      Stack.enclosing().HostFunction)
+    return false;
+  const auto Writers = ByHostFunctions.find({Pointer.Base, Pointer.Offset});
+  return Writers != ByHostFunctions.end() &&
+         llvm::any_of(S.gpu().pending(), [&](const Work &W) {
+           return W.Kind == WorkKind::HostFunction &&
+                  Writers->second.contains(W.Tag);
+         });
+}
+
 } // namespace umguard

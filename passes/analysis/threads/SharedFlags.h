@@ -23,6 +23,11 @@ public:
   void noteAccess(const State &S, const Value &Pointer, bool Stores);
   const Loads &unsettled() const { return Unsettled; }
 
+  /// A host function is run where it is queued, though it may run much later.
+  void noteStoreByHostFunction(const Value &Pointer);
+  /// Whether such a store may be yet to come.
+  bool awaitsHostFunction(const State &S, const Value &Pointer) const;
+
 private:
   struct Access {
     ThreadId Thread;
@@ -34,6 +39,8 @@ private:
 
   const CallStack &Stack;
   std::map<std::pair<ObjectId, std::int64_t>, std::set<Access>> ByPlace;
+  std::map<std::pair<ObjectId, std::int64_t>, std::set<WorkTag>>
+      ByHostFunctions;
   Loads Unsettled;
 };
 

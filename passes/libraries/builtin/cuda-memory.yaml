@@ -63,8 +63,11 @@ libraries:
   - function: [cudaHostUnregister, cuMemHostUnregister]
     handler: register-host
     memory-argument: 0
-  - function: [cudaHostGetDevicePointer, cuMemHostGetDevicePointer,
-               cudaGetSymbolAddress]
+  - function: [cudaHostGetDevicePointer, cuMemHostGetDevicePointer]
+    returns-argument: 1
+    output-argument: 0
+  - function: cudaGetSymbolAddress
+    handler: symbol-address
     returns-argument: 1
     output-argument: 0
   - function: cudaPointerGetAttributes

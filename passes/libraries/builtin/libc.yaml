@@ -11,7 +11,8 @@ libraries:
     entries:
     - {function: [malloc, valloc], size-argument: 0}
     - {function: calloc, handler: allocate-zeroed, size-argument: 1, count-argument: 0}
-    - {function: [aligned_alloc, memalign, mmap, mmap64], size-argument: 1}
+    - {function: [aligned_alloc, memalign], size-argument: 1}
+    - {function: [mmap, mmap64], handler: map-memory, size-argument: 1, flags-argument: 3}
     - {function: posix_memalign, pointer-argument: 0, size-argument: 2, returns: zero}
     - {function: [getline, getdelim, __getdelim], c-linkage: true, pointer-argument: 0, may-change: 1, returns: unknown}
     - function: realloc
