@@ -100,7 +100,26 @@ void handleStringLength(Call &C) {
 
 void handleCompareStrings(Call &C) { compareTexts(C, /*StopsAtNul=*/true); }
 
-void handleCompareBytes(Call &C) { compareTexts(C, /*StopsAtNul=*/false); }
+/// Where the bytes are numbers that the program has computed, the result is no
+/// free input.
+void handleCompareBytes(Call &C) {
+  compareTexts(C, /*StopsAtNul=*/false);
+  const std::int64_t Size = C.number(Role::Size).value_or(0);
+  if (C.Result.isConstant() || Size < 2 ||
+      Size > static_cast<std::int64_t>(most(Limit::StructBytes)))
+    return;
+  const Value A = C.Mem.load(C.S, C.at(0), Size),
+              B = C.Mem.load(C.S, C.at(1), Size);
+  auto HasNumber = [&](const Value &Bytes) {
+    return Bytes.Is == Value::Aggregate &&
+           llvm::any_of(C.Values.cells(Bytes), [](const Cell &Member) {
+             return Member.Size > 1 && Member.Content.Is != Value::Bytes &&
+                    !Member.Content.isConstant();
+           });
+  };
+  if (HasNumber(A) || HasNumber(B))
+    C.Result = A == B ? Value::constant(0) : C.Values.forgotten(Digest(A, B));
+}
 
 void handleSearchString(Call &C) {
   applyDescription(C);

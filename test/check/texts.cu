@@ -92,3 +92,26 @@ void scatteredInput_bad() {
   if (head == 7)
     (void)writev(1, both, 2); // expect: host-access-while-gpu-active
 }
+
+struct Shape {
+  int width, height;
+};
+
+void sameStructs_ok(int width) {
+  const Shape now{width, 1}, last = now;
+  int *p = managed();
+  work<<<1, 1>>>(p);
+  if (!memcmp(&now, &last, sizeof now))
+    cudaDeviceSynchronize();
+  *p = 1;
+}
+
+void structsThatMayDiffer_bad(int width, int old) {
+  const Shape now{width, 1}, last{old, 1};
+  int *p = managed();
+  work<<<1, 1>>>(p);
+  if (!memcmp(&now, &last, sizeof now))
+    cudaDeviceSynchronize();
+  *p = 1; // expect: incomplete
+  cudaDeviceSynchronize();
+}
