@@ -81,7 +81,11 @@ def main(work: Path) -> None:
         "`layered_calls`": [ROOT / "test/accuracy/Inputs/applications/layered_calls.bad.cu"],
         f"{FINDINGS:,} findings": [write_many_findings(work / "many.cu")],
     }.items():
-        report(title, [[run(args, command, one, work) for command in COMMANDS] for one in sources])
+        rows = [[run(args, command, one, work) for command in COMMANDS] for one in sources]
+        report(title, rows)
+        if len(rows) > 1:
+            worst = max(rows, key=lambda row: row[2].seconds / row[1].seconds)
+            report("The one of them that is slowest to rewrite", [worst])
 
 
 if __name__ == "__main__":
