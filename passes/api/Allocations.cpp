@@ -232,7 +232,6 @@ void handleExportMemory(Call &C) {
   applyDescription(C);
 }
 
-/// Only the call that registers memory has a size.
 void handleSymbolAddress(Call &C) {
   for (const Value &Address :
        C.Mem.targets(C.S, C.arg(Role::ResultIs)).Addresses)
@@ -240,6 +239,7 @@ void handleSymbolAddress(Call &C) {
   C.output(C.arg(Role::ResultIs));
 }
 
+/// Only the call that registers memory has a size.
 void handleRegisterHost(Call &C) {
   Registrations Now = C.S.Facts.get<Registrations>();
   for (const Value &Address : C.Mem.targets(C.S, C.arg(Role::Memory)).Addresses)
