@@ -124,13 +124,10 @@ void Rewriter::record(const Stage &S, const Plan &Standing) {
   NextId += Standing.Changes.size();
 }
 
-/// In a large program, a trial costs as much as all before it. So the last
-/// syncs are only compiled, if their effect is evident.
+/// A trial costs as much as a check. So the last syncs are only compiled, if
+/// their effect is evident.
 bool Rewriter::finishUntried(const Plan &Syncs) {
-  if (Request.SelfContained ||
-      Now->views().front().Events.sites().size() <=
-          most(Limit::AlwaysRetried) ||
-      !endsTheWork(Syncs))
+  if (Request.SelfContained || !endsTheWork(Syncs))
     return false;
   Draft Files = apply(Syncs.Changes);
   if (!llvm::all_of(Syncs.Changes, std::mem_fn(&Change::SurelyCompiles)) &&

@@ -19,10 +19,15 @@ bool isDeviceOnly(const FunctionDecl &Function) {
 }
 
 /// The host has no use for the device code of libraries, which is most of the
-/// cost of Thrust. Sema looks into constructors to judge `__shared__` data.
-bool isUnneededOnHost(const FunctionDecl &Function) {
+/// cost of Thrust, and the device seldom has any for host code. Sema looks into
+/// constructors to judge `__shared__` data.
+bool isUnneeded(const FunctionDecl &Function, const ParseJob &Job) {
+  if (isa<CXXConstructorDecl, CXXDestructorDecl>(Function))
+    return false;
+  if (Job.Compiled == Side::Device)
+    return Job.SkipsHostBodies && !Function.hasAttr<CUDAGlobalAttr>() &&
+           !Function.hasAttr<CUDADeviceAttr>();
   return isDeviceOnly(Function) &&
-         !isa<CXXConstructorDecl, CXXDestructorDecl>(Function) &&
          Function.getASTContext().getSourceManager().isInSystemHeader(
              Function.getLocation());
 }
@@ -75,7 +80,7 @@ bool BodyFilter::shouldSkipFunctionBody(Decl *D) {
            !Function->hasAttr<CUDAGlobalAttr>())
     BrokenInline.push_back(Function);
   const bool Skips =
-      IsBroken || (isHost() && (IsShared || isUnneededOnHost(*Function)));
+      IsBroken || (isHost() && IsShared) || isUnneeded(*Function, Job);
   if (!Skips)
     Skippable.push_back(Function);
   else if (isHost() && Function->hasAttr<CUDAGlobalAttr>())

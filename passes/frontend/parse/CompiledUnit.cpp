@@ -23,8 +23,8 @@ static void fields(auto &Archive, CompiledUnit &Compiled) {
           U.HasFallenBack);
   Dialect &D = Compiled.Written;
   Archive(D.Lang, D.System, D.Claimed, D.TextureReferences, D.OldCalls,
-          D.HostNamesDeviceCode, D.NeedsCxx17, D.WindowsPaths,
-          D.IncludeDirectories, D.AbsentHeaders, D.Undeclared);
+          D.HostNamesDeviceCode, D.DeviceCodeStandsAlone, D.NeedsCxx17,
+          D.WindowsPaths, D.IncludeDirectories, D.AbsentHeaders, D.Undeclared);
 }
 
 std::string saveFacts(const CompiledUnit &Compiled) {

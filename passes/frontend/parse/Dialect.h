@@ -29,6 +29,8 @@ struct Dialect {
   bool OldCalls = false;
   /// Its host code takes the type or the address of a `__device__` function.
   bool HostNamesDeviceCode = false;
+  /// Its device code is the same without the bodies of its host functions.
+  bool DeviceCodeStandsAlone = false;
   /// It asks for an older C++ than this toolkit's Thrust and libcu++ accept.
   bool NeedsCxx17 = false;
   /// Its includes have backslashes, or another letter case than the files.

@@ -106,6 +106,10 @@ public:
                    F.getName().split('.').first)));
   }
 
+  /// Whether it has met a kernel's instance, or a variable that is emitted on
+  /// demand. The device may get those only because host code names them.
+  bool hostMakesDeviceCode() const { return HostMakesDeviceCode; }
+
 private:
   bool isHost() const { return Job.Compiled == Side::Host; }
 
@@ -166,6 +170,7 @@ private:
     const std::string Name =
         deviceName(GlobalDecl(&Source, KernelReferenceKind::Kernel));
     F.addFnAttr(attr::Kernel, Name);
+    HostMakesDeviceCode |= Source.isTemplateInstantiation();
     // Clang gives the static kernels of each file a suffix of its own.
     if (!isHost())
       F.setName(Name);
@@ -181,6 +186,8 @@ private:
          Source.hasAttr<CUDAConstantAttr>() &&
          Source.getAttr<CUDAConstantAttr>()->isImplicit()))
       return;
+    HostMakesDeviceCode |=
+        Context.GetGVALinkageForVariable(&Source) != GVA_StrongExternal;
     std::string Name = deviceName(GlobalDecl(&Source));
     // Without relocatable device code, files that define one variable still
     // link, and each has a copy. A user may have left out the flag, though, so
@@ -232,6 +239,7 @@ private:
   CodeGenerator &Generator;
   std::unique_ptr<MangleContext> DeviceMangler;
   bool IsPerThread = false;
+  bool HostMakesDeviceCode = false;
 };
 
 } // namespace
@@ -239,6 +247,7 @@ private:
 ParseResult emitBitcode(const ParseJob &Job) {
   llvm::LLVMContext Context;
   std::string Bitcode;
+  bool HostMakesDeviceCode = true;
   CodeGenerator *Generator = nullptr;
   auto Add = [&](CompilerInstance &Compiler, Consumers &All) {
     configure(Compiler.getCodeGenOpts());
@@ -253,7 +262,9 @@ ParseResult emitBitcode(const ParseJob &Job) {
     llvm::Module &M = *Generator->GetModule();
     if (Job.Compiled == Side::Host)
       describeCallees(Compiler.getASTContext(), *Generator);
-    Annotator(Job, Compiler, *Generator).annotate(M);
+    Annotator Marks(Job, Compiler, *Generator);
+    Marks.annotate(M);
+    HostMakesDeviceCode = Marks.hostMakesDeviceCode();
     if (Job.Compiled == Side::Host)
       describeBoundary(Compiler.getASTContext(), *Generator);
     Bitcode = simplifyAndWrite(M);
@@ -261,6 +272,7 @@ ParseResult emitBitcode(const ParseJob &Job) {
       Job.OnAst(Compiler.getASTContext());
   });
   Result.Output = std::move(Bitcode);
+  Result.HostMakesDeviceCode = HostMakesDeviceCode;
   return Result;
 }
 

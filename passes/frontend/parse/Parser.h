@@ -134,6 +134,8 @@ struct ParseJob {
   bool IsReadByNvcc = false;
   /// See `Dialect::HostNamesDeviceCode`.
   bool HostNamesDeviceCode = false;
+  /// See `Dialect::DeviceCodeStandsAlone`.
+  bool SkipsHostBodies = false;
   /// Otherwise each file has its own copy of the device variables it defines.
   bool IsRelocatable = false;
   /// Sets this file's own device variables apart from those of other files.
@@ -155,6 +157,8 @@ struct ParseResult {
   /// Those of `ParseJob::Skipped` that are templates with no instance, or
   /// inline device functions that nothing calls.
   std::set<FunctionId> Unused;
+  /// Some kernel or device variable may exist only because host code names it.
+  bool HostMakesDeviceCode = false;
   /// The precompiled header or the bitcode.
   std::string Output;
 

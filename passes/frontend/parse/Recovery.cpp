@@ -197,6 +197,8 @@ void Recovery::applyTo(ParseJob &Job) const {
   if (!Insertions.empty())
     Job.ForcedIncludes.emplace_back("umguard/compat/void_pointers.h");
   Job.HostNamesDeviceCode = Written.HostNamesDeviceCode;
+  Job.SkipsHostBodies =
+      Compiled == Side::Device && Written.DeviceCodeStandsAlone;
 }
 
 bool Recovery::anyUserFile(const ParseResult &Result,

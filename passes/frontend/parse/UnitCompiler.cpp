@@ -284,6 +284,7 @@ CompiledUnit UnitCompiler::compileHost(const CompileCommand &Command) {
   }
 
   CompiledUnit Compiled{describe(Command, Host), Host.Progress.dialect()};
+  Compiled.Written.DeviceCodeStandsAlone = !Host.Last.HostMakesDeviceCode;
   Artifact Entry;
   Entry.setData(Host.Last.Output);
   Entry.Facts = saveFacts(Compiled);
@@ -330,8 +331,10 @@ CompiledUnit UnitCompiler::visit(const CompileCommand &Command,
 
 void UnitCompiler::visitDevice(const CompiledUnit &Host, AstVisitor Visit) {
   auto Run = [&](const ParseJob &Job) { return parseAndVisit(Job, Visit); };
-  if (hasDeviceSide(Host.Written.Lang))
-    parse(Host.Outcome.Command, Host.Written, Side::Device, Run);
+  Dialect Whole = Host.Written;
+  Whole.DeviceCodeStandsAlone = false;
+  if (hasDeviceSide(Whole.Lang))
+    parse(Host.Outcome.Command, Whole, Side::Device, Run);
 }
 
 bool UnitCompiler::canCrossCompile(CompileCommand Command) {
