@@ -1,17 +1,37 @@
 // Reads the PTX that nvcc writes.
 
+#include "runtime/ptx/Tokens.h"
 #include "test/standin/ptx/Module.h"
-#include "test/standin/ptx/Tokens.h"
 
 #include <algorithm>
 #include <cstring>
 #include <map>
 #include <optional>
+#include <stdexcept>
 
 namespace standin::ptx {
 namespace {
 
 using Symbols = std::map<std::string, Operand, std::less<>>;
+
+/// Throws where the PTX is not as expected.
+struct Tokens : umguard::ptx::Tokens {
+  using Lenient = umguard::ptx::Tokens;
+  using Lenient::Lenient;
+
+  std::string_view take() {
+    if (peek().empty())
+      throw std::runtime_error("the PTX ends too early");
+    return Lenient::take();
+  }
+
+  void expect(std::string_view Token) {
+    if (!accept(Token))
+      throw std::runtime_error("expected '" + std::string(Token) +
+                               "' in the PTX, but found '" +
+                               std::string(peek()) + "'");
+  }
+};
 
 bool isNumber(std::string_view Token) {
   return !Token.empty() && Token[0] >= '0' && Token[0] <= '9';
