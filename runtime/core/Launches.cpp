@@ -9,12 +9,11 @@ Launches::Variables Launches::variablesOf(const Submission &Work) {
   Variables Found;
   cu::Context Current = nullptr;
   cu::CtxGetCurrent(&Current);
-  const bool Plain =
-      std::ranges::all_of(Work.Arguments, &PointerArgument::Plain);
   for (const Kernel *Code : Work.Kernels) {
-    std::vector<PlacedVariable> Placed;
-    Found.Complete &= Now.Modules.appendVariables(Code->Handle, Plain, Placed);
-    for (const PlacedVariable &Each : Placed) {
+    const PlacedVariables Placed = Now.Modules.variablesOf(Code->Handle);
+    Found.Complete &= Placed.Complete;
+    Found.UsesHeap |= Placed.UsesHeap;
+    for (const PlacedVariable &Each : Placed.Found) {
       // The kernels of a graph are often of one module.
       if (Work.Kernels.size() > 1 &&
           std::ranges::count(Found.Blocks, Each.Bytes, &Block::Bytes))
@@ -27,6 +26,24 @@ Launches::Variables Launches::variablesOf(const Submission &Work) {
     }
   }
   return Found;
+}
+
+/// Says where the kernels of the site may find pointers.
+void Launches::describeRoots(LaunchSite &Site, Variables Globals,
+                             bool OnlyNumbers) {
+  if (OnlyNumbers) {
+    for (PointerArgument &Word : Site.Arguments)
+      Word.Plain = true;
+    return;
+  }
+  for (const Block &Each : Globals.Blocks)
+    Now.Stored.addVariable(Each);
+  Site.Variables = std::move(Globals.Words);
+  Now.Code.describeHandling(Site.Arguments, Site.On.Device, Site.From.Calls);
+  Now.Code.describeHandling(Site.Variables, Site.On.Device, Site.From.Calls);
+  // The device's heap cannot be searched.
+  Site.RootsComplete &=
+      Globals.Complete && !(Globals.UsesHeap && Site.loadsPointers());
 }
 
 void Launches::textureCreated(std::uint64_t Texture, Address Over) {
@@ -51,12 +68,14 @@ cu::Result Launches::submit(std::span<const Submission> Parts, Forward Launch) {
   std::vector<Variables> Globals;
   for (const Submission &Part : Parts)
     Rules.notify(&Observer::willSubmit, Part, On, By);
+  bool OnlyNumbers = false;
   if (Now.Stored.isFollowing()) {
+    OnlyNumbers = Now.Code.takesOnlyNumbers(By.Calls, Now.Lock);
     for (const Submission &Part : Parts)
       Now.Code.load(Part.Kernels, On.Device, Now.Lock);
     withoutLock(Now.Lock, [&] {
       for (const Submission &Part : Parts)
-        Globals.push_back(variablesOf(Part));
+        Globals.push_back(OnlyNumbers ? Variables() : variablesOf(Part));
     });
   }
   Now.Queued.beginLaunch();
@@ -64,14 +83,8 @@ cu::Result Launches::submit(std::span<const Submission> Parts, Forward Launch) {
   for (std::size_t I = 0; I < Parts.size(); ++I) {
     LaunchSite &Site = Now.Queued.siteFor(Parts[I], On, By);
     Site.Leads = I == 0;
-    if (!Globals.empty()) {
-      for (const Block &Each : Globals[I].Blocks)
-        Now.Stored.addVariable(Each);
-      Site.Variables = std::move(Globals[I].Words);
-      Site.RootsComplete &= Globals[I].Complete;
-      Now.Code.describeHandling(Site.Arguments, On.Device, By.Calls);
-      Now.Code.describeHandling(Site.Variables, On.Device, By.Calls);
-    }
+    if (!Globals.empty())
+      describeRoots(Site, std::move(Globals[I]), OnlyNumbers);
     if (!Globals.empty() && !Parts[I].Kernels.empty())
       for (const auto &[Texture, Over] : Textures)
         Site.Variables.push_back({.Value = Over,

@@ -28,10 +28,11 @@ private:
   struct Variables {
     std::vector<Block> Blocks;
     std::vector<PointerArgument> Words;
-    bool Complete = true;
+    bool Complete = true, UsesHeap = false;
   };
 
   Variables variablesOf(const Submission &Work);
+  void describeRoots(LaunchSite &Site, Variables Globals, bool OnlyNumbers);
 
   /// Those over managed memory.
   std::map<std::uint64_t, Address> Textures;

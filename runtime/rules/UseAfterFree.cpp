@@ -11,7 +11,7 @@
 #include "runtime/rules/Rules.h"
 #include "runtime/state/Reachability.h"
 
-#include <bit>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -57,8 +57,8 @@ public:
     if (Search != Stage::Wanted)
       return;
     Now.Code.load(Work.Kernels, On.Device, Now.Lock);
-    if (Search == Stage::Wanted &&
-        followsPointers(Work.Kernels, Work.Arguments, On, By)) {
+    // Another thread may get here while the lock is released.
+    if (followsPointers(Work.Kernels, On, By) && Search == Stage::Wanted) {
       Search = Stage::Running;
       Now.Stored.startFollowing();
     }
@@ -70,14 +70,6 @@ public:
       check(Site, Word);
     if (Search == Stage::Running && Site.RunsKernels && Site.loadsPointers())
       checkStored(Site);
-    // Reading all of a library's operands would cost too much, but a table of
-    // pointers shows at its start.
-    else if (Search == Stage::Wanted && std::has_single_bit(Site.Runs) &&
-             Now.Code.isLibrarys(Site.From.Calls))
-      for (const PointerArgument &Word :
-           withMembers(Now.Memory, Site.Arguments))
-        if (Word.Indirect)
-          check(Site, Word);
   }
 
   void didLaunch(const LaunchSite &Site) override {
@@ -94,7 +86,7 @@ public:
   }
 
   void gpuFaulted() override {
-    const LaunchSite *Suspect = nullptr;
+    std::vector<const LaunchSite *> Suspects;
     bool Explained = false;
     for (const Work &W : Now.Queued.model().pending()) {
       if (W.Kind != WorkKind::Active)
@@ -108,19 +100,22 @@ public:
           report(Site, Word, *A, "the GPU then faulted on an illegal address");
           Explained = true;
         }
-      std::vector<const Kernel *> Kernels;
-      for (const KernelLaunchRef &Launch : Site.Launches)
-        Kernels.push_back(Launch->Code);
-      if (AnyUnmapped &&
-          followsPointers(Kernels, Site.Arguments, Site.On, Site.From))
-        Suspect = &Site;
+      Suspects.push_back(&Site);
     }
+    if (Explained || !AnyUnmapped)
+      return;
     // The device's memory can no longer be read.
-    if (Suspect && !Explained)
-      Now.Reports.undecided(Rule::UseAfterFree,
-                            "whether " + Suspect->What +
-                                " faulted on a stored pointer to freed memory",
-                            Suspect->From.Calls);
+    for (const LaunchSite *Site : Suspects | std::views::reverse) {
+      std::vector<const Kernel *> Kernels;
+      for (const KernelLaunchRef &Launch : Site->Launches)
+        Kernels.push_back(Launch->Code);
+      if (followsPointers(Kernels, Site->On, Site->From))
+        return Now.Reports.undecided(
+            Rule::UseAfterFree,
+            "whether " + Site->What +
+                " faulted on a stored pointer to freed memory",
+            Site->From.Calls);
+    }
   }
 
 private:
@@ -131,21 +126,15 @@ private:
     return A && A->Freed ? A : nullptr;
   }
 
-  /// Whether the work may use a pointer that it loads from memory.
-  bool followsPointers(std::span<const Kernel *const> Kernels,
-                       std::span<const PointerArgument> Arguments, Stream On,
+  /// Whether the work may use a pointer that it loads from memory. It may
+  /// release the lock.
+  bool followsPointers(std::span<const Kernel *const> Kernels, Stream On,
                        CallSite By) {
-    return std::ranges::any_of(Kernels, [&](const Kernel *Code) {
-      if (const ptx::Traffic *Of = Now.Code.trafficOf(*Code, On.Device))
-        return Of->Followed != 0;
-      auto MayLeadOn = [&](const PointerArgument &Word) {
-        return !Word.Plain && Now.Stored.holderOf(Word.Value).isLive();
-      };
-      return !Now.Code.isLibrarys(By.Calls) &&
-             (Now.Code.hasPtx(*Code, On.Device) ||
-              std::ranges::any_of(Arguments, MayLeadOn) ||
-              Now.Modules.hasVariables(Code->Handle));
-    });
+    return !Now.Code.takesOnlyNumbers(By.Calls, Now.Lock) &&
+           std::ranges::any_of(Kernels, [&](const Kernel *Code) {
+             const ptx::Traffic *Of = Now.Code.trafficOf(*Code, On.Device);
+             return !Of || Of->Followed;
+           });
   }
 
   void check(const LaunchSite &Site, const PointerArgument &Word) {
@@ -197,7 +186,8 @@ private:
     Now.Reports.undecided(Rule::UseAfterFree,
                           "whether " + Site.What +
                               " or a later one gets to freed memory through "
-                              "memory that was not searched",
+                              "memory that was not searched" +
+                              Uses.whyOpen(Site, {.To = Site.Code}),
                           Site.From.Calls);
   }
 

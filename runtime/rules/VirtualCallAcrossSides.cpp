@@ -1,8 +1,9 @@
 // virtual-call-across-sides. A kernel may use the members of any object, so one
-// that the host constructed is blamed only for a fault that nothing else which
-// the kernel was given explains.
+// that the host constructed is blamed only if the kernel may use its table, and
+// for a fault that nothing else which the kernel was given explains.
 
 #include "runtime/rules/Notes.h"
+#include "runtime/rules/PointerUses.h"
 #include "runtime/rules/Rules.h"
 #include "runtime/state/ForeignMemory.h"
 #include "runtime/state/Reachability.h"
@@ -29,7 +30,7 @@ public:
           Explained |= A && A->Freed;
         else if (!isFunctionTable(Word.Value))
           Explained = true;
-        else if (!Seen)
+        else if (!Seen && mayUseTable(Site, Word))
           Seen = {Rule::VirtualCallAcrossSides,
                   "kernel " + quote(Word.To->Name) +
                       " is given an object whose virtual functions are the "
@@ -41,6 +42,16 @@ public:
     if (Seen && !Explained)
       Now.report(*Seen);
   }
+
+private:
+  bool mayUseTable(const LaunchSite &Site, const PointerArgument &Word) {
+    constexpr std::uint64_t FarthestEntry = 64 * KiB;
+    const Range Table{Word.Value - FarthestEntry, Word.Value + FarthestEntry};
+    return Uses.of(Site, Word, {Range::sized(Word.Value, 1), Table}) !=
+           ptx::Use::Never;
+  }
+
+  PointerUses Uses{Now};
 };
 
 } // namespace

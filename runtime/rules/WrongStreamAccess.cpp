@@ -156,7 +156,8 @@ private:
     Now.Reports.undecided(Rule::WrongStreamAccess,
                           "whether " + Site.What +
                               " gets to memory attached elsewhere through "
-                              "memory that was not searched",
+                              "memory that was not searched" +
+                              Uses.whyOpen(Site, {.To = Site.Code}),
                           Site.From.Calls);
   }
 

@@ -1,6 +1,7 @@
 #include "runtime/state/KernelCode.h"
 
 #include "runtime/stacks/Frames.h"
+#include "runtime/stacks/Routines.h"
 
 namespace umguard {
 namespace {
@@ -18,7 +19,7 @@ ptx::ParameterRole roleOf(const Kernel::Parameter &P) {
 Handling handlingOf(const ptx::Traffic &Of, ptx::Roots Root) {
   using enum Handling::Depth;
   auto Has = [&](ptx::Roots Set) { return (Set & Root) != 0; };
-  return {.KnownFrom = Handling::Basis::Ptx,
+  return {.FromPtx = true,
           .Follows = Has(Of.FollowedDeep) ? Any
                      : Has(Of.Followed)   ? One
                                           : None,
@@ -92,12 +93,21 @@ void KernelCode::describeHandling(std::span<PointerArgument> Words, int Device,
       Word.How =
           handlingOf(*Of, Word.Parameter ? ptx::rootNumber(Word.Parameter - 1)
                                          : ptx::VariableRoot);
-    } else if (!isLibrarys(Calls)) {
-      Word.How = {.KnownFrom = Handling::Basis::Types, .Stored = true};
-      // Code that cannot be followed may do anything.
-      Word.Plain &= !hasPtx(*Word.To, Device);
+      // The kernel may cast the const away.
+      Word.ReadOnly &= !Word.Parameter || !Word.How.Writes;
+    } else {
+      // A library leaves no pointers behind for other work.
+      Word.How.Stored = !isLibrarys(Calls);
     }
   }
+}
+
+bool KernelCode::takesOnlyNumbers(StackRef Calls, RuntimeLock &Held) {
+  if (const auto Found = OnNumbers.find(Calls); Found != OnNumbers.end())
+    return Found->second;
+  const bool Answer =
+      withoutLock(Held, [&] { return isInRoutineOnNumbers(Calls); });
+  return OnNumbers[Calls] = Answer;
 }
 
 bool KernelCode::isLibrarys(StackRef Calls) {

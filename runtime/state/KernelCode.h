@@ -37,6 +37,9 @@ public:
                         StackRef Calls);
   /// Whether one of NVIDIA's libraries launches work from there.
   bool isLibrarys(StackRef Calls);
+  /// Whether that is a routine which takes no pointer out of its operands. The
+  /// lock is released for a new stack.
+  bool takesOnlyNumbers(StackRef Calls, RuntimeLock &Held);
 
 private:
   struct Entry {
@@ -53,7 +56,7 @@ private:
   ModuleTable &Modules;
   /// By kernel and device.
   std::map<std::pair<const Kernel *, int>, Entry> Known;
-  std::map<StackRef, bool> FromLibrary;
+  std::map<StackRef, bool> FromLibrary, OnNumbers;
 };
 
 } // namespace umguard

@@ -38,10 +38,8 @@ Kernel describeKernel(cu::KernelHandle Handle) {
 
   const std::vector<std::string_view> Types = parameterTypes(Signature);
   if (Types.size() == Code.Parameters.size())
-    for (std::size_t I = 0; I < Types.size(); ++I) {
+    for (std::size_t I = 0; I < Types.size(); ++I)
       Code.Parameters[I].Kind = parameterKind(Types[I]);
-      Code.Parameters[I].Plain = pointsToPlainData(Types[I]);
-    }
   return Code;
 }
 
@@ -79,24 +77,6 @@ ParameterKind parameterKind(std::string_view Type) {
              : ParameterKind::Number;
 }
 
-bool pointsToPlainData(std::string_view Type) {
-  Type = unqualified(Type);
-  if (!Type.ends_with('*') && !Type.ends_with('&'))
-    return false;
-  Type = unqualified(Type.substr(0, Type.size() - 1));
-  constexpr std::array Scalars{
-      "bool",  "signed char", "short",  "unsigned short", "int", "unsigned int",
-      "float", "double",      "__half", "__nv_bfloat16"};
-  // Those of CUDA's vector types, such as `float4`.
-  constexpr std::array Elements{"char",   "uchar",        "short", "ushort",
-                                "int",    "uint",         "float", "double",
-                                "__half", "__nv_bfloat16"};
-  const bool IsVector =
-      !Type.empty() && Type.back() >= '1' && Type.back() <= '4' &&
-      std::ranges::count(Elements, Type.substr(0, Type.size() - 1));
-  return IsVector || std::ranges::count(Scalars, Type);
-}
-
 std::string Kernel::describeRefusal() const {
   return isDriverTooOld()
              ? "the arguments of launches, which only the driver of CUDA 12.4 "
@@ -121,7 +101,7 @@ std::string PointerArgument::describe() const {
 
 Handling Handling::beyond() const {
   Handling Next = *this;
-  if (!isFromPtx())
+  if (!FromPtx)
     return Next;
   Next.Follows = Follows == Depth::Any ? Depth::Any : Depth::None;
   Next.Writes = WritesBeyond;
@@ -172,8 +152,7 @@ void LaunchArguments::scan(const Kernel &Code, unsigned Index,
                        .To = &Code,
                        .Parameter = Index + 1,
                        .Declared = !IsNumber && P.Kind != ParameterKind::Opaque,
-                       .ReadOnly = P.Kind == ParameterKind::PointerToConst,
-                       .Plain = P.Plain});
+                       .ReadOnly = P.Kind == ParameterKind::PointerToConst});
   }
 }
 

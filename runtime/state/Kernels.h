@@ -28,16 +28,12 @@ enum class ParameterKind : std::uint8_t {
 
 /// From a demangled type.
 ParameterKind parameterKind(std::string_view Type);
-/// Whether the type is a pointer to numbers of a kind that cannot hold an
-/// address, as `float *` is. Bytes and 64-bit integers can.
-bool pointsToPlainData(std::string_view Type);
 
 struct Kernel {
   struct Parameter {
     std::size_t Offset = 0;
     std::size_t Size = 0;
     ParameterKind Kind = ParameterKind::Opaque;
-    bool Plain = false;
   };
 
   cu::KernelHandle Handle = nullptr;
@@ -56,17 +52,10 @@ struct Kernel {
 /// What a kernel may do with the memory behind a pointer, as far as that
 /// concerns further pointers.
 struct Handling {
-  enum class Basis : std::uint8_t {
-    /// A copy, or a kernel of NVIDIA's libraries, which uses pointers as its
-    /// function is documented to. Only the types are known.
-    Contract,
-    /// Only the types are known.
-    Types,
-    Ptx,
-  };
   enum class Depth : std::uint8_t { None, One, Any };
 
-  Basis KnownFrom = Basis::Contract;
+  /// Otherwise it may do anything that the pointer's type allows.
+  bool FromPtx = false;
   /// How far it goes along pointers that it loads from there.
   Depth Follows = Depth::Any;
   /// It writes there, and behind the pointers that it loads from there.
@@ -77,7 +66,6 @@ struct Handling {
   /// Those may go there.
   bool StoredIn = false, CopiedTo = false;
 
-  bool isFromPtx() const { return KnownFrom == Basis::Ptx; }
   /// That of a pointer which it loads from there.
   Handling beyond() const;
 
@@ -97,16 +85,17 @@ struct PointerArgument {
   bool ReadOnly = false;
   /// It was stored in memory that the argument leads to.
   bool Indirect = false;
-  /// By its type, it points to numbers.
+  /// What it points to is only numbers to the work: a copy, a texture's reader
+  /// or such a routine of a library.
   bool Plain = false;
   /// Set only while stored pointers are followed.
   Handling How = {};
 
   /// Whether the kernel may load pointers through it.
   bool isSearched() const {
-    return How.isFromPtx() ? How.Follows != Handling::Depth::None : !Plain;
+    return !Plain && How.Follows != Handling::Depth::None;
   }
-  bool mayWrite() const { return How.isFromPtx() ? How.Writes : !ReadOnly; }
+  bool mayWrite() const { return How.FromPtx ? How.Writes : !ReadOnly; }
 
   /// Such as "argument 2 of kernel 'scale'".
   std::string describe() const;

@@ -54,12 +54,12 @@ void ModuleTable::forgetPlaces() {
     Each->ByContext.clear();
 }
 
-ModuleTable::Places ModuleTable::place(Module &Of) {
+PlacedVariables ModuleTable::place(Module &Of) {
   if (Of.InBinary && isPartOfABinary(Of.InBinary))
     Of.Storage = storageOf(Of.InBinary);
   if (!Of.Storage)
     return {};
-  Places Result{{}, /*Complete=*/true, Of.Storage->UsesHeap};
+  PlacedVariables Result{{}, /*Complete=*/true, Of.Storage->UsesHeap};
   auto &Ask = Of.IsLibrary ? cu::LibraryGetGlobal : cu::ModuleGetGlobal;
   const cu::PrivateCalls Scope;
   for (const DeviceVariable &Each : Of.Storage->Variables) {
@@ -73,44 +73,23 @@ ModuleTable::Places ModuleTable::place(Module &Of) {
   return Result;
 }
 
-bool ModuleTable::appendVariables(cu::KernelHandle Handle, bool PlainArguments,
-                                  std::vector<PlacedVariable> &Out) {
+PlacedVariables ModuleTable::variablesOf(cu::KernelHandle Handle) {
   cu::Context Current = nullptr;
   cu::CtxGetCurrent(&Current);
   std::unique_lock Guard(Lock);
   const auto Known = ByHandle.find(Handle);
   if (Known == ByHandle.end())
-    return false;
+    return {};
   const std::shared_ptr<Module> Of = Known->second;
   if (!Of->ByContext.contains(Current)) {
     // Asking may load the module, which may wait for the GPU.
     Module Copy = *Of;
     Guard.unlock();
-    Places Found = place(Copy);
+    PlacedVariables Found = place(Copy);
     Guard.lock();
     Of->ByContext[Current] = std::move(Found);
   }
-  const Places &Here = Of->ByContext[Current];
-  Out.insert(Out.end(), Here.Found.begin(), Here.Found.end());
-  return Here.Complete &&
-         (!Here.UsesHeap || (PlainArguments && Here.Found.empty()));
-}
-
-bool ModuleTable::hasVariables(cu::KernelHandle Handle) {
-  std::unique_lock Guard(Lock);
-  const auto Known = ByHandle.find(Handle);
-  if (Known == ByHandle.end())
-    return false;
-  const std::shared_ptr<Module> Of = Known->second;
-  if (!Of->HasVariables) {
-    std::optional<DeviceStorage> Found = Of->Storage;
-    Guard.unlock();
-    if (Of->InBinary && isPartOfABinary(Of->InBinary))
-      Found = storageOf(Of->InBinary);
-    Guard.lock();
-    Of->HasVariables = Found && !Found->Variables.empty();
-  }
-  return *Of->HasVariables;
+  return Of->ByContext[Current];
 }
 
 std::shared_ptr<ptx::Module> ModuleTable::ptxOf(cu::KernelHandle Handle,

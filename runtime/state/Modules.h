@@ -21,6 +21,15 @@ struct PlacedVariable {
   bool Constant = false;
 };
 
+/// The variables of a module that can hold a pointer.
+struct PlacedVariables {
+  std::vector<PlacedVariable> Found;
+  /// It has no others.
+  bool Complete = false;
+  /// Its kernels call `malloc` or `new`.
+  bool UsesHeap = false;
+};
+
 /// Safe to use from any thread.
 class ModuleTable {
 public:
@@ -34,39 +43,28 @@ public:
   /// Precedes the end of a context, whose handle may be given out again.
   void forgetPlaces();
 
-  /// Appends the variables that the kernel has in the current context, as far
-  /// as they can hold a pointer. False if it may have more, or may find a
-  /// pointer into the device's heap there or behind an argument. It asks the
-  /// driver, so call it without the runtime's lock.
-  bool appendVariables(cu::KernelHandle Handle, bool PlainArguments,
-                       std::vector<PlacedVariable> &Out);
-
-  /// Whether its module is known to have a variable that can hold a pointer.
-  bool hasVariables(cu::KernelHandle Handle);
+  /// Those that the kernel has in the current context. It asks the driver, so
+  /// call it without the runtime's lock.
+  PlacedVariables variablesOf(cu::KernelHandle Handle);
 
   /// The PTX of the kernel's module for an architecture such as 86, or null.
   std::shared_ptr<ptx::Module> ptxOf(cu::KernelHandle Handle,
                                      unsigned Architecture);
 
 private:
-  struct Places {
-    std::vector<PlacedVariable> Found;
-    bool Complete = false, UsesHeap = false;
-  };
   struct Module {
     void *Handle = nullptr;
     bool IsLibrary = false;
     /// An image that is part of a binary is read when it is first needed.
     const char *InBinary = nullptr;
     std::optional<DeviceStorage> Storage;
-    std::optional<bool> HasVariables;
-    std::map<cu::Context, Places> ByContext;
+    std::map<cu::Context, PlacedVariables> ByContext;
     /// Of any other image, since the program may free it.
     std::shared_ptr<const std::string> Copy;
     std::map<unsigned, std::shared_ptr<ptx::Module>> PtxByArchitecture;
   };
 
-  static Places place(Module &Of);
+  static PlacedVariables place(Module &Of);
 
   std::mutex Lock;
   /// By its own handle, and by those derived from that.

@@ -12,10 +12,7 @@ void PointerWalk::follow(Address Value, const PointerArgument &Outer) {
 
 void PointerWalk::search(const Holder &Of, const PointerArgument &Word) {
   HeldPointers &Held = Cache.of(Of);
-  // What no reading can show matters only to a kernel that may go looking.
-  const bool Chases = Word.How.KnownFrom != Handling::Basis::Contract &&
-                      Word.How.Follows != Handling::Depth::None;
-  const bool Stale = Chases && std::exchange(Held.GotNumbers, false);
+  const bool Stale = std::exchange(Held.GotNumbers, false);
   Held.Outdated |= Stale;
   if (Stale && !Held.awaitsLaunch())
     Held.Latest = HeldPointers::Copy::AheadOfWriters;
@@ -35,10 +32,9 @@ void PointerWalk::search(const Holder &Of, const PointerArgument &Word) {
     if (Until > Since)
       follow(Value, Word);
   for (const auto &[Value, Until] : Held.Fleeting)
-    if (Chases && Until > Since)
+    if (Until > Since)
       follow(Value, Word);
-  Found.Unread |=
-      Held.LastLoss > Since || (Chases && Held.LastBlindLoss > Since);
+  Found.Unread |= Held.LastLoss > Since || Held.LastBlindLoss > Since;
   Found.Unsettled |= !Conclusive && Held.Latest != HeldPointers::Copy::Landed;
   if (!Conclusive && Held.Possible &&
       SeenLater.emplace(Held.Possible, Word.How).second)
@@ -95,7 +91,6 @@ void PointerWalk::run(std::span<const PointerArgument> Roots) {
       for (const PointerArgument &Word : *Possible) {
         follow(Word.Value, Outer);
         Next.back().ReadOnly = Word.ReadOnly;
-        Next.back().Plain = Word.Plain;
       }
   }
 }

@@ -13,6 +13,7 @@
 #include "test/gpu/Scenario.h"
 
 #include <atomic>
+#include <dlfcn.h>
 #include <thread>
 
 static void letKernelsRun() { std::this_thread::sleep_for(std::chrono::milliseconds(200)); }
@@ -177,6 +178,8 @@ SCENARIO(erased) {
 // A pointer gets into an array of numbers, and on into another.
 // RUN: exits 2 %{managed} amongNumbers 2>&1 | FileCheck %s --check-prefix=NUMBERS
 // RUN: %{managed} amongNumbers fixed 2>&1 | count 0
+// RUN: env UMGUARD_OPTIONS=platform=managed exits 2 %{cubin} amongNumbers 2>&1 | FileCheck %s --check-prefix=NUMBERS
+// RUN: env UMGUARD_OPTIONS=platform=managed %{cubin} amongNumbers fixed 2>&1 | count 0
 __global__ void putNumber(double *Slot, int *Values) { *reinterpret_cast<int **>(Slot) = Values; }
 __global__ void copyNumbers(float *To, const float *From) { To[threadIdx.x] = From[threadIdx.x]; }
 __global__ void getNumber(const int *Slot, int *Out) {
@@ -192,6 +195,88 @@ SCENARIO(amongNumbers) {
   // NUMBERS: not checked: host-gpu-race: whether kernel 'getNumber'{{.*}}kernel-code.cu:[[#@LINE+1]]
   Values[0] = 1;
   OK(cudaDeviceSynchronize());
+}
+
+// Without PTX, the type of an array does not say that it holds no pointer.
+// RUN: exits 2 %{cubin} freedAmongNumbers 2>&1 | FileCheck %s --check-prefix=BEHIND -DRULE=use-after-free
+// RUN: %{cubin} freedAmongNumbers fixed 2>&1 | count 0
+// RUN: exits 2 %{cubin} attachedAmongNumbers 2>&1 | FileCheck %s --check-prefix=BEHIND -DRULE=wrong-stream-access
+// RUN: %{cubin} attachedAmongNumbers fixed 2>&1 | count 0
+// RUN: exits 2 %{cubin} unmappedAmongNumbers 2>&1 | FileCheck %s --check-prefix=UNMAPPED
+// BEHIND: not checked: [[RULE]]: whether a pointer reached through argument 1 of kernel 'getNumber' is used
+// UNMAPPED: not checked: use-after-free: whether kernel 'getNumber' faulted on a stored pointer
+static int *Numbers = nullptr;
+static void hide(int *Values) {
+  OK(cudaMalloc(&Numbers, 4096));
+  Numbers += 1000;
+  OK(cudaMemcpy(Numbers, &Values, sizeof Values, cudaMemcpyDefault));
+}
+static void readHidden() {
+  getNumber<<<1, 1>>>(Numbers, managed());
+  cudaDeviceSynchronize();
+}
+SCENARIO(freedAmongNumbers) {
+  int *Gone = managed();
+  hide(Fixed ? managed() : Gone);
+  OK(cudaFree(Gone));
+  readHidden();
+}
+SCENARIO(attachedAmongNumbers) {
+  int *Attached = managed(0, cudaMemAttachHost);
+  hide(Fixed ? managed() : Attached);
+  readHidden();
+}
+SCENARIO(unmappedAmongNumbers) {
+  hide(freedAndUnmapped());
+  readHidden();
+}
+
+// Yet nothing is listed for temporaries, nor for streams with buffers of their own.
+// RUN: %{cubin} onlyNumbers 2>&1 | count 0
+SCENARIO(onlyNumbers) {
+  const cudaStream_t Streams[] = {newStream(), newStream()};
+  int *Own[] = {managed(), managed()}, *Shared = managed(1), *Total = managed();
+  for (const int Lane : {0, 1})
+    OK(cudaStreamAttachMemAsync(Streams[Lane], Own[Lane]));
+  for (int Round = 0; Round < 20; ++Round) {
+    int *Scratch = managed();
+    copyIf<<<1, 1>>>(Shared, Total, Scratch);
+    OK(cudaFree(Scratch));
+  }
+  for (int Round = 0; Round < 20; ++Round) {
+    OK(cudaStreamSynchronize(Streams[Round % 2]));
+    Own[Round % 2][0] = Round;
+    copyIf<<<1, 1, 0, Streams[Round % 2]>>>(Shared, Own[Round % 2], Shared);
+  }
+  OK(cudaDeviceSynchronize());
+}
+
+// A library's routine is searched unless its name says that it takes numbers.
+// RUN: mkdir -p %t.lib && %cc -shared -fPIC %S/Inputs/routines.c -o %t.lib/libcublas.so
+// RUN: cp %t.lib/libcublas.so %t.lib/libcublasLt.so
+// DEFINE: %{blas} = env LIBRARY=%t.lib/libcublas.so
+// RUN: %{blas} ROUTINE=cublasSgemmBatched exits 2 %{cubin} inALibrary 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=BEHIND -DRULE=use-after-free
+// RUN: %{blas} ROUTINE=cublasSgemmBatched %{cubin} inALibrary fixed 2>&1 | count 0
+// RUN: %{blas} ROUTINE=cublasSgemmStridedBatched %{cubin} inALibrary 2>&1 | count 0
+// RUN: %{blas} ROUTINE=cublasSgemm_v2 %{cubin} inALibrary 2>&1 | count 0
+// RUN: env LIBRARY=%t.lib/libcublasLt.so ROUTINE=cublasSgemm_v2 exits 2 %{cubin} inALibrary 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=BEHIND -DRULE=use-after-free
+SCENARIO(inALibrary) {
+  int *Gone = freed();
+  hide(Fixed ? managed() : Gone);
+  void *Routine = dlsym(dlopen(std::getenv("LIBRARY"), RTLD_NOW), std::getenv("ROUTINE"));
+  reinterpret_cast<void (*)(void (*)())>(Routine)(readHidden);
+}
+
+// RUN: exits 66 %{managed} constCastAway 2>&1 | FileCheck %s --check-prefix=CONST
+__global__ void overwrite(const int *Values) { *const_cast<int *>(Values) = 7; }
+SCENARIO(constCastAway) {
+  int *Values = managed();
+  overwrite<<<1, 1>>>(Values);
+  letKernelsRun();
+  // CONST: SUMMARY: umguard: host-gpu-race {{.*}}kernel-code.cu:[[#@LINE+1]]
+  EXPECT(Values[0]);
 }
 
 __global__ void finish(volatile int *Done, int *Result) {

@@ -33,6 +33,17 @@ SCENARIO(virtualCall) {
   EXPECT(*Sides == 4);
 }
 
+// The kernel uses only a member of the object, and faults for another reason.
+// RUN: %{run} faultBesideAnObject 2>&1 | count 0
+struct Counted : Square {
+  int Count = 1;
+};
+__global__ void copyCount(const Counted *Of, int *To) { *To = Of->Count; }
+SCENARIO(faultBesideAnObject) {
+  copyCount<<<1, 1>>>(new (managed()) Counted, nullptr);
+  EXPECT(cudaDeviceSynchronize() == cudaErrorIllegalAddress);
+}
+
 // RUN: exits 66 %{run} exportHandle 2>&1 | FileCheck %s --check-prefix=EXPORT
 SCENARIO(exportHandle) {
   cudaIpcMemHandle_t Handle;

@@ -125,15 +125,6 @@ TEST(Frames, ParameterKindsComeFromTheSignature) {
   EXPECT_EQ(demangle("f"), "f");
 }
 
-TEST(Kernels, OnlyNarrowNumbersHoldNoPointers) {
-  for (const char *Type : {"float*", "double const* restrict", "int&",
-                           "uchar4 const*", "__half2*"})
-    EXPECT_TRUE(pointsToPlainData(Type)) << Type;
-  for (const char *Type : {"float**", "void*", "char*", "unsigned long*",
-                           "Node*", "Vec3*", "float", "*"})
-    EXPECT_FALSE(pointsToPlainData(Type)) << Type;
-}
-
 constexpr std::string_view Ptx = R"(.version 9.0
 .extern .func  (.param .b64 func_retval0) malloc
 (
