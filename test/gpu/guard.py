@@ -107,6 +107,8 @@ class Guard:
         self.env = {k: v for k, v in os.environ.items() if k != "UMGUARD_OPTIONS"}
         if toolchain.standin:
             self.env["LD_LIBRARY_PATH"] = str(toolchain.standin)
+            if (shim := toolchain.standin / "libno_system_debug_files.so").exists():
+                self.env["LD_PRELOAD"] = str(shim)
             self.env |= {"STANDIN_FORBID_MANAGED": "1", "WORKLOAD_SMALL": "1"}
         self._canary = toolchain.standin and toolchain.standin / "canary"
         self._proven: set[Mode] = set()

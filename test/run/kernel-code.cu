@@ -139,7 +139,7 @@ SCENARIO(givenAndStored) {
 __global__ void stage(Box *In, int *Scratch) { In->Values[0] = Scratch[0] += 1; }
 SCENARIO(temporaries) {
   auto *In = reinterpret_cast<Box *>(managed());
-  OK(cudaMallocManaged(&In->Values, 1100 << 20));
+  OK(cudaMalloc(&In->Values, 1100 << 20));
   for (int Round = 0; Round < 50; ++Round) {
     int *Scratch = managed();
     stage<<<1, 1>>>(In, Scratch);

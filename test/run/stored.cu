@@ -386,7 +386,8 @@ __global__ void chase(Totals **Many) {
 }
 SCENARIO(tooLarge) {
   void *Large = nullptr;
-  OK(cudaMallocManaged(&Large, 1100 << 20));
+  OK(cudaMalloc(&Large, 1100 << 20));
+  OK(cudaMemset(Large, 0, Bytes));
   add<<<1, N>>>(static_cast<int *>(Large), 0);
   managed(0, cudaMemAttachHost);
   Fixed ? touch<<<1, 1>>>(static_cast<Totals *>(Large)) : chase<<<1, 1>>>(static_cast<Totals **>(Large));

@@ -38,11 +38,14 @@ set_target_properties(standin_cudart_static PROPERTIES OUTPUT_NAME cudart_static
 set_target_properties(standin_cudart_shared PROPERTIES OUTPUT_NAME cudart
                       SOVERSION 13)
 
+add_library(no_system_debug_files MODULE NoSystemDebugFiles.cpp)
+
 # Every script that runs programs starts with the canary, so it is built once.
 add_custom_command(OUTPUT canary
   COMMAND ${PROJECT_BINARY_DIR}/test/bin/standin-nvcc
           ${PROJECT_SOURCE_DIR}/test/gpu/canary.cu -o canary
   DEPENDS ../gpu/canary.cu standin_cudart_static)
 
-add_custom_target(standin ALL DEPENDS canary standin_cuda standin_cudart_shared)
+add_custom_target(standin ALL DEPENDS canary standin_cuda standin_cudart_shared
+                  no_system_debug_files)
 configure_file(standin-nvcc.in ${PROJECT_BINARY_DIR}/test/bin/standin-nvcc @ONLY)

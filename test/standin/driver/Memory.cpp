@@ -67,6 +67,14 @@ CUdeviceptr allocateHere(Region::Kind Kind, std::size_t Size,
   return allocate(Kind, Size, &currentContext(), Attach)->Start;
 }
 
+void protect(const Region &Managed, const std::set<std::uint64_t> &Active) {
+  const bool Taken = Managed.Attach == CU_MEM_ATTACH_GLOBAL
+                         ? !Active.empty()
+                         : Active.contains(Managed.Owner);
+  mprotect(Managed.HostView.get(), Managed.Size,
+           Taken ? PROT_NONE : PROT_READ | PROT_WRITE);
+}
+
 } // namespace
 
 RegionPtr findRegion(CUdeviceptr Address) {
@@ -147,7 +155,8 @@ RegionPtr allocate(Region::Kind Kind, std::size_t Size, CUcontext Context,
   }
   R->Start = reinterpret_cast<CUdeviceptr>(R->HostView.get());
   addRegion(R);
-  protectManagedMemory();
+  if (Kind == Region::Managed && !settings().ConcurrentAccess)
+    protect(*R, activeStreams());
   return R;
 }
 
@@ -155,13 +164,8 @@ void protectManagedMemory() {
   if (settings().ConcurrentAccess)
     return;
   const std::set<std::uint64_t> Active = activeStreams();
-  for (const RegionPtr &R : managedRegions()) {
-    const bool Taken = R->Attach == CU_MEM_ATTACH_GLOBAL
-                           ? !Active.empty()
-                           : Active.contains(R->Owner);
-    mprotect(R->HostView.get(), R->Size,
-             Taken ? PROT_NONE : PROT_READ | PROT_WRITE);
-  }
+  for (const RegionPtr &R : managedRegions())
+    protect(*R, Active);
 }
 
 ENTRY(cuMemGetInfo, 3020, "_v2")(std::size_t *Free, std::size_t *Total) {
