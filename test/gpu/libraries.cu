@@ -48,6 +48,25 @@ SCENARIO(dotProductBlocksInHostMode) {
   EXPECT(*Result == 9 * N); // expect: host-access-while-gpu-active
 }
 
+SCENARIO(batchWithAFreedMatrix) {
+  constexpr int Count = 64;
+  cublasHandle_t Handle;
+  OK(cublasCreate(&Handle));
+  float *A = filled(N * N, 2.0f), *Gone = filled(N * N, 0.0f), *Own[2 * Count];
+  for (int I = 0; I < 2 * Count; ++I)
+    Own[I] = I < Count ? A : filled(N * N, 0.0f);
+  if (!Fixed)
+    Own[2 * Count - 1] = Gone;
+  float **Tables = nullptr;
+  OK(cudaMalloc(&Tables, sizeof Own));
+  OK(cudaMemcpy(Tables, Own, sizeof Own, cudaMemcpyDefault));
+  OK(cudaFree(Gone));
+  const float One = 1, Zero = 0;
+  OK(cublasSgemmBatched(Handle, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, &One, Tables, N, Tables, N, &Zero, Tables + Count, N, Count)); // expect: use-after-free
+  OK(cudaDeviceSynchronize());
+  EXPECT(Own[Count][0] == 4 * N);
+}
+
 SCENARIO(fourierTransform) {
   constexpr int Points = 1 << 16;
   cufftHandle Plan;
