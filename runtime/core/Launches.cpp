@@ -41,9 +41,12 @@ void Launches::describeRoots(LaunchSite &Site, Variables Globals,
   Site.Variables = std::move(Globals.Words);
   Now.Code.describeHandling(Site.Arguments, Site.On.Device, Site.From.Calls);
   Now.Code.describeHandling(Site.Variables, Site.On.Device, Site.From.Calls);
+  // cuFFT loads modules unseen, whose variables the program cannot set either.
+  const bool Private = Site.Code && !Now.Modules.knows(Site.Code->Handle) &&
+                       Now.Code.isLibrarys(Site.From.Calls);
+  Site.RootsComplete &= Globals.Complete || Private;
   // The device's heap cannot be searched.
-  Site.RootsComplete &=
-      Globals.Complete && !(Globals.UsesHeap && Site.loadsPointers());
+  Site.RootsComplete &= !Globals.UsesHeap || !Site.loadsPointers();
 }
 
 void Launches::textureCreated(std::uint64_t Texture, Address Over) {

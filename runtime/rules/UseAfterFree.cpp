@@ -172,11 +172,11 @@ private:
 
   void answer(const LaunchSite &Site, const Reach &Found,
               const std::set<MemoryId> &FreedLater) override {
+    if (Found.Unread)
+      giveUp(Site);
     for (const auto &[Id, Word] : Found.Dangling)
       if (!FreedLater.contains(Id))
         listUndecided(Site, Word);
-    if (Found.Unread)
-      giveUp(Site);
   }
 
   void giveUp(const LaunchSite &Site) {

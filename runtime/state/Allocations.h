@@ -25,9 +25,8 @@ struct AllocationInfo {
   CallSite Freed;
 };
 
-struct Allocation
-    : AllocationInfo,
-      Extent { /// Copies in progress that the model does not count as pending.
+struct Allocation : AllocationInfo, Extent {
+  /// Copies in progress that the model does not count as pending.
   unsigned Busy = 0;
 
   /// How many more of the CPU's reads are expected to be followed by a write.

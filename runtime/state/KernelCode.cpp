@@ -96,7 +96,8 @@ void KernelCode::describeHandling(std::span<PointerArgument> Words, int Device,
       // The kernel may cast the const away.
       Word.ReadOnly &= !Word.Parameter || !Word.How.Writes;
     } else {
-      // A library leaves no pointers behind for other work.
+      // It may store any pointer that it can get to. But a library leaves the
+      // program's pointers as they are, and its own matter only within a call.
       Word.How.Stored = !isLibrarys(Calls);
     }
   }

@@ -24,13 +24,12 @@ KernelEffects::KernelEffects(std::span<const PointerArgument> Reached,
     if (Of.Bytes.empty())
       continue;
     CopiesNumbers |= How.Copied && !Word.isSearched();
-    // Without PTX, it may store any pointer that it can get to.
-    if (How.Stored || !How.FromPtx)
+    if (How.Stored)
       Stored.emplace_back(Word).Value = Of.Bytes.Begin;
     if (Word.mayWrite() && Of.isLive())
-      Writes.push_back({&Cache.of(Of), Word.isSearched(), Word.Plain,
-                        !How.FromPtx || How.StoredIn || How.CopiedTo,
-                        How.CopiedTo});
+      Writes.push_back(
+          {&Cache.of(Of), Word.isSearched(), Word.writesOnlyNumbers(),
+           !How.FromPtx || How.StoredIn || How.CopiedTo, How.CopiedTo});
   }
 }
 

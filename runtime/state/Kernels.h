@@ -96,6 +96,8 @@ struct PointerArgument {
     return !Plain && How.Follows != Handling::Depth::None;
   }
   bool mayWrite() const { return How.FromPtx ? How.Writes : !ReadOnly; }
+  /// It neither stores nor replaces a pointer there.
+  bool writesOnlyNumbers() const { return !How.FromPtx && !How.Stored; }
 
   /// Such as "argument 2 of kernel 'scale'".
   std::string describe() const;

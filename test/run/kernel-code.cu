@@ -262,11 +262,29 @@ SCENARIO(onlyNumbers) {
 // RUN: %{blas} ROUTINE=cublasSgemm_v2 %{cubin} inALibrary 2>&1 | count 0
 // RUN: env LIBRARY=%t.lib/libcublasLt.so ROUTINE=cublasSgemm_v2 exits 2 %{cubin} inALibrary 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=BEHIND -DRULE=use-after-free
+static void inRoutine(void (*Launch)()) {
+  void *Routine = dlsym(dlopen(std::getenv("LIBRARY"), RTLD_NOW), std::getenv("ROUTINE"));
+  reinterpret_cast<void (*)(void (*)())>(Routine)(Launch);
+}
 SCENARIO(inALibrary) {
   int *Gone = freed();
   hide(Fixed ? managed() : Gone);
-  void *Routine = dlsym(dlopen(std::getenv("LIBRARY"), RTLD_NOW), std::getenv("ROUTINE"));
-  reinterpret_cast<void (*)(void (*)())>(Routine)(readHidden);
+  inRoutine(readHidden);
+}
+
+// The routine's kernels are not taken to replace the pointers that it is given,
+// which can be read only after they have run.
+// RUN: %{blas} ROUTINE=cublasSgemmBatched %{cubin} severalKernelsInALibrary 2>&1 | count 0
+SCENARIO(severalKernelsInALibrary) {
+  hide(managed());
+  freed();
+  inRoutine([] {
+    int *Out = onDevice<int>();
+    add<<<1, 1>>>(Out, 0);
+    getNumber<<<1, 1>>>(Numbers, Out);
+    add<<<1, 1>>>(Numbers, 0);
+  });
+  OK(cudaDeviceSynchronize());
 }
 
 // RUN: exits 66 %{managed} constCastAway 2>&1 | FileCheck %s --check-prefix=CONST
