@@ -24,13 +24,18 @@ void announceRelease(Call &C, const Value &Pointer, MemoryKind Expects) {
 Value freedThrough(Call &C, const Value &Pointer, ObjectId Target) {
   const ObjectState &Object = C.Mem.object(C.S, Target);
   const Enclosing &Around = C.E.stack().enclosing();
-  if (!Around.Path.certain())
-    return C.Values.forgotten(Digest(C.Values.freshSymbol()), {0, 1});
   const bool IsInStep = comesFromSummary(C.Values, Pointer);
+  // A pointer that an earlier iteration left behind may lead there too.
+  auto Perhaps = [&] {
+    return Value::symbol(
+        C.Values.addSymbol({.Bounds = {0, 1},
+                            .Trust = Confidence::knownIf(Around.Path.certain()),
+                            .MayDangle = IsInStep}));
+  };
   const Range Exact = IsInStep ? Range() : exactCases(C.Values, Pointer);
-  if (Pointer.Is != Value::Choice || Exact.empty() || Object.IsSummary ||
-      (Around.InLoopSummary && !IsInStep))
-    return C.Values.unknown({0, 1});
+  if (!Around.Path.certain() || Pointer.Is != Value::Choice || Exact.empty() ||
+      ((Object.IsSummary || Around.InLoopSummary) && !IsInStep))
+    return Perhaps();
   llvm::SmallVector<Value, 4> Cases;
   for (const auto &[Index, One] :
        llvm::enumerate(C.Values.alternatives(Pointer)))
@@ -38,7 +43,8 @@ Value freedThrough(Call &C, const Value &Pointer, ObjectId Target) {
                     : Exact.contains(Index) ? Value::constant(1)
                                             : C.Values.unknown({0, 1}));
   return C.math().select(C.Values.choice(Pointer.Symbol, Cases),
-                         Value::constant(1), Object.Freed);
+                         Object.IsSummary ? Perhaps() : Value::constant(1),
+                         Object.Freed);
 }
 
 void markFreed(Call &C, const Value &Pointer) {
@@ -53,6 +59,7 @@ void markFreed(Call &C, const Value &Pointer) {
     C.E.callbacks().noteRelease();
     ObjectState &Object = C.Mem.editObject(C.S, Address.Base);
     Object.FreedAt = C.E.stack().here();
+    Object.FreedBy = C.E.stack().enclosing().Receiver.value_or(Container());
     if (!All.only() || Object.IsSummary ||
         !C.E.stack().enclosing().Path.certain()) {
       Object.Freed = freedThrough(C, Pointer, Address.Base);

@@ -1,7 +1,8 @@
 // Without concurrent access, using two devices that are not peers moves managed
 // memory to the host for good. The machine is not known, so this reports only
 // where the program has itself found that they are not, and goes on to use
-// both. On Windows it is enough that both are visible.
+// both. On Windows it is enough that both are visible. A program that uses two
+// without asking is undecided.
 
 #include "passes/rules/support/Checker.h"
 
@@ -52,23 +53,32 @@ private:
       Now.All.insert(Device);
       Path.set(std::move(Now));
     }
-    const bool Anywhere = Machine.Profile.needsPeersEverywhere();
-    if ((!Anywhere && Path.get<DevicesUsed>().All.size() < 2) ||
-        ChoosesDevices ||
-        Path->Path.truth(Mem.load(*Path, Mem.slot(Slot::PeerAccess))) != false)
+    const std::optional<bool> ArePeers =
+        Path->Path.truth(Mem.load(*Path, Mem.slot(Slot::PeerAccess)));
+    if (ChoosesDevices || ArePeers == true)
+      return;
+    const bool Anywhere =
+        ArePeers == false && Machine.Profile.needsPeersEverywhere();
+    if (!Anywhere && Path.get<DevicesUsed>().All.size() < 2)
       return;
     const ObjectId Moved = liveElsewhere(*Path, Anywhere ? -1 : Device);
-    if (Moved && Reported.insert(Moved).second)
-      reportHere(
-          {.Message =
-               (Anywhere
-                    ? "on Windows, a visible device without peer access moves "
-                    : "using device " + std::to_string(Device) +
-                          ", which has no peer access, moves ") +
-               describe(Moved) +
-               " to system memory; set CUDA_VISIBLE_DEVICES or "
-               "CUDA_MANAGED_FORCE_DEVICE_ALLOC",
-           .Notes = {allocationNote(Moved)}});
+    if (!Moved || !Reported.insert(ArePeers ? Moved : 0).second)
+      return;
+    const std::string Name = "device " + std::to_string(Device);
+    const std::string Harm = " moves " + describe(Moved) +
+                             " to system memory; set CUDA_VISIBLE_DEVICES or "
+                             "CUDA_MANAGED_FORCE_DEVICE_ALLOC";
+    reportHere(
+        {.Trust = Confidence::mustIf(ArePeers.has_value()),
+         .Message =
+             (Anywhere ? "on Windows, a visible device without peer access"
+                       : "using " + Name + ", which has no peer access,") +
+             Harm,
+         .Undecided = "whether " + Name +
+                      " has peer access depends on the machine. If it has "
+                      "none, using it" +
+                      Harm,
+         .Notes = {allocationNote(Moved)}});
   }
 
   /// The first managed object of another device, or 0.
@@ -85,6 +95,7 @@ private:
 
   /// The program sets a variable that prevents the fallback.
   bool ChoosesDevices = false;
+  /// With 0 for the one gap.
   std::set<ObjectId> Reported;
 };
 

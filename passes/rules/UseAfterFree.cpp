@@ -65,21 +65,20 @@ public:
   void onRelease(ObservedPath Path, const Release &Again) override {
     if (Again.Expects != MemoryKind::Managed)
       return;
-    const FreedObject Freed = findOnAnyPath(*Path, Again.Pointer);
+    FreedObject Freed = findOnAnyPath(*Path, Again.Pointer);
+    if (!Freed || isNextInTable(*Path, Freed))
+      Freed = findRepeated(*Path, Again.Pointer);
     if (Freed && !Mem.object(*Path, Freed.Object).Reset)
       reportUse(*Path, Freed,
                 quoted(Again.Call) + " is given " + describe(Freed.Object));
   }
 
 private:
-  /// The surest case that can happen. Where a guess decides whether an owner
-  /// has released its memory, the owner is trusted.
+  /// The surest case that can happen.
   FreedObject findOnSomePath(const State &S, const Targets &All) {
     FreedObject Surest;
     for (auto &[Freed, When] : findFreedCases(Mem, S, All)) {
-      if (!isNew(Stack.here(), Freed.Trust) ||
-          (!Freed.Trust.certain() &&
-           !isFreedByHand(Mem.object(S, Freed.Object).FreedAt)))
+      if (!isNew(Stack.here(), Freed.Trust))
         continue;
       const Feasibility Path = Findings.feasibility(When);
       Freed.Trust &= Confidence::knownIf(Path == Feasibility::Possible);
@@ -114,36 +113,55 @@ private:
       return Freed.Symbol && !keepsItsPaths(Values, Freed) &&
              S.Path.range(Freed).contains(1);
     };
-    if (!Object.FreedAt || Doubted.contains(Target))
+    if (!Object.FreedAt || Doubted.contains(Target) ||
+        isStillContained(Mem, S, S.Path, All.Pointer, Target))
       return false;
+    const bool IsInStep = comesFromSummary(Values, All.Pointer);
     const bool MayDangle =
-        (All.only() && !Stack.standsForMany(Mem.info(Target).Origin) &&
+        (All.only() && !IsInStep &&
+         !Stack.standsForMany(Mem.info(Target).Origin) &&
          llvm::any_of(S.Path.alternatives(Object.Freed), IsBlurred)) ||
-        (comesFromSummary(Values, All.only() ? Object.Freed : All.Pointer) &&
+        ((IsInStep || (All.only() && comesFromSummary(Values, Object.Freed))) &&
          mayDangle(Mem, S, All.Pointer, Target) && !isInTable(S, Target));
 
-    return MayDangle && isFreedByHand(Object.FreedAt) &&
-           Doubted.insert(Target).second;
+    return MayDangle && Doubted.insert(Target).second;
   }
 
-  /// Not by a destructor, a deleter or a library's container.
-  bool isFreedByHand(ContextId At) const {
-    const llvm::SmallVector<UserFrame, 4> Frames = Stack.frames(At);
-    return llvm::none_of(Frames, [&](const UserFrame &Frame) {
-      const std::string Name = functionOf(Frame);
-      return (Frame.CallsLibrary && &Frame != Frames.data()) ||
-             llvm::StringRef(Name).contains('~') ||
-             llvm::StringRef(Name).contains("operator");
-    });
+  /// Whether the call that freed one element of a table may now have another:
+  /// in its next iteration, or for another caller, as in a destructor.
+  bool isNextInTable(const State &S, FreedObject Freed) const {
+    const ContextId Then = Mem.object(S, Freed.Object).FreedAt,
+                    Now = Stack.here();
+    return !Freed.Trust.certain() &&
+           Stack.location(Then) == Stack.location(Now) &&
+           (Stack.isInLoopAround(Then) ||
+            Stack.callPath(Then) != Stack.callPath(Now)) &&
+           isInTable(S, Freed.Object);
   }
 
+  /// An element of a table that may have been freed through another.
+  FreedObject findRepeated(const State &S, const Value &Pointer) const {
+    for (const Value &Address : Mem.targets(S, Pointer).Addresses)
+      if (Mem.kind(Address.Base) == ObjectKind::Managed &&
+          Mem.info(Address.Base).IsRepeated &&
+          S.Path.range(Mem.object(S, Address.Base).Freed).contains(1))
+        return {Address.Base, Confidence::may()};
+    return {};
+  }
+
+  /// That is, in a place that stands for many.
   bool isInTable(const State &S, ObjectId Object) const {
     bool Found = false;
-    S.Heap.forEach([&](ObjectId, const Shared<ObjectState> &Holder) {
-      for (const WeakCell &Element : Holder->Bytes.WeakCells)
+    auto Search = [&](const auto &Places) {
+      for (const auto &Element : Places)
         Mem.values().forEachAddress(Element.Content, [&](const Value &Address) {
           Found |= Address.Base == Object;
         });
+    };
+    S.Heap.forEach([&](ObjectId, const Shared<ObjectState> &Holder) {
+      Search(Holder->Bytes.WeakCells);
+      if (Holder->IsSummary)
+        Search(Holder->Bytes.Cells);
     });
     return Found;
   }

@@ -66,6 +66,39 @@ void stalePointer_bad() {
   *first = 1; // expect: use-after-free
 }
 
+int staleAfterALateGrowth_undecided(int n) {
+  Vector v;
+  v.reserve(1000);
+  v.push_back(1);
+  const int *first = v.data();
+  for (int i = 0; i < n; ++i)
+    v.push_back(i);
+  v.back() = v.front();
+  return *first; // expect: incomplete
+}
+
+int takenWhileItGrows_undecided(int n) {
+  Vector v;
+  const int *mark = nullptr;
+  for (int i = 0; i < n; ++i) {
+    v.push_back(i);
+    if (i == 500)
+      mark = &v.back();
+  }
+  for (int &x : v)
+    ++x;
+  return mark ? *mark : 0; // expect: incomplete
+}
+
+int lastOwnerLeavesLate_undecided(int n) {
+  int *raw = managed();
+  std::shared_ptr<int> owner(raw, cudaFree);
+  for (int i = 0; i < n; ++i)
+    if (i == 700)
+      owner.reset();
+  return *raw; // expect: incomplete
+}
+
 void nodesInManagedMemory_bad() {
   std::map<int, int, std::less<>, Unified<std::pair<const int, int>>> table;
   std::list<int, Unified<int>> queue{1, 2};

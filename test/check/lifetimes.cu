@@ -407,3 +407,41 @@ void manySharersLetGo_ok(int n) {
   sharers.clear();
   *owner = 1; // expect: incomplete
 } // expect: incomplete
+
+static int **tableOf(int n) {
+  int **table = new int *[n]();
+  for (int i = 0; i < n; ++i)
+    table[i] = managed();
+  return table;
+}
+
+void tableIsFreedOnce_ok(int n) {
+  int **table = tableOf(n);
+  for (int i = 0; i < n; ++i)
+    cudaFree(table[i]);
+}
+
+void tableRepeatsLateElements_undecided(int n) {
+  int **table = new int *[n]();
+  for (int i = 0; i < n; ++i)
+    table[i] = i % 100 == 99 ? table[i - 1] : managed();
+  for (int i = 0; i < n; ++i)
+    cudaFree(table[i]); // expect: incomplete
+}
+
+void tailIsClearedFirst_undecided(int n) {
+  int **table = tableOf(n);
+  for (int i = 50; i < n; ++i) {
+    cudaFree(table[i]);
+    table[i] = nullptr;
+  }
+  for (int i = 0; i < n; ++i)
+    cudaFree(table[i]); // expect: incomplete
+}
+
+void tailIsFreedInTwoRounds_undecided(int n) {
+  int **table = tableOf(n);
+  for (int round = 0; round < 2; ++round)
+    for (int i = 20; i < n; ++i)
+      cudaFree(table[i]); // expect: incomplete
+}

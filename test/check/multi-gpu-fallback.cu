@@ -30,6 +30,15 @@ void onlyAmongPeers_ok() {
   work<<<1, 1>>>(p);
 }
 
+void neverAsks_undecided() {
+  int *p = managed();
+  cudaSetDevice(1);
+#ifdef CHOOSE
+  arePeers();
+#endif
+  work<<<1, 1>>>(p); // limited: incomplete
+}
+
 void keepsToOneDevice_badOnWindows() {
   if (arePeers())
     return;

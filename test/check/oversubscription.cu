@@ -30,7 +30,7 @@ void oneOnEachDevice_ok() {
   char *a, *b;
   cudaMallocManaged(&a, 6 * GB);
   cudaSetDevice(1);
-  cudaMallocManaged(&b, 6 * GB);
+  cudaMallocManaged(&b, 6 * GB); // limited: incomplete
 }
 
 void unknownSize_ok(size_t n) {

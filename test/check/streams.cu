@@ -131,7 +131,7 @@ void copyFromSymbolWaits_ok() {
 void otherDeviceIsNotDrained_bad() {
   int *p = managed();
   cudaSetDevice(1);
-  work<<<1, 1>>>(p);
+  work<<<1, 1>>>(p); // expect: incomplete
   cudaSetDevice(0);
   cudaDeviceSynchronize();
   p[0] = 1; // expect: host-access-while-gpu-active

@@ -150,7 +150,7 @@ void threadForEachDevice_ok() {
 #pragma omp parallel num_threads(count)
   {
     cudaSetDevice(omp_get_thread_num());
-    work<<<1, 1>>>(p);
+    work<<<1, 1>>>(p); // expect: incomplete
     cudaDeviceSynchronize();
   }
   p[0] = 1;

@@ -185,7 +185,7 @@ static void onDevices(int *p, int fewer) {
     exit(1);
   for (int d = 0; d < count; ++d) {
     cudaSetDevice(d);
-    work<<<1, 1>>>(p);
+    work<<<1, 1>>>(p); // expect: incomplete
   }
   for (int d = 0; d < count - fewer; ++d) {
     cudaSetDevice(d);

@@ -102,7 +102,10 @@ void Join::joinObject(ObjectId Id, const ObjectState &Theirs) {
   Result.Size = value(Mine.Size, Theirs.Size);
   if (How != Extrapolate) {
     Result.Freed = value(Mine.Freed, Theirs.Freed);
-    Result.FreedAt = Mine.FreedAt ? Mine.FreedAt : Theirs.FreedAt;
+    if (!Mine.FreedAt) {
+      Result.FreedAt = Theirs.FreedAt;
+      Result.FreedBy = Theirs.FreedBy;
+    }
     if (Mine.Discarded.empty() && Mine.Bytes == Theirs.Bytes) {
       Result.Discarded = Theirs.Discarded;
       Result.DiscardedAt = Theirs.DiscardedAt;

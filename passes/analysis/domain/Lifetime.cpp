@@ -76,56 +76,6 @@ FreedObject findFreed(const Memory &Mem, const State &S, const Targets &All) {
   return {};
 }
 
-/// Narrows `Path` to the known paths on which `Freed` is 1.
-static bool assumeExactlyFreed(const ValueTable &Values, PathCondition &Path,
-                               const Value &Freed) {
-  if (Freed.Is == Value::Choice) {
-    const Constraint Known = Values.whenever(Freed, [&](const Value &One) {
-      return One.isConstant() || keepsItsPaths(Values, One);
-    });
-    if (!Known.Symbol ||
-        !Path.assume(Value::symbol(Known.Symbol),
-                     Known.Allowed.intersect(exactCases(Values, Freed))))
-      return false;
-  }
-  return Path.assume(Freed, Range::exactly(1));
-}
-
-llvm::SmallVector<FreedCase, 0>
-findFreedCases(const Memory &Mem, const State &S, const Targets &All) {
-  const ValueTable &Values = Mem.values();
-  llvm::SmallVector<FreedCase, 0> Cases;
-  const Range Exact = exactCases(Values, All.Pointer);
-  for (unsigned I : S.Path.feasible(All.Pointer)) {
-    if (!All.only() && !Exact.contains(I))
-      continue;
-    const ObjectId Object = Values.alternatives(All.Pointer)[I].Base;
-    if (Mem.kind(Object) != ObjectKind::Managed ||
-        !Mem.object(S, Object).FreedAt)
-      continue;
-    const Value Freed = Mem.object(S, Object).Freed;
-    if (!Freed.isConstant() && !keepsItsPaths(Values, Freed))
-      continue;
-    PathCondition When = S.Path;
-    if (All.Pointer.Is == Value::Choice &&
-        !When.assume(Value::symbol(All.Pointer.Symbol), Range::exactly(I)))
-      continue;
-    // Two indices that may be equal are likely meant to differ.
-    const bool Coincides = !All.only() &&
-                           isChosenByIndex(Values, All.Pointer) &&
-                           !When.constant(Freed);
-    if (!assumeExactlyFreed(Values, When, Freed))
-      continue;
-    FreedObject Found = withTrust(Mem, S, Object);
-    Found.Trust &=
-        Confidence::mustIf(!Coincides) &
-        Confidence::knownIf(All.only() ||
-                            Values.info(All.Pointer.Symbol).Trust.known());
-    Cases.push_back({Found, std::move(When)});
-  }
-  return Cases;
-}
-
 /// The selector of the choice that had a case first, before merges took it up.
 static SymbolId originOf(const ValueTable &Values, SymbolId Selector,
                          std::int64_t Index) {
@@ -172,6 +122,81 @@ static bool mayBeSet(const ValueTable &Values, const PathCondition &Path,
          });
 }
 
+bool isStillContained(const Memory &Mem, const State &S,
+                      const PathCondition &Path, const Value &Pointer,
+                      ObjectId Target) {
+  const Container Owner = Mem.object(S, Target).FreedBy;
+  // Of the many buffers that one object stands for, it holds only the last.
+  const bool MayBeOlder =
+      Mem.info(Target).Merged && comesFromSummary(Mem.values(), Pointer);
+  return Owner.In &&
+         llvm::any_of(Mem.object(S, Owner.In).Bytes.Cells, [&](const Cell &C) {
+           return C.Offset >= Owner.Offset &&
+                  C.Offset < Owner.Offset + Owner.Size &&
+                  (!MayBeOlder || C.Content.Symbol == Pointer.Symbol) &&
+                  llvm::all_of(
+                      Path.alternatives(C.Content),
+                      [&](const Value &One) { return One.Base == Target; });
+         });
+}
+
+/// Narrows `Path` to the known paths on which `Freed` is 1.
+static bool assumeExactlyFreed(const ValueTable &Values, PathCondition &Path,
+                               const Value &Freed) {
+  if (Freed.Is == Value::Choice) {
+    const Constraint Known = Values.whenever(Freed, [&](const Value &One) {
+      return One.isConstant() || keepsItsPaths(Values, One);
+    });
+    if (!Known.Symbol ||
+        !Path.assume(Value::symbol(Known.Symbol),
+                     Known.Allowed.intersect(exactCases(Values, Freed))))
+      return false;
+  }
+  return Path.assume(Freed, Range::exactly(1));
+}
+
+llvm::SmallVector<FreedCase, 0>
+findFreedCases(const Memory &Mem, const State &S, const Targets &All) {
+  const ValueTable &Values = Mem.values();
+  llvm::SmallVector<FreedCase, 0> Cases;
+  const Range Exact = exactCases(Values, All.Pointer);
+  for (unsigned I : S.Path.feasible(All.Pointer)) {
+    if (!All.only() && !Exact.contains(I))
+      continue;
+    const ObjectId Object = Values.alternatives(All.Pointer)[I].Base;
+    if (Mem.kind(Object) != ObjectKind::Managed ||
+        !Mem.object(S, Object).FreedAt)
+      continue;
+    const Value Freed = Mem.object(S, Object).Freed;
+    if (!Freed.isConstant() && !keepsItsPaths(Values, Freed))
+      continue;
+    PathCondition When = S.Path;
+    if (All.Pointer.Is == Value::Choice &&
+        !When.assume(Value::symbol(All.Pointer.Symbol), Range::exactly(I)))
+      continue;
+    // Two indices that may be equal are likely meant to differ.
+    const bool Coincides = !All.only() &&
+                           isChosenByIndex(Values, All.Pointer) &&
+                           !When.constant(Freed);
+    if (!Freed.isConstant() &&
+        isStillContained(Mem, S, When, All.Pointer, Object))
+      continue;
+    // A number of many cases may owe its 1 to one that is only a guess.
+    const bool IsExact = mayBeSet(Values, When, Freed, [&](SymbolId Id) {
+      return Values.info(Id).Is == SymbolInfo::Selector;
+    });
+    if (!assumeExactlyFreed(Values, When, Freed))
+      continue;
+    FreedObject Found = withTrust(Mem, S, Object);
+    Found.Trust &=
+        Confidence::mustIf(IsExact && !Coincides) &
+        Confidence::knownIf(All.only() ||
+                            Values.info(All.Pointer.Symbol).Trust.known());
+    Cases.push_back({Found, std::move(When)});
+  }
+  return Cases;
+}
+
 bool mayDangle(const Memory &Mem, const State &S, const Value &Pointer,
                ObjectId Target) {
   const ValueTable &Values = Mem.values();
@@ -188,14 +213,18 @@ bool mayDangle(const Memory &Mem, const State &S, const Value &Pointer,
     // a later free.
     const SymbolId Summary =
         IsChoice ? summaryBehind(Values, Pointer.Symbol, Index) : 0;
-    return mayBeSet(Values, Case, Mem.object(S, Target).Freed,
-                    [&](SymbolId Id) {
-                      const SymbolInfo &Info = Values.info(Id);
-                      return Values.info(Summary).MayDangle ||
-                             (Info.Is == SymbolInfo::Selector
-                                  ? Id > Summary || Info.Summary
-                                  : !Info.Summary && !Mem.info(Target).Merged);
-                    });
+    auto Concerns = [&](SymbolId Id) {
+      const SymbolInfo &Info = Values.info(Id);
+      if (Values.info(Summary).MayDangle)
+        return true;
+      if (Info.Is == SymbolInfo::Selector)
+        return Id > Summary || Info.Summary;
+      if (Summary && Id > Summary && (Info.Summary || Info.MayDangle))
+        return Info.Summary != Values.info(Summary).Summary;
+      return !Info.Summary && !Mem.info(Target).Merged;
+    };
+    return !isStillContained(Mem, S, Case, Pointer, Target) &&
+           mayBeSet(Values, Case, Mem.object(S, Target).Freed, Concerns);
   });
 }
 

@@ -38,6 +38,12 @@ FreedObject findFreed(const Memory &Mem, const State &S, const Targets &All);
 llvm::SmallVector<FreedCase, 0>
 findFreedCases(const Memory &Mem, const State &S, const Targets &All);
 
+/// Whether the library's container that may have freed `Target` still points to
+/// it on `Path`, where `Pointer` does. Then it has not.
+bool isStillContained(const Memory &Mem, const State &S,
+                      const PathCondition &Path, const Value &Pointer,
+                      ObjectId Target);
+
 /// Whether `V` is a choice, and a loop's summary has given it some of its
 /// cases.
 bool comesFromSummary(const ValueTable &Values, const Value &V);

@@ -235,9 +235,13 @@ Value Memory::loadFrom(const State &S, const Value &Address,
   if (Size == 1 &&
       isUnknownShortText(*this, S, Address.Base, Where.Bounds.low()))
     return Values.derived(Key);
-  if (Size <= PointerSize)
-    return logged(Address,
-                  Object.Bytes.readAny(Values, S.Path, Where, Size, Key));
+  if (Size <= PointerSize) {
+    const Value Element =
+        Object.Bytes.readAny(Values, S.Path, Where, Size, Key);
+    if (Values.holdsAddress(Element))
+      Tables.LastPointer = {Address, Element};
+    return logged(Address, Element);
+  }
 
   llvm::SmallVector<Cell, 4> Words;
   for (std::int64_t At = 0; At < Size; At += PointerSize) {
@@ -286,6 +290,15 @@ void Memory::noteHolder(const State &S, ObjectId Holder, const Value &Stored) {
   });
 }
 
+void Memory::noteRepeats(const Value &Slot, const Value &Stored) {
+  const TableAccess &Read = Tables.LastPointer;
+  if (Slot.isAddress() && Slot.Base == Read.Slot.Base && Slot != Read.Slot)
+    Values.forEachAddress(Stored, [&](const Value &Address) {
+      Objects[Address.Base].IsRepeated |=
+          llvm::is_contained(Values.alternatives(Read.Content), Address);
+    });
+}
+
 void Memory::store(State &S, const Value &Pointer, const Value &V,
                    std::int64_t Size) {
   const llvm::ArrayRef<Value> All = Values.alternatives(Pointer);
@@ -325,6 +338,7 @@ void Memory::store(State &S, const Value &Pointer, const Value &V,
       Bytes.write(Values, Where.Phase, Size,
                   Values.choice(Pointer.Symbol, Cases));
     } else {
+
       Bytes.writeAny(Values, S.Path, Where, Size, V);
     }
   }

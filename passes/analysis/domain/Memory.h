@@ -64,6 +64,8 @@ struct ObjectInfo {
   bool IsSharedMapping = false;
   /// On some path it is a summary object.
   bool Merged = false;
+  /// A table may hold a pointer to it in two places.
+  bool IsRepeated = false;
   /// Code that was not analysed may use it.
   bool Escaped = false;
   /// A call that was passed over may have pointed its holders elsewhere.
@@ -160,6 +162,8 @@ public:
   }
   void store(State &S, const Value &Pointer, const Value &V,
              std::int64_t Size = PointerSize);
+  /// For a store that may copy one element of a table to another.
+  void noteRepeats(const Value &Slot, const Value &Stored);
   void storeAt(State &S, const Value &Pointer, std::int64_t Offset,
                const Value &V, std::int64_t Size = PointerSize);
   void copy(State &S, const Value &To, const Value &From, const Value &Length);
@@ -187,6 +191,7 @@ public:
 
 private:
   Value target(const Value &Pointer) const;
+
   void noteHolder(const State &S, ObjectId Holder, const Value &Stored);
   Value logged(const Value &Slot, const Value &Content) const;
   Value loadFrom(const State &S, const Value &Address, std::int64_t Size) const;

@@ -33,6 +33,8 @@ struct ObjectState {
   /// Tells apart what one place allocates in successive iterations.
   SymbolId Birth = 0;
   ContextId FreedAt = 0;
+  /// The container that freed it there and lives on, as a growing vector does.
+  Container FreedBy;
   ContextId AttachedAt = 0;
   ContextId DiscardedAt = 0;
   DiscardedBytes Discarded;

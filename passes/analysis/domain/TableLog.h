@@ -36,7 +36,11 @@ public:
   void dropSince(std::uint64_t Mark) {
     while (!Accesses.empty() && Accesses.back().Serial > Mark)
       Accesses.pop_back();
+    LastPointer = {};
   }
+
+  /// The last pointer of any kind that this iteration has read from a table.
+  TableAccess LastPointer;
 
 private:
   std::deque<TableAccess> Accesses;

@@ -57,6 +57,13 @@ struct Value {
   bool operator==(const Value &) const = default;
 };
 
+/// The bytes of a library's object, such as a vector, within one of ours.
+struct Container {
+  ObjectId In = 0;
+  std::uint32_t Size = 0;
+  std::int64_t Offset = 0;
+};
+
 /// A value with its place in an object or an aggregate.
 struct Cell {
   std::int64_t Offset = 0;

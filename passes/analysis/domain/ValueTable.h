@@ -57,7 +57,8 @@ struct SymbolInfo {
   /// happen.
   bool IsLoose = false;
   /// It is the selector of pointers that some iteration has left dangling. The
-  /// other pointers of a loop's summary lead to memory that is alive.
+  /// other pointers of a loop's summary lead to memory that is alive. Or it
+  /// says whether a summary object has lost a buffer of an earlier iteration.
   bool MayDangle = false;
   SymbolId A = 0;
   SymbolId B = 0;

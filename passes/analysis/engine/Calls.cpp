@@ -25,6 +25,24 @@ bool Calls::reached(const llvm::Function &F) const {
          (Known->second.Completed || Known->second.Active);
 }
 
+/// `Enclosing::Receiver` within a call. An iterator or an allocator is too
+/// small to be a container.
+static std::optional<Container> receiverIn(Engine &E, const Invocation &Call) {
+  const llvm::Function &F = *Call.Callee;
+  const std::optional<Container> &Outer = E.stack().enclosing().Receiver;
+  if (!Call.Site || !isSystem(F) ||
+      (Outer && isSystem(*Call.Site->getFunction())))
+    return Outer;
+  const std::uint64_t Size = F.getParamDereferenceableBytes(0);
+  if (Size < 2 * PointerSize || !isMethod(F))
+    return std::nullopt;
+  const Value &This = Call.Arguments.front();
+  if (!This.isAddress() || This.Symbol ||
+      E.functions()[F].Name.Base.starts_with('~'))
+    return Container();
+  return Container{This.Base, static_cast<std::uint32_t>(Size), This.Offset};
+}
+
 Outcomes Calls::interpret(State S, const Invocation &Call, CallRecord &Record) {
   const llvm::Function &F = *Call.Callee;
   const std::uint64_t FirstStep = E.budget().spent();
@@ -37,6 +55,8 @@ Outcomes Calls::interpret(State S, const Invocation &Call, CallRecord &Record) {
       Since, has(E.functions()[F].All, Traits::Gpu | Traits::Spawns)
                  ? std::nullopt
                  : std::optional(Since.value_or(FirstStep)));
+  const llvm::SaveAndRestore Receiver(E.stack().enclosing().Receiver,
+                                      receiverIn(E, Call));
   llvm::ArrayRef<Value> &Extra = E.stack().enclosing().VariadicArguments;
   const llvm::SaveAndRestore Variadic(
       Extra, F.isVarArg() ? Call.Arguments.drop_front(

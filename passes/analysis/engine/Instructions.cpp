@@ -429,6 +429,10 @@ Value Frame::evaluate(Path &P, const Instruction &I) {
         (Pointer.Offset != 0 ||
          E.memory().kind(Pointer.Base) != ObjectKind::Stack))
       ++E.tally().PointerStores;
+    // A library only moves the elements of a table, as in sorting it.
+    if (Pointer.Symbol && E.values().holdsAddress(Stored) &&
+        isUserCode(*I.getFunction()))
+      E.memory().noteRepeats(Pointer, Stored);
     if (E.handed().hidesManagedMemory(Pointer, Stored))
       E.gaps().add(
           GapKind::Unmodelled,

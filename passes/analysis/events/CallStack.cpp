@@ -52,10 +52,12 @@ bool CallStack::standsForMany(ContextId C) const {
 }
 
 bool CallStack::isInLoopAround(ContextId C) const {
-  const llvm::Instruction *Header = iterationAround(C).At;
-  return llvm::any_of(Entries, [&](const Entry &E) {
-    return isIteration(E.Step) && E.At == Header;
-  });
+  const Node Iteration = iterationAround(C);
+  for (ContextId Now = here(); Now; Now = Nodes[Now].Parent)
+    if (isIteration(Nodes[Now].Step) && Nodes[Now].At == Iteration.At &&
+        Nodes[Now].Parent == Iteration.Parent)
+      return true;
+  return false;
 }
 
 std::uint64_t CallStack::placeInThread(bool WithIterations) const {

@@ -60,6 +60,9 @@ struct Enclosing {
   bool InLoopSummary = false;
   /// When the outermost such summary began.
   ValueTable::Mark SummaryBegan;
+  /// The container on which the user's code has last called a library's method.
+  /// It has no bytes if that method destroys it.
+  std::optional<Container> Receiver;
   /// What the innermost variadic function was given for its `...`.
   llvm::ArrayRef<Value> VariadicArguments;
   /// The step at which the outermost call that cannot reach CUDA began.
@@ -122,7 +125,7 @@ public:
   /// Whether the innermost loop around `C` was being summarised, so that `C`
   /// stands for many iterations.
   bool standsForMany(ContextId C) const;
-  /// Whether the innermost loop around `C` is running now.
+  /// Whether the innermost loop around `C` has been running since then.
   bool isInLoopAround(ContextId C) const;
   /// Names the current place by the calls and iterations since its thread
   /// began, or by the calls alone. The threads of a team agree on it.
