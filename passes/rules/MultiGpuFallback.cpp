@@ -13,10 +13,13 @@ namespace {
 
 /// The devices on which a path has allocated or launched.
 struct DevicesUsed : PathFact {
-  std::set<int> All;
+  /// The number of each, or else a digest of what computes it.
+  std::set<std::pair<int, std::uint64_t>> All;
 
+  bool areKnown() const { return All.begin()->first >= 0; }
   void join(const DevicesUsed &Other) {
-    std::erase_if(All, [&](int Device) { return !Other.All.contains(Device); });
+    std::erase_if(All,
+                  [&](const auto &One) { return !Other.All.contains(One); });
   }
   bool operator==(const DevicesUsed &) const = default;
 };
@@ -46,30 +49,38 @@ public:
 
 private:
   void use(ObservedPath Path, int Device) {
-    if (Device < 0)
-      return;
-    if (!Path.get<DevicesUsed>().All.contains(Device)) {
+    const Value Answer = Mem.load(*Path, Mem.slot(Slot::PeerAccess));
+    const std::optional<bool> ArePeers = Path->Path.truth(Answer);
+    const Value Current = Mem.load(*Path, Mem.slot(Slot::CurrentDevice));
+    // The answer may have chosen the device.
+    if (PathCondition Refused = Path->Path;
+        Device < 0 && Refused.assumeTruth(Answer, false))
+      Device = Refused.constant(Current).value_or(Device);
+    const std::pair Used(Device, Device < 0 ? Digest(Current).key() : 0);
+    if (!Path.get<DevicesUsed>().All.contains(Used)) {
       DevicesUsed Now = Path.get<DevicesUsed>();
-      Now.All.insert(Device);
+      Now.All.insert(Used);
       Path.set(std::move(Now));
     }
-    const std::optional<bool> ArePeers =
-        Path->Path.truth(Mem.load(*Path, Mem.slot(Slot::PeerAccess)));
+
     if (ChoosesDevices || ArePeers == true)
       return;
     const bool Anywhere =
         ArePeers == false && Machine.Profile.needsPeersEverywhere();
     if (!Anywhere && Path.get<DevicesUsed>().All.size() < 2)
       return;
+    const bool IsSure =
+        ArePeers == false && (Anywhere || Path.get<DevicesUsed>().areKnown());
     const ObjectId Moved = liveElsewhere(*Path, Anywhere ? -1 : Device);
-    if (!Moved || !Reported.insert(ArePeers ? Moved : 0).second)
+    if (!Moved || !Reported.insert(IsSure ? Moved : 0).second)
       return;
-    const std::string Name = "device " + std::to_string(Device);
+    const std::string Name =
+        Device < 0 ? "this device" : "device " + std::to_string(Device);
     const std::string Harm = " moves " + describe(Moved) +
                              " to system memory; set CUDA_VISIBLE_DEVICES or "
                              "CUDA_MANAGED_FORCE_DEVICE_ALLOC";
     reportHere(
-        {.Trust = Confidence::mustIf(ArePeers.has_value()),
+        {.Trust = Confidence::mustIf(IsSure),
          .Message =
              (Anywhere ? "on Windows, a visible device without peer access"
                        : "using " + Name + ", which has no peer access,") +
@@ -81,12 +92,13 @@ private:
          .Notes = {allocationNote(Moved)}});
   }
 
-  /// The first managed object of another device, or 0.
+  /// The first managed object that may be of another device, or 0.
   ObjectId liveElsewhere(const State &S, int Device) const {
     ObjectId Found = 0;
     S.Heap.forEach([&](ObjectId Other, const Shared<ObjectState> &Object) {
       const ObjectInfo &Info = Mem.info(Other);
-      if (!Found && Info.Kind == ObjectKind::Managed && Info.Device != Device &&
+      if (!Found && Info.Kind == ObjectKind::Managed &&
+          (Device < 0 || Info.Device != Device) &&
           S.Path.truth(Object->Freed) == false)
         Found = Other;
     });
