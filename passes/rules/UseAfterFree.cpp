@@ -78,7 +78,10 @@ private:
   FreedObject findOnSomePath(const State &S, const Targets &All) {
     FreedObject Surest;
     for (auto &[Freed, When] : findFreedCases(Mem, S, All)) {
-      if (!isNew(Stack.here(), Freed.Trust))
+      // Outside a table, `doubts` tells old buffers from new ones.
+      if (!isNew(Stack.here(), Freed.Trust) ||
+          (!Freed.Trust.must() && Mem.info(Freed.Object).Merged &&
+           !isInTable(S, Freed.Object)))
         continue;
       const Feasibility Path = Findings.feasibility(When);
       Freed.Trust &= Confidence::knownIf(Path == Feasibility::Possible);

@@ -445,3 +445,18 @@ void tailIsFreedInTwoRounds_undecided(int n) {
     for (int i = 20; i < n; ++i)
       cudaFree(table[i]); // expect: incomplete
 }
+
+void regrowsOnDemand_ok() {
+  int *p = managed();
+  for (int size, capacity = 1; scanf("%d", &size) == 1;) {
+    if (size > capacity) {
+      int *larger = managed();
+      *larger = *p;
+      cudaFree(p);
+      p = larger;
+      capacity = size;
+    }
+    work<<<1, 1>>>(p);
+    cudaDeviceSynchronize();
+  }
+}
