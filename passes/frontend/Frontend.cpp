@@ -115,10 +115,13 @@ public:
     std::vector<HostUnit> Parts;
     for (std::size_t Index : Plan.Units)
       Parts.push_back({Compiled[Index].Bitcode->Data, Units[Index].IsBorrowed});
-    return linkProgram(Plan.Name, Parts,
-                       [this, Indices = Plan.Units](std::size_t Position) {
-                         return Original->deviceBitcode(Indices[Position]);
-                       });
+    auto Linked = linkProgram(
+        Plan.Name, Parts, [this, Indices = Plan.Units](std::size_t Position) {
+          return Original->deviceBitcode(Indices[Position]);
+        });
+    for (std::size_t Index : Plan.Units)
+      Compiled[Index].Bitcode->pageOut();
+    return Linked;
   }
 
   std::unique_ptr<Build>

@@ -3,7 +3,6 @@
 #include "passes/analysis/domain/Arithmetic.h"
 #include "passes/rules/support/Checker.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstrTypes.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -29,22 +28,12 @@ public:
   }
 
 private:
-  bool isComputedFrom(const State &S, const Value &Size,
-                      SymbolId Source) const {
-    llvm::SetVector<SymbolId> Parts;
-    for (const Value &One : S.Path.alternatives(Size))
-      Parts.insert(One.Symbol);
-    for (std::size_t Next = 0; Next < Parts.size(); ++Next)
-      if (Parts[Next])
-        Parts.insert_range(Mem.values().operandsOf(Parts[Next]));
-    return Parts.contains(Source);
-  }
-
   /// For a size that the program works out from the device's, as `1.5 * total`.
   void checkRelativeSize(const State &S, ObjectId Allocated) {
     const Value Device = Machine.deviceSize(Mem.values());
     const Value Size = Mem.object(S, Allocated).Size;
-    if (!isComputedFrom(S, Size, Device.Symbol))
+    if (!Mem.values().restsOn(Size,
+                              [&](SymbolId Id) { return Id == Device.Symbol; }))
       return;
     const Value Exceeds = Arithmetic(Mem.values(), S.Path)
                               .compare(llvm::CmpInst::ICMP_SGT, Size, Device);

@@ -12,6 +12,8 @@
 #include "llvm/Support/raw_ostream.h"
 #include "llvm/Support/xxhash.h"
 
+#include <sys/mman.h>
+
 using namespace llvm;
 
 // An entry is a checksum of the rest, and then the data, the key, the facts and
@@ -71,6 +73,13 @@ std::string encode(const Artifact &Entry, StringRef Key) {
 void Artifact::setData(StringRef Bytes) {
   Storage = MemoryBuffer::getMemBufferCopy(Bytes);
   Data = Storage->getBuffer();
+}
+
+// LLVM's `dontNeedIfMmap` calls posix_madvise, which glibc ignores.
+void Artifact::pageOut() const {
+  if (Storage->getBufferKind() == MemoryBuffer::MemoryBuffer_MMap)
+    madvise(const_cast<char *>(Storage->getBufferStart()),
+            Storage->getBufferSize(), MADV_DONTNEED);
 }
 
 Cache::~Cache() {

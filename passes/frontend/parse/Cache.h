@@ -26,6 +26,8 @@ struct Artifact {
   Dependencies Inputs;
 
   void setData(llvm::StringRef Bytes);
+  /// Gives back the memory of a mapped file, until it is read again.
+  void pageOut() const;
 };
 
 /// Entries appear by renaming and carry a checksum, so processes may share a

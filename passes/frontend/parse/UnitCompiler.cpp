@@ -289,8 +289,11 @@ CompiledUnit UnitCompiler::compileHost(const CompileCommand &Command) {
   Entry.setData(Host.Last.Output);
   Entry.Facts = saveFacts(Compiled);
   Entry.Inputs = std::move(Host.Inputs);
-  if (CanStart && !HasCrashed)
+  if (CanStart && !HasCrashed) {
     Stored.store(Key, Entry);
+    // The cache's copy is mapped, and so can leave memory once it is linked.
+    Entry = load(Key).value_or(std::move(Entry));
+  }
   if (Compiled.Outcome.Status != UnitStatus::Failed ||
       Compiled.Outcome.IsSalvaged)
     Compiled.Bitcode = std::move(Entry);
