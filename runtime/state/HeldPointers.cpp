@@ -5,6 +5,24 @@
 
 namespace umguard {
 
+static constexpr std::uint64_t ChunkBytes = 256;
+
+/// False if no word of the chunk looks like a pointer. It has no branches, so
+/// that arrays of numbers pass about as fast as they can be loaded.
+static bool mayHoldPointer(const char *Chunk) {
+  using Pair [[gnu::vector_size(16)]] = std::uint64_t;
+  Pair Signs = {};
+#pragma GCC unroll 16
+  for (std::size_t At = 0; At < ChunkBytes; At += sizeof(Pair)) {
+    Pair Words;
+    std::memcpy(&Words, Chunk + At, sizeof Words);
+    // The first is negative below 2^48, and the second unless below 2^16.
+    const Pair High = Words >> 16;
+    Signs |= (High - (std::uint64_t(1) << 32)) & -High;
+  }
+  return (Signs[0] | Signs[1]) >> 63;
+}
+
 bool HeldPointers::scan(Range Part, const char *Data, Holders &Targets) {
   // In a long table, one pointer from a page to a holder stands for its
   // neighbours to the same.
@@ -14,6 +32,10 @@ bool HeldPointers::scan(Range Part, const char *Data, Holders &Targets) {
   Range Previous;
   for (Address At = Part.Begin; At + sizeof(Address) <= Part.End;
        At += sizeof(Address)) {
+    while ((At - Part.Begin) % ChunkBytes == 0 &&
+           At + ChunkBytes + sizeof(Address) <= Part.End &&
+           !mayHoldPointer(Data + (At - Part.Begin)))
+      At += ChunkBytes;
     Address Word;
     std::memcpy(&Word, Data + (At - Part.Begin), sizeof Word);
     if (!looksLikePointer(Word))
