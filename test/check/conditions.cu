@@ -103,6 +103,22 @@ void overflow_bad(int a, int b) { GUARDED(__builtin_mul_overflow(a, b, &a), fals
 void oneModeOnly_ok(const char *mode) { GUARDED(!strcmp(mode, "gpu"), strcmp(mode, "cpu")); }
 void twoModes_bad(const char *mode) { GUARDED(strcmp(mode, "cpu"), !strcmp(mode, "gpu")); } // expect: host-access-while-gpu-active
 void divisor_ok(int n, int d) { GUARDED(n % d < 4, d != 0); }
+void twoFarSizes_ok(int n) { GUARDED(n == 1024 || n == 64, n % 64 == 0); }
+void twoFarSizes_bad(int n) { GUARDED(n == 1024 || n == 96, n % 64 == 0); } // expect: host-access-while-gpu-active
+
+static bool hasNoKernel(int size) {
+  switch (size) {
+  case 64:
+  case 512:
+  case 4096:
+    return false;
+  default:
+    return true;
+  }
+}
+
+void farLabels_ok(int n) { GUARDED(hasNoKernel(n), n != 64 && n != 512 && n != 4096); }
+void farLabels_bad(int n) { GUARDED(hasNoKernel(n), n != 64 && n != 513); } // expect: host-access-while-gpu-active
 
 // Too many products and quotients for Z3. The result is never above `threads`.
 static int blockSize(int threads, int registers, int shared) {

@@ -81,7 +81,8 @@ void Join::joinActivity() {
     Into.Path.forgetOldDisjunctions();
   if (!Apart.Mine.empty() && !Apart.Theirs.empty() &&
       (Apart.Mine.size() + Apart.Theirs.size() > 2 ||
-       Apart.Mine[0].Symbol != Apart.Theirs[0].Symbol))
+       Apart.Mine[0].Symbol != Apart.Theirs[0].Symbol ||
+       !Apart.Mine[0].Allowed.unitesExactly(Apart.Theirs[0].Allowed)))
     Into.Path.requireSome(side());
 }
 

@@ -103,6 +103,20 @@ Range Range::unite(const Range &Other) const {
   return Result;
 }
 
+bool Range::unitesExactly(const Range &Other) const {
+  const Range Both = unite(Other);
+  bool IsExact = true;
+  auto Check = [&](std::int64_t V) {
+    IsExact &= contains(V) || Other.contains(V) || !Both.contains(V);
+  };
+  forEachHole(Check);
+  Other.forEachHole(Check);
+  for (Wide V = Wide{std::min(High, Other.High)} + 1;
+       IsExact && V < std::max(Low, Other.Low); ++V)
+    Check(narrow(V));
+  return IsExact;
+}
+
 Range Range::image(std::int64_t Scale, std::int64_t Offset) const {
   if (empty() || (Scale == 1 && Offset == 0))
     return *this;

@@ -39,6 +39,8 @@ public:
   Range without(std::int64_t V) const;
   Range intersect(const Range &Other) const;
   Range unite(const Range &Other) const;
+  /// Whether `unite` adds no number that neither has.
+  bool unitesExactly(const Range &Other) const;
 
   /// All `Scale * x + Offset` for `x` in this.
   Range image(std::int64_t Scale, std::int64_t Offset) const;

@@ -227,6 +227,13 @@ void Frame::dispatch(Region &R, Path P, const llvm::SwitchInst &Switch) {
       follow(R, std::move(Taken), Switch.getParent(), Case.getCaseSuccessor());
     if (!P.S.Path.assume(Condition, Range().without(Label)))
       return;
+    // A range has no room for holes that are far apart.
+    if (P.S.Path.range(Condition).contains(Label) &&
+        !P.S.Path.assumeTruth(Arithmetic(E.values(), P.S.Path)
+                                  .compare(llvm::CmpInst::ICMP_EQ, Condition,
+                                           Value::constant(Label)),
+                              false))
+      return;
   }
   follow(R, std::move(P), Switch.getParent(), Switch.getDefaultDest());
 }
