@@ -44,11 +44,13 @@ trace::Event *TraceRecorder::append(ObservedPath Path) {
 std::shared_ptr<const trace::CallChain>
 TraceRecorder::chain(const UserFrame &Innermost) {
   const auto [Described, IsNew] = Frames.try_emplace(Innermost.At);
-  if (IsNew)
-    Described->second = std::make_shared<trace::Frame>(
-        trace::Frame{locationOf(*Innermost.At),
-                     nameOf(*Innermost.At->getFunction()).Qualified,
-                     LoopsAround(*Innermost.At)});
+  if (IsNew) {
+    std::string &Name = Names[Innermost.At->getFunction()];
+    if (Name.empty())
+      Name = nameOf(*Innermost.At->getFunction()).Qualified;
+    Described->second = std::make_shared<trace::Frame>(trace::Frame{
+        locationOf(*Innermost.At), Name, LoopsAround(*Innermost.At)});
+  }
   trace::CallChain New{Described->second, nullptr};
   if (const auto Known = Callers.find(Innermost.Callers);
       Known != Callers.end()) {

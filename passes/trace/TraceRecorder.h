@@ -67,6 +67,7 @@ private:
   llvm::DenseMap<ContextId, trace::SiteIndex> Sites;
   llvm::DenseMap<const llvm::Instruction *, std::shared_ptr<const trace::Frame>>
       Frames;
+  llvm::DenseMap<const llvm::Function *, std::string> Names;
   llvm::DenseMap<ContextId, std::shared_ptr<const trace::CallChain>> Callers;
   std::map<ObjectId, trace::AllocationIndex> Allocations;
   std::map<std::pair<HandleId, bool>, trace::StreamIndex> Streams;

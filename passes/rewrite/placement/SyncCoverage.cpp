@@ -84,7 +84,8 @@ EventSet SyncCoverage::uncovered(const Violation &V) const {
   EventSet Open = reaching(V, V.Conflicts, Planned);
   std::map<std::optional<trace::StreamIndex>, EventSet> Racing;
   for (const EventIndex Index : racing(V, V.Conflicts))
-    Racing[On->Events[Index].Stream].insert(Index);
+    if (!Open.contains(Index))
+      Racing[On->Events[Index].Stream].insert(Index);
   for (const auto &[Stream, Own] : Racing) {
     const auto Known =
         Stream ? AlwaysForStream.find(*Stream) : AlwaysForStream.end();
