@@ -223,14 +223,16 @@ void handleTakeSemaphore(Call &C) {
   await(C,
         {.Channel = C.arg(Role::Subject),
          .TakesOnePost = true,
-         .Spare = static_cast<unsigned>(C.S.Path.constant(Count).value_or(0))});
+         .Spare = static_cast<unsigned>(C.S.Path.constant(Count).value_or(0)),
+         .TakesAnyonesPost = true});
 }
 
 void handleTrySemaphore(Call &C) { waitOrTimeOut(C, handleTakeSemaphore); }
 
 void handleWaitForCondition(Call &C) {
   C.E.synchronizer().noteConditionWait(C.S, C.arg(Role::Subject));
-  await(C, {C.arg(Role::Subject)}, /*OnCondition=*/true);
+  await(C, {.Channel = C.arg(Role::Subject), .TakesAnyonesPost = true},
+        /*OnCondition=*/true);
 }
 
 /// The body of a C++ wait tests the predicate, if there is one.

@@ -124,6 +124,22 @@ static bool isCounted(const Instruction &Load) {
   });
 }
 
+/// Whether an instruction that writes a number adds to what was there.
+static Post::Kind kindOfWrite(const Instruction &Write) {
+  if (const auto *Update = dyn_cast<llvm::AtomicRMWInst>(&Write))
+    return Update->getOperation() == llvm::AtomicRMWInst::Add ||
+                   Update->getOperation() == llvm::AtomicRMWInst::Sub
+               ? Post::Counts
+               : Post::Sets;
+  const auto *Sum = dyn_cast<llvm::BinaryOperator>(Write.getOperand(0));
+  return Sum &&
+                 (Sum->getOpcode() == Instruction::Add ||
+                  Sum->getOpcode() == Instruction::Sub) &&
+                 llvm::isa<llvm::LoadInst>(Sum->getOperand(0))
+             ? Post::Counts
+             : Post::Sets;
+}
+
 Value Frame::load(Path &P, const Instruction &I) {
   const auto &Load = llvm::cast<llvm::LoadInst>(I);
   const Value Pointer = get(P, Load.getPointerOperand());
@@ -314,6 +330,16 @@ Value Frame::compare(const Path &P, const Instruction &I) {
   if (llvm::isa<llvm::FCmpInst>(I))
     return Floats(E.values(), Type).compare(Test, A, B);
   noteFlagTest(P, *I.getOperand(0), Test, B);
+  if (E.synchronizer().polledFlags() && Type.isIntegerTy() && isUserCode(F)) {
+    Arithmetic Math(E.values(), P.S.Path);
+    const std::int64_t Size = sizeOf(I.getOperand(0)->getType());
+    E.synchronizer().noteCountTest(P.S, A, Size, [&](const Value &Count) {
+      return Math.compare(Test, Count, B);
+    });
+    E.synchronizer().noteCountTest(P.S, B, Size, [&](const Value &Count) {
+      return Math.compare(Test, A, Count);
+    });
+  }
   if (A.Is == Value::Affine && B.Is == Value::Affine && A.Base == B.Base &&
       A.Symbol == B.Symbol && A.Scale == B.Scale)
     E.loopHints().Distance =
@@ -378,7 +404,7 @@ Value Frame::evaluate(Path &P, const Instruction &I) {
   if (I.mayWriteToMemory() && !llvm::isa<llvm::LoadInst>(I) && isSignal(I))
     E.synchronizer().sendFlag(
         P.S, Operand(llvm::isa<llvm::StoreInst>(I) ? 1 : 0),
-        llvm::isa<llvm::StoreInst>(I) ? Operand(0) : Value());
+        llvm::isa<llvm::StoreInst>(I) ? Operand(0) : Value(), kindOfWrite(I));
   if (I.isCast())
     return cast(P, I);
   if (I.getOpcode() == Instruction::URem || I.getOpcode() == Instruction::SRem)
@@ -442,7 +468,7 @@ Value Frame::evaluate(Path &P, const Instruction &I) {
     if (!P.S.Now->Locks.empty() && !isSignal(I) &&
         !(isSystem(F) &&
           llvm::isa<llvm::AllocaInst>(I.getOperand(1)->stripInBoundsOffsets())))
-      E.synchronizer().noteStore(P.S, Pointer, Stored);
+      E.synchronizer().noteStore(P.S, Pointer, Stored, kindOfWrite(I));
     if (!P.S.Now->Locks.empty() && isUserCode(F))
       E.sharedFlags().noteAccess(P.S, Pointer, /*Stores=*/true);
     if (E.stack().enclosing().HostFunction)

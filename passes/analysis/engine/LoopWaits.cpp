@@ -45,7 +45,8 @@ llvm::SmallVector<SignalWait::Source> Frame::LoopRun::polledSources() const {
       Accepted = Exits.front().Leaving.S.Path.range(Flag.Loaded);
     Sources.push_back({.Channel = Flag.Pointer,
                        .Accepted = Accepted,
-                       .MayGiveUp = mayGiveUp()});
+                       .MayGiveUp = mayGiveUp(),
+                       .NeedsLastStep = Flag.NeedsLastStep});
   }
   return Sources;
 }

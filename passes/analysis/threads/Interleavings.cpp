@@ -154,6 +154,23 @@ void Interleavings::endTurns() {
   Threads[0].Notified = {};
 }
 
+/// Threads may step a counter, and leave the signal to whichever comes last.
+/// `Later` are the posts of one of them that would do.
+bool Interleavings::mayLeaveSignalToLast(llvm::ArrayRef<SignalWait> Waits,
+                                         llvm::ArrayRef<Post> Later) const {
+  for (const Post &Own : Later)
+    for (const ThreadInfo &Other : Threads.all()) {
+      const auto Step =
+          std::ranges::find(Other.Posts, Own.Channel, &Post::Channel);
+      if (Own.Does == Post::Counts && Step != Other.Posts.end() &&
+          Step->Does == Post::Counts &&
+          proofOf(Waits, Other.Posts, Step - Other.Posts.begin() + 1) ==
+              Proof::Reached)
+        return true;
+    }
+  return false;
+}
+
 /// Whether the first `Heard` waits of one thread show that another has made its
 /// post `From`, or a later one. Absent if a signal may have gone a way that is
 /// not followed, such as through a third thread.
@@ -170,7 +187,19 @@ std::optional<Proof> Interleavings::proofFor(ThreadId Waiter, std::size_t Heard,
   auto Waits = llvm::ArrayRef(Threads[Waiter].Heard).take_front(Heard);
   if (!Waiter)
     Waits = Waits.drop_front(std::min(Heard, Threads[Sender].MainHeard));
-  const Proof Found = proofOf(Waits, Posts, From);
+  // Threads of an earlier batch have had waits of their own.
+  std::vector<Post> Rivals;
+  for (auto [Id, Other] : llvm::enumerate(Threads.all()))
+    if (Id && Id != Waiter && Id != Sender &&
+        Other.MainHeard == Threads[Sender].MainHeard)
+      llvm::append_range(Rivals, Other.Posts);
+  Proof Found = proofOf(Waits, Posts, From, Rivals);
+  // A thread that waits was run before some of the others had counted.
+  if (Waiter && Found != proofOf(Waits, Posts, From) && Found != Proof::Reached)
+    Found = Proof::Ambiguous;
+  if (Found < Proof::Ambiguous &&
+      mayLeaveSignalToLast(Waits, Posts.drop_front(From)))
+    Found = Proof::Ambiguous;
   auto IsFollowed = [&](const SignalWait &One) {
     bool HasSender = false;
     for (auto [Id, Other] : llvm::enumerate(Threads.all())) {
@@ -227,13 +256,7 @@ Interleavings::isUnordered(const SignalledPair &Pair) const {
       ((L.OutlivesSignals && !Reached) ||
        (L.Recurs && Pair.WaitsBeforeAccess > 1)))
     return Confidence();
-  const bool Posts =
-      Pair.WaitsBeforeAccess
-          ? L.FirstPostAfter < Launcher.Posts.size()
-          : Pair.Made.Posts < Threads[Pair.Accessor].Posts.size();
-  if (Reached || (Posts && !(WorkFirst && AccessFirst)))
-    return std::nullopt;
-  return Confidence::may();
+  return Reached ? std::nullopt : std::optional(Confidence::may());
 }
 
 void Interleavings::finish() {

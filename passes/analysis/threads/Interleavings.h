@@ -52,6 +52,8 @@ private:
   void remember(std::vector<ThreadAccess> &Into, const ThreadAccess &New) const;
   void pair(const State &S, const ThreadAccess &Made, ThreadId By,
             ThreadId LauncherId, std::size_t Launch);
+  bool mayLeaveSignalToLast(llvm::ArrayRef<SignalWait> Waits,
+                            llvm::ArrayRef<Post> Later) const;
   std::optional<Proof> proofFor(ThreadId Waiter, std::size_t Heard,
                                 ThreadId Sender, std::size_t From) const;
   std::optional<Confidence> isUnordered(const SignalledPair &Pair) const;

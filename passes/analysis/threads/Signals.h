@@ -18,6 +18,10 @@ struct Post {
   Range Stored;
   ContextId At = 0;
   bool InLongLoop = false;
+  enum Kind : std::uint8_t { Notifies, Sets, Counts };
+  Kind Does = Notifies;
+  /// The number that it has replaced, if that is known.
+  std::optional<std::int64_t> Replaced = {};
 };
 
 /// One wait. A loop such as `while (stage < 2);` is one, on the channel
@@ -32,6 +36,11 @@ struct SignalWait {
     bool MayGiveUp = false;
     /// So many waits need no post, as the semaphore began with that count.
     unsigned Spare = 0;
+    /// Unlike a barrier, it does not care which thread notifies it.
+    bool TakesAnyonesPost = false;
+    /// Of a counter: whether one step less than it has made would keep the loop
+    /// waiting. Absent if that is not known.
+    std::optional<bool> NeedsLastStep = {};
   };
   /// Empty if what it waits for is not known.
   llvm::SmallVector<Source, 1> Sources;
@@ -50,9 +59,10 @@ enum class Proof : std::uint8_t {
   Reached,
 };
 
-/// Whether `Waits` end only after a post from the index `From` on.
+/// Whether `Waits` end only after a post from the index `From` on. `Rivals` are
+/// the posts of other threads, which may end them too.
 Proof proofOf(llvm::ArrayRef<SignalWait> Waits, llvm::ArrayRef<Post> Posts,
-              std::size_t From);
+              std::size_t From, llvm::ArrayRef<Post> Rivals = {});
 
 } // namespace umguard
 

@@ -1,7 +1,10 @@
 #include "passes/analysis/threads/Synchronizer.h"
 
+#include "passes/analysis/domain/Arithmetic.h"
+
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/IR/Instruction.h"
+#include "llvm/IR/DataLayout.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Type.h"
 
 namespace umguard {
@@ -73,7 +76,7 @@ Value Synchronizer::channelOf(const State &S, const Value &Pointer) const {
 }
 
 void Synchronizer::post(const State &S, const Value &Channel,
-                        const Value &Stored) {
+                        const Value &Stored, Post::Kind Does) {
   if (Stack.enclosing().HostFunction || !Threads.hasCompany(S) ||
       Threads.inTurn())
     return;
@@ -85,7 +88,13 @@ void Synchronizer::post(const State &S, const Value &Channel,
     Me.Posts.pop_back();
   Me.Posts.push_back({Full ? Value() : channelOf(S, Channel),
                       Stored.isConstant() ? S.Path.range(Stored) : Range(),
-                      Stack.here(), Stack.enclosing().InLoopSummary});
+                      Stack.here(), Stack.enclosing().InLoopSummary, Does});
+  if (const auto *Store =
+          llvm::dyn_cast_or_null<llvm::StoreInst>(Stack.current());
+      Store && Me.Posts.back().Channel.defined())
+    Me.Posts.back().Replaced = S.Path.constant(Mem.load(
+        S, Channel,
+        Mem.layout().getTypeStoreSize(Store->getValueOperand()->getType())));
   for (ThreadLaunch &L : Me.Launches)
     if (isPending(S, L))
       L.FirstPostAfter = Me.Posts.size();
@@ -94,9 +103,9 @@ void Synchronizer::post(const State &S, const Value &Channel,
 }
 
 void Synchronizer::noteStore(const State &S, const Value &Pointer,
-                             const Value &Stored) {
+                             const Value &Stored, Post::Kind Does) {
   if (!S.Now->Locks.empty())
-    post(S, Pointer, Stored);
+    post(S, Pointer, Stored, Does);
 }
 
 void Synchronizer::noteLoad(State &S, const Value &Pointer, const Value &Loaded,
@@ -125,19 +134,38 @@ void Synchronizer::noteTest(const Value &Pointer, const Range &Passing,
     }
 }
 
+/// The other threads have been run, so memory holds the final count.
+void Synchronizer::noteCountTest(
+    const State &S, const Value &Loaded, std::int64_t Size,
+    llvm::function_ref<Value(const Value &)> Test) {
+  Arithmetic Math(Mem.values(), S.Path);
+  for (PolledFlag &Flag : *Polled) {
+    if (Flag.Loaded != Loaded || Flag.NeedsLastStep)
+      continue;
+    const Value Final = Mem.load(S, Flag.Pointer, Size);
+    auto Outcome = [&](std::int64_t Step) {
+      return S.Path.truth(Test(Math.add(Final, Step)));
+    };
+    if (const auto Below = Outcome(-1), At = Outcome(0), Above = Outcome(1);
+        Below && At && Above)
+      Flag.NeedsLastStep = Below != At || Above != At;
+  }
+}
+
 void Synchronizer::giveUpWaiting(State &S) {
   if (Threads.hasCompany(S))
     S.Facts.set(TimedOut{{}, Threads.now(S)});
 }
 
 void Synchronizer::sendSignal(const State &S, const Value &Through,
-                              const Value &Stored, bool Notifies) {
+                              const Value &Stored, Post::Kind Does) {
+  const bool Notifies = Does == Post::Notifies;
   ThreadInfo &Me = Threads.current();
   if (Threads.inTurn() && (Notifies ? Through : Value()) == Me.Condition)
     Jobs.noteSignalToWorker();
   if (Stack.enclosing().HostFunction || !Threads.hasCompany(S))
     return;
-  post(S, Through, Stored);
+  post(S, Through, Stored, Does);
   const ContextId Place = Stack.callPath(Stack.here());
   for (ThreadLaunch &L : Me.Launches) {
     L.OutlivesSignals = isPending(S, L);
