@@ -3,7 +3,7 @@ add_library(umguard_runtime_rules STATIC AllocationDuringCapture.cpp
             HostAccessWhileGpuActive.cpp HostGpuRace.cpp ManagedIpcExport.cpp
             MigrationPingPong.cpp MultiGpuFallback.cpp Notes.cpp Observer.cpp
             PendingPointers.cpp PointerUses.cpp Polls.cpp Profiler.cpp
-            SharedDevices.cpp Snapshots.cpp ThreadPauses.cpp UnguardedHint.cpp
-            UseAfterDiscard.cpp UseAfterFree.cpp VirtualCallAcrossSides.cpp
-            WrongStreamAccess.cpp)
+            SharedDevices.cpp Snapshots.cpp StoredPageablePointers.cpp
+            ThreadPauses.cpp UnguardedHint.cpp UseAfterDiscard.cpp
+            UseAfterFree.cpp VirtualCallAcrossSides.cpp WrongStreamAccess.cpp)
 target_link_libraries(umguard_runtime_rules PUBLIC umguard_state)

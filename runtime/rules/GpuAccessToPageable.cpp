@@ -7,6 +7,7 @@
 #include "runtime/rules/Rules.h"
 #include "runtime/state/ForeignMemory.h"
 #include "runtime/state/Reachability.h"
+#include "runtime/support/Mappings.h"
 
 #include <set>
 
@@ -22,9 +23,7 @@ public:
     const bool Faults = !Now.Target.Devices[Site.On.Device].PageableAccess;
     if (!Site.RunsKernels || (Site.Runs > 1 && Faults))
       return;
-    std::vector<PointerArgument> Words =
-        Faults || Site.Runs > 1 ? Site.Arguments
-                                : withMembers(Now.Memory, Site.Arguments);
+    std::vector<PointerArgument> Words = Site.Arguments;
     std::erase_if(Words, [&](const PointerArgument &Word) {
       if (Faults)
         return !Word.Declared;
@@ -72,7 +71,7 @@ private:
   void reportFirst(const LaunchSite &Site, bool Faulted) {
     for (const PointerArgument &Word : Site.Arguments) {
       const char *Kind = Word.To ? pageableKind(Word.Value) : nullptr;
-      if (!Kind || (!Word.Declared && isFunctionTable(Word.Value)))
+      if (!Kind || (!Word.Declared && Mappings().isFunctionTable(Word.Value)))
         continue;
       const ptx::Use Verdict = useOf(Site, Word);
       if (Verdict == ptx::Use::Never)

@@ -32,8 +32,10 @@ Observers::Observers(State &Now) {
     All.push_back(makeMigrationPingPong(Now));
   if (Target.Opts.profiles())
     All.push_back(makeProfiler(Now));
-  if (!Target.On.PageableAccess && Target.checks(Rule::GpuAccessToPageable))
+  if (!Target.On.PageableAccess && Target.checks(Rule::GpuAccessToPageable)) {
     All.push_back(makeGpuAccessToPageable(Now));
+    All.push_back(makeStoredPageablePointers(Now));
+  }
   // Last, so that the rules see an event before it makes a snapshot stale.
   All.push_back(std::move(Before));
 }

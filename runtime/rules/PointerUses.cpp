@@ -13,9 +13,7 @@ public:
   SettledMemory(StoredPointers &Stored, bool Readable)
       : Stored(Stored), Readable(Readable) {}
 
-  Range allocationAt(Address Word) override {
-    return Stored.holderOf(Word).Bytes;
-  }
+  Range allocationAt(Address Word) override { return Stored.targetOf(Word); }
 
   std::optional<std::uint64_t> read(Address At, unsigned Bytes) override {
     constexpr std::size_t MostPieces = 1024;

@@ -13,6 +13,7 @@ namespace umguard {
 std::unique_ptr<Observer> makeAllocationDuringCapture(State &Now);
 std::unique_ptr<Observer> makeAsynchronousAccesses(State &Now);
 std::unique_ptr<Observer> makeGpuAccessToPageable(State &Now);
+std::unique_ptr<Observer> makeStoredPageablePointers(State &Now);
 std::unique_ptr<Observer> makeHostAccessWhileGpuActive(State &Now);
 std::unique_ptr<Observer> makeHostGpuRace(State &Now, Snapshots &Before);
 std::unique_ptr<Observer> makeManagedIpcExport(State &Now);

@@ -56,9 +56,9 @@ public:
   void willSubmit(const Submission &Work, Stream On, CallSite By) override {
     if (Search != Stage::Wanted)
       return;
-    Now.Code.load(Work.Kernels, On.Device, Now.Lock);
     // Another thread may get here while the lock is released.
-    if (followsPointers(Work.Kernels, On, By) && Search == Stage::Wanted) {
+    if (Now.Code.followsPointers(Work.Kernels, On.Device, By.Calls, Now.Lock) &&
+        Search == Stage::Wanted) {
       Search = Stage::Running;
       Now.Stored.startFollowing();
     }
@@ -109,7 +109,8 @@ public:
       std::vector<const Kernel *> Kernels;
       for (const KernelLaunchRef &Launch : Site->Launches)
         Kernels.push_back(Launch->Code);
-      if (followsPointers(Kernels, Site->On, Site->From))
+      if (Now.Code.followsPointers(Kernels, Site->On.Device, Site->From.Calls,
+                                   Now.Lock))
         return Now.Reports.undecided(
             Rule::UseAfterFree,
             "whether " + Site->What +
@@ -124,17 +125,6 @@ private:
   Allocation *freedPointee(const PointerArgument &Word) {
     Allocation *A = pointee(Now.Memory, Word);
     return A && A->Freed ? A : nullptr;
-  }
-
-  /// Whether the work may use a pointer that it loads from memory. It may
-  /// release the lock.
-  bool followsPointers(std::span<const Kernel *const> Kernels, Stream On,
-                       CallSite By) {
-    return !Now.Code.takesOnlyNumbers(By.Calls, Now.Lock) &&
-           std::ranges::any_of(Kernels, [&](const Kernel *Code) {
-             const ptx::Traffic *Of = Now.Code.trafficOf(*Code, On.Device);
-             return !Of || Of->Followed;
-           });
   }
 
   void check(const LaunchSite &Site, const PointerArgument &Word) {

@@ -7,6 +7,7 @@
 #include "runtime/rules/Rules.h"
 #include "runtime/state/ForeignMemory.h"
 #include "runtime/state/Reachability.h"
+#include "runtime/support/Mappings.h"
 #include "runtime/support/Text.h"
 
 namespace umguard {
@@ -28,7 +29,7 @@ public:
         const Allocation *A = pointee(Now.Memory, Word);
         if (!Word.To || !pageableKind(Word.Value))
           Explained |= A && A->Freed;
-        else if (!isFunctionTable(Word.Value))
+        else if (!Mappings().isFunctionTable(Word.Value))
           Explained = true;
         else if (!Seen && mayUseTable(Site, Word))
           Seen = {Rule::VirtualCallAcrossSides,

@@ -15,10 +15,6 @@ MemoryKind foreignMemoryKind(Address Pointer);
 /// "stack", "heap" or "pageable host" for ordinary host memory, else null.
 const char *pageableKind(Address Pointer);
 
-/// Whether `Pointer` leads to a constant that is the address of host code, as
-/// the first word of an object with virtual functions does.
-bool isFunctionTable(Address Pointer);
-
 } // namespace umguard
 
 #endif

@@ -43,7 +43,7 @@ bool HeldPointers::scan(Range Part, const char *Data, Holders &Targets) {
     if (Found.size() >= LongTable && Previous.contains(Word) &&
         (At ^ Found.rbegin()->first) < Page) {
       Thinned = true;
-    } else if (const Range To = Targets.find(Word).Bytes; !To.empty()) {
+    } else if (const Range To = Targets.targetOf(Word); !To.empty()) {
       Found.emplace_hint(Found.end(), At, Word);
       Previous = To;
     }
@@ -88,7 +88,7 @@ void HeldPointers::noteFleeting(Holders &Targets) {
   }
   std::set<Address> Present;
   for (const auto &[At, Value] : Pointers)
-    Present.insert(Targets.find(Value).Bytes.Begin);
+    Present.insert(Targets.targetOf(Value).Begin);
   for (const PointerArgument &Word : *Possible)
     if (Word.How.Stored && !Present.contains(Word.Value))
       Fleeting[Word.Value] = LastErasure;

@@ -27,6 +27,20 @@ Holder Holders::find(Address Pointer) {
                                     : Holder();
 }
 
+Range Holders::pageableAround(Address Pointer) {
+  Range Around = Pageable ? Pageable->around(Pointer) : Range();
+  if (Around.empty())
+    return {};
+  const auto Above = Blocks.upper_bound(Pointer);
+  if (Above != Blocks.end())
+    Around.End = std::min(Around.End, Above->first);
+  // A pointer just past a block is the block's.
+  if (Above != Blocks.begin())
+    Around.Begin =
+        std::max(Around.Begin, std::prev(Above)->second.Bytes.End + 1);
+  return Around.contains(Pointer) ? Around : Range();
+}
+
 bool Holders::read(const Holder &From, Range Part,
                    FunctionRef<void(Range, const char *)> Visit) {
   if (From.Other)

@@ -5,9 +5,11 @@
 #define UMGUARD_RUNTIME_STATE_HOLDERS_H
 
 #include "runtime/state/BlockReader.h"
+#include "runtime/state/PageableMemory.h"
 #include "runtime/state/Protection.h"
 
 #include <map>
+#include <optional>
 
 namespace umguard {
 
@@ -33,6 +35,14 @@ public:
   /// Forgets the blocks that overlap `Bytes`, and returns where they began.
   std::vector<Address> remove(Range Bytes);
   Holder find(Address Pointer);
+  /// The ordinary host memory around a pointer that leads to no holder, as far
+  /// as the next ones. Empty if there is none, and without `Pageable`.
+  Range pageableAround(Address Pointer);
+  /// Either of those.
+  Range targetOf(Address Pointer) {
+    const Range Held = find(Pointer).Bytes;
+    return Held.empty() ? pageableAround(Pointer) : Held;
+  }
 
   /// Hands the present contents of `Part` to `Visit`, piece by piece. False if
   /// some could not be read.
@@ -40,6 +50,9 @@ public:
             FunctionRef<void(Range, const char *)> Visit);
   /// Some context is about to end.
   void forgetStreams() { Reader.forgetStreams(); }
+
+  /// Set while pointers to ordinary host memory are looked for too.
+  std::optional<PageableMemory> Pageable;
 
 private:
   AllocationTable &Memory;

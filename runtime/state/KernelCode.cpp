@@ -93,13 +93,14 @@ void KernelCode::describeHandling(std::span<PointerArgument> Words, int Device,
       Word.How =
           handlingOf(*Of, Word.Parameter ? ptx::rootNumber(Word.Parameter - 1)
                                          : ptx::VariableRoot);
-      // The kernel may cast the const away.
-      Word.ReadOnly &= !Word.Parameter || !Word.How.Writes;
     } else {
       // It may store any pointer that it can get to. But a library leaves the
       // program's pointers as they are, and its own matter only within a call.
       Word.How.Stored = !isLibrarys(Calls);
     }
+    // The program's own kernel may cast the const away.
+    if (Word.Parameter && (Word.How.FromPtx || Word.How.Stored))
+      Word.ReadOnly &= !Word.How.Writes;
   }
 }
 
@@ -109,6 +110,17 @@ bool KernelCode::takesOnlyNumbers(StackRef Calls, RuntimeLock &Held) {
   const bool Answer =
       withoutLock(Held, [&] { return isInRoutineOnNumbers(Calls); });
   return OnNumbers[Calls] = Answer;
+}
+
+bool KernelCode::followsPointers(std::span<const Kernel *const> Kernels,
+                                 int Device, StackRef Calls,
+                                 RuntimeLock &Held) {
+  load(Kernels, Device, Held);
+  return !takesOnlyNumbers(Calls, Held) &&
+         std::ranges::any_of(Kernels, [&](const Kernel *Code) {
+           const ptx::Traffic *Of = trafficOf(*Code, Device);
+           return !Of || Of->Followed;
+         });
 }
 
 bool KernelCode::isLibrarys(StackRef Calls) {

@@ -40,6 +40,10 @@ public:
   /// Whether that is a routine which takes no pointer out of its operands. The
   /// lock is released for a new stack.
   bool takesOnlyNumbers(StackRef Calls, RuntimeLock &Held);
+  /// Whether kernels that are launched from there may use a pointer that they
+  /// load from memory. It may release the lock.
+  bool followsPointers(std::span<const Kernel *const> Kernels, int Device,
+                       StackRef Calls, RuntimeLock &Held);
 
 private:
   struct Entry {

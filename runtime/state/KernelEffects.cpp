@@ -21,11 +21,12 @@ KernelEffects::KernelEffects(std::span<const PointerArgument> Reached,
   for (const PointerArgument &Word : Reached) {
     const Handling &How = Word.How;
     const Holder Of = All.find(Word.Value);
+    if (const Range To = How.Stored ? All.targetOf(Word.Value) : Range();
+        !To.empty())
+      Stored.emplace_back(Word).Value = To.Begin;
     if (Of.Bytes.empty())
       continue;
     CopiesNumbers |= How.Copied && !Word.isSearched();
-    if (How.Stored)
-      Stored.emplace_back(Word).Value = Of.Bytes.Begin;
     if (Word.mayWrite() && Of.isLive())
       Writes.push_back(
           {&Cache.of(Of), Word.isSearched(), Word.writesOnlyNumbers(),

@@ -43,6 +43,13 @@ void PointerWalk::search(const Holder &Of, const PointerArgument &Word) {
 
 void PointerWalk::visit(const PointerArgument &Word, bool Certain) {
   const Holder Of = All.find(Word.Value);
+  if (const Range Host = Of.Bytes.empty() && Word.Indirect
+                             ? All.pageableAround(Word.Value)
+                             : Range();
+      !Host.empty()) {
+    Found.Pageable.try_emplace(Host, Word);
+    return;
+  }
   MetStale |= !Of.isLive();
   if (Of.Bytes.empty()) {
     // It was freed in stream order, or it is pageable, and has no known extent.

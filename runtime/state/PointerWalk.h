@@ -23,6 +23,9 @@ struct Reach {
   std::map<MemoryId, PointerArgument> AlsoStored = {};
   /// Like the first two, for pointers in memory that lead to freed allocations.
   std::map<MemoryId, PointerArgument> Dangling = {}, PossiblyDangling = {};
+  /// A pointer in memory, certain or possible, to each stretch of ordinary host
+  /// memory, if those are looked for.
+  std::map<Range, PointerArgument> Pageable = {};
   /// A copy, or work that was not followed, may still be filling a holder.
   bool Unsettled = false;
   /// Some holder could not be read, or not in time, so they may lead anywhere.
@@ -55,7 +58,7 @@ public:
   /// All the pointers that were met, and how many of them are only possible.
   PointerSet Seen;
   std::size_t OnlyPossible = 0;
-  /// Some led to freed memory, or to no holder.
+  /// Some led to freed memory, or to nothing.
   bool MetStale = false;
   struct Search {
     Holder Of;

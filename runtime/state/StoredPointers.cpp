@@ -13,6 +13,23 @@ void StoredPointers::startFollowing() {
       Cache.addUnfollowed({W.Tag, W.On.Id});
 }
 
+void StoredPointers::startFindingPageable() {
+  if (Followers)
+    forgetContents();
+  startFollowing();
+  All.Pageable.emplace();
+}
+
+void StoredPointers::stopFindingPageable() {
+  All.Pageable.reset();
+  stopFollowing();
+}
+
+void StoredPointers::expectNewMappings() {
+  if (All.Pageable)
+    All.Pageable->expire();
+}
+
 void StoredPointers::add(const Block &New) {
   remove(New.Bytes);
   if (New.Bytes.empty())
@@ -51,6 +68,7 @@ void StoredPointers::overwritten(Address At, Transfer By) {
 }
 
 void StoredPointers::copied(Address At, std::span<const char> Data) {
+  expectNewMappings();
   if (!Followers)
     forgetContents();
   else if (const Holder To = holderOf(At); To.isLive())
@@ -68,6 +86,7 @@ bool StoredPointers::mayStillChange(Address At) {
 
 Reach StoredPointers::follow(std::span<const PointerArgument> Roots,
                              Look Doubtful, std::uint64_t Since) {
+  expectNewMappings();
   PointerWalk Walk(Target, All, Cache, Doubtful, Since);
   Walk.run(Roots);
   return std::move(Walk.Found);
@@ -100,8 +119,13 @@ std::vector<char> StoredPointers::settledContents(const Holder &Of, Range Part,
   return Bytes;
 }
 
+std::shared_ptr<const Survey> StoredPointers::survey(const LaunchSite &Site) {
+  expectNewMappings();
+  return Walks.from(Site.roots());
+}
+
 bool StoredPointers::mayDangle(const LaunchSite &Site) {
-  const auto Found = Walks.from(Site.roots());
+  const auto Found = survey(Site);
   return !Site.RootsComplete || Found->MayDangle || Found->Unread ||
          Found->Unsettled;
 }
@@ -109,6 +133,7 @@ bool StoredPointers::mayDangle(const LaunchSite &Site) {
 void StoredPointers::beginLaunch(const LaunchSite &Site) {
   const Writer Self(Site.Tag, Site.On.Id);
   Cache.beginLaunch(Self);
+  expectNewMappings();
   if (!Site.RunsKernels)
     return;
   if (!Followers)
@@ -120,7 +145,7 @@ void StoredPointers::beginLaunch(const LaunchSite &Site) {
   }
 
   std::vector<PointerArgument> Roots = Site.roots();
-  const auto Found = isFollowing() ? Walks.from(Roots) : nullptr;
+  const auto Found = isFollowing() ? survey(Site) : nullptr;
   auto IsOutdated = [](const auto &Each) { return Each.Held->Outdated; };
   if (!Found || !Site.RootsComplete || Found->Unread ||
       Found->OnlyPossible > MostPossible ||

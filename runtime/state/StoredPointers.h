@@ -31,7 +31,12 @@ public:
   /// once the second has been called as often.
   void startFollowing();
   void stopFollowing() { --Followers; }
-  bool isFollowing() const { return Followers && Memory.anyLive(); }
+  /// Likewise, and pointers to ordinary host memory are followed too.
+  void startFindingPageable();
+  void stopFindingPageable();
+  bool isFollowing() const {
+    return Followers && (Memory.anyLive() || All.Pageable);
+  }
 
   void add(const Block &New);
   /// Makes a variable known, unless it is already.
@@ -39,6 +44,7 @@ public:
   /// Forgets the blocks that overlap `Bytes`.
   void remove(Range Bytes);
   Holder holderOf(Address Pointer) { return All.find(Pointer); }
+  Range targetOf(Address Pointer) { return All.targetOf(Pointer); }
   bool isInBlock(Address Pointer) { return holderOf(Pointer).Other; }
   /// Whether queued work may yet write the host memory at `At`.
   bool mayStillChange(Address At);
@@ -67,8 +73,11 @@ public:
                std::uint64_t Since = UINT64_MAX);
   /// From the arguments and the variables of the latest work from `Site`.
   Reach follow(const LaunchSite &Site, Look Doubtful);
+  /// What following the site with `Look::Never` would meet. That is much faster
+  /// to tell.
+  std::shared_ptr<const Survey> survey(const LaunchSite &Site);
   /// False if following the site is sure to meet no pointer to freed memory,
-  /// and to leave nothing open. That is much faster to tell.
+  /// and to leave nothing open.
   bool mayDangle(const LaunchSite &Site);
   /// Adds those of the words that point into a holder.
   void collect(std::span<const PointerArgument> Words, PointerSet &Into);
@@ -81,6 +90,7 @@ public:
 
 private:
   void forget(Address Start);
+  void expectNewMappings();
 
   const Emulation &Target;
   Schedule &Queued;

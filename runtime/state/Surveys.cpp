@@ -43,6 +43,7 @@ Surveys::from(std::span<const PointerArgument> Words) {
   for (const PointerArgument &Word : Seen)
     New->Met.push_back(Word.Value);
   New->Effects = KernelEffects(Seen, All, Cache);
+  New->Pageable = Walk.Found.Pageable;
   New->OnlyPossible = Walk.OnlyPossible;
   New->Unread = Walk.Found.Unread;
   New->Unsettled = Walk.Found.Unsettled;

@@ -25,6 +25,7 @@ struct Survey {
   std::vector<Searched> Holders;
   /// The first addresses of all the holders that were met, in order.
   std::vector<Address> Met;
+  std::map<Range, PointerArgument> Pageable;
   KernelEffects Effects;
   std::size_t OnlyPossible = 0;
   bool Unread = false, Unsettled = false, MayDangle = false;

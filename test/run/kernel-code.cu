@@ -197,6 +197,21 @@ SCENARIO(amongNumbers) {
   OK(cudaDeviceSynchronize());
 }
 
+// Without PTX, a pointer to const does not say that the kernel only reads.
+// RUN: env UMGUARD_OPTIONS=platform=managed exits 2 %{cubin} constUnproved 2>&1 | FileCheck %s --check-prefix=CAST
+// RUN: env UMGUARD_OPTIONS=platform=managed %{cubin} constUnproved fixed 2>&1 | count 0
+__global__ void countUse(const int *Table, bool Counts) {
+  if (Counts)
+    ++*const_cast<int *>(Table);
+}
+SCENARIO(constUnproved) {
+  int *Table = managed();
+  countUse<<<1, 1>>>(Table, !Fixed);
+  // CAST: not checked: host-gpu-race: whether {{.*}}kernel 'countUse'{{.*}}kernel-code.cu:[[#@LINE+1]]
+  EXPECT(Table[0] < 2);
+  OK(cudaDeviceSynchronize());
+}
+
 // Without PTX, the type of an array does not say that it holds no pointer.
 // RUN: exits 2 %{cubin} freedAmongNumbers 2>&1 | FileCheck %s --check-prefix=BEHIND -DRULE=use-after-free
 // RUN: %{cubin} freedAmongNumbers fixed 2>&1 | count 0
@@ -246,7 +261,7 @@ SCENARIO(onlyNumbers) {
   for (int Round = 0; Round < 20; ++Round) {
     OK(cudaStreamSynchronize(Streams[Round % 2]));
     Own[Round % 2][0] = Round;
-    copyIf<<<1, 1, 0, Streams[Round % 2]>>>(Shared, Own[Round % 2], Shared);
+    add<<<1, 1, 0, Streams[Round % 2]>>>(Own[Round % 2], 1);
   }
   OK(cudaDeviceSynchronize());
 }
