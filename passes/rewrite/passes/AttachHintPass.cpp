@@ -78,7 +78,8 @@ bool offerAttachHint(Plan &Out, Residency &Where, const Demand &D,
 void offerFlag(Plan &Out, const EventGraph &Events, AllocationIndex Memory) {
   const trace::Allocation &A = Events.allocation(Memory);
   const Position &At = Events.stack(*A.Site).front();
-  const std::optional<Replacement> Flag = allocateForHost(Out.Now, At);
+  const std::optional<Replacement> Flag =
+      allocateForHost(Out.Now, Events.stack(*A.Site));
   if (!Flag)
     return;
   Change C;

@@ -126,8 +126,7 @@ Change AttachPlanner::describe(AllocationIndex Memory, std::string Summary,
 /// Enough where no GPU work uses the memory, or the program attaches it first.
 bool AttachPlanner::offerFlag(AllocationIndex Memory) {
   const trace::Allocation &A = Events.allocation(Memory);
-  std::optional<Replacement> Flag =
-      allocateForHost(Now, Events.stack(*A.Site).front());
+  std::optional<Replacement> Flag = allocateForHost(Now, Events.stack(*A.Site));
   if (!Flag || llvm::any_of(allocatedByCall(Events, *A.Site),
                             [&](AllocationIndex Other) {
                               return firstWork(Other) &&
@@ -172,8 +171,7 @@ bool AttachPlanner::offerAttach(AllocationIndex Memory,
       "nly " + (Work ? inQuotes(On) : "the CPU") + " uses " + inQuotes(Name);
   // Until the attach, another thread's kernel would own the new memory.
   const std::optional<Replacement> Flag =
-      SolePath ? allocateForHost(Now, Events.stack(*A.Site).front())
-               : std::nullopt;
+      SolePath ? allocateForHost(Now, Events.stack(*A.Site)) : std::nullopt;
   for (const bool ForHost : {Flag.has_value(), false}) {
     Change C = describe(Memory, "attach the memory, since o" + Why, ForHost);
     C.Insertions = {

@@ -48,6 +48,7 @@ private:
   bool waitByHabit(const Violation &V, const EventSet &Pending,
                    unsigned MostLoops);
   bool waitAfter(const Violation &V, SiteIndex Launch, const EventSet &Pending);
+  bool canFollowInOwnCode(const Violation &V, const EventSet &Pending) const;
   bool offer(const Violation &V, const InsertionPoint &At,
              const EventSet &Pending, bool ByStream);
   bool isEvident(const Violation &V, const InsertionPoint &At,
@@ -247,6 +248,15 @@ bool SyncPlanner::waitAfter(const Violation &V, SiteIndex Launch,
                       });
 }
 
+bool SyncPlanner::canFollowInOwnCode(const Violation &V,
+                                     const EventSet &Pending) const {
+  return llvm::all_of(Pending, [&](EventIndex Work) {
+    const std::vector<InsertionPoint> Points =
+        pointsAfterLaunch(Now, Events, V, *Events[Work].Site);
+    return !Points.empty() && !Now.isInFramework(Points.front().Frames);
+  });
+}
+
 /// In a file that waits right after its other launches, this one's wait was
 /// most likely forgotten there.
 bool SyncPlanner::waitByHabit(const Violation &V, const EventSet &Pending,
@@ -258,7 +268,8 @@ bool SyncPlanner::waitByHabit(const Violation &V, const EventSet &Pending,
     return false;
   for (const InsertionPoint &At : pointsAfterLaunch(Now, Events, V, Launch)) {
     const bool IsCall = At.At == At.In->statementsAt(At.Frames[0].Offset)[0];
-    if (!IsCall || At.Loops > MostLoops || !otherCallers(Events, At).empty())
+    if (!IsCall || At.Loops > MostLoops || Now.isInFramework(At.Frames) ||
+        !otherCallers(Events, At).empty())
       continue;
     if (const libraries::Wait Usual = Habits.usualWait(At);
         Usual != libraries::Wait::None &&
@@ -279,8 +290,11 @@ void SyncPlanner::repair(const Violation &V) {
   const EventSet Pending = Coverage.uncovered(V);
   if (Pending.empty())
     return;
-  const std::vector<InsertionPoint> Points =
+  std::vector<InsertionPoint> Points =
       pointsBeforeAccess(Now, Events, Coverage, V, Pending);
+  if (!Points.empty() && Now.isInFramework(Points.front().Frames) &&
+      canFollowInOwnCode(V, Pending))
+    Points.clear();
   if (waitByHabit(V, Pending, Points.empty() ? ~0U : Points.front().Loops) ||
       waitBefore(V, Points, Pending))
     return;

@@ -154,7 +154,7 @@ bool offerTaskAttach(Plan &Out, const EventGraph &Events,
     C.Repairs.push_back(Events.stack(V.Site).front().location());
   }
   const std::optional<Replacement> Flag =
-      allocateForHost(Out.Now, Events.stack(*A.Site).front());
+      allocateForHost(Out.Now, Events.stack(*A.Site));
   if (!Flag || !Tasks.addAttaches(C) || !Tasks.areAllUsesTraced())
     return false;
   C.Replacements = {*Flag};

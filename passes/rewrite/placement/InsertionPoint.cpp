@@ -81,9 +81,9 @@ unsigned loopsAround(const Snapshot &Now, llvm::ArrayRef<Position> Frames) {
   return Loops;
 }
 
-std::vector<InsertionPoint> insertionPointsAround(const Snapshot &Now,
-                                                  const Stack &Frames,
-                                                  Side Where, Api Least) {
+std::vector<InsertionPoint> allPointsAround(const Snapshot &Now,
+                                            const Stack &Frames, Side Where,
+                                            Api Least) {
   std::vector<InsertionPoint> Points;
   for (auto At = Frames.begin(); At != Frames.end(); ++At) {
     const Function *In = Now.functionAt(*At);
@@ -104,6 +104,16 @@ std::vector<InsertionPoint> insertionPointsAround(const Snapshot &Now,
   return Points;
 }
 
+std::vector<InsertionPoint>
+insertionPointsAround(const Snapshot &Now, const Stack &Frames, Side Where) {
+  std::vector<InsertionPoint> Points =
+      allPointsAround(Now, Frames, Where, Api::Runtime);
+  std::erase_if(Points, [&](const InsertionPoint &At) {
+    return Now.isInFramework(At.Frames);
+  });
+  return Points;
+}
+
 std::string whyNoInsertionPoint(const Snapshot &Now, const Stack &Frames) {
   const Position &At = Frames.front();
   const Function *In = Now.functionAt(At);
@@ -113,6 +123,8 @@ std::string whyNoInsertionPoint(const Snapshot &Now, const Stack &Frames) {
     return "'" + In->Name + "' " + In->WhyNoCudaCalls;
   if (!Now.request().MayEdit(At.File->path()))
     return "the file is excluded";
+  if (Now.isInFramework(Frames))
+    return "the code is in a header of another project";
   if (Now.index(*At.File).Sees == Api::None)
     return "the file does not include CUDA's headers";
   if (!Now.hasCudaAt(*At.File, At.Offset))

@@ -35,10 +35,13 @@ struct InsertionPoint {
 
 /// The statements around each frame that can take a CUDA call, innermost first.
 /// `Least` is the API that the call needs.
-std::vector<InsertionPoint> insertionPointsAround(const Snapshot &Now,
-                                                  const Stack &Frames,
-                                                  Side Where,
-                                                  Api Least = Api::Runtime);
+std::vector<InsertionPoint> allPointsAround(const Snapshot &Now,
+                                            const Stack &Frames, Side Where,
+                                            Api Least);
+
+/// Those that can take a call of the runtime, outside a framework's headers.
+std::vector<InsertionPoint>
+insertionPointsAround(const Snapshot &Now, const Stack &Frames, Side Where);
 
 /// Why `insertionPointsAround` has nothing for the innermost frame.
 std::string whyNoInsertionPoint(const Snapshot &Now, const Stack &Frames);

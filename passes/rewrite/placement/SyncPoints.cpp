@@ -50,13 +50,22 @@ std::optional<InsertionPoint> beforeTimer(const Snapshot &Now,
     Stack Frames = At.Frames;
     Frames.front().Offset = Offset;
     for (const InsertionPoint &Timer :
-         insertionPointsAround(Now, Frames, Side::Before, Api::Driver))
+         allPointsAround(Now, Frames, Side::Before, Api::Driver))
       if (Timer.In == At.In && Timer.At->SequenceEnd > At.offset() &&
           Timer.Loops <= At.Loops)
         return Timer;
     break;
   }
   return std::nullopt;
+}
+
+/// Leaves a framework's headers alone, if the user's code has a point.
+void preferOwnCode(const Snapshot &Now, std::vector<InsertionPoint> &Points) {
+  auto IsForeign = [&](const InsertionPoint &At) {
+    return Now.isInFramework(At.Frames);
+  };
+  if (!llvm::all_of(Points, IsForeign))
+    std::erase_if(Points, IsForeign);
 }
 
 } // namespace
@@ -74,8 +83,8 @@ std::vector<InsertionPoint> pointsBeforeAccess(const Snapshot &Now,
     return Coverage.covers(At.region(Now), V, Pending);
   };
   std::vector<InsertionPoint> Points;
-  for (const InsertionPoint &At : insertionPointsAround(
-           Now, Events.stack(V.Site), Side::Before, Api::Driver)) {
+  for (const InsertionPoint &At :
+       allPointsAround(Now, Events.stack(V.Site), Side::Before, Api::Driver)) {
     if (!Covers(At))
       continue;
     if (std::optional<InsertionPoint> Timer = beforeTimer(Now, At);
@@ -83,6 +92,7 @@ std::vector<InsertionPoint> pointsBeforeAccess(const Snapshot &Now,
       Points.push_back(std::move(*Timer));
     Points.push_back(At);
   }
+  preferOwnCode(Now, Points);
   if (Points.size() > 1)
     std::stable_partition(Points.begin(), Points.end(),
                           [&](const InsertionPoint &At) {
@@ -96,13 +106,14 @@ std::vector<InsertionPoint> pointsAfterLaunch(const Snapshot &Now,
                                               const EventGraph &Events,
                                               const Violation &V,
                                               SiteIndex Launch) {
-  std::vector<InsertionPoint> Points = insertionPointsAround(
-      Now, Events.stack(Launch), Side::After, Api::Driver);
+  std::vector<InsertionPoint> Points =
+      allPointsAround(Now, Events.stack(Launch), Side::After, Api::Driver);
   std::erase_if(Points, [&](const InsertionPoint &At) {
     const bool IsLaunch =
         At.Frames == Events.stack(Launch) && At.At->Is == Statement::Simple;
     return !IsLaunch && holds(Events, At, V.Site);
   });
+  preferOwnCode(Now, Points);
   std::ranges::stable_sort(Points, {}, &InsertionPoint::Loops);
   return Points;
 }

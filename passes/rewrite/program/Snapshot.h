@@ -4,6 +4,7 @@
 #define UMGUARD_PASSES_REWRITE_PROGRAM_SNAPSHOT_H
 
 #include "passes/rewrite/program/EventGraph.h"
+#include "passes/rewrite/program/Frameworks.h"
 #include "passes/rewrite/program/Request.h"
 #include "passes/rewrite/reach/Reach.h"
 #include "passes/rewrite/source/SourceIndex.h"
@@ -59,6 +60,11 @@ public:
   const FileIndex &index(const FileDraft &File) const;
   /// Whether the code at an offset is compiled only in builds that have CUDA.
   bool hasCudaAt(const FileDraft &File, unsigned Offset) const;
+  /// Whether the first frame is in a header of another project than its
+  /// callers.
+  bool isInFramework(llvm::ArrayRef<Position> Frames) const {
+    return Foreign.holdInnermost(Frames);
+  }
   /// Null outside functions.
   const Function *functionAt(const Position &At) const;
   /// The calls that the line table puts at a position and that pass `Test`.
@@ -83,6 +89,7 @@ private:
   std::shared_ptr<std::map<std::vector<std::size_t>, KnownFootprints>>
       Footprints;
   mutable ProjectIndex Index;
+  mutable Frameworks Foreign;
   mutable std::optional<std::vector<Reach>> Reaches;
 };
 

@@ -90,12 +90,14 @@ std::vector<AllocationIndex> allocatedByCall(const EventGraph &Events,
 }
 
 std::optional<Replacement> allocateForHost(const Snapshot &Now,
-                                           const Position &Allocation) {
+                                           const Stack &Frames) {
+  const Position &Allocation = Frames.front();
   const std::vector<const Call *> Calls =
       Now.callsAt(Allocation, [](const Call &C) {
         return C.allocates(libraries::Resource::Managed);
       });
-  if (Calls.empty() || !Now.request().MayEdit(Allocation.File->path()))
+  if (Calls.empty() || !Now.request().MayEdit(Allocation.File->path()) ||
+      Now.isInFramework(Frames))
     return std::nullopt;
   auto TextOf = [&](const std::optional<Span> &Range) {
     return Range ? Allocation.File->current().text().slice(Range->Begin,

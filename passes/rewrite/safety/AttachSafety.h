@@ -21,9 +21,10 @@ std::string whyStreamsAreUnknown(const Snapshot &Now, const EventGraph &Events,
 std::vector<AllocationIndex> allocatedByCall(const EventGraph &Events,
                                              SiteIndex Site);
 
-/// Makes a `cudaMallocManaged` allocate for the host, if its text allows that.
+/// Makes a `cudaMallocManaged` allocate for the host, if its text allows that
+/// and is the user's own.
 std::optional<Replacement> allocateForHost(const Snapshot &Now,
-                                           const Position &Allocation);
+                                           const Stack &Frames);
 
 /// A `Change::Verify`: on every path, all GPU work finds the memory that the
 /// change attaches, or allocates for the host, open to its stream.
