@@ -4,6 +4,7 @@ add_library(umguard_build STATIC
   CompileDatabase.cpp
   Database.cpp
   DatabaseSearch.cpp
+  Dependencies.cpp
   FlagTable.cpp
   Flags.cpp
   MsBuild.cpp

@@ -2,6 +2,7 @@
 
 #include "passes/frontend/build/CompileDatabase.h"
 #include "passes/frontend/build/DatabaseSearch.h"
+#include "passes/frontend/build/Dependencies.h"
 #include "passes/frontend/build/Flags.h"
 #include "passes/frontend/build/SourceSearch.h"
 #include "passes/frontend/build/VisualStudio.h"
@@ -100,6 +101,7 @@ private:
   Error addEntry(const ListedEntry &Entry);
   Error keepTargets();
   void reserveTheRest();
+  void reserveDependencies(std::vector<std::string> OwnPaths);
   void reserveUnlisted(ArrayRef<std::string> Paths);
   Expected<CompileCommand> borrowCommand(const std::string &Path,
                                          std::vector<std::string> &Unknown);
@@ -311,6 +313,24 @@ void ProjectLoader::reserveTheRest() {
             .push_back(std::move(*Command));
 }
 
+/// A framework that is built along is read as far as the user's code calls it.
+void ProjectLoader::reserveDependencies(std::vector<std::string> OwnPaths) {
+  for (const Database &Build : Builds)
+    OwnPaths.push_back(sourceRootOf(Build));
+  const std::set<std::string> Foreign =
+      findDependencies(Result.Commands, OwnPaths);
+  if (Foreign.empty())
+    return;
+  ProjectTops Tops;
+  for (CompileCommand &Command : std::exchange(Result.Commands, {}))
+    (Foreign.contains(Tops.above(Command.File)) ? Result.Reserve
+                                                : Result.Commands)
+        .push_back(std::move(Command));
+  Result.Notes.push_back("these projects are checked only as far as yours "
+                         "calls them, unless you name them too: '" +
+                         join(Foreign, "', '") + "'");
+}
+
 /// A build may compile CUDA by rules of its own, of which its database knows
 /// nothing. Such a source joins a program that needs it.
 void ProjectLoader::reserveUnlisted(ArrayRef<std::string> Paths) {
@@ -415,6 +435,8 @@ Expected<Project> ProjectLoader::load() {
                           join(Paths, "', '") + "'");
   reserveTheRest();
   reserveUnlisted(Paths);
+  if (Request.Targets.empty())
+    reserveDependencies(Paths);
   if (Error E = keepTargets())
     return E;
 

@@ -25,7 +25,8 @@ llvm::StringRef firstWrapper(const Outline &Text) {
   return "";
 }
 
-/// A checker that another file uses, and that a header of this one defines.
+/// A checker that another file of the user's has, and that a header of this one
+/// defines. A framework's may be private.
 std::string checkerOfProject(const Snapshot &Now, const FileDraft &File,
                              bool ForDriver) {
   auto IsInHeader = [&](llvm::StringRef Name) {
@@ -40,7 +41,7 @@ std::string checkerOfProject(const Snapshot &Now, const FileDraft &File,
   };
   // A look at the text spares most files a parse.
   for (const FileDraft *Other : Now.userFiles())
-    if (IsInHeader(firstWrapper(Other->current())))
+    if (!Now.isForeign(*Other) && IsInHeader(firstWrapper(Other->current())))
       if (std::string Name = firstChecker(Now.index(*Other), ForDriver);
           !Name.empty() && IsInHeader(Name))
         return Name;

@@ -2,7 +2,6 @@
 add_library(umguard_rewrite_program STATIC
   ProjectIndex.cpp
   EventGraph.cpp
-  Frameworks.cpp
   Snapshot.cpp
   Violation.cpp)
 target_link_libraries(umguard_rewrite_program

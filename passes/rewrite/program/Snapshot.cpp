@@ -1,6 +1,7 @@
 #include "passes/rewrite/program/Snapshot.h"
 
 #include "passes/rewrite/source/SpinLoops.h"
+#include "passes/text/Paths.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -226,6 +227,24 @@ bool Snapshot::hasCudaAt(const FileDraft &File, unsigned Offset) const {
     const FileDraft *Source = Files.file(U.Command.File);
     return Source && Source->current().isCudaOptional() &&
            llvm::is_contained(U.UserFiles, File.path());
+  });
+}
+
+bool Snapshot::isInFramework(llvm::ArrayRef<Position> Frames) const {
+  const FileDraft *Header = Frames.front().File;
+  if (!Header || !isHeader(Header->path()))
+    return false;
+  const std::string &Top = Tops.above(Header->path());
+  return !Top.empty() && llvm::any_of(Frames, [&](const Position &Caller) {
+    return Caller.File && !isHeader(Caller.File->path()) &&
+           !text::isWithin(Caller.File->path(), Top);
+  });
+}
+
+bool Snapshot::isForeign(const FileDraft &File) const {
+  const std::string &Top = Tops.above(File.path());
+  return !Top.empty() && llvm::all_of(units(), [&](const Unit &U) {
+    return U.IsBorrowed || !text::isWithin(U.Command.File, Top);
   });
 }
 

@@ -3,8 +3,8 @@
 #ifndef UMGUARD_PASSES_REWRITE_PROGRAM_SNAPSHOT_H
 #define UMGUARD_PASSES_REWRITE_PROGRAM_SNAPSHOT_H
 
+#include "passes/frontend/build/Dependencies.h"
 #include "passes/rewrite/program/EventGraph.h"
-#include "passes/rewrite/program/Frameworks.h"
 #include "passes/rewrite/program/Request.h"
 #include "passes/rewrite/reach/Reach.h"
 #include "passes/rewrite/source/SourceIndex.h"
@@ -60,11 +60,11 @@ public:
   const FileIndex &index(const FileDraft &File) const;
   /// Whether the code at an offset is compiled only in builds that have CUDA.
   bool hasCudaAt(const FileDraft &File, unsigned Offset) const;
-  /// Whether the first frame is in a header of another project than its
-  /// callers.
-  bool isInFramework(llvm::ArrayRef<Position> Frames) const {
-    return Foreign.holdInnermost(Frames);
-  }
+  /// Whether the first frame is in a header of some project, and a source
+  /// outside that project is among its callers.
+  bool isInFramework(llvm::ArrayRef<Position> Frames) const;
+  /// Whether the file is of a project that has no source in the request.
+  bool isForeign(const FileDraft &File) const;
   /// Null outside functions.
   const Function *functionAt(const Position &At) const;
   /// The calls that the line table puts at a position and that pass `Test`.
@@ -89,7 +89,7 @@ private:
   std::shared_ptr<std::map<std::vector<std::size_t>, KnownFootprints>>
       Footprints;
   mutable ProjectIndex Index;
-  mutable Frameworks Foreign;
+  mutable frontend::ProjectTops Tops;
   mutable std::optional<std::vector<Reach>> Reaches;
 };
 

@@ -32,6 +32,18 @@ std::vector<Span> armsLeftOutOnDevice(const Snapshot &Now,
   return Arms;
 }
 
+/// The arms that another build of this program may run. A framework's that lie
+/// in no function hold features which the program does without.
+std::vector<Span> armsOfOtherBuilds(const Snapshot &Now,
+                                    const FileDraft &File) {
+  std::vector<Span> Arms = skippedArms(Now, File);
+  if (Now.isForeign(File))
+    std::erase_if(Arms, [&](const Span &Arm) {
+      return !Now.functionAt({&File, Arm.Begin});
+    });
+  return Arms;
+}
+
 /// The usual fallback for a missing atomic retries `atomicCAS`, and does not
 /// count.
 bool hasWaitingLoop(const Outline &Text, Span Arm) {
@@ -208,7 +220,7 @@ bool Stalls::findStallOfOtherBuild() {
   for (const FileDraft *File : Now.userFiles()) {
     if (File->path().ends_with(HintsHeader))
       continue;
-    for (const Span &Arm : skippedArms(Now, *File))
+    for (const Span &Arm : armsOfOtherBuilds(Now, *File))
       for (const text::Token &T : File->current().tokensIn(Arm)) {
         Launches |= T.Text == "<<<" &&
                     mayShareFlags(File->current().tokensIn(WholeFile));
