@@ -68,13 +68,31 @@ bool isStateOfAsync(Call &C) {
          });
 }
 
+/// An event or a semaphore of Windows holds the count that it began with, and
+/// whether it stays set after a wait.
+constexpr std::int64_t FirstCount = PointerSize;
+constexpr std::int64_t StaysSet = 2 * PointerSize;
+
+SignalWait::Source sourceOfObject(Call &C, State &S, const Value &Handle) {
+  auto Field = [&](std::int64_t Offset) {
+    return S.Path.constant(C.Mem.loadAt(S, Handle, Offset));
+  };
+  const std::optional<std::int64_t> Count = Field(FirstCount);
+  if (!Count || (*Count != 0 && Field(StaysSet) != 0))
+    return {};
+  return {.Channel = Handle,
+          .TakesOnePost = Field(StaysSet) == 0,
+          .Spare = static_cast<unsigned>(*Count),
+          .TakesAnyonesPost = true};
+}
+
 /// Windows has one call to join a thread, to lock a mutex, and to wait for an
 /// event or a semaphore. A handle that is not known may be any thread's.
 void acquireObject(Call &C, State &S, const Value &Handle) {
   if (!Handle.isAddress() || C.E.threads().threadOf(Handle))
     C.E.waits().forThread(S, Handle);
   else
-    C.E.synchronizer().receiveSignal(S, {});
+    C.E.synchronizer().receiveSignal(S, sourceOfObject(C, S, Handle));
 }
 
 /// Ends a wait of Windows by `Wait`, or else because it runs out of time.
@@ -291,6 +309,15 @@ void handleCreateWindowsMutex(Call &C) {
   const Value Mutex = Value::address(C.create({.Kind = ObjectKind::Handle}));
   C.Mem.store(C.S, Mutex, Value::constant(1));
   C.output(Mutex);
+}
+
+void handleCreateWindowsSignal(Call &C) {
+  const Value Handle = Value::address(C.create({.Kind = ObjectKind::Handle}));
+  const Value Manual = C.arg(Role::Flags);
+  C.Mem.storeAt(C.S, Handle, FirstCount, C.arg(Role::Value));
+  C.Mem.storeAt(C.S, Handle, StaysSet,
+                Manual.defined() ? Manual : Value::constant(0));
+  C.output(Handle);
 }
 
 void handleWaitForObject(Call &C) {

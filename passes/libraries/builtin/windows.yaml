@@ -19,7 +19,11 @@ libraries:
 
   # Objects to wait for: threads, mutexes, events and semaphores
   - {function: "CreateMutex{,A,W}", handler: create-windows-mutex, allocates: handle}
-  - {function: "Create{Event,Semaphore}{,A,W}", allocates: handle}
+  - handler: create-windows-signal
+    allocates: handle
+    entries:
+    - {function: "CreateEvent{,A,W}", flags-argument: 1, value-argument: 2}
+    - {function: "CreateSemaphore{,A,W}", value-argument: 1}
   - function: "WaitForSingleObject{,Ex}"
     handler: wait-for-object
     threads: waits
