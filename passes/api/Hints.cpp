@@ -64,6 +64,19 @@ bool isCallersSize(Call &C, const HintedRange &Hinted) {
          C.Values.operandsOf(Hinted.Size.Symbol).empty();
 }
 
+/// The hints of our own header that return no status fit their ranges to the
+/// allocation, and leave out empty ones.
+bool isCutToFit(Call &C) {
+  const llvm::SmallVector<const llvm::Instruction *> Calls =
+      C.E.stack().calls();
+  return llvm::any_of(llvm::drop_begin(Calls), [&](const auto *Outer) {
+    const auto *Made = llvm::dyn_cast<llvm::CallBase>(Outer);
+    const llvm::Function *Callee = Made ? Made->getCalledFunction() : nullptr;
+    return Callee && Callee->getReturnType()->isVoidTy() &&
+           C.E.functions()[*Callee].isOurs();
+  });
+}
+
 /// Adds the outcome for inputs that leave nothing to move, as the remainder of
 /// a division may. An allocation of no bytes has failed before.
 void alsoFailIfEmpty(Call &C, const HintedRange &Hinted) {
@@ -103,10 +116,8 @@ bool mayOverrun(Call &C, const HintedRange &Hinted, const Value &Address) {
 }
 
 /// Whether the driver takes a range that leaves its allocation depends on what
-/// lies behind that. The ranges of our own header are cut to fit.
+/// lies behind that.
 void listOverruns(Call &C, llvm::ArrayRef<HintedRange> Ranges) {
-  if (!C.Site || C.E.functions()[*C.Site->getFunction()].isOurs())
-    return;
   for (const HintedRange &Hinted : Ranges)
     if (llvm::any_of(C.Mem.targets(C.S, Hinted.Pointer).Addresses,
                      [&](const Value &Address) {
@@ -145,9 +156,11 @@ void giveHint(Call &C, HintKind Kind, bool ToHost, const StreamSet *On) {
          llvm::ArrayRef(Ranges).take_front(std::max<std::int64_t>(Given, 0)))
       if (std::optional<Failure> Invalid = findInvalid(C, One))
         return C.fail(*Invalid, InvalidValue);
-    listOverruns(C, Ranges);
-    if (Given == 1)
-      alsoFailIfEmpty(C, Ranges.front());
+    if (C.Site && !isCutToFit(C)) {
+      listOverruns(C, Ranges);
+      if (Given == 1)
+        alsoFailIfEmpty(C, Ranges.front());
+    }
   }
   if (!On || !C.E.platform().Migrates)
     return;

@@ -36,6 +36,12 @@ const std::array<Stage, 6> &stages() {
   return All;
 }
 
+void refuseAll(Plan &Out, const std::string &Why) {
+  for (const Change &C : std::exchange(Out.Changes, {}))
+    Out.Refusals.push_back(
+        {C.By, C.location(), Why + ": " + C.Summary, std::nullopt, {}});
+}
+
 class Rewriter {
 public:
   explicit Rewriter(const RewriteRequest &Request)
@@ -146,13 +152,7 @@ bool Rewriter::runStage(const Stage &S) {
     Plan Out(*Now, Rejected, NextId);
     S.Run(Out);
     if (Trials >= MaxTrials)
-      for (const Change &C : std::exchange(Out.Changes, {}))
-        Out.Refusals.push_back(
-            {C.By,
-             C.location(),
-             "not tried, after too many other edits: " + C.Summary,
-             std::nullopt,
-             {}});
+      refuseAll(Out, "not tried, after too many other edits");
     if (Out.Changes.empty() || (S.Run == planSyncs && finishUntried(Out))) {
       record(S, Out);
       return false;
@@ -167,6 +167,14 @@ bool Rewriter::runStage(const Stage &S) {
     std::unique_ptr<Snapshot> After = tryOut(Out.Changes);
     // A change's own test is exact, so it spares the search for a culprit.
     std::vector<Objection> Objections = findHarm(*Now, *After, Out.Changes);
+    // Hints are not worth a search for the few that would still fit.
+    if (const auto Size =
+            llvm::find_if(Objections, std::mem_fn(&Objection::IsAboutSize));
+        Size != Objections.end() && S.Run == planHints) {
+      refuseAll(Out, Size->Reason);
+      record(S, Out);
+      return false;
+    }
     const bool Blamed = llvm::any_of(
         Objections, [](const Objection &F) { return !F.Suspects.empty(); });
     if (After->compiles() && !Blamed)

@@ -73,7 +73,8 @@ void Validator::compareUnits() {
 void Validator::compareFindings(const PlatformView &Old,
                                 const PlatformView &New) {
   if (Old.Events.facts().Complete && !New.Events.facts().Complete)
-    Objections.push_back({{}, "the edited program is too large to analyse"});
+    Objections.push_back(
+        {{}, "the edited program is too large to analyse", true});
   std::set<std::tuple<Rule, std::string, unsigned>> Known;
   for (const Finding &F : Old.Results.Findings) {
     const Location Loc = Before.asSaved(F).Loc;

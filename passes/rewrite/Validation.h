@@ -11,6 +11,8 @@ struct Objection {
   /// One of these is to blame. If empty, any change may be.
   std::set<ChangeId> Suspects;
   std::string Reason;
+  /// The changes are too much together, and others would be too.
+  bool IsAboutSize = false;
 };
 
 /// What has become worse: code that no longer compiles, a new finding, a

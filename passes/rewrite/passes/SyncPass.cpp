@@ -33,8 +33,8 @@ public:
   SyncPlanner(Plan &Out, const PlatformView &On)
       : Out(Out), Now(Out.Now), On(On), Events(On.Events),
         Violations(findViolations(Now, On)), Coverage(Now, On),
-        Deadlocks(Now, Events), Habits(Now, Events), Speller(Now),
-        IsPlainProgram(isPlain(Events)) {}
+        Likely(Coverage), Deadlocks(Now, Events), Habits(Now, Events),
+        Speller(Now), IsPlainProgram(isPlain(Events)) {}
 
   void run();
 
@@ -55,6 +55,7 @@ private:
                  const std::optional<Expr> &Stream);
   bool offerCode(Change C, const InsertionPoint &At, const std::string &Code,
                  const std::string &Reason, const PlannedWait &Record);
+  void record(PlannedWait Wait, const InsertionPoint &At);
   Change describe(const Violation &V, const InsertionPoint &At,
                   const EventSet &Pending) const;
   void repair(const Violation &V);
@@ -67,6 +68,8 @@ private:
   std::vector<Violation> Violations;
   llvm::DenseMap<SiteIndex, const Violation *> BySite;
   SyncCoverage Coverage;
+  /// Also counts a wait for the callers of its function, early exits aside.
+  SyncCoverage Likely;
   DeadlockCheck Deadlocks;
   SyncHabits Habits;
   SyncSpeller Speller;
@@ -171,8 +174,26 @@ bool SyncPlanner::offerCode(Change C, const InsertionPoint &At,
   }
   if (!Out.propose(std::move(C)))
     return false;
-  Coverage.add(Record);
+  record(Record, At);
   return true;
+}
+
+void SyncPlanner::record(PlannedWait Wait, const InsertionPoint &At) {
+  Coverage.add(Wait);
+  Likely.add(Wait);
+  if (!Wait.Before)
+    return;
+  Stack Frames = At.Frames;
+  Frames.front().Offset = At.At->Range.Begin;
+  for (const InsertionPoint &Outer :
+       allPointsAround(Now, Stack(Frames.begin() + 1, Frames.end()),
+                       Side::Before, Api::None))
+    if (Outer.At == Outer.In->statementsAt(Outer.Frames[0].Offset).front() &&
+        surelyRuns(Now,
+                   llvm::ArrayRef(Frames).drop_back(Outer.Frames.size()))) {
+      Wait.Before = Outer.region(Now);
+      Likely.add(Wait);
+    }
 }
 
 bool SyncPlanner::offer(const Violation &V, const InsertionPoint &At,
@@ -290,6 +311,11 @@ void SyncPlanner::repair(const Violation &V) {
   const EventSet Pending = Coverage.uncovered(V);
   if (Pending.empty())
     return;
+  // The trial will tell, and leave it to the next round if it remains.
+  if (Likely.uncovered(V).empty()) {
+    Out.Changes.back().IsEvident = false;
+    return;
+  }
   std::vector<InsertionPoint> Points =
       pointsBeforeAccess(Now, Events, Coverage, V, Pending);
   if (!Points.empty() && Now.isInFramework(Points.front().Frames) &&
@@ -300,7 +326,7 @@ void SyncPlanner::repair(const Violation &V) {
     return;
 
   const std::size_t Changes = Out.Changes.size();
-  const SyncCoverage CoveredBefore = Coverage;
+  const std::pair CoveredBefore(Coverage, Likely);
   std::set<SiteIndex> Awaited;
   for (const EventIndex Index : Pending) {
     const SiteIndex Launch = *Events[Index].Site;
@@ -308,7 +334,7 @@ void SyncPlanner::repair(const Violation &V) {
       continue;
     // Waits for only some of the launches would cost time and repair nothing.
     Out.Changes.resize(Changes);
-    Coverage = CoveredBefore;
+    std::tie(Coverage, Likely) = CoveredBefore;
     return refuse(V, "no statement can go between " +
                          inQuotes(Events[Index].Name) + " and the access: " +
                          whyNoInsertionPoint(Now, Events.stack(Launch)));

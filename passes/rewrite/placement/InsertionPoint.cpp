@@ -150,6 +150,13 @@ std::vector<SiteIndex> otherCallers(const EventGraph &Events,
   return Others;
 }
 
+bool surelyRuns(const Snapshot &Now, llvm::ArrayRef<Position> Frames) {
+  return llvm::all_of(Frames, [&](const Position &At) {
+    const Function *In = Now.functionAt(At);
+    return In && In->dominates(At.Offset, In->Range.End);
+  });
+}
+
 bool surelyPrecedes(const Snapshot &Now, const Stack &Earlier,
                     const InsertionPoint &P) {
   llvm::ArrayRef<Position> Own = Earlier;
@@ -163,10 +170,7 @@ bool surelyPrecedes(const Snapshot &Now, const Stack &Earlier,
       !Shared->dominates(Own.back().Offset,
                          Later.size() == 1 ? P.offset() : Later.back().Offset))
     return false;
-  return llvm::all_of(Own.drop_back(), [&](const Position &At) {
-    const Function *In = Now.functionAt(At);
-    return In && In->dominates(At.Offset, In->Range.End);
-  });
+  return surelyRuns(Now, Own.drop_back());
 }
 
 } // namespace umguard::rewrite

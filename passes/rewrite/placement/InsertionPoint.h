@@ -56,6 +56,9 @@ bool holds(const EventGraph &Events, const InsertionPoint &P, SiteIndex Site);
 std::vector<SiteIndex> otherCallers(const EventGraph &Events,
                                     const InsertionPoint &P);
 
+/// Whether each call of a frame's function gets to it, early exits aside.
+bool surelyRuns(const Snapshot &Now, llvm::ArrayRef<Position> Frames);
+
 /// Whether the code at `Earlier` has run whenever control reaches the point,
 /// early exits aside.
 bool surelyPrecedes(const Snapshot &Now, const Stack &Earlier,
