@@ -4,7 +4,11 @@
 // both. On Windows it is enough that both are visible. A program that uses two
 // without asking is undecided.
 
+#include "passes/analysis/domain/Arithmetic.h"
 #include "passes/rules/support/Checker.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/InstrTypes.h"
 
 #include <set>
 
@@ -13,13 +17,18 @@ namespace {
 
 /// The devices on which a path has allocated or launched.
 struct DevicesUsed : PathFact {
-  /// The number of each, or else a digest of what computes it.
-  std::set<std::pair<int, std::uint64_t>> All;
+  /// The number of each, or else what computes it. Two may be one device.
+  std::vector<Value> All;
+  bool AreSeveral = false;
 
-  bool areKnown() const { return All.begin()->first >= 0; }
+  bool areKnown() const {
+    return llvm::all_of(All, std::mem_fn(&Value::isConstant));
+  }
   void join(const DevicesUsed &Other) {
-    std::erase_if(All,
-                  [&](const auto &One) { return !Other.All.contains(One); });
+    std::erase_if(All, [&](const Value &One) {
+      return !llvm::is_contained(Other.All, One);
+    });
+    AreSeveral &= Other.AreSeveral && All.size() > 1;
   }
   bool operator==(const DevicesUsed &) const = default;
 };
@@ -48,6 +57,21 @@ public:
   }
 
 private:
+  void noteUse(ObservedPath Path, const Value &Device) {
+    if (llvm::is_contained(Path.get<DevicesUsed>().All, Device))
+      return;
+    DevicesUsed Now = Path.get<DevicesUsed>();
+    if (!Now.AreSeveral && !Now.All.empty()) {
+      PathCondition Given = Path->Path;
+      const Value IsSame =
+          Arithmetic(Mem.values(), Given)
+              .compare(llvm::CmpInst::ICMP_EQ, Device, Now.All.front());
+      Now.AreSeveral = confidenceIn(Given, IsSame, false).has_value();
+    }
+    Now.All.push_back(Device);
+    Path.set(std::move(Now));
+  }
+
   void use(ObservedPath Path, int Device) {
     const Value Answer = Mem.load(*Path, Mem.slot(Slot::PeerAccess));
     const std::optional<bool> ArePeers = Path->Path.truth(Answer);
@@ -56,18 +80,13 @@ private:
     if (PathCondition Refused = Path->Path;
         Device < 0 && Refused.assumeTruth(Answer, false))
       Device = Refused.constant(Current).value_or(Device);
-    const std::pair Used(Device, Device < 0 ? Digest(Current).key() : 0);
-    if (!Path.get<DevicesUsed>().All.contains(Used)) {
-      DevicesUsed Now = Path.get<DevicesUsed>();
-      Now.All.insert(Used);
-      Path.set(std::move(Now));
-    }
+    noteUse(Path, Device < 0 ? Current : Value::constant(Device));
 
     if (ChoosesDevices || ArePeers == true)
       return;
     const bool Anywhere =
         ArePeers == false && Machine.Profile.needsPeersEverywhere();
-    if (!Anywhere && Path.get<DevicesUsed>().All.size() < 2)
+    if (!Anywhere && !Path.get<DevicesUsed>().AreSeveral)
       return;
     const bool IsSure =
         ArePeers == false && (Anywhere || Path.get<DevicesUsed>().areKnown());
