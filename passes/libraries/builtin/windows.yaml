@@ -83,6 +83,7 @@ libraries:
     function: [fopen_s, vsprintf_s, vsnprintf_s, localtime_s, gmtime_s, _dupenv_s, _access,
                _isatty, _setmode, _mkdir, _chdir, _getcwd, _getch, _kbhit, _getpid, _errno,
                __acrt_iob_func, _time64, "QueryPerformance{Counter,Frequency}",
-               "GetTickCount{,64}", timeGetTime, GetSystemInfo, GetLastError, GetExitCodeThread,
+               "GetTickCount{,64}", timeGetTime, "Get{System,Local}Time", GetSystemTimeAsFileTime,
+               SystemTimeToFileTime, GetSystemInfo, GetLastError, GetExitCodeThread,
                "GetCurrent{Thread,Process}{,Id}", "CreateFile{,A,W}", "LoadLibrary{,A,W}",
                FreeLibrary, "OutputDebugString{,A,W}"]

@@ -86,6 +86,12 @@ typedef struct {
   DWORD dwPageSize, dwNumberOfProcessors, dwAllocationGranularity;
 } SYSTEM_INFO;
 typedef struct {
+  WORD wYear, wMonth, wDayOfWeek, wDay, wHour, wMinute, wSecond, wMilliseconds;
+} SYSTEMTIME;
+typedef struct {
+  unsigned dwLowDateTime, dwHighDateTime;
+} FILETIME;
+typedef struct {
   void *Opaque[5];
 } CRITICAL_SECTION, *LPCRITICAL_SECTION;
 typedef struct {
@@ -100,6 +106,12 @@ typedef struct {
 #define MoveMemory memmove
 #define MemoryBarrier() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 #define YieldProcessor() ((void)0)
+#define _BitScanForward(Index, Mask)                                           \
+  ((Mask) && (*(Index) = __builtin_ctzll(Mask), 1))
+#define _BitScanReverse(Index, Mask)                                           \
+  ((Mask) && (*(Index) = 63 - __builtin_clzll(Mask), 1))
+#define _BitScanForward64 _BitScanForward
+#define _BitScanReverse64 _BitScanReverse
 #define InterlockedIncrement(At) __sync_add_and_fetch(At, 1)
 #define InterlockedDecrement(At) __sync_sub_and_fetch(At, 1)
 #define InterlockedExchangeAdd(At, Value) __sync_fetch_and_add(At, Value)
@@ -161,6 +173,10 @@ BOOL QueryPerformanceFrequency(LARGE_INTEGER *);
 DWORD GetTickCount(void);
 ULONGLONG GetTickCount64(void);
 DWORD timeGetTime(void);
+void GetSystemTime(SYSTEMTIME *);
+void GetLocalTime(SYSTEMTIME *);
+void GetSystemTimeAsFileTime(FILETIME *);
+BOOL SystemTimeToFileTime(const SYSTEMTIME *, FILETIME *);
 
 LPVOID VirtualAlloc(LPVOID, SIZE_T, DWORD, DWORD);
 BOOL VirtualFree(LPVOID, SIZE_T, DWORD);
