@@ -1,8 +1,8 @@
 add_library(umguard_rt SHARED Bypasses.cpp Children.cpp CopyHooks.cpp
             DeviceHooks.cpp Faults.cpp GraphHooks.cpp HintHooks.cpp
             LaunchHooks.cpp Lifetime.cpp Lookup.cpp MemoryHooks.cpp MpiHooks.cpp
-            MpiLibrary.cpp Signals.cpp StreamHooks.cpp SystemCalls.cpp
-            Timers.cpp UnknownFunctions.cpp)
+            MpiLibrary.cpp Signals.cpp StreamHooks.cpp StructCalls.cpp
+            SystemCalls.cpp Timers.cpp UnknownFunctions.cpp)
 target_link_libraries(umguard_rt PRIVATE umguard_core)
 # Fortified headers would define the very functions that are replaced.
 target_compile_options(umguard_rt PRIVATE -U_FORTIFY_SOURCE

@@ -1,80 +1,17 @@
-// A system call on a closed page fails with EFAULT and raises no signal. So the
-// functions that hand a buffer to the kernel open it first.
+// The system calls that move a stated number of bytes, or open a file.
 
-#include "runtime/core/Process.h"
 #include "runtime/interpose/Export.h"
+#include "runtime/interpose/OpenBuffers.h"
 
-#include <cerrno>
-#include <climits>
 #include <cstdarg>
 #include <cstdio>
-#include <cstring>
 
 #include <fcntl.h>
-#include <sys/socket.h>
-#include <sys/uio.h>
+#include <sys/ioctl.h>
 
 using namespace umguard;
 
 namespace {
-
-constexpr bool Fills = true;
-constexpr bool Reads = false;
-
-/// Keeps the managed ones among a call's buffers open while it lives.
-class OpenBuffers {
-public:
-  template <typename T>
-  OpenBuffers(const char *Function, bool Write, T *Start, std::size_t Bytes)
-      : Function(Function), Write(Write) {
-    add(reinterpret_cast<Address>(Start), Bytes);
-  }
-
-  OpenBuffers(const char *Function, bool Write, const iovec *List, int Count)
-      : Function(Function), Write(Write) {
-    addAll(List, Count);
-  }
-
-  OpenBuffers(const char *Function, bool Write, const msghdr *Message)
-      : OpenBuffers(Function, Write, Message, sizeof *Message) {
-    if (!Message || !activeRuntime())
-      return;
-    add(addressOf(Message->msg_name), Message->msg_namelen);
-    add(addressOf(Message->msg_control), Message->msg_controllen);
-    addAll(Message->msg_iov, static_cast<int>(Message->msg_iovlen));
-  }
-
-  OpenBuffers(const char *Function, const char *Path)
-      : OpenBuffers(Function, Reads, Path,
-                    mayBeManaged(addressOf(Path)) ? std::strlen(Path) + 1 : 0) {
-  }
-
-  ~OpenBuffers() {
-    for (const Range &Part : Held)
-      activeRuntime()->accesses().release(Part);
-  }
-
-private:
-  void add(Address Start, std::size_t Bytes) {
-    Runtime *R = mayBeManaged(Start) ? activeRuntime() : nullptr;
-    if (!R || Bytes == 0 || RuntimeLock::heldByThisThread())
-      return;
-    const int Saved = errno;
-    const Range Buffer = Range::sized(Start, Bytes);
-    Held.push_back(R->accesses().hold({Buffer, Write, Function}, Buffer));
-    errno = Saved;
-  }
-
-  void addAll(const iovec *List, int Count) {
-    if (List && Count <= IOV_MAX && activeRuntime())
-      for (int I = 0; I < Count; ++I)
-        add(addressOf(List[I].iov_base), List[I].iov_len);
-  }
-
-  const char *Function;
-  bool Write;
-  std::vector<Range> Held;
-};
 
 /// The mode that follows these flags of `open`, if any.
 mode_t modeOf(int Flags, std::va_list Rest) {
@@ -188,6 +125,10 @@ UMGUARD_OPENING(ssize_t, recvmsg, (int File, msghdr *Message, int Flags),
                 (File, Message, Flags), (Fills, Message))
 UMGUARD_OPENING(ssize_t, sendmsg, (int File, const msghdr *Message, int Flags),
                 (File, Message, Flags), (Reads, Message))
+UMGUARD_OPENING(int, recvmmsg, (int File, mmsghdr *List, unsigned Count, int Flags, timespec *Limit),
+                (File, List, Count, Flags, Limit), (Fills, List, Count))
+UMGUARD_OPENING(int, sendmmsg, (int File, mmsghdr *List, unsigned Count, int Flags),
+                (File, List, Count, Flags), (Reads, List, Count))
 UMGUARD_OPENING(ssize_t, getrandom, (void *At, Size Bytes, unsigned Flags),
                 (At, Bytes, Flags), (Fills, At, Bytes))
 UMGUARD_OPENING(FILE *, fopen, (const char *Path, const char *Mode),
@@ -199,3 +140,15 @@ UMGUARD_OPENING_PATH(open64, (const char *Path), (Path))
 UMGUARD_OPENING_PATH(openat, (int In, const char *Path), (In, Path))
 UMGUARD_OPENING_PATH(openat64, (int In, const char *Path), (In, Path))
 // clang-format on
+
+/// The number of a request tells the size and the direction of its argument.
+UMGUARD_EXPORT int ioctl(int File, unsigned long Request, ...) {
+  std::va_list Rest;
+  va_start(Rest, Request);
+  void *Argument = va_arg(Rest, void *);
+  va_end(Rest);
+  const OpenBuffers Open(
+      "ioctl", (_IOC_DIR(Request) & _IOC_READ) != 0, Argument,
+      _IOC_DIR(Request) == _IOC_NONE ? 0 : _IOC_SIZE(Request));
+  return UMGUARD_NEXT(ioctl)(File, Request, Argument);
+}
