@@ -32,6 +32,8 @@ Result callOrRefuse(Result (*Next)(Parameters...), auto... Arguments) {
 }
 
 using Size = std::size_t;
+using Timeout =
+    std::conditional_t<__GLIBC_PREREQ(2, 21), timespec, const timespec>;
 
 } // namespace
 
@@ -125,9 +127,11 @@ UMGUARD_OPENING(ssize_t, recvmsg, (int File, msghdr *Message, int Flags),
                 (File, Message, Flags), (Fills, Message))
 UMGUARD_OPENING(ssize_t, sendmsg, (int File, const msghdr *Message, int Flags),
                 (File, Message, Flags), (Reads, Message))
-UMGUARD_OPENING(int, recvmmsg, (int File, mmsghdr *List, unsigned Count, int Flags, timespec *Limit),
-                (File, List, Count, Flags, Limit), (Fills, List, Count))
-UMGUARD_OPENING(int, sendmmsg, (int File, mmsghdr *List, unsigned Count, int Flags),
+UMGUARD_OPENING(int, recvmmsg,
+                (int File, mmsghdr *List, unsigned Count, int Flags, Timeout *T),
+                (File, List, Count, Flags, T), (Fills, List, Count))
+UMGUARD_OPENING(int, sendmmsg,
+                (int File, mmsghdr *List, unsigned Count, int Flags),
                 (File, List, Count, Flags), (Reads, List, Count))
 UMGUARD_OPENING(ssize_t, getrandom, (void *At, Size Bytes, unsigned Flags),
                 (At, Bytes, Flags), (Fills, At, Bytes))
@@ -142,7 +146,7 @@ UMGUARD_OPENING_PATH(openat64, (int In, const char *Path), (In, Path))
 // clang-format on
 
 /// The number of a request tells the size and the direction of its argument.
-UMGUARD_EXPORT int ioctl(int File, unsigned long Request, ...) {
+UMGUARD_EXPORT int ioctl(int File, unsigned long Request, ...) noexcept {
   std::va_list Rest;
   va_start(Rest, Request);
   void *Argument = va_arg(Rest, void *);
