@@ -321,11 +321,12 @@ void ProjectLoader::reserveDependencies(std::vector<std::string> OwnPaths) {
       findDependencies(Result.Commands, OwnPaths);
   if (Foreign.empty())
     return;
-  ProjectTops Tops;
-  for (CompileCommand &Command : std::exchange(Result.Commands, {}))
-    (Foreign.contains(Tops.above(Command.File)) ? Result.Reserve
-                                                : Result.Commands)
+  for (CompileCommand &Command : std::exchange(Result.Commands, {})) {
+    const bool IsForeign =
+        any_of(Foreign, std::bind_front(text::isWithin, Command.File));
+    (IsForeign ? Result.Reserve : Result.Commands)
         .push_back(std::move(Command));
+  }
   Result.Notes.push_back("these projects are checked only as far as yours "
                          "calls them, unless you name them too: '" +
                          join(Foreign, "', '") + "'");

@@ -32,18 +32,6 @@ std::vector<Span> armsLeftOutOnDevice(const Snapshot &Now,
   return Arms;
 }
 
-/// The arms that another build of this program may run. A framework's that lie
-/// in no function hold features which the program does without.
-std::vector<Span> armsOfOtherBuilds(const Snapshot &Now,
-                                    const FileDraft &File) {
-  std::vector<Span> Arms = skippedArms(Now, File);
-  if (Now.isForeign(File))
-    std::erase_if(Arms, [&](const Span &Arm) {
-      return !Now.functionAt({&File, Arm.Begin});
-    });
-  return Arms;
-}
-
 /// The usual fallback for a missing atomic retries `atomicCAS`, and does not
 /// count.
 bool hasWaitingLoop(const Outline &Text, Span Arm) {
@@ -79,6 +67,27 @@ bool mayReach(const Definitions &Code,
 
 bool queuesHostFunction(const libraries::Description &Callee) {
   return Callee.CallbackRuns == libraries::CallbackTime::Stream;
+}
+
+bool mayQueueStall(const text::Token &T) {
+  if (!T.Text.starts_with("cu"))
+    return T.Text == "<<<";
+  const libraries::Description &Callee = describeFunction(T.Text);
+  return queuesHostFunction(Callee) ||
+         Callee.HandledBy == libraries::Handler::WaitValue;
+}
+
+/// The arms in which another build of this program may queue work that stalls.
+/// A framework's that lie in no function hold features that it does without.
+std::vector<Span> armsOfOtherBuilds(const Snapshot &Now,
+                                    const FileDraft &File) {
+  std::vector<Span> Arms = skippedArms(Now, File);
+  // A look at the text spares most files a parse.
+  std::erase_if(Arms, [&](const Span &Arm) {
+    return llvm::none_of(File.current().tokensIn(Arm), mayQueueStall) ||
+           (Now.isForeign(File) && !Now.functionAt({&File, Arm.Begin}));
+  });
+  return Arms;
 }
 
 } // namespace
