@@ -5,9 +5,35 @@
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/Instruction.h"
 
 namespace umguard {
 namespace {
+
+/// Tells whether the offset of an element changes only as a sum of counters
+/// does, in the loop whose summary began at `Start`.
+struct Steadiness {
+  const ValueTable &Values;
+  ValueTable::Mark Start;
+  ObjectId Table;
+
+  bool holdsFor(SymbolId Term) const {
+    if (!Term || !Values.variesSince(Value::symbol(Term), Start))
+      return true;
+    const SymbolInfo &Info = Values.info(Term);
+    if (Info.Is == SymbolInfo::Linear)
+      return holdsFor(Info.A) && holdsFor(Info.B);
+    const Definition *Source = Values.definitionOf(Term);
+    // `delete[]` starts from the length that the table itself keeps.
+    if (!Source)
+      return Info.Summary || Values.sourceOf(Term) == Table;
+    return (llvm::Instruction::isCast(Source->Opcode) ||
+            llvm::is_contained({llvm::Instruction::Add, llvm::Instruction::Sub,
+                                llvm::Instruction::Mul},
+                               Source->Opcode)) &&
+           holdsFor(Source->A.Symbol) && holdsFor(Source->B.Symbol);
+  }
+};
 
 class UseAfterFree final : public Checker {
 public:
@@ -142,11 +168,21 @@ private:
            isInTable(S, Freed.Object);
   }
 
-  /// An element of a table that may have been freed through another.
+  /// Whether a loop may come to one element twice, as with `table[i % n]` or
+  /// `table[order[i]]`.
+  bool mayRevisit(const Value &Pointer) const {
+    const TableAccess &Read = Mem.tableLog().LastPointer;
+    const Steadiness Steady{Mem.values(), Stack.enclosing().SummaryBegan,
+                            Read.Slot.Base};
+    return Stack.enclosing().InLoopSummary && Read.Content == Pointer &&
+           !Steady.holdsFor(Read.Slot.Symbol);
+  }
+
+  /// An element of a table that may have been freed through another, or before.
   FreedObject findRepeated(const State &S, const Value &Pointer) const {
     for (const Value &Address : Mem.targets(S, Pointer).Addresses)
       if (Mem.kind(Address.Base) == ObjectKind::Managed &&
-          Mem.info(Address.Base).IsRepeated &&
+          (Mem.info(Address.Base).IsRepeated || mayRevisit(Pointer)) &&
           S.Path.range(Mem.object(S, Address.Base).Freed).contains(1))
         return {Address.Base, Confidence::may()};
     return {};

@@ -429,6 +429,35 @@ void tableRepeatsLateElements_undecided(int n) {
     cudaFree(table[i]); // expect: incomplete
 }
 
+void oneElementIsCopied_undecided(int n) {
+  int **table = tableOf(n);
+  if (n > 50)
+    table[40] = table[45];
+  for (int i = 0; i < n; ++i)
+    cudaFree(table[i]); // expect: incomplete
+}
+
+void indexWrapsAround_undecided(int n) {
+  if (n < 50)
+    return;
+  int **table = tableOf(n);
+  for (int i = 0; i < 100; ++i)
+    cudaFree(table[i % n]); // expect: incomplete
+}
+
+void orderComesFromInput_undecided(int n, const int *order) {
+  int **table = tableOf(n);
+  for (int i = 0; i < n; ++i)
+    cudaFree(table[order[i]]); // expect: incomplete
+}
+
+void rowsAreFreedBackwards_ok(int rows, int columns) {
+  int **table = tableOf(rows * columns);
+  for (int row = rows - 1; row >= 0; --row)
+    for (unsigned column = 0; column < columns; ++column)
+      cudaFree(table[row * columns + column]);
+}
+
 void tailIsClearedFirst_undecided(int n) {
   int **table = tableOf(n);
   for (int i = 50; i < n; ++i) {

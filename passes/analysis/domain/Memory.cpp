@@ -226,22 +226,23 @@ Value Memory::loadFrom(const State &S, const Value &Address,
     return {};
   const ObjectState &Object = object(S, Address.Base);
   const Offsets Where = Offsets::of(Address, S.Path);
-  if (!Where.Stride)
-    return logged(Object.Bytes.WeakCells.empty() ? Value() : Address,
-                  Object.Bytes.read(Values, S.Path, Where.Phase, Size));
+  auto FromTable = [&](const Value &Element) {
+    if (Values.holdsAddress(Element))
+      Tables.LastPointer = {Address, Element};
+    return logged(Address, Element);
+  };
+  if (!Where.Stride) {
+    const Value Only = Object.Bytes.read(Values, S.Path, Where.Phase, Size);
+    return Object.Bytes.WeakCells.empty() ? logged({}, Only) : FromTable(Only);
+  }
   if (const Value Member = loadRow(S, Address, Size); Member.defined())
     return Member;
   const Digest Key(Address, Size, Object.Version);
   if (Size == 1 &&
       isUnknownShortText(*this, S, Address.Base, Where.Bounds.low()))
     return Values.derived(Key);
-  if (Size <= PointerSize) {
-    const Value Element =
-        Object.Bytes.readAny(Values, S.Path, Where, Size, Key);
-    if (Values.holdsAddress(Element))
-      Tables.LastPointer = {Address, Element};
-    return logged(Address, Element);
-  }
+  if (Size <= PointerSize)
+    return FromTable(Object.Bytes.readAny(Values, S.Path, Where, Size, Key));
 
   llvm::SmallVector<Cell, 4> Words;
   for (std::int64_t At = 0; At < Size; At += PointerSize) {
@@ -338,7 +339,6 @@ void Memory::store(State &S, const Value &Pointer, const Value &V,
       Bytes.write(Values, Where.Phase, Size,
                   Values.choice(Pointer.Symbol, Cases));
     } else {
-
       Bytes.writeAny(Values, S.Path, Where, Size, V);
     }
   }

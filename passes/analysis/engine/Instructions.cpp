@@ -456,8 +456,7 @@ Value Frame::evaluate(Path &P, const Instruction &I) {
          E.memory().kind(Pointer.Base) != ObjectKind::Stack))
       ++E.tally().PointerStores;
     // A library only moves the elements of a table, as in sorting it.
-    if (Pointer.Symbol && E.values().holdsAddress(Stored) &&
-        isUserCode(*I.getFunction()))
+    if (E.values().holdsAddress(Stored) && isUserCode(*I.getFunction()))
       E.memory().noteRepeats(Pointer, Stored);
     if (E.handed().hidesManagedMemory(Pointer, Stored))
       E.gaps().add(
