@@ -48,8 +48,8 @@ umguard_describe(threads pthread_ sem_ std::)
 umguard_describe(cxx std:: __cxa_ __dynamic_cast operator)
 umguard_describe(libc)
 umguard_describe(windows _ Acquire Close Create Delete Enter Exit Free Get
-                 Initialize Leave Load Output Query Re Set Sleep Switch Try
-                 Virtual Wait Wake Write fopen_s fprintf_s fread_s gmtime_s
+                 Initialize Leave Load Output Query Re Set Sleep Switch System
+                 Try Virtual Wait Wake Write fopen_s fprintf_s fread_s gmtime_s
                  localtime_s memcpy_s memmove_s printf_s sprintf_s strcat_s
                  strcpy_s strncpy_s timeGetTime vsnprintf_s vsprintf_s)
 file(CONFIGURE OUTPUT BuiltinFiles.inc CONTENT "@literals@" @ONLY)
