@@ -94,11 +94,4 @@ ptx::Use PointerUses::of(const LaunchSite &Site, const PointerArgument &Word,
   return Strongest;
 }
 
-std::string PointerUses::whyOpen(const LaunchSite &Site,
-                                 const PointerArgument &Word) {
-  return Word.To && !Now.Code.hasPtx(*Word.To, Site.On.Device)
-             ? " (the kernel has no PTX for this device)"
-             : "";
-}
-
 } // namespace umguard

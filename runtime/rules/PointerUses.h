@@ -30,9 +30,6 @@ public:
                         std::min(A.Bytes.size() + 1, A.Pages.size()));
   }
 
-  /// A clause for an entry among what was left unchecked, or nothing.
-  std::string whyOpen(const LaunchSite &Site, const PointerArgument &Word);
-
 private:
   struct Remembered {
     KernelLaunch Launch;

@@ -4,6 +4,7 @@
 
 #include "runtime/rules/Doubts.h"
 #include "runtime/rules/Notes.h"
+#include "runtime/rules/OpenUses.h"
 #include "runtime/rules/PointerUses.h"
 #include "runtime/rules/Rules.h"
 #include "runtime/state/ForeignMemory.h"
@@ -55,7 +56,7 @@ private:
     if (Verdict == ptx::Use::Never)
       return;
     if (Verdict == ptx::Use::Maybe)
-      return listUndecided(Site, Word);
+      return Open.list(Site, Word);
     if (const char *Kind = pageableKind(Word.Value))
       Now.report({Rule::GpuAccessToPageable,
                   Word.describe() + " points to " + Kind +
@@ -68,30 +69,18 @@ private:
     if (Found.Unread)
       giveUp(Site);
     for (const auto &[Bytes, Word] : Found.Pageable)
-      listUndecided(Site, Word);
+      Open.list(Site, Word);
   }
 
   void giveUp(const LaunchSite &Site) {
     if (std::exchange(Search, Stage::GivenUp) != Stage::Running)
       return;
     Now.Stored.stopFindingPageable();
-    Now.Reports.undecided(Rule::GpuAccessToPageable,
-                          "whether " + Site.What +
-                              " or a later one gets to pageable memory through "
-                              "memory that was not searched" +
-                              Uses.whyOpen(Site, {.To = Site.Code}),
-                          Site.From.Calls);
-  }
-
-  void listUndecided(const LaunchSite &Site, const PointerArgument &Word) {
-    Now.Reports.undecided(Rule::GpuAccessToPageable,
-                          "whether " + Word.describe() +
-                              " is used, which points to pageable memory" +
-                              Uses.whyOpen(Site, Word),
-                          Site.From.Calls);
+    Open.listUnsearched(Site, OpenUses::Launches::ThisAndLater);
   }
 
   PointerUses Uses{Now};
+  OpenUses Open{Now, Rule::GpuAccessToPageable, "pageable memory"};
   Stage Search = Stage::Wanted;
 };
 

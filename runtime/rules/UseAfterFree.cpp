@@ -7,6 +7,7 @@
 
 #include "runtime/rules/Doubts.h"
 #include "runtime/rules/Notes.h"
+#include "runtime/rules/OpenUses.h"
 #include "runtime/rules/PointerUses.h"
 #include "runtime/rules/Rules.h"
 #include "runtime/state/Reachability.h"
@@ -81,7 +82,7 @@ public:
           A && Before.changesSoon(*A, A->Bytes))
         report(Site, Word, *A, "the memory then changed");
       else
-        listUndecided(Site, Word);
+        Open.list(Site, Word);
     Before.dropAll();
   }
 
@@ -166,27 +167,14 @@ private:
       giveUp(Site);
     for (const auto &[Id, Word] : Found.Dangling)
       if (!FreedLater.contains(Id))
-        listUndecided(Site, Word);
+        Open.list(Site, Word);
   }
 
   void giveUp(const LaunchSite &Site) {
     if (std::exchange(Search, Stage::GivenUp) != Stage::Running)
       return;
     Now.Stored.stopFollowing();
-    Now.Reports.undecided(Rule::UseAfterFree,
-                          "whether " + Site.What +
-                              " or a later one gets to freed memory through "
-                              "memory that was not searched" +
-                              Uses.whyOpen(Site, {.To = Site.Code}),
-                          Site.From.Calls);
-  }
-
-  void listUndecided(const LaunchSite &Site, const PointerArgument &Word) {
-    Now.Reports.undecided(Rule::UseAfterFree,
-                          "whether " + Word.describe() +
-                              " is used, which points to freed memory" +
-                              Uses.whyOpen(Site, Word),
-                          Site.From.Calls);
+    Open.listUnsearched(Site, OpenUses::Launches::ThisAndLater);
   }
 
   void report(const LaunchSite &Site, const PointerArgument &Word,
@@ -200,6 +188,7 @@ private:
   }
 
   PointerUses Uses{Now};
+  OpenUses Open{Now, Rule::UseAfterFree, "freed memory"};
   /// Of freed memory, and only while a launch is in flight.
   Snapshots Before{Now};
   /// For each launch in flight, the words that it may or may not use.

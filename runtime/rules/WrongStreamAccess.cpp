@@ -4,6 +4,7 @@
 
 #include "runtime/rules/Doubts.h"
 #include "runtime/rules/Notes.h"
+#include "runtime/rules/OpenUses.h"
 #include "runtime/rules/PointerUses.h"
 #include "runtime/rules/Rules.h"
 #include "runtime/state/Reachability.h"
@@ -51,7 +52,7 @@ public:
       if (Verdict == ptx::Use::Surely) {
         report(Site, Word, *A);
       } else if (Word.Indirect && Site.Runs > WatchedRuns) {
-        listUndecided(Site, Word);
+        Open.list(Site, Word);
         continue;
       }
       // If the run goes on, the work should at least see the data.
@@ -59,7 +60,7 @@ public:
       // The driver may let the CPU make a copy in a graph.
       if (Verdict == ptx::Use::Maybe && !Word.To &&
           Now.Queued.model().attachment(A->Memory).Kind == AttachKind::Single)
-        listUndecided(Site, Word);
+        Open.list(Site, Word);
       if (Verdict == ptx::Use::Surely || !Word.To)
         continue;
       Doubtful[Site.Tag].push_back(Word);
@@ -86,7 +87,7 @@ public:
       if (Wrote)
         report(Site, Word, *A);
       else
-        listUndecided(Site, Word);
+        Open.list(Site, Word);
     }
   }
 
@@ -127,7 +128,7 @@ private:
         Words.push_back(*Stored);
 
     if (Found.Unread && anyOutOfReach(Site.On)) {
-      listUnread(Site);
+      Open.listUnsearched(Site, OpenUses::Launches::This);
     } else if (IsInDoubt() || (Found.Unsettled && anyOutOfReach(Site.On))) {
       LatePointers &Later =
           doubt(Site.Tag, Site.On, Site.roots(), Now.Queued.launchCount());
@@ -142,32 +143,14 @@ private:
   void answer(const LaunchSite &Site, const Reach &Found,
               const LatePointers &Asked) override {
     if (Found.Unread)
-      listUnread(Site);
+      Open.listUnsearched(Site, OpenUses::Launches::This);
     for (const auto &[Id, Word] : Found.Certain)
       if (const PointerArgument *Stored = Found.storedPointerTo(Id);
           Stored && !Asked.Judged.contains(Id) &&
           (Asked.Reattached.contains(Id) ||
            !Now.Queued.model().deviceMayAccess(
                pointee(Now.Memory, Word)->Memory, Asked.On)))
-        listUndecided(Site, *Stored);
-  }
-
-  void listUnread(const LaunchSite &Site) {
-    Now.Reports.undecided(Rule::WrongStreamAccess,
-                          "whether " + Site.What +
-                              " gets to memory attached elsewhere through "
-                              "memory that was not searched" +
-                              Uses.whyOpen(Site, {.To = Site.Code}),
-                          Site.From.Calls);
-  }
-
-  void listUndecided(const LaunchSite &Site, const PointerArgument &Word) {
-    Now.Reports.undecided(
-        Rule::WrongStreamAccess,
-        "whether " + Word.describe() +
-            " is used, which points to memory attached elsewhere" +
-            Uses.whyOpen(Site, Word),
-        Site.From.Calls);
+        Open.list(Site, *Stored);
   }
 
   /// The allocation that the word points to, if the launch may not touch it.
@@ -194,6 +177,7 @@ private:
 
   Snapshots &Before;
   PointerUses Uses{Now};
+  OpenUses Open{Now, Rule::WrongStreamAccess, "memory attached elsewhere"};
   /// The live allocations that have ever been attached other than globally.
   std::set<ManagedMemory> Attached;
   /// For each launch in flight, the words that are faulty only if it uses them.
