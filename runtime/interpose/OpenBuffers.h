@@ -26,28 +26,27 @@ public:
 
   template <typename T>
   OpenBuffers(const char *Function, bool Write, T *Start, std::size_t Bytes)
-      : Function(Function), Write(Write) {
-    add(reinterpret_cast<Address>(Start), Bytes);
+      : Function(Function) {
+    add(Write, reinterpret_cast<Address>(Start), Bytes);
   }
 
   OpenBuffers(const char *Function, bool Write, const iovec *List, int Count)
-      : Function(Function), Write(Write) {
-    addAll(List, Count);
+      : Function(Function) {
+    addAll(Write, List, Count);
   }
 
   OpenBuffers(const char *Function, bool Write, const msghdr *Message)
       : OpenBuffers(Function, Write, Message, sizeof *Message) {
     if (Message && activeRuntime())
-      addParts(*Message);
+      addParts(Write, *Message);
   }
 
-  OpenBuffers(const char *Function, bool Fill, mmsghdr *List, unsigned Count)
+  OpenBuffers(const char *Function, bool Write, mmsghdr *List, unsigned Count)
       : OpenBuffers(Function, Fills, static_cast<void *>(List),
                     Count * sizeof *List) {
-    Write = Fill;
     if (List && Count <= IOV_MAX && activeRuntime())
       for (const mmsghdr &One : std::span(List, Count))
-        addParts(One.msg_hdr);
+        addParts(Write, One.msg_hdr);
   }
 
   OpenBuffers(const char *Function, const char *Path)
@@ -62,13 +61,12 @@ public:
 
   /// For an object of a size that is not known. Its first byte is checked, and
   /// the rest of its allocation is opened.
-  void addObject(Address Start, bool Fill) {
-    Write = Fill;
-    add(Start, 1, ~Address{0});
+  void addObject(Address Start, bool Write) {
+    add(Write, Start, 1, ~Address{0});
   }
 
 private:
-  void add(Address Start, std::size_t Bytes, Address OpenUpTo = 0) {
+  void add(bool Write, Address Start, std::size_t Bytes, Address OpenUpTo = 0) {
     Runtime *R = mayBeManaged(Start) ? activeRuntime() : nullptr;
     if (!R || Bytes == 0 || RuntimeLock::heldByThisThread())
       return;
@@ -79,20 +77,19 @@ private:
     errno = Saved;
   }
 
-  void addAll(const iovec *List, int Count) {
+  void addAll(bool Write, const iovec *List, int Count) {
     if (List && Count <= IOV_MAX && activeRuntime())
       for (int I = 0; I < Count; ++I)
-        add(addressOf(List[I].iov_base), List[I].iov_len);
+        add(Write, addressOf(List[I].iov_base), List[I].iov_len);
   }
 
-  void addParts(const msghdr &Message) {
-    add(addressOf(Message.msg_name), Message.msg_namelen);
-    add(addressOf(Message.msg_control), Message.msg_controllen);
-    addAll(Message.msg_iov, static_cast<int>(Message.msg_iovlen));
+  void addParts(bool Write, const msghdr &Message) {
+    add(Write, addressOf(Message.msg_name), Message.msg_namelen);
+    add(Write, addressOf(Message.msg_control), Message.msg_controllen);
+    addAll(Write, Message.msg_iov, static_cast<int>(Message.msg_iovlen));
   }
 
   const char *Function;
-  bool Write = Reads;
   std::vector<Range> Held;
 };
 

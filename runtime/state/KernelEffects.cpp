@@ -21,9 +21,11 @@ KernelEffects::KernelEffects(std::span<const PointerArgument> Reached,
   for (const PointerArgument &Word : Reached) {
     const Handling &How = Word.How;
     const Holder Of = All.find(Word.Value);
-    if (const Range To = How.Stored ? All.targetOf(Word.Value) : Range();
-        !To.empty())
-      Stored.emplace_back(Word).Value = To.Begin;
+    if (How.Stored)
+      if (const Range To =
+              Of.Bytes.empty() ? All.pageableAround(Word.Value) : Of.Bytes;
+          !To.empty())
+        Stored.emplace_back(Word).Value = To.Begin;
     if (Of.Bytes.empty())
       continue;
     CopiesNumbers |= How.Copied && !Word.isSearched();
